@@ -1,0 +1,101 @@
+"""Operations that compile to a few instructions, written here as they behave in plain Python.
+
+Each has a twin of the same name in `intrinsics`. Integers are signed 64-bit words in both.
+"""
+
+import ctypes
+from typing import TypeVar
+
+import numpy as np
+
+from simkit.jit.struct import Struct
+
+S = TypeVar("S", bound=Struct)
+
+_WORD = (1 << 64) - 1
+_SIGN = 1 << 63
+
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+"""The one C signature of all compiled code."""
+
+RAISED = -_SIGN
+"""What an entry returns when its code raised."""
+
+
+def wrap(value: int) -> int:
+    """Overflow as a 64-bit word does."""
+    return ((int(value) + _SIGN) & _WORD) - _SIGN
+
+
+def shift_right(value: int, places: int) -> int:
+    """Shift without dragging the sign along."""
+    return wrap((int(value) & _WORD) >> places)
+
+
+def multiply_high(a: int, b: int) -> int:
+    """The upper half of the unsigned 128-bit product."""
+    return wrap((int(a) & _WORD) * (int(b) & _WORD) >> 64)
+
+
+def popcount(mask: int) -> int:
+    return (int(mask) & _WORD).bit_count()
+
+
+def lowest(mask: int) -> int:
+    """The index of the lowest set bit, or 64 if there is none."""
+    mask = int(mask)
+    return (mask & -mask).bit_length() - 1 if mask else 64
+
+
+def nth_bit(mask: int, n: int) -> int:
+    """The mask of the `n`-th set bit alone, counting from 0."""
+    for _ in range(n):
+        mask &= mask - 1
+    return int(mask & -mask)
+
+
+def members(mask: int) -> list[int]:
+    """The indices of the set bits. Compiled, this iterates without building a list."""
+    found = []
+    mask = int(mask) & _WORD
+    while mask:
+        found.append(lowest(mask))
+        mask &= mask - 1
+    return found
+
+
+def select(condition: bool, if_true: int, if_false: int) -> int:
+    """A choice that never becomes a branch, for conditions that a CPU cannot predict."""
+    return if_true if condition else if_false
+
+
+def new(cls: type[S]) -> S:
+    """A zeroed struct."""
+    return cls()
+
+
+def at(cls: type[S], location: int) -> S:
+    """The struct that lies at an address. The caller keeps that memory alive."""
+    words = (ctypes.c_int64 * cls._size).from_address(int(location))
+    return cls(np.frombuffer(words, np.int64))
+
+
+def address(value: Struct | np.ndarray) -> int:
+    array = value._raw if isinstance(value, Struct) else value
+    return int(array.ctypes.data)
+
+
+def overwrite(target: Struct, source: Struct) -> None:
+    """Copy the fields that the two structs share: one must extend the other, or be its like."""
+    shared = min(target._size, source._size)
+    target._raw[:shared] = source._raw[:shared]
+
+
+def call(entry: int, a: int, b: int) -> int:
+    """Call the `ENTRY` function at an address."""
+    return int(ENTRY(int(entry))(a, b))
+
+
+def as_move(answer: int) -> int:
+    """Compiled: `answer` as a word, -1 for None, and a compile error for any other type."""
+    return answer

@@ -1,0 +1,227 @@
+"""Finds everything that a function's behaviour depends on, and digests it.
+
+numba's own cache misses edits to callees and globals. A digest of all that is reachable does not.
+"""
+
+import ast
+import dis
+import enum
+import functools
+import hashlib
+import inspect
+import sys
+import sysconfig
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from simkit.jit.struct import Struct
+
+Chain = tuple[str, ...]
+"""A global or closure name and the attributes read from it: `petir.cards` has two links."""
+
+_LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_PLAIN = (type(None), bool, int, float, complex, str, bytes, range, enum.Enum, PurePath)
+
+
+def is_own(module: str | None) -> bool:
+    """Whether a module is simkit's. Bundled strategies count as a user's."""
+    return f"{module}.".startswith("simkit.") and not f"{module}.".startswith("simkit.strategies.")
+
+
+def is_installed(module: str | None) -> bool:
+    """Whether a module comes from Python or from an installed package."""
+    loaded = sys.modules.get(module or "builtins")
+    if loaded is None or module == "__main__":
+        return False
+    file = vars(loaded).get("__file__")
+    if file is None:
+        return loaded.__name__.partition(".")[0] in sys.stdlib_module_names
+    return file.startswith(_LIBRARY_FOLDERS) or "site-packages" in Path(file).parts
+
+
+def is_followed(module: str | None, referrer: str | None) -> bool:
+    """Whether code in `module` is part of what `referrer` is, or a library that it merely uses."""
+    package = str(module).partition(".")[0]
+    return package in ("simkit", str(referrer).partition(".")[0]) or not is_installed(module)
+
+
+def undecorated(value: Any) -> Any:
+    """The Python function behind `numba.njit`; anything else as it is."""
+    jitted = type(value).__module__.startswith("numba.") and hasattr(value, "py_func")
+    return value.py_func if jitted else value
+
+
+@functools.cache
+def _chains(code: CodeType) -> tuple[Chain, ...]:
+    found: list[list[str]] = []
+    extending = False
+    for step in dis.get_instructions(code):
+        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF"):
+            found.append([step.argval])
+            extending = True
+        elif extending and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            found[-1].append(step.argval)
+        elif step.opname != "EXTENDED_ARG":
+            extending = False
+    inner = [chain for c in code.co_consts if isinstance(c, CodeType) for chain in _chains(c)]
+    return tuple(sorted({*map(tuple, found), *inner}))
+
+
+def scope(function: FunctionType) -> dict[str, Any]:
+    """The globals and closure variables that a function can see."""
+    names = dict(function.__globals__)
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        try:
+            names[name] = cell.cell_contents
+        except ValueError:  # not assigned yet
+            names.pop(name, None)
+    return names
+
+
+def references(function: FunctionType) -> dict[Chain, Any]:
+    """What a function reads from outside itself, looking through modules and plain classes."""
+    names = scope(function)
+    found = {}
+    for chain in _chains(function.__code__):
+        if chain[0] in names:
+            value, depth = names[chain[0]], 1
+            while depth < len(chain) and _is_namespace(value) and hasattr(value, chain[depth]):
+                value, depth = getattr(value, chain[depth]), depth + 1
+            found[chain[:depth]] = value
+    return found
+
+
+def _is_namespace(value: Any) -> bool:
+    is_class = isinstance(value, type) and not issubclass(value, (Struct, enum.Enum))
+    return is_class or isinstance(value, ModuleType)
+
+
+class Survey:
+    """One walk over all that `roots` reach.
+
+    By default it digests bytecode, which is exact for the compile cache. With `portable` it digests
+    source text and stops at simkit's own code, which suits a hash stored with a run.
+    """
+
+    def __init__(self, *roots: Any, portable: bool = False) -> None:
+        self.modules: set[str] = set()
+        """The modules whose code was followed."""
+        self.libraries: set[str] = set()
+        """Dotted names of the library functions and classes that were met."""
+        self._portable = portable
+        self._seen: dict[int, tuple[int, Any]] = {}
+        hasher = hashlib.sha256()
+        for root in roots:
+            for token in self._tokens(root, getattr(root, "__module__", None)):
+                hasher.update(token.encode(errors="replace") + b"\0")
+        self.digest = hasher.hexdigest()
+
+    def _tokens(self, value: Any, referrer: str | None) -> Iterator[str]:
+        if undecorated(value) is not value:
+            value = undecorated(value)
+            referrer = value.__module__
+        if isinstance(value, _PLAIN):
+            yield repr(value)
+        elif isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
+            yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+        elif isinstance(value, tuple):
+            yield f"tuple {len(value)} {getattr(value, '_fields', '')}"
+            for item in value:
+                yield from self._tokens(item, referrer)
+        elif id(value) in self._seen:
+            yield f"again {self._seen[id(value)][0]}"
+        else:
+            self._seen[id(value)] = len(self._seen), value
+            label, parts, module = self._open(value, referrer)
+            yield f"{label} {len(parts)}"
+            for part in parts:
+                yield from self._tokens(part, module)
+
+    def _open(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str | None]:
+        """A label for a compound value, its parts, and the module that refers to them."""
+        if isinstance(value, (FunctionType, type, ModuleType)):
+            return self._open_definition(value, referrer)
+        parts: list[Any]
+        if isinstance(value, dict):
+            parts = list(value.items())
+        elif isinstance(value, (set, frozenset)):
+            parts = sorted(value, key=repr)
+        elif isinstance(value, list):
+            parts = value
+        elif isinstance(value, CodeType):
+            parts = _bytecode(value)
+        elif isinstance(value, property):
+            parts = [value.fget]
+        elif isinstance(value, functools.partial):
+            parts = [value.func, value.args, value.keywords]
+        elif isinstance(value, (staticmethod, classmethod)):
+            parts = [value.__func__]
+        elif type(value).__module__ == "functools" and hasattr(value, "__wrapped__"):
+            parts = [value.__wrapped__]
+        elif is_followed(type(value).__module__, referrer):
+            parts = [type(value), getattr(value, "__dict__", None)]
+        else:
+            name = getattr(value, "__name__", type(value).__name__)
+            owner = getattr(value, "__module__", None) or _bound_to(value)
+            self.libraries.add(f"{owner}.{name}")
+            parts = [owner, str(name)]
+        return type(value).__name__, parts, referrer
+
+    def _open_definition(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str]:
+        module = value.__name__ if isinstance(value, ModuleType) else value.__module__
+        if not is_followed(module, referrer):
+            self.libraries.add(f"{module}.{value.__name__}")
+            return f"{module}.{value.__name__}", [], module
+        if is_own(module) and (self._portable or _is_opaque(value)):
+            return "simkit" if self._portable else value.__name__, [], module
+        self.modules.add(module)
+        if isinstance(value, FunctionType):
+            code = (self._portable and _source(value)) or value.__code__
+            used = references(value).items()
+            return "def", [code, value.__defaults__, value.__kwdefaults__, *used], module
+        skip = ("_abc_", "__") if isinstance(value, ModuleType) else ("_abc_",)
+        contents = [
+            (name, item)
+            for name, item in sorted(vars(value).items())
+            if not name.startswith(skip) and (name[:2] != "__" or _is_written_out(item))
+        ]
+        return "namespace", [*getattr(value, "__bases__", ()), *contents], module
+
+
+def _is_opaque(value: Any) -> bool:
+    """simkit code that the digest of the `jit` package covers, or that never compiles."""
+    if isinstance(value, FunctionType):
+        return value.__module__ == "simkit.jit.primitives"
+    return not (isinstance(value, type) and issubclass(value, Struct) and value is not Struct)
+
+
+def _is_written_out(special: Any) -> bool:
+    """Whether a special method was written by hand, not generated (as dataclasses do)."""
+    return (
+        isinstance(special, FunctionType)
+        and special.__code__.co_filename != "<string>"
+        and special.__name__ in ("__init__", "__post_init__", "__call__", "__getitem__")
+    )
+
+
+def _bound_to(method: Any) -> str:
+    return type(getattr(method, "__self__", method)).__module__
+
+
+def _bytecode(code: CodeType) -> list[Any]:
+    counts = code.co_argcount, code.co_kwonlyargcount
+    names = code.co_names, code.co_varnames, code.co_freevars
+    return [code.co_code, code.co_exceptiontable, code.co_consts, names, counts]
+
+
+def _source(function: FunctionType) -> str | None:
+    """The function's text without comments and layout; None for code typed on stdin."""
+    try:
+        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function.__code__))))
+    except (OSError, SyntaxError):
+        return None
