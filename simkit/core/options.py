@@ -1,0 +1,169 @@
+"""Named, checked, immutable options: a game's rules, or a player's traits."""
+
+import codecs
+import html
+import json
+import os
+import textwrap
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from simkit.core import text
+from simkit.errors import InputError, unknown
+
+MAX_FILE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Option:
+    default: Any
+    check: Callable[[str, Any], Any]
+    """Takes the option's name and a value, and returns the value in its one normal form."""
+    meaning: str
+    assumed: str
+    """Why the default is a guess; empty where the rulebook states it."""
+
+
+def option(default: Any, check: Callable[[str, Any], Any], meaning: str, assumed: str = "") -> Any:
+    return Option(default, check, meaning, assumed)
+
+
+class Options:
+    """Subclasses declare each option as a class attribute made by `option`."""
+
+    _options: ClassVar[dict[str, Option]]
+    _noun: ClassVar[str] = "rule"
+
+    def __init_subclass__(cls) -> None:
+        cls._options = {name: o for name, o in vars(cls).items() if isinstance(o, Option)}
+
+    def __init__(self, /, **values: Any) -> None:
+        given = text.by_key(type(self).__name__, values)
+        for name in sorted(given.keys() - self._options.keys()):
+            raise unknown(self._noun, name, self._options)
+        for name, spec in self._options.items():
+            vars(self)[name] = spec.check(name, given.get(name, spec.default))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"{type(self).__name__} cannot change; use .replace({name}=...)")
+
+    def replace(self, /, **changes: Any) -> Self:
+        """A copy with some options changed."""
+        return type(self)(**self.to_dict() | text.by_key(type(self).__name__, changes))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every option, as plain lists, dicts, strings and numbers."""
+        values: dict[str, Any] = json.loads(json.dumps(vars(self)))
+        return values
+
+    def _changes(self) -> dict[str, Any]:
+        defaults = type(self)().to_dict()
+        return {name: value for name, value in self.to_dict().items() if value != defaults[name]}
+
+    @classmethod
+    def _from(cls, value: Any) -> Self:
+        """Options from whatever a user may pass for them."""
+        if isinstance(value, cls):
+            return value
+        if value is None or isinstance(value, Mapping):
+            return cls(**text.by_key(cls.__name__, value or {}))
+        wanted = f"{cls.__module__.split('.')[1]}.{cls.__name__}"
+        raise InputError(f"Expected a {wanted} or a dict, not {text.shown(value)}.")
+
+    def _words(self) -> list[int]:
+        """Traits as an engine reads them from a seat."""
+        return [int(value) for value in vars(self).values()]
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
+
+    def __repr__(self) -> str:
+        changes = ", ".join(f"{name}={value!r}" for name, value in self._changes().items())
+        return f"{type(self).__name__}({changes})"
+
+    def _rows(self) -> list[tuple[str, str, str, str]]:
+        """Each option's name, value, meaning and, if it is still our guess, why."""
+        changed, values = self._changes(), self.to_dict()
+        return [
+            (name, text.to_toml(values[name]), spec.meaning, "" if name in changed else spec.assumed)
+            for name, spec in self._options.items()
+        ]
+
+    def _repr_html_(self) -> str:
+        rows = [(self._noun, "value", "meaning", "assumed because"), *self._rows()]
+        cell = '<td style="text-align:left">{}</td>'
+        lines = ("".join(cell.format(html.escape(item)) for item in row) for row in rows)
+        return "<table><tr>" + "</tr><tr>".join(lines) + "</tr></table>"
+
+
+class GameRules(Options):
+    """The options of one game."""
+
+    def to_toml(self) -> str:
+        """A commented rules file that holds these options."""
+        blocks = []
+        for name, value, meaning, assumed in self._rows():
+            notes = [meaning, f"ASSUMED: {assumed}"] if assumed else [meaning]
+            comments = [f"# {line}\n" for note in notes for line in textwrap.wrap(note, 90)]
+            blocks.append(f"{''.join(comments)}{name} = {value}\n")
+        return "\n".join(blocks)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The options in a TOML file, with defaults for the rest."""
+        try:
+            return cls._from(_read_toml(Path(path).expanduser()))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @classmethod
+    def _from(cls, value: Any) -> Self:
+        return cls.load(value) if isinstance(value, (str, os.PathLike)) else super()._from(value)
+
+    def _with_settings(self, settings: Iterable[str]) -> Self:
+        """Apply `KEY=VALUE` texts. A dotted key sets one entry of a table."""
+        values = self.to_dict()
+        for setting in settings:
+            key, equals, value = setting.partition("=")
+            if not equals:
+                raise InputError(f"Write a rule as KEY=VALUE, not {text.shown(setting)}.")
+            name, _, entry = text.key_name(key).partition(".")
+            parsed = text.parse_value(value)
+            if entry:
+                table = values[name] if isinstance(values.get(name), dict) else {}
+                parsed = table | {entry: parsed}
+            values[name] = parsed
+        return type(self)(**values)
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read this rules file ({error.strerror}).") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError("a rules file may be at most 1 MiB. Is this the right file?")
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        lines = data.decode("utf-16" if is_utf16 else "utf-8-sig").splitlines()
+    except UnicodeError:
+        raise InputError("this is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    try:
+        return tomllib.loads("\n".join(_lower_truth(line) for line in lines) + "\n")
+    except (ValueError, RecursionError) as error:
+        remedy = 'Write one `key = value` a line, words in "quotes"; `simkit rules` prints a sample.'
+        raise InputError(f"not valid TOML: {error}. {remedy}") from None
+
+
+def _lower_truth(line: str) -> str:
+    """TOML wants `true`; people write `True`."""
+    key, equals, rest = line.partition("=")
+    is_truth = rest.partition("#")[0].strip().lower() in ("true", "false")
+    return key + equals + rest.lower() if is_truth else line

@@ -1,0 +1,107 @@
+"""What passes between an engine and the players at its table.
+
+An engine knows a player only as a row of words, copied afresh for each seat of each game:
+
+    | Seat: entry, rng, ... | parameters | memory |
+
+and asks for a move with `entry(address of the view, address of the row)`.
+"""
+
+from simkit.jit.primitives import address, at, call, overwrite
+from simkit.jit.rng import SEAT, Rng, stream
+from simkit.jit.struct import Ints, Struct, word, words
+
+FINISHED, FAULT, STOPPED = range(3)
+"""How an engine's batch ends."""
+
+NO_TRACE, ROUNDS, MOVES = range(3)
+"""How much an engine writes to its trace."""
+
+
+class BaseView(Struct, frozen=True):
+    """The start of each game's `View`. A game's full state extends its view with what is hidden."""
+
+    seat: int = word()
+    """The seat to move."""
+    legal: int = word()
+    """The legal moves as a mask: move `m` is legal if bit `m` is set."""
+    players: int = word()
+
+
+class Seat(Struct):
+    rng: int = word()
+    """First, so that the row's address is also that of an `Rng`."""
+    entry: int = word()
+    fresh: int = word()
+    """1 until a plain-Python player notices that a new game has begun."""
+    size: int = word()
+    """How many words of the row are in use."""
+    careful: int = word()
+    careless: int = word()
+    noise: float = word(float)
+    """With `noisy_entry`, the chance that `careless` moves instead of `careful`."""
+    traits: Ints = words(12)
+
+
+HEADER = Seat._size
+
+
+class Batch(Struct):
+    """A run of consecutive games, and how far the engine has got."""
+
+    seed: int = word()
+    first_game: int = word()
+    per_deal: int = word()
+    """Consecutive games that share a deal."""
+    detail: int = word()
+    stop: int = word()
+    """Another thread sets this to end the batch early."""
+    game: int = word()
+    """The game in play, counted from the start of the batch."""
+    move: int = word()
+    """After a `FAULT`, what the strategy answered."""
+    traced: int = word()
+    """Trace rows so far, including any that found no room."""
+    streams: Ints = words(3)
+    """The engine's own random streams."""
+
+
+def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
+    """Restart the engine's stream for `DEAL`, `WEATHER` or `TIMING`."""
+    batch.streams[purpose] = stream(batch.seed, purpose, index)
+    return at(Rng, address(batch.streams) + 8 * purpose)
+
+
+def deal_number(batch: Batch) -> int:
+    return (batch.first_game + batch.game) // batch.per_deal
+
+
+def take_seats(batch: Batch, roster: Ints, tables: Ints, seats: Ints, players: int) -> None:
+    """Seat the table of the game in play, each player with fresh memory and their own stream."""
+    game = batch.game
+    seed, number = batch.seed, batch.first_game + game
+    for seat in range(players):
+        entrant = tables[game, seat]
+        source, player = seat_at(roster, entrant), seat_at(seats, seat)
+        overwrite(player, source)
+        for cell in range(HEADER, source.size):
+            seats[seat, cell] = roster[entrant, cell]
+        player.rng = stream(seed, SEAT + seat, number)
+
+
+def seat_at(seats: Ints, seat: int) -> Seat:
+    return at(Seat, address(seats) + 8 * seats.shape[1] * seat)
+
+
+def ask(view: BaseView, player: Seat) -> int:
+    return call(player.entry, address(view), address(player))
+
+
+def is_legal(legal: int, move: int) -> bool:
+    return 0 <= move < 63 and (legal >> move) & 1 == 1
+
+
+def noisy_entry(view_address: int, seat_address: int) -> int:
+    player = at(Seat, seat_address)
+    slips = at(Rng, seat_address).random() < player.noise
+    return call(player.careless if slips else player.careful, view_address, seat_address)

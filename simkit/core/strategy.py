@@ -1,0 +1,162 @@
+"""The base of all strategies: a plain class whose annotated fields are its parameters."""
+
+import inspect
+import math
+import typing
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, dataclass_transform
+
+import numpy as np
+
+from simkit.core import text
+from simkit.core.options import Options
+from simkit.errors import InputError, unknown
+
+MAX_MEMORY_WORDS = 1 << 16
+_KINDS = {"int": int, "float": float, "bool": bool, "str": str}
+_REQUIRED: Any = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: Any
+    low: float = -math.inf
+    high: float = math.inf
+    help: str = ""
+    tune: bool = True
+    kind: type = float
+
+    def check(self, name: str, value: Any) -> Any:
+        if value is _REQUIRED:
+            raise InputError(f"{name} has no default, so it needs a value.")
+        if self.kind is int:
+            return text.whole(name, value, max(self.low, -(2**63)), min(self.high, 2**63 - 1))
+        if self.kind is float:
+            return text.number(name, value, self.low, self.high)
+        return text.truth(name, value) if self.kind is bool else str(value)
+
+
+@dataclass(frozen=True)
+class Memory:
+    initial: np.ndarray
+
+    def fresh(self) -> Any:
+        return self.initial.copy() if self.initial.shape else self.initial.item()
+
+
+def parameter(
+    default: Any,
+    low: float = -math.inf,
+    high: float = math.inf,
+    *,
+    help: str = "",
+    tune: bool = True,
+) -> Any:
+    """A parameter's default with its limits, as in `slip: float = simkit.parameter(0.1, 0, 1)`.
+
+    Values outside the limits are refused and `tune` stays within them. With `tune=False` it
+    leaves the parameter alone unless it is named.
+    """
+    return Parameter(default, low, high, help, tune)
+
+
+def memory(initial: Any) -> Any:
+    """A field that a strategy may change, as in `strikes = simkit.memory(0)`.
+
+    `initial` is a number, a bool, or a list or array of numbers. Each seat gets its own copy at
+    the start of each game.
+    """
+    array = np.asarray(initial)
+    if array.dtype.kind not in "biuf" or not 0 < array.size <= MAX_MEMORY_WORDS:
+        raise InputError(
+            f"simkit.memory takes a number or an array of 1 to {MAX_MEMORY_WORDS:,} numbers, "
+            f"not {text.shown(initial)}."
+        )
+    if array.dtype.kind == "b" and not array.shape:
+        return Memory(array)
+    return Memory(array.astype(np.float64 if array.dtype.kind == "f" else np.int64))
+
+
+class _TakesTraits(type):
+    """Sets traits after `__init__` has run, so that no strategy can choose its own."""
+
+    def __call__(cls, /, *args: Any, **values: Any) -> Any:
+        kinds: dict[str, type[Options]] = cls._trait_kinds  # type: ignore[attr-defined]
+        traits = {name: kind._from(values.pop(name, None)) for name, kind in kinds.items()}
+        strategy = super().__call__(*args, **values)
+        vars(strategy).update(traits)
+        return strategy
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class BaseStrategy(metaclass=_TakesTraits):
+    """Each game's `Strategy` extends this."""
+
+    _parameters: ClassVar[dict[str, Parameter]] = {}
+    _memory: ClassVar[dict[str, Memory]] = {}
+    _trait_kinds: ClassVar[dict[str, type[Options]]] = {}
+    """Options of the player that the engine enforces and the policy has no say in."""
+    slow: ClassVar[bool] = False
+    """A bundled strategy that sets this plays only when it is named."""
+
+    def __init_subclass__(cls) -> None:
+        declared = dict(vars(cls))
+        annotations = inspect.get_annotations(cls)
+        for name in cls._trait_kinds.keys() & (declared.keys() | annotations.keys()):
+            raise InputError(
+                f"{cls.__name__} cannot define '{name}': it is set for each entrant, "
+                f"as in {cls.__name__}({name}=...)."
+            )
+        parents = [base for base in reversed(cls.__bases__) if issubclass(base, BaseStrategy)]
+        cls._parameters = {k: v for base in parents for k, v in base._parameters.items()}
+        cls._memory = {k: v for base in parents for k, v in base._memory.items()}
+        for name in {**annotations, **declared}:
+            cls._declare(name, annotations.get(name), declared.get(name, _REQUIRED))
+
+    @classmethod
+    def _declare(cls, name: str, annotation: Any, value: Any) -> None:
+        kind = _KINDS.get(getattr(annotation, "__name__", str(annotation)))
+        if isinstance(value, Memory):
+            cls._memory[name] = Memory(value.initial.astype(float)) if kind is float else value
+            setattr(cls, name, cls._memory[name].fresh())
+            return
+        inherited = cls._parameters.get(name)
+        is_constant = "ClassVar" in str(annotation) or typing.get_origin(annotation) is ClassVar
+        if is_constant or not (annotation or inherited or isinstance(value, Parameter)):
+            return
+        if not isinstance(value, Parameter):
+            value = replace(inherited, default=value) if inherited else Parameter(value)
+        if annotation is None:
+            kind = inherited.kind if inherited else _KINDS.get(type(value.default).__name__)
+        if kind is None:
+            raise InputError(
+                f"{cls.__name__}.{name} is annotated, which makes it a parameter, so it must be an "
+                "int, float, bool or str. Drop the annotation to make it a constant, or use "
+                "simkit.memory(...) for something that changes in play."
+            )
+        cls._parameters[name] = replace(value, kind=kind)
+        setattr(cls, name, value.default)
+
+    def __init__(self, /, **values: Any) -> None:
+        for name in sorted(values.keys() - self._parameters.keys()):
+            known = [*self._parameters, *self._trait_kinds]
+            raise unknown(f"{type(self).__name__} parameter", name, known)
+        vars(self).update(values)
+        vars(self).update(parameter_values(self))
+
+    def __repr__(self) -> str:
+        values = parameter_values(self) | {name: vars(self)[name] for name in self._trait_kinds}
+        return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in values.items())})"
+
+
+def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
+    """Every parameter's value, checked."""
+    return {
+        name: spec.check(f"{type(strategy).__name__}'s {name}", getattr(strategy, name))
+        for name, spec in strategy._parameters.items()
+    }
+
+
+def traits(strategy: BaseStrategy) -> dict[str, Options]:
+    kinds = strategy._trait_kinds
+    return {name: kind._from(vars(strategy).get(name)) for name, kind in kinds.items()}
