@@ -1,0 +1,19 @@
+"""Petir: a trick-taking game in which lightning strikes the card closest to a moving disc."""
+
+from simkit.petir.deck import (
+    card_name,
+    card_names,
+    cards,
+    colour,
+    colour_mask,
+    count,
+    number,
+    number_mask,
+    parse_card,
+    random_card,
+)
+from simkit.petir.judgment import judge, strike_order
+from simkit.petir.options import Rules
+from simkit.petir.state import CAT, DOG, OWN, TRICKS, State, View
+from simkit.petir.strategy import Strategy
+from simkit.petir.forward import roll_out, sample, step

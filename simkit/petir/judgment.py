@@ -1,0 +1,76 @@
+"""Whom the lightning strikes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from simkit.errors import InputError
+from simkit.jit.kernel import Constant, Kernel
+from simkit.petir.deck import number
+
+
+def strike_order(number: int, disc: int) -> int:
+    """How early a number is struck, from 1: the closest first, and at equal distance the lower.
+
+    With the disc on 5, the numbers 5, 4, 6, 3, 7, 2, 8, 1 have the orders 1 to 8.
+    """
+    twice = 2 * (number - disc)
+    return max(twice + 1, -twice)
+
+
+def strike_key(card: int, disc: int, position: int) -> int:
+    """The lowest key in a trick is struck. Among equal numbers that is the later card.
+
+    | strike order | 3 - position (2 bits) | card (6 bits) |
+    """
+    return strike_order(number(card), disc) << 8 | (3 - position) << 6 | card
+
+
+def key_position(key: int) -> int:
+    return 3 - (key >> 6 & 3)
+
+
+def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> int:
+    """Returns whether any card or disc was out of range."""
+    wrong = False
+    for trick in range(np.uint64(len(discs))):
+        disc, nearest = np.int64(discs[trick]), 1 << 14
+        wrong |= (disc < 1) | (disc > 8)
+        for position in range(players):
+            card = np.int64(cards[np.uint64(trick * players + position)])
+            wrong |= (card < 0) | (card > 39)
+            nearest = min(nearest, strike_key(card & 63, (disc & 15), position))
+        struck[trick] = key_position(nearest)
+    return 1 if wrong else 0
+
+
+_KERNEL = Kernel(_judge_all, "the lightning judgment")
+
+
+def judge(tricks: ArrayLike, discs: ArrayLike) -> NDArray[np.int8]:
+    """For each trick, the position (0 for the lead) of the card that lightning strikes.
+
+    `tricks` has a row of 3 or 4 cards for each trick, in the order played. `discs` is the disc's
+    position, 1 to 8, for each trick or for all. Arrays of `int8` are the fastest.
+
+    >>> judge([[parse_card(name) for name in ("R6", "R4", "B4", "R8")]], 5)
+    array([2], dtype=int8)
+    """
+    cards, places = np.asarray(tricks), np.asarray(discs)
+    if cards.ndim != 2 or cards.shape[1] not in (3, 4) or places.shape not in ((), cards.shape[:1]):
+        raise InputError(
+            "judge needs tricks of shape (n, 3) or (n, 4) and one disc or n of them, "
+            f"not the shapes {cards.shape} and {places.shape}."
+        )
+    struck = np.empty(len(cards), np.int8)
+    places = np.broadcast_to(places, struck.shape)
+    if _KERNEL(_native(cards).ravel(), _native(places), struck, Constant(cards.shape[1])):
+        raise InputError("judge needs cards from 0 to 39 and discs from 1 to 8.")
+    return struck
+
+
+def _native(array: np.ndarray) -> np.ndarray:
+    if array.dtype.kind not in "iu":
+        raise InputError(f"judge needs whole numbers, not {array.dtype}.")
+    return np.ascontiguousarray(array, array.dtype.newbyteorder("="))

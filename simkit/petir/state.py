@@ -1,0 +1,182 @@
+"""What a player knows (`View`), and that plus the hidden hands (`State`)."""
+
+import html
+
+from simkit.core.seat import BaseView
+from simkit.jit.primitives import new, overwrite
+from simkit.jit.struct import Ints, word, words
+from simkit.petir.deck import card_name, card_names, colour, colour_mask, count, number_mask
+from simkit.petir.judgment import strike_key
+from simkit.petir.options import ICON_LETTERS
+
+OWN, CAT, DOG = range(3)
+ICON_WORDS = ("own card", "cats", "dogs")
+TRICKS = 10
+
+
+class View(BaseView, frozen=True):
+    """All that an attentive player knows when it is their turn, and nothing more.
+
+    Sets of cards are masks. Arrays are read-only, and by seat unless they say otherwise.
+    """
+
+    hand: int = word()
+    position: int = word()
+    """How many cards this trick already has."""
+    trick: int = word()
+    disc: int = word()
+    leader: int = word()
+    """The seat that leads this trick."""
+    round: int = word()
+    rounds: int = word()
+    deck: int = word()
+    """All the cards in this game."""
+    dogs: int = word()
+    """The cards that are dogs."""
+    extra: int = word()
+    """The two cards that three players leave undealt."""
+    _piles: int = word()
+    _led: int = word()
+    _start: int = word()
+    scores: Ints = words(4, length="players")
+    """The totals so far, this round included."""
+    round_scores: Ints = words(4, length="players")
+    played: Ints = words(4, length="players")
+    """The cards played in this round, this trick included."""
+    voids: Ints = words(4, length="players")
+    """All cards of the colours that a seat has failed to follow."""
+    taken_up: Ints = words(4, length="players")
+    taken_down: Ints = words(4, length="players")
+    _struck: Ints = words(TRICKS)
+    _history: Ints = words(4 * TRICKS)
+    layout: Ints = words(8)
+    """The icons; `layout[0]` is at position 1."""
+    face_up: Ints = words(8)
+    """What a card is worth when received face up; `face_up[0]` is for a 1."""
+    face_down: Ints = words(8)
+
+    @property
+    def icon(self) -> int:
+        """The icon beside the disc."""
+        return self.layout[(self.disc - 1) & 7]
+
+    @property
+    def cat_pile(self) -> int:
+        return self._piles & ~self.dogs
+
+    @property
+    def dog_pile(self) -> int:
+        return self._piles & self.dogs
+
+    @property
+    def history(self) -> Ints:
+        """This round's cards in the order played, `players` to a trick."""
+        return self._history[: self.trick * self.players + self.position]
+
+    @property
+    def struck(self) -> Ints:
+        """For each finished trick, the seat that was struck."""
+        return self._struck[: self.trick]
+
+    @property
+    def table(self) -> int:
+        """This trick's cards."""
+        table = 0
+        for position in range(self.position):
+            table |= 1 << self._trick_card(position)
+        return table
+
+    @property
+    def led(self) -> int:
+        """All cards of the colour that was led; none if this trick is still to be led."""
+        return colour_mask(colour(self._trick_card(0))) if self.position else 0
+
+    @property
+    def target(self) -> int:
+        """The card on the table that lightning would strike now, or -1."""
+        nearest = -1 if self.position == 0 else strike_key(self._trick_card(0), self.disc, 0)
+        for position in range(1, self.position):
+            nearest = min(nearest, strike_key(self._trick_card(position), self.disc, position))
+        return nearest & 63 if self.position else -1
+
+    @property
+    def unseen(self) -> int:
+        """The cards in the other players' hands."""
+        played = self.played
+        gone = played[0] | played[1] | played[2] | played[self.players - 1]
+        return self.deck & ~(gone | self.extra | self.hand)
+
+    def disc_at(self, trick: int) -> int:
+        """Where the disc is in any trick of the round."""
+        return ((self._start - 1 + trick) & 7) + 1
+
+    def icon_at(self, trick: int) -> int:
+        """The icon in any trick of the round."""
+        return self.layout[(self._start - 1 + trick) & 7]
+
+    def pile(self, icon: int) -> int:
+        """The cards that an icon would hand out now; none for `OWN`."""
+        return self.cat_pile if icon == CAT else self.dog_pile if icon == DOG else 0
+
+    def points(self, mask: int) -> int:
+        """What a set of cards is worth when received face down."""
+        total = 0
+        for index in range(8):
+            total += self.face_down[index] * count(mask & number_mask(index + 1))
+        return total
+
+    def stake(self, card: int) -> int:
+        """The points that you get if lightning strikes you for `card` in this trick."""
+        icon = self.icon
+        return self.face_up[card & 7] if icon == OWN else self.points(self.pile(icon))
+
+    def _trick_card(self, position: int) -> int:
+        return self._history[(self.trick * self.players + position) & 63]
+
+    def __repr__(self) -> str:
+        def listed(mask: int) -> str:
+            return " ".join(card_names(mask)) or "none"
+
+        trick = " ".join(card_name(self._trick_card(index)) for index in range(self.position))
+        layout = "".join(ICON_LETTERS[icon] for icon in self.layout)
+        return (
+            f"round {self.round}, trick {self.trick}, seat {self.seat} to play\n"
+            f"disc:   {self.disc} ({ICON_WORDS[self.icon]}) on {layout}\n"
+            f"table:  {trick or 'none'}\n"
+            f"hand:   {listed(self.hand)}\n"
+            f"legal:  {listed(self.legal)}\n"
+            f"cats:   {listed(self.cat_pile)}\n"
+            f"dogs:   {listed(self.dog_pile)}\n"
+            f"scores: {self.scores.tolist()}"
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+class State(View):
+    """A round with every hand known. It also serves as the view of the seat to move."""
+
+    _dealt: Ints = words(4)
+    _shuffled: bool = word(bool)
+    _bag: Ints = words(8)
+    _game: int = word()
+
+    @property
+    def over(self) -> bool:
+        """Whether the round's last trick has been played."""
+        return self.trick == TRICKS
+
+    def hand_of(self, seat: int) -> int:
+        if not 0 <= seat < self.players:
+            raise IndexError("there is no such seat")
+        return self._dealt[seat] & ~self.played[seat]
+
+    def copy(self) -> "State":
+        twin = new(State)
+        overwrite(twin, self)
+        return twin
+
+    def restore(self, saved: "State") -> None:
+        """Become a copy of `saved`. In a loop this is faster than `saved.copy()`."""
+        overwrite(self, saved)

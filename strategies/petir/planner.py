@@ -1,0 +1,71 @@
+import numpy as np
+
+import simkit
+from simkit import petir
+from simkit.strategies.petir.counter import strike_chance
+from simkit.strategies.petir.greedy import NEARNESS, exposed
+
+# By disc and number: roughly how often a card draws the lightning.
+DRAW = NEARNESS * NEARNESS
+
+# By disc and by the numbers held in one colour (8 bits): the least and the most that they can draw.
+_HELD = np.array([[held >> n & 1 for n in range(8)] for held in range(256)], bool)
+LEAST = np.where(_HELD, DRAW[:, None, :], 1.0).min(axis=2) * _HELD.any(axis=1)
+MOST = np.where(_HELD, DRAW[:, None, :], 0.0).max(axis=2)
+
+
+class Planner(petir.Strategy):
+    """Count cards for this trick, and weigh what each card risks under the coming discs."""
+
+    care: float = simkit.parameter(0.8, 0, 1, help="how surely opponents play for the stake")
+    shed: float = simkit.parameter(0.1, -1, 1, help="weight of a card's own later risk")
+    cover: float = simkit.parameter(0.1, -1, 1, help="weight of keeping an answer in its colour")
+    decay: float = simkit.parameter(0.85, 0, 1, help="how much less each later trick counts")
+    short: float = simkit.parameter(0.2, -2, 2, help="bonus for playing from a short colour")
+    lead: float = simkit.parameter(0.0, -2, 2, help="what leading the next trick is worth")
+    own: float = simkit.parameter(1.0, 0, 5, help="weight of later own-card tricks against piles")
+
+    def choose(self, view: petir.View, rng: simkit.Rng) -> int:
+        if petir.count(view.legal) == 1:
+            return petir.cards(view.legal)[0]
+        unit = 0.0  # the size of a typical card's points, so that the weights suit any scoring
+        for index in range(8):
+            unit += (abs(view.face_up[index]) + abs(view.face_down[index])) / 16
+        at_risk = exposed(view)
+        piles = view.points(view.cat_pile), view.points(view.dog_pile)
+        growth = view.points(view.deck & view.dogs), view.points(view.deck & ~view.dogs)
+        best, most = -1, -np.inf
+        for card in petir.cards(view.legal):
+            value = self.later(view, card, piles, growth)
+            value += self.short * unit / petir.count(view.hand & petir.colour_mask(card >> 3))
+            if at_risk >> card & 1:
+                stake = view.stake(card)
+                value += (stake + self.lead * unit) * strike_chance(view, card, stake, self.care)
+            if value > most:
+                best, most = card, value
+        return best
+
+    def later(
+        self, view: petir.View, card: int, piles: tuple[int, int], growth: tuple[int, int]
+    ) -> float:
+        """What the coming tricks gain if `card` leaves the hand now."""
+        index = petir.number(card) - 1
+        before = view.hand >> 8 * petir.colour(card) & 255
+        after = before ^ 1 << index
+        cats, dogs, weight, gain = float(piles[0]), float(piles[1]), 1.0, 0.0
+        for trick in range(view.trick, petir.TRICKS):
+            icon, disc = view.icon_at(trick), view.disc_at(trick) - 1
+            if icon == petir.CAT:
+                stake, cats = cats, 0.0
+            elif icon == petir.DOG:
+                stake, dogs = dogs, 0.0
+            else:
+                stake = self.own * view.face_up[index]
+            dogs += growth[0] / petir.TRICKS
+            cats += growth[1] / petir.TRICKS
+            if trick > view.trick:
+                answer = MOST if stake > 0 else LEAST
+                change = self.cover * (answer[disc, after] - answer[disc, before])
+                gain += weight * stake * (change - self.shed * DRAW[disc, index])
+                weight *= self.decay
+        return gain
