@@ -1,0 +1,213 @@
+"""Plays batches of Ratuki games as discrete events in whole milliseconds.
+
+Each seat has one event due: a look at the table, or the landing of the card that it decided on at
+its last look. The lowest key goes first:
+
+    | time in ms | 1 for a look | lot (32 bits) | seat (3 bits) |
+
+So at equal times cards land in the order of a seeded lot, and a look sees all of them.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simkit.core.seat import (
+    FAULT,
+    FINISHED,
+    MOVES,
+    STOPPED,
+    Batch,
+    ask,
+    deal_number,
+    is_legal,
+    open_stream,
+    seat_at,
+    take_seats,
+)
+from simkit.jit.primitives import popcount, select, shift_right
+from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
+from simkit.jit.struct import Ints
+from simkit.ratuki import rules
+from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, stack_of, value_of
+from simkit.ratuki.reflexes import CHOICE, DRAW, REACH, REACTION, READ, SLIP, reaction_time
+from simkit.ratuki.state import State
+
+_LOOK, _TIME = 1 << 35, 36
+
+OUT, STUCK, TIMEOUT, _GOING, _FAULTED = range(5)
+ENDS = ("out", "stuck", "timeout")
+
+FIGURES = (
+    "rounds",
+    "duration_ms",
+    "decisions",
+    "misses",
+    "captures",
+    "rounds_out",
+    "rounds_stuck",
+    "rounds_timeout",
+    "unfinished",
+)
+SCORE, ROUNDS, DURATION, DECISIONS, MISSES, CAPTURES, FIRST_END = range(7)
+UNFINISHED = len(FIGURES)
+
+# Rows of the trace, after their kind and their game:
+#   PLAY, DISCARD, MISS   ms, seen_ms, seat, card, value, stack, drawn
+#   DECK                  seat, card (a row for each card, in draw order)
+#   END                   end, ms, the five seats' round scores
+PLAY, DISCARD, MISS, DECK, END = range(5)
+TRACE_WIDTH = 9
+
+
+def _record(batch: Batch, trace: Ints, kind: int, values: tuple[int, ...]) -> None:
+    if batch.traced < len(trace):
+        row = trace[batch.traced]
+        row[0], row[1] = kind, batch.game
+        for index in range(len(values)):
+            row[2 + index] = values[index]
+    batch.traced += 1
+
+
+def _schedule(state: State, seat: int, move: int, traits: Ints, timing: Rng) -> None:
+    """Work out when the move that a seat has just chosen will land."""
+    due = state.ms + reaction_time(traits, timing._bits())
+    due += traits[CHOICE] * max(0, popcount(state.plays) - 1)
+    if move == WAIT:
+        state._due[seat] = due << _TIME | _LOOK | seat
+        return
+    slot, lot = rules.slot_of(state, seat, card_of(move)), timing._bits()
+    due += traits[READ + (state._hands[4 * seat + slot] >> 3)] + traits[REACH]
+    stack = select(move < FIRST_DISCARD, stack_of(move), 0)
+    covers_a_card = (move < FIRST_DISCARD) & (state.tops[stack] > 0)
+    due += select(covers_a_card, traits[READ + state._top_styles[stack]], 0)
+    due += select(shift_right(lot, 32) < traits[SLIP], traits[REACTION] + traits[REACH], 0)
+    state._due[seat] = due << _TIME | (lot & 0xFFFFFFFF) << 3 | seat
+    state._moves[seat], state._slots[seat] = move, slot
+    state._seen_ms[seat], state._seen_empty[seat] = state.ms, state._empty
+
+
+def _land(
+    state: State, seat: int, ms: int, traits: Ints, batch: Batch, trace: Ints, recycling: Rng
+) -> int:
+    """The card arrives. Returns `PLAY`, `DISCARD` or `MISS`."""
+    move, slot, drawn = state._moves[seat], state._slots[seat], rules.NO_CARD
+    if move >= FIRST_DISCARD:
+        kind = DISCARD
+        rules.throw_away(state, seat, slot)
+    else:
+        landed = rules.landing(state, move, state._seen_empty[seat])
+        kind = MISS if landed < 0 else PLAY
+        if kind == PLAY:
+            move, state._changed_ms = landed, ms
+            rules.place(state, seat, slot, stack_of(move), value_of(move))
+    if kind == MISS:
+        pause = traits[REACH]
+    else:
+        drawn = rules.refill(state, seat, slot, recycling)
+        pause = select(drawn == rules.NO_CARD, 0, traits[DRAW])
+    state._due[seat] = (ms + pause) << _TIME | _LOOK | seat
+    if batch.detail == MOVES:
+        event = ms, state._seen_ms[seat], seat, card_of(move), value_of(move), stack_of(move), drawn
+        _record(batch, trace, kind, event)
+    return kind
+
+
+def _play_round(
+    state: State,
+    batch: Batch,
+    seats: Ints,
+    results: NDArray[np.int32],
+    trace: Ints,
+    timing: Rng,
+    recycling: Rng,
+    players: int,
+) -> int:
+    """Returns how the round ended, with `state.ms` at that moment."""
+    game, end = batch.game, _GOING
+    for seat in range(players):
+        rules.take_hand(state, seat, recycling)
+        state._due[seat] = _LOOK | seat
+    while end == _GOING:
+        key = state._due[0]
+        for seat in range(1, players):
+            key = min(key, state._due[seat])
+        seat, ms = key & 7, key >> _TIME
+        player = seat_at(seats, seat)
+        if ms > state._max_ms:
+            state.ms, end = state._max_ms, TIMEOUT
+        elif key & _LOOK:
+            rules.look(state, seat, ms)
+            move = ask(state, player)
+            if not is_legal(state.legal, move):
+                batch.move = move
+                return _FAULTED
+            results[DECISIONS, game, seat] += 1
+            _schedule(state, seat, move, player.traits, timing)
+        else:
+            kind = _land(state, seat, ms, player.traits, batch, trace, recycling)
+            results[MISSES, game, seat] += kind == MISS
+            results[CAPTURES, game, seat] += (kind == PLAY) & (value_of(state._moves[seat]) == 5)
+            state.ms = ms
+            end = OUT if state.hand_sizes[seat] == 0 else STUCK if rules.is_stuck(state) else end
+    return end
+
+
+def _trace_decks(state: State, batch: Batch, trace: Ints) -> None:
+    for seat in range(state.players):
+        for depth in range(state._deck_size):
+            card = state._rings[rules.ring_index(state, seat, depth)] & 7
+            _record(batch, trace, DECK, (seat, card))
+
+
+def _score_round(
+    state: State, end: int, batch: Batch, results: NDArray[np.int32], trace: Ints
+) -> None:
+    game = batch.game
+    if batch.detail:
+        _record(batch, trace, END, (end, state.ms))
+    for seat in range(state.players):
+        points = rules.round_score(state, seat)
+        state.scores[seat] += points
+        results[SCORE, game, seat] += points
+        results[ROUNDS, game, seat] += 1
+        results[DURATION, game, seat] += state.ms
+        results[FIRST_END + end, game, seat] += 1
+        if batch.detail and batch.traced <= len(trace):
+            trace[batch.traced - 1, 4 + seat] = points
+
+
+def play_games(
+    state: State,
+    batch: Batch,
+    roster: Ints,
+    tables: Ints,
+    seats: Ints,
+    results: NDArray[np.int32],
+    trace: Ints,
+    players: int,
+) -> int:
+    for game in range(len(tables)):
+        batch.game = game
+        take_seats(batch, roster, tables, seats, players)
+        cards = open_stream(batch, DEAL, deal_number(batch))
+        recycling = open_stream(batch, WEATHER, deal_number(batch))
+        timing = open_stream(batch, TIMING, batch.first_game + game)
+        results[:, game] = 0
+        state.scores[:] = 0
+        end, finished = _GOING, False
+        for number in range(state._max_rounds):
+            if batch.stop:
+                return STOPPED
+            state.round = number
+            rules.shuffle_decks(state, cards, players)
+            if batch.detail == MOVES:
+                _trace_decks(state, batch, trace)
+            end = _play_round(state, batch, seats, results, trace, timing, recycling, players)
+            if end == _FAULTED:
+                return FAULT
+            _score_round(state, end, batch, results, trace)
+            finished = rules.is_over(state)
+            if finished or end == TIMEOUT:
+                break
+        results[UNFINISHED, game] = end == TIMEOUT or not finished
+    return FINISHED

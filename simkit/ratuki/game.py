@@ -1,0 +1,76 @@
+"""Ratuki behind the `Game` interface."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simkit.core.game import Game
+from simkit.core.study import Study
+from simkit.jit.kernel import Kernel
+from simkit.jit.struct import Ints
+from simkit.ratuki import engine, rules, transcript
+from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
+from simkit.ratuki.options import Rules
+from simkit.ratuki.state import State, View
+from simkit.ratuki.strategy import Strategy
+
+
+class Ratuki(Game):
+    name = "ratuki"
+    rules_version = 1
+    player_counts = (2, 3, 4, 5)
+    default_players = 4
+    default_games = 100_000
+    move_noun = "move"
+    rules_type = Rules
+    strategy_type = Strategy
+    view_type = View
+    templates = Path(__file__).with_name("templates")
+    readings = (
+        "A round is stuck when no card that anyone still owns fits anywhere.",
+        "Reflexes are a model of timing, not measurements of Ratuki players.",
+    )
+    variants = (
+        {"wild": "capture", "recycle": "shuffle", "count_hand": True},
+        {"discard": "any", "speed": True, "styles": ["dice"]},
+        {"counts": [3, 9, 2, 4, 1], "wilds": 0, "target": 10, "max_rounds": 5},
+        {"counts": [1, 1, 1, 0, 0], "wilds": 6, "target": 20, "max_rounds": 5},
+    )
+    figures = engine.FIGURES
+    trace_width = engine.TRACE_WIDTH
+    engine = Kernel(engine.play_games, "the Ratuki engine")
+
+    def new_state(self, options: Rules, players: int) -> State:
+        return rules.new_state(options, players)
+
+    def objection(self, view: View, move: int) -> str:
+        if move > WAIT:
+            return f"{move}, which is not a move"
+        if not view.holds(card_of(move)):
+            return f"'{move_name(move)}', but that card is not in the hand"
+        if move >= FIRST_DISCARD:
+            return f"'{move_name(move)}', but a card in the hand fits, so it must play or wait"
+        if stack_of(move) >= view.players:
+            return f"'{move_name(move)}', but the stacks are 0 to {view.players - 1}"
+        return f"'{move_name(move)}', which does not fit the table as it saw it"
+
+    def round_scores(self, trace: Ints, players: int) -> Ints:
+        return np.ascontiguousarray(trace[:, [1, *range(4, 4 + players)]])
+
+    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+        return transcript.transcribe(trace, players)
+
+    def narrate(self, record: Mapping[str, Any]) -> str:
+        return transcript.narrate(record)
+
+    def storyboard(self, record: Mapping[str, Any]) -> Any:
+        from simkit.ratuki.storyboard import storyboard
+
+        return storyboard(record)
+
+    def study(self) -> Study:
+        from simkit.ratuki.study import STUDY
+
+        return STUDY

@@ -1,0 +1,1 @@
+"""Bundled Ratuki strategies. A file called NAME.py here is the strategy NAME."""

@@ -1,0 +1,60 @@
+import numpy as np
+
+import simkit
+from simkit import ratuki
+from simkit.strategies.ratuki.blocker import can_follow_up
+from simkit.strategies.ratuki.greedy import haul
+
+
+class Planner(ratuki.Strategy):
+    """Weigh taking, shedding, holding back and blocking against each other."""
+
+    take: float = simkit.parameter(1.0, 0, 3, help="worth of each card taken")
+    shed: float = simkit.parameter(2.0, -5, 10, help="worth of getting rid of a card")
+    hold_five: float = simkit.parameter(0.0, -10, 10, help="cost of spending a 5")
+    hold_wild: float = simkit.parameter(1.0, -10, 10, help="cost of spending a wild")
+    gift: float = simkit.parameter(0.3, -2, 2, help="cost, per card, of a 4 that it cannot follow")
+    setup: float = simkit.parameter(0.2, -2, 2, help="worth, per card, of a 4 that it can follow")
+    spoil: float = simkit.parameter(0.3, -2, 2, help="worth, per card, of covering a 4 with a 3")
+    crowd: float = simkit.parameter(0.5, -5, 5, help="cost of a top that has lain there a while")
+    keep_five: float = simkit.parameter(1.0, -3, 3, help="reluctance to discard a 5")
+    patience_ms: int = simkit.parameter(1000, 0, 5000, help="how long it lets the table idle")
+
+    tops = simkit.memory([0] * 5)  # the table at the last look
+
+    def choose(self, view: ratuki.View, rng: simkit.Rng) -> int:
+        best, most = ratuki.WAIT, -np.inf
+        for move in ratuki.moves(view.plays):
+            worth = self.worth(view, move) + 0.1 * rng.random()
+            if worth > most:
+                best, most = move, worth
+        for stack in range(view.players):
+            self.tops[stack] = view.tops[stack]
+        if view.plays and (most > 0 or view.idle_ms >= self.patience_ms):
+            return best
+        return self.spare(view, rng)
+
+    def worth(self, view: ratuki.View, move: int) -> float:
+        card, value, stack = ratuki.card_of(move), ratuki.value_of(move), ratuki.stack_of(move)
+        height = view.heights[stack] + 1
+        worth = self.shed + self.take * haul(view, move)
+        if card == 5 or card == ratuki.WILD:
+            worth -= self.hold_five if card == 5 else self.hold_wild
+        if value == 4:
+            worth += height * (self.setup if can_follow_up(view, move) else -self.gift)
+        if value == 3 and view.tops[stack] == 4:
+            worth += height * self.spoil
+        if view.tops[stack] == self.tops[stack]:  # others may be reaching for it already
+            worth -= self.crowd
+        return worth
+
+    def spare(self, view: ratuki.View, rng: simkit.Rng) -> int:
+        """The discard that it will miss least, or `WAIT` if it may not discard."""
+        best, least = ratuki.WAIT, np.inf
+        for move in ratuki.moves(view.discards):
+            card = ratuki.card_of(move)
+            loss = 0.5 * rng.random() - view.holds(card)
+            loss += self.keep_five if card == 5 else 5.0 if card == ratuki.WILD else 0.0
+            if loss < least:
+                best, least = move, loss
+        return best
