@@ -25,6 +25,10 @@ class StrategyError(RunError):
     game_id: int
 
 
+class NotEnoughData(SimkitError):
+    """A run is too small or too sparse for an analysis."""
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM ended a run. What it had finished is in the folder `path`."""
 

@@ -6,7 +6,7 @@ import linecache
 import numbers
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -72,6 +72,18 @@ class Entrant:
             fields[name] = Field(type(slot.initial.flat[0].item()), slot.initial.shape)
         body = self._members | fields | {"__module__": type(strategy).__module__}
         return type(type(strategy).__name__, (Struct,), body)
+
+    def with_values(self, values: Mapping[str, Any]) -> "Entrant":
+        """The same code with other parameters or traits. Numbers never cause a recompile."""
+        strategy = copy.copy(self.strategy)
+        vars(strategy).update(values)
+        vars(strategy).update(parameter_values(strategy) | traits(strategy))
+        twin = replace(self, strategy=strategy)
+        if twin._members.keys().isdisjoint(values):
+            vars(twin).update(
+                {k: v for k, v in vars(self).items() if k in ("_entry", "_self_type")}
+            )
+        return twin
 
     def row(self) -> Ints:
         """The seat's row at the start of a game, apart from its entry and stream."""

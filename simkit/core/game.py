@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
 from simkit.core import text
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView
@@ -56,6 +58,11 @@ class Game(abc.ABC):
             allowed = f"{', '.join(map(str, some))} or {last}"
             raise InputError(f"{self.title} is for {allowed} players, not {count}.")
         return count
+
+    def count_unfinished(self, results: np.ndarray) -> int:
+        if UNFINISHED not in self.figures:
+            return 0
+        return int(results[1 + self.figures.index(UNFINISHED), :, 0].sum())
 
     @abc.abstractmethod
     def new_state(self, options: Any, players: int) -> BaseView:

@@ -108,7 +108,14 @@ class _Sitting:
         roster = self._roster()
         seats = np.zeros((players, roster.shape[1]), np.int64)
         self._engine = game.engine.bind(
-            self.state, batch, roster, self.tables, seats, self.results, self.trace, Constant(players)
+            self.state,
+            batch,
+            roster,
+            self.tables,
+            seats,
+            self.results,
+            self.trace,
+            Constant(players),
         )
 
     def _roster(self) -> Ints:

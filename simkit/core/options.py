@@ -91,7 +91,12 @@ class Options:
         """Each option's name, value, meaning and, if it is still our guess, why."""
         changed, values = self._changes(), self.to_dict()
         return [
-            (name, text.to_toml(values[name]), spec.meaning, "" if name in changed else spec.assumed)
+            (
+                name,
+                text.to_toml(values[name]),
+                spec.meaning,
+                "" if name in changed else spec.assumed,
+            )
             for name, spec in self._options.items()
         ]
 
@@ -158,7 +163,9 @@ def _read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(_lower_truth(line) for line in lines) + "\n")
     except (ValueError, RecursionError) as error:
-        remedy = 'Write one `key = value` a line, words in "quotes"; `simkit rules` prints a sample.'
+        remedy = (
+            'Write one `key = value` a line, words in "quotes"; `simkit rules` prints a sample.'
+        )
         raise InputError(f"not valid TOML: {error}. {remedy}") from None
 
 

@@ -96,8 +96,6 @@ class BaseStrategy(metaclass=_TakesTraits):
     _memory: ClassVar[dict[str, Memory]] = {}
     _trait_kinds: ClassVar[dict[str, type[Options]]] = {}
     """Options of the player that the engine enforces and the policy has no say in."""
-    slow: ClassVar[bool] = False
-    """A bundled strategy that sets this plays only when it is named."""
 
     def __init_subclass__(cls) -> None:
         declared = dict(vars(cls))

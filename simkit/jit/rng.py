@@ -3,7 +3,9 @@
 from simkit.jit.primitives import multiply_high, nth_bit, popcount, shift_right, wrap
 from simkit.jit.struct import Ints, Struct, word
 
-DEAL, WEATHER, TIMING, SEAT = range(4)
+STREAMS_VERSION = 1
+
+DEAL, WEATHER, TIMING, FIELD, SEAT = range(5)
 """What a stream is for. Seat `s` uses `SEAT + s`."""
 
 _GOLDEN = wrap(0x9E3779B97F4A7C15)

@@ -70,7 +70,9 @@ def _walk_splits(
                 b_of_free = need_b - (ab - a_of_ab) - b_of_bc
                 if a_of_free + b_of_free <= free:
                     shared = _CHOOSE[ab, a_of_ab] * _CHOOSE[ac, a_of_ac] * _CHOOSE[bc, b_of_bc]
-                    deals += shared * _CHOOSE[free, a_of_free] * _CHOOSE[free - a_of_free, b_of_free]
+                    deals += (
+                        shared * _CHOOSE[free, a_of_free] * _CHOOSE[free - a_of_free, b_of_free]
+                    )
                     if deals > wanted:
                         return deals, a_of_ab, a_of_ac, b_of_bc
     return deals, 0, 0, 0

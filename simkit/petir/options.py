@@ -49,7 +49,9 @@ def _dogs(name: str, value: Any) -> Any:
         return tuple(sorted(numbers))
     initials = {colour[0]: colour for colour in COLOURS}
     table = {initials.get(key, key): item for key, item in text.by_key(name, value).items()}
-    lists = {k: text.wholes(f"{name}.{k}", v, 1, 8) for k, v in _table(name, table, COLOURS).items()}
+    lists = {
+        k: text.wholes(f"{name}.{k}", v, 1, 8) for k, v in _table(name, table, COLOURS).items()
+    }
     return {colour: _dogs(f"{name}.{colour}", numbers) for colour, numbers in lists.items()}
 
 

@@ -67,7 +67,10 @@ class View(BaseView, frozen=True):
         return self._owned[8 * seat + card]
 
     def __repr__(self) -> str:
-        stacks = [f"{t} on {h} cards" if t else "empty" for t, h in zip(self.tops, self.heights, strict=True)]
+        stacks = [
+            f"{t} on {h} cards" if t else "empty"
+            for t, h in zip(self.tops, self.heights, strict=True)
+        ]
         return (
             f"round {self.round} at {self.ms} ms, seat {self.seat} looks\n"
             f"stacks: {', '.join(stacks)}\n"

@@ -1,0 +1,142 @@
+"""Who won how often: overall, against each opponent, and from each seat."""
+
+import contextlib
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from simkit.analysis import intervals
+from simkit.analysis import tally as t
+from simkit.analysis.intervals import ALPHA, Estimate, ratio, require
+from simkit.analysis.tally import WIN, Tally
+from simkit.core.game import UNFINISHED
+from simkit.errors import NotEnoughData
+
+MIN_BLOCKS = 30
+"""Fewer blocks than this behind a figure, and nothing is inferred from it."""
+
+
+def _win_rates(tally: Tally) -> Estimate:
+    return ratio(tally.own[..., t.WINS] / WIN, tally.own[..., t.SEATS])
+
+
+def require_rivals(tally: Tally, what: str) -> None:
+    require(len(tally.labels) > 1, f"{what} need at least two strategies.")
+    require(
+        tally.own[..., t.BLOCKS].sum(axis=0) >= MIN_BLOCKS,
+        f"{what} need each strategy to have played {MIN_BLOCKS} deals. Play more games.",
+    )
+
+
+def standings(tally: Tally) -> pd.DataFrame:
+    blocks, seats = (tally.own[..., column].sum(axis=0) for column in (t.BLOCKS, t.SEATS))
+    ceiling = blocks * tally.players / np.where(seats > 0, seats, np.nan)
+    wins, score = _win_rates(tally), ratio(tally.own[..., t.SCORE], tally.own[..., t.SEATS])
+    alone = len(tally.labels) == 1  # it wins its fair share by definition
+    low, high = (wins.value, wins.value) if alone else wins.rate_interval(blocks, ceiling)
+    frame = pd.DataFrame(
+        {
+            "strategy": tally.labels,
+            "games": seats,
+            "win_rate": wins.value,
+            "ci_low": low,
+            "ci_high": high,
+            "mean_score": score.value,
+            "score_ci_low": score.interval()[0],
+            "score_ci_high": score.interval()[1],
+            "fair_share": 1 / tally.players,
+            "ceiling": ceiling,
+            "tier": pd.array([None] * len(seats), "Int64"),
+        }
+    )
+    for name, total in zip(tally.figure_names, tally.figures, strict=True):
+        is_count = name == UNFINISHED
+        frame[name if is_count else f"mean_{name}"] = total if is_count else total / frame.games
+    frame = frame.sort_values(["win_rate", "mean_score"], ascending=False, ignore_index=True)
+    with contextlib.suppress(NotEnoughData):
+        frame["tier"] = pd.array(_tiers(list(frame.strategy), differences(tally)), "Int64")
+    return frame
+
+
+def _tiers(ranked: list[str], pairs: pd.DataFrame) -> list[int]:
+    """A new tier starts with the first strategy that someone in the current tier clearly beats."""
+    clear = pairs[pairs.significant]
+    beats = set(zip(clear.strategy, clear.opponent, strict=True))
+    tiers: list[list[str]] = [[]]
+    for label in ranked:
+        if any((member, label) in beats for member in tiers[-1]):
+            tiers.append([])
+        tiers[-1].append(label)
+    return [number for number, tier in enumerate(tiers, 1) for _ in tier]
+
+
+def corrected(gap: Estimate, blocks: np.ndarray) -> dict[str, np.ndarray]:
+    """Columns for a family of differences, with an error rate that holds for all together.
+
+    An error is never taken to be below one block's weight, which matters when no block varied.
+    """
+    error, freedom = np.maximum(gap.error, 1 / blocks), gap.groups - 1
+    reach = intervals.t_quantile(freedom, ALPHA / len(error)) * error
+    p_values = intervals.holm(intervals.p_value(gap.value, error, freedom))
+    return {
+        "difference": gap.value,
+        "ci_low": np.maximum(gap.value - reach, -1),
+        "ci_high": np.minimum(gap.value + reach, 1),
+        "p_value": p_values,
+        "significant": p_values < ALPHA,
+    }
+
+
+def named(tally: Tally, rows: np.ndarray, columns: np.ndarray, other: str) -> dict[str, np.ndarray]:
+    labels = np.array(tally.labels, object)
+    return {"strategy": labels[rows], other: labels[columns]}
+
+
+def differences(tally: Tally) -> pd.DataFrame:
+    """Each pair's gap in win rate, the better one first."""
+    require_rivals(tally, "Differences and tiers")
+    wins, blocks = _win_rates(tally), tally.own[..., t.BLOCKS].sum(axis=0)
+    better, worse = np.array(
+        list(itertools.combinations(np.argsort(-wins.value, kind="stable"), 2))
+    ).T
+    columns = corrected(wins[better] - wins[worse], np.minimum(blocks[better], blocks[worse]))
+    return pd.DataFrame(named(tally, better, worse, "opponent") | columns)
+
+
+def ahead_rates(tally: Tally) -> Estimate:
+    return ratio(tally.pairs[..., t.AHEAD] / 2, tally.pairs[..., t.MET])
+
+
+def shared_blocks(tally: Tally) -> np.ndarray:
+    """By pair, about how many blocks they shared; never more than either has played."""
+    blocks = tally.own[..., t.BLOCKS].sum(axis=0)
+    meetings = tally.pairs[..., t.MET].sum(axis=0) / tally.players
+    return np.asarray(np.minimum(meetings, np.minimum.outer(blocks, blocks)))
+
+
+def head_to_head(tally: Tally) -> pd.DataFrame:
+    """How often each strategy finished ahead of each opponent at the same table, ties halved."""
+    met = tally.pairs[..., t.MET].sum(axis=0)
+    pair = np.nonzero((met > 0) & ~np.eye(len(met), dtype=bool))
+    ahead = ahead_rates(tally)[pair]
+    low, high = ahead.rate_interval(shared_blocks(tally)[pair])
+    columns = {"meetings": met[pair], "ahead": ahead.value, "ci_low": low, "ci_high": high}
+    return pd.DataFrame(named(tally, pair[0], pair[1], "opponent") | columns)
+
+
+def seats(tally: Tally) -> pd.DataFrame:
+    """Each strategy's win rate from each seat."""
+    games = tally.own[..., t.SEATS, None] // tally.players
+    wins = ratio(tally.own[..., t.SEAT_WINS :] / WIN, games)
+    low, high = wins.rate_interval(tally.own[..., t.BLOCKS, None].sum(axis=0))
+    return pd.DataFrame(
+        {
+            "strategy": np.repeat(np.array(tally.labels, object), tally.players),
+            "seat": np.tile(np.arange(tally.players), len(tally.labels)),
+            "games": np.repeat(games.sum(axis=0), tally.players),
+            "win_rate": wins.value.ravel(),
+            "ci_low": low.ravel(),
+            "ci_high": high.ravel(),
+        }
+    )

@@ -1,0 +1,198 @@
+"""Streamed aggregates of a tournament, from which every summary is made.
+
+Games in a block share a deal, so errors are estimated from independent *groups* of whole blocks.
+Strong entrants also win more at some tables than at others, which is part of the schedule and not
+chance. To keep that out of the errors, a group collects whole cycles of the schedule where the run
+has enough of them, else whole laps, else single blocks. All sums are integers, so they do not depend
+on how the games were batched.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.struct import Ints
+from simkit.runner.schedule import LINEUP, MIXED, Schedule, first_place
+
+WIN = 60
+"""One win, in units that any number of tied seats can share."""
+
+MIN_GROUPS = 20
+MAX_MIX_ENTRANTS = 10
+
+# By entrant. Wins by seat follow.
+BLOCKS, SEATS, WINS, SCORE, SEAT_WINS = range(5)
+# By entrant and opponent: seats shared, half-points for finishing ahead, and wins; the same where
+# the opponent sits just before; and where the entrant is alone among copies of the opponent.
+MET, AHEAD, MET_WINS, AFTER, AFTER_WINS, ALONE, ALONE_WINS = range(7)
+
+
+def _block_totals(scores: Any, block: int, totals: Ints, ahead: Ints, players: int) -> None:
+    """Sum a block's games by place in the line-up."""
+    for place in range(players):
+        totals[place, WINS] = totals[place, SCORE] = 0
+        for other in range(players):
+            ahead[place, other] = 0
+    for turn in range(players):
+        game = scores[block * players + turn]
+        best, winners = game[0], 0
+        for seat in range(1, players):
+            best = max(best, game[seat])
+        for seat in range(players):
+            winners += game[seat] == best
+        share = WIN // max(winners, 1)
+        for seat in range(players):
+            place, won = (seat + turn) % players, share * (game[seat] == best)
+            totals[place, WINS] += won
+            totals[place, SCORE] += game[seat]
+            totals[place, SEAT_WINS + seat] = won
+            for other in range(players):
+                beaten = (game[seat] > game[other]) + (game[seat] >= game[other])
+                ahead[place, (other + turn) % players] += beaten
+
+
+def _add_block(
+    lineup: Ints, totals: Ints, ahead: Ints, own: Ints, pairs: Ints, players: int
+) -> None:
+    for place in range(players):
+        who, wins, before = lineup[place], totals[place, WINS], lineup[(place - 1) % players]
+        own[who, SEATS] += players
+        for column in range(WINS, SEAT_WINS + players):
+            own[who, column] += totals[place, column]
+        first, alike = True, 0
+        for other in range(players):
+            if other != place:
+                first &= (other > place) | (lineup[other] != who)
+                alike += lineup[other] == before
+                pairs[who, lineup[other], MET] += players
+                pairs[who, lineup[other], AHEAD] += ahead[place, other]
+                pairs[who, lineup[other], MET_WINS] += wins
+        own[who, BLOCKS] += first
+        pairs[who, before, AFTER] += players
+        pairs[who, before, AFTER_WINS] += wins
+        if alike == players - 1:
+            pairs[who, before, ALONE] += players
+            pairs[who, before, ALONE_WINS] += wins
+
+
+def _add_company(lineup: Ints, totals: Ints, companies: Ints, mix: Ints, players: int) -> None:
+    """`companies` maps the entrants in a seat's other chairs, in any order, to one index."""
+    for place in range(players):
+        code = 0
+        for step in range(1, players):
+            code = code * len(mix) + lineup[(place + step) % players]
+        mix[lineup[place], companies[code], 0] += players
+        mix[lineup[place], companies[code], 1] += totals[place, WINS]
+
+
+def _add(
+    first: int,
+    unit: int,
+    lineups: Ints,
+    scores: Any,
+    sums: Ints,
+    pairs: Ints,
+    companies: Ints,
+    mix: Ints,
+    totals: Ints,
+    ahead: Ints,
+    players: int,
+) -> int:
+    for block in range(len(lineups)):
+        group = (first + block) // unit % len(sums)
+        _block_totals(scores, block, totals, ahead, players)
+        _add_block(lineups[block], totals, ahead, sums[group], pairs[group], players)
+        if len(companies):
+            _add_company(lineups[block], totals, companies, mix[group], players)
+    return 0
+
+
+_ADD = Kernel(_add, "the statistics")
+
+
+class Tally:
+    def __init__(self, labels: Sequence[str], schedule: Schedule, figures: Sequence[str]) -> None:
+        self.labels, self.schedule, self.figure_names = list(labels), schedule, list(figures)
+        self.players, self.blocks, self._end = schedule.players, 0, 0
+        size = len(labels)
+        self.figures = np.zeros((len(figures), size), np.int64)
+        self.companies: list[tuple[int, ...]] = []
+        """Every multiset of opponents, if the mix of surviving strategies can be worked out."""
+        self._company_index = np.zeros(0, np.int64)
+        if schedule.kind == MIXED and size <= MAX_MIX_ENTRANTS:
+            self._list_companies(size, self.players - 1)
+        shapes = (size, SEAT_WINS + self.players), (size, size, 7), (size, len(self.companies), 2)
+        cells = sum(map(math.prod, shapes))
+        # A prime above the most entrants never falls in step with the schedule.
+        groups = next((prime for prime in (1021, 509, 251) if prime * cells < 2e6), 101)
+        self._levels = {
+            unit: [np.zeros((groups, *shape), np.int64) for shape in shapes]
+            for unit in sorted({1, schedule.lap, schedule.cycle})
+        }
+
+    def _list_companies(self, size: int, others: int) -> None:
+        self.companies = list(itertools.combinations_with_replacement(range(size), others))
+        index = {company: number for number, company in enumerate(self.companies)}
+        orders = itertools.product(range(size), repeat=others)
+        self._company_index = np.array([index[tuple(sorted(order))] for order in orders])
+
+    def add(self, first: int, results: np.ndarray) -> None:
+        """Count the blocks from `first` on. `results` is by figure, game and seat."""
+        players = self.players
+        count = results.shape[1] // players
+        lineups = np.ascontiguousarray(self.schedule.lineups(first, count))
+        self.blocks, self._end = self.blocks + count, max(self._end, first + count)
+        for unit in [unit for unit in self._levels if unit < self._unit]:
+            del self._levels[unit]
+        scratch = np.zeros((players, SEAT_WINS + players), int), np.zeros((players, players), int)
+        for unit, (sums, pairs, mix) in self._levels.items():
+            arrays = lineups, results[0], sums, pairs, self._company_index, mix, *scratch
+            _ADD(first, unit, *arrays, Constant(players))
+        if self.figure_names:
+            who = self.schedule.tables(first, count).ravel()
+            for total, plane in zip(self.figures, results[1:], strict=True):
+                total += np.bincount(who, plane.ravel(), len(self.labels)).astype(np.int64)
+
+    @property
+    def _unit(self) -> int:
+        """The largest stretch of the schedule that the run holds enough of."""
+        return max(unit for unit in self._levels if unit == 1 or self.blocks >= MIN_GROUPS * unit)
+
+    def _filled(self, which: int) -> np.ndarray:
+        sums: np.ndarray = self._levels[self._unit][which][: -(-self._end // self._unit) or 1]
+        return sums
+
+    @property
+    def own(self) -> np.ndarray:
+        """By group, entrant and column."""
+        return self._filled(0)
+
+    @property
+    def pairs(self) -> np.ndarray:
+        """By group, entrant, opponent and column."""
+        return self._filled(1)
+
+    @property
+    def mix(self) -> np.ndarray:
+        """By group, entrant and company: seats, then wins."""
+        return self._filled(2)
+
+    @property
+    def is_lineup(self) -> bool:
+        return self.schedule.kind == LINEUP
+
+
+def win_shares(scores: np.ndarray) -> Ints:
+    """By game and seat, each seat's share of the win, in units of `WIN`."""
+    top = scores == scores.max(axis=1, keepdims=True)
+    shares: Ints = top * (WIN // top.sum(axis=1, keepdims=True))
+    return shares
+
+
+def lone_win_rates(scores: np.ndarray) -> np.ndarray:
+    """By block, the win rate of the line-up's first place."""
+    return np.asarray(first_place(win_shares(scores)).sum(axis=1) / (WIN * scores.shape[1]))

@@ -1,0 +1,228 @@
+"""Tells a strategy's author whether it is sound, how fast it is and how strong."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from simkit.analysis.intervals import ratio
+from simkit.analysis.tally import lone_win_rates
+from simkit.core import text
+from simkit.core.entrant import Entrant
+from simkit.core.game import Game
+from simkit.core.match import Match
+from simkit.core.options import GameRules
+from simkit.core.seat import MOVES
+from simkit.errors import StrategyError
+from simkit.jit.machine import CompileError
+from simkit.reporting import document
+from simkit.reporting import wording as w
+from simkit.reporting.progress import Progress
+from simkit.runner import duel, entries, records
+from simkit.runner.entries import Entry
+
+PASS, WARN, FAIL, INFO = "pass", "warn", "fail", "info"
+
+_UNSEEDED = ("random.", "_random.", "numpy.random.mtrand.", "secrets.", "uuid.", "posix.urandom")
+_CLOCKS = ("time.", "datetime.")
+
+
+class _Finding(NamedTuple):
+    check: str
+    status: str
+    detail: str
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Checkup:
+    """What `check` returns."""
+
+    strategy: str
+    findings: pd.DataFrame
+    """`check`, `status` ("pass", "warn", "fail" or "info") and `detail`."""
+
+    @property
+    def ok(self) -> bool:
+        """Whether nothing failed. Playing in plain Python is slow, but no failure."""
+        return not (self.findings.status == FAIL).any()
+
+    def __repr__(self) -> str:
+        lines = [
+            f"  {status.upper():<4}  {check:<9}  " + detail.replace("\n", "\n" + " " * 19)
+            for check, status, detail in self.findings.itertuples(index=False)
+        ]
+        return "\n".join([self.strategy, *lines])
+
+    def _repr_html_(self) -> str:
+        table = document.Table(list(self.findings), self.findings.to_numpy().tolist(), (0, 1, 2))
+        return document.snippet(self.strategy, [], [table])
+
+
+def check(
+    strategy: Entry,
+    *,
+    game: str | None = None,
+    players: int | None = None,
+    games: int | float | str | None = None,
+    seed: int = 0,
+    rules: Any = None,
+    move_timeout: float = 10.0,
+    progress: bool = True,
+) -> Checkup:
+    """Try a strategy under every player count and rule option, and against the bundled ladder.
+
+    `games` is how many it plays against each bundled strategy; by default, half a second's worth.
+    """
+    played = entries.game_written_for(game, strategy)
+    examiner = _Examiner(
+        played,
+        played.rules_type._from(rules),
+        played.players(players),
+        entries.resolve_one(played, strategy),
+        records.choose_seed(seed),
+        text.number("move_timeout", move_timeout, 0.1),
+    )
+    ladder_games = None if games is None else text.count("games", games, 10**7)
+    with Progress(progress):
+        findings = list(examiner.findings(ladder_games))
+    return Checkup(examiner.entrant.label, pd.DataFrame(findings))
+
+
+@dataclass
+class _Examiner:
+    game: Game
+    rules: GameRules
+    players: int
+    entrant: Entrant
+    seed: int
+    move_timeout: float
+    seconds_a_game: float = 1.0
+
+    def findings(self, ladder_games: int | None) -> Iterator[_Finding]:
+        before = self.entrant.survey.digest
+        yield self.compiles()
+        try:
+            speed = self.speed()
+            yield self.legal()
+            yield self.repeats()
+            yield self.stateless(before)
+            yield speed
+            yield from self.ladder(ladder_games)
+        except StrategyError as error:
+            yield _Finding("legal", FAIL, str(error))
+
+    def match(self, opponent: str, rules: GameRules | None = None, players: int = 0) -> Match:
+        entrants = self.entrant, entries.resolve_one(self.game, opponent)
+        match = Match(
+            self.game, rules or self.rules, players or self.players, entrants, self.move_timeout
+        )
+        match.warm_up()
+        return match
+
+    def affordable(self, seconds: float, most: int) -> int:
+        return max(2, min(most, int(seconds / self.seconds_a_game)))
+
+    def tables(self, games: int, players: int) -> np.ndarray:
+        """Every way to share the seats between the strategy (0) and its opponent (1), in turn."""
+        return (np.arange(games)[:, None] % (2**players - 1)) >> np.arange(players) & 1
+
+    def compiles(self) -> _Finding:
+        try:
+            self.entrant.compile(self.game.view_type)
+        except CompileError as error:
+            self.entrant = replace(self.entrant, plain=True)
+            return _Finding("compiles", WARN, self.entrant.explain(error))
+        return _Finding("compiles", PASS, "It compiles to machine code.")
+
+    def speed(self) -> _Finding:
+        match, games, seconds = self.match("random"), 1, 0.0
+        while seconds < 0.05:
+            games, began = 4 * games if seconds else 1, time.perf_counter()
+            match.play(self.seed, 0, np.zeros((games, self.players), int))
+            seconds = time.perf_counter() - began
+        self.seconds_a_game = seconds / games
+        detail = f"{games / seconds:,.{0 if games > seconds * 10 else 1}f} games a second on one core, in every seat."
+        return _Finding("speed", INFO, detail)
+
+    def legal(self) -> _Finding:
+        variants = [
+            self.rules,
+            *(self.game.rules_type(**changes) for changes in self.game.variants),
+        ]
+        games = self.affordable(0.1, 2000)
+        for players in self.game.player_counts:
+            for rules in variants:
+                try:
+                    self.match("random", rules, players).play(
+                        self.seed, 0, self.tables(games, players)
+                    )
+                except StrategyError as error:
+                    flags = " ".join(["--players", str(players), *records.rule_flags(rules)])
+                    error.args = (f"With {flags}:\n{error}",)
+                    raise
+        counts = w.listed(self.game.player_counts)
+        total = games * len(variants) * len(self.game.player_counts)
+        detail = f"No fault in {total:,} games with {counts} players under {len(variants)} sets of rules."
+        return _Finding("legal", PASS, detail)
+
+    def moves(self, match: Match, first: int, games: int) -> list[Any]:
+        """Everything that happened in some games."""
+        tables = self.tables(first + games, self.players)[first:]
+        return self.game.transcribe(
+            match.play(self.seed, first, tables, 1, MOVES).trace, self.players
+        )
+
+    def repeats(self) -> _Finding:
+        remedy = "Take all chance from `rng`, or its games cannot be replayed."
+        for name in sorted(self.entrant.survey.libraries):
+            if name.startswith(_UNSEEDED + _CLOCKS):
+                what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
+                return _Finding("repeats", FAIL, f"It uses {what} ({name.lstrip('_')}). {remedy}")
+        match, games = self.match("random"), self.affordable(0.2, 40)
+        if self.moves(match, 0, games) != self.moves(match, 0, games):
+            return _Finding("repeats", FAIL, f"The same seed gave different games. {remedy}")
+        if not self.entrant.plain and self.seconds_a_game < 1e-3:
+            in_python = replace(
+                match, entrants=(replace(self.entrant, plain=True), match.entrants[1])
+            )
+            if self.moves(match, 0, 3) != self.moves(in_python, 0, 3):
+                detail = (
+                    "It plays differently compiled and in plain Python. Look for integer overflow."
+                )
+                return _Finding("repeats", FAIL, detail)
+        return _Finding("repeats", PASS, "The same seed gives the same games.")
+
+    def stateless(self, digest_before: str) -> _Finding:
+        remedy = "Keep state in simkit.memory(...) fields, which are reset for each game."
+        if replace(self.entrant).survey.digest != digest_before:
+            detail = f"Playing changed a global, class or instance variable. {remedy}"
+            return _Finding("stateless", FAIL, detail)
+        match, games = self.match("random"), self.affordable(0.2, 20)
+        backwards = [self.moves(match, game, 1) for game in reversed(range(games))]
+        if self.moves(match, 0, games) != [item for game in reversed(backwards) for item in game]:
+            detail = f"A game came out differently after other games. {remedy}"
+            return _Finding("stateless", FAIL, detail)
+        return _Finding("stateless", PASS, "Nothing carries over from game to game.")
+
+    def ladder(self, games: int | None) -> Iterator[_Finding]:
+        blocks = -(-games // self.players) if games else max(5, self.affordable(0.5, 2500))
+        rows = []
+        for name in entries.fast_bundled(self.game):
+            scores, cut = duel.scores(self.match(name), self.seed, 0, [1], 0, blocks)
+            wins = ratio(lone_win_rates(scores), np.ones(1))
+            low, high = map(float, wins.rate_interval(blocks))
+            verdict = (
+                "stronger"
+                if low > 1 / self.players
+                else "weaker"
+                if high < 1 / self.players
+                else "no clear gap"
+            )
+            note = f"; {cut:,} games unfinished" if cut else ""
+            rate = f"{w.percent(float(wins.value))} ({w.percent_range(low, high)})"
+            rows.append((-wins.value, f"Alone among {name} it wins {rate}: {verdict}{note}."))
+        fair = f"A fair share is {w.percent(1 / self.players, 0)}; {blocks * self.players:,} games each."
+        yield _Finding("ladder", INFO, "\n".join([*(line for _, line in sorted(rows)), fair]))

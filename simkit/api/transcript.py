@@ -1,0 +1,98 @@
+"""One game, move by move."""
+
+import html
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simkit import games
+from simkit.api import running
+from simkit.core import text
+from simkit.core.game import UNFINISHED, Game
+from simkit.core.match import Match
+from simkit.core.seat import MOVES
+from simkit.errors import InputError
+from simkit.reporting import document
+from simkit.runner.store import FORMAT, Place
+
+MAX_FILE_BYTES = 1 << 28
+
+
+class Transcript(dict[str, Any]):
+    """The JSON form of a game. It prints as text, and a notebook shows it as a page."""
+
+    @property
+    def _game(self) -> Game:
+        return games.get(self["game"])
+
+    @property
+    def _title(self) -> str:
+        return f"{self._game.title}, game {self['game_id']} of seed {self['seed']}"
+
+    def __str__(self) -> str:
+        totals = zip(self["seats"], self["scores"], strict=True)
+        final = ", ".join(f"{seat} {label} {score}" for seat, (label, score) in enumerate(totals))
+        cut = " (unfinished)" if self.get(UNFINISHED) else ""
+        return f"{self._title}\n{self._game.narrate(self)}\n\nFinal scores{cut}: {final}"
+
+    def review(self, samples: int = 1000) -> pd.DataFrame:
+        """Judge each move that was a choice, from the mover's view alone.
+
+        The verdicts are also kept under "review", so that the text and the page show them.
+        """
+        self["review"] = self._game.review(self, text.whole("samples", samples, 50, 100_000))
+        return pd.DataFrame(self["review"])
+
+    def html(self) -> str:
+        """A self-contained page to step through the game."""
+        return document.replay_page(self._game, self, self._title)
+
+    def save(self, path: Place) -> Path:
+        """Write the page if the name ends in .html, and otherwise JSON that `load` opens."""
+        is_page = Path(path).suffix.lower() in (".html", ".htm")
+        return running.write_file(path, (self.html() if is_page else json.dumps(self)).encode())
+
+    def _repr_html_(self) -> str:
+        page = html.escape(self.html())
+        style = "width:100%;height:760px;border:1px solid #ccc"
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self._title)
+
+
+def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Transcript:
+    """Play game `number` of a tournament with the entrants `seats`, and write it down."""
+    results, trace = match.play(seed, number, seats[None], match.players, MOVES)
+    figures = dict(zip(match.game.figures, results[1:, 0, 0].tolist(), strict=True))
+    return Transcript(
+        format=FORMAT,
+        game=match.game.name,
+        seed=seed,
+        game_id=number,
+        rules=match.rules.to_dict(),
+        seats=[match.entrants[index].label for index in seats],
+        scores=results[0, 0].tolist(),
+        unfinished=bool(figures.get(UNFINISHED)),
+        rounds=match.game.transcribe(trace, match.players),
+    )
+
+
+def read(path: Path) -> Transcript:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ValueError("it is larger than 256 MiB")
+        transcript = Transcript(json.loads(path.read_bytes()))
+        if transcript["format"] > FORMAT:
+            raise ValueError("a newer simkit wrote it")
+        transcript._game.players(len(transcript["seats"]))
+        str(transcript)  # follows every move
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is not a transcript that simkit can read ({type(error).__name__}: {error}). "
+            "Give a run directory, or a file from `simkit play` or `simkit replay --json`."
+        ) from None
+    return transcript

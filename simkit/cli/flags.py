@@ -1,0 +1,98 @@
+"""The flags that commands share, spelled once."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from simkit import games
+
+Decorator = Callable[[Any], Any]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+game = click.option(
+    "--game", metavar="NAME", help=f"{' or '.join(games.NAMES)}. [default: {games.DEFAULT}]"
+)
+players = click.option("--players", type=int, metavar="N", help="Seats at the table.")
+seed = click.option(
+    "--seed", type=int, metavar="N", help="Fixes all chance. [default: drawn and printed]"
+)
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
+)
+no_compile = click.option(
+    "--no-compile",
+    "compiled",
+    flag_value=False,
+    default=True,
+    help="Play strategies in plain Python on one thread, for a debugger.",
+)
+rules = _together(
+    click.option(
+        "--rules", metavar="FILE.toml", help="Rule options; `simkit rules` prints such a file."
+    ),
+    click.option(
+        "--set", "settings", metavar="KEY=VALUE", multiple=True, help="Change one rule option."
+    ),
+)
+run_directory = _together(
+    click.option(
+        "--out", metavar="DIR", help="The run directory. [default: a new one in results/]"
+    ),
+    click.option("--resume", is_flag=True, help="Continue the run in --out."),
+)
+execution = _together(
+    click.option("--workers", type=int, metavar="N", help="[default: one for each core]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
+    click.option(
+        "--move-timeout",
+        default=60.0,
+        metavar="SECONDS",
+        show_default=True,
+        help="End the run if one move takes longer.",
+    ),
+    no_compile,
+)
+
+
+def strategies(help: str) -> Decorator:
+    metavar = "[LABEL=]NAME[:key=value,...]"
+    return click.option("-s", "--strategy", "strategies", metavar=metavar, multiple=True, help=help)
+
+
+def count(help: str) -> Decorator:
+    return click.option("--games", metavar="N", help=f"{help} Also written 1e6 or 2M.")
+
+
+def take_rules(options: dict[str, Any]) -> None:
+    """Replace the values of --rules and --set in `options` with the rules that they make.
+
+    On resuming, they start from the run's own game and rules.
+    """
+    source, settings = options["rules"], options.pop("settings")
+    if not (source or settings):
+        return
+    name = options["game"]
+    if options.get("resume") and options["out"]:
+        from simkit.runner.store import Store
+
+        stored = Store.open(options["out"]).manifest
+        name, source = stored["game"], source or stored["rules"]
+    options["rules"] = (
+        games.get(name or games.DEFAULT).rules_type._from(source)._with_settings(settings)
+    )
+
+
+def take_out(options: dict[str, Any]) -> None:
+    from simkit.api.running import InResults
+
+    options["out"] = options["out"] or InResults()

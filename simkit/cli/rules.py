@@ -1,0 +1,25 @@
+from typing import Any
+
+import click
+
+from simkit import games
+from simkit.cli import flags, process
+
+
+@click.command("rules")
+@flags.game
+@flags.players
+@flags.rules
+@flags.as_json
+def command(as_json: bool, **options: Any) -> None:
+    """Print the rule options as a TOML file, ready to edit."""
+    game = games.get(options["game"] or games.DEFAULT)
+    game.players(options["players"])
+    flags.take_rules(options)
+    rules = game.rules_type._from(options["rules"])
+    if as_json:
+        process.print_json(rules.to_dict())
+        return
+    click.echo(f"# {game.title} rules. Save this, edit it, and pass it with --rules FILE.toml.")
+    click.echo("".join(f"# Also assumed: {reading}\n" for reading in game.readings))
+    click.echo(rules.to_toml(), nl=False)

@@ -1,0 +1,26 @@
+import click
+
+import simkit
+from simkit import games
+from simkit.cli import flags, process
+
+
+@click.command("strategies")
+@flags.game
+@flags.as_json
+def command(game: str | None, as_json: bool) -> None:
+    """List the bundled strategies and their parameters."""
+    played = games.get(game or games.DEFAULT)
+    listing = process.rows(simkit.list_strategies(played.name))
+    if as_json:
+        process.print_json({"game": played.name, "strategies": listing})
+        return
+    for row in listing:
+        click.echo(f"{row['name']:<10} {row['description']}{' (slow)' * row['slow']}")
+        for name, spec in row["parameters"].items():
+            click.echo(f"{'':<12} {name + '=' + str(spec['default']):<20} {spec['help']}")
+    for trait, kind in played.strategy_type._trait_kinds.items():
+        click.echo(f"\nEvery strategy also takes {trait}=PRESET and these:")
+        for name, value, meaning, _ in kind()._rows():
+            click.echo(f"  {f'{trait}.{name}={value}':<30} {meaning}")
+    click.echo("\nSet parameters with -s NAME:key=value,key=value")

@@ -1,0 +1,70 @@
+from typing import Any
+
+import click
+
+import simkit
+from simkit.cli import flags, process
+
+_WIDEST_GRID = 10
+
+
+@click.command("tournament")
+@flags.strategies(
+    "An entrant: a bundled name, FILE.py or FILE.py::Class. [default: the fast bundled ones]"
+)
+@flags.game
+@flags.players
+@flags.count("Games to play, rounded up to whole blocks.")
+@flags.seed
+@flags.rules
+@click.option("--lineup", is_flag=True, help="The entries are the one table to play.")
+@click.option(
+    "--schedule", metavar="KIND", help="round-robin (default), or mixed for tables with repeats."
+)
+@flags.run_directory
+@click.option(
+    "--no-report", "report", flag_value=False, default=True, help="Do not write report.html."
+)
+@flags.execution
+@flags.as_json
+def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Play a round robin and rank the strategies."""
+    flags.take_rules(options)
+    flags.take_out(options)
+    with process.guarding_stdout(as_json):
+        result = simkit.run_tournament(strategies or None, **options)
+    if as_json:
+        process.print_json(summary(result))
+    else:
+        show(result)
+
+
+def summary(result: "simkit.Result") -> dict[str, Any]:
+    from simkit.reporting.tournament_report import unfinished_games
+
+    return {
+        "game": result.game,
+        "players": result.players,
+        "games": result.games_played,
+        "seed": result.seed,
+        "complete": result.complete,
+        "unfinished": unfinished_games(result),
+        "out": str(result.path),
+        "standings": process.rows(result.standings),
+        "head_to_head": process.rows(result.head_to_head),
+        "seats": process.rows(result.seats),
+    }
+
+
+def show(result: "simkit.Result") -> None:
+    from simkit.reporting import document, tournament_report
+
+    console, tables = process.console(), [tournament_report.standings_table(result)]
+    if 1 < len(result.standings) <= _WIDEST_GRID:
+        tables.append(tournament_report.head_to_head_table(result))
+    click.echo(f"{result._title}\n")
+    for table in (*tables, tournament_report.seats_table(result)):
+        table.print(console)
+        click.echo()
+    notes = [*result._warnings, *result._document.findings[:2], document.assumed_line(result.rules)]
+    click.echo("\n".join([*filter(None, notes), f"Results are in {result._run.path}"]))

@@ -1,0 +1,60 @@
+import shlex
+from typing import Any
+
+import click
+
+import simkit
+from simkit.cli import flags, process
+
+_FIELDS = (
+    "entry",
+    "parameters",
+    "improved",
+    "gain",
+    "ci_low",
+    "ci_high",
+    "start_win_rate",
+    "win_rate",
+    "seed",
+)
+
+
+@click.command("tune")
+@click.argument("strategy", required=False)
+@flags.strategies("An opponent. [default: the strategy as it starts]")
+@click.option(
+    "--parameter",
+    "parameters",
+    metavar="NAME[=LOW:HIGH]",
+    multiple=True,
+    help="Tune this one. [default: all numeric ones]",
+)
+@click.option("--generations", type=int, metavar="N", help="[default: 30]")
+@flags.game
+@flags.players
+@flags.count("The whole budget of games.")
+@flags.seed
+@flags.rules
+@flags.run_directory
+@flags.execution
+@flags.as_json
+def command(
+    strategy: str | None,
+    strategies: tuple[str, ...],
+    parameters: tuple[str, ...],
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Find better values for a strategy's parameters."""
+    flags.take_rules(options)
+    flags.take_out(options)
+    with process.guarding_stdout(as_json):
+        result = simkit.tune(strategy, strategies, parameters=parameters or None, **options)
+    if as_json:
+        process.print_json(
+            {name: getattr(result, name) for name in _FIELDS} | {"out": str(result.path)}
+        )
+    else:
+        click.echo(
+            f"{result}\n\n  -s {shlex.quote(result.entry)}\n\nThe plot is {result.path / 'tuning.png'}"
+        )

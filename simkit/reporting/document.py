@@ -1,0 +1,116 @@
+"""A report's contents, and their rendering as a page, for a terminal, or as CSV."""
+
+import base64
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from simkit._version import __version__
+from simkit.core.game import Game
+from simkit.core.options import GameRules
+from simkit.reporting.chart import Chart
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are finished text. Columns are right-aligned, apart from those listed in `words`."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    words: Sequence[int] = (0,)
+    folded: str = ""
+    """If set, the page shows this caption and opens the table on a click."""
+
+    def print(self, console: Any) -> None:
+        from rich import box, table
+        from rich.text import Text
+
+        shown = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for index, header in enumerate(self.headers):
+            is_words = index in self.words
+            side: Any = "left" if is_words else "right"
+            shown.add_column(Text(header), justify=side, overflow="fold", no_wrap=not is_words)
+        for row in self.rows:
+            shown.add_row(*map(Text, row))
+        console.print(shown)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    charts: Sequence[Chart] = ()
+    tables: Sequence[Table] = ()
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    findings: Sequence[str]
+    sections: Sequence[Section]
+    game: Game
+    rules: GameRules
+    command: str
+    warnings: Sequence[str] = field(default_factory=tuple)
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [chart for section in self.sections for chart in section.charts]
+
+    @property
+    def assumptions(self) -> list[str]:
+        rows = self.rules._rows()
+        guesses = [f"{name} = {value}: {why}" for name, value, _, why in rows if why]
+        return [*guesses, *self.game.readings]
+
+    def html(self) -> str:
+        return render("report.html", doc=self, options=self.rules._rows(), version=__version__)
+
+
+def assumed_line(rules: GameRules) -> str:
+    names = [name for name, _, _, why in rules._rows() if why]
+    return f"Assumed, not from the rulebook: {', '.join(names)}." if names else ""
+
+
+@functools.cache
+def _templates() -> Any:
+    import jinja2
+
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    templates.filters["svg"] = lambda chart: base64.b64encode(chart.render("svg")).decode()
+    return templates
+
+
+def render(template: str, **values: Any) -> str:
+    return str(_templates().get_template(template).render(values))
+
+
+def snippet(heading: str, lines: Iterable[str], tables: Iterable[Table] = ()) -> str:
+    """A result as a notebook shows it."""
+    return render("snippet.html", heading=heading, lines=lines, tables=tables)
+
+
+def replay_page(game: Game, record: Mapping[str, Any], title: str) -> str:
+    script, style = ((game.templates / f"replay.{end}").read_text("utf-8") for end in ("js", "css"))
+    return render(
+        "replay.html", title=title, story=game.storyboard(record), script=script, style=style
+    )
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """A leading apostrophe stops a spreadsheet from running text such as =1+1 as a formula."""
+
+    def guarded(cell: Any) -> Any:
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in tuple("=+-@") else cell
+
+    texts = [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])]
+    text: str = frame.assign(**{name: frame[name].map(guarded) for name in texts}).to_csv(
+        index=False
+    )
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")

@@ -1,0 +1,230 @@
+"""A tournament in words and tables."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from simkit.analysis.standings import MIN_BLOCKS
+from simkit.analysis.summary import Summary
+from simkit.core.game import UNFINISHED
+from simkit.errors import NotEnoughData
+from simkit.reporting import tournament_charts as charts
+from simkit.reporting import wording as w
+from simkit.reporting.document import Section, Table
+
+_LONG = 12  # rows beyond which a table of pairs starts folded
+_MOST_PAIRS = 200
+
+
+def _digits(frame: pd.DataFrame) -> int:
+    return w.digits_for(*(frame.ci_high - frame.ci_low))
+
+
+def standings_table(summary: Summary) -> Table:
+    frame, digits = summary.standings, _digits(summary.standings)
+    columns = {
+        "tier": [str(tier) if pd.notna(tier) else "" for tier in frame.tier],
+        "strategy": list(frame.strategy),
+        "win rate": [w.percent(rate, digits) for rate in frame.win_rate],
+        "95% interval": [w.percent_range(r.ci_low, r.ci_high, digits) for r in frame.itertuples()],
+        "fair": [w.percent(share, 0) for share in frame.fair_share],
+        "ceiling": [w.percent(share, 0) for share in frame.ceiling],
+        "mean score": [w.number(score) for score in frame.mean_score],
+        "games": [f"{games:,}" for games in frame.games],
+    }
+    if not (frame.ceiling < 1).any():
+        del columns["ceiling"]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), words=(1,))
+
+
+def head_to_head_table(summary: Summary) -> Table:
+    grid = charts.matrix(summary, summary.head_to_head, "opponent", "ahead")
+    rows = [
+        [f"{place} {label}", *("" if pd.isna(rate) else w.percent(rate) for rate in rates)]
+        for place, (label, rates) in enumerate(grid.iterrows(), 1)
+    ]
+    return Table(["ahead of", *map(str, range(1, len(grid) + 1))], rows)
+
+
+def seats_table(summary: Summary, intervals: bool = False) -> Table:
+    def cell(row: pd.Series) -> str:
+        bounds = f" ({w.percent_range(row.ci_low, row.ci_high)})" if intervals else ""
+        return w.percent(row.win_rate) + bounds
+
+    seats = summary.seats.groupby("strategy")
+    rows = [
+        [name, *map(cell, seats.get_group(name).itertuples())]
+        for name in summary.standings.strategy
+    ]
+    return Table(["win rate from", *(f"seat {seat}" for seat in range(len(rows[0]) - 1))], rows)
+
+
+def unfinished_games(summary: Summary) -> int:
+    """Games that a limit of the simulation cut short."""
+    frame = summary.standings
+    return int(frame[UNFINISHED].sum()) // summary._tally.players if UNFINISHED in frame else 0
+
+
+def _ranking(summary: Summary) -> Iterator[str]:
+    frame, digits = summary.standings, _digits(summary.standings)
+    best, top = frame.iloc[0], charts.leaders(frame)
+    fair = w.percent(best.fair_share, 0)
+    rate = (
+        f"{w.percent(best.win_rate, digits)} of its games (95% interval "
+        f"{w.percent_range(best.ci_low, best.ci_high, digits)}; a fair share is {fair}"
+        + (f", and the most possible is {w.percent(best.ceiling, 0)})" if best.ceiling < 1 else ")")
+    )
+    if len(frame) == 1:
+        yield f"{best.strategy} played only itself, with a mean score of {best.mean_score:z.1f}."
+    elif not top:
+        yield f"Too few games to rank the strategies: each needs at least {MIN_BLOCKS} deals."
+    elif len(top) > 1:
+        yield f"The data cannot separate {w.listed(top)}. {best.strategy} leads, winning {rate}."
+    else:
+        gap = summary.differences.iloc[0]
+        yield f"{best.strategy} is the strongest here. It wins {rate}."
+        yield (
+            f"It is {100 * gap.difference:.{digits}f} points ahead of {gap.opponent} "
+            f"({w.points_range(gap.ci_low, gap.ci_high, digits)})."
+        )
+    if top and len(top) < len(frame) and len(frame) > 2:
+        tiers = [w.listed(list(group), 3) for _, group in frame.strategy.groupby(frame.tier)]
+        yield f"In tiers that the data separates: {'; then '.join(tiers[:8])}" + (
+            f"; then {len(tiers) - 8} more tiers." if len(tiers) > 8 else "."
+        )
+
+
+def _cycles(summary: Summary) -> Iterator[str]:
+    for ring in summary.cycles[:3]:
+        yield f"No ranking tells the whole story: {' beats '.join([*ring, ring[0]])}."
+    if not summary.cycles and len(summary.standings) > 2:
+        yield "No rock-paper-scissors cycle shows in the head-to-head results."
+
+
+def _strongest_neighbours(summary: Summary) -> pd.DataFrame:
+    clear = summary.neighbours[summary.neighbours.significant]
+    return clear.sort_values("difference", key=abs, ascending=False)
+
+
+def _neighbours(summary: Summary) -> Iterator[str]:
+    for row in _strongest_neighbours(summary).head(1).itertuples():
+        yield (
+            f"Seating matters most for {row.strategy}: it wins {100 * abs(row.difference):.1f} "
+            f"points {'more' if row.difference > 0 else 'less'} with {row.before} just before it "
+            f"than with {row.before} in another seat."
+        )
+
+
+def _metagame(summary: Summary) -> Iterator[str]:
+    if safe := charts.uninvadable(summary):
+        yield f"At a table of {w.listed(safe)}, any newcomer wins less than its fair share."
+    left = [
+        f"{r.strategy} ({w.percent(r.share, 0)})" for r in charts.survivors(summary).itertuples()
+    ]
+    yield f"If players copy whoever wins, the population settles on {w.listed(left)}."
+
+
+def findings(summary: Summary) -> list[str]:
+    found: list[str] = []
+    for source in (_ranking, _cycles, _neighbours, _metagame):
+        with contextlib.suppress(NotEnoughData):
+            found.extend(source(summary))
+    return found
+
+
+def _gaps_table(frame: pd.DataFrame, other: str, header: str) -> Table:
+    digits = _digits(frame)
+    rows = [
+        [
+            row.strategy,
+            getattr(row, other),
+            w.points(row.difference, digits),
+            w.points_range(row.ci_low, row.ci_high, digits),
+            "yes" if row.significant else "no",
+        ]
+        for row in frame.head(_MOST_PAIRS).itertuples()
+    ]
+    folded = f"Show {len(rows)} of {len(frame)} pairs" if len(rows) > _LONG else ""
+    return Table(["strategy", header, "points", "interval", "clear?"], rows, (0, 1), folded)
+
+
+def _standings_section(summary: Summary) -> Section:
+    text = (
+        "A win rate is wins, with ties split, over seats occupied. Intervals allow for games that "
+        "share a deal. The data cannot separate the strategies within a tier."
+    )
+    return Section("", text, [charts.win_rates(summary)], [standings_table(summary)])
+
+
+def _head_to_head_section(summary: Summary) -> Section:
+    text = "How often one strategy outscored another at the same table, a tie counting half."
+    return Section("", text, [charts.head_to_head(summary)])
+
+
+def _differences_section(summary: Summary) -> Section:
+    text = "Gaps in win rate. The intervals and verdicts hold for all pairs together at 95%."
+    return Section("", text, tables=[_gaps_table(summary.differences, "opponent", "against")])
+
+
+def _ratings_section(summary: Summary) -> Section:
+    text = "The mean is 1500. A lead of 400 means finishing ahead ten times for each time behind."
+    return Section("", text, [charts.ratings(summary)])
+
+
+def _seats_section(summary: Summary) -> Section:
+    text = "Every line-up plays each deal from every seat, so seats cannot bias the standings."
+    return Section("", text, tables=[seats_table(summary, intervals=True)])
+
+
+def _neighbours_section(summary: Summary) -> Section:
+    text = (
+        "The change in win rate when an opponent sits just before a strategy, not in another seat. "
+        "Largest first; the intervals hold for all pairs together."
+    )
+    frame = summary.neighbours.sort_values("difference", key=abs, ascending=False)
+    return Section("", text, tables=[_gaps_table(frame, "before", "just after")])
+
+
+def _invasion_section(summary: Summary) -> Section:
+    text = "One newcomer among copies of a resident. Above its fair share, it would spread."
+    return Section("", text, [charts.invasion(summary)])
+
+
+def _mix_section(summary: Summary) -> Section:
+    text = "Replicator dynamics on the measured win rates of every possible table."
+    return Section("", text, [charts.mix(summary)])
+
+
+def _figures_section(summary: Summary) -> Section:
+    frame = summary.standings
+    names = [name for name in frame if name.startswith("mean_") and name != "mean_score"]
+    headers = [name.removeprefix("mean_").replace("_", " ") for name in names]
+    rows = [[row.strategy, *(w.number(row[name]) for name in names)] for _, row in frame.iterrows()]
+    return Section(
+        "", "Means for one seat of one game.", tables=[Table(["strategy", *headers], rows)]
+    )
+
+
+def sections(summary: Summary) -> list[Section]:
+    """An analysis that the run cannot support says why, and shows no number."""
+    makers: dict[str, Callable[[Summary], Section]] = {
+        "Standings": _standings_section,
+        "Head to head": _head_to_head_section,
+        "Differences": _differences_section,
+        "Ratings": _ratings_section,
+        "Seats": _seats_section,
+        "Who sits just before you": _neighbours_section,
+        "Invasion": _invasion_section,
+        "The mix that survives": _mix_section,
+    }
+    if summary._tally.figure_names:
+        makers["How the games went"] = _figures_section
+    made = []
+    for title, make in makers.items():
+        try:
+            section = make(summary)
+            made.append(Section(title, section.text, section.charts, section.tables))
+        except NotEnoughData as reason:
+            made.append(Section(title, str(reason)))
+    return made

@@ -1,0 +1,52 @@
+"""How numbers and lists are written."""
+
+import math
+from collections.abc import Sequence
+
+NONE = "n/a"
+
+
+def digits_for(*widths: float) -> int:
+    """Decimals of a percentage that resolve the narrowest of these intervals."""
+    narrowest = min((width for width in widths if width > 0), default=1)
+    return 1 if narrowest > 0.004 else 2
+
+
+def percent(rate: float, digits: int = 1) -> str:
+    return NONE if math.isnan(rate) else f"{100 * rate:z.{digits}f}%"
+
+
+def percent_range(low: float, high: float, digits: int = 1) -> str:
+    return NONE if math.isnan(low) else f"{100 * low:z.{digits}f} to {percent(high, digits)}"
+
+
+def points(gap: float, digits: int = 1) -> str:
+    """A difference between rates, in percentage points."""
+    return f"{100 * gap:+z.{digits}f}"
+
+
+def points_range(low: float, high: float, digits: int = 1) -> str:
+    return f"{points(low, digits)} to {points(high, digits)}"
+
+
+def number(value: float, digits: int = 1) -> str:
+    return NONE if math.isnan(value) else f"{value:z,.{digits}f}"
+
+
+def listed(items: Sequence[object], most: int = 6) -> str:
+    """'a, b and c', cut short after `most`."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most} more")
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def shortened(label: str, most: int = 36) -> str:
+    """Labels often differ at their ends, so the middle goes."""
+    return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2 - 1) :]}"

@@ -1,0 +1,125 @@
+"""Jobs on a Dask cluster whose workers may share no disk with the client."""
+
+import functools
+import hashlib
+import importlib.metadata
+import logging
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from simkit._version import __version__
+from simkit.errors import InputError, RunError, SimkitError
+
+CONNECT_SECONDS = 5
+WORKERLESS_SECONDS = 60
+
+log = logging.getLogger("simkit")
+
+
+@functools.cache
+def build() -> str:
+    """What must be the same on both sides for results to be the same."""
+    import simkit.strategies
+
+    hasher = hashlib.sha256()
+    package, strategies = Path(__file__).parents[1], Path(simkit.strategies.__path__[0])
+    own = sorted(file for file in package.rglob("*.py") if strategies not in file.parents)
+    for file in (*own, *sorted(strategies.rglob("*.py"))):
+        hasher.update(file.read_text("utf-8").encode())
+    python, numba = "{}.{}".format(*sys.version_info), importlib.metadata.version("numba")
+    return f"simkit {__version__} ({hasher.hexdigest()[:8]}), Python {python}, numba {numba}"
+
+
+def _refuse_mismatch(client: str, worker: str) -> None:
+    if client != worker:
+        raise InputError(
+            f"Version mismatch: this client has {client}, but a worker has {worker}. "
+            "Install the same on both."
+        )
+
+
+def _run(client: str, job: bytes) -> Any:
+    """On a worker. The check comes first, as a worker may have joined after the run began."""
+    try:
+        _refuse_mismatch(client, build())
+        return cloudpickle.loads(job)()
+    except SimkitError as error:
+        return error  # as a value, which keeps its attributes and the worker's log quiet
+
+
+class Cluster:
+    def __init__(self, scheduler: Any) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise InputError(
+                '--scheduler needs Dask. In the simkit checkout, run: pip install ".[dask]"'
+            ) from None
+        self._distributed, self._futures = distributed, set[Any]()
+        self._owned = not isinstance(scheduler, distributed.Client)
+        self._client = self._connect(scheduler) if self._owned else scheduler
+        self._threads, self._counted = 1, -1.0
+        try:
+            builds = self._client.run(build, on_error="return")
+            for found in builds.values():
+                _refuse_mismatch(build(), found if isinstance(found, str) else "no working simkit")
+        except BaseException:
+            self.close()
+            raise
+
+    def _connect(self, address: Any) -> Any:
+        try:
+            return self._distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"Cannot reach a Dask scheduler at {address} ({str(error).partition(chr(10))[0]}). "
+                "Start one with `dask scheduler` and pass the address that it prints."
+            ) from None
+
+    def threads(self) -> int:
+        if time.monotonic() - self._counted > 2:
+            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        return max(1, self._threads)
+
+    def submit(self, job: Callable[[], Any]) -> Any:
+        future = self._client.submit(_run, build(), cloudpickle.dumps(job), pure=False)
+        self._futures.add(future)
+        return future
+
+    def wait(self, future: Any) -> Any:
+        """A job's result. Dask gives the jobs of a worker that dies to another."""
+        staffed = time.monotonic()
+        while True:
+            try:
+                result = future.result(timeout=0.5)
+                break
+            except TimeoutError:
+                staffed = self._still_staffed(staffed)
+            except Exception as error:
+                raise RunError(f"The cluster failed: {type(error).__name__}: {error}") from None
+        self._futures.discard(future)
+        if isinstance(result, SimkitError):
+            raise result
+        return result
+
+    def _still_staffed(self, since: float) -> float:
+        if self._client.status != "running":
+            raise RunError("The connection to the Dask scheduler was lost.")
+        self.threads()
+        if self._threads:
+            return time.monotonic()
+        log.warning("The cluster has no worker. Waiting for `dask worker ADDRESS`.")
+        if time.monotonic() - since > WORKERLESS_SECONDS:
+            raise RunError(f"The cluster has had no worker for {WORKERLESS_SECONDS} seconds.")
+        return since
+
+    def close(self) -> None:
+        for future in self._futures:
+            future.release()
+        if self._owned:
+            self._client.close(timeout=1)

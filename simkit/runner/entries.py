@@ -1,0 +1,230 @@
+"""Turns what a user names (`[LABEL=]NAME[:key=value,...]`, or objects) into labelled entrants."""
+
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from simkit import games
+from simkit.core import text
+from simkit.core.entrant import Entrant
+from simkit.core.game import Game
+from simkit.core.strategy import BaseStrategy, parameter_values, traits
+from simkit.errors import InputError, unknown
+from simkit.runner import loading
+
+MAX_ENTRANTS = 100
+MAX_LABEL = 200
+
+Entry = str | os.PathLike[str] | BaseStrategy | type[BaseStrategy]
+Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
+
+_NAME = re.compile(
+    r"\s*(?:(?P<file>.+?\.py)(?:::(?P<cls>\w+))?|(?P<name>[^\W\d][\w-]*))\s*(?::(?P<values>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class _Parsed(NamedTuple):
+    label: str | None
+    parts: re.Match[str]
+
+
+def _parse(entry: str) -> _Parsed:
+    """Labels, paths and values may all contain `=`, so try each place where a label could end."""
+    readings = []
+    for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
+        if parts := _NAME.fullmatch(entry[cut + 1 :]):
+            readings.append(_Parsed(entry[:cut].strip() if cut >= 0 else None, parts))
+    known = {name for game in games.NAMES for name in loading.bundled_names(game)}
+    for reading in readings:
+        file = reading.parts["file"]
+        if (
+            os.path.isfile(os.path.expanduser(file))
+            if file
+            else reading.parts["name"].lower() in known
+        ):  # noqa: PTH
+            return reading
+    for reading in readings:
+        if "=" not in (reading.parts["file"] or ""):
+            return reading
+    raise InputError(
+        f"Cannot read the strategy {text.shown(entry)}. Write [LABEL=]NAME[:key=value,...], "
+        "where NAME is a bundled name, FILE.py or FILE.py::Class."
+    )
+
+
+def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
+    """`a=1,reflexes.b=2` as keyword arguments for `cls`."""
+    names = {text.key_name(name): name for name in (*cls._parameters, *cls._trait_kinds)}
+    values: dict[str, Any] = {}
+    for part in text.split_commas(written):
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if not equals:
+            raise InputError(f"Write a parameter as key=value, not {text.shown(part)}.")
+        head, _, detail = key.partition(".")
+        name = head if head in names.values() else names.get(text.key_name(head))
+        if name is None or (detail and name not in cls._trait_kinds):
+            dotted = [f"{t}.{o}" for t, kind in cls._trait_kinds.items() for o in kind._options]
+            raise unknown(f"{cls.__name__} parameter", key, [*names.values(), *dotted])
+        target = values.setdefault(name, {}) if name in cls._trait_kinds else values
+        slot = (detail or "preset") if name in cls._trait_kinds else name
+        if slot in target:
+            raise InputError(f"{key} is given twice for {cls.__name__}. Keep one.")
+        target[slot] = (
+            value if name in cls._trait_kinds else cls._parameters[name].check(key, value)
+        )
+    return values
+
+
+def _build(cls: type[BaseStrategy], values: dict[str, Any]) -> BaseStrategy:
+    try:
+        return cls(**values)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot make a {cls.__name__}: {type(error).__name__}: {error}") from None
+
+
+def settings(strategy: BaseStrategy) -> str:
+    """What differs from the defaults, as it is typed after the colon."""
+    parts = []
+    for name, value in parameter_values(strategy).items():
+        if value != strategy._parameters[name].default:
+            parts.append(f"{name}={str(value).lower() if isinstance(value, bool) else value}")
+    for name, trait in traits(strategy).items():
+        for key, value in trait._changes().items():
+            parts.append(f"{name}={value}" if key == "preset" else f"{name}.{key}={value}")
+    return ",".join(parts)
+
+
+def typed(entrant: Entrant) -> str:
+    """The entrant as a `-s` entry, without a label."""
+    return ":".join(filter(None, (entrant.name, settings(entrant.strategy))))
+
+
+def _name_of(cls: type[BaseStrategy]) -> str:
+    if cls.__module__.startswith("simkit.strategies."):
+        return cls.__module__.rpartition(".")[2]
+    module = sys.modules.get(cls.__module__)
+    file = getattr(module, "__file__", None)
+    reachable = file and Path(file).is_file() and getattr(module, cls.__name__, None) is cls
+    return f"{file}::{cls.__name__}" if reachable else f"FILE.py::{cls.__name__}"
+
+
+def _expand(game: Game, entry: Any, files: loading.Files) -> list[Entrant]:
+    """The entrants of one entry; their label is empty unless the user gave one."""
+    if isinstance(entry, (str, os.PathLike)):
+        label, parts = _parse(str(entry))
+        if parts["file"]:
+            found = files.strategies(parts["file"], parts["cls"])
+            classes = {f"{parts['file']}::{name}": cls for name, cls in found.items()}
+            suited = {n: cls for n, cls in classes.items() if issubclass(cls, game.strategy_type)}
+            classes = suited or classes
+        else:
+            classes = {parts["name"].lower(): loading.bundled(game.name, parts["name"])}
+        return [
+            Entrant(label or "", _build(cls, _keywords(cls, parts["values"] or "")), name)
+            for name, cls in classes.items()
+        ]
+    cls = entry if isinstance(entry, type) else type(entry)
+    if not loading.is_playable(cls):
+        raise InputError(
+            f"{text.shown(entry)} is not a strategy. Pass a name, a file, or a subclass of "
+            f"{game.name}.Strategy that has a `choose` method."
+        )
+    entrant = Entrant("", _build(cls, {}) if entry is cls else entry, _name_of(cls))
+    return [entrant.with_values({})]  # a copy, so that later changes to the object do not leak in
+
+
+def _items(entries: Entries | None) -> list[tuple[str | None, Any]]:
+    if isinstance(entries, Mapping):
+        return [(str(label), entry) for label, entry in entries.items()]
+    many = isinstance(entries, Iterable) and not isinstance(entries, str)
+    each: Any = () if entries is None else entries if many else (entries,)
+    return [(None, entry) for entry in each]
+
+
+def listed(entries: Entries | None) -> list[Entry]:
+    return [entry for _, entry in _items(entries)]
+
+
+def choose_game(name: str | None, entries: Entries | None) -> Game:
+    """The game that was asked for; failing that, the one that the strategy objects are for."""
+    if name is None and not isinstance(entries, Iterator):
+        for entry in listed(entries):
+            cls = entry if isinstance(entry, type) else type(entry)
+            if loading.is_playable(cls):
+                return loading.game_of(cls)
+    return games.get(name or games.DEFAULT)
+
+
+def game_written_for(name: str | None, entry: Entry) -> Game:
+    """As `choose_game`, but it also looks inside a file."""
+    if name is None and isinstance(entry, (str, os.PathLike)):
+        found = _expand(games.get(games.DEFAULT), entry, loading.Files())
+        return loading.game_of(type(found[0].strategy))
+    return choose_game(name, [entry])
+
+
+def resolve(game: Game, entries: Entries | None) -> list[Entrant]:
+    """An entrant for each strategy named. Repeats still share a label; see `distinct`."""
+    files, entrants = loading.Files(), []
+    for label, entry in _items(entries):
+        for entrant in _expand(game, entry, files):
+            if not isinstance(entrant.strategy, game.strategy_type):
+                other = loading.game_of(type(entrant.strategy))
+                raise InputError(
+                    f"{type(entrant.strategy).__name__} is a {other.title} strategy, but the game "
+                    f"is {game.title}. Add --game {other.name}."
+                )
+            short = typed(replace(entrant, name=entrant.name.rpartition("::")[2]))
+            given = label or entrant.label
+            entrants.append(replace(entrant, label=_checked(given) if given else short))
+        if len(entrants) > MAX_ENTRANTS:
+            raise InputError(f"A run takes at most {MAX_ENTRANTS} entrants. Split the field.")
+    return entrants
+
+
+def resolve_one(game: Game, entry: Entry) -> Entrant:
+    found = resolve(game, [entry])
+    if len(found) > 1:
+        raise InputError(f"{entry} has several strategies. Pick one, as in {found[0].name}.")
+    return found[0]
+
+
+def _checked(label: str) -> str:
+    if len(label) > MAX_LABEL or any(unicodedata.category(c) in ("Cc", "Cs") for c in label):
+        raise InputError(
+            f"The label {text.shown(label)} must be one line of at most {MAX_LABEL} characters."
+        )
+    return label
+
+
+def distinct(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """Number repeated labels: `duck`, `duck#2`."""
+    found: dict[str, Entrant] = {}
+    for entrant in entrants:
+        label, copies = entrant.label, 1
+        while label in found:
+            copies += 1
+            label = f"{entrant.label}#{copies}"
+        found[label] = replace(entrant, label=label)
+    return list(found.values())
+
+
+def lineup(entrants: list[Entrant]) -> tuple[list[Entrant], tuple[int, ...]]:
+    """For one fixed table: each repeated entry once, and who sits where."""
+    keys = [(e.label, e.survey.digest, typed(e)) for e in entrants]
+    unique = dict(zip(keys, entrants, strict=True))
+    return distinct(unique.values()), tuple(list(unique).index(key) for key in keys)
+
+
+def fast_bundled(game: Game) -> list[str]:
+    """The default field: all bundled strategies but those that say `slow = True`."""
+    names = loading.bundled_names(game.name)
+    return [name for name in names if not getattr(loading.bundled(game.name, name), "slow", False)]

@@ -1,0 +1,125 @@
+"""Finds strategy classes: the bundled ones, and those in a user's file."""
+
+import contextlib
+import functools
+import importlib
+import itertools
+import linecache
+import pkgutil
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+
+from simkit import games
+from simkit.core.game import Game
+from simkit.core.strategy import BaseStrategy
+from simkit.errors import InputError, unknown
+from simkit.jit.reach import is_installed
+
+_serial = itertools.count()
+
+
+def bundled_names(game: str) -> list[str]:
+    package = importlib.import_module(f"simkit.strategies.{game}")
+    return sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+
+
+def bundled(game: str, name: str) -> type[BaseStrategy]:
+    if name.lower() not in bundled_names(game):
+        error = unknown(f"{game.capitalize()} strategy", name, bundled_names(game))
+        raise InputError(f"{error} Name your own as FILE.py or FILE.py::Class.")
+    (cls,) = _defined_in(importlib.import_module(f"simkit.strategies.{game}.{name.lower()}"))
+    return cls
+
+
+def game_of(cls: type[BaseStrategy]) -> Game:
+    return next(g for g in map(games.get, games.NAMES) if issubclass(cls, g.strategy_type))
+
+
+def is_playable(cls: object) -> bool:
+    """Whether this is a strategy class with a `choose` of its own."""
+    if not (isinstance(cls, type) and issubclass(cls, BaseStrategy) and hasattr(cls, "choose")):
+        return False
+    return cls.choose is not game_of(cls).strategy_type.choose  # type: ignore[attr-defined]
+
+
+def _defined_in(module: ModuleType) -> list[type[BaseStrategy]]:
+    found = [
+        cls
+        for name, cls in vars(module).items()
+        if is_playable(cls) and cls.__module__ == module.__name__ and not name.startswith("_")
+    ]
+    return list(dict.fromkeys(found))
+
+
+class Files:
+    """Runs each named file once, and afresh for each tournament, so that edits take effect."""
+
+    def __init__(self) -> None:
+        self._run = functools.cache(_run)
+
+    def strategies(self, file: str, class_name: str | None) -> dict[str, type[BaseStrategy]]:
+        module = self._run(Path(file).expanduser().resolve(), file)
+        playable = {name: cls for name, cls in vars(module).items() if is_playable(cls)}
+        if class_name is not None:
+            if class_name not in playable:
+                raise unknown(f"strategy class in {file}:", class_name, playable)
+            return {class_name: playable[class_name]}
+        if not (defined := _defined_in(module)):
+            raise InputError(
+                f"{file} defines no strategy: a subclass of a game's Strategy with a `choose` "
+                "method. `simkit new NAME` writes one."
+            )
+        names = {cls: name for name, cls in reversed(playable.items())}
+        return {names[cls]: cls for cls in defined}
+
+
+def _run(path: Path, as_typed: str) -> ModuleType:
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read the strategy file {as_typed} ({error.strerror}).") from None
+    module = ModuleType(f"simkit_user_{next(_serial)}")
+    module.__file__ = str(path)
+    linecache.clearcache()
+    try:
+        with _importing_beside(path, module):
+            exec(compile(source, str(path), "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
+        where = f", line {frames[-1].lineno}" if frames else ""
+        raise InputError(f"{as_typed}{where}: {type(error).__name__}: {error}") from None
+    return module
+
+
+@contextlib.contextmanager
+def _importing_beside(path: Path, module: ModuleType) -> Iterator[None]:
+    """Let a file import its neighbours, then forget them, so that the next load reads them anew.
+
+    No bytecode is written, as Python takes two edits within one second for the same file.
+    """
+
+    def neighbours() -> dict[str, ModuleType]:
+        found = {}
+        for name, loaded in list(sys.modules.items()):
+            top = name.partition(".")[0]
+            file = isinstance(loaded, ModuleType) and vars(loaded).get("__file__")
+            homes = (str(path.parent / f"{top}.py"), str(path.parent / top / "_")[:-1])
+            if file and file.startswith(homes) and top != "simkit" and not is_installed(name):
+                found[name] = sys.modules.pop(name)
+        return found
+
+    earlier, wrote_bytecode = neighbours(), sys.dont_write_bytecode
+    sys.modules[module.__name__], sys.dont_write_bytecode = module, True
+    sys.path.insert(0, str(path.parent))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(path.parent))
+        sys.dont_write_bytecode = wrote_bytecode
+        del sys.modules[module.__name__]
+        neighbours()
+        sys.modules.update(earlier)

@@ -1,0 +1,191 @@
+"""Where games are played: threads, local processes, or a Dask cluster."""
+
+import collections
+import concurrent.futures as futures
+import functools
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, Self, TypeVar
+
+from simkit.core import text
+from simkit.core.entrant import Entrant
+from simkit.core.game import Game
+from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match, cancelled
+from simkit.core.options import GameRules
+from simkit.errors import InputError, RunError
+
+T = TypeVar("T")
+
+MAX_WORKERS = 1024
+_PROCESSES_AFTER = 1.5  # seconds; a shorter plain-Python run is done before they would have started
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _timed(job: Callable[[], T]) -> tuple[float, T]:
+    began = time.perf_counter()
+    result = job()
+    return time.perf_counter() - began, result
+
+
+class Pool:
+    """Runs jobs and gives their results back in order, with a bounded number in flight."""
+
+    def __init__(
+        self,
+        workers: int | None = None,
+        scheduler: Any = None,
+        compiled: bool = True,
+        move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+    ) -> None:
+        self.workers = (
+            _cores() if workers is None else text.whole("workers", workers, 1, MAX_WORKERS)
+        )
+        self._move_timeout = text.number("move_timeout", move_timeout, 0.1)
+        if scheduler is not None and not compiled:
+            raise InputError("--no-compile plays in this process, so it cannot use --scheduler.")
+        self._scheduler, self._compiled = scheduler, compiled
+        self._cancel = threading.Event()
+        self._threads = futures.ThreadPoolExecutor(
+            self.workers, "simkit", cancelled.set, (self._cancel,)
+        )
+        self._cluster: Any = None
+        self._processes: Any = None
+        self._plain: list[Entrant] = []
+        self._began: float | None = None
+
+    def __enter__(self) -> Self:
+        if self._scheduler is not None:
+            from simkit.runner.cluster import Cluster
+
+            self._cluster = Cluster(self._scheduler)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._cancel.set()
+        self._threads.shutdown(cancel_futures=True)
+        if self._processes:
+            self._processes.shutdown(kill_workers=True)
+        if self._cluster:
+            self._cluster.close()
+
+    def prepare(self, game: Game, entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
+        """Compile the entrants; any that cannot be compiled will play in plain Python."""
+        if not self._compiled:
+            return tuple(replace(entrant, plain=True) for entrant in entrants)
+        ready: list[Entrant] = []
+        for entrant in entrants:
+            known = any(type(entrant.strategy) is type(e.strategy) for e in self._plain)
+            ready.append(
+                replace(entrant, plain=True)
+                if known
+                else entrant.compiled_if_possible(game.view_type)
+            )
+            self._plain += ready[-1:] if ready[-1].plain else []
+        return tuple(ready)
+
+    def match(
+        self, game: Game, rules: GameRules, players: int, entrants: Sequence[Entrant]
+    ) -> Match:
+        """A match of prepared entrants. For a debugger's sake, `compiled=False` is not timed."""
+        timeout = self._move_timeout if self._compiled else None
+        match = Match(game, rules, players, tuple(entrants), timeout)
+        match.warm_up()
+        return match
+
+    def map(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+        if not self._compiled:
+            yield from (job() for job in jobs)
+            return
+        self._began = self._began or time.monotonic()
+        flying: collections.deque[futures.Future[T]] = collections.deque()
+        for job in jobs:
+            flying.append(self._submit(job))
+            while flying and (len(flying) >= self._room() or flying[0].done()):
+                yield self._wait(flying.popleft())
+        while flying:
+            yield self._wait(flying.popleft())
+
+    def spans(
+        self, job: Callable[[int, int], T], first: int, stop: int, largest: int
+    ) -> Iterator[tuple[int, int, T]]:
+        """Cover `range(first, stop)` with calls of `job(start, count)`.
+
+        Calls grow to about a quarter of a second, or to a hundredth of the time so far, up to half
+        a minute. That is as much as an interruption loses.
+        """
+        began, size = time.monotonic(), 1
+        issued: collections.deque[tuple[int, int]] = collections.deque()
+
+        def jobs(start: int) -> Iterator[Callable[[], tuple[float, T]]]:
+            while start < stop:
+                share = -(-(stop - start) // self._width()) if size > 256 else stop - start
+                count = min(size, max(share, size // 8), stop - start)
+                issued.append((start, count))
+                yield functools.partial(_timed, functools.partial(job, start, count))
+                start += count
+
+        for seconds, result in self.map(jobs(first)):
+            start, count = issued.popleft()
+            aim = min(max(0.25, (time.monotonic() - began) / 100), 30)
+            size = max(1, min(int(count * aim / max(seconds, 1e-6)), largest))
+            yield start, count, result
+
+    def _width(self) -> int:
+        return int(self._cluster.threads()) if self._cluster else self.workers
+
+    def _room(self) -> int:
+        """Plain Python holds the GIL, so until its processes start it gets one job at a time."""
+        if self._plain and not (self._processes or self._cluster):
+            return 1
+        return 2 * self._width()
+
+    def _submit(self, job: Callable[[], T]) -> futures.Future[T]:
+        is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER
+        if self._plain and is_long and self.workers > 1 and self._processes is None:
+            self._processes = not self._cluster and _start_processes(self.workers, self._plain)
+        future: futures.Future[T] = (self._cluster or self._processes or self._threads).submit(job)
+        return future
+
+    def _wait(self, future: futures.Future[T]) -> T:
+        if self._cluster:
+            result: T = self._cluster.wait(future)
+            return result
+        while not futures.wait([future], 0.1).done:  # short waits let Ctrl-C in on every system
+            continue
+        try:
+            return future.result()
+        except futures.BrokenExecutor:
+            raise RunError("A worker process died. Use --workers 1 to see why.") from None
+
+
+def _start_processes(workers: int, entrants: Sequence[Entrant]) -> Any:
+    """Local processes, or False if a strategy cannot be sent to them."""
+    import loky
+
+    try:
+        for entrant in entrants:
+            entrant.__reduce__()
+    except InputError:
+        return False
+    return loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
+
+
+def _follow_parent(parent: int) -> None:
+    """A worker process leaves Ctrl-C to its parent, and ends if that is killed."""
+    import signal
+
+    import psutil
+
+    def follow() -> None:
+        while psutil.Process().ppid() == parent and psutil.pid_exists(parent):
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, daemon=True).start()

@@ -1,0 +1,135 @@
+"""Who plays whom: one endless sequence of line-ups that does not depend on a run's length.
+
+A *block* is one line-up playing one deal in each of its rotations. A *lap* is a pattern such as
+(0, 2, 5, 3) shifted through all entrants, so that each plays equally often. A *cycle* is a lap for
+every pattern, which makes every company, seat and neighbour order equally frequent. Patterns come
+in a scattered order, so any prefix is nearly balanced.
+
+The sequence is part of the stored format: replays depend on it.
+"""
+
+import functools
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from simkit.jit.kernel import Kernel
+from simkit.jit.primitives import multiply_high
+from simkit.jit.rng import FIELD, stream
+from simkit.jit.struct import Ints
+
+ROUND_ROBIN, MIXED, LINEUP = "round-robin", "mixed", "lineup"
+
+
+@dataclass(frozen=True)
+class Schedule:
+    kind: str
+    entrants: int
+    players: int
+    lineup: tuple[int, ...] = ()
+
+    @property
+    def lap(self) -> int:
+        """Blocks in a lap."""
+        return 1 if self.kind == LINEUP else self.entrants
+
+    @property
+    def cycle(self) -> int:
+        """Blocks in a cycle."""
+        return self.lap * self._patterns * (2 if self.kind == MIXED else 1)
+
+    def lineups(self, first: int, count: int) -> Ints:
+        """The entrants of `count` blocks, in their order round the table."""
+        if self.kind == LINEUP:
+            return np.tile(np.array(self.lineup, np.int64), (count, 1))
+        laps = np.arange(first // self.lap, (first + count - 1) // self.lap + 1)
+        patterns = self._mixed(laps) if self.kind == MIXED else self._even(laps)
+        shifted = (patterns[:, None, :] + np.arange(self.lap)[:, None]) % self.entrants
+        return shifted.reshape(-1, self.players)[first % self.lap :][:count]
+
+    def tables(self, first: int, count: int) -> Ints:
+        """The entrant in each seat of each game of `count` blocks."""
+        return rotations(self.lineups(first, count))
+
+    @functools.cached_property
+    def _patterns(self) -> int:
+        if self.kind == LINEUP:
+            return 1
+        if self.kind == MIXED:
+            return int(self.entrants ** (self.players - 1))
+        if self.entrants < self.players:
+            return len(self._repeating)
+        return math.perm(self.entrants - 1, self.players - 1)
+
+    @functools.cached_property
+    def _repeating(self) -> Ints:
+        """With fewer entrants than seats: the patterns that repeat them as evenly as possible."""
+        others = itertools.product(range(self.entrants), repeat=self.players - 1)
+        rows = np.array([(0, *rest) for rest in others])
+        counts = (rows[:, :, None] == np.arange(self.entrants)).sum(axis=1)
+        even: Ints = rows[np.ptp(counts, axis=1) <= 1]
+        return even
+
+    def _scatter(self, laps: Ints) -> Ints:
+        """Visit every pattern once a cycle, in steps of about the golden ratio."""
+        total = self._patterns
+        steps = itertools.count(total * 618_034 // 1_000_000)
+        return laps % total * next(s for s in steps if math.gcd(s, total) == 1) % total
+
+    def _even(self, laps: Ints) -> Ints:
+        index = self._scatter(laps)
+        if self.entrants < self.players:
+            return self._repeating[index]
+        patterns = np.zeros((len(laps), self.players), np.int64)
+        for place in range(1, self.players):
+            index, pick = np.divmod(index, self.entrants - place)
+            for taken in np.sort(patterns[:, :place], axis=1).T:
+                pick += pick >= taken
+            patterns[:, place] = pick
+        return patterns
+
+    def _mixed(self, laps: Ints) -> Ints:
+        """Laps alternate: any table at all, then one entrant among copies of another."""
+        index = self._scatter(laps // 2)
+        patterns = np.zeros((len(laps), self.players), np.int64)
+        for place in range(1, self.players):
+            index, patterns[:, place] = np.divmod(index, self.entrants)
+        invasions = laps % 2 == 1
+        patterns[invasions, 1:] = ((laps[invasions] // 2 + 1) % self.entrants)[:, None]
+        return patterns
+
+
+def rotations(lineups: Ints) -> Ints:
+    """In game `r` of a block, seat `s` holds place `(s + r) % players` of the line-up."""
+    players = lineups.shape[1]
+    places = (np.arange(players)[:, None] + np.arange(players)).ravel() % players
+    return np.take(lineups, places, axis=1).reshape(-1, players)
+
+
+def _draw_field(seed: int, first: int, field: Ints, lineups: Ints) -> int:
+    blocks, players = lineups.shape
+    for block in range(blocks):
+        for place in range(players):
+            bits = stream(seed, FIELD, 8 * (first + block) + place)
+            lineups[block, place] = field[multiply_high(bits, len(field))]
+    return 0
+
+
+_DRAW_FIELD = Kernel(_draw_field, "the draw of opponents")
+
+
+def against_field(seed: int, first: int, count: int, players: int, one: int, field: Ints) -> Ints:
+    """Tables for blocks in which `one` meets opponents drawn independently from `field`."""
+    lineups = np.empty((count, players), np.int64)
+    _DRAW_FIELD(seed, first, field, lineups)
+    lineups[:, 0] = one
+    return rotations(lineups)
+
+
+def first_place(values: np.ndarray) -> np.ndarray:
+    """From values by game and seat, those of the line-up's first place, by block and rotation."""
+    players = values.shape[1]
+    games = np.arange(players)
+    return values.reshape(-1, players, players)[:, games, -games]

@@ -1,0 +1,188 @@
+"""A run directory: a manifest and the parts that it lists, each written atomically."""
+
+import contextlib
+import datetime
+import importlib.metadata
+import itertools
+import json
+import os
+import platform
+import time
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from simkit._version import __version__
+from simkit.errors import InputError, RunError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_LOCK = ".lock"
+_UNCHECKED = ("format", "versions", "checksum")
+
+Part = dict[str, Any]
+Place = str | os.PathLike[str]
+
+
+def write_atomically(path: Path, data: bytes, sync: bool = False) -> None:
+    """Readers see the old file or the whole new one. Parquet readers skip the dot file."""
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("wb") as file:
+            file.write(data)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> RunError:
+    return RunError(f"Cannot write {path}: {error.strerror}. Free some space or check permissions.")
+
+
+def fresh_path(name: str) -> Path:
+    """A new, empty folder under results/."""
+    stem = f"{name}-{datetime.datetime.now():%Y%m%d-%H%M%S}"
+    for copy in itertools.count(1):
+        path = Path("results", stem if copy == 1 else f"{stem}-{copy}")
+        try:
+            path.mkdir(parents=True)
+        except OSError as error:
+            if not path.exists():
+                raise _unwritable(path, error) from None
+        else:
+            break
+    return path
+
+
+def refuse_existing(path: Path) -> None:
+    if not os.path.lexists(path):
+        return
+    if (path / MANIFEST).exists():
+        raise InputError(f"{path} already holds a run. Add --resume, or choose another --out.")
+    if not path.is_dir() or any(not item.name.startswith(".") for item in path.iterdir()):
+        raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
+
+
+def _checksum(manifest: Mapping[str, Any]) -> int:
+    checked = {key: value for key, value in manifest.items() if key not in _UNCHECKED}
+    return zlib.crc32(json.dumps(checked, sort_keys=True).encode())
+
+
+class Store:
+    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
+        self.path, self.manifest = path, manifest
+        self._next_commit = 0.0
+
+    @classmethod
+    def new(cls, path: Path, kind: str, setup: Mapping[str, Any]) -> "Store":
+        """A run that exists only in memory until it is `writing`."""
+        libraries = ("numba", "numpy", "pandas", "pyarrow")
+        versions = {"simkit": __version__, "python": platform.python_version()}
+        versions |= {name: importlib.metadata.version(name) for name in libraries}
+        manifest = {"format": FORMAT, "kind": kind, **setup, "versions": versions, "parts": []}
+        return cls(path, json.loads(json.dumps(manifest)))
+
+    @classmethod
+    def open(cls, place: Place, kind: str | None = None) -> "Store":
+        path = Path(place).expanduser()
+        file = path / MANIFEST
+        try:
+            manifest = json.loads(file.read_bytes())
+            newer = manifest["format"] > FORMAT
+            intact = newer or (manifest["checksum"] == _checksum(manifest) and manifest["versions"])
+        except OSError as error:
+            raise InputError(f"No run at {path}: cannot read {file} ({error.strerror}).") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            intact = False
+        if not intact:
+            raise InputError(f"{file} is damaged or was edited. Restore it from a copy.")
+        if newer:
+            raise InputError(
+                f"{file} has format {manifest['format']}, and this simkit reads up to {FORMAT}. "
+                "Install a newer simkit."
+            )
+        if kind not in (None, manifest["kind"]):
+            raise InputError(f"{path} holds a {manifest['kind']} run, not a {kind} run.")
+        return cls(path, manifest)
+
+    @property
+    def parts(self) -> list[Part]:
+        parts: list[Part] = self.manifest["parts"]
+        return parts
+
+    def read(self, part: Part) -> bytes:
+        file = self.path / part["file"]
+        try:
+            data = file.read_bytes()
+        except OSError as error:
+            problem = f"cannot be read ({error.strerror})"
+        else:
+            if len(data) == part["bytes"] and zlib.crc32(data) == part["crc32"]:
+                return data
+            problem = "is truncated or damaged"
+        again = f"simkit {self.manifest['kind']} --resume --out {self.path}"
+        raise InputError(f"{file} {problem}. `{again}` plays that part again.")
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the run's lock, and leave the manifest up to date however this ends."""
+        lock = filelock.FileLock(self.path / _LOCK, timeout=0)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout:
+            raise InputError(f"Another process is writing {self.path}. Let it end first.") from None
+        except OSError as error:
+            raise _unwritable(self.path, error) from None
+        try:
+            if "checksum" in self.manifest:  # someone may have written since we read it
+                self.manifest = Store.open(self.path).manifest
+            else:
+                refuse_existing(self.path)
+            self.commit()
+            try:
+                yield
+            except BaseException:
+                with contextlib.suppress(RunError):
+                    self.commit()
+                raise
+            self.commit()
+        finally:
+            lock.release()
+
+    def drop_damaged(self, folder: str) -> None:
+        """Forget parts that cannot be read, and delete any that a killed run left unlisted."""
+        for part in list(self.parts):
+            try:
+                self.read(part)
+            except InputError:
+                self.parts.remove(part)
+        self.commit()
+        listed = {self.path / part["file"] for part in self.parts}
+        for file in {*(self.path / folder).glob("part-*"), *(self.path / folder).glob(".part-*")}:
+            if file not in listed:
+                file.unlink()
+
+    def add(self, file: str, data: bytes, **facts: Any) -> None:
+        write_atomically(self.path / file, data)
+        self.parts.append({"file": file, **facts, "bytes": len(data), "crc32": zlib.crc32(data)})
+        if time.monotonic() >= self._next_commit:
+            self.commit()
+
+    def commit(self) -> None:
+        """Write the manifest. `add` spends at most a fiftieth of a run's time on that."""
+        began = time.monotonic()
+        self.parts.sort(key=lambda part: part["file"])
+        self.manifest["progress"]["games_done"] = sum(part["games"] for part in self.parts)
+        self.manifest["checksum"] = _checksum(self.manifest)
+        write_atomically(self.path / MANIFEST, json.dumps(self.manifest, indent=1).encode(), True)
+        self._next_commit = began + 50 * (time.monotonic() - began)
