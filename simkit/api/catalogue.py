@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from simkit import games
+from simkit.core import loading
 from simkit.core.text import shown
 from simkit.errors import InputError
-from simkit.runner import loading
 from simkit.runner.store import Place, write_atomically
 
 

@@ -10,8 +10,9 @@ import pandas as pd
 
 from simkit.analysis.intervals import ratio
 from simkit.analysis.tally import lone_win_rates
-from simkit.core import text
+from simkit.core import entries, text
 from simkit.core.entrant import Entrant
+from simkit.core.entries import Entry
 from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.options import GameRules
@@ -21,8 +22,7 @@ from simkit.jit.machine import CompileError
 from simkit.reporting import document
 from simkit.reporting import wording as w
 from simkit.reporting.progress import Progress
-from simkit.runner import duel, entries, records
-from simkit.runner.entries import Entry
+from simkit.runner import duel, records
 
 PASS, WARN, FAIL, INFO = "pass", "warn", "fail", "info"
 
@@ -172,7 +172,7 @@ class _Examiner:
         """Everything that happened in some games."""
         tables = self.tables(first + games, self.players)[first:]
         return self.game.transcribe(
-            match.play(self.seed, first, tables, 1, MOVES).trace, self.players
+            match.play(self.seed, first, tables, 1, MOVES, 2000 * games).trace, self.players
         )
 
     def repeats(self) -> _Finding:

@@ -12,15 +12,15 @@ from simkit.analysis.sequential import Evidence
 from simkit.analysis.tally import lone_win_rates
 from simkit.api import running
 from simkit.api.running import Execution
-from simkit.core import text
+from simkit.core import entries, text
+from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
 from simkit.errors import InputError
 from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
 from simkit.reporting.chart import Chart
 from simkit.reporting.progress import Progress
-from simkit.runner import duel, entries, records
-from simkit.runner.entries import Entries, Entry
+from simkit.runner import duel, records
 from simkit.runner.pool import Pool
 
 if TYPE_CHECKING:

@@ -19,10 +19,10 @@ from simkit.api import running
 from simkit.api.transcript import Transcript, transcribe
 from simkit.core import text
 from simkit.core.entrant import Entrant
+from simkit.core.entries import Entries
 from simkit.errors import RunError
 from simkit.reporting import document, tournament_charts, tournament_report
 from simkit.runner import parts, records, store
-from simkit.runner.entries import Entries
 from simkit.runner.pool import Pool
 from simkit.runner.schedule import LINEUP, MIXED, Schedule
 from simkit.runner.store import Part, Place, Store

@@ -8,13 +8,13 @@ from simkit.analysis.tally import Tally
 from simkit.api import running
 from simkit.api.result import Result, read_tally, remove_summaries, replay_command, schedule_of
 from simkit.api.running import Execution, InResults
-from simkit.core import text
+from simkit.core import entries, text
 from simkit.core.entrant import Entrant
+from simkit.core.entries import Entries
 from simkit.core.match import Match
 from simkit.errors import InputError
 from simkit.reporting.progress import Progress
-from simkit.runner import entries, parts, records
-from simkit.runner.entries import Entries
+from simkit.runner import parts, records
 from simkit.runner.pool import Pool
 from simkit.runner.schedule import LINEUP, MIXED, ROUND_ROBIN
 from simkit.runner.store import Place, Store

@@ -13,6 +13,7 @@ from simkit.api import running
 from simkit.core import text
 from simkit.core.game import UNFINISHED, Game
 from simkit.core.match import Match
+from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
 from simkit.errors import InputError
 from simkit.reporting import document
@@ -23,6 +24,23 @@ MAX_FILE_BYTES = 1 << 28
 
 class Transcript(dict[str, Any]):
     """The JSON form of a game. It prints as text, and a notebook shows it as a page."""
+
+    @classmethod
+    def _of(
+        cls,
+        game: Game,
+        rules: GameRules,
+        seed: int,
+        game_id: int,
+        seats: list[str],
+        scores: list[int],
+        unfinished: bool,
+        rounds: list[dict[str, Any]],
+    ) -> "Transcript":
+        setup = {"format": FORMAT, "game": game.name, "rules": rules.to_dict(), "seed": seed}
+        return cls(
+            setup, game_id=game_id, seats=seats, scores=scores, unfinished=unfinished, rounds=rounds
+        )
 
     @property
     def _game(self) -> Game:
@@ -66,19 +84,11 @@ class Transcript(dict[str, Any]):
 
 def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Transcript:
     """Play game `number` of a tournament with the entrants `seats`, and write it down."""
-    results, trace = match.play(seed, number, seats[None], match.players, MOVES)
-    figures = dict(zip(match.game.figures, results[1:, 0, 0].tolist(), strict=True))
-    return Transcript(
-        format=FORMAT,
-        game=match.game.name,
-        seed=seed,
-        game_id=number,
-        rules=match.rules.to_dict(),
-        seats=[match.entrants[index].label for index in seats],
-        scores=results[0, 0].tolist(),
-        unfinished=bool(figures.get(UNFINISHED)),
-        rounds=match.game.transcribe(trace, match.players),
-    )
+    results, trace = match.play(seed, number, seats[None], match.players, MOVES, room=10_000)
+    game, labels = match.game, [match.entrants[index].label for index in seats]
+    scores, cut = results[0, 0].tolist(), bool(game.count_unfinished(results))
+    rounds = game.transcribe(trace, match.players)
+    return Transcript._of(game, match.rules, seed, number, labels, scores, cut, rounds)
 
 
 def read(path: Path) -> Transcript:

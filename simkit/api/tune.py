@@ -14,8 +14,9 @@ from simkit.analysis.intervals import Estimate, ratio, require
 from simkit.analysis.tally import lone_win_rates
 from simkit.api import running
 from simkit.api.running import Execution, InResults
-from simkit.core import text
+from simkit.core import entries, text
 from simkit.core.entrant import Entrant
+from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
@@ -23,8 +24,7 @@ from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
 from simkit.reporting.chart import Chart
 from simkit.reporting.progress import Progress
-from simkit.runner import duel, entries, records
-from simkit.runner.entries import Entries, Entry
+from simkit.runner import duel, records
 from simkit.runner.pool import Pool
 from simkit.runner.schedule import first_place
 from simkit.runner.search_space import SearchSpace

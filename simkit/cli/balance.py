@@ -39,6 +39,7 @@ from simkit.cli import flags, process
     multiple=True,
     help="The least difference that matters: a number, or a share of the metric's value such as 10%.",
 )
+@click.option("--independent", is_flag=True, help="Give each variant its own deals.")
 @flags.seed
 @flags.run_directory
 @flags.execution
@@ -57,7 +58,7 @@ def command(
         given = options | {"rules": file}
         flags.take_rules(given)
         variants[file if file not in variants else f"{file}#{len(variants) + 1}"] = given["rules"]
-    options["rules"] = files[0] if files else None
+    options["rules"] = files[0] if len(files) == 1 else None
     flags.take_rules(options)
     flags.take_out(options)
     with process.guarding_stdout(as_json):

@@ -26,7 +26,7 @@ def command(strategy: str, as_json: bool, **options: Any) -> None:
 
     FILE is named as for -s. The exit status is 1 if a check fails.
     """
-    from simkit.runner import entries
+    from simkit.core import entries
 
     with process.guarding_stdout(as_json):
         game = entries.game_written_for(options["game"], strategy)

@@ -19,7 +19,7 @@ from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit import reach
 from simkit.jit.kernel import compile_entry
 from simkit.jit.machine import CompileError
-from simkit.jit.primitives import ENTRY, RAISED, as_move, at
+from simkit.jit.primitives import ENTRY, RAISED, address, as_move, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Field, Ints, Struct, class_members
 
@@ -113,6 +113,16 @@ class Entrant:
             return replace(self, plain=True)
         return self
 
+    def sit(self, view_type: type[BaseView], stream: Rng) -> Callable[[Any], int]:
+        """For games driven from Python: a function from view to move, with one game's memory."""
+        seat = Seat(self.row())
+        seat.rng = stream._state
+        if self.plain:
+            player, rng = _at_start_of_game(self.strategy), Rng(seat._raw)
+            return lambda view: player.choose(view, rng)
+        entry = ENTRY(self.compile(view_type))
+        return lambda view: int(entry(address(view), address(seat)))
+
     def explain(self, error: CompileError) -> str:
         code = getattr(self._members["choose"], "__code__", None)
         file, line = error.where or ((code.co_filename, code.co_firstlineno) if code else ("?", 0))
@@ -168,6 +178,12 @@ def _entry(self_type: Any, view_type: type[BaseView]) -> Callable[[int, int], in
     return entry
 
 
+def _at_start_of_game(strategy: BaseStrategy) -> Any:
+    player = copy.copy(strategy)
+    vars(player).update({name: slot.fresh() for name, slot in player._memory.items()})
+    return player
+
+
 class PlainPlayer:
     """Puts a strategy that runs in Python behind the same kind of address as a compiled one."""
 
@@ -192,7 +208,6 @@ class PlainPlayer:
         return int(move) if is_whole and 0 <= move < 63 else -1
 
     def _sit(self, seat_address: int) -> None:
-        seat, player = at(Seat, seat_address), copy.copy(self._strategy)
+        seat, player = at(Seat, seat_address), _at_start_of_game(self._strategy)
         seat.fresh = 0
-        vars(player).update({name: slot.fresh() for name, slot in player._memory.items()})
         self._seated[seat_address] = seat, at(Rng, seat_address), player

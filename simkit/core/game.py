@@ -1,13 +1,14 @@
 """The one interface through which the rest of simkit knows a game."""
 
 import abc
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from simkit.core import text
+from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView
 from simkit.core.strategy import BaseStrategy
@@ -18,6 +19,15 @@ from simkit.jit.struct import Ints
 
 UNFINISHED = "unfinished"
 """The figure that flags a game which a simulation limit cut short."""
+
+
+class Hosted(NamedTuple):
+    """A game at the terminal, as far as it went."""
+
+    rounds: list[dict[str, Any]]
+    scores: list[int]
+    left: BaseException | None = None
+    """If the player left early, the `EOFError` or `KeyboardInterrupt` with which they did."""
 
 
 class Game(abc.ABC):
@@ -32,7 +42,7 @@ class Game(abc.ABC):
     strategy_type: ClassVar[type[BaseStrategy]]
     view_type: ClassVar[type[BaseView]]
     templates: ClassVar[Path]
-    """The folder with the game's `strategy.py.txt` and `replay.js`."""
+    """The folder with the game's `strategy.py.txt`, `replay.js` and `replay.css`."""
     readings: ClassVar[tuple[str, ...]] = ()
     """Assumptions that no option changes."""
     variants: ClassVar[tuple[Mapping[str, Any], ...]]
@@ -96,6 +106,6 @@ class Game(abc.ABC):
         """A verdict on each move that was a choice."""
         raise InputError(f"{self.title} has no move review.")
 
-    def human(self) -> BaseStrategy:
-        """A strategy that asks at the terminal."""
+    def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
+        """Play at the terminal, with the user in the seat that is None."""
         raise InputError(f"{self.title} cannot be played at the terminal.")

@@ -50,13 +50,19 @@ class Match:
     """Who makes the random moves of entrants that have `noise`."""
 
     def play(
-        self, seed: int, first_game: int, tables: Ints, per_deal: int = 1, detail: int = NO_TRACE
+        self,
+        seed: int,
+        first_game: int,
+        tables: Ints,
+        per_deal: int = 1,
+        detail: int = NO_TRACE,
+        room: int = 0,
     ) -> Played:
         """Play a game for each row of `tables`, which holds the entrant in each seat.
 
-        Game number `n` gets deal number `n // per_deal`.
+        Game number `n` gets deal number `n // per_deal`. `room` is a guess at the rows of trace;
+        if it is too small, the games are played again.
         """
-        room = 0 if detail == NO_TRACE else 8 * len(tables)
         while True:
             sitting = _Sitting(self, seed, first_game, tables, per_deal, detail, room)
             if sitting.run() == FAULT:

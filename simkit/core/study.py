@@ -1,1 +1,111 @@
-class Study: ...
+"""How a game describes its balance study: what to measure, compare and vary."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from simkit.core.strategy import BaseStrategy
+from simkit.jit.struct import Ints
+
+Sums = Mapping[str, np.ndarray]
+"""Running totals by name. Game number `n` adds to entry `n % groups` of each."""
+
+Changes = Mapping[str, Any]
+"""Rule options to change, and perhaps "players"."""
+
+RATE, EDGE, SHARE, NUMBER = "rate", "edge", "share", "number"
+"""Units: a win rate; a gap between win rates; any other fraction; a plain number."""
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    """A noun phrase for sentences."""
+    meaning: str
+    unit: str
+    value: Callable[[Sums], Any] | None = None
+    """From totals to the figure. A `KeyError` or NaN means that it does not apply."""
+    gap_of: Sequence[str] = ()
+    """In place of `value`: the largest gap between these other metrics."""
+    family: str = ""
+    """Metrics of a family, such as one for each trick, are plotted together."""
+    bounded: bool = True
+    """Whether a `SHARE` is a plain count over a count, and so lies from 0 to 1."""
+
+    @property
+    def default_threshold(self) -> str:
+        return "0.01" if self.unit in (RATE, EDGE) else "5%"
+
+
+@dataclass(frozen=True)
+class Extreme:
+    title: str
+    metric: str
+    largest: bool
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One option whose every value is measured."""
+
+    option: str
+    values: Callable[[Any], Sequence[str]]
+    """From the base rules."""
+    fixed: Changes
+    """What makes the option take effect."""
+    title: str
+    text: str
+    metrics: Sequence[str]
+    extremes: Sequence[Extreme]
+    draw: Callable[[Any, str, Any, float, float], None]
+    """`(ax, value, rules, x, y)`: a picture of a value, 8 wide and 1 high from that corner."""
+
+
+@dataclass(frozen=True)
+class Handicap:
+    """A trait that is made worse until the best policy is no better than the next."""
+
+    what: str
+    unit: str
+    steps: Sequence[int]
+    apply: Callable[[BaseStrategy, int], Mapping[str, Any]]
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str
+    variants: Mapping[str, Changes]
+    """What the study without arguments compares: the first with each of the others."""
+    names: Mapping[str, str]
+    """Variants in prose."""
+    players: Sequence[int]
+    skills: Sequence[str]
+    """Bundled strategies, weakest first."""
+    thorough_skills: Sequence[str]
+    games: int
+    """For each variant, player count and skill, at normal effort."""
+    metrics: Sequence[Metric]
+    """Beside those that all games share."""
+    headlines: Sequence[str]
+    measure: Callable[[Ints, np.ndarray, int, int], Sums]
+    """`(ROUNDS trace, results, number of the first game, groups)`."""
+    readings: Mapping[str, Changes] = field(default_factory=dict)
+    """Other ways to read the rulebook, under which the headlines are measured again."""
+    sweep: Sweep | None = None
+    handicap: Handicap | None = None
+
+
+def by_group(first_game: int, groups: int, **per_game: np.ndarray) -> dict[str, np.ndarray]:
+    """Total figures that are given for each game of a batch."""
+    found = {}
+    for name, values in per_game.items():
+        group = (first_game + np.arange(len(values))) % groups
+        found[name] = np.bincount(group, values, groups)
+    return found
+
+
+def named_columns(names: Sequence[str], table: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip(names, table.T, strict=True))

@@ -71,7 +71,13 @@ def _target_machine() -> Any:
 
 
 def _optimise(module: Any, target: Any) -> None:
-    builder = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=3))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.inlining_threshold = 1000
+    builder = llvm.create_pass_builder(target, tuning)
+    # No allocation is ever shared between threads, so reference counts need not be atomic.
+    plain = llvm.create_new_module_pass_manager()
+    plain.add_lower_atomic_pass()
+    plain.run(module, builder)
     builder.getModulePassManager().run(module, builder)
 
 

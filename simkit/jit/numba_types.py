@@ -1,4 +1,4 @@
-"""Teaches numba two types: a pointer to a `Struct`, and the members of a bit mask."""
+"""Teaches numba three types: a pointer to a `Struct`, a function, and the members of a mask."""
 
 import operator
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
+from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -113,6 +114,20 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     value = context.cast(builder, args[1], given, wanted)
     value = builder.zext(value, WORD) if field.kind is bool else value
     builder.store(value, _cell(builder, args[0], field))
+
+
+class FunctionValue(types.Dispatcher):
+    """A function passed as an argument. numba's own type for that embeds an object's address."""
+
+
+register_model(FunctionValue)(models.OpaqueModel)
+imputils.lower_constant(FunctionValue)(lambda context, *_: context.get_dummy_value())
+
+
+class Function(CPUDispatcher):
+    @property
+    def _numba_type_(self) -> FunctionValue:
+        return FunctionValue(self)
 
 
 class MembersType(types.SimpleIterableType):

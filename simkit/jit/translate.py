@@ -16,7 +16,7 @@ from numba.extending import intrinsic, overload_attribute, overload_method, regi
 
 from simkit.jit import intrinsics, reach
 from simkit.jit.machine import CompileError, Lowered
-from simkit.jit.numba_types import WORD, StructModel, StructType, make_array, make_struct
+from simkit.jit.numba_types import WORD, Function, StructModel, StructType, make_array, make_struct
 from simkit.jit.struct import Struct, class_members
 
 _serial = itertools.count()
@@ -26,7 +26,8 @@ _own: dict[int, tuple[Any, Any]] = {}
 
 def _options(function: Callable[..., Any]) -> dict[str, bool]:
     own = reach.is_own(function.__module__)
-    return {"boundscheck": not own, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    lean = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return lean | {"boundscheck": not own}
 
 
 class Translator:
@@ -58,7 +59,7 @@ class Translator:
         memo = self._memo(function)
         if id(function) not in memo:
             copy = self._blank_copy(function)
-            memo[id(function)] = function, numba.njit(**_options(function))(copy)
+            memo[id(function)] = function, Function(copy, {}, _options(function))
             self._bind(copy, function)  # after the memo, so that recursion ends
         return memo[id(function)][1]
 
@@ -164,7 +165,7 @@ def lower(function: Callable[..., int], kinds: tuple[Any, ...] | None) -> Lowere
             entry = inner = translator.value(function, function.__module__)
             if kinds is not None:
                 unpack = _unpacker(kinds, translator)
-                entry = numba.njit(**_options(function))(lambda a, b: inner(*unpack(a)))
+                entry = Function(lambda a, b: inner(*unpack(a)), {}, _options(function))
             entry.compile((types.int64, types.int64))
     except Exception as error:  # numba has no common base class for what it rejects
         raise _explain(error, translator.files) from error

@@ -12,8 +12,40 @@ from simkit.petir.deck import (
     parse_card,
     random_card,
 )
+from simkit.petir.encoding import observation
+from simkit.petir.forward import roll_out, sample, step
 from simkit.petir.judgment import judge, strike_order
+from simkit.petir.learning import env
 from simkit.petir.options import Rules
 from simkit.petir.state import CAT, DOG, OWN, TRICKS, State, View
 from simkit.petir.strategy import Strategy
-from simkit.petir.forward import roll_out, sample, step
+from simkit.petir.table import Table
+
+__all__ = [
+    "CAT",
+    "DOG",
+    "OWN",
+    "TRICKS",
+    "Rules",
+    "State",
+    "Strategy",
+    "Table",
+    "View",
+    "card_name",
+    "card_names",
+    "cards",
+    "colour",
+    "colour_mask",
+    "count",
+    "env",
+    "judge",
+    "number",
+    "number_mask",
+    "observation",
+    "parse_card",
+    "random_card",
+    "roll_out",
+    "sample",
+    "step",
+    "strike_order",
+]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ def step(state: State, card: int) -> None:
     rules.advance(state, card)
 
 
-def roll_out(state: State, policy: Callable[[View, Rng], int], rng: Rng) -> None:
-    """Finish the round, with the function `policy(view, rng)` choosing for every seat."""
+def roll_out(state: State, policy: Callable[..., int], rng: Rng, *extra: Any) -> None:
+    """Finish the round, with the function `policy(view, rng, *extra)` choosing for every seat."""
     while not state.over:
-        step(state, policy(state, rng))
+        step(state, policy(state, rng, *extra))

@@ -1,36 +1,26 @@
 """Petir behind the `Game` interface."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from simkit.core.game import Game
-from simkit.core.strategy import BaseStrategy
+from simkit.core.entrant import Entrant
+from simkit.core.game import Game, Hosted
 from simkit.core.study import Study
 from simkit.jit.kernel import Kernel
 from simkit.jit.struct import Ints
 from simkit.petir import engine, rules, transcript
-from simkit.petir.deck import COLOURS, card_name, colour
 from simkit.petir.options import Rules
 from simkit.petir.state import State, View
 from simkit.petir.strategy import Strategy
 
 
-def objection(view: View, move: int) -> str:
-    if not 0 <= move < 40:
-        return f"{move}, which is not a card"
-    if not view.hand >> move & 1:
-        return f"{card_name(move)}, which is not in the hand"
-    led = COLOURS[colour(view._trick_card(0))]
-    return f"{card_name(move)}, but {led} was led and the hand can follow it"
-
-
 class Petir(Game):
     name = "petir"
     rules_version = 1
-    player_counts = (3, 4)
+    player_counts = rules.PLAYER_COUNTS
     default_players = 4
     default_games = 1_000_000
     move_noun = "card"
@@ -53,7 +43,7 @@ class Petir(Game):
         return rules.new_state(options, players)
 
     def objection(self, view: View, move: int) -> str:
-        return objection(view, move)
+        return rules.objection(view, move)
 
     def round_scores(self, trace: Ints, players: int) -> Ints:
         first = State._fields["round_scores"].offset
@@ -81,7 +71,7 @@ class Petir(Game):
 
         return review(record, samples)
 
-    def human(self) -> BaseStrategy:
-        from simkit.petir.human import Human
+    def host(self, options: Rules, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
+        from simkit.petir.terminal import host
 
-        return Human()
+        return host(options, seed, opponents)

@@ -7,10 +7,12 @@ from collections.abc import Mapping
 
 from simkit.jit.primitives import select
 from simkit.jit.rng import Rng, draw, shuffle
-from simkit.petir.deck import COLOURS, colour, colour_mask
+from simkit.petir.deck import COLOURS, card_name, colour, colour_mask
 from simkit.petir.judgment import key_position, strike_key
 from simkit.petir.options import ICON_LETTERS, PRESETS, Rules
-from simkit.petir.state import CAT, OWN, TRICKS, State
+from simkit.petir.state import CAT, OWN, TRICKS, State, View
+
+PLAYER_COUNTS = (3, 4)
 
 
 def new_state(rules: Rules, players: int) -> State:
@@ -121,3 +123,13 @@ def advance(state: State, card: int) -> None:
         end_trick(state, players)
         position = -1
     begin_turn(state, position + 1, players)
+
+
+def objection(view: View, move: int) -> str:
+    """Why a move is illegal."""
+    if not 0 <= move < 40:
+        return f"{move}, which is not a card"
+    if not view.hand >> move & 1:
+        return f"{card_name(move)}, which is not in the hand"
+    led = COLOURS[colour(view._trick_card(0))]
+    return f"{card_name(move)}, but {led} was led and the hand can follow it"

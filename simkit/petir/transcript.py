@@ -6,13 +6,14 @@ from typing import Any
 from simkit.petir import rules
 from simkit.petir.deck import card_name, card_names, number, parse_card
 from simkit.petir.forward import step
+from simkit.petir.judgment import key_position, strike_key
 from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.state import ICON_WORDS, OWN, State, View
 
 
 def write_round(state: State) -> dict[str, Any]:
-    """The record of a finished round."""
-    tricks = state.history.reshape(-1, state.players)
+    """The record of a round's finished tricks."""
+    tricks = state.history[: state.trick * state.players].reshape(-1, state.players)
     return {
         "layout": "".join(ICON_LETTERS[icon] for icon in state.layout),
         "hands": [card_names(hand) for hand in state._dealt[: state.players]],
@@ -58,14 +59,11 @@ def strike_reason(cards: list[int], position: int, disc: int) -> str:
     return reason
 
 
-def trick_outcome(view: View, trick: int, before: View) -> tuple[int, str, str]:
-    """For a finished trick: the seat struck, why, and what it received.
-
-    `before` is any view from within that trick, and `view` one from after it.
-    """
-    players, seat = view.players, int(view.struck[trick])
-    cards = view.history[trick * players : (trick + 1) * players].tolist()
-    position = (seat - before.leader) % players
+def trick_outcome(before: View, last: int) -> tuple[int, str, str]:
+    """When `last` completes a trick: the seat that is struck, why, and what it receives."""
+    cards = [*before.history[before.trick * before.players :].tolist(), last]
+    position = key_position(min(strike_key(c, before.disc, p) for p, c in enumerate(cards)))
+    seat = rules.seat_after(before.leader, position, before.players)
     if before.icon == OWN:
         received = f"{card_name(cards[position])} face up"
     elif pile := before.pile(before.icon):
@@ -76,9 +74,22 @@ def trick_outcome(view: View, trick: int, before: View) -> tuple[int, str, str]:
     return seat, strike_reason(cards, position, before.disc), f"{received}: {points:+d}"
 
 
+def mistakes(transcript: Mapping[str, Any]) -> dict[tuple[int, int, int], str]:
+    """A reviewed game's mistakes in words, by round, trick and seat."""
+    return {
+        (move["round"], move["trick"], move["seat"]): (
+            f"{move['best']} was better than {move['played']}: about {100 * move['cost']:.1f} points "
+            f"of win chance (95% interval {100 * move['ci_low']:.1f} to {100 * move['ci_high']:.1f})"
+        )
+        for move in transcript.get("review", ())
+        if move["mistake"]
+    }
+
+
 def narrate(transcript: Mapping[str, Any]) -> str:
     names = [f"{seat} {label}" for seat, label in enumerate(transcript["seats"])]
     width, lines, played = max(map(len, names)), [], []
+    flagged = mistakes(transcript)
     for before, card, after in moves(transcript):
         if before.trick == before.position == 0:
             record = transcript["rounds"][before.round]
@@ -89,13 +100,18 @@ def narrate(transcript: Mapping[str, Any]) -> str:
                 lines.append(f"  Undealt, on the piles: {' '.join(record['extra'])}")
         played.append(f"{before.seat}:{card_name(card)}")
         if after.position == 0:
-            seat, _, received = trick_outcome(after, before.trick, before)
+            seat, _, received = trick_outcome(before, card)
             weather = f"disc {before.disc}, {ICON_WORDS[before.icon]}"
             lines.append(
                 f"  Trick {before.trick}  {weather:<16}  {' '.join(played)}  "
                 f"seat {seat} is struck and gets {received}"
             )
+            for seat in range(before.players):
+                if mistake := flagged.get((before.round, before.trick, seat)):
+                    lines.append(f"    Mistake by seat {seat}: {mistake}")
             played = []
         if after.over:
             lines.append(f"  Scores {after.round_scores.tolist()}, totals {after.scores.tolist()}")
+    if "review" in transcript:
+        lines += ["", f"Review: mistakes in {len(flagged)} of {len(transcript['review'])} choices."]
     return "\n".join(lines)

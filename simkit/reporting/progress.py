@@ -62,6 +62,8 @@ class Progress(logging.Handler):
             from rich.progress import Progress as Bar
 
             columns = BarColumn(30), TextColumn("{task.description}")
+            if self._bar:
+                self._bar.stop()
             self._bar = Bar(*columns, console=Console(stderr=True), transient=True)
             self._task = self._bar.add_task(self._status(), total=total, completed=done)
             self._bar.start()

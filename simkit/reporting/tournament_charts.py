@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from simkit.analysis.summary import Summary
 from simkit.analysis.intervals import require
+from simkit.analysis.summary import Summary
 from simkit.reporting.chart import PALETTE, Chart, grid_chart, intervals_chart
 from simkit.reporting.wording import listed, percent, shortened
 

@@ -1,1 +1,1 @@
-"""From named strategies to finished games on disk: entries, schedule, workers and storage."""
+"""From a match to finished games on disk: schedules, workers and storage."""

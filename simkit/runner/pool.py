@@ -90,11 +90,16 @@ class Pool:
         return tuple(ready)
 
     def match(
-        self, game: Game, rules: GameRules, players: int, entrants: Sequence[Entrant]
+        self,
+        game: Game,
+        rules: GameRules,
+        players: int,
+        entrants: Sequence[Entrant],
+        careless: Entrant | None = None,
     ) -> Match:
         """A match of prepared entrants. For a debugger's sake, `compiled=False` is not timed."""
         timeout = self._move_timeout if self._compiled else None
-        match = Match(game, rules, players, tuple(entrants), timeout)
+        match = Match(game, rules, players, tuple(entrants), timeout, careless)
         match.warm_up()
         return match
 

@@ -7,14 +7,13 @@ from dataclasses import replace
 from typing import Any
 
 from simkit import games
-from simkit.core import text
+from simkit.core import entries, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.core.strategy import parameter_values, traits
 from simkit.errors import InputError
 from simkit.jit.rng import STREAMS_VERSION
-from simkit.runner import entries
 
 Record = dict[str, Any]
 MAX_GAMES = 10**10

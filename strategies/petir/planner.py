@@ -14,23 +14,29 @@ LEAST = np.where(_HELD, DRAW[:, None, :], 1.0).min(axis=2) * _HELD.any(axis=1)
 MOST = np.where(_HELD, DRAW[:, None, :], 0.0).max(axis=2)
 
 
+def card_size(view: petir.View) -> float:
+    """The size of a typical card's points, so that weights suit any scoring."""
+    total = 0
+    for index in range(8):
+        total += abs(view.face_up[index]) + abs(view.face_down[index])
+    return total / 16
+
+
 class Planner(petir.Strategy):
     """Count cards for this trick, and weigh what each card risks under the coming discs."""
 
-    care: float = simkit.parameter(0.8, 0, 1, help="how surely opponents play for the stake")
-    shed: float = simkit.parameter(0.1, -1, 1, help="weight of a card's own later risk")
-    cover: float = simkit.parameter(0.1, -1, 1, help="weight of keeping an answer in its colour")
-    decay: float = simkit.parameter(0.85, 0, 1, help="how much less each later trick counts")
-    short: float = simkit.parameter(0.2, -2, 2, help="bonus for playing from a short colour")
-    lead: float = simkit.parameter(0.0, -2, 2, help="what leading the next trick is worth")
-    own: float = simkit.parameter(1.0, 0, 5, help="weight of later own-card tricks against piles")
+    care: float = simkit.parameter(0.857, 0, 1, help="how surely opponents play for the stake")
+    shed: float = simkit.parameter(0.159, -1, 1, help="weight of a card's own later risk")
+    cover: float = simkit.parameter(0.117, -1, 1, help="weight of keeping an answer in its colour")
+    decay: float = simkit.parameter(0.865, 0, 1, help="how much less each later trick counts")
+    short: float = simkit.parameter(0.115, -2, 2, help="bonus for playing from a short colour")
+    lead: float = simkit.parameter(0.84, -2, 2, help="what leading the next trick is worth")
+    own: float = simkit.parameter(0.223, 0, 5, help="weight of later own-card tricks against piles")
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
         if petir.count(view.legal) == 1:
             return petir.cards(view.legal)[0]
-        unit = 0.0  # the size of a typical card's points, so that the weights suit any scoring
-        for index in range(8):
-            unit += (abs(view.face_up[index]) + abs(view.face_down[index])) / 16
+        unit = card_size(view)
         at_risk = exposed(view)
         piles = view.points(view.cat_pile), view.points(view.dog_pile)
         growth = view.points(view.deck & view.dogs), view.points(view.deck & ~view.dogs)

@@ -1,1 +1,1 @@
-"""Bundled Ratuki strategies. A file called NAME.py here is the strategy NAME."""
+"""Bundled Ratuki strategies. A file called NAME.py here is the strategy NAME, unless it starts with _."""

@@ -9,16 +9,20 @@ from simkit.strategies.ratuki.greedy import haul
 class Planner(ratuki.Strategy):
     """Weigh taking, shedding, holding back and blocking against each other."""
 
-    take: float = simkit.parameter(1.0, 0, 3, help="worth of each card taken")
-    shed: float = simkit.parameter(2.0, -5, 10, help="worth of getting rid of a card")
-    hold_five: float = simkit.parameter(0.0, -10, 10, help="cost of spending a 5")
-    hold_wild: float = simkit.parameter(1.0, -10, 10, help="cost of spending a wild")
-    gift: float = simkit.parameter(0.3, -2, 2, help="cost, per card, of a 4 that it cannot follow")
-    setup: float = simkit.parameter(0.2, -2, 2, help="worth, per card, of a 4 that it can follow")
-    spoil: float = simkit.parameter(0.3, -2, 2, help="worth, per card, of covering a 4 with a 3")
-    crowd: float = simkit.parameter(0.5, -5, 5, help="cost of a top that has lain there a while")
-    keep_five: float = simkit.parameter(1.0, -3, 3, help="reluctance to discard a 5")
-    patience_ms: int = simkit.parameter(1000, 0, 5000, help="how long it lets the table idle")
+    take: float = simkit.parameter(2.122, 0, 3, help="worth of each card taken")
+    shed: float = simkit.parameter(5.97, -5, 10, help="worth of getting rid of a card")
+    hold_five: float = simkit.parameter(8.42, -10, 10, help="cost of spending a 5")
+    hold_wild: float = simkit.parameter(-2.75, -10, 10, help="cost of spending a wild")
+    gift: float = simkit.parameter(
+        0.244, -2, 2, help="cost, per card, of a 4 that it cannot follow"
+    )
+    setup: float = simkit.parameter(
+        -1.788, -2, 2, help="worth, per card, of a 4 that it can follow"
+    )
+    spoil: float = simkit.parameter(-0.331, -2, 2, help="worth, per card, of covering a 4 with a 3")
+    crowd: float = simkit.parameter(-0.2, -5, 5, help="cost of a top that has lain there a while")
+    keep_five: float = simkit.parameter(1.903, -3, 3, help="reluctance to discard a 5")
+    patience_ms: int = simkit.parameter(3725, 0, 5000, help="how long it lets the table idle")
 
     tops = simkit.memory([0] * 5)  # the table at the last look
 

@@ -23,7 +23,8 @@ _serial = itertools.count()
 
 def bundled_names(game: str) -> list[str]:
     package = importlib.import_module(f"simkit.strategies.{game}")
-    return sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+    names = (module.name for module in pkgutil.iter_modules(package.__path__))
+    return sorted(name for name in names if not name.startswith("_"))
 
 
 def bundled(game: str, name: str) -> type[BaseStrategy]:

@@ -1,5 +1,6 @@
 """Turns what a user names (`[LABEL=]NAME[:key=value,...]`, or objects) into labelled entrants."""
 
+import contextlib
 import os
 import re
 import sys
@@ -10,12 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from simkit import games
-from simkit.core import text
+from simkit.core import loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.strategy import BaseStrategy, parameter_values, traits
 from simkit.errors import InputError, unknown
-from simkit.runner import loading
 
 MAX_ENTRANTS = 100
 MAX_LABEL = 200
@@ -42,13 +42,10 @@ def _parse(entry: str) -> _Parsed:
             readings.append(_Parsed(entry[:cut].strip() if cut >= 0 else None, parts))
     known = {name for game in games.NAMES for name in loading.bundled_names(game)}
     for reading in readings:
-        file = reading.parts["file"]
-        if (
-            os.path.isfile(os.path.expanduser(file))
-            if file
-            else reading.parts["name"].lower() in known
-        ):  # noqa: PTH
-            return reading
+        file, name = reading.parts["file"], reading.parts["name"]
+        with contextlib.suppress(OSError, RuntimeError):  # too long or too odd to be a path
+            if Path(file).expanduser().is_file() if file else name.lower() in known:
+                return reading
     for reading in readings:
         if "=" not in (reading.parts["file"] or ""):
             return reading

@@ -1,0 +1,53 @@
+"""A game at the terminal."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+from simkit.api.running import InResults
+from simkit.api.transcript import Transcript
+from simkit.core import entries, text
+from simkit.core.entries import Entries
+from simkit.errors import InputError
+from simkit.reporting.progress import Progress
+from simkit.runner import records, store
+from simkit.runner.pool import Pool
+
+
+def play(
+    opponents: Entries | None = None,
+    *,
+    game: str | None = None,
+    players: int | None = None,
+    seat: int = 0,
+    seed: int | None = None,
+    rules: Any = None,
+    out: store.Place | InResults | None = None,
+) -> Transcript:
+    """Play one game yourself. `opponents` repeat to fill the table; `out` is a JSON file to save."""
+    played = entries.choose_game(game, opponents)
+    options, players = played.rules_type._from(rules), played.players(players)
+    seat, seed = text.whole("seat", seat, 0, players - 1), records.choose_seed(seed)
+    named = entries.resolve(played, opponents or played.study().skills[-1])
+    if len(named) >= players:
+        raise InputError(
+            f"A table of {players} has room for {players - 1} opponents, not {len(named)}."
+        )
+    if not (out is None or isinstance(out, InResults)) and Path(out).expanduser().exists():
+        raise InputError(f"{out} already exists. Choose another --out.")
+    with Progress(True):
+        others = entries.distinct(itertools.islice(itertools.cycle(named), players - 1))
+        ready = Pool().prepare(played, others)
+        seated = [*ready[:seat], None, *ready[seat:]]
+        rounds, scores, left = played.host(options, seed, seated)
+    labels = [entrant.label if entrant else "you" for entrant in seated]
+    transcript = Transcript._of(played, options, seed, 0, labels, scores, bool(left), rounds)
+    if isinstance(out, InResults):
+        out = store.fresh_path(f"{played.name}-play") / "game.json"
+    if out is not None:
+        file = Path(out).expanduser()
+        transcript.save(file)
+        print(f"Saved. To look back:\n  {records.command('replay', file, '--review', '--html')}")
+    if isinstance(left, KeyboardInterrupt):
+        raise left
+    return transcript

@@ -1,0 +1,183 @@
+"""The balance metrics that need only scores, and so serve every game."""
+
+import functools
+
+import numpy as np
+
+from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, named_columns
+from simkit.jit.kernel import Kernel
+from simkit.jit.struct import Ints
+
+NOISE = 0.1
+"""The share of moves made at random when a deal is replayed."""
+
+_COLUMNS = (
+    *("games", "seats", "rounds", "seat_rounds", "round_score", "round_score2", "score", "score2"),
+    *("margin", "ties", "lead_changes", "long_games", "comebacks"),
+    *(f"seat_{seat}_wins" for seat in range(5)),
+)
+_GAMES, _SEATS, _ROUNDS, _SEAT_ROUNDS, _ROUND_SCORE, _ROUND_SCORE2, _SCORE, _SCORE2 = range(8)
+_MARGIN, _TIES, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_WINS = range(8, 14)
+
+
+def _leaders(totals: Ints) -> tuple[int, int, int]:
+    """The seats in the lead as a mask, how many they are, and the gap from first to second."""
+    best, second, leaders, count = -(1 << 62), -(1 << 62), 0, 0
+    for seat in range(len(totals)):
+        second, best = max(second, min(best, totals[seat])), max(best, totals[seat])
+    for seat in range(len(totals)):
+        leaders |= (totals[seat] == best) << seat
+        count += totals[seat] == best
+    return leaders, count, best - second
+
+
+def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray) -> int:
+    players, before, last_alone = len(totals), 0, 0
+    for index in range(len(rounds)):
+        game = rounds[index, 0]
+        row = sums[(first_game + game) % len(sums)]
+        row[_ROUNDS] += 1
+        row[_SEAT_ROUNDS] += players
+        for seat in range(players):
+            points = rounds[index, 1 + seat]
+            totals[seat] += points
+            row[_ROUND_SCORE] += points
+            row[_ROUND_SCORE2] += points * points
+        leaders, count, margin = _leaders(totals)
+        if count == 1:
+            row[_LEAD_CHANGES] += last_alone != 0 and last_alone != leaders
+            last_alone = leaders
+        if index + 1 < len(rounds) and rounds[index + 1, 0] == game:
+            before = leaders
+            continue
+        row[_GAMES] += 1
+        row[_SEATS] += players
+        row[_MARGIN] += margin
+        row[_TIES] += count > 1
+        row[_LONG_GAMES] += before != 0
+        row[_COMEBACKS] += before != 0 and before & leaders == 0
+        for seat in range(players):
+            row[_SCORE] += totals[seat]
+            row[_SCORE2] += totals[seat] * totals[seat]
+            row[_SEAT_WINS + seat] += (leaders >> seat & 1) / count
+            totals[seat] = 0
+        before = last_alone = 0
+    return 0
+
+
+_FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics")
+
+
+def measure(rounds: Ints, first_game: int, groups: int) -> Sums:
+    """Totals from `Game.round_scores`."""
+    players, sums = rounds.shape[1] - 1, np.zeros((groups, len(_COLUMNS)))
+    _FOLLOW_GAMES(first_game, rounds, np.zeros(players, np.int64), sums)
+    return named_columns(_COLUMNS[: _SEAT_WINS + players], sums[:, : _SEAT_WINS + players])
+
+
+def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
+    return np.asarray(sums[xy] / sums[count] - sums[x] * sums[y] / sums[count] ** 2)
+
+
+def _spread(sums: Sums, score: str, count: str) -> np.ndarray:
+    return np.asarray(np.sqrt(np.maximum(covariance(sums, f"{score}2", score, score, count), 0)))
+
+
+def _luck_share(sums: Sums) -> np.ndarray:
+    """Two plays of one deal have only the deal in common. Each seat is centred on its own mean."""
+    seats = [name for name in sums if name.startswith("replay_seat_")]
+    means = sum((sums[name] / sums["replays"]) ** 2 for name in seats)
+    shared, whole = (sums[name] / sums["replays"] - means for name in ("replay_xy", "replay_xx"))
+    return np.asarray(shared / whole)
+
+
+def mean(total: str, count: str, sums: Sums) -> np.ndarray:
+    return np.asarray(sums[total] / sums[count])
+
+
+def per(total: str, count: str) -> "functools.partial[np.ndarray]":
+    return functools.partial(mean, total, count)
+
+
+COMMON = (
+    Metric(
+        "skill_edge",
+        "the reward for skill",
+        "How far above a fair share of games one player of this skill wins among players of the "
+        "level below. The lowest level has none.",
+        EDGE,
+        per("lone_edge", "lone_games"),
+    ),
+    Metric(
+        "luck_share",
+        "the share of luck",
+        "The share of the variance of final scores that the deal and layout explain. Each deal is "
+        f"played twice, by players who make {NOISE:.0%} of their moves at random.",
+        SHARE,
+        _luck_share,
+        bounded=False,
+    ),
+    Metric(
+        "mean_round_score",
+        "the mean round score",
+        "A seat's mean score in one round.",
+        NUMBER,
+        per("round_score", "seat_rounds"),
+    ),
+    Metric(
+        "round_score_sd",
+        "the spread of round scores",
+        "The standard deviation of a seat's score in one round.",
+        NUMBER,
+        lambda sums: _spread(sums, "round_score", "seat_rounds"),
+    ),
+    Metric(
+        "mean_score", "the mean final score", "A seat's mean total.", NUMBER, per("score", "seats")
+    ),
+    Metric(
+        "score_sd",
+        "the spread of final scores",
+        "The standard deviation of a seat's total.",
+        NUMBER,
+        lambda sums: _spread(sums, "score", "seats"),
+    ),
+    Metric(
+        "winning_margin",
+        "the winning margin",
+        "The mean gap between the best total and the second best; 0 in a tie.",
+        NUMBER,
+        per("margin", "games"),
+    ),
+    Metric(
+        "tie_rate",
+        "the tie rate",
+        "The share of games whose win is shared.",
+        SHARE,
+        per("ties", "games"),
+    ),
+    Metric(
+        "lead_changes",
+        "the number of lead changes",
+        "How often in a game a round ends with a new sole leader.",
+        NUMBER,
+        per("lead_changes", "games"),
+    ),
+    Metric(
+        "comeback_rate",
+        "the comeback rate",
+        "Of games with several rounds, the share in which nobody who led before the last round wins.",
+        SHARE,
+        per("comebacks", "long_games"),
+    ),
+    *(
+        Metric(
+            f"seat_{seat}_win_rate",
+            f"seat {seat}'s win rate",
+            "A seat's share of whole games. All seats play alike, so this is a sanity check.",
+            RATE,
+            per(f"seat_{seat}_wins", "games"),
+            family="seat",
+        )
+        for seat in range(5)
+    ),
+)

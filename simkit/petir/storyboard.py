@@ -1,0 +1,56 @@
+"""A game as the frames that the replay page draws. The page itself knows no rule."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from simkit.petir import transcript
+from simkit.petir.deck import card_name, card_names
+from simkit.petir.state import State
+
+
+def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str, Any]:
+    return {
+        "round": state.round,
+        "layout": state.layout.tolist(),
+        "disc": state.disc,
+        "turn": None if state.over else state.seat,
+        "hands": [card_names(state.hand_of(seat)) for seat in range(state.players)],
+        "up": [card_names(taken) for taken in state.taken_up],
+        "down": [card_names(taken) for taken in state.taken_down],
+        "voids": [[name[0] for name in card_names(void)[::8]] for void in state.voids],
+        "piles": [card_names(state.cat_pile), card_names(state.dog_pile)],
+        "scores": state.scores.tolist(),
+        "trick": list(trick),
+        "caption": caption,
+    }
+
+
+def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+    seats, mistakes = record["seats"], transcript.mistakes(record)
+    frames: list[dict[str, Any]] = []
+    trick: list[tuple[int, str]] = []
+    dogs = 0
+    for before, card, after in transcript.moves(record):
+        who, dogs = f"{seats[before.seat]} (seat {before.seat})", before.dogs
+        if before.trick == before.position == 0:
+            frames.append(_frame(before, [], f"Round {before.round} is dealt. {who} leads."))
+        trick.append((before.seat, card_name(card)))
+        caption = f"Round {before.round}, trick {before.trick}: {who} plays {card_name(card)}."
+        frame = _frame(before, trick, caption)
+        frame |= {key: _frame(after, [], "")[key] for key in ("hands", "voids", "turn")}
+        mistake = mistakes.get((before.round, before.trick, before.seat))
+        frames.append(frame | {"mistake": mistake, "mover": before.seat})
+        if after.position == 0:
+            seat, reason, received = transcript.trick_outcome(before, card)
+            caption = (
+                f"Lightning strikes {seats[seat]} (seat {seat}): {reason}. It gets {received}."
+            )
+            frames[-1] |= {"turn": None, "struck": seat}
+            frames.append(_frame(after, trick, caption) | {"disc": before.disc, "struck": seat})
+            trick = []
+    return {
+        "seats": seats,
+        "dogs": card_names(dogs),
+        "frames": frames,
+        "unfinished": record.get("unfinished", False),
+    }

@@ -1,0 +1,236 @@
+"""Petir's balance study: side A against side B."""
+
+import functools
+import itertools
+from typing import Any
+
+import numpy as np
+
+from simkit.core.metrics import covariance, per
+from simkit.core.study import (
+    EDGE,
+    NUMBER,
+    RATE,
+    SHARE,
+    Extreme,
+    Metric,
+    Study,
+    Sums,
+    Sweep,
+    named_columns,
+)
+from simkit.jit.kernel import Kernel
+from simkit.jit.primitives import address, at
+from simkit.jit.struct import Ints
+from simkit.petir import rules
+from simkit.petir.deck import count, number_mask
+from simkit.petir.options import PRESETS, Rules
+from simkit.petir.state import TRICKS, State
+
+_COLUMNS = (
+    "moves",
+    "forced",
+    *(f"place_{place}_wins" for place in range(4)),
+    *(f"{name}_{n}" for name in ("held", "held2", "held_score") for n in range(1, 9)),
+    *(f"{name}_{trick}" for name in ("trick", "trick_score") for trick in range(TRICKS)),
+)
+_MOVES, _FORCED, _PLACE_WINS, _HELD, _HELD2, _HELD_SCORE = 0, 1, 2, 6, 14, 22
+_TRICK, _TRICK_SCORE = 30, 40
+
+
+def _add_hands(ended: State, row: np.ndarray) -> None:
+    players, scores = ended.players, ended.round_scores
+    best, winners = scores.max(), 0
+    for seat in range(players):
+        winners += scores[seat] == best
+    for place in range(players):
+        seat = (ended.round + place) % players
+        row[_PLACE_WINS + place] += (scores[seat] == best) / winners
+        for index in range(8):
+            held = count(ended._dealt[seat] & number_mask(index + 1))
+            row[_HELD + index] += held
+            row[_HELD2 + index] += held * held
+            row[_HELD_SCORE + index] += held * scores[seat]
+
+
+def _add_moves(ended: State, state: State, row: np.ndarray) -> None:
+    """Play the round again, to see what was legal and who got what when."""
+    players = ended.players
+    state.restore(ended)
+    rules.begin_round(state, ended.round, players)
+    rules.begin_turn(state, 0, players)
+    for trick in range(TRICKS):
+        seat = ended._struck[trick]
+        before = state.round_scores[seat]
+        for position in range(players):
+            row[_FORCED] += count(state.legal) == 1
+            rules.advance(state, ended._history[trick * players + position])
+        points = state.round_scores[seat] - before
+        row[_MOVES] += players
+        row[_TRICK + trick] += points
+        row[_TRICK_SCORE + trick] += points * ended.round_scores[seat]
+
+
+def _add_rounds(first_game: int, trace: Ints, scratch: State, sums: np.ndarray) -> int:
+    for index in range(len(trace)):
+        ended = at(State, address(trace[index]))
+        row = sums[(first_game + ended._game) % len(sums)]
+        _add_hands(ended, row)
+        _add_moves(ended, scratch, row)
+    return 0
+
+
+_ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics")
+
+
+def _measure(trace: Ints, results: np.ndarray, first_game: int, groups: int) -> Sums:
+    sums = np.zeros((groups, len(_COLUMNS)))
+    _ADD_ROUNDS(first_game, trace, State(), sums)
+    found = named_columns(_COLUMNS, sums)
+    if results.shape[2] == 3:
+        del found["place_3_wins"]
+    return found
+
+
+def _worth(number: int, sums: Sums) -> np.ndarray:
+    held, count = f"held_{number}", "seat_rounds"
+    with_score = covariance(sums, f"held_score_{number}", held, "round_score", count)
+    return np.asarray(with_score / covariance(sums, f"held2_{number}", held, held, count))
+
+
+def _trick_share(trick: int, sums: Sums) -> np.ndarray:
+    score, count = "round_score", "seat_rounds"
+    with_score = covariance(sums, f"trick_score_{trick}", f"trick_{trick}", score, count)
+    return np.asarray(with_score / covariance(sums, "round_score2", score, score, count))
+
+
+_PLACES = [f"place_{place}_round_win_rate" for place in range(4)]
+
+_METRICS = (
+    Metric(
+        "leader_edge",
+        "the first leader's edge",
+        "How far above a fair share of single rounds the player who leads the first trick wins. "
+        "Below zero, leading is a handicap.",
+        EDGE,
+        lambda sums: sums["place_0_wins"] / sums["rounds"] - sums["rounds"] / sums["seat_rounds"],
+    ),
+    Metric(
+        "seat_gap",
+        "the gap between seats",
+        "The best round win rate less the worst, among the places after the first leader.",
+        EDGE,
+        gap_of=_PLACES,
+    ),
+    Metric(
+        "forced_moves",
+        "the share of forced moves",
+        "The share of moves at which just one card is legal.",
+        SHARE,
+        per("forced", "moves"),
+    ),
+    *(
+        Metric(
+            name,
+            f"the round win rate {place} seats after the first leader",
+            "The share of single rounds won from a place; place 0 leads the first trick.",
+            RATE,
+            per(f"place_{place}_wins", "rounds"),
+            family="place after the first leader",
+        )
+        for place, name in enumerate(_PLACES)
+    ),
+    *(
+        Metric(
+            f"worth_{number}",
+            f"the worth of holding a {number}",
+            "The points that a round's score changes by for each card of a number that is dealt "
+            "in place of an average other card.",
+            NUMBER,
+            functools.partial(_worth, number),
+            family="number held",
+        )
+        for number in range(1, 9)
+    ),
+    *(
+        Metric(
+            f"trick_{trick}_share",
+            f"the weight of trick {trick}",
+            "The share of the variance of round scores that comes from the points handed out in a "
+            "trick. The ten add up to 100%.",
+            SHARE,
+            functools.partial(_trick_share, trick),
+            family="trick",
+            bounded=False,
+        )
+        for trick in range(TRICKS)
+    ),
+)
+
+
+def layouts(options: Rules) -> list[str]:
+    """Every order in which the discs can come out of the bag."""
+    return sorted({"".join(order) for order in itertools.permutations(options.bag)})
+
+
+_ICONS = {
+    "O": ("own", "white", "#222222"),
+    "C": ("cat", "#D55E00", "white"),
+    "D": ("dog", "#0072B2", "white"),
+}
+
+
+def _draw_weather(ax: Any, layout: str, options: Rules, x: float, y: float) -> None:
+    for index, letter in enumerate(layout):
+        word, fill, ink = _ICONS[letter]
+        left = x + index
+        ax.fill(
+            [left, left + 1, left + 1, left], [y, y, y + 1, y + 1], fc=fill, ec="#222222", lw=0.7
+        )
+        start = "⚡" if index + 1 == options.start else ""
+        ax.text(
+            left + 0.5,
+            y + 0.5,
+            f"{index + 1}{start}\n{word}",
+            ha="center",
+            va="center",
+            size=7.5,
+            color=ink,
+        )
+
+
+STUDY = Study(
+    title="side A against side B",
+    variants={"side=A": {"side": "A"}, "side=B": {"side": "B"}},
+    names={"side=A": "side A", "side=B": "side B"},
+    players=(3, 4),
+    skills=("random", "greedy", "planner"),
+    thorough_skills=("search:samples=100",),
+    games=50_000,
+    metrics=_METRICS,
+    headlines=("leader_edge", "skill_edge", "round_score_sd"),
+    measure=_measure,
+    readings={
+        **{f"scoring={preset}": {"scoring": preset} for preset in PRESETS},
+        "dogs=[1,2,3,4]": {"dogs": [1, 2, 3, 4]},
+        **{f"layout={a}": {"layout": a} for a in ("CODOCODO", "OOOOCDCD", "OCDOCDOC", "OOCOOODO")},
+    },
+    sweep=Sweep(
+        option="layout",
+        values=layouts,
+        fixed={"side": "A"},
+        title="Every layout of side B",
+        text=(
+            "Each order of the weather discs, played as a fixed layout. If you own the game, look "
+            "up your side A in layouts.csv: positions 1 to 8, with O for the own card, C for cats "
+            "and D for dogs."
+        ),
+        metrics=("seat_gap", "leader_edge", "skill_edge", "round_score_sd", "mean_round_score"),
+        extremes=(
+            Extreme("fairest", "seat_gap", largest=False),
+            Extreme("most skill-rewarding", "skill_edge", largest=True),
+            Extreme("swingiest", "round_score_sd", largest=True),
+        ),
+        draw=_draw_weather,
+    ),
+)

@@ -1,0 +1,52 @@
+"""A game as the frames that the replay page draws, one for each card that lands."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from simkit.ratuki.transcript import ENDINGS, describe
+
+
+def _frames(
+    number: int, played: Mapping[str, Any], seats: list[str], totals: list[int]
+) -> Iterator[dict[str, Any]]:
+    hands = [deck[:3] for deck in played["decks"]]
+    left, won = [len(deck) - 3 for deck in played["decks"]], [0] * len(seats)
+    stacks = [{"top": 0, "height": 0} for _ in seats]
+    last_play: dict[int, Mapping[str, Any]] = {}
+
+    def frame(ms: int, caption: str, **more: Any) -> dict[str, Any]:
+        table = {"hands": [list(hand) for hand in hands], "stacks": [dict(s) for s in stacks]}
+        counts = {"left": list(left), "won": list(won), "scores": list(totals)}
+        return {"round": number, "ms": ms, "caption": caption} | table | counts | more
+
+    yield frame(0, f"Round {number} begins.")
+    for event in played["events"]:
+        seat, action = event["seat"], event["action"]
+        caption = f"{seats[seat]} (seat {seat}) {describe(event)}"
+        if action == "miss":
+            rival = last_play[event["stack"]]
+            caption += f": seat {rival['seat']} changed it {event['ms'] - rival['ms']} ms earlier"
+        else:
+            hands[seat].remove(event["card"])
+            hands[seat] += [] if event["drawn"] is None else [event["drawn"]]
+        if action == "play":
+            stack, takes = stacks[event["stack"]], event["value"] == 5
+            left[seat] -= event["drawn"] is not None
+            won[seat] += (stack["height"] + 1) * takes
+            stack.update(
+                top=0 if takes else event["value"], height=0 if takes else stack["height"] + 1
+            )
+            last_play[event["stack"]], action = event, "take" if takes else action
+        yield frame(event["ms"], f"{caption}.", event=event | {"action": action})
+    totals[:] = [total + score for total, score in zip(totals, played["scores"], strict=True)]
+    scores = ", ".join(map(str, played["scores"]))
+    yield frame(played["ms"], f"Round {number} ends: {ENDINGS[played['end']]}. It scores {scores}.")
+
+
+def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+    seats, totals = record["seats"], [0] * len(record["seats"])
+    rounds = enumerate(record["rounds"])
+    frames = [
+        frame for number, played in rounds for frame in _frames(number, played, seats, totals)
+    ]
+    return {"seats": seats, "frames": frames, "unfinished": record.get("unfinished", False)}

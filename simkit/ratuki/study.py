@@ -1,0 +1,92 @@
+"""Ratuki's balance study: player counts, the wild rule, the speed game, speed against strategy."""
+
+from typing import Any
+
+import numpy as np
+
+from simkit.core.metrics import per
+from simkit.core.strategy import BaseStrategy, traits
+from simkit.core.study import NUMBER, SHARE, Handicap, Metric, Study, Sums, by_group
+from simkit.jit.struct import Ints
+from simkit.ratuki import engine
+
+
+def _measure(trace: Ints, results: np.ndarray, first_game: int, groups: int) -> Sums:
+    return by_group(
+        first_game,
+        groups,
+        seconds=results[engine.DURATION, :, 0] / 1000,
+        stuck=results[engine.FIRST_END + engine.STUCK, :, 0],
+        misses=results[engine.MISSES].sum(axis=1),
+        captures=results[engine.CAPTURES].sum(axis=1),
+    )
+
+
+def _slowed(strategy: BaseStrategy, ms: int) -> dict[str, Any]:
+    reflexes: Any = traits(strategy)["reflexes"]
+    return {"reflexes": reflexes.replace(reaction_ms=min(reflexes.reaction_ms + ms, 60_000))}
+
+
+STUDY = Study(
+    title="players, wilds and speed",
+    variants={
+        "standard": {},
+        **{f"players={count}": {"players": count} for count in (2, 3, 4, 5)},
+        "wild=substitute": {"wild": "substitute"},
+        "wild=capture": {"wild": "capture"},
+        "speed=false": {"speed": False},
+        "speed=true": {"speed": True},
+    },
+    names={
+        "standard": "the standard game",
+        **{f"players={count}": f"the {count}-player game" for count in (2, 3, 4, 5)},
+        "wild=substitute": "the game with substituting wilds",
+        "wild=capture": "the game with capturing wilds",
+        "speed=false": "the full game",
+        "speed=true": "the speed game",
+    },
+    players=(4,),
+    skills=("random", "greedy", "planner"),
+    thorough_skills=(),
+    games=20_000,
+    metrics=(
+        Metric(
+            "round_seconds",
+            "the length of a round",
+            "The mean simulated seconds in a round.",
+            NUMBER,
+            per("seconds", "rounds"),
+        ),
+        Metric(
+            "stuck_rate",
+            "the stuck rate",
+            "The share of rounds that end because no card fits.",
+            SHARE,
+            per("stuck", "rounds"),
+        ),
+        Metric(
+            "rounds",
+            "the number of rounds",
+            "The mean rounds in a game.",
+            NUMBER,
+            per("rounds", "games"),
+        ),
+        Metric(
+            "misses",
+            "the number of misses",
+            "The mean lost races in a round.",
+            NUMBER,
+            per("misses", "rounds"),
+        ),
+        Metric(
+            "captures",
+            "the number of stacks taken",
+            "The mean stacks taken in a round.",
+            NUMBER,
+            per("captures", "rounds"),
+        ),
+    ),
+    headlines=("skill_edge", "round_seconds", "stuck_rate"),
+    measure=_measure,
+    handicap=Handicap("reaction time", "ms", (0, 50, 100, 200, 300, 450, 650, 1000, 2000), _slowed),
+)

@@ -1,0 +1,90 @@
+"""The games behind one cell of a balance study, boiled down to totals.
+
+A trial's match seats the skill under study as entrant 0, the level below it as entrant 1, and the
+skill with some noise as entrant 2.
+"""
+
+import collections
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from simkit.core import metrics
+from simkit.core.match import Match
+from simkit.core.seat import ROUNDS
+from simkit.core.study import Sums, by_group
+
+GROUPS = 61
+"""Errors come from this many groups of games. It is prime, so each group sees every seat."""
+
+_TRACE_ROWS = 4096  # at a time, so that a trace stays in the CPU's cache
+_CHUNK = 1 << 14
+
+
+@dataclass(frozen=True)
+class Games:
+    """Ranges of game numbers. Each game has its own deal, the same under every variant."""
+
+    alike: range
+    """Played by copies of the skill."""
+    lone: range = range(0)
+    """Played by one of the skill among the level below."""
+    replayed: range = range(0)
+    """Deals that noisy copies of the skill play twice."""
+
+    def __len__(self) -> int:
+        return len(self.alike) + len(self.lone) + 2 * len(self.replayed)
+
+    def split(self, most: int) -> Iterator["Games"]:
+        pieces = -(-len(self) // most)
+        for piece in range(pieces):
+            ranges = (self.alike, self.lone, self.replayed)
+            yield Games(
+                *(r[len(r) * piece // pieces : len(r) * (piece + 1) // pieces] for r in ranges)
+            )
+
+
+def total(many: Iterable[Sums]) -> dict[str, np.ndarray]:
+    found: dict[str, np.ndarray] = collections.defaultdict(lambda: np.zeros(1))
+    for sums in many:
+        for name, values in sums.items():
+            found[name] = found[name] + values
+    return dict(found)
+
+
+def play(match: Match, seed: int, games: Games) -> Sums:
+    """A worker's job."""
+    kinds = (_alike, games.alike), (_lone, games.lone), (_replayed, games.replayed)
+    return total(sums for kind, numbers in kinds for sums in kind(match, seed, numbers))
+
+
+def _alike(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
+    game, players, size = match.game, match.players, 8
+    while numbers:
+        first, tables = numbers[0], np.zeros((len(numbers[:size]), players), np.int64)
+        results, trace = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
+        yield metrics.measure(game.round_scores(trace, players), first, GROUPS)
+        yield game.study().measure(trace, results, first, GROUPS)
+        yield by_group(0, GROUPS, unfinished=np.array([game.count_unfinished(results)]))
+        numbers, size = numbers[size:], max(1, _TRACE_ROWS * len(tables) // len(trace))
+
+
+def _lone(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
+    for first in numbers[::_CHUNK]:
+        seats = np.arange(first, min(first + _CHUNK, numbers.stop)) % match.players
+        others = seats[:, None] != np.arange(match.players)
+        scores = match.play(seed, first, others.astype(np.int64)).results[0]
+        top = scores == scores.max(axis=1, keepdims=True)
+        edge = top[~others] / top.sum(axis=1) - 1 / match.players
+        yield by_group(first, GROUPS, lone_edge=edge, lone_games=np.ones(len(edge)))
+
+
+def _replayed(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
+    for first in numbers[::_CHUNK]:
+        tables = np.full((2 * min(_CHUNK, numbers.stop - first), match.players), 2)
+        scores = match.play(seed, 2 * first, tables, per_deal=2).results[0].astype(float)
+        x, y = scores[::2], scores[1::2]
+        seats = {f"replay_seat_{seat}": (x + y)[:, seat] / 2 for seat in range(match.players)}
+        products = {"replay_xy": (x * y).sum(axis=1), "replay_xx": (x * x + y * y).sum(axis=1) / 2}
+        yield by_group(first, GROUPS, replays=np.ones(len(x)), **products, **seats)

@@ -1,0 +1,60 @@
+"""The rule variants that a balance study compares."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from simkit.core import text
+from simkit.core.game import Game
+from simkit.core.options import GameRules
+from simkit.core.study import Changes
+from simkit.errors import InputError
+
+MAX_VARIANTS = 64
+
+Variant = dict[str, Any]
+"""`label`, `rules` in full, and `players`, which is None unless the variant fixes it."""
+
+
+def changed(game: Game, base: GameRules, label: str, changes: Changes) -> Variant:
+    options = text.by_key("A variant", changes)
+    players = game.players(options.pop("players")) if "players" in options else None
+    return {"label": label, "rules": base.replace(**options).to_dict(), "players": players}
+
+
+def grid(game: Game, bases: Mapping[str, GameRules], vary: Mapping[str, Any]) -> list[Variant]:
+    """Each of `bases` with each combination of the values in `vary`."""
+    axes = {key: _values(key, values) for key, values in text.by_key("--vary", vary).items()}
+    size = len(bases) * math.prod(map(len, axes.values()))
+    if size > MAX_VARIANTS:
+        raise InputError(
+            f"That grid has {size:,} variants, and the limit is {MAX_VARIANTS}. Vary fewer values."
+        )
+    if size < 2:
+        raise InputError("A study compares at least two variants, as in --vary KEY=V1,V2.")
+    variants: list[Variant] = []
+    for (name, base), *values in itertools.product(bases.items(), *axes.values()):
+        variant = changed(game, base, "", dict(zip(axes, values, strict=True)))
+        settled = variant["rules"] | {"players": variant["players"]}
+        label = " ".join([name, *(f"{key}={_written(settled[key])}" for key in axes)]).strip()
+        copies = sum(earlier["label"].partition("#")[0] == label for earlier in variants)
+        variants.append(variant | {"label": f"{label}#{copies + 1}" if copies else label})
+    return variants
+
+
+def typed(key: str, values: Any) -> str:
+    """One axis as it is typed after --vary."""
+    return f"{key}={','.join(map(_written, _values(key, values)))}"
+
+
+def _values(key: str, values: Any) -> list[Any]:
+    if isinstance(values, str):
+        return [text.parse_value(value) for value in text.split_commas(values)]
+    if not isinstance(values, Iterable):
+        raise InputError(f"Give a list of values to vary {key} over, not {text.shown(values)}.")
+    return [value.tolist() if hasattr(value, "tolist") else value for value in values]
+
+
+def _written(value: Any) -> str:
+    return value if isinstance(value, str) else text.to_toml(value).replace(" ", "")
