@@ -26,7 +26,8 @@ from simkit.runner import duel, records
 
 PASS, WARN, FAIL, INFO = "pass", "warn", "fail", "info"
 
-_UNSEEDED = ("random.", "_random.", "numpy.random.mtrand.", "secrets.", "uuid.", "posix.urandom")
+_UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
+_SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`, which play will show
 _CLOCKS = ("time.", "datetime.")
 
 
@@ -178,7 +179,7 @@ class _Examiner:
     def repeats(self) -> _Finding:
         remedy = "Take all chance from `rng`, or its games cannot be replayed."
         for name in sorted(self.entrant.survey.libraries):
-            if name.startswith(_UNSEEDED + _CLOCKS):
+            if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
                 what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
                 return _Finding("repeats", FAIL, f"It uses {what} ({name.lstrip('_')}). {remedy}")
         match, games = self.match("random"), self.affordable(0.2, 40)

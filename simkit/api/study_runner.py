@@ -63,6 +63,16 @@ class StudyRunner:
     def _noisy(self) -> list[Entrant]:
         return [replace(skill, noise=NOISE) for skill in self._skills]
 
+    def _cost(self, trial: Trial) -> float:
+        """Roughly the seconds that one game takes, for the time left."""
+        match, games, seconds = self._match(trial), 1, 0.0
+        trials.play(match, 0, trials.Games(range(1)))  # compiles the metrics
+        while seconds < 0.01:
+            games, began = 4 * games, time.perf_counter()
+            trials.play(match, 0, trials.Games(range(games)))
+            seconds = time.perf_counter() - began
+        return seconds / games
+
     def _play(self, planned: Sequence[Trial], first_number: int) -> None:
         setup = self._run.manifest
         missing = [(n, t) for n, t in enumerate(planned, first_number) if t.key not in self._totals]
@@ -75,9 +85,11 @@ class StudyRunner:
             for match in [self._match(trial)]
             for games in pieces[number]
         ]
-        for job in jobs[:1]:  # compile the metrics before the clock starts
-            trials.play(job.args[0], 0, trials.Games(range(1)))
-        self._bar.start(sum(len(trial.games) for _, trial in missing))
+        costs = {
+            skill: self._cost(trial) for skill, trial in {t.skill: t for _, t in missing}.items()
+        }
+        work = sum(len(trial.games) * costs[trial.skill] for _, trial in missing)
+        self._bar.start(sum(len(trial.games) for _, trial in missing), work=work)
         results, stored = self._pool.map(jobs), time.monotonic()
         pending: list[tuple[int, Trial]] = []
         try:
@@ -85,7 +97,7 @@ class StudyRunner:
                 found = []
                 for games in pieces[number]:
                     found.append(next(results))
-                    self._bar.advance(len(games))
+                    self._bar.advance(len(games), len(games) * costs[trial.skill])
                 self._totals[trial.key] = trials.total(found)
                 pending.append((number, trial))
                 if time.monotonic() - stored > 1 or number + 1 not in pieces:

@@ -103,14 +103,14 @@ def _importing_beside(path: Path, module: ModuleType) -> Iterator[None]:
     """
 
     def neighbours() -> dict[str, ModuleType]:
-        found = {}
-        for name, loaded in list(sys.modules.items()):
-            top = name.partition(".")[0]
-            file = isinstance(loaded, ModuleType) and vars(loaded).get("__file__")
-            homes = (str(path.parent / f"{top}.py"), str(path.parent / top / "_")[:-1])
-            if file and file.startswith(homes) and top != "simkit" and not is_installed(name):
-                found[name] = sys.modules.pop(name)
-        return found
+        """Take out of `sys.modules` whatever has the name of a neighbour."""
+        beside = {item.name.removesuffix(".py") for item in path.parent.iterdir()} - {
+            "simkit",
+            "__main__",
+        }
+        names = [name for name in sys.modules if name.partition(".")[0] in beside]
+        users = [name for name in names if not is_installed(name.partition(".")[0])]
+        return {name: sys.modules.pop(name) for name in users}
 
     earlier, wrote_bytecode = neighbours(), sys.dont_write_bytecode
     sys.modules[module.__name__], sys.dont_write_bytecode = module, True

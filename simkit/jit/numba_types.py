@@ -175,7 +175,10 @@ def _count(typing: Any, found: Any) -> Any:
 
 @overload(len)
 def _length(found: Any) -> Any:
-    return (lambda found: _count(found)) if found == MEMBERS else None
+    def length(found: Any) -> Any:
+        return _count(found)
+
+    return length if found == MEMBERS else None
 
 
 @overload(operator.getitem)

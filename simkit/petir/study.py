@@ -132,7 +132,7 @@ _METRICS = (
     *(
         Metric(
             name,
-            f"the round win rate {place} seats after the first leader",
+            f"the round win rate from place {place}",
             "The share of single rounds won from a place; place 0 leads the first trick.",
             RATE,
             per(f"place_{place}_wins", "rounds"),

@@ -144,6 +144,9 @@ def sweep(tables: Tables, name: str, players: int) -> Chart:
 
     swept, own = rows(tables.layouts), rows(tables.metrics).iloc[0]
     label, noise = words.name(tables, own.variant), (swept.ci_high - swept.value).median()
+    twin = swept[swept[option] == tables._setup["variants"][0]["rules"][option]]
+    if metric.gap_of and len(twin):  # noise inflates a gap, so compare equally noisy ones
+        own = twin.iloc[0]
 
     def draw(ax: "Axes") -> None:
         scale = _scale(metric)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from simkit.analysis.balance import DEPENDS, HOLDS, Tables
-from simkit.analysis.metrics import MATTERS, NEGLIGIBLE, SMALL
+from simkit.analysis.metrics import MATTERS, NEGLIGIBLE, SMALL, UNCLEAR
 from simkit.core.study import EDGE, NUMBER, Metric
 from simkit.reporting import wording as w
 
@@ -62,37 +62,65 @@ def _fairer(tables: Tables, row: Any) -> str:
     return ""
 
 
-def _headline(tables: Tables, row: Any) -> str:
-    metric = tables._metrics[row.metric]
-    verdict = {
-        MATTERS: "The difference is real and big enough to matter",
-        SMALL: "The difference is real, but too small to matter",
-        NEGLIGIBLE: "There is no difference that matters",
-    }.get(row.verdict, "More games are needed to tell them apart")
-    return (
-        f"{capital(metric.title)}{_with_players(tables, row)} is {amount(metric, row.value_a)} in "
-        f"{name(tables, row.a)} and {amount(metric, row.value_b)} in {name(tables, row.b)}. "
-        f"{verdict}{_fairer(tables, row)}.{_robustness(tables, row)}"
-    )
+def _in_short(tables: Tables, rows: pd.DataFrame) -> str:
+    groups: dict[str, list[str]] = {}
+    for metric in tables._study.headlines:
+        if verdicts := set(rows.verdict[rows.metric == metric]):
+            settled = "do not differ enough to matter in" if UNCLEAR not in verdicts else None
+            kind = "differ enough to matter in" if MATTERS in verdicts else settled
+            titles = groups.setdefault(kind or "cannot yet be told apart in", [])
+            titles.append(tables._metrics[metric].title)
+    clauses = "; they ".join(f"{kind} {w.listed(titles)}" for kind, titles in groups.items())
+    a, b = name(tables, rows.a.iloc[0]), name(tables, rows.b.iloc[0])
+    return f"In short, among {rows.skill.iloc[0]} players, {a} and {b} {clauses}."
+
+
+def _headline(tables: Tables, rows: pd.DataFrame) -> str:
+    """One metric of one comparison, at each player count."""
+    metric, clauses = tables._metrics[rows.metric.iloc[0]], []
+    for row in rows.itertuples():
+        verdict = {
+            MATTERS: "a real difference, big enough to matter",
+            SMALL: "a real difference, but too small to matter",
+            NEGLIGIBLE: "no difference that matters",
+        }.get(row.verdict, "too few games to tell")
+        clauses.append(
+            f"{amount(metric, row.value_a)} in {name(tables, row.a)} and "
+            f"{amount(metric, row.value_b)} in {name(tables, row.b)}{_with_players(tables, row)} "
+            f"({verdict}{_fairer(tables, row)})"
+        )
+    caveats = _robustness(tables, metric.name) + _other_skills(tables, rows)
+    return f"{capital(metric.title)} is {', and '.join(clauses)}.{caveats}"
 
 
 def _with_players(tables: Tables, row: Any) -> str:
     return f" with {row.players} players" if len(tables._setup["player_counts"]) > 1 else ""
 
 
-def _robustness(tables: Tables, row: Any) -> str:
-    frame = tables.readings
-    frame = frame[
-        (frame.b == row.b) & (frame.players == row.players) & (frame.metric == row.metric)
-    ]
+def _robustness(tables: Tables, metric: str) -> str:
+    frame = tables.readings[tables.readings.metric == metric]
     if frame.empty:
         return ""
-    if frame.finding.iloc[0] == HOLDS:
-        return f" That holds under all {len(frame)} other readings of the rules."
-    if frame.finding.iloc[0] == DEPENDS:
-        against = list(frame.reading[frame.agrees == "no"])
+    if (frame.finding == HOLDS).all():
+        return f" That holds under all {frame.reading.nunique()} other readings of the rules."
+    if (frame.finding == DEPENDS).any():
+        against = list(frame.reading[frame.agrees == "no"].unique())
         return f" That depends on the reading of the rules: it changes with {w.listed(against, 2)}."
     return " More games are needed to tell whether that holds under other readings of the rules."
+
+
+def _other_skills(tables: Tables, stated: pd.DataFrame) -> str:
+    def outcome(frame: pd.DataFrame) -> pd.Series:
+        frame = frame[frame.verdict != UNCLEAR].set_index(["b", "players"])
+        return (frame.verdict == MATTERS) * ((frame.difference > 0) * 2 - 1)
+
+    rows = tables.differences[tables.differences.metric == stated.metric.iloc[0]]
+    unlike = [
+        skill
+        for skill, found in rows.groupby("skill", sort=False)
+        if (outcome(found) - outcome(stated)).abs().sum()
+    ]
+    return f" Among {w.listed(unlike)} players the answer is different." if unlike else ""
 
 
 def _what_matters(tables: Tables, rows: pd.DataFrame, first: str) -> str:
@@ -126,38 +154,19 @@ def _what_matters(tables: Tables, rows: pd.DataFrame, first: str) -> str:
 
 def _comparisons(tables: Tables) -> Iterator[str]:
     rows = top_rows(tables, tables.differences)
-    groups = list(rows.groupby(["b", "players"], sort=False))
     if rows.b.nunique() == 1:
-        for metric in tables._study.headlines:
-            yield from (_headline(tables, row) for row in rows[rows.metric == metric].itertuples())
-        for _, group in groups:
-            yield _what_matters(
-                tables, group[~group.metric.isin(tables._study.headlines)], "beyond that, "
-            )
-    else:
-        yield from (_what_matters(tables, group, "") for _, group in groups[:_MOST_COMPARISONS])
-        if len(groups) > _MOST_COMPARISONS:
-            yield f"{len(groups) - _MOST_COMPARISONS} more comparisons are in the tables."
-    skills = tables.differences.skill.unique()
-    yield f"These figures are for tables of {rows.skill.iloc[0]} players." + (
-        f" {_other_skills(tables, rows)}" if len(skills) > 1 else ""
-    )
-
-
-def _other_skills(tables: Tables, top: pd.DataFrame) -> str:
-    def outcome(frame: pd.DataFrame) -> pd.Series:
-        frame = frame[frame.metric == tables._study.headlines[0]].set_index(["b", "players"])
-        return (frame.verdict == MATTERS) * ((frame.difference > 0) * 2 - 1)
-
-    stated, unlike = outcome(top), []
-    for skill, rows in tables.differences.groupby("skill", sort=False):
-        found = outcome(rows)
-        if (found != stated.reindex(found.index)).any():
-            unlike.append(skill)
-    title = tables._metrics[tables._study.headlines[0]].title
-    if unlike:
-        return f"For {title}, the verdict is not the same with {w.listed(unlike)} players."
-    return f"For {title}, the other skill levels give the same verdict."
+        is_headline = rows.metric.isin(tables._study.headlines)
+        yield _in_short(tables, rows)
+        for _, group in rows[is_headline].groupby("metric", sort=False):
+            yield _headline(tables, group)
+        for _, group in rows[~is_headline].groupby("players"):
+            yield _what_matters(tables, group, "beyond that, ")
+        return
+    groups = list(rows.groupby(["b", "players"], sort=False))
+    yield from (_what_matters(tables, group, "") for _, group in groups[:_MOST_COMPARISONS])
+    if len(groups) > _MOST_COMPARISONS:
+        yield f"{len(groups) - _MOST_COMPARISONS} more comparisons are in the tables."
+    yield f"These figures are for tables of {rows.skill.iloc[0]} players."
 
 
 def _sweep(tables: Tables) -> Iterator[str]:

@@ -87,9 +87,8 @@ def _sweep(tables: Tables) -> Iterator[Section]:
     if sweep and len(frame):
         players = frame.players.max()
         measured = set(frame.metric[frame.players == players])
-        spreads = [
-            charts.sweep(tables, e.metric, players) for e in sweep.extremes if e.metric in measured
-        ]
+        shown = tables._study.headlines[0], *(extreme.metric for extreme in sweep.extremes)
+        spreads = [charts.sweep(tables, name, players) for name in shown if name in measured]
         cards = [
             charts.extremes(tables, count)
             for count in sorted(set(tables.extremes.players), reverse=True)

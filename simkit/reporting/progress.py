@@ -19,7 +19,7 @@ class Progress(logging.Handler):
     def __init__(self, shown: bool) -> None:
         super().__init__()
         self._shown, self._said = shown, set[str]()
-        self._total = self._done = self._earlier = 0
+        self._total = self._done = 0
         self._began = self._drawn = time.monotonic()
         self._bar: Any = None
         self._cell: Any = None
@@ -54,8 +54,10 @@ class Progress(logging.Handler):
         elif self._shown:
             print(message, file=sys.stderr, flush=True)
 
-    def start(self, total: int, done: int = 0) -> None:
-        self._total, self._done, self._earlier, self._began = total, done, done, time.monotonic()
+    def start(self, total: int, done: int = 0, work: float | None = None) -> None:
+        """If games differ in cost, give the `work` to do here and the work done to `advance`."""
+        self._total, self._done, self._began = total, done, time.monotonic()
+        self._work, self._worked = work or total - done, 0.0
         if self._shown and not in_notebook() and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import BarColumn, TextColumn
@@ -68,8 +70,9 @@ class Progress(logging.Handler):
             self._task = self._bar.add_task(self._status(), total=total, completed=done)
             self._bar.start()
 
-    def advance(self, games: int) -> None:
+    def advance(self, games: int, work: float | None = None) -> None:
         self._done += games
+        self._worked += work or games
         now = time.monotonic()
         if self._bar:
             self._bar.update(self._task, completed=self._done, description=self._status())
@@ -82,8 +85,8 @@ class Progress(logging.Handler):
 
     def _left(self) -> float:
         """Seconds to go, or -1 while it is too early to say."""
-        elapsed, played = time.monotonic() - self._began, self._done - self._earlier
-        return (self._total - self._done) * elapsed / played if elapsed > 1 and played else -1
+        elapsed, worked = time.monotonic() - self._began, self._worked
+        return (self._work - worked) * elapsed / worked if elapsed > 1 and worked else -1
 
     def _status(self) -> str:
         left = f", about {duration(self._left())} left" if self._left() >= 0 else ""

@@ -1,0 +1,46 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("SIMKIT_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache/simkit"))
+os.environ["MPLBACKEND"] = "Agg"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Chromium from PATH or SIMKIT_CHROMIUM. Only CI insists on having it."""
+    names = os.environ.get("SIMKIT_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-quic", "--disable-background-networking", "--disable-gpu"]
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page, and fails the test if it has a script error or asks for any other resource."""
+    page, problems = browser.new_page(), []
+    page.on("pageerror", lambda error: problems.append(error))
+    page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+
+    def open_page(path, width=1100):
+        address = Path(path).resolve().as_uri()
+        page.on("request", lambda r: r.url.startswith(("data:", "file:")) or problems.append(r.url))
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(address)
+        return page
+
+    yield open_page
+    page.close()
+    assert problems == []

@@ -1,0 +1,109 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SIMKIT, process, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from simkit.jit import cache
+from simkit.jit import primitives as p
+from simkit.jit.kernel import Kernel
+from simkit.jit.reach import Survey
+from simkit.jit.rng import Rng, draw, mix, stream
+
+WORDS = st.integers(-(2**63), 2**63 - 1)
+
+
+def every_primitive(a, b, out):
+    out[0], out[1], out[2] = p.wrap(a * b), p.multiply_high(a, b), p.shift_right(a, 7)
+    out[3], out[4], out[5] = p.popcount(a), p.lowest(a), p.select(a < b, a, b)
+    mask = p.shift_right(a, 1) | 1
+    out[6], out[7] = p.nth_bit(mask, (b & 63) % p.popcount(mask)), stream(a, 3, b)
+    out[8] = len(p.members(a)) + 100 * p.members(mask)[-1] + (5 in p.members(a))
+    for member in p.members(b):
+        out[9] = (out[9] * 3 + member) % 1000003
+    return 0
+
+
+EVERY_PRIMITIVE = Kernel(every_primitive, "a test")
+
+
+@given(WORDS, WORDS)
+@settings(deadline=None, derandomize=True, database=None, max_examples=300)
+def test_primitives_agree_compiled_and_in_python(a, b):
+    compiled, plain = np.zeros(10, np.int64), np.zeros(10, np.int64)
+    EVERY_PRIMITIVE(a, b, compiled)
+    every_primitive(a, b, plain)
+    assert compiled.tolist() == plain.tolist()
+
+
+def test_the_mixer_is_splitmix64():
+    assert mix(p.wrap(0x9E3779B97F4A7C15)) == p.wrap(0xE220A8397B1DCDAF)
+
+
+def test_draws_are_uniform():
+    rng, counts = Rng.seeded(1), {}
+    for _ in range(5600):
+        chosen = draw(0b1011_0110_1101, 8, 6, rng)
+        counts[chosen] = counts.get(chosen, 0) + 1
+    assert len(counts) == 28
+    assert sum((n - 200) ** 2 / 200 for n in counts.values()) < 56  # chi-squared, p = 0.001
+    assert {rng.below(3) for _ in range(100)} == {0, 1, 2}
+    assert abs(np.mean([rng.random() for _ in range(4000)]) - 0.5) < 0.02
+    with pytest.raises(ValueError, match="at least 1"):
+        rng.below(0)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("LIMIT = 1", "LIMIT = 2"), ("[1, 2]", "[1, 3]"), ("x + 1", "x + 2"), ("y=4", "y=5")],
+)
+@pytest.mark.parametrize("portable", [False, True])
+def test_a_digest_follows_all_that_a_function_reaches(edit, portable):
+    source = (
+        "import numpy as np\nLIMIT = 1\nTABLE = np.array([1, 2])\nUNUSED = 0\n"
+        "def helper(x, y=4): return x + 1 + TABLE[y]\n"
+        "def root(x): return helper(x) + LIMIT + root(x)\n"
+    )
+
+    def digest(text):
+        exec(text, names := {"__name__": "sample"})
+        return Survey(names["root"], portable=portable).digest
+
+    assert digest(source) == digest(source.replace("UNUSED = 0", "UNUSED = 9 # hm"))
+    assert digest(source) != digest(source.replace(*edit))
+
+
+def test_a_damaged_cache_entry_is_a_miss(monkeypatch):
+    monkeypatch.setenv("SIMKIT_CACHE_DIR", "cache")
+    cache.write("key", b"code")
+    assert cache.read("key") == b"code"
+    Path("cache/key").write_bytes(Path("cache/key").read_bytes()[:-1])
+    assert cache.read("key") is None
+
+
+def test_first_runs_at_once_share_a_cache_and_any_cpu_gives_the_same_results():
+    """The portable build has no pdep, popcnt or vector instructions beyond the baseline."""
+    words = "tournament -s random -s greedy --games 400 --seed 1 --json --no-report".split()
+    env = os.environ | {"SIMKIT_CACHE_DIR": "cache", "SIMKIT_PORTABLE": "1"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    racers = [subprocess.Popen([*SIMKIT, *words], env=env, **pipes) for _ in range(2)]
+    outputs = [racer.communicate(timeout=280) for racer in racers]
+    assert any("Compiling" in errors for _, errors in outputs)
+    warm, native = process(*words, env=env), process(*words)
+    assert "Compiling" not in warm.stderr
+    tables = [json.loads(text)["standings"] for text in (outputs[0][0], outputs[1][0], warm.stdout)]
+    assert tables == [json.loads(native.stdout)["standings"]] * 3
+
+
+def test_it_works_with_nowhere_to_write():
+    write("blocked", "a file, so nothing can be made below it, even by root")
+    env = {k: v for k, v in os.environ.items() if not k.startswith(("SIMKIT", "XDG"))}
+    script = "from simkit import petir; print(petir.judge([[0, 4, 7]], 5)[0])"
+    home = {"HOME": str(Path("blocked/home").absolute())}
+    assert process("-c", script, program=[sys.executable], env=env | home).stdout == "1\n"

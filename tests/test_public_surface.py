@@ -1,0 +1,75 @@
+"""Programs written against a release keep working: lines may join the pinned list, never leave."""
+
+import inspect
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from helpers import ROOT, process
+
+import simkit
+from simkit import petir, ratuki
+from simkit.api.running import Execution
+from simkit.cli import main
+
+
+def arguments(function):
+    found = inspect.signature(function).parameters.values()
+    return ", ".join(str(p.replace(annotation=p.empty)) for p in found if p.name != "self")
+
+
+def surface():
+    for module in (simkit, petir, ratuki):
+        for name in module.__all__:
+            item, title = getattr(module, name), f"{module.__name__}.{name}"
+            yield f"{title}({arguments(item)})" if inspect.isfunction(item) else title
+            for member in dir(item) if inspect.isclass(item) else ():
+                value = inspect.getattr_static(item, member)
+                if (
+                    member[0] != "_"
+                    and not hasattr(dict, member)
+                    and not hasattr(Exception, member)
+                ):
+                    yield f"{title}.{member}" + (
+                        f"({arguments(value)})" if inspect.isfunction(value) else ""
+                    )
+    yield from (f"execution keyword {name}" for name in Execution.__annotations__)
+    for name, command in main.commands.items():
+        yield from (
+            f"simkit {name} {flag}" for parameter in command.params for flag in parameter.opts
+        )
+    for game in ("petir", "ratuki"):
+        for row in simkit.list_strategies(game).itertuples():
+            yield f"{game} strategy {row.name}({', '.join(row.parameters)})"
+
+
+def test_the_public_surface_is_the_pinned_one():
+    assert sorted(surface()) == (ROOT / "tests/public_surface.txt").read_text().splitlines()
+
+
+def test_only_the_registry_and_a_games_own_package_name_it():
+    for file in (ROOT / "simkit").rglob("*.py"):
+        if not {"petir", "ratuki", "games.py"} & set(file.relative_to(ROOT).parts):
+            assert not re.search("petir|ratuki", file.read_text("utf-8"), re.IGNORECASE), file
+
+
+def test_a_wheel_runs_a_tournament_outside_the_checkout():
+    for name in ("simkit", "strategies", "pyproject.toml", "README.md"):
+        Path("source").mkdir(exist_ok=True)
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, f"source/{name}")
+    build = "from setuptools import build_meta; build_meta.build_wheel('..')"
+    subprocess.run([sys.executable, "-c", build], cwd="source", check=True, capture_output=True)
+    zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site")
+    script = """
+import sys; sys.path.insert(0, "site")
+import simkit, simkit.strategies.petir.duck as duck
+assert "site" in simkit.__path__[0] and "site" in duck.__file__
+for game in "petir", "ratuki":
+    simkit.run_tournament(["random"], game=game, games=4, out=game).replay(0).html()
+    simkit.new_strategy(f"new_{game}", game)
+"""
+    process("-c", script, program=[sys.executable])
+    assert Path("ratuki/report.html").exists() and Path("site/simkit/py.typed").exists()
