@@ -35,7 +35,7 @@ def install(extras: str) -> None:
 
 
 def main(words: list[str]) -> None:
-    if sys.version_info[:2] < (3, 11):
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036
         sys.exit("simkit needs Python 3.11 or later.")
     testing = words[:1] == ["test"]
     install("[test]" if testing else "")

@@ -15,7 +15,8 @@ def growth() -> None:
     start, short, long = (process([*command, games]) for games in (4, "10M", "100M"))
     memory = long.peak_megabytes / short.peak_megabytes
     print(
-        f"peak memory: {short.peak_megabytes:.0f} MB at 10M games, {long.peak_megabytes:.0f} MB at 100M: {memory:.2f}× [1.25, 1 GB]"
+        f"peak memory: {short.peak_megabytes:.0f} MB at 10M games, "
+        f"{long.peak_megabytes:.0f} MB at 100M: {memory:.2f}× [1.25, 1 GB]"
     )
     ratio = (long.seconds - start.seconds) / (short.seconds - start.seconds)
     print(

@@ -149,12 +149,14 @@ def figures() -> None:
     print(f"the default Ratuki tournament: {ratuki[1].seconds:.1f} s")
     for name in ("search", "ismcts"):
         print(
-            f"{name} among planners: {1000 / rounds_a_second(name, 'planner', count=100):.1f} ms a round"
+            f"{name} among planners: "
+            f"{1000 / rounds_a_second(name, 'planner', count=100):.1f} ms a round"
         )
     for name in ("random", "planner"):
         plain = rounds_a_second(name, count=30, compiled=False)
         print(
-            f"{name} in plain Python: {rounds_a_second(name, count=20_000) / plain:,.0f} times slower"
+            f"{name} in plain Python: "
+            f"{rounds_a_second(name, count=20_000) / plain:,.0f} times slower"
         )
 
 

@@ -31,7 +31,7 @@ def budgets() -> None:
 
 
 def ladder() -> None:
-    """A round robin under each setting. Strategies that it cannot separate are joined by a comma."""
+    """A round robin under each setting. Commas join strategies that it cannot separate."""
     listed = simkit.list_strategies()
     field = {name: name for name in listed.name[~listed.slow]}
     field |= {"search": "search:samples=100", "ismcts": "ismcts:iterations=200"}

@@ -134,7 +134,7 @@ class Tables:
 
     @cached_property
     def extremes(self) -> pd.DataFrame:
-        """The most extreme layouts. `screened` chose them, and flatters; `value` is from new deals."""
+        """The most extreme layouts. `screened` chose them; `value` is from fresh deals."""
         rows = []
         for title, row in self._podiums():
             key = Key(FRESH, row.iloc[0], row.players, row.skill)

@@ -11,7 +11,7 @@ from simkit.analysis.tally import WIN, Tally
 
 
 def cycles(tally: Tally) -> list[list[str]]:
-    """Rings in which each strategy clearly finishes ahead of the next, and the last of the first."""
+    """Rings in which each strategy clearly finishes ahead of the next."""
     standings.require_rivals(tally, "Cycles")
     blocks = standings.shared_blocks(tally)
     pair = np.nonzero(np.triu(blocks >= MIN_BLOCKS, 1))

@@ -48,7 +48,7 @@ class Measured:
         value = self._metrics[name].value
         try:
             with np.errstate(divide="ignore", invalid="ignore"):
-                replicates = value(self._totals) if value else np.nan
+                replicates = value(self._totals) if value else np.array(np.nan)
         except KeyError:
             return None
         return jackknife(replicates) if np.isfinite(replicates).all() else None

@@ -3,8 +3,8 @@
 Games in a block share a deal, so errors are estimated from independent *groups* of whole blocks.
 Strong entrants also win more at some tables than at others, which is part of the schedule and not
 chance. To keep that out of the errors, a group collects whole cycles of the schedule where the run
-has enough of them, else whole laps, else single blocks. All sums are integers, so they do not depend
-on how the games were batched.
+has enough of them, else whole laps, else single blocks. All sums are integers, so they do not
+depend on how the games were batched.
 """
 
 import itertools

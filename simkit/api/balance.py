@@ -142,7 +142,10 @@ def balance(
         entrants = records.restore(setup, strategies, running.resume_command(run))
     else:
         base, study = played.rules_type._from(rules), played.study()
-        ladder = [*study.skills, *study.thorough_skills * (request["effort"] == "thorough")]
+        ladder = [
+            *study.skills,
+            *(study.thorough_skills if request["effort"] == "thorough" else ()),
+        ]
         entrants = entries.distinct(entries.resolve(played, strategies or ladder))
         setup = records.describe(played, base, records.choose_seed(seed), entrants)
         setup |= _settle(played, request, entrants) | {

@@ -145,7 +145,8 @@ class _Examiner:
             match.play(self.seed, 0, np.zeros((games, self.players), int))
             seconds = time.perf_counter() - began
         self.seconds_a_game = seconds / games
-        detail = f"{games / seconds:,.{0 if games > seconds * 10 else 1}f} games a second on one core, in every seat."
+        rate = w.number(games / seconds, 0 if games > 10 * seconds else 1)
+        detail = f"{rate} games a second on one core, in every seat."
         return _Finding("speed", INFO, detail)
 
     def legal(self) -> _Finding:
@@ -166,7 +167,7 @@ class _Examiner:
                     raise
         counts = w.listed(self.game.player_counts)
         total = games * len(variants) * len(self.game.player_counts)
-        detail = f"No fault in {total:,} games with {counts} players under {len(variants)} sets of rules."
+        detail = f"No fault in {total:,} games: {counts} players, {len(variants)} sets of rules."
         return _Finding("legal", PASS, detail)
 
     def moves(self, match: Match, first: int, games: int) -> list[Any]:
@@ -225,5 +226,5 @@ class _Examiner:
             note = f"; {cut:,} games unfinished" if cut else ""
             rate = f"{w.percent(float(wins.value))} ({w.percent_range(low, high)})"
             rows.append((-wins.value, f"Alone among {name} it wins {rate}: {verdict}{note}."))
-        fair = f"A fair share is {w.percent(1 / self.players, 0)}; {blocks * self.players:,} games each."
+        fair = f"A fair share is {1 / self.players:.0%}; {blocks * self.players:,} games each."
         yield _Finding("ladder", INFO, "\n".join([*(line for _, line in sorted(rows)), fair]))

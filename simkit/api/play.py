@@ -24,7 +24,7 @@ def play(
     rules: Any = None,
     out: store.Place | InResults | None = None,
 ) -> Transcript:
-    """Play one game yourself. `opponents` repeat to fill the table; `out` is a JSON file to save."""
+    """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
     played = entries.choose_game(game, opponents)
     options, players = played.rules_type._from(rules), played.players(players)
     seat, seed = text.whole("seat", seat, 0, players - 1), records.choose_seed(seed)

@@ -138,7 +138,8 @@ class Result(Summary):
 
     @property
     def _title(self) -> str:
-        return f"{self._game.title}, {self.players} players, {self.games_played:,} games, seed {self.seed}"
+        size = f"{self.players} players, {self.games_played:,} games"
+        return f"{self._game.title}, {size}, seed {self.seed}"
 
     @property
     def _warnings(self) -> list[str]:

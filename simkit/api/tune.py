@@ -18,7 +18,6 @@ from simkit.core import entries, text
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
-from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
 from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
@@ -55,9 +54,7 @@ class Tuning:
         self.parameters: dict[str, Any] = check["parameters"]
         self.entry: str = check["entry"]
         """The tuned strategy, ready for `-s`."""
-        self.strategy: BaseStrategy | None = (
-            entrant and entrant.with_values(self.parameters).strategy
-        )
+        self.strategy = entrant.with_values(self.parameters).strategy if entrant else None
         """The same as an object; None after `load`."""
         self.start_win_rate, self.win_rate = float(start.value), float(tuned.value)
         self.gain = float(gain.value)
@@ -78,7 +75,8 @@ class Tuning:
     def __repr__(self) -> str:
         change = (
             f"from {w.percent(self.start_win_rate)} to {w.percent(self.win_rate)} on fresh deals: "
-            f"{w.points(self.gain)} points (95% interval {w.points_range(self.ci_low, self.ci_high)})."
+            f"{w.points(self.gain)} points "
+            f"(95% interval {w.points_range(self.ci_low, self.ci_high)})."
         )
         cut = f" {self.unfinished:,} of those games were cut short." if self.unfinished else ""
         if self.improved:

@@ -37,7 +37,7 @@ from simkit.cli import flags, process
     "thresholds",
     metavar="METRIC=SIZE",
     multiple=True,
-    help="The least difference that matters: a number, or a share of the metric's value such as 10%.",
+    help="The least difference that matters: a number, or a share of the value such as 10%.",
 )
 @click.option("--independent", is_flag=True, help="Give each variant its own deals.")
 @flags.seed
@@ -53,7 +53,7 @@ def command(
     **options: Any,
 ) -> None:
     """Compare variants of a game's rules for fairness and feel."""
-    variants = {}
+    variants: dict[str, Any] = {}
     for file in files if len(files) > 1 else ():
         given = options | {"rules": file}
         flags.take_rules(given)

@@ -56,5 +56,6 @@ def command(
         )
     else:
         click.echo(
-            f"{result}\n\n  -s {shlex.quote(result.entry)}\n\nThe plot is {result.path / 'tuning.png'}"
+            f"{result}\n\n  -s {shlex.quote(result.entry)}\n\n"
+            f"The plot is {result.path / 'tuning.png'}"
         )

@@ -154,7 +154,7 @@ def choose_game(name: str | None, entries: Entries | None) -> Game:
     """The game that was asked for; failing that, the one that the strategy objects are for."""
     if name is None and not isinstance(entries, Iterator):
         for entry in listed(entries):
-            cls = entry if isinstance(entry, type) else type(entry)
+            cls: Any = entry if isinstance(entry, type) else type(entry)
             if loading.is_playable(cls):
                 return loading.game_of(cls)
     return games.get(name or games.DEFAULT)

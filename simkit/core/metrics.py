@@ -165,7 +165,7 @@ COMMON = (
     Metric(
         "comeback_rate",
         "the comeback rate",
-        "Of games with several rounds, the share in which nobody who led before the last round wins.",
+        "Of games with several rounds, the share won by someone who trailed before the last.",
         SHARE,
         per("comebacks", "long_games"),
     ),

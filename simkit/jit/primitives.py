@@ -77,7 +77,7 @@ def new(cls: type[S]) -> S:
 def at(cls: type[S], location: int) -> S:
     """The struct that lies at an address. The caller keeps that memory alive."""
     words = (ctypes.c_int64 * cls._size).from_address(int(location))
-    return cls(np.frombuffer(words, np.int64))
+    return cls(np.frombuffer(memoryview(words), np.int64))
 
 
 def address(value: Struct | np.ndarray) -> int:

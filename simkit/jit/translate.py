@@ -132,7 +132,9 @@ def _unpacker(kinds: tuple[Any, ...], translator: Translator) -> Any:
     def numba_type(kind: Any) -> Any:
         if isinstance(kind, tuple):
             return types.Array(getattr(types, kind[0]), kind[1], "C")
-        return translator.value(kind, None) if isinstance(kind, type) else types.int64
+        if isinstance(kind, type):
+            return translator.value(kind, None)
+        return types.int64 if kind is None else types.IntegerLiteral(kind)
 
     result = types.Tuple([numba_type(kind) for kind in kinds])
 

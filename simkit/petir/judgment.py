@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.primitives import select
 from simkit.petir.deck import number
 
 
@@ -16,7 +17,7 @@ def strike_order(number: int, disc: int) -> int:
     With the disc on 5, the numbers 5, 4, 6, 3, 7, 2, 8, 1 have the orders 1 to 8.
     """
     twice = 2 * (number - disc)
-    return max(twice + 1, -twice)
+    return select(number >= disc, twice + 1, -twice)
 
 
 def strike_key(card: int, disc: int, position: int) -> int:
@@ -32,16 +33,21 @@ def key_position(key: int) -> int:
 
 
 def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> int:
-    """Returns whether any card or disc was out of range."""
-    wrong = False
-    for trick in range(np.uint64(len(discs))):
-        disc, nearest = np.int64(discs[trick]), 1 << 14
-        wrong |= (disc < 1) | (disc > 8)
+    """Returns whether any card or disc was out of range.
+
+    Every value is cut down to a byte, which lets the CPU judge 32 tricks with one instruction.
+    """
+    byte: Any = np.int8
+    wrong = byte(0)
+    for trick in range(len(discs)):
+        disc, nearest = discs[trick], byte(127)
+        wrong = byte(wrong | (disc < 1) | (disc > 8))
         for position in range(players):
-            card = np.int64(cards[np.uint64(trick * players + position)])
-            wrong |= (card < 0) | (card > 39)
-            nearest = min(nearest, strike_key(card & 63, (disc & 15), position))
-        struck[trick] = key_position(nearest)
+            card = cards[np.uint64(trick * players + position)]
+            wrong = byte(wrong | (card < 0) | (card > 39))
+            order = strike_order(number(byte(card)), byte(disc) & 15)
+            nearest = min(nearest, byte(order << 2 | 3 - position))
+        struck[trick] = 3 - (nearest & 3)
     return 1 if wrong else 0
 
 

@@ -14,7 +14,7 @@ MAX_ROUNDS = 1000
 MAX_POINTS = 10_000  # so that 40 cards in each of MAX_ROUNDS rounds fit a 32-bit score
 
 _MINUS = tuple(-icons for icons in LIGHTNING)
-PRESETS = {
+PRESETS: dict[str, dict[str, tuple[int, ...]]] = {
     "penalty": {"face_up": _MINUS, "face_down": _MINUS},
     "rescue": {"face_up": _MINUS, "face_down": (1,) * 8},
     "strike": {"face_up": LIGHTNING, "face_down": (-1,) * 8},

@@ -114,7 +114,8 @@ def host(options: Rules, seed: int, opponents: Sequence[Entrant | None]) -> Host
     view = table.view()
     screen.say(_RULES)
     screen.say(
-        f"Points for the numbers 1 to 8: own card {view.face_up.tolist()}, from a pile {view.face_down.tolist()}."
+        f"Points for the numbers 1 to 8: own card {view.face_up.tolist()}, "
+        f"from a pile {view.face_down.tolist()}."
     )
     screen.say(_HELP)
     try:

@@ -78,8 +78,9 @@ def mistakes(transcript: Mapping[str, Any]) -> dict[tuple[int, int, int], str]:
     """A reviewed game's mistakes in words, by round, trick and seat."""
     return {
         (move["round"], move["trick"], move["seat"]): (
-            f"{move['best']} was better than {move['played']}: about {100 * move['cost']:.1f} points "
-            f"of win chance (95% interval {100 * move['ci_low']:.1f} to {100 * move['ci_high']:.1f})"
+            f"{move['best']} was better than {move['played']}: "
+            f"about {100 * move['cost']:.1f} points of win chance "
+            f"(95% interval {100 * move['ci_low']:.1f} to {100 * move['ci_high']:.1f})"
         )
         for move in transcript.get("review", ())
         if move["mistake"]

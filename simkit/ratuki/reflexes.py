@@ -1,6 +1,5 @@
 """The timing model: how long a player takes. All of it is assumed, none of it measured."""
 
-from collections.abc import Mapping
 from typing import Any, Self
 
 from simkit.core import text
@@ -62,12 +61,12 @@ class Reflexes(Options):
     def _changes(self) -> dict[str, Any]:
         """The shortest way to write these reflexes: the nearest preset, then what differs."""
 
-        def against(preset: str) -> Mapping[str, Any]:
+        def against(preset: str) -> dict[str, Any]:
             pairs = zip(vars(self).items(), _PRESETS[preset], strict=True)
             differences = {name: value for (name, value), base in pairs if value != base}
             return differences if preset == "casual" else {"preset": preset} | differences
 
-        return dict(min(map(against, ("casual", "novice", "expert")), key=len))
+        return min(map(against, ("casual", "novice", "expert")), key=len)
 
     def _words(self) -> list[int]:
         words = super()._words()

@@ -18,7 +18,7 @@ ENDINGS = {
 def transcribe(trace: Ints, players: int) -> list[dict[str, Any]]:
     rounds: list[dict[str, Any]] = []
     decks: list[list[int]] = [[] for _ in range(players)]
-    events = []
+    events: list[dict[str, Any]] = []
     for kind, _, *values in trace.tolist():
         if kind == DECK:
             decks[values[0]].append(values[1])

@@ -86,7 +86,8 @@ def by_variant(tables: Tables, name: str) -> Chart:
     verdicts = tables.differences.verdict[tables.differences.metric == name]
     title = words.capital(metric.title)
     if len(verdicts):
-        title += f" differs enough to matter in {(verdicts == MATTERS).sum()} of {len(verdicts)} comparisons"
+        big = (verdicts == MATTERS).sum()
+        title += f" differs enough to matter in {big} of {len(verdicts)} comparisons"
     height = max(1.6, len(order) * (0.2 + 0.12 * len(variants)))
     return Chart(name, title, draw, (4.2, height), inches(order) + 0.35, 0.8, inches(labels) + 0.8)
 
@@ -222,7 +223,7 @@ def handicaps(tables: Tables) -> Chart:
         _legend(ax, skills)
 
     title = (
-        f"{shortened(tables._top)}'s policy is worth {rate.value:.0f} {handicap.unit} against {rival}"
+        f"{shortened(tables._top)} is worth {rate.value:.0f} {handicap.unit} against {rival}"
         if rate
         else "No exchange rate was found"
     )

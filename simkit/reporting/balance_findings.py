@@ -179,7 +179,7 @@ def _sweep(tables: Tables) -> Iterator[str]:
             for metric in [tables._metrics[row.metric]]
         ]
         count, players = tables.layouts[sweep.option].nunique(), frame.players.max()
-        yield f"In a screening of {count} {sweep.option}s with {players} players, {w.listed(found)}."
+        yield f"Of {count} screened {sweep.option}s with {players} players, {w.listed(found)}."
 
 
 def exchange(tables: Tables) -> Iterator[str]:
@@ -189,9 +189,9 @@ def exchange(tables: Tables) -> Iterator[str]:
     rival = tables._setup["entrants"][tables._setup["top_skill"] - 1]["label"]
     if rate:
         yield (
-            f"Against {rival}, playing like {tables._top} is worth {rate.value:.0f} {handicap.unit} of "
-            f"{handicap.what} (95% interval {rate.ci_low:.0f} to {rate.ci_high:.0f}): slowed by that "
-            "much, it wins only its fair share."
+            f"Against {rival}, playing like {tables._top} is worth {rate.value:.0f} "
+            f"{handicap.unit} of {handicap.what} (95% interval {rate.ci_low:.0f} to "
+            f"{rate.ci_high:.0f}): slowed by that much, it wins only its fair share."
         )
     else:
         yield (

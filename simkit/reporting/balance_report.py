@@ -44,10 +44,10 @@ def _differences(tables: Tables) -> Section:
     cells = frame.groupby(["b", "players", "skill"], sort=False)
     text = (
         "Each difference is the first column less the second; for shares and win rates it is in "
-        "percentage points. It is real if its interval excludes zero, and it matters if it also "
-        f"reaches the threshold. The intervals hold for all {len(frame):,} differences together, so "
-        "there is at most a 5% chance that any is called real by luck. Set your own threshold with "
-        "--threshold METRIC=SIZE."
+        "points. It is real if its interval excludes zero, and it matters if it also "
+        f"reaches the threshold. The intervals hold for all {len(frame):,} differences together, "
+        "so there is at most a 5% chance that any is called real by luck. Set your own "
+        "threshold with --threshold METRIC=SIZE."
     )
     return Section(
         "Every difference",
@@ -76,8 +76,8 @@ def _readings(tables: Tables) -> Section:
     a, b = (words.name(tables, frame[side].iloc[0]) for side in "ab")
     text = (
         f"The headline differences, {a} less {b}, under other readings of the rulebook. ✗ marks a "
-        "reading that gives another finding, and ? one with too few games to tell. Intervals are in "
-        "readings.csv."
+        "reading that gives another finding, and ? one with too few games to tell. Intervals are "
+        "in readings.csv."
     )
     return Section("Do the findings survive our assumptions?", text, tables=made)
 
@@ -94,8 +94,8 @@ def _sweep(tables: Tables) -> Iterator[Section]:
             for count in sorted(set(tables.extremes.players), reverse=True)
         ]
         text = (
-            f"{sweep.text} The best of many noisy figures flatters, so trust the figures from fresh "
-            "deals over those that picked the extremes."
+            f"{sweep.text} The best of many noisy figures flatters, so trust the figures from "
+            "fresh deals over those that picked the extremes."
         )
         yield Section(sweep.title, text, spreads + cards)
 

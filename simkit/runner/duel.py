@@ -1,4 +1,4 @@
-"""One entrant's games against a field. Any other entrant gets the same deals, seats and opponents."""
+"""One entrant's games against a field. Any other gets the same deals, seats and opponents."""
 
 from collections.abc import Sequence
 

@@ -14,7 +14,7 @@ _FIRST_STEP = 0.2  # of each parameter's range
 
 
 class SearchSpace:
-    """The origin is the starting values. A unit is a parameter's range or, lacking one, its size."""
+    """The origin is the starting values. A unit is a parameter's range, or else its size."""
 
     def __init__(self, strategy: BaseStrategy, chosen: Sequence[str] | None) -> None:
         numeric = {n: p for n, p in strategy._parameters.items() if p.kind in (int, float)}

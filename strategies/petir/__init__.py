@@ -1,1 +1,1 @@
-"""Bundled Petir strategies. A file called NAME.py here is the strategy NAME, unless it starts with _."""
+"""Bundled Petir strategies. NAME.py is the strategy NAME, unless it starts with _."""

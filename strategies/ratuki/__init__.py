@@ -1,1 +1,1 @@
-"""Bundled Ratuki strategies. A file called NAME.py here is the strategy NAME, unless it starts with _."""
+"""Bundled Ratuki strategies. NAME.py is the strategy NAME, unless it starts with _."""
