@@ -26,10 +26,6 @@ from simkit.runner import duel, records
 
 PASS, WARN, FAIL, INFO = "pass", "warn", "fail", "info"
 
-_UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
-_SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`, which play will show
-_CLOCKS = ("time.", "datetime.")
-
 
 class _Finding(NamedTuple):
     check: str
@@ -179,10 +175,8 @@ class _Examiner:
 
     def repeats(self) -> _Finding:
         remedy = "Take all chance from `rng`, or its games cannot be replayed."
-        for name in sorted(self.entrant.survey.libraries):
-            if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
-                what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
-                return _Finding("repeats", FAIL, f"It uses {what} ({name.lstrip('_')}). {remedy}")
+        if self.entrant.unrepeatable:
+            return _Finding("repeats", FAIL, f"It uses {self.entrant.unrepeatable}. {remedy}")
         match, games = self.match("random"), self.affordable(0.2, 40)
         if self.moves(match, 0, games) != self.moves(match, 0, games):
             return _Finding("repeats", FAIL, f"The same seed gave different games. {remedy}")

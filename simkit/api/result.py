@@ -88,8 +88,11 @@ class Result(Summary):
                 f"{free / 1e9:.1f} GB is free. Go through them in pieces instead:\n"
                 "  for frame in result.iter_games(): ..."
             )
-        require(self.games_played, "This run has no finished game yet. Resume it.")
+        self._require_games()
         return pa.concat_tables(self._tables()).to_pandas(self_destruct=True)
+
+    def _require_games(self) -> None:
+        require(self.games_played, "This run has no finished game yet. Resume it.")
 
     def iter_games(self) -> Iterator[pd.DataFrame]:
         """`games` in order, in pieces of whole blocks that each fit easily in memory."""
@@ -102,7 +105,7 @@ class Result(Summary):
     def plot(self, kind: str = "win_rates", ax: "Axes | None" = None) -> "Figure":
         """Draw "win_rates", "head_to_head", "ratings", "invasion" or "mix"."""
         charts = tournament_charts.CHARTS
-        require(self.games_played, "This run has no finished game yet. Resume it.")
+        self._require_games()
         return charts[text.choice("plot", kind, charts)](self).figure(ax)
 
     def report(self, path: Place | None = None, format: str = "html") -> list[Path]:
@@ -119,7 +122,7 @@ class Result(Summary):
 
     def find(self, kind: str) -> int:
         """The number of the "closest" game, the biggest "blowout" or the biggest "upset"."""
-        require(self.games_played, "This run has no finished game yet. Resume it.")
+        self._require_games()
         rates = self.standings.set_index("strategy").win_rate[self._tally.labels].to_numpy()
         players, schedule = self.players, self._tally.schedule
 
@@ -159,7 +162,7 @@ class Result(Summary):
 
     @functools.cached_property
     def _document(self) -> document.Document:
-        require(self.games_played, "This run has no finished game yet. Resume it.")
+        self._require_games()
         setup = self._run.manifest
         mode = {LINEUP: ["--lineup"], MIXED: ["--schedule", MIXED]}.get(setup["schedule"], [])
         named = records.entry_flags(setup, setup["lineup"] or range(len(setup["entrants"])))

@@ -15,6 +15,8 @@ from simkit.reporting.document import Document
 from simkit.runner import records, store
 from simkit.runner.store import Place, Store
 
+_temporary: set[Path] = set()
+
 
 class Execution(TypedDict, total=False):
     """Keywords of every long call. They change how fast results come, never what they are."""
@@ -57,6 +59,7 @@ def new_run(out: Place | InResults | None, kind: str, setup: dict[str, Any]) -> 
 
 def discard_with(result: object, run: Store) -> None:
     """A finished run that nobody asked to keep goes when its result does."""
+    _temporary.add(run.path.absolute())
     weakref.finalize(result, shutil.rmtree, run.path, ignore_errors=True)
 
 
@@ -110,6 +113,8 @@ def write_file(path: Place, data: bytes) -> Path:
 
 
 def write_report(report: Document, home: Path, path: Place | None, format: str) -> list[Path]:
+    """Without a `path` it goes in the run's folder, or here if that is temporary."""
+    home = Path() if home in _temporary else home
     format = text.choice("format", format, ("html", *FORMATS))
     if format == "html":
         target = Path(path or home).expanduser()

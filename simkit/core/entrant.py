@@ -1,5 +1,6 @@
 """A labelled strategy, and the two ways it takes a seat: compiled, or in plain Python."""
 
+import collections
 import copy
 import functools
 import linecache
@@ -14,7 +15,7 @@ import cloudpickle
 import numpy as np
 
 from simkit.core.seat import HEADER, BaseView, Seat
-from simkit.core.strategy import BaseStrategy, parameter_values, traits
+from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy, parameter_values, traits
 from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit import reach
 from simkit.jit.kernel import compile_entry
@@ -23,7 +24,11 @@ from simkit.jit.primitives import ENTRY, RAISED, address, as_move, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Field, Ints, Struct, class_members
 
-_BOOKKEEPING = ("_parameters", "_memory", "_trait_kinds")
+_BOOKKEEPING = ("_parameters", "_memory", "_trait_kinds", "_arguments", "_abc_impl")
+
+_UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
+_SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`
+_CLOCKS = ("time.", "datetime.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +65,15 @@ class Entrant:
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
         return reach.Survey(*overridden, sorted(members.items()), memory, portable=True)
 
+    @property
+    def unrepeatable(self) -> str:
+        """What it uses that a seed cannot repeat; empty if nothing."""
+        for name in sorted(self.survey.libraries):
+            if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
+                what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
+                return f"{what} ({name.lstrip('_')})"
+        return ""
+
     @functools.cached_property
     def _self_type(self) -> type[Struct]:
         """What `self` is in compiled code: the strategy's methods over the seat's row."""
@@ -75,11 +89,21 @@ class Entrant:
 
     def with_values(self, values: Mapping[str, Any]) -> "Entrant":
         """The same code with other parameters or traits. Numbers never cause a recompile."""
-        strategy = copy.copy(self.strategy)
+        strategy, cls = copy.copy(self.strategy), type(self.strategy)
+        changed = {
+            k: v for k, v in values.items() if k in cls._parameters and v != getattr(strategy, k)
+        }
+        rebuilt = changed and (_is_users_function(cls.__init__) or hasattr(cls, "__post_init__"))
+        if rebuilt:  # it may derive other attributes from its parameters
+            args, keywords = vars(strategy)["_arguments"]
+            try:
+                strategy = cls(*args, **keywords | changed, **traits(strategy))
+            except TypeError as error:
+                raise InputError(f"Give {cls.__name__} its values by keyword: {error}") from None
         vars(strategy).update(values)
         vars(strategy).update(parameter_values(strategy) | traits(strategy))
         twin = replace(self, strategy=strategy)
-        if twin._members.keys().isdisjoint(values):
+        if not rebuilt and twin._members.keys().isdisjoint(values):
             vars(twin).update(
                 {k: v for k, v in vars(self).items() if k in ("_entry", "_self_type")}
             )
@@ -179,7 +203,12 @@ def _entry(self_type: Any, view_type: type[BaseView]) -> Callable[[int, int], in
 
 
 def _at_start_of_game(strategy: BaseStrategy) -> Any:
+    """Containers are copied so that games cannot leak into each other; a model, say, is shared."""
     player = copy.copy(strategy)
+    for name, value in vars(strategy).items():
+        is_small_array = isinstance(value, np.ndarray) and value.size <= MAX_MEMORY_WORDS
+        if is_small_array or isinstance(value, (list, dict, set, collections.deque)):
+            vars(player)[name] = copy.deepcopy(value)
     vars(player).update({name: slot.fresh() for name, slot in player._memory.items()})
     return player
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib
+import inspect
 import itertools
 import linecache
 import pkgutil
@@ -43,7 +44,8 @@ def is_playable(cls: object) -> bool:
     """Whether this is a strategy class with a `choose` of its own."""
     if not (isinstance(cls, type) and issubclass(cls, BaseStrategy) and hasattr(cls, "choose")):
         return False
-    return cls.choose is not game_of(cls).strategy_type.choose  # type: ignore[attr-defined]
+    inherited = game_of(cls).strategy_type.choose  # type: ignore[attr-defined]
+    return cls.choose is not inherited and not inspect.isabstract(cls)
 
 
 def _defined_in(module: ModuleType) -> list[type[BaseStrategy]]:

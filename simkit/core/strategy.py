@@ -1,8 +1,8 @@
 """The base of all strategies: a plain class whose annotated fields are its parameters."""
 
+import abc
 import inspect
 import math
-import typing
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, dataclass_transform
 
@@ -77,14 +77,14 @@ def memory(initial: Any) -> Any:
     return Memory(array.astype(np.float64 if array.dtype.kind == "f" else np.int64))
 
 
-class _TakesTraits(type):
+class _TakesTraits(abc.ABCMeta):
     """Sets traits after `__init__` has run, so that no strategy can choose its own."""
 
     def __call__(cls, /, *args: Any, **values: Any) -> Any:
         kinds: dict[str, type[Options]] = cls._trait_kinds  # type: ignore[attr-defined]
         traits = {name: kind._from(values.pop(name, None)) for name, kind in kinds.items()}
         strategy = super().__call__(*args, **values)
-        vars(strategy).update(traits)
+        vars(strategy).update(traits, _arguments=(args, values))
         return strategy
 
 
@@ -119,7 +119,7 @@ class BaseStrategy(metaclass=_TakesTraits):
             setattr(cls, name, cls._memory[name].fresh())
             return
         inherited = cls._parameters.get(name)
-        is_constant = "ClassVar" in str(annotation) or typing.get_origin(annotation) is ClassVar
+        is_constant = "ClassVar" in str(annotation)
         if is_constant or not (annotation or inherited or isinstance(value, Parameter)):
             return
         if not isinstance(value, Parameter):

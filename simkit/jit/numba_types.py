@@ -6,7 +6,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, imputils
+from numba.core.errors import TypingError
+from numba.core.ir import SetAttr
 from numba.core.registry import CPUDispatcher
+from numba.core.rewrites import Rewrite, register_rewrite
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -24,6 +27,11 @@ from simkit.jit.struct import Field, Struct
 
 WORD = ir.IntType(64)
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
+_ACCEPTED = {
+    int: (types.Integer, types.Boolean),
+    float: (types.Float, types.Integer, types.Boolean),
+    bool: (types.Boolean,),
+}
 
 
 class StructType(types.Type):
@@ -102,17 +110,32 @@ def _get_field(context: Any, builder: Any, kind: StructType, struct: Any, name: 
     return imputils.impl_ret_borrowed(context, builder, array_type, array)
 
 
+@register_rewrite("after-inference")
+class _CheckAssignments(Rewrite):
+    """Rewrites nothing. numba would silently turn `self.count += 0.5` into adding nothing."""
+
+    def match(self, function: Any, block: Any, typemap: Any, calls: Any) -> bool:
+        for step in block.find_insts(SetAttr):
+            kind, given = typemap[step.target.name], typemap[step.value.name]
+            if not isinstance(kind, StructType):
+                continue
+            field = kind.cls._fields.get(step.attr)
+            if field is None or field.readonly or field.shape or kind.cls._frozen:
+                problem = "cannot be assigned to; declare what changes with simkit.memory()"
+            elif not isinstance(given, _ACCEPTED[field.kind]):
+                problem = (
+                    f"holds {field.kind.__name__}s but is given {given}; use simkit.memory(0.0)"
+                )
+            else:
+                continue
+            raise TypingError(f"'{step.attr}' {problem}", loc=step.loc)
+        return False
+
+
 @lower_setattr_generic(StructType)
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    kind, given = signature.args
-    field = kind.cls._fields.get(name)
-    if field is None or field.readonly or field.shape or kind.cls._frozen:
-        raise TypeError(f"cannot assign to '{name}': declare what changes with simkit.memory()")
-    wanted = _SCALARS[field.kind]
-    if context.typing_context.unify_pairs(wanted, given) != wanted:
-        raise TypeError(f"'{name}' holds {field.kind.__name__} values but is given {given}")
-    value = context.cast(builder, args[1], given, wanted)
-    value = builder.zext(value, WORD) if field.kind is bool else value
+    field = signature.args[0].cls._fields[name]
+    value = builder.zext(args[1], WORD) if field.kind is bool else args[1]
     builder.store(value, _cell(builder, args[0], field))
 
 

@@ -3,7 +3,9 @@
 numba's own cache misses edits to callees and globals. A digest of all that is reachable does not.
 """
 
+import array
 import ast
+import collections
 import dis
 import enum
 import functools
@@ -14,7 +16,7 @@ import sysconfig
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -22,7 +24,7 @@ import numpy as np
 from simkit.jit.struct import Struct
 
 Chain = tuple[str, ...]
-"""A global or closure name and the attributes read from it: `petir.cards` has two links."""
+"""A global or closure name and the attributes read from it: `math.sqrt` has two links."""
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, enum.Enum, PurePath)
@@ -144,7 +146,7 @@ class Survey:
 
     def _open(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str | None]:
         """A label for a compound value, its parts, and the module that refers to them."""
-        if isinstance(value, (FunctionType, type, ModuleType)):
+        if isinstance(value, (FunctionType, type, ModuleType)) and "class_type" not in vars(value):
             return self._open_definition(value, referrer)
         parts: list[Any]
         if isinstance(value, dict):
@@ -163,8 +165,12 @@ class Survey:
             parts = [value.__func__]
         elif type(value).__module__ == "functools" and hasattr(value, "__wrapped__"):
             parts = [value.__wrapped__]
+        elif (contents := _library_contents(value)) is not None:
+            parts = contents
         elif is_followed(type(value).__module__, referrer):
-            parts = [type(value), getattr(value, "__dict__", None)]
+            slots = [n for cls in type(value).__mro__ for n in vars(cls).get("__slots__", ())]
+            held = [getattr(value, name, None) for name in slots if not name.startswith("__")]
+            parts = [type(value), getattr(value, "__dict__", None), *held]
         else:
             name = getattr(value, "__name__", type(value).__name__)
             owner = getattr(value, "__module__", None) or _bound_to(value)
@@ -191,6 +197,28 @@ class Survey:
             if not name.startswith(skip) and (name[:2] != "__" or _is_written_out(item))
         ]
         return "namespace", [*getattr(value, "__bases__", ()), *contents], module
+
+
+def _library_contents(value: Any) -> list[Any] | None:
+    """What is inside the library objects that people keep constants and helpers in."""
+    package = type(value).__module__.partition(".")[0]
+    if isinstance(value, (SimpleNamespace, MappingProxyType)):
+        return [dict(value) if isinstance(value, MappingProxyType) else vars(value)]
+    if isinstance(value, (collections.deque, array.array, bytearray)):
+        return list(value)
+    if isinstance(value, np.ndarray):
+        return [value.tolist()]
+    if isinstance(value, MethodType) and not is_installed(value.__func__.__module__):
+        return [value.__func__, value.__self__]
+    if package in ("fractions", "decimal"):
+        return [repr(value)]
+    if package == "pandas" and hasattr(value, "to_dict"):
+        return [value.to_dict()]
+    if package == "numba":  # vectorize, cfunc, jitclass
+        methods = getattr(getattr(value, "class_type", None), "jit_methods", None)
+        inner = getattr(value, "_dispatcher", None), getattr(value, "_pyfunc", None), methods
+        return list(inner) if any(inner) else None
+    return None
 
 
 def _is_opaque(value: Any) -> bool:

@@ -48,7 +48,8 @@ class Translator:
         if isinstance(value, type) and issubclass(value, Struct):
             return self._struct(value)
         if type(value) is list and value:
-            return tuple(self.value(item, referrer) for item in value)
+            is_mixed = {type(item) for item in value} == {int, float}
+            return tuple(float(item) if is_mixed else self.value(item, referrer) for item in value)
         return value
 
     def _memo(self, definition: Any) -> dict[int, tuple[Any, Any]]:
@@ -187,6 +188,9 @@ def load_runtime() -> None:
 
 _NOISE = (
     "Failed in",
+    "No implementation",
+    "No match",
+    ">>> <lambda>",  # our own wrapper of a method; the cause comes further down
     "During:",
     "There are",
     "- Of which",
@@ -213,6 +217,7 @@ def _explain(error: Exception, files: set[str]) -> CompileError:
     lines = [re.sub(r"^\w+Error: ", "", line.strip()) for line in text.splitlines()]
     reasons = [line for line in lines if line and not line.startswith(_NOISE)]
     reason = reasons[0] if reasons else type(error).__name__
-    if call := re.search(r">>> (.+)", text) if reason.startswith("No implementation") else None:
-        reason = f"numba has no version of {call[1]}"
+    reason = reason.replace(">>> ", "numba has no version of ")
+    if "'super'" in reason:
+        reason = "numba has no super(); write Parent.choose(self, view, rng)"
     return CompileError(re.sub(r"#\d+", "", reason)[:300].rstrip(":. "), where)

@@ -6,6 +6,7 @@ import functools
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
@@ -15,7 +16,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match, cancelled
 from simkit.core.options import GameRules
-from simkit.errors import InputError, RunError
+from simkit.errors import InputError, RunError, unknown
 
 T = TypeVar("T")
 
@@ -42,7 +43,10 @@ class Pool:
         scheduler: Any = None,
         compiled: bool = True,
         move_timeout: float = DEFAULT_MOVE_TIMEOUT,
+        **misspelt: Any,
     ) -> None:
+        for name in misspelt:
+            raise unknown("keyword", name, ("workers", "scheduler", "compiled", "move_timeout"))
         self.workers = (
             _cores() if workers is None else text.whole("workers", workers, 1, MAX_WORKERS)
         )
@@ -76,6 +80,13 @@ class Pool:
 
     def prepare(self, game: Game, entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
         """Compile the entrants; any that cannot be compiled will play in plain Python."""
+        for entrant in entrants:
+            if entrant.unrepeatable:
+                warnings.warn(
+                    f"{entrant.label} uses {entrant.unrepeatable}. If that sways its moves, a seed "
+                    "will not repeat its games. Take all chance from `rng`.",
+                    stacklevel=3,
+                )
         if not self._compiled:
             return tuple(replace(entrant, plain=True) for entrant in entrants)
         ready: list[Entrant] = []

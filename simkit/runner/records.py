@@ -103,6 +103,10 @@ def restore(
                 f"'{stored['label']}' is your own strategy, and a run never stores code. "
                 f"Name it again (in Python, pass strategies=[...]):\n  {again}"
             )
+        values = stored["parameters"]
+        candidates = [
+            e.with_values(values) for e in candidates if values.keys() <= _values(e).keys()
+        ]
         same = [e for e in candidates if e.survey.digest == stored["source_hash"]]
         if not same:
             remedy = (
@@ -111,10 +115,11 @@ def restore(
                 else "Restore it"
             )
             raise InputError(
-                f"The source of '{stored['label']}' ({stored['name']}) has changed since this run. "
+                f"The source of '{stored['label']}' ({stored['name']}) has changed since this run: "
+                "its code, or a helper or global that it reads. "
                 f"{remedy}, or start a new run."
             )
-        restored.append(replace(same[0], label=stored["label"]).with_values(stored["parameters"]))
+        restored.append(replace(same[0], label=stored["label"]))
     return restored
 
 
@@ -142,7 +147,11 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
             pairs = [(key, record["rules"].get(key), item) for key, item in new.items()]
         else:
             pairs = [] if value is None else [(name, record[name], value)]
-        changes += [f"{k} was {old!r} and is now {now!r}" for k, old, now in pairs if old != now]
+        changes += [
+            f"{k} was {old!r} and is now {now!r}"
+            for k, old, now in pairs
+            if str(old) != now and old != now
+        ]
     if changes:
         raise InputError(
             f"Cannot resume with other settings: {'; '.join(changes)}. "

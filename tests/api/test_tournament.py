@@ -103,6 +103,7 @@ def test_a_temporary_run_goes_with_its_result_unless_saved():
     result = simkit.run_tournament(["duck"], games=8, seed=1)
     path, games = result.path, result.games
     result.save("kept")
+    assert result.report() == [Path("report.html")]
     del result
     gc.collect()
     assert not path.exists() and not Path("results").exists()
@@ -122,6 +123,7 @@ def test_replays_give_the_stored_games():
     assert "from 0 to 39" in cli("replay", "run", 40, status=2).stderr
 
 
+@pytest.mark.filterwarnings("ignore:.*unseeded randomness")
 def test_a_replay_that_differs_is_refused():
     file = strategy_file(
         "return petir.cards(view.legal)[np.random.randint(petir.count(view.legal))]"

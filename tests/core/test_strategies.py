@@ -1,5 +1,6 @@
 """Strategies as users write them."""
 
+import abc
 import shlex
 import sys
 import warnings
@@ -11,6 +12,7 @@ from helpers import cli, process, strategy_file, write
 
 import simkit
 from simkit import petir
+from simkit.core import entries
 from simkit.jit import kernel
 
 WEIGHTS = [3, 1, 4, 1, 5, 9, 2, 6]
@@ -212,6 +214,90 @@ def test_a_fault_stops_the_run_and_can_be_reproduced(move, complaints):
     )
     assert all(text in message for text in [*complaints, "trick 6", "legal:"])
     assert headline in cli(*shlex.split(message.splitlines()[-1])[1:], status=1).stderr
+
+
+def test_a_float_in_whole_number_memory_is_never_cut_off():
+    body = "self.fear += 0.5\nreturn petir.cards(view.legal)[-(self.fear > 3)]"
+    with pytest.warns(
+        simkit.SlowStrategyWarning, match=r"line 8: 'fear' holds ints.*memory\(0.0\)"
+    ):
+        slow = simkit.run_tournament(
+            [strategy_file(body, fields="fear = simkit.memory(0)")], games=48, seed=1
+        )
+    assert slow.games.equals(games([strategy_file(body, fields="fear = simkit.memory(0.0)")]))
+
+
+@pytest.mark.parametrize(
+    "top, line, reason",
+    [
+        ("", "super().choose", "write Parent.choose"),
+        ("", "min(petir.cards(view.legal), key=petir.number)", "no version of min"),
+        ("W = {1: 2}", "W[1]", "'W'"),
+    ],
+)
+def test_the_warning_gives_the_real_reason(top, line, reason):
+    with pytest.warns(simkit.SlowStrategyWarning, match=f"line 8: .*{reason}"):
+        simkit.run_tournament(
+            [strategy_file(f"{line}\nreturn petir.cards(view.legal)[0]", top=top)], games=4
+        )
+
+
+@pytest.mark.parametrize(
+    "constant",
+    [
+        "types.SimpleNamespace(i=X)",
+        "collections.deque([X])",
+        "pandas.Series([X])",
+        "fractions.Fraction(X)",
+        "Slotted(X)",
+        "numba.vectorize(lambda c: c * X)",
+    ],
+)
+def test_the_source_hash_looks_inside_constants(constant):
+    def digest(value):
+        top = "import types, collections, pandas, fractions, dataclasses, numba\n"
+        top += f"@dataclasses.dataclass(slots=True)\nclass Slotted: i: int\nC = {constant.replace('X', value)}"
+        return entries.resolve_one(
+            simkit.games.get("petir"), strategy_file("return C", top=top)
+        ).survey.digest
+
+    assert digest("1") == digest("1") != digest("2")
+
+
+class Derives(petir.Strategy, abc.ABC):
+    lean: float = 1.0
+
+    def __init__(self, **values):
+        super().__init__(**values)
+        self.index = 0 if self.lean > 0 else -1
+
+    def choose(self, view, rng):
+        return petir.cards(view.legal)[self.index]
+
+
+def test_what_init_derives_follows_the_parameters():
+    result = simkit.run_tournament([Derives(lean=-1), "random"], games=8, out="run")
+    assert simkit.load("run").replay(0, [Derives]) == result.replay(0)
+
+
+def test_a_list_on_self_does_not_leak_between_games():
+    class Hoards(petir.Strategy):
+        def __init__(self):
+            self.seen = []
+
+        def choose(self, view, rng):
+            self.seen.append(view.trick)
+            return petir.cards(view.legal)[0] if len(self.seen) <= 40 else -1
+
+    assert len(games([hoarder := Hoards()], compiled=False)) == 48 * 4 and hoarder.seen == []
+
+
+def test_unseeded_randomness_gets_a_warning():
+    file = strategy_file(
+        "return petir.cards(view.legal)[-random.randrange(2)]", top="import random"
+    )
+    with pytest.warns(UserWarning, match="unseeded randomness"):
+        simkit.run_tournament([file], games=4)
 
 
 def test_parameters_are_checked():
