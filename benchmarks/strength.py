@@ -15,9 +15,9 @@ from simkit.analysis.sequential import Evidence
 
 def budgets() -> None:
     """Each searcher alone among three planners."""
-    entries = [(f"search:samples={samples}", 1200) for samples in (20, 100, 400)]
+    entries = [(f"search:samples={samples}", 1200) for samples in (20, 100)]
     entries += [(f"ismcts:iterations={iterations}", 1200) for iterations in (50, 200, 800)]
-    for entry, games in [*entries, ("search", 8000)]:
+    for entry, games in [*entries, ("search", 6000)]:
         field = [entry, *["planner"] * 3]
         simkit.run_tournament(field, lineup=True, games=4, progress=False)
         began = time.process_time()

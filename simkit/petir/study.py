@@ -205,7 +205,7 @@ STUDY = Study(
     names={"side=A": "side A", "side=B": "side B"},
     players=(3, 4),
     skills=("random", "greedy", "planner"),
-    thorough_skills=("search:samples=100",),
+    thorough_skills=("search:samples=50",),
     games=50_000,
     metrics=_METRICS,
     headlines=("leader_edge", "skill_edge", "round_score_sd"),

@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 import numpy as np
 
 import simkit
@@ -22,56 +24,85 @@ def card_size(view: petir.View) -> float:
     return total / 16
 
 
+class Weights(NamedTuple):
+    """The defaults are what `simkit tune` found; the docs give the command."""
+
+    care: float = 0.857
+    shed: float = 0.159
+    cover: float = 0.117
+    decay: float = 0.865
+    short: float = 0.115
+    lead: float = 0.84
+    own: float = 0.223
+
+
+TUNED = Weights()
+
+
 class Planner(petir.Strategy):
     """Count cards for this trick, and weigh what each card risks under the coming discs."""
 
-    care: float = simkit.parameter(0.857, 0, 1, help="how surely opponents play for the stake")
-    shed: float = simkit.parameter(0.159, -1, 1, help="weight of a card's own later risk")
-    cover: float = simkit.parameter(0.117, -1, 1, help="weight of keeping an answer in its colour")
-    decay: float = simkit.parameter(0.865, 0, 1, help="how much less each later trick counts")
-    short: float = simkit.parameter(0.115, -2, 2, help="bonus for playing from a short colour")
-    lead: float = simkit.parameter(0.84, -2, 2, help="what leading the next trick is worth")
-    own: float = simkit.parameter(0.223, 0, 5, help="weight of later own-card tricks against piles")
+    care: float = simkit.parameter(TUNED.care, 0, 1, help="how surely opponents play for the stake")
+    shed: float = simkit.parameter(TUNED.shed, -1, 1, help="weight of a card's own later risk")
+    cover: float = simkit.parameter(
+        TUNED.cover, -1, 1, help="weight of keeping an answer in its colour"
+    )
+    decay: float = simkit.parameter(TUNED.decay, 0, 1, help="how much less each later trick counts")
+    short: float = simkit.parameter(
+        TUNED.short, -2, 2, help="bonus for playing from a short colour"
+    )
+    lead: float = simkit.parameter(TUNED.lead, -2, 2, help="what leading the next trick is worth")
+    own: float = simkit.parameter(
+        TUNED.own, 0, 5, help="weight of later own-card tricks against piles"
+    )
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
-        if petir.count(view.legal) == 1:
-            return petir.cards(view.legal)[0]
-        unit = card_size(view)
-        at_risk = exposed(view)
-        piles = view.points(view.cat_pile), view.points(view.dog_pile)
-        growth = view.points(view.deck & view.dogs), view.points(view.deck & ~view.dogs)
-        best, most = -1, -np.inf
-        for card in petir.cards(view.legal):
-            value = self.later(view, card, piles, growth)
-            value += self.short * unit / petir.count(view.hand & petir.colour_mask(card >> 3))
-            if at_risk >> card & 1:
-                stake = view.stake(card)
-                value += (stake + self.lead * unit) * strike_chance(view, card, stake, self.care)
-            if value > most:
-                best, most = card, value
-        return best
+        weights = Weights(
+            self.care, self.shed, self.cover, self.decay, self.short, self.lead, self.own
+        )
+        return best_card(view, weights)
 
-    def later(
-        self, view: petir.View, card: int, piles: tuple[int, int], growth: tuple[int, int]
-    ) -> float:
-        """What the coming tricks gain if `card` leaves the hand now."""
-        index = petir.number(card) - 1
-        before = view.hand >> 8 * petir.colour(card) & 255
-        after = before ^ 1 << index
-        cats, dogs, weight, gain = float(piles[0]), float(piles[1]), 1.0, 0.0
-        for trick in range(view.trick, petir.TRICKS):
-            icon, disc = view.icon_at(trick), view.disc_at(trick) - 1
-            if icon == petir.CAT:
-                stake, cats = cats, 0.0
-            elif icon == petir.DOG:
-                stake, dogs = dogs, 0.0
-            else:
-                stake = self.own * view.face_up[index]
-            dogs += growth[0] / petir.TRICKS
-            cats += growth[1] / petir.TRICKS
-            if trick > view.trick:
-                answer = MOST if stake > 0 else LEAST
-                change = self.cover * (answer[disc, after] - answer[disc, before])
-                gain += weight * stake * (change - self.shed * DRAW[disc, index])
-                weight *= self.decay
-        return gain
+
+def best_card(view: petir.View, weights: Weights) -> int:
+    if petir.count(view.legal) == 1:
+        return petir.cards(view.legal)[0]
+    unit = card_size(view)
+    at_risk = exposed(view)
+    piles = view.points(view.cat_pile), view.points(view.dog_pile)
+    growth = view.points(view.deck & view.dogs), view.points(view.deck & ~view.dogs)
+    best, most = -1, -np.inf
+    for card in petir.cards(view.legal):
+        value = later(view, weights, card, piles, growth)
+        value += weights.short * unit / petir.count(view.hand & petir.colour_mask(card >> 3))
+        if at_risk >> card & 1:
+            stake = view.stake(card)
+            value += (stake + weights.lead * unit) * strike_chance(view, card, stake, weights.care)
+        if value > most:
+            best, most = card, value
+    return best
+
+
+def later(
+    view: petir.View, weights: Weights, card: int, piles: tuple[int, int], growth: tuple[int, int]
+) -> float:
+    """What the coming tricks gain if `card` leaves the hand now."""
+    index = petir.number(card) - 1
+    before = view.hand >> 8 * petir.colour(card) & 255
+    after = before ^ 1 << index
+    cats, dogs, weight, gain = float(piles[0]), float(piles[1]), 1.0, 0.0
+    for trick in range(view.trick, petir.TRICKS):
+        icon, disc = view.icon_at(trick), view.disc_at(trick) - 1
+        if icon == petir.CAT:
+            stake, cats = cats, 0.0
+        elif icon == petir.DOG:
+            stake, dogs = dogs, 0.0
+        else:
+            stake = weights.own * view.face_up[index]
+        dogs += growth[0] / petir.TRICKS
+        cats += growth[1] / petir.TRICKS
+        if trick > view.trick:
+            answer = MOST if stake > 0 else LEAST
+            change = weights.cover * (answer[disc, after] - answer[disc, before])
+            gain += weight * stake * (change - weights.shed * DRAW[disc, index])
+            weight *= weights.decay
+    return gain

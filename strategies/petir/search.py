@@ -10,7 +10,9 @@ from simkit.strategies.petir._rollouts import (
     uncertainty,
     win_chance,
 )
+from simkit.strategies.petir.planner import TUNED, best_card
 
+CAREFUL_TRICKS = 2  # a rollout starts with the full planner, where a mistake matters most
 CHECK_EVERY = 32
 CLEARLY = 1.8  # standard errors behind the best card, at which a card is dropped
 
@@ -18,7 +20,7 @@ CLEARLY = 1.8  # standard errors behind the best card, at which a card is droppe
 class Search(petir.Strategy):
     """Imagine many deals, play each card out on all of them, and pick the likeliest to win."""
 
-    samples: int = simkit.parameter(1500, 1, 100_000, help="deals for a decision", tune=False)
+    samples: int = simkit.parameter(500, 1, 100_000, help="deals for a decision", tune=False)
     slow = True
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
@@ -33,6 +35,8 @@ class Search(petir.Strategy):
             for card in petir.cards(alive):
                 state.restore(deal)
                 petir.step(state, card)
+                while not state.over and state.trick < view.trick + CAREFUL_TRICKS:
+                    petir.step(state, best_card(state, TUNED))
                 petir.roll_out(state, quick_card, rng, plan)
                 latest[card] = win_chance(state, view.seat, spread)
                 totals[card] += latest[card]
