@@ -61,7 +61,7 @@ class Comparison:
     def __repr__(self) -> str:
         sign, digits = (
             -1 if self.verdict == "b" else 1,
-            w.digits_for((self.ci_high - self.ci_low) / 5),
+            w.digits_for(abs(self.ci_low), abs(self.ci_high)),
         )
         low, high = sorted((sign * self.ci_low, sign * self.ci_high))
         cut = f", though {self.unfinished:,} games were cut short" if self.unfinished else ""

@@ -6,6 +6,7 @@ import json
 import os
 import textwrap
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -157,9 +158,10 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError("a rules file may be at most 1 MiB. Is this the right file?")
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        lines = data.decode("utf-16" if is_utf16 else "utf-8-sig").splitlines()
+        content = data.decode("utf-16" if is_utf16 else "utf-8-sig")
     except UnicodeError:
         raise InputError("this is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
+    lines = unicodedata.normalize("NFKC", content).splitlines()  # no-break spaces, wide letters
     try:
         return tomllib.loads("\n".join(_lower_truth(line) for line in lines) + "\n")
     except (ValueError, RecursionError) as error:

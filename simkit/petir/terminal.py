@@ -33,7 +33,7 @@ def _cards(played: Sequence[int]) -> Text:
 class _Screen:
     def __init__(self, names: list[str]) -> None:
         self.names = names
-        self.console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self.console = Console(markup=False, highlight=False, emoji=False)
 
     def say(self, *parts: str | Text) -> None:
         self.console.print(Text.assemble(*parts))

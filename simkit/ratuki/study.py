@@ -52,7 +52,7 @@ STUDY = Study(
     metrics=(
         Metric(
             "round_seconds",
-            "the length of a round",
+            "the length of a round in seconds",
             "The mean simulated seconds in a round.",
             NUMBER,
             per("seconds", "rounds"),

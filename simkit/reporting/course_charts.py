@@ -21,8 +21,11 @@ def narrowing(history: pd.DataFrame, margin: float, title: str) -> Chart:
         reach = min(100, 300 * max(abs(last.ci_low), abs(last.ci_high), margin))
         ax.set(xscale="log", ylim=(-reach, reach), xlabel="games played")
         ax.set_ylabel("A's win rate less B's (points)")
-        ax.xaxis.set_major_formatter("{x:,.0f}")
-        ax.xaxis.set_minor_formatter("{x:,.0f}" if games.max() < 8 * games.min() else "")
+        steps = [step * 10**power for power in range(11) for step in (1, 3)]
+        ticks = [tick for tick in steps if games.min() <= tick <= games.max()] or [games.max()]
+        ticks = ticks[:: 1 + len(ticks) // 7]
+        ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+        ax.minorticks_off()
         ax.legend(fontsize=9, frameon=False)
 
     return Chart("comparison", title, draw)

@@ -13,7 +13,7 @@ from simkit.reporting import tournament_charts as charts
 from simkit.reporting import wording as w
 from simkit.reporting.document import Section, Table
 
-_LONG = 12  # rows beyond which a table of pairs starts folded
+_LONG = 12  # rows beyond which a table starts folded, and a sentence counts instead of listing
 _MOST_PAIRS = 200
 
 
@@ -80,7 +80,7 @@ def _ranking(summary: Summary) -> Iterator[str]:
     elif not top:
         yield f"Too few games to rank the strategies: each needs at least {MIN_BLOCKS} deals."
     elif len(top) > 1:
-        yield f"The data cannot separate {w.listed(top)}. {best.strategy} leads, winning {rate}."
+        yield f"The data cannot separate {w.listed(top, 4)}. {best.strategy} leads, winning {rate}."
     else:
         gap = summary.differences.iloc[0]
         yield f"{best.strategy} is the strongest here. It wins {rate}."
@@ -88,11 +88,11 @@ def _ranking(summary: Summary) -> Iterator[str]:
             f"It is {100 * gap.difference:.{digits}f} points ahead of {gap.opponent} "
             f"({w.points_range(gap.ci_low, gap.ci_high, digits)})."
         )
-    if top and len(top) < len(frame) and len(frame) > 2:
-        tiers = [w.listed(list(group), 3) for _, group in frame.strategy.groupby(frame.tier)]
-        yield f"In tiers that the data separates: {'; then '.join(tiers[:8])}" + (
-            f"; then {len(tiers) - 8} more tiers." if len(tiers) > 8 else "."
-        )
+    if top and len(top) < len(frame) and len(frame) > _LONG:
+        yield f"The data separates the {len(frame)} strategies into {frame.tier.max()} tiers."
+    elif top and len(top) < len(frame) and len(frame) > 2:
+        tiers = [w.listed(list(group)) for _, group in frame.strategy.groupby(frame.tier)]
+        yield f"In tiers that the data separates: {'; then '.join(tiers)}."
 
 
 def _cycles(summary: Summary) -> Iterator[str]:

@@ -16,6 +16,7 @@ CLEAN = 'side = "B"\nlayout = "OOCCDDOO"\nscoring = "rescue"\n'
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace(" ", "\u00a0").replace("B", "Ｂ").encode(),
         CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         b'SIDE = "b"\nLayout = "oo cc dd oo"\nScoring = " Rescue "',
