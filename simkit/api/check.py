@@ -217,7 +217,7 @@ class _Examiner:
                 if high < 1 / self.players
                 else "no clear gap"
             )
-            note = f"; {cut:,} games unfinished" if cut else ""
+            note = f"; {cut.sum():,} games unfinished" if cut.any() else ""
             rate = f"{w.percent(float(wins.value))} ({w.percent_range(low, high)})"
             rows.append((-wins.value, f"Alone among {name} it wins {rate}: {verdict}{note}."))
         fair = f"A fair share is {1 / self.players:.0%}; {blocks * self.players:,} games each."

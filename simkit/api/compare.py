@@ -86,7 +86,7 @@ class Comparison:
 
 def _differences(
     match: Match, seed: int, opponents: Sequence[int], first: int, count: int
-) -> tuple[np.ndarray, int]:
+) -> tuple[np.ndarray, np.ndarray]:
     (a, cut_a), (b, cut_b) = (duel.scores(match, seed, i, opponents, first, count) for i in (0, 1))
     return np.round(lone_win_rates(a) - lone_win_rates(b), 12), cut_a + cut_b
 
@@ -155,9 +155,10 @@ def compare(
         match = pool.match(played, options, players, pool.prepare(played, entrants))
         bar.start(most * per_block)
         job = functools.partial(_differences, match, setup["seed"], opponents)
-        for _, count, (differences, cut) in pool.spans(job, 0, most, 1 << 13):
+        for first, count, (differences, cut) in pool.spans(job, 0, most, 1 << 13):
             evidence.add(differences)
-            unfinished += cut
+            used = evidence.looks[-1][0] - first if evidence.verdict else count
+            unfinished += int(cut[: used * players].sum())
             if evidence.verdict:
                 break
             bar.advance(count * per_block)

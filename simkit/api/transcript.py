@@ -86,7 +86,7 @@ def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Trans
     """Play game `number` of a tournament with the entrants `seats`, and write it down."""
     results, trace = match.play(seed, number, seats[None], match.players, MOVES, room=10_000)
     game, labels = match.game, [match.entrants[index].label for index in seats]
-    scores, cut = results[0, 0].tolist(), bool(game.count_unfinished(results))
+    scores, cut = results[0, 0].tolist(), bool(game.unfinished(results)[0])
     rounds = game.transcribe(trace, match.players)
     return Transcript._of(game, match.rules, seed, number, labels, scores, cut, rounds)
 

@@ -210,7 +210,7 @@ def _trial(
         scores, cut = duel.scores(trying, seed, 0, range(1, len(match.entrants)), start, size)
         wins += lone_win_rates(scores).sum()
         lead += (first_place(scores).mean() - scores.mean()) * size
-        unfinished += cut
+        unfinished += int(cut.sum())
     return float(wins / count), float(lead / count), unfinished
 
 

@@ -69,10 +69,11 @@ class Game(abc.ABC):
             raise InputError(f"{self.title} is for {allowed} players, not {count}.")
         return count
 
-    def count_unfinished(self, results: np.ndarray) -> int:
+    def unfinished(self, results: np.ndarray) -> np.ndarray:
+        """By game, 1 if a limit of the simulation cut it short."""
         if UNFINISHED not in self.figures:
-            return 0
-        return int(results[1 + self.figures.index(UNFINISHED), :, 0].sum())
+            return np.zeros(results.shape[1], int)
+        return results[1 + self.figures.index(UNFINISHED), :, 0]
 
     @abc.abstractmethod
     def new_state(self, options: Any, players: int) -> BaseView:

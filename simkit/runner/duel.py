@@ -10,12 +10,12 @@ from simkit.runner.schedule import against_field
 
 def scores(
     match: Match, seed: int, one: int, field: Sequence[int], first: int, count: int
-) -> tuple[np.ndarray, int]:
-    """Scores by game and seat, and how many of those games are unfinished.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Scores by game and seat, and which of those games are unfinished.
 
     `schedule.first_place` picks out the seats of `one`.
     """
     players = match.players
     tables = against_field(seed, first, count, players, one, np.array(field, np.int64))
     played = match.play(seed, first * players, tables, players)
-    return played.results[0], match.game.count_unfinished(played.results)
+    return played.results[0], match.game.unfinished(played.results)

@@ -77,7 +77,7 @@ def encode(
         pa.table(columns),
         sink,
         compression="zstd",
-        use_dictionary=[name for name in columns if name not in counters],
+        use_dictionary=[name for name in columns if name not in (*counters, "seat")],
         column_encoding=dict.fromkeys(counters, "DELTA_BINARY_PACKED"),
         write_statistics=["game_id"],
     )

@@ -66,7 +66,7 @@ def _alike(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
         results, trace = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
         yield metrics.measure(game.round_scores(trace, players), first, GROUPS)
         yield game.study().measure(trace, results, first, GROUPS)
-        yield by_group(0, GROUPS, unfinished=np.array([game.count_unfinished(results)]))
+        yield by_group(first, GROUPS, unfinished=game.unfinished(results))
         numbers, size = numbers[size:], max(1, _TRACE_ROWS * len(tables) // len(trace))
 
 

@@ -52,6 +52,11 @@ def test_clones_differ_by_exactly_zero(game):
     assert Path(found["out"], "comparison.png").exists()
 
 
+def test_compare_counts_unfinished_games():
+    found = simkit.compare("random", "random", game="ratuki", rules={"max_seconds": 1}, margin=0.05)
+    assert found.unfinished == found.games and "cut short" in repr(found)
+
+
 def test_compare_does_not_depend_on_the_workers():
     one, many = (simkit.compare("counter", "greedy", seed=1, workers=workers) for workers in (1, 5))
     assert one.history.equals(many.history)
