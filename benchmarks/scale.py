@@ -26,7 +26,7 @@ def growth() -> None:
 
 
 def cluster() -> None:
-    def rate(games: int = 1600, scheduler: object = None) -> float:
+    def rate(games: int = 600, scheduler: object = None) -> float:
         field = ["search:samples=300", "planner", "greedy", "duck"]
         return games / seconds(
             lambda: simkit.run_tournament(

@@ -70,6 +70,13 @@ def _target_machine() -> Any:
     return target.create_target_machine(*cpu(), opt=3, reloc=reloc, jit=True)
 
 
+@functools.cache
+def _keep_conditional_moves() -> None:
+    """On x86, LLVM likes to turn them back into branches, which random cards then mispredict."""
+    if llvm.get_process_triple().startswith("x86"):
+        llvm.set_option("simkit", "-x86-cmov-converter=false")
+
+
 def _optimise(module: Any, target: Any) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.inlining_threshold = 1000
@@ -90,6 +97,7 @@ def link(lowered: Lowered) -> tuple[bytes, bool]:
     else:
         code, callee = "", f"inttoptr (i64 {lowered.address} to ptr)"
     target = _target_machine()
+    _keep_conditional_moves()
     module = llvm.parse_assembly(code + _ENTRY.format(callee=callee, raised=RAISED))
     module.triple, module.data_layout = target.triple, str(target.target_data)
     for item in (*module.functions, *module.global_variables):

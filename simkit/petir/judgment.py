@@ -20,12 +20,17 @@ def strike_order(number: int, disc: int) -> int:
     return select(number >= disc, twice + 1, -twice)
 
 
+# By disc, from 0: the eight numbers' strike orders, a byte each.
+_ORDERS = np.array([sum(strike_order(n + 1, d + 1) << 8 * n for n in range(8)) for d in range(8)])
+
+
 def strike_key(card: int, disc: int, position: int) -> int:
     """The lowest key in a trick is struck. Among equal numbers that is the later card.
 
     | strike order | 3 - position (2 bits) | card (6 bits) |
     """
-    return strike_order(number(card), disc) << 8 | (3 - position) << 6 | card
+    order = _ORDERS[(disc - 1) & 7] >> 8 * (card & 7) & 15
+    return int(order << 8 | (3 - position) << 6 | card)
 
 
 def key_position(key: int) -> int:
