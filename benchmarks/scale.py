@@ -27,7 +27,7 @@ def growth() -> None:
 
 def cluster() -> None:
     def rate(games: int = 600, scheduler: object = None) -> float:
-        field = ["search:samples=300", "planner", "greedy", "duck"]
+        field = ["search", "planner", "greedy", "duck"]
         return games / seconds(
             lambda: simkit.run_tournament(
                 field, games=games, seed=1, workers=2, scheduler=scheduler, progress=False

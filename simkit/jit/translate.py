@@ -206,7 +206,7 @@ _NOISE = (
 def _explain(error: Exception, files: set[str]) -> CompileError:
     """Boil numba's pages down to the innermost line of users' code and the first real reason."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    places = re.findall(r'File "([^"\n]+)", line (\d+)| at (\S[^\n]*?) \((\d+)\)', text)
+    places = re.findall(r'File "([^"\n]+)", line (\d+)| (?:at|from) (\S[^\n]*?) \((\d+)\)', text)
     names = {file.replace("\\", "/").rpartition("/")[2]: file for file in files}
     where = None
     for quoted, line, bare, other_line in places:
@@ -217,7 +217,7 @@ def _explain(error: Exception, files: set[str]) -> CompileError:
     lines = [re.sub(r"^\w+Error: ", "", line.strip()) for line in text.splitlines()]
     reasons = [line for line in lines if line and not line.startswith(_NOISE)]
     reason = reasons[0] if reasons else type(error).__name__
-    reason = reason.replace(">>> ", "numba has no version of ")
-    if "'super'" in reason:
+    reason = reason.replace(">>> ", "numba has no version of ").partition(" Raised from")[0]
+    if "'super'" in reason or "LOAD_SUPER_ATTR" in reason:
         reason = "numba has no super(); write Parent.choose(self, view, rng)"
     return CompileError(re.sub(r"#\d+", "", reason)[:300].rstrip(":. "), where)

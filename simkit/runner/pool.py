@@ -132,15 +132,15 @@ class Pool:
     ) -> Iterator[tuple[int, int, T]]:
         """Cover `range(first, stop)` with calls of `job(start, count)`.
 
-        Calls grow to about a quarter of a second, or to a hundredth of the time so far, up to half
-        a minute. That is as much as an interruption loses.
+        Calls grow to about a quarter of a second (a second on a cluster), or to a hundredth of the
+        time so far, up to half a minute. That is as much as an interruption loses.
         """
         began, size = time.monotonic(), 1
         issued: collections.deque[tuple[int, int]] = collections.deque()
 
         def jobs(start: int) -> Iterator[Callable[[], tuple[float, T]]]:
             while start < stop:
-                share = -(-(stop - start) // self._width()) if size > 256 else stop - start
+                share = -(-(stop - start) // self._room())  # shorter calls at the end even it out
                 count = min(size, max(share, size // 8), stop - start)
                 issued.append((start, count))
                 yield functools.partial(_timed, functools.partial(job, start, count))
@@ -148,18 +148,15 @@ class Pool:
 
         for seconds, result in self.map(jobs(first)):
             start, count = issued.popleft()
-            aim = min(max(0.25, (time.monotonic() - began) / 100), 30)
+            aim = min(max(1.0 if self._cluster else 0.25, (time.monotonic() - began) / 100), 30)
             size = max(1, min(int(count * aim / max(seconds, 1e-6)), largest))
             yield start, count, result
-
-    def _width(self) -> int:
-        return int(self._cluster.threads()) if self._cluster else self.workers
 
     def _room(self) -> int:
         """Plain Python holds the GIL, so until its processes start it gets one job at a time."""
         if self._plain and not (self._processes or self._cluster):
             return 1
-        return 2 * self._width()
+        return 4 * int(self._cluster.threads()) if self._cluster else 2 * self.workers
 
     def _submit(self, job: Callable[[], T]) -> futures.Future[T]:
         is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER

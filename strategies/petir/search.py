@@ -20,7 +20,7 @@ CLEARLY = 1.8  # standard errors behind the best card, at which a card is droppe
 class Search(petir.Strategy):
     """Imagine many deals, play each card out on all of them, and pick the likeliest to win."""
 
-    samples: int = simkit.parameter(500, 1, 100_000, help="deals for a decision", tune=False)
+    samples: int = simkit.parameter(300, 1, 100_000, help="deals for a decision", tune=False)
     slow = True
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:

@@ -1,0 +1,56 @@
+"""Plays the two studies that are kept here, and writes their summaries and plots."""
+
+from pathlib import Path
+
+import simkit
+
+HERE = Path(__file__).parent
+
+
+def publish(name: str, title: str, command: str, lines: list[str], plots: dict[str, str]) -> None:
+    pictures = [f"![{caption}]({plot}.png)" for plot, caption in plots.items()]
+    source = f"From `{command}`; `python results/regenerate.py` rewrites this page."
+    text = "\n\n".join([f"# {title}", source, "\n".join(lines), *pictures])
+    (HERE / name / "README.md").write_text(text + "\n", "utf-8")
+
+
+def draw(result: simkit.Result | simkit.Balance, name: str, plots: dict[str, str]) -> None:
+    for file in result.report(HERE / name, "png"):
+        if file.stem not in plots:
+            file.unlink()
+
+
+def ladder() -> None:
+    result = simkit.run_tournament(seed=1)
+    lines = [
+        "A million four-player games under the default rules, in which side A's layout, the",
+        "dog/cat split, the scoring and the number of rounds are assumed. A fair share is 25%.\n",
+        "| strategy | win rate | 95% interval | mean score |\n|---|---|---|---|",
+        *(
+            f"| `{row.strategy}` | {row.win_rate:.2%} | {row.ci_low:.2%} to {row.ci_high:.2%} "
+            f"| {row.mean_score:.1f} |"
+            for row in result.standings.itertuples()
+        ),
+    ]
+    plots = {"win_rates": "Win rates", "head_to_head": "Head to head"}
+    draw(result, "petir-ladder", plots)
+    publish("petir-ladder", "The Petir ladder", "simkit tournament --seed 1", lines, plots)
+
+
+def sides() -> None:
+    study = simkit.balance(seed=1)
+    plots = {
+        "leader_edge": "The first leader's edge",
+        "skill_edge": "The reward for skill",
+        "layouts_leader_edge_4": "Side A among all layouts",
+        "extremes_4": "The most extreme layouts",
+    }
+    lines = [f"- {finding}" for finding in study.findings]
+    lines.append("\n`planner` was tuned on side A, which favours that side's reward for skill.")
+    draw(study, "petir-sides", plots)
+    publish("petir-sides", "Side A against side B", "simkit balance --seed 1", lines, plots)
+
+
+if __name__ == "__main__":
+    ladder()
+    sides()
