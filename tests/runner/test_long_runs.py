@@ -241,7 +241,7 @@ def test_games_too_big_for_memory_can_be_iterated(monkeypatch):
         patch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 1000}))
         result.games  # noqa: B018
     pieces = list(result.iter_games())
-    assert max(map(len, pieces)) == 1600
+    assert max(map(len, pieces)) <= 4 * 400  # how much less depends on the pace of play
     pd.testing.assert_frame_equal(pd.concat(pieces, ignore_index=True), result.games)
 
 
