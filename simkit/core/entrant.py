@@ -153,7 +153,7 @@ class Entrant:
         source = linecache.getline(file, line).strip()
         return (
             f"{type(self.strategy).__name__} cannot be compiled, so it plays in plain Python, "
-            f"typically several hundred times slower.\n  {file}, line {line}: {error.reason}"
+            f"typically a thousand times slower.\n  {file}, line {line}: {error.reason}"
             + (f"\n    {source}" if source else "")
         )
 
