@@ -191,7 +191,9 @@ def _unpickle(data: bytes) -> Entrant:
 
 def _is_users_function(member: Any) -> bool:
     generated = getattr(getattr(member, "__code__", None), "co_filename", "<string>") == "<string>"
-    return not generated and not reach.is_own(member.__module__)
+    if generated or member.__name__ == "__annotate__":  # Python 3.14 adds one to annotated classes
+        return False
+    return not reach.is_own(member.__module__)
 
 
 def _entry(self_type: Any, view_type: type[BaseView]) -> Callable[[int, int], int]:
