@@ -196,6 +196,10 @@ class Survey:
             for name, item in sorted(vars(value).items())
             if not name.startswith(skip) and (name[:2] != "__" or _is_written_out(item))
         ]
+        if isinstance(value, type) and issubclass(value, tuple):
+            # The rest of a named tuple is generated, and differs between versions of Python.
+            generated = (*getattr(value, "_fields", ()), "_make", "_replace", "_asdict")
+            contents = [(name, item) for name, item in contents if name not in generated]
         return "namespace", [*getattr(value, "__bases__", ()), *contents], module
 
 

@@ -300,6 +300,13 @@ def test_unseeded_randomness_gets_a_warning():
         simkit.run_tournament([file], games=4)
 
 
+def test_a_source_hash_is_the_same_on_every_python_and_in_every_release():
+    assert (
+        entries.resolve_one(simkit.games.get("petir"), "planner").survey.digest[:12]
+        == "4483821eaa62"
+    )
+
+
 def test_parameters_are_checked():
     for values, complaint in (
         ({"scal": 1}, "did you mean 'scale'"),
