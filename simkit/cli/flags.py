@@ -19,6 +19,11 @@ def _together(*decorators: Decorator) -> Decorator:
     return apply
 
 
+def switching_off(flag: str, name: str, help: str) -> Decorator:
+    """`name` is True without the flag. click 8.3.0 to 8.3.2 misread `flag_value=False`."""
+    return click.option(flag, name, is_flag=True, callback=lambda _, __, on: not on, help=help)
+
+
 game = click.option(
     "--game", metavar="NAME", help=f"{' or '.join(games.NAMES)}. [default: {games.DEFAULT}]"
 )
@@ -29,12 +34,8 @@ seed = click.option(
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )
-no_compile = click.option(
-    "--no-compile",
-    "compiled",
-    flag_value=False,
-    default=True,
-    help="Play strategies in plain Python on one thread, for a debugger.",
+no_compile = switching_off(
+    "--no-compile", "compiled", "Play strategies in plain Python on one thread, for a debugger."
 )
 rules = _together(
     click.option(

@@ -22,9 +22,7 @@ _WIDEST_GRID = 10
     "--schedule", metavar="KIND", help="round-robin (default), or mixed for tables with repeats."
 )
 @flags.run_directory
-@click.option(
-    "--no-report", "report", flag_value=False, default=True, help="Do not write report.html."
-)
+@flags.switching_off("--no-report", "report", "Do not write report.html.")
 @flags.execution
 @flags.as_json
 def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:
