@@ -55,3 +55,15 @@ def test_notebooks_run_at_reduced_size(path, monkeypatch):
     nbclient.execute(notebook, cwd=str(Path.cwd()), timeout=280)
     plots = sum(cell.source.count(".plot(") for cell in notebook.cells)
     assert pictures(notebook) == committed == plots > 0 and path.stat().st_size < 400_000
+
+
+def test_a_users_own_plots_still_show_after_one_of_ours(monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    sources = (
+        "import simkit\nsimkit.run_tournament(['duck', 'random'], games=40).plot()",
+        "import matplotlib.pyplot as plt\nplt.plot([1, 2]);",
+    )
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    nbclient.execute(notebook, cwd=str(Path.cwd()), timeout=280)
+    for cell in notebook.cells:
+        assert sum("image/png" in output.get("data", {}) for output in cell.outputs) == 1

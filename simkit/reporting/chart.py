@@ -23,6 +23,7 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7
 INK = "#222222"
 FORMATS = ("png", "svg", "pdf")
 
+_DPI = 110
 _WIDE_FONTS = ("Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Microsoft YaHei", "Yu Gothic")
 
 
@@ -72,12 +73,12 @@ class Chart:
     bottom: float = 0.65
     right: float = 0.3
 
-    def _lay_out(self, make: Callable[..., "Figure"]) -> "Figure":
+    def _lay_out(self, figure: "Figure") -> "Figure":
         """Margins are worked out here: matplotlib's layout engines would double the time."""
         width = self.left + self.size[0] + self.right
         title = textwrap.wrap(self.title, int(width * 9.8))
         height = self.bottom + self.size[1] + 0.3 + 0.2 * len(title)
-        figure = make(figsize=(width, height), dpi=110)
+        figure.set_size_inches(width, height)
         box = self.left / width, self.bottom / height, self.size[0] / width, self.size[1] / height
         figure.suptitle(
             "\n".join(title), x=0.12 / width, y=1 - 0.1 / height, ha="left", size=11, weight="bold"
@@ -91,14 +92,17 @@ class Chart:
 
     def figure(self, ax: "Axes | None" = None) -> "Figure":
         """Draw on `ax`, or on a new pyplot figure."""
-        with _styled():
-            if ax is not None:
+        if ax is not None:
+            with _styled():
                 self._fill(ax)
                 ax.set_title(textwrap.fill(self.title, 50), loc="left", size=10, weight="bold")
-                return ax.figure.figure
-            from matplotlib import pyplot
+            return ax.figure.figure
+        from matplotlib import pyplot
 
-            figure = self._lay_out(pyplot.figure)
+        # A first figure starts the backend, whose settings the end of `_styled` would undo.
+        figure = pyplot.figure(dpi=_DPI)
+        with _styled():
+            self._lay_out(figure)
         if in_notebook():
             vars(figure)["_ipython_display_"] = functools.partial(_show_once, figure)
         return figure
@@ -107,7 +111,7 @@ class Chart:
     def _offscreen(self) -> "Figure":
         from matplotlib.figure import Figure
 
-        return self._lay_out(Figure)
+        return self._lay_out(Figure(dpi=_DPI))
 
     def render(self, format: str) -> bytes:
         output = io.BytesIO()
