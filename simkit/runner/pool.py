@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
+import loky
+
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
@@ -22,10 +24,6 @@ T = TypeVar("T")
 
 MAX_WORKERS = 1024
 _PROCESSES_AFTER = 1.5  # seconds; a shorter plain-Python run is done before they would have started
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _timed(job: Callable[[], T]) -> tuple[float, T]:
@@ -47,9 +45,8 @@ class Pool:
     ) -> None:
         for name in misspelt:
             raise unknown("keyword", name, ("workers", "scheduler", "compiled", "move_timeout"))
-        self.workers = (
-            _cores() if workers is None else text.whole("workers", workers, 1, MAX_WORKERS)
-        )
+        cores = min(loky.cpu_count(), MAX_WORKERS)  # loky knows a container's quota
+        self.workers = text.whole("workers", cores if workers is None else workers, 1, MAX_WORKERS)
         self._move_timeout = text.number("move_timeout", move_timeout, 0.1)
         if scheduler is not None and not compiled:
             raise InputError("--no-compile plays in this process, so it cannot use --scheduler.")
@@ -179,8 +176,6 @@ class Pool:
 
 def _start_processes(workers: int, entrants: Sequence[Entrant]) -> Any:
     """Local processes, or False if a strategy cannot be sent to them."""
-    import loky
-
     try:
         for entrant in entrants:
             entrant.__reduce__()
