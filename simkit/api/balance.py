@@ -79,7 +79,7 @@ class Balance(Tables):
             balance_report.sections(self),
             self._game,
             self.rules,
-            records.command(_KIND, *records.setup_flags(setup), *setup["flags"]),
+            text.command(_KIND, *records.setup_flags(setup), *setup["flags"]),
             warnings,
         )
 
@@ -164,7 +164,7 @@ def balance(
             run = running.new_run(out, _KIND, setup | {"progress": {"complete": False}})
             if seed is None:
                 bar.say(f"Seed {setup['seed']}")
-        with running.recording(run), running.reproduced_by(running.resume_command(run)):
+        with running.recording(run), running.reproduced_by(lambda _: running.resume_command(run)):
             run.drop_damaged(FOLDER)
             StudyRunner(run, pool, bar, entrants).finish()
             result = Balance(run)

@@ -158,7 +158,7 @@ class _Examiner:
                         self.seed, 0, self.tables(games, players)
                     )
                 except StrategyError as error:
-                    flags = " ".join(["--players", str(players), *records.rule_flags(rules)])
+                    flags = text.quoted("--players", players, *records.rule_flags(rules))
                     error.args = (f"With {flags}:\n{error}",)
                     raise
         counts = w.listed(self.game.player_counts)

@@ -141,7 +141,7 @@ def compare(
     )
     evidence = Evidence(_margin(margin), most)
     setup = records.describe(played, options, records.choose_seed(seed), entrants)
-    command = records.command(
+    command = text.command(
         "compare",
         *(records.entry(stored) for stored in setup["entrants"][:2]),
         *records.entry_flags(setup, range(2, len(entrants))),
@@ -149,7 +149,11 @@ def compare(
         *("--margin", evidence.margin, "--games", most * per_block),
     )
     unfinished = 0
-    with Progress(progress) as bar, Pool(**execution) as pool, running.reproduced_by(command):
+    with (
+        Progress(progress) as bar,
+        Pool(**execution) as pool,
+        running.reproduced_by(lambda _: command),
+    ):
         if seed is None:
             bar.say(f"Seed {setup['seed']}")
         match = pool.match(played, options, players, pool.prepare(played, entrants))

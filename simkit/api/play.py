@@ -47,7 +47,7 @@ def play(
     if out is not None:
         file = Path(out).expanduser()
         transcript.save(file)
-        print(f"Saved. To look back:\n  {records.command('replay', file, '--review', '--html')}")
+        print(f"Saved. To look back:\n  {text.command('replay', file, '--review', '--html')}")
     if isinstance(left, KeyboardInterrupt):
         raise left
     return transcript

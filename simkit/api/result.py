@@ -42,8 +42,7 @@ def schedule_of(run: Store) -> Schedule:
 
 
 def replay_command(run: Store, game_id: object) -> str:
-    flags = records.command(*records.own_strategy_flags(run.manifest)).removeprefix("simkit")
-    return f"{records.command('replay', run.path)} {game_id}{flags}"
+    return text.command("replay", run.path, game_id, *records.own_strategy_flags(run.manifest))
 
 
 def _results(run: Store, part: Part, figures: Sequence[str] = ()) -> np.ndarray:
@@ -174,7 +173,7 @@ class Result(Summary):
             tournament_report.sections(self),
             self._game,
             self.rules,
-            records.command("tournament", *flags),
+            text.command("tournament", *flags),
             self._warnings,
         )
 
@@ -219,7 +218,7 @@ def replay(
     else:
         entrants = records.restore(setup, strategies, command, seated.tolist())
     game, rules = records.game_and_rules(setup)
-    with pool, running.reproduced_by(f"{command} --no-compile"):
+    with pool, running.reproduced_by(lambda _: f"{command} --no-compile"):
         match = pool.match(game, rules, players, pool.prepare(game, entrants))
         transcript = transcribe(match, setup["seed"], number, seats)
     for part in run.parts:

@@ -4,7 +4,7 @@ import contextlib
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -65,7 +65,7 @@ def discard_with(result: object, run: Store) -> None:
 
 def resume_command(run: Store) -> str:
     flags = records.own_strategy_flags(run.manifest)
-    return records.command(run.manifest["kind"], "--resume", "--out", run.path, *flags)
+    return text.command(run.manifest["kind"], "--resume", "--out", run.path, *flags)
 
 
 def amend(error: BaseException, line: str) -> None:
@@ -98,12 +98,12 @@ def _kept(run: Store) -> str:
 
 
 @contextlib.contextmanager
-def reproduced_by(command: str) -> Iterator[None]:
-    """Add to a strategy's fault the command that meets it again; `{game}` stands for its game."""
+def reproduced_by(command: Callable[[int], str]) -> Iterator[None]:
+    """Add to a strategy's fault the command that meets it again, given the game's number."""
     try:
         yield
     except StrategyError as error:
-        amend(error, f"To reproduce it:\n  {command.replace('{game}', str(error.game_id), 1)}")
+        amend(error, f"To reproduce it:\n  {command(error.game_id)}")
         raise
 
 

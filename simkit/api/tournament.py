@@ -74,7 +74,7 @@ def run_tournament(
             run = running.new_run(out, _KIND, setup | {"progress": {"games_wanted": total}})
             if seed is None:
                 bar.say(f"Seed {setup['seed']}")
-        with running.recording(run), running.reproduced_by(replay_command(run, "{game}")):
+        with running.recording(run), running.reproduced_by(lambda n: replay_command(run, n)):
             run.manifest["progress"]["games_wanted"] = total
             run.drop_damaged(parts.FOLDER)
             remove_summaries(run)

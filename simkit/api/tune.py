@@ -167,7 +167,7 @@ def tune(
             run = running.new_run(out, _KIND, setup | {"progress": {"games_wanted": plan.games}})
             if seed is None:
                 bar.say(f"Seed {setup['seed']}")
-        with running.recording(run), running.reproduced_by(running.resume_command(run)):
+        with running.recording(run), running.reproduced_by(lambda _: running.resume_command(run)):
             run.drop_damaged(_FOLDER)
             match = pool.match(played, options, setup["players"], pool.prepare(played, entrants))
             bar.start(plan.games, run.manifest["progress"]["games_done"])

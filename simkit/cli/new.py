@@ -1,5 +1,3 @@
-import shlex
-
 import click
 
 import simkit
@@ -12,6 +10,8 @@ from simkit.cli import flags
 @flags.game
 def command(name: str, game: str | None) -> None:
     """Write a working strategy to NAME.py, ready to edit."""
-    file = shlex.quote(str(simkit.new_strategy(name, game or games.DEFAULT)))
+    from simkit.core.text import quoted
+
+    file = quoted(simkit.new_strategy(name, game or games.DEFAULT))
     flag = f" --game {game}" if game else ""
     click.echo(f"Wrote {file}. Next:\n  simkit check {file}\n  simkit compare {file} greedy{flag}")

@@ -1,4 +1,3 @@
-import shlex
 from typing import Any
 
 import click
@@ -46,6 +45,8 @@ def command(
     **options: Any,
 ) -> None:
     """Find better values for a strategy's parameters."""
+    from simkit.core.text import quoted
+
     flags.take_rules(options)
     flags.take_out(options)
     with process.guarding_stdout(as_json):
@@ -56,6 +57,5 @@ def command(
         )
     else:
         click.echo(
-            f"{result}\n\n  -s {shlex.quote(result.entry)}\n\n"
-            f"The plot is {result.path / 'tuning.png'}"
+            f"{result}\n\n  -s {quoted(result.entry)}\n\nThe plot is {result.path / 'tuning.png'}"
         )

@@ -4,10 +4,13 @@ import json
 import math
 import numbers
 import re
+import shlex
+import sys
 import tomllib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import mslex
 import numpy as np
 
 from simkit.errors import InputError, unknown
@@ -24,6 +27,16 @@ def shown(value: object) -> str:
     """A value for an error message."""
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def command(*words: object) -> str:
+    """A simkit command to paste into this system's shell."""
+    return f"simkit {quoted(*words)}"
+
+
+def quoted(*words: object) -> str:
+    quote = mslex.quote if sys.platform == "win32" else shlex.quote
+    return " ".join(quote(str(word)) for word in words)
 
 
 def parse_value(text: str) -> Any:

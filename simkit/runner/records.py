@@ -1,7 +1,6 @@
 """What a manifest says about who played what, and how to get the same match back from it."""
 
 import secrets
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -66,10 +65,6 @@ def rule_flags(rules: GameRules) -> list[str]:
         f"{k}={v if isinstance(v, str) else text.to_toml(v)}" for k, v in rules._changes().items()
     ]
     return [word for setting in settings for word in ("--set", setting)]
-
-
-def command(*words: object) -> str:
-    return shlex.join(["simkit", *map(str, words)])
 
 
 def restore(

@@ -37,11 +37,21 @@ def write_atomically(path: Path, data: bytes, sync: bool = False) -> None:
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         with contextlib.suppress(OSError):
             draft.unlink()
         raise _unwritable(path, error) from None
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses to replace a file that a reader or a virus scanner has open, so wait."""
+    for pause in (0.01, 0.03, 0.1, 0.3, 1, 3, 6):
+        with contextlib.suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    draft.replace(path)
 
 
 def _unwritable(path: Path, error: OSError) -> RunError:
