@@ -7,7 +7,8 @@ from simkit.analysis import standings
 from simkit.analysis import tally as t
 from simkit.analysis.intervals import Estimate, ratio, require
 from simkit.analysis.standings import MIN_BLOCKS
-from simkit.analysis.tally import WIN, Tally
+from simkit.analysis.tally import Tally
+from simkit.core.wins import WIN
 
 
 def cycles(tally: Tally) -> list[list[str]]:

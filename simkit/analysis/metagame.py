@@ -10,7 +10,8 @@ from simkit.analysis import standings
 from simkit.analysis import tally as t
 from simkit.analysis.intervals import ratio, require
 from simkit.analysis.standings import MIN_BLOCKS
-from simkit.analysis.tally import MAX_MIX_ENTRANTS, WIN, Tally
+from simkit.analysis.tally import MAX_MIX_ENTRANTS, Tally
+from simkit.core.wins import WIN
 from simkit.runner.schedule import MIXED
 
 MUTATION = 0.002

@@ -9,8 +9,9 @@ import pandas as pd
 from simkit.analysis import intervals
 from simkit.analysis import tally as t
 from simkit.analysis.intervals import ALPHA, Estimate, ratio, require
-from simkit.analysis.tally import WIN, Tally
+from simkit.analysis.tally import Tally
 from simkit.core.game import UNFINISHED
+from simkit.core.wins import WIN
 from simkit.errors import NotEnoughData
 
 MIN_BLOCKS = 30

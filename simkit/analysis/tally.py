@@ -14,12 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from simkit.core.wins import WIN, share, win_shares, winners
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
 from simkit.runner.schedule import LINEUP, MIXED, Schedule, first_place
-
-WIN = 60
-"""One win, in units that any number of tied seats can share."""
 
 MIN_GROUPS = 20
 MAX_MIX_ENTRANTS = 10
@@ -39,14 +37,9 @@ def _block_totals(scores: Any, block: int, totals: Ints, ahead: Ints, players: i
             ahead[place, other] = 0
     for turn in range(players):
         game = scores[block * players + turn]
-        best, winners = game[0], 0
-        for seat in range(1, players):
-            best = max(best, game[seat])
+        top = winners(game, players)
         for seat in range(players):
-            winners += game[seat] == best
-        share = WIN // max(winners, 1)
-        for seat in range(players):
-            place, won = (seat + turn) % players, share * (game[seat] == best)
+            place, won = (seat + turn) % players, share(top, seat)
             totals[place, WINS] += won
             totals[place, SCORE] += game[seat]
             totals[place, SEAT_WINS + seat] = won
@@ -184,13 +177,6 @@ class Tally:
     @property
     def is_lineup(self) -> bool:
         return self.schedule.kind == LINEUP
-
-
-def win_shares(scores: np.ndarray) -> Ints:
-    """By game and seat, each seat's share of the win, in units of `WIN`."""
-    top = scores == scores.max(axis=1, keepdims=True)
-    shares: Ints = top * (WIN // top.sum(axis=1, keepdims=True))
-    return shares
 
 
 def lone_win_rates(scores: np.ndarray) -> np.ndarray:

@@ -5,7 +5,9 @@ import functools
 import numpy as np
 
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, named_columns
+from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Kernel
+from simkit.jit.primitives import popcount
 from simkit.jit.struct import Ints
 
 NOISE = 0.1
@@ -20,15 +22,12 @@ _GAMES, _SEATS, _ROUNDS, _SEAT_ROUNDS, _ROUND_SCORE, _ROUND_SCORE2, _SCORE, _SCO
 _MARGIN, _TIES, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_WINS = range(8, 14)
 
 
-def _leaders(totals: Ints) -> tuple[int, int, int]:
-    """The seats in the lead as a mask, how many they are, and the gap from first to second."""
-    best, second, leaders, count = -(1 << 62), -(1 << 62), 0, 0
-    for seat in range(len(totals)):
-        second, best = max(second, min(best, totals[seat])), max(best, totals[seat])
-    for seat in range(len(totals)):
-        leaders |= (totals[seat] == best) << seat
-        count += totals[seat] == best
-    return leaders, count, best - second
+def _margin(totals: Ints) -> int:
+    """The gap from the best total to the second best."""
+    best = second = -(1 << 62)
+    for total in totals:
+        second, best = max(second, min(best, total)), max(best, total)
+    return best - second
 
 
 def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray) -> int:
@@ -43,8 +42,8 @@ def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray)
             totals[seat] += points
             row[_ROUND_SCORE] += points
             row[_ROUND_SCORE2] += points * points
-        leaders, count, margin = _leaders(totals)
-        if count == 1:
+        leaders = winners(totals, players)
+        if popcount(leaders) == 1:
             row[_LEAD_CHANGES] += last_alone != 0 and last_alone != leaders
             last_alone = leaders
         if index + 1 < len(rounds) and rounds[index + 1, 0] == game:
@@ -52,14 +51,14 @@ def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray)
             continue
         row[_GAMES] += 1
         row[_SEATS] += players
-        row[_MARGIN] += margin
-        row[_TIES] += count > 1
+        row[_MARGIN] += _margin(totals)
+        row[_TIES] += popcount(leaders) > 1
         row[_LONG_GAMES] += before != 0
         row[_COMEBACKS] += before != 0 and before & leaders == 0
         for seat in range(players):
             row[_SCORE] += totals[seat]
             row[_SCORE2] += totals[seat] * totals[seat]
-            row[_SEAT_WINS + seat] += (leaders >> seat & 1) / count
+            row[_SEAT_WINS + seat] += share(leaders, seat) / WIN
             totals[seat] = 0
         before = last_alone = 0
     return 0

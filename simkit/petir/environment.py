@@ -9,6 +9,7 @@ from pettingzoo import AECEnv
 
 from simkit.core import text
 from simkit.core.entrant import Entrant
+from simkit.core.wins import WIN, share, winners
 from simkit.errors import InputError
 from simkit.petir.bots import Bots
 from simkit.petir.encoding import SIZE, observation
@@ -75,9 +76,10 @@ class PetirEnv(AECEnv):
         table, mover, before = self._table, self.agent_selection, self._table.scores
         table.play(np.asarray(action).item())
         self._let_bots_play()
-        scores = np.array(table.scores)
-        winners = scores == scores.max()
-        gains = scores - before if self._reward == "score" else table.over * winners / winners.sum()
+        gains = np.subtract(table.scores, before)
+        if self._reward == "win":
+            top = winners(table.scores, table.players) if table.over else 0
+            gains = np.array([share(top, seat) / WIN for seat in range(table.players)])
         self.rewards = {agent: float(gains[seat]) for agent, seat in self._seats.items()}
         self.terminations = dict.fromkeys(self.agents, table.over)
         self._cumulative_rewards[mover] = 0.0

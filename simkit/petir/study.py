@@ -19,6 +19,7 @@ from simkit.core.study import (
     Sweep,
     named_columns,
 )
+from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
@@ -40,12 +41,10 @@ _TRICK, _TRICK_SCORE = 30, 40
 
 def _add_hands(ended: State, row: np.ndarray) -> None:
     players, scores = ended.players, ended.round_scores
-    best, winners = scores.max(), 0
-    for seat in range(players):
-        winners += scores[seat] == best
+    top = winners(scores, players)
     for place in range(players):
         seat = (ended.round + place) % players
-        row[_PLACE_WINS + place] += (scores[seat] == best) / winners
+        row[_PLACE_WINS + place] += share(top, seat) / WIN
         for index in range(8):
             held = count(ended._dealt[seat] & number_mask(index + 1))
             row[_HELD + index] += held

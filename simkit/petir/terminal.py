@@ -8,7 +8,9 @@ from rich.text import Text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Hosted
 from simkit.core.seat import is_legal
+from simkit.core.wins import winners
 from simkit.errors import InputError
+from simkit.jit.primitives import members
 from simkit.petir import rules, transcript
 from simkit.petir.bots import Bots
 from simkit.petir.deck import card_name, cards, colour, parse_card
@@ -128,8 +130,6 @@ def host(options: Rules, seed: int, opponents: Sequence[Entrant | None]) -> Host
     except (EOFError, KeyboardInterrupt) as left:
         screen.say("\nYou left the game.")
         return Hosted([*table.rounds, transcript.write_round(table._state)], table.scores, left)
-    winners = [
-        n for n, score in zip(screen.names, table.scores, strict=True) if score == max(table.scores)
-    ]
-    screen.say(f"\nFinal scores: {screen.scores(table.scores)}. Winner: {' and '.join(winners)}.")
+    best = [screen.names[seat] for seat in members(winners(table.scores, table.players))]
+    screen.say(f"\nFinal scores: {screen.scores(table.scores)}. Winner: {' and '.join(best)}.")
     return Hosted(table.rounds, table.scores)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from simkit.core.game import UNFINISHED
 from simkit.core.match import Match
+from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Constant, Kernel
 from simkit.runner.schedule import Schedule
 
@@ -32,11 +33,7 @@ def _fill(
 ) -> int:
     """Tied seats share the best rank and split the win."""
     for game in range(len(scores)):
-        best, winners = scores[game, 0], 0
-        for seat in range(1, players):
-            best = max(best, scores[game, seat])
-        for seat in range(players):
-            winners += scores[game, seat] == best
+        top = winners(scores[game], players)
         for seat in range(players):
             rank = 1
             for other in range(players):
@@ -46,7 +43,7 @@ def _fill(
                 (first_game + game) // players,
             )
             seats[game, seat], ranks[game, seat] = seat, rank
-            wins[game, seat] = (rank == 1) / max(winners, 1)
+            wins[game, seat] = share(top, seat) / WIN
     return 0
 
 

@@ -14,6 +14,7 @@ from simkit.core import metrics
 from simkit.core.match import Match
 from simkit.core.seat import ROUNDS
 from simkit.core.study import Sums, by_group
+from simkit.core.wins import WIN, win_shares
 
 GROUPS = 61
 """Errors come from this many groups of games. It is prime, so each group sees every seat."""
@@ -75,8 +76,7 @@ def _lone(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
         seats = np.arange(first, min(first + _CHUNK, numbers.stop)) % match.players
         others = seats[:, None] != np.arange(match.players)
         scores = match.play(seed, first, others.astype(np.int64)).results[0]
-        top = scores == scores.max(axis=1, keepdims=True)
-        edge = top[~others] / top.sum(axis=1) - 1 / match.players
+        edge = win_shares(scores)[~others] / WIN - 1 / match.players
         yield by_group(first, GROUPS, lone_edge=edge, lone_games=np.ones(len(edge)))
 
 
