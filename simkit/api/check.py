@@ -128,10 +128,10 @@ class _Examiner:
 
     def compiles(self) -> _Finding:
         try:
-            self.entrant.compile(self.game.view_type)
+            self.entrant.program.entry(self.game.view_type)
         except CompileError as error:
             self.entrant = replace(self.entrant, plain=True)
-            return _Finding("compiles", WARN, self.entrant.explain(error))
+            return _Finding("compiles", WARN, self.entrant.program.explain(error))
         return _Finding("compiles", PASS, "It compiles to machine code.")
 
     def speed(self) -> _Finding:

@@ -1,33 +1,25 @@
 """Plays batches of games between entrants, and turns a strategy's fault into a clear error."""
 
-import contextvars
-import ctypes
 import functools
-import textwrap
-import threading
-import time
-import traceback
+from collections.abc import Mapping
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simkit.core import text
-from simkit.core.entrant import Entrant, PlainPlayer
+from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.options import GameRules
+from simkit.core.player import Callback, Fault, Player
 from simkit.core.seat import FAULT, NO_TRACE, STOPPED, Batch, Seat, noisy_entry
+from simkit.core.watchdog import watch
 from simkit.errors import StrategyError
 from simkit.jit.kernel import Constant, compile_entry
-from simkit.jit.primitives import RAISED
 from simkit.jit.struct import Ints
 
 DEFAULT_MOVE_TIMEOUT = 60.0
-
-cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
-"""A pool sets this in its threads; once the event is set, `play` gives up."""
 
 _PADDING = 16  # words, so that no two threads write to one cache line
 
@@ -101,22 +93,27 @@ class _Sitting:
         per_deal: int,
         detail: int,
         room: int,
+        players_by_index: Mapping[int, Player] = {},
     ) -> None:
+        """Entrants in `players_by_index`, and those that are not compiled, move through Python."""
         game, players = match.game, match.players
         self.match, self.tables = match, np.ascontiguousarray(tables, np.int64)
         self.state = game.new_state(match.rules, players)
         self.batch = batch = Batch(np.zeros(Batch._size + _PADDING, np.int64))
         batch.seed, batch.first_game = seed, first_game
         batch.per_deal, batch.detail = per_deal, detail
-        self.plain: dict[int, PlainPlayer] = {}
         self.results = np.empty((1 + len(game.figures), len(tables), players), np.int32)
         self.trace = np.empty((room, game.trace_width), np.int64)
-        roster = self._roster()
-        seats = np.zeros((players, roster.shape[1]), np.int64)
+        seats = np.zeros((players, match.roster.shape[1]), np.int64)
+        plain = {i: Player(e, game) for i, e in enumerate(match.entrants) if e.plain}
+        self._callbacks = {
+            index: Callback(player, self.state, seats)
+            for index, player in {**plain, **players_by_index}.items()
+        }
         self._engine = game.engine.bind(
             self.state,
             batch,
-            roster,
+            self._roster(),
             self.tables,
             seats,
             self.results,
@@ -128,49 +125,22 @@ class _Sitting:
         match, view_type = self.match, self.match.game.view_type
         roster = match.roster.copy()
         for index, entrant in enumerate(match.entrants):
-            seat = Seat(roster[index])
-            if entrant.plain:
-                self.plain[index] = player = PlainPlayer(entrant.strategy, view_type, self.state)
-                seat.entry = ctypes.cast(player.entry, ctypes.c_void_p).value or 0
-            else:
-                seat.entry = entrant.compile(view_type)
+            seat, callback = Seat(roster[index]), self._callbacks.get(index)
+            seat.entry = callback.address if callback else entrant.program.entry(view_type)
             if entrant.noise and match.careless:
-                seat.careful, seat.careless = seat.entry, match.careless.compile(view_type)
+                seat.careful, seat.careless = seat.entry, match.careless.program.entry(view_type)
                 seat.entry = _noisy()
         return roster
 
     def run(self) -> int:
-        timeout = self.match.move_timeout
-        status = self._engine() if timeout is None else self._watch(timeout)
+        engine, timeout = self._engine, self.match.move_timeout
+        try:
+            status = engine() if timeout is None else watch(engine, self.batch, self.state, timeout)
+        except Fault as fault:
+            raise self._blame(fault) from None
         if status == STOPPED:
             raise CancelledError
         return status
-
-    def _watch(self, timeout: float) -> int:
-        """Run on a daemon thread, which can be abandoned: compiled code cannot be interrupted."""
-        status: list[int] = []
-        thread = threading.Thread(target=lambda: status.append(self._engine()), daemon=True)
-        thread.start()
-        cancel, position, waited = cancelled.get(None), b"", 0.0
-        try:
-            while True:
-                began = time.monotonic()
-                thread.join(0.05)
-                if not thread.is_alive():
-                    return status[0]
-                if cancel and cancel.is_set():
-                    return STOPPED
-                now = self.batch._raw.tobytes() + self.state._raw.tobytes()
-                # A long gap means that this process was suspended, which is nobody's fault.
-                waited = waited + min(time.monotonic() - began, 1.0) if now == position else 0.0
-                position = now
-                if waited > timeout:
-                    raise self._error(
-                        f"has not moved for {timeout:g} seconds",
-                        "It may be in an endless loop. If it is only slow, raise --move-timeout.",
-                    )
-        finally:
-            self.batch.stop = 1
 
     @property
     def _culprit(self) -> int:
@@ -178,47 +148,20 @@ class _Sitting:
 
     def error(self) -> BaseException:
         """The error for the fault that ended this sitting."""
-        player, move = self.plain.get(self._culprit), self.batch.move
-        if player is None and not 0 <= move < 63:
-            player = self._again_in_python()
-        if player and player.raised:
-            if not isinstance(player.raised, (Exception, SystemExit)):
-                return player.raised
-            return self._crash(player.raised)
-        if move == RAISED:
-            return self._error(
-                "raised an exception in compiled code",
-                "The same game in plain Python does not, so there is no traceback. Look for "
-                "integer overflow, or for randomness that does not come from `rng`.",
-            )
-        if 0 <= move < 63:
-            view = self.match.game.view_type(self.state._raw)
-            return self._error(f"played {self.match.game.objection(view, move)}")
-        answer = text.shown(player.answer if player else move)
-        return self._error(f"returned {answer}, which is not a {self.match.game.move_noun}")
-
-    def _again_in_python(self) -> PlainPlayer | None:
-        """Compiled code has no traceback: play the game again with the culprit uncompiled."""
-        batch, entrants = self.batch, list(self.match.entrants)
-        entrants[self._culprit] = replace(entrants[self._culprit], plain=True)
-        match = replace(self.match, entrants=tuple(entrants))
+        if callback := self._callbacks.get(self._culprit):
+            raised = callback.raised
+            assert raised
+            return self._blame(raised) if isinstance(raised, Fault) else raised
+        match, batch = self.match, self.batch
         number, table = batch.first_game + batch.game, self.tables[batch.game : batch.game + 1]
-        again = _Sitting(match, batch.seed, number, table, batch.per_deal, NO_TRACE, 0)
-        if again.run() == FAULT and again.state.seat == self.state.seat:
-            self.state = again.state
-            return again.plain[self._culprit]
-        return None
+        witness = {self._culprit: Player(match.entrants[self._culprit], match.game)}
+        again = _Sitting(match, batch.seed, number, table, batch.per_deal, NO_TRACE, 0, witness)
+        if again.run() == FAULT and again._culprit == self._culprit:
+            return again.error()
+        advice = "Look for randomness that does not come from `rng`."
+        return self._blame(Fault("failed, but not when the game was played again", advice))
 
-    def _crash(self, raised: BaseException) -> StrategyError:
-        inside = raised.__traceback__ and raised.__traceback__.tb_next
-        lines = traceback.format_exception(type(raised), raised, inside)
-        return self._error(f"raised {type(raised).__name__}", "".join(lines).rstrip())
-
-    def _error(self, what: str, detail: str = "") -> StrategyError:
-        label = self.match.entrants[self._culprit].label
+    def _blame(self, fault: Fault) -> StrategyError:
+        label, view_type = self.match.entrants[self._culprit].label, self.match.game.view_type
         number = self.batch.first_game + self.batch.game
-        position = textwrap.indent(repr(self.match.game.view_type(self.state._raw)), "  ")
-        message = f"Strategy '{label}' in game {number} {what}.\n{position}\n{detail}"
-        error = StrategyError(message.rstrip())
-        error.strategy, error.game_id = label, number
-        return error
+        return fault.error(label, number, view_type(self.state._raw))

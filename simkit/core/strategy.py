@@ -1,8 +1,10 @@
 """The base of all strategies: a plain class whose annotated fields are its parameters."""
 
 import abc
+import copy
 import inspect
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, dataclass_transform
 
@@ -11,9 +13,12 @@ import numpy as np
 from simkit.core import text
 from simkit.core.options import Options
 from simkit.errors import InputError, unknown
+from simkit.jit.reach import is_own
+from simkit.jit.struct import class_members
 
 MAX_MEMORY_WORDS = 1 << 16
 _KINDS = {"int": int, "float": float, "bool": bool, "str": str}
+_BOOKKEEPING = ("_parameters", "_memory", "_trait_kinds", "_arguments", "_abc_impl")
 _REQUIRED: Any = inspect.Parameter.empty
 
 
@@ -158,3 +163,34 @@ def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
 def traits(strategy: BaseStrategy) -> dict[str, Options]:
     kinds = strategy._trait_kinds
     return {name: kind._from(vars(strategy).get(name)) for name, kind in kinds.items()}
+
+
+def members(strategy: BaseStrategy) -> dict[str, Any]:
+    """The methods and constants: all that is not data in the seat's row."""
+    texts = {k: v for k, v in parameter_values(strategy).items() if isinstance(v, str)}
+    data = {*strategy._parameters, *strategy._memory, *strategy._trait_kinds, *_BOOKKEEPING}
+    found = class_members(type(strategy), BaseStrategy) | vars(strategy)
+    return {name: member for name, member in found.items() if name not in data} | texts
+
+
+def is_users_function(member: Any) -> bool:
+    generated = getattr(getattr(member, "__code__", None), "co_filename", "<string>") == "<string>"
+    if generated or member.__name__ == "__annotate__":  # Python 3.14 adds one to annotated classes
+        return False
+    return not is_own(member.__module__)
+
+
+def varied(strategy: BaseStrategy, values: Mapping[str, Any]) -> BaseStrategy:
+    """A copy with other parameters or traits."""
+    twin, cls = copy.copy(strategy), type(strategy)
+    changed = {k: v for k, v in values.items() if k in cls._parameters and v != getattr(twin, k)}
+    # Its own set-up may derive other attributes from the parameters.
+    if changed and (is_users_function(cls.__init__) or hasattr(cls, "__post_init__")):
+        args, keywords = vars(strategy)["_arguments"]
+        try:
+            twin = cls(*args, **keywords | changed, **traits(strategy))
+        except TypeError as error:
+            raise InputError(f"Give {cls.__name__} its values by keyword: {error}") from None
+    vars(twin).update(values)
+    vars(twin).update(parameter_values(twin) | traits(twin))
+    return twin

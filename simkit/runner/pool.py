@@ -4,6 +4,7 @@ import collections
 import concurrent.futures as futures
 import functools
 import os
+import pickle
 import threading
 import time
 import warnings
@@ -16,8 +17,9 @@ import loky
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
-from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match, cancelled
+from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
+from simkit.core.watchdog import cancelled
 from simkit.errors import InputError, RunError, unknown
 
 T = TypeVar("T")
@@ -177,8 +179,7 @@ class Pool:
 def _start_processes(workers: int, entrants: Sequence[Entrant]) -> Any:
     """Local processes, or False if a strategy cannot be sent to them."""
     try:
-        for entrant in entrants:
-            entrant.__reduce__()
+        pickle.dumps(entrants)
     except InputError:
         return False
     return loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))

@@ -1,6 +1,9 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
-from helpers import match, transcript
+from helpers import match, strategy_file, transcript
 from pettingzoo.test import api_test, seed_test
 
 import simkit
@@ -61,3 +64,38 @@ def test_an_illegal_action_raises():
     env.reset(seed=1)
     with pytest.raises(simkit.InputError, match="not in the hand"):
         env.step(env.last()[0]["action_mask"].argmin())
+
+
+def finish(env):
+    while not env._table.over:
+        env.step(env._table.legal[0])
+    return env._table.rounds
+
+
+@pytest.mark.filterwarnings("ignore::simkit.SlowStrategyWarning")
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_plays_on_by_itself(clone):
+    body = "self.moves += 1\nreturn petir.cards(view.legal)[(self.moves + rng.below(3)) % petir.count(view.legal)]"
+    memory = "moves = simkit.memory(0)"
+    compiled = strategy_file(body, fields=memory)
+    plain = strategy_file(f"open\n{body}", "plain.py", fields=memory)
+
+    def halfway():
+        env = petir.env(opponents={1: "random", 2: compiled, 3: plain})
+        env.reset(seed=1)
+        for _ in range(15):
+            env.step(env._table.legal[0])
+        return env
+
+    original = halfway()
+    assert finish(clone(original)) == finish(original) == finish(halfway())
+
+
+def test_a_bots_fault_reads_as_in_a_tournament():
+    file = strategy_file(
+        "self.moves += 1\nreturn petir.cards(view.legal)[0] + 0 // (self.moves - 7)",
+        fields="moves = simkit.memory(0)",
+    )
+    with pytest.raises(simkit.StrategyError, match="(?s)'Bot' in game 0 raised ZeroDiv.*line 9"):
+        (env := petir.env(opponents={1: file})).reset(seed=1)
+        finish(env)

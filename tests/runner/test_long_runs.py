@@ -8,6 +8,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -126,12 +127,24 @@ def test_in_python_an_interruption_keeps_the_partial_result(monkeypatch):
     shutil.rmtree(stop.value.path)
 
 
-@pytest.mark.parametrize("top", ["", "import fractions"])
-def test_an_endless_loop_is_named_and_the_command_ends(top):
-    body = f"{'fractions.Fraction(1)' * bool(top)}\nwhile view.trick == 3: pass\nreturn petir.cards(view.legal)[0]"
-    words = "-s", f"stuck={strategy_file(body, top=top)}", "-s", "random", "--move-timeout", 1
+ENDLESS = "while view.trick == 3: pass\nreturn petir.cards(view.legal)[0]"
+
+
+def test_an_endless_loop_is_named_and_the_command_ends():
+    words = "-s", f"stuck={strategy_file(ENDLESS)}", "-s", "random", "--move-timeout", 1
     message = process("tournament", *words, status=1).stderr
     assert "'stuck' in game 0 has not moved for 1 seconds" in message and "trick 3" in message
+    assert "restart the kernel" in message
+
+
+@pytest.mark.filterwarnings("ignore::simkit.SlowStrategyWarning")
+def test_an_endless_loop_in_plain_python_is_ended():
+    before = set(threading.enumerate())
+    with pytest.raises(simkit.StrategyError, match="has not moved"):
+        run(4, [strategy_file(f"open\n{ENDLESS}")], move_timeout=1, out="run")
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+        assert not thread.is_alive()
 
 
 def test_plain_python_strategies_move_to_processes(monkeypatch):

@@ -1,0 +1,130 @@
+"""An entrant that is asked for its moves from Python, and what is said when it goes wrong."""
+
+import collections
+import copy
+import ctypes
+import numbers
+import pickle
+import textwrap
+import traceback
+from typing import Any
+
+import numpy as np
+
+from simkit.core import shipping, text
+from simkit.core.entrant import Entrant
+from simkit.core.game import Game
+from simkit.core.seat import BaseView, Seat, is_legal
+from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
+from simkit.errors import StrategyError
+from simkit.jit.primitives import ENTRY, RAISED, address, call
+from simkit.jit.rng import Rng
+from simkit.jit.struct import Ints
+
+
+class Fault(Exception):
+    """What a strategy did, to follow its name, and any more that there is to say."""
+
+    def __init__(self, what: str, detail: str = "") -> None:
+        self.what, self.detail = what, detail
+
+    def error(self, label: str, game_id: int, view: BaseView) -> StrategyError:
+        position = textwrap.indent(repr(view), "  ")
+        message = f"Strategy '{label}' in game {game_id} {self.what}.\n{position}\n{self.detail}"
+        error = StrategyError(message.rstrip())
+        error.strategy, error.game_id = label, game_id
+        return error
+
+
+class Player:
+    """A game's state is in the seat's row, or in `_selves`, so a deep copy plays on by itself."""
+
+    def __init__(self, entrant: Entrant, game: Game) -> None:
+        self.entrant, self._game = entrant, game
+        self._selves: dict[int, BaseStrategy] = {}
+        """By seat, what `self` is in plain Python."""
+
+    def __deepcopy__(self, memo: Any) -> "Player":
+        twin = Player(self.entrant, self._game)
+        twin._selves = {seat: _own_copy(strategy) for seat, strategy in self._selves.items()}
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        selves = shipping.pack(self._selves, self.entrant.modules, self.entrant.label)
+        return Player, (self.entrant, self._game), selves
+
+    def __setstate__(self, selves: bytes) -> None:
+        self._selves = pickle.loads(selves)
+
+    def move(self, view: BaseView, row: Ints) -> int:
+        """A legal move. Raises `Fault`."""
+        if not self.entrant.plain:
+            return self._compiled(view, row)
+        if (seat := Seat(row)).fresh:
+            seat.fresh, self._selves[view.seat] = 0, self._self_from(row)
+        return self._plain(self._selves[view.seat], view, row)
+
+    def _self_from(self, row: Ints) -> BaseStrategy:
+        strategy = _own_copy(self.entrant.strategy)
+        vars(strategy).update(self.entrant.program.memory(row.copy()))
+        return strategy
+
+    def _compiled(self, view: BaseView, row: Ints) -> int:
+        """Compiled code has no traceback, so a decision that fails is made again in Python."""
+        before, entry = row.copy(), self.entrant.program.entry(self._game.view_type)
+        move = call(entry, address(view), address(row))
+        if not 0 <= move < 63:
+            self._plain(self._self_from(before), view, before)
+        if move == RAISED:
+            raise Fault(
+                "raised an exception in compiled code",
+                "The same decision in plain Python does not, so there is no traceback. Look for "
+                "integer overflow, or for randomness that does not come from `rng`.",
+            )
+        return self._checked(view, move)
+
+    def _plain(self, strategy: Any, view: BaseView, row: Ints) -> int:
+        try:
+            answer = strategy.choose(view, Rng(row))
+        except (Exception, SystemExit) as error:
+            inside = error.__traceback__ and error.__traceback__.tb_next
+            lines = traceback.format_exception(type(error), error, inside)
+            raise Fault(f"raised {type(error).__name__}", "".join(lines)) from error
+        return self._checked(view, answer)
+
+    def _checked(self, view: BaseView, answer: Any) -> int:
+        is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
+        if not (is_whole and 0 <= answer < 63):
+            raise Fault(f"returned {text.shown(answer)}, which is not a {self._game.move_noun}")
+        if not is_legal(view.legal, int(answer)):
+            raise Fault(f"played {self._game.objection(view, int(answer))}")
+        return int(answer)
+
+
+def _own_copy(strategy: BaseStrategy) -> BaseStrategy:
+    """Containers are copied so that games cannot leak into each other; a model, say, is shared."""
+    twin = copy.copy(strategy)
+    for name, value in vars(strategy).items():
+        is_small_array = isinstance(value, np.ndarray) and value.size <= MAX_MEMORY_WORDS
+        if is_small_array or isinstance(value, (list, dict, set, collections.deque)):
+            vars(twin)[name] = copy.deepcopy(value)
+    return twin
+
+
+class Callback:
+    """Puts a `Player` behind the same kind of address as compiled code, for an engine to call."""
+
+    def __init__(self, player: Player, state: BaseView, seats: Ints) -> None:
+        self.raised: BaseException | None = None
+        self._player, self._view_type = player, player._game.view_type
+        self._public = state._raw[: self._view_type._size]
+        self._rows = {address(row): row for row in seats}
+        self._entry = ENTRY(self._choose)
+        self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
+
+    def _choose(self, view_address: int, seat_address: int) -> int:
+        try:
+            return self._player.move(self._view_type(self._public.copy()), self._rows[seat_address])
+        except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
+            self.raised = error
+            return RAISED

@@ -1,0 +1,60 @@
+"""Runs an engine on a thread that can be abandoned, since compiled code cannot be interrupted."""
+
+import contextvars
+import ctypes
+import threading
+import time
+from collections.abc import Callable
+
+from simkit.core.player import Fault
+from simkit.core.seat import STOPPED, BaseView, Batch
+
+cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
+"""A pool sets this in its threads; once the event is set, `watch` gives up."""
+
+_STUCK = 1.0  # seconds without a move, after which an abandoned thread is taken to be in a loop
+_stuck: list[threading.Thread] = []
+
+
+def watch(engine: Callable[[], int], batch: Batch, state: BaseView, timeout: float) -> int:
+    """The engine's status. Raises `Fault` if the state stands still for `timeout` seconds."""
+    status: list[int] = []
+    thread = threading.Thread(target=lambda: status.append(engine()), daemon=True)
+    thread.start()
+    cancel, position, waited = cancelled.get(None), b"", 0.0
+    try:
+        while waited <= timeout:
+            began = time.monotonic()
+            thread.join(0.05)
+            if not thread.is_alive():
+                return status[0]
+            if cancel and cancel.is_set():
+                return STOPPED
+            now = batch._raw.tobytes() + state._raw.tobytes()
+            # A long gap means that this process was suspended, which is nobody's fault.
+            waited = waited + min(time.monotonic() - began, 1.0) if now == position else 0.0
+            position = now
+    finally:
+        batch.stop = 1
+        if waited > min(timeout, _STUCK) and thread.is_alive():
+            _end(thread)
+    advice = "It may be in an endless loop. If it is only slow, raise --move-timeout."
+    raise Fault(f"has not moved for {timeout:g} seconds", f"{advice}\n{left_spinning()}")
+
+
+def _end(thread: threading.Thread) -> None:
+    """Python code gets an exception. Machine code never looks for one."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
+    )
+    thread.join(_STUCK)
+    _stuck.append(thread)
+
+
+def left_spinning() -> str:
+    """A note on threads that could not be ended; empty if there are none."""
+    _stuck[:] = [thread for thread in _stuck if thread.is_alive()]
+    return bool(_stuck) * (
+        "A strategy is still running and cannot be stopped, so it keeps a core busy until its "
+        "process ends. In a notebook, restart the kernel; on a cluster, the worker."
+    )
