@@ -24,7 +24,8 @@ Entry = str | os.PathLike[str] | BaseStrategy | type[BaseStrategy]
 Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
 
 _NAME = re.compile(
-    r"\s*(?:(?P<file>.+?\.py)(?:::(?P<cls>\w+))?|(?P<name>[^\W\d][\w-]*))\s*(?::(?P<values>.*))?",
+    r"\s*(?:(?P<file>.+?\.py)(?:::(?P<cls>\w+))?|(?P<name>[^\W\d][\w-]*)(?P<version>@\d{1,9})?)"
+    r"\s*(?::(?P<values>.*))?",
     re.IGNORECASE | re.DOTALL,
 )
 
@@ -106,7 +107,7 @@ def typed(entrant: Entrant) -> str:
 
 def _name_of(cls: type[BaseStrategy]) -> str:
     if cls.__module__.startswith("simkit.strategies."):
-        return cls.__module__.rpartition(".")[2]
+        return loading.bundled_name(cls)
     module = sys.modules.get(cls.__module__)
     file = getattr(module, "__file__", None)
     reachable = file and Path(file).is_file() and getattr(module, cls.__name__, None) is cls
@@ -123,7 +124,8 @@ def _expand(game: Game, entry: Any, files: loading.Files) -> list[Entrant]:
             suited = {n: cls for n, cls in classes.items() if issubclass(cls, game.strategy_type)}
             classes = suited or classes
         else:
-            classes = {parts["name"].lower(): loading.bundled(game.name, parts["name"])}
+            name = parts["name"].lower() + (parts["version"] or "")
+            classes = {name: loading.bundled(game.name, name)}
         return [
             Entrant(label or "", _build(cls, _keywords(cls, parts["values"] or "")), name)
             for name, cls in classes.items()

@@ -7,6 +7,7 @@ import inspect
 import itertools
 import linecache
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -28,12 +29,31 @@ def bundled_names(game: str) -> list[str]:
     return sorted(name for name in names if not name.startswith("_"))
 
 
-def bundled(game: str, name: str) -> type[BaseStrategy]:
-    if name.lower() not in bundled_names(game):
+def bundled(game: str, entry: str) -> type[BaseStrategy]:
+    """`NAME` is the newest version. A retired one, `NAME@N`, is in the file `_NAME_vN.py`."""
+    name, _, wanted = entry.lower().partition("@")
+    if name not in bundled_names(game):
         error = unknown(f"{game.capitalize()} strategy", name, bundled_names(game))
         raise InputError(f"{error} Name your own as FILE.py or FILE.py::Class.")
-    (cls,) = _defined_in(importlib.import_module(f"simkit.strategies.{game}.{name.lower()}"))
+    (cls,) = _defined_in(importlib.import_module(f"simkit.strategies.{game}.{name}"))
+    number = int(wanted or version(cls))
+    if not 1 <= number <= version(cls):
+        raise InputError(
+            f"This simkit has no {name}@{number}: the newest is {name}@{version(cls)}. "
+            "If a run names it, install a newer simkit."
+        )
+    if number < version(cls):
+        (cls,) = _defined_in(importlib.import_module(f"simkit.strategies.{game}._{name}_v{number}"))
     return cls
+
+
+def version(cls: type[BaseStrategy]) -> int:
+    """A bundled strategy's, which is raised whenever its play changes."""
+    return int(vars(cls).get("version", 1))
+
+
+def bundled_name(cls: type[BaseStrategy]) -> str:
+    return re.sub(r"^_(\w+)_v(\d+)$", r"\1@\2", cls.__module__.rpartition(".")[2])
 
 
 def game_of(cls: type[BaseStrategy]) -> Game:

@@ -1,0 +1,44 @@
+"""A bundled strategy is its name and version, so the moves of each version are pinned."""
+
+import hashlib
+import json
+
+import numpy as np
+import pytest
+from helpers import ROOT, match
+
+from simkit import games
+from simkit.core import loading
+from simkit.core.seat import MOVES
+
+PINNED = dict(
+    line.rsplit(" ", 1) for line in (ROOT / "tests/bundled_moves.txt").read_text().splitlines()
+)
+
+
+def moves_digest(game, name):
+    """Over every player count and rule option, alone and beside `random`."""
+    played, hasher = games.get(game), hashlib.sha256()
+    count = 2 if getattr(loading.bundled(game, name), "slow", False) else 16
+    for players in played.player_counts:
+        tables = (np.arange(count)[:, None] % 2) * (np.arange(players) % 2)
+        for rules in ({}, *played.variants):
+            seated = match([name, "random"], game, players, **rules)
+            trace = seated.play(1, 0, tables, 1, MOVES, 50_000).trace
+            hasher.update(json.dumps(played.transcribe(trace, players)).encode())
+    return hasher.hexdigest()[:16]
+
+
+@pytest.mark.parametrize("entry", PINNED)
+def test_a_version_plays_as_it_always_has(entry):
+    """If this fails, keep the old play as a retired version: see docs/architecture.md."""
+    assert moves_digest(*entry.split()) == PINNED[entry]
+
+
+def test_every_version_is_pinned():
+    assert set(PINNED) == {
+        f"{game} {name}@{version + 1}"
+        for game in games.NAMES
+        for name in loading.bundled_names(game)
+        for version in range(loading.version(loading.bundled(game, name)))
+    }
