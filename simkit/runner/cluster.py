@@ -1,5 +1,6 @@
 """Jobs on a Dask cluster whose workers may share no disk with the client."""
 
+import contextlib
 import functools
 import hashlib
 import importlib.metadata
@@ -7,6 +8,7 @@ import logging
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +62,11 @@ class Cluster:
             raise InputError(
                 '--scheduler needs Dask. In the simkit checkout, run: pip install ".[dask]"'
             ) from None
-        self._distributed, self._futures = distributed, set[Any]()
+        self._distributed = distributed
         self._owned = not isinstance(scheduler, distributed.Client)
         self._client = self._connect(scheduler) if self._owned else scheduler
-        self._threads, self._counted = 1, -1.0
+        self._executor = self._client.get_executor(pure=False)
+        self._threads, self._counted, self._staffed = 1, -1.0, time.monotonic()
         try:
             builds = self._client.run(build, on_error="return")
             for found in builds.values():
@@ -86,40 +89,37 @@ class Cluster:
             self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return max(1, self._threads)
 
-    def submit(self, job: Callable[[], Any]) -> Any:
-        future = self._client.submit(_run, build(), cloudpickle.dumps(job), pure=False)
-        self._futures.add(future)
+    def submit(self, job: Callable[[], Any]) -> Future[Any]:
+        """It is done once the result has been downloaded, however long that takes."""
+        future: Future[Any] = self._executor.submit(_run, build(), cloudpickle.dumps(job))
         return future
 
-    def wait(self, future: Any) -> Any:
-        """A job's result. Dask gives the jobs of a worker that dies to another."""
-        staffed = time.monotonic()
-        while True:
-            try:
-                result = future.result(timeout=0.5)
-                break
-            except TimeoutError:
-                staffed = self._still_staffed(staffed)
-            except Exception as error:
-                raise RunError(f"The cluster failed: {type(error).__name__}: {error}") from None
-        self._futures.discard(future)
+    def result(self, future: Future[Any]) -> Any:
+        """Dask gives the jobs of a worker that dies to another."""
+        self._staffed = time.monotonic()
+        try:
+            result = future.result()
+        except Exception as error:
+            self.check()
+            raise RunError(f"The cluster failed: {type(error).__name__}: {error}") from None
         if isinstance(result, SimkitError):
             raise result
         return result
 
-    def _still_staffed(self, since: float) -> float:
+    def check(self) -> None:
+        """Raise if waiting is hopeless."""
         if self._client.status != "running":
             raise RunError("The connection to the Dask scheduler was lost.")
         self.threads()
         if self._threads:
-            return time.monotonic()
+            self._staffed = time.monotonic()
+            return
         log.warning("The cluster has no worker. Waiting for `dask worker ADDRESS`.")
-        if time.monotonic() - since > WORKERLESS_SECONDS:
+        if time.monotonic() - self._staffed > WORKERLESS_SECONDS:
             raise RunError(f"The cluster has had no worker for {WORKERLESS_SECONDS} seconds.")
-        return since
 
     def close(self) -> None:
-        for future in self._futures:
-            future.release()
+        with contextlib.suppress(Exception):  # the scheduler may be gone
+            self._executor.shutdown(wait=False)
         if self._owned:
             self._client.close(timeout=1)

@@ -61,6 +61,8 @@ class Pool:
         self._processes: Any = None
         self._plain: list[Entrant] = []
         self._began: float | None = None
+        self.meanwhile: Callable[[], None] = lambda: None
+        """Called now and then while a job is awaited."""
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -69,9 +71,13 @@ class Pool:
             self._cluster = Cluster(self._scheduler)
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def stop(self) -> None:
+        """End the jobs on this process's threads."""
         self._cancel.set()
         self._threads.shutdown(cancel_futures=True)
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
         if self._processes:
             self._processes.shutdown(kill_workers=True)
         if self._cluster:
@@ -165,15 +171,15 @@ class Pool:
         return future
 
     def _wait(self, future: futures.Future[T]) -> T:
-        if self._cluster:
-            result: T = self._cluster.wait(future)
-            return result
         while not futures.wait([future], 0.1).done:  # short waits let Ctrl-C in on every system
-            continue
+            self.meanwhile()
+            if self._cluster:
+                self._cluster.check()
         try:
-            return future.result()
+            result: T = self._cluster.result(future) if self._cluster else future.result()
         except futures.BrokenExecutor:
             raise RunError("A worker process died. Use --workers 1 to see why.") from None
+        return result
 
 
 def _start_processes(workers: int, entrants: Sequence[Entrant]) -> Any:

@@ -1,5 +1,9 @@
 """A real Dask cluster of separate processes on loopback, whose workers cannot see users' files."""
 
+import contextlib
+import functools
+import itertools
+import os
 import socket
 import subprocess
 import sys
@@ -14,7 +18,9 @@ from helpers import cli, strategy_file, write
 
 import simkit
 from simkit import petir
+from simkit.reporting.progress import Progress
 from simkit.runner import cluster as clusters
+from simkit.runner.pool import Pool
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -101,17 +107,46 @@ def test_an_unreachable_scheduler_is_an_error(monkeypatch):
     assert "Cannot reach" in cli("tournament", "--scheduler", free_address(), status=2).stderr
 
 
-def test_a_worker_killed_midway_costs_no_game(cluster):
+@contextlib.contextmanager
+def slow_link(address, bytes_a_second):
+    """A relay on loopback, whose answers trickle."""
+
+    def pump(source, target, pace):
+        with contextlib.suppress(OSError), source, target:
+            while data := source.recv(65536):
+                time.sleep(pace * len(data))
+                target.sendall(data)
+
+    def serve():
+        with contextlib.suppress(OSError):
+            while True:
+                near = server.accept()[0]
+                far = socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2])))
+                for route in ((near, far, 0), (far, near, 1 / bytes_a_second)):
+                    threading.Thread(target=pump, args=route, daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=serve, daemon=True).start()
+        yield f"tcp://127.0.0.1:{server.getsockname()[1]}"
+
+
+def test_a_result_may_take_long_to_download(cluster):
+    found = []
+
+    def fetch(address):
+        with Pool(scheduler=address) as pool:
+            found.extend(pool.map([functools.partial(os.urandom, 6_000_000)]))
+
+    with slow_link(cluster[0], 30e6 / 8) as address:
+        (thread := threading.Thread(target=fetch, args=[address], daemon=True)).start()
+        thread.join(120)
+    assert list(map(len, found)) == [6_000_000]
+
+
+def test_a_worker_killed_midway_costs_no_game(cluster, monkeypatch):
     """This test comes last, as it leaves one worker."""
-    setup, killed_at = {"games": 800_000, "seed": 3, "report": False}, []
-
-    def kill_once_under_way():
-        while len(list(Path("run/games").glob("part-*"))) < 6:
-            time.sleep(0.01)
-        cluster[2][0].kill()
-        killed_at.append(Path("run/standings.csv").exists())
-
-    threading.Thread(target=kill_once_under_way, daemon=True).start()
-    remote = simkit.run_tournament(["greedy", "random"], scheduler=cluster[0], out="run", **setup)
-    assert killed_at == [False]
-    assert remote.games.equals(simkit.run_tournament(["greedy", "random"], **setup).games)
+    setup, calls = {"games": 800_000, "seed": 3, "report": False}, itertools.count()
+    whole = simkit.run_tournament(["greedy", "random"], **setup)
+    monkeypatch.setattr(Progress, "advance", lambda *_: next(calls) == 3 and cluster[2][0].kill())
+    remote = simkit.run_tournament(["greedy", "random"], scheduler=cluster[0], **setup)
+    assert cluster[2][0].wait(60) and remote.games.equals(whole.games)
