@@ -22,13 +22,15 @@ if TYPE_CHECKING:
     from simkit.api.balance import Balance, balance
     from simkit.api.catalogue import list_strategies, new_strategy
     from simkit.api.check import Checkup, check
-    from simkit.api.compare import Comparison, compare
+    from simkit.api.compare import compare
+    from simkit.api.comparison import Comparison
     from simkit.api.loading import load
     from simkit.api.play import play
     from simkit.api.result import Result
     from simkit.api.tournament import run_tournament
     from simkit.api.transcript import Transcript
-    from simkit.api.tune import Tuning, tune
+    from simkit.api.tune import tune
+    from simkit.api.tuning import Tuning
     from simkit.core.strategy import memory, parameter
     from simkit.jit.rng import Rng
 
@@ -36,13 +38,15 @@ _HOMES = {
     "api.balance": ("Balance", "balance"),
     "api.catalogue": ("list_strategies", "new_strategy"),
     "api.check": ("Checkup", "check"),
-    "api.compare": ("Comparison", "compare"),
+    "api.compare": ("compare",),
+    "api.comparison": ("Comparison",),
     "api.loading": ("load",),
     "api.play": ("play",),
     "api.result": ("Result",),
     "api.tournament": ("run_tournament",),
     "api.transcript": ("Transcript",),
-    "api.tune": ("Tuning", "tune"),
+    "api.tune": ("tune",),
+    "api.tuning": ("Tuning",),
     "core.strategy": ("memory", "parameter"),
     "jit.rng": ("Rng",),
 }

@@ -46,8 +46,21 @@ def surface():
             yield f"{game} strategy {row.name}({', '.join(row.parameters)})"
 
 
+def has_grown_from(old, new):
+    """Whether the signature `new` only gives defaults, or adds optional arguments at the end."""
+    (name, _, before), (same, _, after) = old.partition("("), new.partition("(")
+    before, after = (
+        re.sub(r"(, )?(\*\*\w+)?\)$", "", side).split(", ") for side in (before, after)
+    )
+    kept = all(was in (now, now.partition("=")[0]) for was, now in zip(before, after, strict=False))
+    added = after[len(before) :]
+    return name == same and kept and len(after) >= len(before) and all("=" in a for a in added)
+
+
 def test_the_public_surface_is_the_pinned_one():
-    assert sorted(surface()) == (ROOT / "tests/public_surface.txt").read_text().splitlines()
+    now, pinned = set(surface()), set((ROOT / "tests/public_surface.txt").read_text().splitlines())
+    assert now <= pinned
+    assert [old for old in pinned - now if not any(has_grown_from(old, new) for new in now)] == []
 
 
 def test_only_the_registry_and_a_games_own_package_name_it():

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.wins import WIN, share, win_shares, winners
+from simkit.core.wins import share, winners
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
-from simkit.runner.schedule import LINEUP, MIXED, Schedule, first_place
+from simkit.runner.schedule import LINEUP, MIXED, Schedule
 
 MIN_GROUPS = 20
 MAX_MIX_ENTRANTS = 10
@@ -177,8 +177,3 @@ class Tally:
     @property
     def is_lineup(self) -> bool:
         return self.schedule.kind == LINEUP
-
-
-def lone_win_rates(scores: np.ndarray) -> np.ndarray:
-    """By block, the win rate of the line-up's first place."""
-    return np.asarray(first_place(win_shares(scores)).sum(axis=1) / (WIN * scores.shape[1]))

@@ -1,16 +1,15 @@
 """Balance studies: one variant of the rules against another."""
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 from simkit.analysis.balance import Tables, metrics_of
 from simkit.analysis.intervals import require
 from simkit.analysis.metrics import check_thresholds
-from simkit.api import running
 from simkit.api.running import Execution, InResults
-from simkit.api.study_runner import FOLDER, StudyRunner, read_totals
+from simkit.api.stored import Stored, resume_command
+from simkit.api.study_runner import StudyRunner, read_totals
 from simkit.core import entries, text
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
@@ -18,10 +17,8 @@ from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.errors import InputError
 from simkit.reporting import balance_charts, balance_findings, balance_report, document
-from simkit.reporting.progress import Progress
 from simkit.runner import records
 from simkit.runner import variants as grids
-from simkit.runner.pool import Pool
 from simkit.runner.store import Place, Store
 from simkit.runner.study_plan import EFFORTS, MIN_GAMES
 
@@ -29,18 +26,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_KIND = "balance"
 
-
-class Balance(Tables):
+class Balance(Tables, Stored):
     """What `balance` returns. It prints as its findings."""
 
     def __init__(self, run: Store) -> None:
-        super().__init__(run.manifest, read_totals(run))
-        self._run = run
-        self.path: Path = run.path.absolute()
-        self.seed: int = run.manifest["seed"]
-        self.complete: bool = run.manifest["progress"]["complete"]
+        Tables.__init__(self, run.manifest, read_totals(run))
+        Stored.__init__(self, run, run.manifest["progress"]["complete"])
 
     @property
     def findings(self) -> list[str]:
@@ -54,34 +46,30 @@ class Balance(Tables):
         name = text.choice("plot", kind or known[0], known)
         return (charts.get(name) or balance_charts.by_variant(self, name)).figure(ax)
 
-    def report(self, path: Place | None = None, format: str = "html") -> list[Path]:
-        """Write the report as one HTML file, or its figures into a folder as png, svg or pdf."""
-        return running.write_report(self._document, self.path, path, format)
-
     @functools.cached_property
     def _document(self) -> document.Document:
-        setup, resume = self._setup, running.resume_command(self._run)
+        setup, resume = self._setup, resume_command(self._run)
         require(
             len(self.differences), f"This study has no finished comparison yet. Run:\n  {resume}"
         )
-        warnings = [] if self.complete else [f"This study is partial. To finish it: {resume}"]
-        if cut := int(
-            sum(sums["unfinished"].sum() for sums in self._totals.values() if "unfinished" in sums)
-        ):
-            warnings.append(
-                f"{cut:,} games are unfinished: they reached a limit of simulated time or rounds, "
-                "and count as they stood."
-            )
-        return document.Document(
-            f"{self._game.title}: {self._study.title if setup['standard'] else 'rule variants'}",
+        cut = [sums["unfinished"].sum() for sums in self._totals.values() if "unfinished" in sums]
+        # The skills are written anew, as a bundled one may have been retired since.
+        words = setup["flags"]
+        own = [word for i, word in enumerate(words) if "-s" not in words[max(i - 1, 0) : i + 1]]
+        skills = records.entry_flags(setup, range(len(setup["entrants"]) * (own != words)))
+        return self._page(
+            f": {self._study.title if setup['standard'] else 'rule variants'}",
             f"{setup['progress']['games_done']:,} games, seed {self.seed}",
             balance_findings.findings(self),
             balance_report.sections(self),
-            self._game,
-            self.rules,
-            text.command(_KIND, *records.setup_flags(setup), *setup["flags"]),
-            warnings,
+            [*own, *skills],
+            int(sum(cut)),
         )
+
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        for name in ("metrics", "differences", "readings", "layouts", "extremes", "handicaps"):
+            if len(frame := getattr(self, name)):
+                yield f"{name}.csv", document.csv_bytes(frame)
 
     def __repr__(self) -> str:
         report = self._document
@@ -129,17 +117,13 @@ def balance(
         "independent": independent or None,
     }
     if resume:
-        run = running.earlier_run(out, _KIND)
-        records.refuse_changes(
-            run.manifest, game=game and played.name, seed=seed, rules=rules, **request
-        )
-        setup, (played, base) = run.manifest, records.game_and_rules(run.manifest)
+        run = _Study.reopen(out, strategies, game=game, seed=seed, rules=rules, **request)
+        setup, (played, base) = run.setup, records.game_and_rules(run.setup)
         listed = (
             _variants(played, base, vary, variants, setup["players"]) if vary or variants else None
         )
         limits = thresholds and check_thresholds(thresholds, metrics_of(played.study()))
         records.refuse_changes(setup, variants=listed, thresholds=limits)
-        entrants = records.restore(setup, strategies, running.resume_command(run))
     else:
         base, study = played.rules_type._from(rules), played.study()
         ladder = [
@@ -147,32 +131,24 @@ def balance(
             *(study.thorough_skills if request["effort"] == "thorough" else ()),
         ]
         entrants = entries.distinct(entries.resolve(played, strategies or ladder))
-        setup = records.describe(played, base, records.choose_seed(seed), entrants)
-        setup |= _settle(played, request, entrants) | {
+        own: dict[str, Any] = _settle(played, request, entrants) | {
             "standard": not (vary or variants),
             "variants": _variants(played, base, vary, variants, players),
             "thresholds": check_thresholds(thresholds or {}, metrics_of(study)),
+            "progress": {"complete": False},
         }
-        if setup["variants"][0]["players"]:
-            setup["player_counts"] = [setup["variants"][0]["players"]]
-        setup["flags"] = _flags(
-            setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
+        if own["variants"][0]["players"]:
+            own["player_counts"] = [own["variants"][0]["players"]]
+        run = _Study.begin(out, played, base, seed, entrants, **own)
+        run.setup["flags"] = _flags(
+            run.setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
         )
-        running.check_out(out)
-    with Progress(progress) as bar, Pool(**execution) as pool:
-        if not resume:
-            run = running.new_run(out, _KIND, setup | {"progress": {"complete": False}})
-            if seed is None:
-                bar.say(f"Seed {setup['seed']}")
-        with running.recording(run), running.reproduced_by(lambda _: running.resume_command(run)):
-            run.drop_damaged(FOLDER)
-            StudyRunner(run, pool, bar, entrants).finish()
-            result = Balance(run)
-            if out is not None:
-                _write_summaries(result)
-    if out is None:
-        running.discard_with(result, run)
-    return result
+    return run.conduct(progress, execution)
+
+
+class _Study(StudyRunner[Balance]):
+    def result(self) -> Balance:
+        return Balance(self.store)
 
 
 def _settle(game: Game, request: dict[str, Any], entrants: Sequence[Entrant]) -> dict[str, Any]:
@@ -229,10 +205,3 @@ def _flags(
     flags += [word for key, size in thresholds.items() for word in ("--threshold", f"{key}={size}")]
     flags += records.entry_flags(setup, range(len(setup["entrants"]) * own_skills))
     return flags + ["--independent"] * setup["independent"]
-
-
-def _write_summaries(result: Balance) -> None:
-    for name in ("metrics", "differences", "readings", "layouts", "extremes", "handicaps"):
-        if len(frame := getattr(result, name)):
-            running.write_file(result.path / f"{name}.csv", document.csv_bytes(frame))
-    result.report()

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis.intervals import ratio
-from simkit.analysis.tally import lone_win_rates
 from simkit.core import entries, text
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entry
@@ -207,8 +206,8 @@ class _Examiner:
         blocks = -(-games // self.players) if games else max(5, self.affordable(0.5, 2500))
         rows = []
         for name in entries.fast_bundled(self.game):
-            scores, cut = duel.scores(self.match(name), self.seed, 0, [1], 0, blocks)
-            wins = ratio(lone_win_rates(scores), np.ones(1))
+            rates, _, cut = duel.play(self.match(name), self.seed, 0, [1], 0, blocks)
+            wins = ratio(rates, np.ones(1))
             low, high = map(float, wins.rate_interval(blocks))
             verdict = (
                 "stronger"

@@ -1,94 +1,26 @@
 """Is A better than B? Play until the answer is sure."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Iterator, Sequence
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from simkit.analysis.sequential import Evidence
-from simkit.analysis.tally import lone_win_rates
-from simkit.api import running
-from simkit.api.running import Execution
+from simkit.api import comparison
+from simkit.api.comparison import Comparison
+from simkit.api.running import Execution, InResults, Run
+from simkit.api.stored import REPORT
 from simkit.core import entries, text
 from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
 from simkit.errors import InputError
-from simkit.reporting import course_charts, document
-from simkit.reporting import wording as w
-from simkit.reporting.chart import Chart
-from simkit.reporting.progress import Progress
 from simkit.runner import duel, records
-from simkit.runner.pool import Pool
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from simkit.runner.recheck import SAMPLE, Replayed
+from simkit.runner.store import Place
 
 DEFAULT_GAMES = 4_000_000
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
-    """What `compare` returns. It prints as one sentence. Rates are fractions."""
-
-    a: str
-    b: str
-    verdict: str
-    """"a", "b", "equivalent" or "undecided"."""
-    difference: float
-    """A's win rate less B's."""
-    ci_low: float
-    ci_high: float
-    games: int
-    margin: float
-    seed: int
-    unfinished: int
-    """Games played that a limit of the simulation cut short."""
-    history: pd.DataFrame = field(repr=False)
-    """The estimate and its interval at each look."""
-
-    def _headline(self, a: str, b: str) -> str:
-        return {
-            "a": f"{a} is better than {b}",
-            "b": f"{b} is better than {a}",
-            "equivalent": f"{a} and {b} are equivalent to within {100 * self.margin:g} points",
-            "undecided": f"It is undecided whether {a} or {b} is better",
-        }[self.verdict]
-
-    def __repr__(self) -> str:
-        sign, digits = (
-            -1 if self.verdict == "b" else 1,
-            w.digits_for(abs(self.ci_low), abs(self.ci_high)),
-        )
-        low, high = sorted((sign * self.ci_low, sign * self.ci_high))
-        cut = f", though {self.unfinished:,} games were cut short" if self.unfinished else ""
-        return (
-            f"{self._headline(self.a, self.b)}: the gap in win rate is "
-            f"{w.points(sign * self.difference, digits)} points (95% interval "
-            f"{w.points_range(low, high, digits)}) after {self.games:,} games{cut}."
-        )
-
-    def _repr_html_(self) -> str:
-        return document.snippet(repr(self), [])
-
-    @property
-    def _chart(self) -> Chart:
-        title = self._headline(f"{w.shortened(self.a)} (A)", f"{w.shortened(self.b)} (B)")
-        return course_charts.narrowing(self.history, self.margin, title)
-
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """The interval as it narrowed."""
-        return self._chart.figure(ax)
-
-
-def _differences(
-    match: Match, seed: int, opponents: Sequence[int], first: int, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    (a, cut_a), (b, cut_b) = (duel.scores(match, seed, i, opponents, first, count) for i in (0, 1))
-    return np.round(lone_win_rates(a) - lone_win_rates(b), 12), cut_a + cut_b
+DEFAULT_MARGIN = 0.005
 
 
 def _margin(margin: Any) -> float:
@@ -107,78 +39,105 @@ def _margin(margin: Any) -> float:
 
 
 def compare(
-    a: Entry,
-    b: Entry,
+    a: Entry | None = None,
+    b: Entry | None = None,
     field: Entries | None = None,
     *,
     game: str | None = None,
     players: int | None = None,
     games: int | float | str | None = None,
-    margin: float | str = 0.005,
+    margin: float | str = DEFAULT_MARGIN,
     seed: int | None = None,
     rules: Any = None,
     progress: bool = True,
+    out: Place | InResults | None = None,
+    resume: bool = False,
     **execution: Unpack[Execution],
 ) -> Comparison:
     """Give `a` and `b` the same seat on the same deals against the same opponents.
 
     Each opponent is drawn from `field`, by default from `a` and `b`. Play stops once one of them is
     better, their win rates are within `margin`, or `games` have been played. The interval holds
-    whenever it stops.
+    whenever it stops. `resume` continues the run in `out`, or extends it to a larger `games`.
 
     >>> compare("planner", "greedy", seed=1).verdict
     'a'
     """
-    played = entries.choose_game(game, [a, b])
-    options, players = played.rules_type._from(rules), played.players(players)
-    pair = [entries.resolve_one(played, entry) for entry in (a, b)]
-    entrants = [*entries.distinct(pair), *entries.resolve(played, field)]
-    opponents = range(2, len(entrants)) or range(2)
-    per_block = 2 * players
-    most = -(
-        -text.count("games", DEFAULT_GAMES if games is None else games, records.MAX_GAMES)
-        // per_block
-    )
-    evidence = Evidence(_margin(margin), most)
-    setup = records.describe(played, options, records.choose_seed(seed), entrants)
-    command = text.command(
-        "compare",
-        *(records.entry(stored) for stored in setup["entrants"][:2]),
-        *records.entry_flags(setup, range(2, len(entrants))),
-        *records.setup_flags(setup | {"players": players}),
-        *("--margin", evidence.margin, "--games", most * per_block),
-    )
-    unfinished = 0
-    with (
-        Progress(progress) as bar,
-        Pool(**execution) as pool,
-        running.reproduced_by(lambda _: command),
-    ):
-        if seed is None:
-            bar.say(f"Seed {setup['seed']}")
-        match = pool.match(played, options, players, pool.prepare(played, entrants))
-        bar.start(most * per_block)
-        job = functools.partial(_differences, match, setup["seed"], opponents)
-        for first, count, (differences, cut) in pool.spans(job, 0, most, 1 << 13):
-            evidence.add(differences)
-            used = evidence.looks[-1][0] - first if evidence.verdict else count
-            unfinished += int(cut[: used * players].sum())
-            if evidence.verdict:
+    wanted = None if games is None else text.count("games", games, records.MAX_GAMES)
+    if resume:
+        supplied = [*entries.listed(a), *entries.listed(b), *entries.listed(field)]
+        given = None if margin is DEFAULT_MARGIN else _margin(margin)
+        run = _Duel.reopen(
+            out, supplied, game=game, players=players, seed=seed, rules=rules, margin=given
+        )
+    else:
+        if a is None or b is None:
+            raise InputError("Name the two strategies, as in `simkit compare planner greedy`.")
+        played = entries.choose_game(game, [a, b])
+        pair = [entries.resolve_one(played, entry) for entry in (a, b)]
+        entrants = [*entries.distinct(pair), *entries.resolve(played, field)]
+        own = {"players": played.players(players), "margin": _margin(margin)}
+        run = _Duel.begin(out, played, rules, seed, entrants, **own)
+    block = 2 * run.setup["players"]
+    run.aim_for(wanted, -(-DEFAULT_GAMES // block) * block, block)
+    return run.conduct(progress, execution)
+
+
+def _blocks(match: Match, seed: int, first: int, count: int) -> pd.DataFrame:
+    """A worker's job."""
+    opponents = range(2, len(match.entrants)) or range(2)
+    a, b = (duel.play(match, seed, one, opponents, first, count) for one in (0, 1))
+    rates = {"a_win_rate": a.win_rate, "b_win_rate": b.win_rate, "a_lead": a.lead, "b_lead": b.lead}
+    numbers = np.arange(first, first + count)
+    return pd.DataFrame({"block": numbers, **rates, "unfinished": a.unfinished + b.unfinished})
+
+
+class _Duel(Run[Comparison]):
+    kind, folder = "compare", "blocks"
+    outdated = comparison.SUMMARY, comparison.HISTORY, comparison.PLOT, REPORT
+
+    @functools.cached_property
+    def _job(self) -> "functools.partial[pd.DataFrame]":
+        return functools.partial(_blocks, self.match, self.setup["seed"])
+
+    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
+        players = self.setup["players"]
+        wanted = -(-SAMPLE * max(1, len(self.entrants) // players) // players)
+        for part in self.store.parts:
+            if not wanted:
                 break
-            bar.advance(count * per_block)
-    history = pd.DataFrame(evidence.looks, columns=["games", "difference", "ci_low", "ci_high"])
-    history["games"] *= per_block
-    blocks, difference, low, high = evidence.looks[-1]
-    return Comparison(
-        entrants[0].label,
-        entrants[1].label,
-        str(evidence.verdict),
-        difference,
-        low,
-        high,
-        blocks * per_block,
-        evidence.margin,
-        setup["seed"],
-        unfinished,
-        history,
-    )
+            stored = comparison.read_blocks(self.store, part)[:wanted]
+            first, wanted = part["first_block"], wanted - len(stored)
+            spans = self.pool.spans(self._job, first, first + len(stored), len(stored))
+            again = pd.concat(blocks for *_, blocks in spans)
+            yield 2 * players * len(stored), np.allclose(again, stored, 0, 1e-9)
+
+    def result(self) -> Comparison:
+        return Comparison(self.store)
+
+    def play(self) -> None:
+        job, per_block, done = self._job, 2 * self.setup["players"], 0
+        for part in list(self.store.parts):  # evidence is weighed in order, so a gap ends it
+            if part["first_block"] == done:
+                done += part["games"] // per_block
+            else:
+                self.store.parts.remove(part)
+        self.store.drop_damaged(self.folder)
+        evidence, _ = comparison.weigh(self.store)
+        self.bar.start(evidence.most * per_block, done * per_block)
+        spans = self.pool.spans(job, done, evidence.most, 1 << 13)
+        while not evidence.verdict:
+            first, count, blocks = next(spans)
+            evidence.add(comparison.differences(blocks))
+            used = evidence.looks[-1][0] - first if evidence.verdict else count
+            self.store.hold(blocks[:used], self._pack)
+            self.bar.advance(used * per_block)
+        self.pool.stop()
+
+    def _pack(self, pieces: list[pd.DataFrame]) -> None:
+        blocks = pd.concat(pieces)
+        first, games = int(blocks.block.iloc[0]), 2 * self.setup["players"] * len(blocks)
+        data = blocks.to_parquet(index=False, compression="zstd")
+        self.store.add(
+            f"{self.folder}/part-{first:012d}.parquet", data, first_block=first, games=games
+        )

@@ -1,29 +1,37 @@
 """Opens whatever simkit stored."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from simkit.api import transcript
+from simkit.api.balance import Balance
+from simkit.api.comparison import SUMMARY, Comparison, SummaryOnly
 from simkit.api.result import Result, read_tally
-from simkit.runner.store import Place, Store
+from simkit.api.tuning import Tuning
+from simkit.errors import InputError
+from simkit.runner.store import MANIFEST, Place, Store
+
+_KINDS: dict[str, Callable[[Store], Any]] = {
+    "tournament": lambda run: Result(run, read_tally(run)),
+    "compare": Comparison,
+    "balance": Balance,
+    "tune": Tuning,
+}
 
 
 def load(path: Place) -> Any:
     """Open a run directory or a saved transcript.
 
-    A tournament gives a `Result`, a study a `Balance`, a tuning run a `Tuning`, and a JSON file a
-    `Transcript`. Nothing that is stored is ever run as code.
+    A run gives what its call returned: a `Result`, `Comparison`, `Balance` or `Tuning`. A JSON file
+    gives a `Transcript`. Nothing that is stored is ever run as code.
     """
     place = Path(path).expanduser()
     if place.is_file():
         return transcript.read(place)
+    if (place / SUMMARY).exists() and not (place / MANIFEST).exists():
+        return SummaryOnly(place)
     run = Store.open(place)
-    if run.manifest["kind"] == "balance":
-        from simkit.api.balance import Balance
-
-        return Balance(run)
-    if run.manifest["kind"] == "tune":
-        from simkit.api.tune import Tuning
-
-        return Tuning(run)
-    return Result(run, read_tally(run))
+    if (kind := run.manifest["kind"]) not in _KINDS:
+        raise InputError(f"{place} holds a {kind} run, which needs a newer simkit.")
+    return _KINDS[kind](run)

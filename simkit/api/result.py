@@ -15,38 +15,24 @@ from simkit.analysis import highlights
 from simkit.analysis.intervals import require
 from simkit.analysis.summary import Summary
 from simkit.analysis.tally import Tally
-from simkit.api import running
-from simkit.api.transcript import Transcript, transcribe
+from simkit.api.replaying import replay, schedule_of, stored_results
+from simkit.api.stored import REPORT, Stored
+from simkit.api.transcript import Transcript
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.errors import RunError
 from simkit.reporting import document, tournament_charts, tournament_report
-from simkit.runner import parts, records, store
+from simkit.runner import records, store
 from simkit.runner.pool import Pool
-from simkit.runner.schedule import LINEUP, MIXED, Schedule
-from simkit.runner.store import Part, Place, Store
+from simkit.runner.schedule import LINEUP, MIXED
+from simkit.runner.store import Place, Store
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_SUMMARIES = ("standings.csv", "win_rates.png", "head_to_head.png", "report.html")
-
-
-def schedule_of(run: Store) -> Schedule:
-    setup = run.manifest
-    return Schedule(
-        setup["schedule"], len(setup["entrants"]), setup["players"], (*setup["lineup"],)
-    )
-
-
-def replay_command(run: Store, game_id: object) -> str:
-    return text.command("replay", run.path, game_id, *records.own_strategy_flags(run.manifest))
-
-
-def _results(run: Store, part: Part, figures: Sequence[str] = ()) -> np.ndarray:
-    return parts.decode(run.read(part), figures, run.manifest["players"])
+SUMMARIES = ("standings.csv", "win_rates.png", "head_to_head.png", REPORT)
 
 
 def read_tally(run: Store) -> Tally:
@@ -55,24 +41,21 @@ def read_tally(run: Store) -> Tally:
     labels = [entrant["label"] for entrant in run.manifest["entrants"]]
     tally = Tally(labels, schedule_of(run), game.figures)
     for part in run.parts:
-        tally.add(part["first_game"] // tally.players, _results(run, part, game.figures))
+        tally.add(part["first_game"] // tally.players, stored_results(run, part, game.figures))
     return tally
 
 
-class Result(Summary):
+class Result(Summary, Stored):
     """What `run_tournament` and `load` return."""
 
     def __init__(self, run: Store, tally: Tally, entrants: Sequence[Entrant] | None = None) -> None:
-        super().__init__(tally)
-        self._run, self._entrants = run, entrants
+        self.games_played = tally.blocks * tally.players
+        Summary.__init__(self, tally)
+        Stored.__init__(self, run, self.games_played >= run.manifest["progress"]["games_wanted"])
+        self._entrants = entrants
         self._game, self.rules = records.game_and_rules(run.manifest)
-        self.path: Path = run.path.absolute()
         self.game: str = self._game.name
         self.players: int = tally.players
-        self.seed: int = run.manifest["seed"]
-        self.games_played = tally.blocks * tally.players
-        self.complete: bool = self.games_played >= run.manifest["progress"]["games_wanted"]
-        """False for a run that was stopped early."""
         self._files = Store(self.path, run.manifest)  # still found after a change of directory
 
     @functools.cached_property
@@ -107,10 +90,6 @@ class Result(Summary):
         self._require_games()
         return charts[text.choice("plot", kind, charts)](self).figure(ax)
 
-    def report(self, path: Place | None = None, format: str = "html") -> list[Path]:
-        """Write the report as one HTML file, or its figures into a folder as png, svg or pdf."""
-        return running.write_report(self._document, self.path, path, format)
-
     def save(self, path: Place) -> Path:
         """Copy the run to a new directory, which `load` opens."""
         target = Path(path).expanduser()
@@ -128,7 +107,7 @@ class Result(Summary):
         def pieces() -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
             for part in self._files.parts:
                 tables = schedule.tables(part["first_game"] // players, part["games"] // players)
-                yield part["first_game"], _results(self._files, part)[0], rates[tables]
+                yield part["first_game"], stored_results(self._files, part)[0], rates[tables]
 
         return highlights.find(text.choice("kind of game", kind, highlights.KINDS), pieces())
 
@@ -145,19 +124,7 @@ class Result(Summary):
 
     @property
     def _warnings(self) -> list[str]:
-        found = []
-        if not self.complete:
-            wanted = self._run.manifest["progress"]["games_wanted"]
-            found.append(
-                f"This run is partial: {self.games_played:,} of {wanted:,} games. "
-                f"To finish it: {running.resume_command(self._run)}"
-            )
-        if cut := tournament_report.unfinished_games(self):
-            found.append(
-                f"{cut:,} of {self.games_played:,} games are unfinished: they reached a limit of "
-                "simulated time or rounds, and count as they stood."
-            )
-        return found
+        return self._notes(tournament_report.unfinished_games(self))
 
     @functools.cached_property
     def _document(self) -> document.Document:
@@ -165,25 +132,20 @@ class Result(Summary):
         setup = self._run.manifest
         mode = {LINEUP: ["--lineup"], MIXED: ["--schedule", MIXED]}.get(setup["schedule"], [])
         named = records.entry_flags(setup, setup["lineup"] or range(len(setup["entrants"])))
-        flags = *records.setup_flags(setup), *named, *mode, "--games", self.games_played
-        return document.Document(
-            f"{self._game.title} tournament",
+        return self._page(
+            " tournament",
             self._title,
             tournament_report.findings(self),
             tournament_report.sections(self),
-            self._game,
-            self.rules,
-            text.command("tournament", *flags),
-            self._warnings,
+            [*named, *mode, "--games", self.games_played],
+            tournament_report.unfinished_games(self),
         )
 
-    def _write_summaries(self, report: bool) -> None:
-        running.write_file(self.path / "standings.csv", document.csv_bytes(self.standings))
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        yield "standings.csv", document.csv_bytes(self.standings)
         for chart in self._document.charts:
-            if f"{chart.name}.png" in _SUMMARIES:
-                running.write_file(self.path / f"{chart.name}.png", chart.render("png"))
-        if report:
-            self.report()
+            if f"{chart.name}.png" in SUMMARIES:
+                yield f"{chart.name}.png", chart.render("png")
 
     def __repr__(self) -> str:
         shown = ["strategy", "games", "win_rate", "ci_low", "ci_high", "fair_share", "mean_score"]
@@ -192,42 +154,3 @@ class Result(Summary):
     def _repr_html_(self) -> str:
         lines = [*self._warnings, *tournament_report.findings(self)[:2]]
         return document.snippet(self._title, lines, [tournament_report.standings_table(self)])
-
-
-def remove_summaries(run: Store) -> None:
-    """They would be out of date as soon as another game is added."""
-    for name in _SUMMARIES:
-        (run.path / name).unlink(missing_ok=True)
-
-
-def replay(
-    run: Store,
-    game_id: int,
-    strategies: Entries | None,
-    pool: Pool,
-    known: Sequence[Entrant] | None = None,
-) -> Transcript:
-    """Regenerate a game from the seed, and check it against the stored scores."""
-    setup, players = run.manifest, run.manifest["players"]
-    number = text.whole("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
-    table = schedule_of(run).tables(number // players, 1)[number % players]
-    seated, seats = np.unique(table, return_inverse=True)
-    command = replay_command(run, number)
-    if known is not None and strategies is None:
-        entrants = [known[index] for index in seated]
-    else:
-        entrants = records.restore(setup, strategies, command, seated.tolist())
-    game, rules = records.game_and_rules(setup)
-    with pool, running.reproduced_by(lambda _: f"{command} --no-compile"):
-        match = pool.match(game, rules, players, pool.prepare(game, entrants))
-        transcript = transcribe(match, setup["seed"], number, seats)
-    for part in run.parts:
-        if 0 <= number - part["first_game"] < part["games"]:
-            stored = _results(run, part)[0, number - part["first_game"]].tolist()
-            if stored != transcript["scores"]:
-                raise RunError(
-                    f"Game {number} replays with the scores {transcript['scores']}, but the run "
-                    f"stored {stored}. A strategy depends on more than its view, its memory and "
-                    "`rng`; `simkit check` finds out on what."
-                )
-    return transcript

@@ -1,21 +1,27 @@
-"""What all long runs share: where they are stored, and what they say when they end early."""
+"""The life of every long run: folder, lock, manifest, resuming, interruption and progress."""
 
+import abc
 import contextlib
-import shutil
+import functools
 import tempfile
-import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 
-from simkit.core import text
+from simkit.api.stored import Stored, resume_command
+from simkit.core.entrant import Entrant
+from simkit.core.entries import Entries
+from simkit.core.game import Game
+from simkit.core.match import Match
+from simkit.core.watchdog import left_spinning
 from simkit.errors import InputError, Interrupted, RunError, StrategyError
-from simkit.reporting.chart import FORMATS
-from simkit.reporting.document import Document
-from simkit.runner import records, store
+from simkit.reporting.display import in_notebook
+from simkit.reporting.progress import Progress
+from simkit.runner import recheck, records, restoring, store
+from simkit.runner.pool import Pool
 from simkit.runner.store import Place, Store
 
-_temporary: set[Path] = set()
+R = TypeVar("R", bound=Stored)
 
 
 class Execution(TypedDict, total=False):
@@ -35,66 +41,144 @@ class InResults:
     """As `out`: a new folder under results/, which is where the commands write."""
 
 
-def earlier_run(out: Place | InResults | None, kind: str) -> Store:
-    if out is None or isinstance(out, InResults):
-        raise InputError("To resume, name the run: --resume --out RUN.")
-    return Store.open(out, kind)
+Out = Place | InResults | None
 
 
-def check_out(out: Place | InResults | None) -> None:
-    if not (out is None or isinstance(out, InResults)):
-        store.refuse_existing(Path(out).expanduser())
+class Run(abc.ABC, Generic[R]):
+    """A kind of run says how to `play` what its store lacks, and to `replay` some that it has."""
 
+    kind: ClassVar[str]
+    folder: ClassVar[str]
+    """Of its parts."""
+    outdated: ClassVar[Sequence[str]] = ()
+    """Summary files that one more game would make untrue."""
+    report = True
+    pool: Pool
+    bar: Progress
 
-def new_run(out: Place | InResults | None, kind: str, setup: dict[str, Any]) -> Store:
-    """With no `out`, a temporary folder; see `discard_with`."""
-    if out is None:
-        path = Path(tempfile.mkdtemp(prefix="simkit-"))
-    elif isinstance(out, InResults):
-        path = store.fresh_path(f"{setup['game']}-{kind}")
-    else:
-        path = Path(out).expanduser()
-    return Store.new(path, kind, setup)
+    def __init__(self, run: Store, entrants: Sequence[Entrant], out: Out, *news: str) -> None:
+        self.store, self.entrants, self._out, self._news = run, entrants, out, list(news)
+        self._wanted: dict[str, int] = {}
 
+    @classmethod
+    def begin(
+        cls, out: Out, game: Game, rules: Any, seed: Any, entrants: Sequence[Entrant], **own: Any
+    ) -> Self:
+        """Nothing is written until `conduct`. `own` is the rest of the manifest."""
+        chosen = records.choose_seed(seed)
+        setup = records.describe(game, game.rules_type._from(rules), chosen, entrants)
+        path = Path()
+        if not (out is None or isinstance(out, InResults)):
+            store.refuse_existing(path := Path(out).expanduser())
+        run = Store.new(path, cls.kind, {**setup, "progress": {"games_done": 0}, **own})
+        return cls(run, entrants, out, *[f"Seed {chosen}"] * (seed is None))
 
-def discard_with(result: object, run: Store) -> None:
-    """A finished run that nobody asked to keep goes when its result does."""
-    _temporary.add(run.path.absolute())
-    weakref.finalize(result, shutil.rmtree, run.path, ignore_errors=True)
+    @classmethod
+    def reopen(cls, out: Out, supplied: Entries | None, **given: Any) -> Self:
+        """`given` holds settings that must be the run's own, unless they are None."""
+        if out is None or isinstance(out, InResults):
+            raise InputError("To resume, name the run: --resume --out RUN.")
+        run = Store.open(out, cls.kind)
+        records.refuse_changes(run.manifest, **given)
+        return cls(run, restoring.restore(run.manifest, supplied, resume_command(run)), out)
 
+    @property
+    def setup(self) -> dict[str, Any]:
+        return self.store.manifest
 
-def resume_command(run: Store) -> str:
-    flags = records.own_strategy_flags(run.manifest)
-    return text.command(run.manifest["kind"], "--resume", "--out", run.path, *flags)
+    def aim_for(self, games: int | None, default: int, block: int) -> None:
+        """Set the length of a run that can be extended, in whole blocks of games."""
+        progress = self.setup["progress"]
+        games = games or progress.get("games_wanted", default)
+        if games <= (done := progress["games_done"]) - block:
+            raise InputError(f"This run already has {done:,} games; --games can only extend it.")
+        total = -(-games // block) * block
+        if total != games:
+            self._news.append(
+                f"Rounded up to {total:,} games, so that each deal is played from every seat."
+            )
+        self._wanted = {"games_wanted": total}
+        progress.setdefault("games_wanted", total)
 
+    @functools.cached_property
+    def match(self) -> Match:
+        game, rules = records.game_and_rules(self.setup)
+        ready = self.pool.prepare(game, self.entrants)
+        return self.pool.match(game, rules, self.setup["players"], ready)
 
-def amend(error: BaseException, line: str) -> None:
-    error.args = (f"{error}\n{line}",)
+    @abc.abstractmethod
+    def play(self) -> None: ...
 
+    @abc.abstractmethod
+    def result(self) -> R: ...
 
-@contextlib.contextmanager
-def recording(run: Store) -> Iterator[None]:
-    """Write to a run. If that ends early, the error says what was kept and how to go on."""
-    try:
-        with run.writing():
-            yield
-    except KeyboardInterrupt:
-        stop = Interrupted(f"Stopped. {_kept(run)}")
-        stop.path = run.path
-        raise stop from None
-    except RunError as error:
-        if not isinstance(error, StrategyError) and (run.path / store.MANIFEST).exists():
-            amend(error, _kept(run))
-        raise
+    @abc.abstractmethod
+    def replay(self, doubted: Sequence[int]) -> Iterator[recheck.Replayed]:
+        """Play about `recheck.SAMPLE` stored games of each of these entrants again."""
 
+    def reproduction(self, game_id: int) -> str:
+        """The command that meets a strategy's fault again."""
+        return resume_command(self.store)
 
-def _kept(run: Store) -> str:
-    games = (
-        Store.open(run.path).manifest["progress"]["games_done"]
-        if (run.path / store.MANIFEST).exists()
-        else 0
-    )
-    return f"{games:,} finished games are kept in {run.path}. To go on:\n  {resume_command(run)}"
+    def conduct(self, progress: bool, execution: Execution) -> R:
+        with Progress(progress) as self.bar, Pool(**execution) as self.pool:
+            if self._out is None:
+                self.store.path = Path(tempfile.mkdtemp(prefix="simkit-"))
+            elif isinstance(self._out, InResults):
+                self.store.path = store.fresh_path(f"{self.setup['game']}-{self.kind}")
+            for line in self._news:
+                self.bar.say(line)
+            self.pool.meanwhile = self.store.catch_up
+            with self._recording(), reproduced_by(self.reproduction):
+                self.store.drop_damaged(self.folder)
+                self._recheck()
+                for name in self.outdated:
+                    (self.store.path / name).unlink(missing_ok=True)
+                self.setup["progress"] |= self._wanted
+                self.store.commit()
+                self.play()
+                self.store.flush()
+                self.store.commit()
+                result = self.result()
+                if self._out is None:
+                    result._make_temporary()
+                else:
+                    result._write_summaries(self.report)
+        return result
+
+    def _recheck(self) -> None:
+        changed = recheck.edited(self.setup, dict(enumerate(self.entrants)))
+        if doubted := range(len(self.entrants)) if recheck.upgraded(self.setup) else changed:
+            self.bar.say("Code has changed since this run. Replaying a sample of its games.")
+            games = recheck.confirm(self.setup, changed, self.replay(doubted))
+            recheck.accept(self.setup, self.entrants, changed, games)
+
+    @contextlib.contextmanager
+    def _recording(self) -> Iterator[None]:
+        """If the run ends early, the error says what was kept and how to go on."""
+        try:
+            with self.store.writing():
+                yield
+        except KeyboardInterrupt:
+            self.pool.stop()
+            note = left_spinning() if in_notebook() else ""
+            stop = Interrupted(f"Stopped. {self._kept()}\n{note}".rstrip())
+            stop.path = self.store.path
+            raise stop from None
+        except RunError as error:
+            if not isinstance(error, StrategyError):
+                error.args = (f"{error}\n{self._kept()}".rstrip(),)
+            raise
+
+    def _kept(self) -> str:
+        path = self.store.path
+        if not (path / store.MANIFEST).exists():
+            return ""
+        games, again = (
+            Store.open(path).manifest["progress"]["games_done"],
+            resume_command(self.store),
+        )
+        return f"{games:,} finished games are kept in {path}. To go on:\n  {again}"
 
 
 @contextlib.contextmanager
@@ -103,22 +187,5 @@ def reproduced_by(command: Callable[[int], str]) -> Iterator[None]:
     try:
         yield
     except StrategyError as error:
-        amend(error, f"To reproduce it:\n  {command(error.game_id)}")
+        error.args = (f"{error}\nTo reproduce it:\n  {command(error.game_id)}",)
         raise
-
-
-def write_file(path: Place, data: bytes) -> Path:
-    store.write_atomically(Path(path).expanduser(), data)
-    return Path(path).expanduser()
-
-
-def write_report(report: Document, home: Path, path: Place | None, format: str) -> list[Path]:
-    """Without a `path` it goes in the run's folder, or here if that is temporary."""
-    home = Path() if home in _temporary else home
-    format = text.choice("format", format, ("html", *FORMATS))
-    if format == "html":
-        target = Path(path or home).expanduser()
-        file = target / "report.html" if target.is_dir() else target
-        return [write_file(file, report.html().encode())]
-    folder = Path(path or home)
-    return [write_file(folder / f"{c.name}.{format}", c.render(format)) for c in report.charts]

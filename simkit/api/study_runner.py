@@ -2,26 +2,26 @@
 
 import functools
 import gzip
+import itertools
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from simkit.analysis.balance import Tables
+from simkit.api.running import R, Run
 from simkit.core import entries
 from simkit.core.entrant import Entrant
+from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.metrics import NOISE
 from simkit.core.study import Sums
-from simkit.reporting.progress import Progress
 from simkit.runner import records, trials
-from simkit.runner.pool import Pool
+from simkit.runner.recheck import SAMPLE, Replayed
 from simkit.runner.store import Store
 from simkit.runner.study_plan import HANDICAP, Key, Plan, Trial
-
-FOLDER = "trials"
 
 
 def read_totals(run: Store) -> dict[Key, Sums]:
@@ -29,39 +29,65 @@ def read_totals(run: Store) -> dict[Key, Sums]:
     return {Key(*key): {name: np.array(row) for name, row in sums.items()} for key, sums in stored}
 
 
-class StudyRunner:
-    """Plays the trials that a run lacks, and stores them about once a second."""
+class StudyRunner(Run[R]):
+    kind, folder = "balance", "trials"
 
-    def __init__(self, run: Store, pool: Pool, bar: Progress, entrants: Sequence[Entrant]) -> None:
-        self._run, self._pool, self._bar = run, pool, bar
-        self._game, _ = records.game_and_rules(run.manifest)
-        *self._skills, self._careless = pool.prepare(
-            self._game, [*entrants, entries.resolve_one(self._game, "random")]
-        )
-        self._totals = read_totals(run)
+    @functools.cached_property
+    def _game(self) -> Game:
+        return records.game_and_rules(self.setup)[0]
 
-    def finish(self) -> None:
+    @functools.cached_property
+    def _ready(self) -> tuple[Entrant, ...]:
+        """The skills, then whoever makes their careless moves."""
+        careless = entries.resolve_one(self._game, "random@1")
+        return self.pool.prepare(self._game, [*self.entrants, replace(careless, name="random")])
+
+    @functools.cached_property
+    def _totals(self) -> dict[Key, Sums]:
+        return read_totals(self.store)
+
+    def play(self) -> None:
         """The second stage looks closer at what the first found."""
-        setup, plan = self._run.manifest, Plan(self._run.manifest)
+        plan = Plan(self.setup)
         first = list(plan.first_stage())
+        self.setup["progress"]["complete"] = False
         self._play(first, 0)
-        found = Tables(setup, {trial.key: self._totals[trial.key] for trial in first})
+        found = Tables(self.setup, {trial.key: self._totals[trial.key] for trial in first})
         extremes = [(row.iloc[0], int(row.players)) for _, row in found._podiums()]
         self._play([*plan.fresh(extremes), *plan.handicaps(found._finer_handicaps())], len(first))
-        setup["progress"]["complete"] = True
-        self._run.commit()
+        self.setup["progress"]["complete"] = True
+
+    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
+        """Only totals are stored, by group of games, so whole groups are played again."""
+        stored = [t for t in Plan(self.setup).first_stage() if t.key in self._totals]
+        for skill in doubted:
+            own = [t for t in stored if t.skill == skill] or [t for t in stored if t.below == skill]
+            # Groups come in turn from each trial, so that the sample spans the variants.
+            played = 0
+            for group, trial in itertools.product(range(trials.GROUPS), own):
+                if played >= SAMPLE:
+                    break
+                match, games = self._match(trial), trial.games.one_by_one(group)
+                jobs = (functools.partial(trials.play, match, self.setup["seed"], g) for g in games)
+                again, totals = trials.total(self.pool.map(jobs)), self._totals[trial.key]
+                names = again.keys() & totals.keys()
+                played += len(games)
+                yield (
+                    len(games),
+                    all(np.isclose(again[n][group], totals[n][group], 1e-9) for n in names),
+                )
 
     def _match(self, trial: Trial) -> Match:
-        skill, handicap = self._skills[trial.skill], self._game.study().handicap
+        skill, handicap = self._ready[trial.skill], self._game.study().handicap
         if trial.key.role == HANDICAP and handicap:
             skill = skill.with_values(handicap.apply(skill.strategy, int(trial.key.detail)))
-        seated = skill, self._skills[trial.below], self._noisy[trial.skill]
+        seated = skill, self._ready[trial.below], self._noisy[trial.skill]
         rules = self._game.rules_type(**trial.rules)
-        return self._pool.match(self._game, rules, trial.key.players, seated, self._careless)
+        return self.pool.match(self._game, rules, trial.key.players, seated, self._ready[-1])
 
     @functools.cached_property
     def _noisy(self) -> list[Entrant]:
-        return [replace(skill, noise=NOISE) for skill in self._skills]
+        return [replace(skill, noise=NOISE) for skill in self._ready]
 
     def _cost(self, trial: Trial) -> float:
         """Roughly the seconds that one game takes, for the time left."""
@@ -74,7 +100,7 @@ class StudyRunner:
         return seconds / games
 
     def _play(self, planned: Sequence[Trial], first_number: int) -> None:
-        setup = self._run.manifest
+        setup = self.setup
         missing = [(n, t) for n, t in enumerate(planned, first_number) if t.key not in self._totals]
         pieces = {
             n: list(t.games.split(20 if setup["slow"][t.skill] else 20_000)) for n, t in missing
@@ -89,24 +115,17 @@ class StudyRunner:
             skill: self._cost(trial) for skill, trial in {t.skill: t for _, t in missing}.items()
         }
         work = sum(len(trial.games) * costs[trial.skill] for _, trial in missing)
-        self._bar.start(sum(len(trial.games) for _, trial in missing), work=work)
-        results, stored = self._pool.map(jobs), time.monotonic()
-        pending: list[tuple[int, Trial]] = []
-        try:
-            for number, trial in missing:
-                found = []
-                for games in pieces[number]:
-                    found.append(next(results))
-                    self._bar.advance(len(games), len(games) * costs[trial.skill])
-                self._totals[trial.key] = trials.total(found)
-                pending.append((number, trial))
-                if time.monotonic() - stored > 1 or number + 1 not in pieces:
-                    finished, pending, stored = pending, [], time.monotonic()
-                    self._store(finished)
-        except KeyboardInterrupt:
-            if pending:
-                self._store(pending)
-            raise
+        self.bar.start(sum(len(trial.games) for _, trial in missing), work=work)
+        results = self.pool.map(jobs)
+        for number, trial in missing:
+            found = []
+            for games in pieces[number]:
+                found.append(next(results))
+                self.bar.advance(len(games), len(games) * costs[trial.skill])
+            self._totals[trial.key] = trials.total(found)
+            self.store.hold((number, trial), self._store)
+            if number + 1 not in pieces:
+                self.store.flush()
 
     def _store(self, numbered: Sequence[tuple[int, Trial]]) -> None:
         number, finished = numbered[0][0], [trial for _, trial in numbered]
@@ -118,4 +137,4 @@ class StudyRunner:
             gzip.compress(json.dumps(items).encode(), 1),
             sum(len(t.games) for t in finished),
         )
-        self._run.add(f"{FOLDER}/part-{number:06d}.json.gz", data, games=games)
+        self.store.add(f"{self.folder}/part-{number:06d}.json.gz", data, games=games)

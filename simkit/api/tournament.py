@@ -1,25 +1,21 @@
 """Round robins."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
-from simkit.analysis.tally import Tally
-from simkit.api import running
-from simkit.api.result import Result, read_tally, remove_summaries, replay_command, schedule_of
-from simkit.api.running import Execution, InResults
-from simkit.core import entries, text
-from simkit.core.entrant import Entrant
-from simkit.core.entries import Entries
-from simkit.core.match import Match
-from simkit.errors import InputError
-from simkit.reporting.progress import Progress
-from simkit.runner import parts, records
-from simkit.runner.pool import Pool
-from simkit.runner.schedule import LINEUP, MIXED, ROUND_ROBIN
-from simkit.runner.store import Place, Store
+import numpy as np
 
-_KIND = "tournament"
+from simkit.api import replaying
+from simkit.api.result import SUMMARIES, Result, read_tally
+from simkit.api.running import Execution, InResults, Out, Run
+from simkit.core import entries, text
+from simkit.core.entries import Entries
+from simkit.errors import InputError
+from simkit.runner import parts, records
+from simkit.runner.recheck import Replayed
+from simkit.runner.schedule import LINEUP, MIXED, ROUND_ROBIN
+from simkit.runner.store import Place
 
 
 def run_tournament(
@@ -51,42 +47,13 @@ def run_tournament(
     wanted = None if games is None else text.count("games", games, records.MAX_GAMES)
     kind = _schedule_kind(lineup, schedule)
     if resume:
-        run = running.earlier_run(out, _KIND)
-        given = {"game": game and game.lower(), "players": players, "seed": seed, "schedule": kind}
-        records.refuse_changes(run.manifest, rules=rules, **given)
-        setup = run.manifest
-        entrants = records.restore(setup, strategies, running.resume_command(run))
-        wanted = wanted or setup["progress"]["games_wanted"]
-        if wanted <= setup["progress"]["games_done"] - setup["players"]:
-            done = setup["progress"]["games_done"]
-            raise InputError(f"This run already has {done:,} games; --games can only extend it.")
+        given = {"game": game, "players": players, "seed": seed, "rules": rules, "schedule": kind}
+        run = _Tournament.reopen(out, strategies, **given)
     else:
-        setup, entrants = _plan(strategies, game, players, seed, rules, kind or ROUND_ROBIN)
-        running.check_out(out)
-    played, options = records.game_and_rules(setup)
-    players, wanted = setup["players"], wanted or played.default_games
-    total = -(-wanted // players) * players
-
-    with Progress(progress) as bar, Pool(**execution) as pool:
-        if total != wanted:
-            bar.say(f"Rounded up to {total:,} games, so that each deal is played from every seat.")
-        if not resume:
-            run = running.new_run(out, _KIND, setup | {"progress": {"games_wanted": total}})
-            if seed is None:
-                bar.say(f"Seed {setup['seed']}")
-        with running.recording(run), running.reproduced_by(lambda n: replay_command(run, n)):
-            run.manifest["progress"]["games_wanted"] = total
-            run.drop_damaged(parts.FOLDER)
-            remove_summaries(run)
-            match = pool.match(played, options, players, pool.prepare(played, entrants))
-            tally = read_tally(run)
-            _play(run, match, tally, pool, bar)
-            result = Result(run, tally, entrants)
-            if out is not None:
-                result._write_summaries(report)
-    if out is None:
-        running.discard_with(result, run)
-    return result
+        run = _begin(strategies, game, players, seed, rules, kind or ROUND_ROBIN, out)
+    run.report = report
+    run.aim_for(wanted, records.game_and_rules(run.setup)[0].default_games, run.setup["players"])
+    return run.conduct(progress, execution)
 
 
 def _schedule_kind(lineup: bool, schedule: str | None) -> str | None:
@@ -97,11 +64,16 @@ def _schedule_kind(lineup: bool, schedule: str | None) -> str | None:
     return text.choice("schedule", schedule, (ROUND_ROBIN, MIXED))
 
 
-def _plan(
-    strategies: Entries | None, name: str | None, players: Any, seed: Any, rules: Any, kind: str
-) -> tuple[dict[str, Any], list[Entrant]]:
+def _begin(
+    strategies: Entries | None,
+    name: str | None,
+    players: Any,
+    seed: Any,
+    rules: Any,
+    kind: str,
+    out: Out,
+) -> "_Tournament":
     game = entries.choose_game(name, strategies)
-    options = game.rules_type._from(rules)
     named = entries.resolve(game, entries.fast_bundled(game) if strategies is None else strategies)
     if not named:
         raise InputError("Name at least one strategy, or pass None for the bundled ones.")
@@ -113,28 +85,61 @@ def _plan(
         players, (entrants, table) = len(named), entries.lineup(named)
     else:
         entrants = entries.distinct(named)
-    setup = records.describe(game, options, records.choose_seed(seed), entrants)
-    return setup | {"players": game.players(players), "schedule": kind, "lineup": table}, entrants
+    own = {"players": game.players(players), "schedule": kind, "lineup": table}
+    return _Tournament.begin(out, game, rules, seed, entrants, **own)
 
 
-def _gaps(run: Store) -> Iterator[tuple[int, int]]:
-    """The stretches of blocks that are still to be played."""
-    players, start = run.manifest["players"], 0
-    stored = [(part["first_game"] // players, part["games"] // players) for part in run.parts]
-    for first, count in [*stored, (run.manifest["progress"]["games_wanted"] // players, 0)]:
-        if start < first:
-            yield start, first
-        start = first + count
+class _Tournament(Run[Result]):
+    kind, folder, outdated = "tournament", parts.FOLDER, SUMMARIES
 
+    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
+        return replaying.sample(
+            self.store, self.pool, self.match, range(len(self.entrants)), doubted
+        )
 
-def _play(run: Store, match: Match, tally: Tally, pool: Pool, bar: Progress) -> None:
-    """Parts are stored in order, so a run that stops is a prefix of the schedule, and balanced."""
-    players = match.players
-    job = functools.partial(parts.play, match, schedule_of(run), run.manifest["seed"])
-    tally.add(0, job(0, 0)[1])  # an empty batch compiles the rest before the clock starts
-    bar.start(run.manifest["progress"]["games_wanted"], tally.blocks * players)
-    for start, stop in list(_gaps(run)):
-        for first, count, (data, results) in pool.spans(job, start, stop, parts.LARGEST // players):
-            run.add(parts.file_name(first), data, first_game=first * players, games=count * players)
-            tally.add(first, results)
-            bar.advance(count * players)
+    def reproduction(self, game_id: int) -> str:
+        return replaying.command(self.store, game_id)
+
+    def result(self) -> Result:
+        return Result(self.store, self._tally, self.entrants)
+
+    def play(self) -> None:
+        """Parts are stored in order, so a run that stops is a balanced prefix of the schedule."""
+        players, self._tally = self.match.players, (tally := read_tally(self.store))
+        job = functools.partial(parts.play, self.match, tally.schedule, self.setup["seed"])
+        tally.add(0, job(0, 0)[1])  # an empty batch compiles the rest before the clock starts
+        self.bar.start(self.setup["progress"]["games_wanted"], tally.blocks * players)
+        for gap in list(self._gaps()):
+            for first, count, (data, results) in self.pool.spans(
+                job, *gap, parts.LARGEST // players
+            ):
+                if data is None:
+                    self.store.hold((first, results), self._pack, count * players / parts.small())
+                else:
+                    self.store.flush()
+                    self._add(first, count, data)
+                tally.add(first, results)
+                self.bar.advance(count * players)
+            self.store.flush()
+
+    def _pack(self, pieces: list[tuple[int, parts.Results]]) -> None:
+        schedule = self._tally.schedule
+        first, results = pieces[0][0], np.concatenate([piece for _, piece in pieces], axis=1)
+        count = results.shape[1] // schedule.players
+        tables = schedule.tables(first, count)
+        self._add(first, count, parts.encode(self.match, first * schedule.players, tables, results))
+
+    def _add(self, first: int, count: int, data: bytes) -> None:
+        players = self.match.players
+        self.store.add(
+            parts.file_name(first), data, first_game=first * players, games=count * players
+        )
+
+    def _gaps(self) -> Iterator[tuple[int, int]]:
+        """The stretches of blocks that are still to be played."""
+        players, start = self.setup["players"], 0
+        stored = [(p["first_game"] // players, p["games"] // players) for p in self.store.parts]
+        for first, count in [*stored, (self.setup["progress"]["games_wanted"] // players, 0)]:
+            if start < first:
+                yield start, first
+            start = first + count

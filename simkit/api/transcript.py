@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from simkit import games
-from simkit.api import running
 from simkit.core import text
 from simkit.core.game import UNFINISHED, Game
 from simkit.core.match import Match
@@ -17,7 +16,7 @@ from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
 from simkit.errors import InputError
 from simkit.reporting import document
-from simkit.runner.store import FORMAT, Place
+from simkit.runner.store import FORMAT, Place, write_file
 
 MAX_FILE_BYTES = 1 << 28
 
@@ -71,7 +70,7 @@ class Transcript(dict[str, Any]):
     def save(self, path: Place) -> Path:
         """Write the page if the name ends in .html, and otherwise JSON that `load` opens."""
         is_page = Path(path).suffix.lower() in (".html", ".htm")
-        return running.write_file(path, (self.html() if is_page else json.dumps(self)).encode())
+        return write_file(path, (self.html() if is_page else json.dumps(self)).encode())
 
     def _repr_html_(self) -> str:
         page = html.escape(self.html())

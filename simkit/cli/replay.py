@@ -38,8 +38,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Show one game of a run, or a saved transcript."""
-    from simkit.api import running
     from simkit.reporting.progress import Progress
+    from simkit.runner.store import write_file
 
     if out and not html:
         raise simkit.InputError("--out names the page, so it needs --html.")
@@ -53,7 +53,7 @@ def command(
         if review:
             transcript.review(samples)
     if html:
-        written = running.write_file(out or page, transcript.html().encode())
+        written = write_file(out or page, transcript.html().encode())
         click.echo(f"Wrote {written}", err=as_json)
     if as_json:
         process.print_json(transcript)
@@ -64,7 +64,7 @@ def command(
 def _from_run(
     path: Path, game_id: int | None, find: str | None, strategies: tuple[str, ...], compiled: bool
 ) -> "simkit.Transcript":
-    from simkit.api.result import replay
+    from simkit.api.replaying import replay
     from simkit.runner.pool import Pool
     from simkit.runner.store import Store
 

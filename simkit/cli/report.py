@@ -18,10 +18,10 @@ from simkit.cli import flags, process
 )
 @flags.as_json
 def command(run: str, format: str, out: str | None, as_json: bool) -> None:
-    """Write the report of a tournament or a balance study."""
+    """Write the report of a run."""
     result = simkit.load(run)
     if not hasattr(result, "report"):
-        raise simkit.InputError(f"{run} has no report: only tournaments and balance studies do.")
+        raise simkit.InputError(f"{run} is a transcript, not a run. `simkit replay` shows it.")
     files = [str(file) for file in result.report(out, format)]
     findings = [*result._document.warnings, *result._document.findings]
     if as_json:

@@ -56,6 +56,6 @@ def command(
             {name: getattr(result, name) for name in _FIELDS} | {"out": str(result.path)}
         )
     else:
-        click.echo(
-            f"{result}\n\n  -s {quoted(result.entry)}\n\nThe plot is {result.path / 'tuning.png'}"
-        )
+        notes = "".join(f"{note}\n" for note in result._document.warnings)
+        report = f"The report is {result.path / 'report.html'}"
+        click.echo(f"{result}\n\n  -s {quoted(result.entry)}\n\n{notes}{report}")

@@ -3,7 +3,7 @@
 import functools
 import pickle
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -66,9 +66,9 @@ class Entrant:
     def row(self) -> Ints:
         return self.program.row(self.strategy, self.noise)
 
-    def with_values(self, values: Mapping[str, Any]) -> "Entrant":
-        """The same code with other parameters or traits. Numbers never cause a recompile."""
-        twin = replace(self, strategy=varied(self.strategy, values))
+    def with_values(self, values: Mapping[str, Any], dropped: Set[str] = frozenset()) -> "Entrant":
+        """The same code, `varied`. A new number for a parameter never causes a recompile."""
+        twin = replace(self, strategy=varied(self.strategy, values, dropped))
         before, after = members(self.strategy), members(twin.strategy)
         if before.keys() == after.keys() and all(before[k] is after[k] for k in before):
             vars(twin)["program"] = self.program

@@ -1,6 +1,8 @@
 """Turns what a user names (`[LABEL=]NAME[:key=value,...]`, or objects) into labelled entrants."""
 
+import ast
 import contextlib
+import json
 import os
 import re
 import sys
@@ -14,7 +16,14 @@ from simkit import games
 from simkit.core import loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
-from simkit.core.strategy import BaseStrategy, parameter_values, traits
+from simkit.core.strategy import (
+    BaseStrategy,
+    argument_names,
+    build,
+    parameter_values,
+    plain_arguments,
+    traits,
+)
 from simkit.errors import InputError, unknown
 
 MAX_ENTRANTS = 100
@@ -22,6 +31,8 @@ MAX_LABEL = 200
 
 Entry = str | os.PathLike[str] | BaseStrategy | type[BaseStrategy]
 Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
+Arguments = Mapping[str, Mapping[str, Any]]
+"""By class name, what to give an `__init__` unless the entry says otherwise."""
 
 _NAME = re.compile(
     r"\s*(?:(?P<file>.+?\.py)(?:::(?P<cls>\w+))?|(?P<name>[^\W\d][\w-]*)(?P<version>@\d{1,9})?)"
@@ -58,7 +69,8 @@ def _parse(entry: str) -> _Parsed:
 
 def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
     """`a=1,reflexes.b=2` as keyword arguments for `cls`."""
-    names = {text.key_name(name): name for name in (*cls._parameters, *cls._trait_kinds)}
+    known = *cls._parameters, *cls._trait_kinds, *argument_names(cls)
+    names = {text.key_name(name): name for name in known}
     values: dict[str, Any] = {}
     for part in text.split_commas(written):
         key, equals, value = (piece.strip() for piece in part.partition("="))
@@ -73,19 +85,19 @@ def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
         slot = (detail or "preset") if name in cls._trait_kinds else name
         if slot in target:
             raise InputError(f"{key} is given twice for {cls.__name__}. Keep one.")
-        target[slot] = (
-            value if name in cls._trait_kinds else cls._parameters[name].check(key, value)
-        )
+        if name in cls._parameters:
+            target[slot] = cls._parameters[name].check(key, value)
+        else:
+            target[slot] = value if name in cls._trait_kinds else _literal(value)
     return values
 
 
-def _build(cls: type[BaseStrategy], values: dict[str, Any]) -> BaseStrategy:
-    try:
-        return cls(**values)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"Cannot make a {cls.__name__}: {type(error).__name__}: {error}") from None
+def _literal(written: str) -> Any:
+    """An argument of `__init__`, as in JSON or in Python, or else the bare word."""
+    for read in (json.loads, ast.literal_eval):
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return read(written)
+    return written
 
 
 def settings(strategy: BaseStrategy) -> str:
@@ -100,9 +112,12 @@ def settings(strategy: BaseStrategy) -> str:
     return ",".join(parts)
 
 
-def typed(entrant: Entrant) -> str:
+def typed(entrant: Entrant, with_arguments: bool = True) -> str:
     """The entrant as a `-s` entry, without a label."""
-    return ":".join(filter(None, (entrant.name, settings(entrant.strategy))))
+    given = plain_arguments(entrant.strategy) if with_arguments else {}
+    written = (f"{k}={json.dumps(v, separators=(',', ':'))}" for k, v in given.items())
+    values = ",".join(filter(None, (settings(entrant.strategy), *written)))
+    return f"{entrant.name}:{values}" if values else entrant.name
 
 
 def _name_of(cls: type[BaseStrategy]) -> str:
@@ -114,7 +129,11 @@ def _name_of(cls: type[BaseStrategy]) -> str:
     return f"{file}::{cls.__name__}" if reachable else f"FILE.py::{cls.__name__}"
 
 
-def _expand(game: Game, entry: Any, files: loading.Files) -> list[Entrant]:
+def _make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrategy:
+    return build(cls, **{**given.get(cls.__name__, {}), **_keywords(cls, written)})
+
+
+def _expand(game: Game, entry: Any, files: loading.Files, given: Arguments) -> list[Entrant]:
     """The entrants of one entry; their label is empty unless the user gave one."""
     if isinstance(entry, (str, os.PathLike)):
         label, parts = _parse(str(entry))
@@ -127,7 +146,7 @@ def _expand(game: Game, entry: Any, files: loading.Files) -> list[Entrant]:
             name = parts["name"].lower() + (parts["version"] or "")
             classes = {name: loading.bundled(game.name, name)}
         return [
-            Entrant(label or "", _build(cls, _keywords(cls, parts["values"] or "")), name)
+            Entrant(label or "", _make(cls, given, parts["values"] or ""), name)
             for name, cls in classes.items()
         ]
     cls = entry if isinstance(entry, type) else type(entry)
@@ -136,7 +155,7 @@ def _expand(game: Game, entry: Any, files: loading.Files) -> list[Entrant]:
             f"{text.shown(entry)} is not a strategy. Pass a name, a file, or a subclass of "
             f"{game.name}.Strategy that has a `choose` method."
         )
-    entrant = Entrant("", _build(cls, {}) if entry is cls else entry, _name_of(cls))
+    entrant = Entrant("", _make(cls, given, "") if entry is cls else entry, _name_of(cls))
     return [entrant.with_values({})]  # a copy, so that later changes to the object do not leak in
 
 
@@ -165,25 +184,26 @@ def choose_game(name: str | None, entries: Entries | None) -> Game:
 def game_written_for(name: str | None, entry: Entry) -> Game:
     """As `choose_game`, but it also looks inside a file."""
     if name is None and isinstance(entry, (str, os.PathLike)):
-        found = _expand(games.get(games.DEFAULT), entry, loading.Files())
+        found = _expand(games.get(games.DEFAULT), entry, loading.Files(), {})
         return loading.game_of(type(found[0].strategy))
     return choose_game(name, [entry])
 
 
-def resolve(game: Game, entries: Entries | None) -> list[Entrant]:
+def resolve(game: Game, entries: Entries | None, given: Arguments | None = None) -> list[Entrant]:
     """An entrant for each strategy named. Repeats still share a label; see `distinct`."""
     files, entrants = loading.Files(), []
     for label, entry in _items(entries):
-        for entrant in _expand(game, entry, files):
+        for entrant in _expand(game, entry, files, given or {}):
             if not isinstance(entrant.strategy, game.strategy_type):
                 other = loading.game_of(type(entrant.strategy))
                 raise InputError(
                     f"{type(entrant.strategy).__name__} is a {other.title} strategy, but the game "
                     f"is {game.title}. Add --game {other.name}."
                 )
-            short = typed(replace(entrant, name=entrant.name.rpartition("::")[2]))
-            given = label or entrant.label
-            entrants.append(replace(entrant, label=_checked(given) if given else short))
+            unfiled = replace(entrant, name=entrant.name.rpartition("::")[2])
+            short = typed(unfiled, with_arguments=isinstance(entry, str))
+            chosen = label or entrant.label
+            entrants.append(replace(entrant, label=_checked(chosen) if chosen else short))
         if len(entrants) > MAX_ENTRANTS:
             raise InputError(f"A run takes at most {MAX_ENTRANTS} entrants. Split the field.")
     return entrants

@@ -93,9 +93,9 @@ class _Sitting:
         per_deal: int,
         detail: int,
         room: int,
-        players_by_index: Mapping[int, Player] = {},
+        witnesses: Mapping[int, Player] | None = None,
     ) -> None:
-        """Entrants in `players_by_index`, and those that are not compiled, move through Python."""
+        """Entrants that have `witnesses`, or are not compiled, are asked from Python."""
         game, players = match.game, match.players
         self.match, self.tables = match, np.ascontiguousarray(tables, np.int64)
         self.state = game.new_state(match.rules, players)
@@ -108,7 +108,7 @@ class _Sitting:
         plain = {i: Player(e, game) for i, e in enumerate(match.entrants) if e.plain}
         self._callbacks = {
             index: Callback(player, self.state, seats)
-            for index, player in {**plain, **players_by_index}.items()
+            for index, player in {**plain, **(witnesses or {})}.items()
         }
         self._engine = game.engine.bind(
             self.state,

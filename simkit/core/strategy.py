@@ -3,8 +3,9 @@
 import abc
 import copy
 import inspect
+import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, dataclass_transform
 
@@ -82,6 +83,18 @@ def memory(initial: Any) -> Any:
     return Memory(array.astype(np.float64 if array.dtype.kind == "f" else np.int64))
 
 
+def _init_parameters(cls: Any) -> list[inspect.Parameter]:
+    own = cls.__init__ is not BaseStrategy.__init__
+    return list(inspect.signature(cls.__init__).parameters.values())[1:] if own else []
+
+
+def argument_names(cls: "type[BaseStrategy]") -> list[str]:
+    """What the `__init__`s of a class and its parents take by keyword, beside parameters."""
+    found = (p for parent in cls.__mro__[:-1] for p in _init_parameters(parent))
+    named = (p.name for p in found if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
+    return [name for name in dict.fromkeys(named) if name not in cls._parameters]
+
+
 class _TakesTraits(abc.ABCMeta):
     """Sets traits after `__init__` has run, so that no strategy can choose its own."""
 
@@ -89,6 +102,11 @@ class _TakesTraits(abc.ABCMeta):
         kinds: dict[str, type[Options]] = cls._trait_kinds  # type: ignore[attr-defined]
         traits = {name: kind._from(values.pop(name, None)) for name, kind in kinds.items()}
         strategy = super().__call__(*args, **values)
+        names = [
+            p.name for p in _init_parameters(cls)[: len(args)] if p.kind is p.POSITIONAL_OR_KEYWORD
+        ]
+        if len(names) == len(args):
+            args, values = (), dict(zip(names, args, strict=True)) | values
         vars(strategy).update(traits, _arguments=(args, values))
         return strategy
 
@@ -180,17 +198,56 @@ def is_users_function(member: Any) -> bool:
     return not is_own(member.__module__)
 
 
-def varied(strategy: BaseStrategy, values: Mapping[str, Any]) -> BaseStrategy:
-    """A copy with other parameters or traits."""
+def arguments(strategy: BaseStrategy) -> dict[str, Any]:
+    """What its own `__init__` was given, beside parameters. Those with no name are `*0`, `*1`."""
+    args, keywords = vars(strategy)["_arguments"]
+    named = {name: value for name, value in keywords.items() if name not in strategy._parameters}
+    return {f"*{index}": value for index, value in enumerate(args)} | named
+
+
+def plain_arguments(strategy: BaseStrategy) -> dict[str, Any]:
+    """Those `arguments` that can be stored and typed, as JSON has them."""
+    named = vars(strategy)["_arguments"][1]
+    plain = {k: v for k, v in arguments(strategy).items() if k in named and _is_plain(v)}
+    return dict(json.loads(json.dumps(plain)))
+
+
+def _is_plain(value: Any) -> bool:
+    if type(value) in (list, tuple):
+        return len(value) <= 1000 and all(map(_is_plain, value))
+    if type(value) is dict:
+        return all(type(key) is str for key in value) and _is_plain([*value.values()])
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return type(value) in (type(None), bool, int, str)
+
+
+def varied(strategy: BaseStrategy, values: Mapping[str, Any], dropped: Set[str]) -> BaseStrategy:
+    """A copy with other parameters, traits or arguments, and without the `dropped` arguments."""
     twin, cls = copy.copy(strategy), type(strategy)
-    changed = {k: v for k, v in values.items() if k in cls._parameters and v != getattr(twin, k)}
-    # Its own set-up may derive other attributes from the parameters.
-    if changed and (is_users_function(cls.__init__) or hasattr(cls, "__post_init__")):
+    now = parameter_values(strategy) | plain_arguments(strategy)
+    changed = {
+        name: value
+        for name, value in values.items()
+        if name not in cls._trait_kinds and (name not in now or now[name] != value)
+    }
+    # Its own set-up may derive other attributes from what it is given.
+    derives = is_users_function(cls.__init__) or hasattr(cls, "__post_init__")
+    if dropped or changed.keys() - cls._parameters.keys() or (changed and derives):
         args, keywords = vars(strategy)["_arguments"]
-        try:
-            twin = cls(*args, **keywords | changed, **traits(strategy))
-        except TypeError as error:
-            raise InputError(f"Give {cls.__name__} its values by keyword: {error}") from None
-    vars(twin).update(values)
+        kept = {name: value for name, value in keywords.items() if name not in dropped}
+        twin = build(cls, *args, **kept | changed, **traits(strategy))
+    vars(twin).update(
+        {k: v for k, v in values.items() if k in cls._parameters or k in cls._trait_kinds}
+    )
     vars(twin).update(parameter_values(twin) | traits(twin))
     return twin
+
+
+def build(cls: type[BaseStrategy], /, *args: Any, **values: Any) -> BaseStrategy:
+    try:
+        return cls(*args, **values)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"Cannot make a {cls.__name__}: {type(error).__name__}: {error}") from None

@@ -50,10 +50,10 @@ def parse_value(text: str) -> Any:
 
 
 def split_commas(text: str) -> list[str]:
-    """Split at the commas that are outside brackets."""
+    """Split at the commas that are outside brackets and double quotes."""
     parts, depth = [""], 0
-    for char in text:
-        depth += (char in "[{") - (char in "]}")
+    for char in re.findall(r'"(?:\\.|[^"\\])*"|.', text, re.DOTALL):
+        depth += (char in ("[", "{", "(")) - (char in ("]", "}", ")"))
         if char == "," and depth == 0:
             parts.append("")
         else:

@@ -53,9 +53,10 @@ class Document:
     subtitle: str
     findings: Sequence[str]
     sections: Sequence[Section]
-    game: Game
-    rules: GameRules
-    command: str
+    game: Game | None = None
+    rules: GameRules | None = None
+    command: str = ""
+    """These three are missing if the run did not record them."""
     warnings: Sequence[str] = field(default_factory=tuple)
 
     @property
@@ -63,13 +64,16 @@ class Document:
         return [chart for section in self.sections for chart in section.charts]
 
     @property
+    def options(self) -> list[tuple[str, str, str, str]]:
+        return self.rules._rows() if self.rules else []
+
+    @property
     def assumptions(self) -> list[str]:
-        rows = self.rules._rows()
-        guesses = [f"{name} = {value}: {why}" for name, value, _, why in rows if why]
-        return [*guesses, *self.game.readings]
+        guesses = [f"{name} = {value}: {why}" for name, value, _, why in self.options if why]
+        return [*guesses, *(self.game.readings if self.game else ())]
 
     def html(self) -> str:
-        return render("report.html", doc=self, options=self.rules._rows(), version=__version__)
+        return render("report.html", doc=self, version=__version__)
 
 
 def assumed_line(rules: GameRules) -> str:

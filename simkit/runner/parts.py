@@ -50,13 +50,12 @@ def _fill(
 _FILL = Kernel(_fill, "the results writer")
 
 
-def encode(
-    labels: Sequence[str], figures: Sequence[str], first_game: int, tables: Any, results: Results
-) -> bytes:
+def encode(match: Match, first_game: int, tables: Any, results: Results) -> bytes:
+    labels, figures = [entrant.label for entrant in match.entrants], match.game.figures
     kinds = np.int64, np.int64, np.int8, np.int8, np.float64
     game_id, block, seat, rank, win = (np.empty(tables.shape, kind) for kind in kinds)
     _FILL(first_game, results[0], game_id, block, seat, rank, win, Constant(tables.shape[1]))
-    who = pa.DictionaryArray.from_arrays(tables.astype(np.int8).ravel(), list(labels), safe=False)
+    who = pa.DictionaryArray.from_arrays(tables.astype(np.int8).ravel(), labels, safe=False)
     columns = {
         "game_id": game_id.ravel(),
         "block": block.ravel(),
@@ -92,11 +91,17 @@ def file_name(first_block: int) -> str:
     return f"{FOLDER}/part-{first_block:012d}.parquet"
 
 
+def small() -> int:
+    """Fewer games than this share a file with their neighbours."""
+    return LARGEST // 16
+
+
 def play(
     match: Match, schedule: Schedule, seed: int, first: int, count: int
-) -> tuple[bytes, Results]:
-    """A worker's job: play `count` blocks and encode them."""
+) -> tuple[bytes | None, Results]:
+    """A worker's job: play `count` blocks, and encode them if they fill a file."""
     tables, first_game = schedule.tables(first, count), first * match.players
     results = match.play(seed, first_game, tables, per_deal=match.players).results
-    labels = [entrant.label for entrant in match.entrants]
-    return encode(labels, match.game.figures, first_game, tables, results), results
+    return None if 0 < len(tables) < small() else encode(
+        match, first_game, tables, results
+    ), results

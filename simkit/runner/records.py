@@ -2,15 +2,14 @@
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from simkit import games
-from simkit.core import entries, text
+from simkit.core import entries, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.options import GameRules
-from simkit.core.strategy import parameter_values, traits
+from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
 from simkit.errors import InputError
 from simkit.jit.rng import STREAMS_VERSION
 
@@ -29,24 +28,33 @@ def describe(game: Game, rules: GameRules, seed: int, entrants: Sequence[Entrant
         "rules_version": game.rules_version,
         "streams_version": STREAMS_VERSION,
         "seed": seed,
-        "entrants": [_describe(entrant) for entrant in entrants],
+        "entrants": [describe_entrant(entrant) for entrant in entrants],
     }
 
 
-def _values(entrant: Entrant) -> Record:
+def values(entrant: Entrant) -> Record:
     own = {name: trait.to_dict() for name, trait in traits(entrant.strategy).items()}
     return parameter_values(entrant.strategy) | own
 
 
-def _describe(entrant: Entrant) -> Record:
+def describe_entrant(entrant: Entrant) -> Record:
+    strategy, plain = entrant.strategy, plain_arguments(entrant.strategy)
+    version = {"name": bare_name(entrant.name), "version": loading.version(type(strategy))}
     return {
         "label": entrant.label,
         "name": entrant.name,
         "entry": entries.typed(entrant),
         "bundled": entrant.bundled,
-        "parameters": _values(entrant),
+        "parameters": values(entrant),
+        "arguments": plain,
+        "unstored_arguments": [name for name in arguments(strategy) if name not in plain],
         "source_hash": entrant.survey.digest,
-    }
+    } | (version if entrant.bundled else {})
+
+
+def bare_name(name: str) -> str:
+    """Without a file or a version."""
+    return name.rpartition("::")[2].partition("@")[0]
 
 
 def game_and_rules(record: Mapping[str, Any]) -> tuple[Game, GameRules]:
@@ -67,72 +75,6 @@ def rule_flags(rules: GameRules) -> list[str]:
     return [word for setting in settings for word in ("--set", setting)]
 
 
-def restore(
-    record: Mapping[str, Any],
-    supplied: entries.Entries | None,
-    again: str,
-    needed: Sequence[int] | None = None,
-) -> list[Entrant]:
-    """A run's entrants, or those `needed`, with their stored parameters.
-
-    Nothing stored is ever run: users' code comes from `supplied` and must have the stored hash.
-    `again` is the command that would supply it.
-    """
-    game = games.get(record["game"])
-    if (record["rules_version"], record["streams_version"]) != (
-        game.rules_version,
-        STREAMS_VERSION,
-    ):
-        raise InputError("This run was played under another version of the rules or streams.")
-    given = entries.resolve(game, supplied)
-    for entrant in given:
-        _refuse_stranger(entrant, record["entrants"])
-    restored = []
-    for index in range(len(record["entrants"])) if needed is None else needed:
-        stored = record["entrants"][index]
-        candidates = [e for e in given if _class_name(e.name) == _class_name(stored["name"])]
-        if stored["bundled"]:
-            candidates = entries.resolve(game, stored["name"])
-        if not candidates:
-            raise InputError(
-                f"'{stored['label']}' is your own strategy, and a run never stores code. "
-                f"Name it again (in Python, pass strategies=[...]):\n  {again}"
-            )
-        values = stored["parameters"]
-        candidates = [
-            e.with_values(values) for e in candidates if values.keys() <= _values(e).keys()
-        ]
-        same = [e for e in candidates if e.survey.digest == stored["source_hash"]]
-        if not same:
-            remedy = (
-                f"Install simkit {record['versions']['simkit']}"
-                if stored["bundled"]
-                else "Restore it"
-            )
-            raise InputError(
-                f"The source of '{stored['label']}' ({stored['name']}) has changed since this run: "
-                "its code, or a helper or global that it reads. "
-                f"{remedy}, or start a new run."
-            )
-        restored.append(replace(same[0], label=stored["label"]))
-    return restored
-
-
-def _class_name(name: str) -> str:
-    return name.rpartition("::")[2]
-
-
-def _refuse_stranger(entrant: Entrant, stored: Sequence[Record]) -> None:
-    """Whatever is named again must be in the run, with the same parameters if it has any."""
-    namesakes = [e for e in stored if _class_name(e["name"]) == _class_name(entrant.name)]
-    customised = bool(entries.settings(entrant.strategy))
-    if customised and _values(entrant) not in [e["parameters"] for e in namesakes]:
-        namesakes = []
-    if not namesakes and (entrant.bundled or customised):
-        played = ", ".join(e["entry"] for e in stored)
-        raise InputError(f"{entries.typed(entrant)} is not in this run, which has: {played}.")
-
-
 def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
     """On resuming, each setting that is given must be what the run has."""
     changes = []
@@ -141,7 +83,8 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
             new = games.get(record["game"]).rules_type._from(value).to_dict()
             pairs = [(key, record["rules"].get(key), item) for key, item in new.items()]
         else:
-            pairs = [] if value is None else [(name, record[name], value)]
+            value = games.get(value).name if name == "game" and value else value
+            pairs = [] if value is None else [(name, record.get(name, value), value)]
         changes += [
             f"{k} was {old!r} and is now {now!r}"
             for k, old, now in pairs
@@ -161,11 +104,21 @@ def setup_flags(record: Mapping[str, Any]) -> list[object]:
     return ["--game", game.name, *players, "--seed", record["seed"], *rule_flags(rules)]
 
 
-def entry(stored: Mapping[str, Any]) -> str:
-    """A stored entrant as it would be typed, with its label if that is not the automatic one."""
-    automatic = stored["label"].partition("#")[0] == stored["entry"].rpartition("::")[2]
-    return str(stored["entry"]) if automatic else f"{stored['label']}={stored['entry']}"
+def typed(record: Mapping[str, Any], index: int) -> str:
+    """A stored entrant as it is typed today: a retired version needs its number."""
+    stored = record["entrants"][index]
+    name, version = stored["name"], stored.get("version", 1)
+    if stored["bundled"] and version != loading.version(loading.bundled(record["game"], name)):
+        return f"{name}@{version}" + "".join(stored["entry"].partition(":")[1:])
+    return str(stored["entry"])
+
+
+def entry(record: Mapping[str, Any], index: int) -> str:
+    """`typed`, with its label if that is not the automatic one."""
+    label, written = record["entrants"][index]["label"], typed(record, index)
+    automatic = label.partition("#")[0] == written.rpartition("::")[2]
+    return written if automatic else f"{label}={written}"
 
 
 def entry_flags(record: Mapping[str, Any], indices: Iterable[int]) -> list[str]:
-    return [word for index in indices for word in ("-s", entry(record["entrants"][index]))]
+    return [word for index in indices for word in ("-s", entry(record, index))]

@@ -38,6 +38,9 @@ class SearchSpace:
         self._unit = np.where(np.isfinite(self._high - self._low), self._high - self._low, size)
         self.population = 8 + int(4 * math.log(len(self._ranges)))  # generous, as trials are noisy
 
+    def __str__(self) -> str:
+        return ",".join(f"{name}={low:g}:{high:g}" for name, (low, high) in self._ranges.items())
+
     def optimiser(self, seed: int) -> Any:
         from cmaes import CMA
 

@@ -9,17 +9,19 @@ import os
 import platform
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import filelock
 
 from simkit._version import __version__
+from simkit.core.text import command
 from simkit.errors import InputError, RunError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+HOLD_SECONDS = 1.0
 _LOCK = ".lock"
 _UNCHECKED = ("format", "versions", "checksum")
 
@@ -58,6 +60,11 @@ def _unwritable(path: Path, error: OSError) -> RunError:
     return RunError(f"Cannot write {path}: {error.strerror}. Free some space or check permissions.")
 
 
+def write_file(place: Place, data: bytes) -> Path:
+    write_atomically(path := Path(place).expanduser(), data)
+    return path
+
+
 def fresh_path(name: str) -> Path:
     """A new, empty folder under results/."""
     stem = f"{name}-{datetime.datetime.now():%Y%m%d-%H%M%S}"
@@ -82,6 +89,12 @@ def refuse_existing(path: Path) -> None:
         raise InputError(f"{path} exists and is not an empty folder. Choose another --out.")
 
 
+def versions() -> dict[str, str]:
+    libraries = ("numba", "numpy", "pandas", "pyarrow")
+    own = {"simkit": __version__, "python": platform.python_version()}
+    return own | {name: importlib.metadata.version(name) for name in libraries}
+
+
 def _checksum(manifest: Mapping[str, Any]) -> int:
     checked = {key: value for key, value in manifest.items() if key not in _UNCHECKED}
     return zlib.crc32(json.dumps(checked, sort_keys=True).encode())
@@ -90,15 +103,13 @@ def _checksum(manifest: Mapping[str, Any]) -> int:
 class Store:
     def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
         self.path, self.manifest = path, manifest
-        self._next_commit = 0.0
+        self._next_commit, self._is_listed = 0.0, True
+        self._held: list[Any] = []
 
     @classmethod
     def new(cls, path: Path, kind: str, setup: Mapping[str, Any]) -> "Store":
         """A run that exists only in memory until it is `writing`."""
-        libraries = ("numba", "numpy", "pandas", "pyarrow")
-        versions = {"simkit": __version__, "python": platform.python_version()}
-        versions |= {name: importlib.metadata.version(name) for name in libraries}
-        manifest = {"format": FORMAT, "kind": kind, **setup, "versions": versions, "parts": []}
+        manifest = {"format": FORMAT, "kind": kind, **setup, "versions": versions(), "parts": []}
         return cls(path, json.loads(json.dumps(manifest)))
 
     @classmethod
@@ -139,7 +150,7 @@ class Store:
             if len(data) == part["bytes"] and zlib.crc32(data) == part["crc32"]:
                 return data
             problem = "is truncated or damaged"
-        again = f"simkit {self.manifest['kind']} --resume --out {self.path}"
+        again = command(self.manifest["kind"], "--resume", "--out", self.path)
         raise InputError(f"{file} {problem}. `{again}` plays that part again.")
 
     @contextlib.contextmanager
@@ -163,8 +174,11 @@ class Store:
                 yield
             except BaseException:
                 with contextlib.suppress(RunError):
+                    self.flush()
+                with contextlib.suppress(RunError):
                     self.commit()
                 raise
+            self.flush()
             self.commit()
         finally:
             lock.release()
@@ -185,14 +199,37 @@ class Store:
     def add(self, file: str, data: bytes, **facts: Any) -> None:
         write_atomically(self.path / file, data)
         self.parts.append({"file": file, **facts, "bytes": len(data), "crc32": zlib.crc32(data)})
-        if time.monotonic() >= self._next_commit:
+        self._is_listed = False
+        self.catch_up()
+
+    def hold(self, piece: Any, pack: Callable[[list[Any]], None], share: float = 0) -> None:
+        """Keep small pieces of work back, for `pack` to `add` as one part.
+
+        That happens after a moment, or once their `share`s of a part add up to one.
+        """
+        if not self._held:
+            self._pack, self._next_flush, self._filled = pack, time.monotonic() + HOLD_SECONDS, 0.0
+        self._held.append(piece)
+        self._filled += share
+        self.catch_up()
+
+    def flush(self) -> None:
+        pieces, self._held = self._held, []
+        if pieces:
+            self._pack(pieces)
+
+    def catch_up(self) -> None:
+        """Write whatever is due. This is also called while waiting, as no more may ever come."""
+        if self._held and (self._filled >= 1 or time.monotonic() >= self._next_flush):
+            self.flush()
+        if not self._is_listed and time.monotonic() >= self._next_commit:
             self.commit()
 
     def commit(self) -> None:
-        """Write the manifest. `add` spends at most a fiftieth of a run's time on that."""
+        """Write the manifest. `catch_up` spends at most a fiftieth of a run's time on that."""
         began = time.monotonic()
         self.parts.sort(key=lambda part: part["file"])
         self.manifest["progress"]["games_done"] = sum(part["games"] for part in self.parts)
         self.manifest["checksum"] = _checksum(self.manifest)
         write_atomically(self.path / MANIFEST, json.dumps(self.manifest, indent=1).encode(), True)
-        self._next_commit = began + 50 * (time.monotonic() - began)
+        self._next_commit, self._is_listed = began + 50 * (time.monotonic() - began), True

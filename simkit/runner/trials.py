@@ -37,6 +37,13 @@ class Games:
     def __len__(self) -> int:
         return len(self.alike) + len(self.lone) + 2 * len(self.replayed)
 
+    def one_by_one(self, group: int) -> list["Games"]:
+        """Each game of a group that is played alike or alone."""
+        alike, lone = (r[(group - r.start) % GROUPS :: GROUPS] for r in (self.alike, self.lone))
+        return [Games(range(n, n + 1)) for n in alike] + [
+            Games(range(0), range(n, n + 1)) for n in lone
+        ]
+
     def split(self, most: int) -> Iterator["Games"]:
         pieces = -(-len(self) // most)
         for piece in range(pieces):

@@ -159,3 +159,25 @@ def test_check_catches(top, body, check, detail):
         if f["status"] == "fail"
     }
     assert detail in failures[check]
+
+
+def test_a_comparison_stops_reports_resumes_and_extends(monkeypatch):
+    def interrupt(self, games):
+        self._done += games
+        if self._done > 400:
+            raise KeyboardInterrupt
+
+    setup = {"seed": 1, "margin": 0, "rules": {"rounds": 1}}
+    pair, whole = (Shifted(), Shifted(shift=1)), {}
+    for size in (400_000, 480_000):
+        whole[size] = simkit.compare(*pair, games=size, **setup)
+    with monkeypatch.context() as patch, pytest.raises(simkit.Interrupted, match="--resume"):
+        patch.setattr("simkit.reporting.progress.Progress.advance", interrupt)
+        simkit.compare(*pair, games=400_000, out="run", **setup)
+    assert not simkit.load("run").complete and "partial" in cli("report", "run").stdout
+    with pytest.raises(simkit.InputError, match="margin was 0.0"):
+        simkit.compare(Shifted, out="run", resume=True, margin=0.005)
+    for size in (None, 480_000):
+        resumed = simkit.compare(Shifted, out="run", resume=True, games=size)
+        assert resumed.complete and resumed.history.equals(whole[size or 400_000].history)
+    assert repr(simkit.load("run")) == repr(resumed) in Path("run/report.html").read_text()

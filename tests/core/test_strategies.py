@@ -301,10 +301,10 @@ def test_unseeded_randomness_gets_a_warning():
 
 
 def test_a_source_hash_is_the_same_on_every_python_and_in_every_release():
-    assert (
-        entries.resolve_one(simkit.games.get("petir"), "planner").survey.digest[:12]
-        == "4483821eaa62"
+    file = strategy_file(
+        "return petir.cards(view.legal)[AT[self.x]]", top="AT = 0, -1", fields="x: int = 0"
     )
+    assert entries.resolve_one(simkit.games.get("petir"), file).survey.digest[:12] == "a10f51d8ff56"
 
 
 def test_parameters_are_checked():

@@ -3,18 +3,18 @@
 import errno
 import json
 import os
-import random
 import resource
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import ROOT, SIMKIT, cli, process, strategy_file, write
+from helpers import ROOT, cli, process, strategy_file, write
 
 import simkit
 from simkit.runner import parts, pool, store
@@ -37,16 +37,6 @@ def done(path="run"):
     return json.loads(manifest.read_text())["progress"]["games_done"] if manifest.exists() else -1
 
 
-def start(*words, until):
-    child = subprocess.Popen(
-        [*SIMKIT, *map(str, words)], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True
-    )
-    deadline = time.monotonic() + 200
-    while not until() and child.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.005)
-    return child
-
-
 @pytest.mark.parametrize("game", ["petir", "ratuki"])
 def test_rows_do_not_depend_on_the_workers(game):
     runs = [run(3000, ["random", "greedy"], game=game, workers=workers) for workers in (1, 2, 7)]
@@ -54,30 +44,46 @@ def test_rows_do_not_depend_on_the_workers(game):
     assert_same(runs[0], runs[2])
 
 
-def test_a_run_killed_at_random_moments_resumes_to_the_same_rows():
-    whole, rng = run(1_200_000), random.Random(0)
-    words, partial = [*FLAGS, "--games", "1.2M"], 0
-    for _ in range(4):
-        before = done()
-        child = start(
-            "tournament",
-            *words,
-            "--out",
-            "run",
-            "--workers",
-            1,
-            until=lambda b=before: done() > max(b, 0),
-        )
-        time.sleep(rng.uniform(0, 0.4))
-        child.kill()
-        child.communicate()
+def paused_after(calls):
+    """A command that prints a line and then waits for good, at a known point of its progress."""
+    script = f"""
+import itertools, time
+from simkit.cli import main
+from simkit.runner import store
+add, count, store.HOLD_SECONDS = store.Store.add, itertools.count(1), 0
+def add_and_pause(self, *args, **facts):
+    self._next_commit = 0 if (number := next(count)) < {calls} else float("inf")
+    add(self, *args, **facts)
+    if number == {calls}:
+        print(flush=True)
+        time.sleep(600)
+store.Store.add = add_and_pause
+main()
+"""
+    return [sys.executable, "-c", script]
+
+
+def test_a_run_killed_again_and_again_resumes_to_the_same_rows():
+    """benchmarks/kills.py does this at random moments. Here a part is always left unlisted."""
+    whole, words, before = run(1_200_000), [*FLAGS, "--games", "1.2M"], 0
+    for calls in (2, 3, 2):
+        command = [*paused_after(calls), "tournament", *words, "--out", "run", "--workers", "1"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+            child.stdout.readline()
+            child.kill()
         words, kept = ["--resume"], simkit.load("run")
-        partial += not kept.complete
+        assert before < kept.games_played and not kept.complete
         assert kept.games.equals(whole.games[: len(kept.games)])
-    assert partial >= 2
+        before = kept.games_played
     cli("tournament", "--resume", "--out", "run")
     assert_same(simkit.load("run"), whole)
     assert pd.read_parquet("run/games").equals(whole.games)
+
+
+def test_a_short_run_is_one_part(monkeypatch):
+    monkeypatch.setattr(store, "HOLD_SECONDS", 600, raising=False)
+    run(90, out="run")
+    assert len(list(Path("run/games").iterdir())) == 1
 
 
 def test_an_extended_run_equals_a_longer_one():
@@ -92,35 +98,27 @@ def test_a_signal_stops_even_a_strategy_that_never_returns(number, status):
     file = strategy_file(
         "while rng.below(20_000) == 0:\n    while rng.random() < 2: pass\nreturn petir.cards(view.legal)[0]"
     )
-    child = start(
-        "tournament",
-        "-s",
-        file,
-        "-s",
-        "random",
-        "--seed",
-        2,
-        "--out",
-        "run",
-        until=lambda: done() > 0,
+    # On a slow disk the manifest is not due again before the strategy hangs.
+    script = "import os, time; os.fsync = lambda _: time.sleep(0.05); from simkit.cli import main; main()"
+    words = f"tournament -s {file} -s random --seed 2 --out run --move-timeout 120".split()
+    child = subprocess.Popen(
+        [sys.executable, "-c", script, *words], stderr=subprocess.PIPE, text=True
     )
-    time.sleep(0.5)
+    while done() <= 0 and child.poll() is None:
+        time.sleep(0.05)
     child.send_signal(number)
-    message = child.communicate(timeout=20)[1]
+    message = child.communicate(timeout=280)[1]
     assert child.returncode == status and "Traceback" not in message
     assert "simkit tournament --resume --out run -s bot.py::Bot" in message
     assert "partial" in cli("report", "run").stdout
 
 
 def test_in_python_an_interruption_keeps_the_partial_result(monkeypatch):
-    add = store.Store.add
-
-    def add_then_interrupt(self, *args, **facts):
-        add(self, *args, **facts)
+    def interrupt(self, games):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as stop:
-        patch.setattr(store.Store, "add", add_then_interrupt)
+        patch.setattr("simkit.reporting.progress.Progress.advance", interrupt)
         run()
     assert simkit.load(stop.value.path).games_played == 4
     assert_same(simkit.run_tournament(out=stop.value.path, resume=True), run())
@@ -168,7 +166,8 @@ def test_plain_python_strategies_move_to_processes(monkeypatch):
         lambda file: file.write_bytes(file.read_bytes()[::-1]),
     ],
 )
-def test_a_harmed_part_is_named_and_played_again(harm):
+def test_a_harmed_part_is_named_and_played_again(harm, monkeypatch):
+    monkeypatch.setattr(parts, "LARGEST", 400)
     whole = run(out="run").games
     file = sorted(Path("run/games").iterdir())[1]
     harm(file)

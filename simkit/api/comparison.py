@@ -1,0 +1,156 @@
+"""The result of a comparison."""
+
+import functools
+import io
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from simkit.analysis.intervals import require
+from simkit.analysis.sequential import Evidence
+from simkit.api.stored import Stored, resume_command
+from simkit.errors import InputError
+from simkit.reporting import course_charts, document
+from simkit.reporting import wording as w
+from simkit.reporting.chart import Chart
+from simkit.runner import records
+from simkit.runner.store import Part, Store
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+SUMMARY, HISTORY, PLOT = "comparison.json", "comparison.csv", "comparison.png"
+_FACTS = "a b verdict difference ci_low ci_high games margin seed unfinished".split()
+_METHOD = (
+    "A and B took the same seat on the same deals, against the same opponents. The interval holds "
+    "at every look at once, so it was fair to stop as soon as it gave an answer. A gap that is "
+    "found early tends to be overstated: trust the interval."
+)
+
+
+def read_blocks(run: Store, part: Part) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(run.read(part)))
+
+
+def differences(blocks: pd.DataFrame) -> np.ndarray:
+    return np.asarray(np.round(blocks.a_win_rate - blocks.b_win_rate, 12))
+
+
+def weigh(run: Store) -> tuple[Evidence, int]:
+    """The evidence of the stored blocks, and how many of their games are unfinished."""
+    setup, unfinished = run.manifest, 0
+    evidence = Evidence(
+        setup["margin"], setup["progress"]["games_wanted"] // (2 * setup["players"])
+    )
+    for blocks in (read_blocks(run, part) for part in run.parts):
+        evidence.add(differences(blocks))
+        unfinished += int(blocks.unfinished.sum())
+    return evidence, unfinished
+
+
+class Comparison(Stored):
+    """What `compare` returns. It prints as one sentence. Rates are fractions."""
+
+    def __init__(self, run: Store) -> None:
+        setup, (evidence, unfinished) = run.manifest, weigh(run)
+        require(
+            len(evidence.looks), f"This comparison has no result yet. Run:\n  {resume_command(run)}"
+        )
+        super().__init__(run, complete=evidence.verdict is not None)
+        self.a, self.b = (str(entrant["label"]) for entrant in setup["entrants"][:2])
+        self.verdict = evidence.verdict or "undecided"
+        """"a", "b", "equivalent" or "undecided"."""
+        blocks, self.difference, self.ci_low, self.ci_high = evidence.looks[-1]
+        """The difference is A's win rate less B's."""
+        self.games: int = blocks * 2 * setup["players"]
+        self.margin = evidence.margin
+        self.unfinished = unfinished
+        """Games played that a limit of the simulation cut short."""
+        self.history = pd.DataFrame(
+            evidence.looks, columns=["games", "difference", "ci_low", "ci_high"]
+        )
+        """The estimate and its interval at each look."""
+        self.history["games"] *= 2 * setup["players"]
+
+    def _headline(self, a: str, b: str) -> str:
+        return {
+            "a": f"{a} is better than {b}",
+            "b": f"{b} is better than {a}",
+            "equivalent": f"{a} and {b} are equivalent to within {100 * self.margin:g} points",
+            "undecided": f"It is undecided whether {a} or {b} is better",
+        }[self.verdict]
+
+    def __repr__(self) -> str:
+        sign, digits = (
+            -1 if self.verdict == "b" else 1,
+            w.digits_for(abs(self.ci_low), abs(self.ci_high)),
+        )
+        low, high = sorted((sign * self.ci_low, sign * self.ci_high))
+        cut = f", though {self.unfinished:,} games were cut short" if self.unfinished else ""
+        return (
+            f"{self._headline(self.a, self.b)}: the gap in win rate is "
+            f"{w.points(sign * self.difference, digits)} points (95% interval "
+            f"{w.points_range(low, high, digits)}) after {self.games:,} games{cut}."
+        )
+
+    def _repr_html_(self) -> str:
+        return document.snippet(repr(self), [])
+
+    @property
+    def _chart(self) -> Chart:
+        title = self._headline(f"{w.shortened(self.a)} (A)", f"{w.shortened(self.b)} (B)")
+        return course_charts.narrowing(self.history, self.margin, title)
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """The interval as it narrowed."""
+        return self._chart.figure(ax)
+
+    @functools.cached_property
+    def _document(self) -> document.Document:
+        setup = self._run.manifest
+        field = records.entry_flags(setup, range(2, len(setup["entrants"])))
+        limits = "--margin", self.margin, "--games", setup["progress"]["games_wanted"]
+        opponents = [entrant["label"] for entrant in setup["entrants"][2:] or setup["entrants"]]
+        method = f"Opponents were drawn from {w.listed(opponents)}. {_METHOD}"
+        return self._page(
+            f": {self.a} against {self.b}",
+            f"{setup['players']} players, {self.games:,} games, seed {self.seed}",
+            [repr(self)],
+            [document.Section("How the answer narrowed", method, [self._chart])],
+            [records.entry(setup, 0), records.entry(setup, 1), *field, *limits],
+            unfinished=0,  # the finding counts them
+        )
+
+    @property
+    def _facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FACTS}
+
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        yield PLOT, self._chart.render("png")
+        yield HISTORY, document.csv_bytes(self.history)
+        yield SUMMARY, json.dumps(self._facts, indent=1).encode()
+
+
+class SummaryOnly(Comparison):
+    """simkit 0.1 kept a comparison's answer, but not its games, nor what game they were of."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            stored = json.loads((path / SUMMARY).read_bytes())
+            vars(self).update({name: stored[name] for name in _FACTS})
+            self.history = pd.read_csv(path / HISTORY)
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"The comparison in {path} is damaged ({error!r}).") from None
+        self.path = self._home = path.absolute()
+        self.complete = True
+
+    @functools.cached_property
+    def _document(self) -> document.Document:
+        sections = [document.Section("How the answer narrowed", _METHOD, [self._chart])]
+        subtitle = f"{self.games:,} games, seed {self.seed}"
+        return document.Document(f"{self.a} against {self.b}", subtitle, [repr(self)], sections)

@@ -1,0 +1,102 @@
+"""Plays a tournament's games again from its seed, and checks them against what it stored."""
+
+import functools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from simkit.api.running import reproduced_by
+from simkit.api.transcript import Transcript, transcribe
+from simkit.core import text
+from simkit.core.entrant import Entrant
+from simkit.core.entries import Entries
+from simkit.core.match import Match
+from simkit.errors import RunError
+from simkit.runner import parts, recheck, records, restoring
+from simkit.runner.pool import Pool
+from simkit.runner.schedule import Schedule, rotations
+from simkit.runner.store import Part, Store
+
+
+def schedule_of(run: Store) -> Schedule:
+    setup = run.manifest
+    return Schedule(
+        setup["schedule"], len(setup["entrants"]), setup["players"], (*setup["lineup"],)
+    )
+
+
+def stored_results(run: Store, part: Part, figures: Sequence[str] = ()) -> np.ndarray:
+    return parts.decode(run.read(part), figures, run.manifest["players"])
+
+
+def command(run: Store, game_id: int) -> str:
+    return text.command("replay", run.path, game_id, *records.own_strategy_flags(run.manifest))
+
+
+def _play_block(match: Match, seed: int, block: int, lineup: np.ndarray) -> np.ndarray:
+    return match.play(seed, block * match.players, rotations(lineup[None]), match.players).results
+
+
+def sample(
+    run: Store, pool: Pool, match: Match, present: Sequence[int], doubted: Sequence[int]
+) -> Iterator[recheck.Replayed]:
+    """The first stored blocks of each doubted entrant. `match` seats those that are `present`."""
+    schedule, players = schedule_of(run), match.players
+    wanted = dict.fromkeys(doubted, -(-recheck.SAMPLE // players))
+    job = functools.partial(_play_block, match, run.manifest["seed"])
+    for part in run.parts:
+        first = part["first_game"] // players
+        lineups, chosen = schedule.lineups(first, part["games"] // players), set[int]()
+        playable = np.isin(lineups, present).all(axis=1)
+        for entrant, count in wanted.items():
+            blocks = np.flatnonzero(playable & (lineups == entrant).any(axis=1))[:count].tolist()
+            wanted[entrant] -= len(blocks)
+            chosen.update(blocks)
+        if blocks := sorted(chosen):
+            stored = stored_results(run, part, match.game.figures)
+            seated = np.searchsorted(present, lineups[blocks])
+            jobs = (
+                functools.partial(job, first + b, s) for b, s in zip(blocks, seated, strict=True)
+            )
+            for block, again in zip(blocks, pool.map(jobs), strict=True):
+                yield players, np.array_equal(again, stored[:, block * players :][:, :players])
+        if not any(wanted.values()):
+            return
+
+
+def replay(
+    run: Store,
+    game_id: int,
+    strategies: Entries | None,
+    pool: Pool,
+    known: Sequence[Entrant] | None = None,
+) -> Transcript:
+    setup, players = run.manifest, run.manifest["players"]
+    number = text.whole("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
+    table = schedule_of(run).tables(number // players, 1)[number % players]
+    present, seats = np.unique(table, return_inverse=True)
+    seated, again = present.tolist(), command(run, number)
+    if known is not None and strategies is None:
+        entrants = [known[index] for index in seated]
+    else:
+        entrants = restoring.restore(setup, strategies, again, seated)
+    changed = recheck.edited(setup, dict(zip(seated, entrants, strict=True)))
+    own = [index for index in changed if not setup["entrants"][index]["bundled"]]
+    game, rules = records.game_and_rules(setup)
+    with pool, reproduced_by(lambda _: f"{again} --no-compile"):
+        match = pool.match(game, rules, players, pool.prepare(game, entrants))
+        recheck.confirm(setup, changed, sample(run, pool, match, seated, own))
+        transcript = transcribe(match, setup["seed"], number, seats)
+    for part in run.parts:
+        if 0 <= number - part["first_game"] < part["games"]:
+            stored = stored_results(run, part)[0, number - part["first_game"]].tolist()
+            if stored == transcript["scores"]:
+                break
+            if changed or recheck.upgraded(setup):
+                raise recheck.refusal(setup, changed)
+            raise RunError(
+                f"Game {number} replays with the scores {transcript['scores']}, but the run "
+                f"stored {stored}. A strategy depends on more than its view, its memory and "
+                "`rng`; `simkit check` finds out on what."
+            )
+    return transcript

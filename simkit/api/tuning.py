@@ -1,0 +1,124 @@
+"""The result of a tuning run."""
+
+import functools
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from simkit.analysis.intervals import Estimate, ratio, require
+from simkit.api.stored import Stored, resume_command
+from simkit.core import text
+from simkit.core.entrant import Entrant
+from simkit.reporting import course_charts, document
+from simkit.reporting import wording as w
+from simkit.reporting.chart import Chart
+from simkit.runner import records
+from simkit.runner.store import Store
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def read_steps(run: Store) -> dict[Any, Any]:
+    """The generations by number, and the final "check"."""
+    return {part["step"]: json.loads(run.read(part)) for part in run.parts}
+
+
+class Tuning(Stored):
+    """What `tune` returns. Rates are fractions, measured on deals that the search never saw."""
+
+    def __init__(self, run: Store, entrant: Entrant | None = None) -> None:
+        setup, steps = run.manifest, read_steps(run)
+        require(
+            "check" in steps,
+            f"This tuning run is unfinished. Resume it:\n  {resume_command(run)}",
+        )
+        check = steps.pop("check")
+        start, tuned = (ratio(np.array(check[key]), np.ones(1)) for key in ("start", "tuned"))
+        gain: Estimate = tuned - start
+        super().__init__(run, complete=True)
+        self.parameters: dict[str, Any] = check["parameters"]
+        self.entry: str = check["entry"]
+        """The tuned strategy, ready for `-s`."""
+        self.strategy = entrant.with_values(self.parameters).strategy if entrant else None
+        """The same as an object; None after `load`."""
+        self.start_win_rate, self.win_rate = float(start.value), float(tuned.value)
+        self.gain = float(gain.value)
+        self.ci_low, self.ci_high = (float(bound) for bound in gain.interval())
+        self.improved = self.ci_low > 0
+        self.unfinished: int = check["unfinished"]
+        """Games on the fresh deals that a limit of the simulation cut short."""
+        rates = np.array([step["win_rates"] for step in steps.values()])
+        columns = {
+            "worst": rates.min(axis=1),
+            "mean": rates.mean(axis=1),
+            "best": rates.max(axis=1),
+        }
+        self.history = pd.DataFrame({"generation": np.arange(len(rates)) + 1} | columns)
+        """The candidates' win rates in each generation."""
+        self._fair = 1 / setup["players"]
+
+    def __repr__(self) -> str:
+        change = (
+            f"from {w.percent(self.start_win_rate)} to {w.percent(self.win_rate)} on fresh deals: "
+            f"{w.points(self.gain)} points "
+            f"(95% interval {w.points_range(self.ci_low, self.ci_high)})."
+        )
+        cut = f" {self.unfinished:,} of those games were cut short." if self.unfinished else ""
+        if self.improved:
+            return f"Tuning raised the win rate {change}{cut}"
+        return f"No gain was shown, so keep the starting values. The win rate went {change}{cut}"
+
+    def _repr_html_(self) -> str:
+        return document.snippet(repr(self), [self.entry])
+
+    @property
+    def _chart(self) -> Chart:
+        title = (
+            f"Tuning gained {100 * self.gain:.1f} points"
+            if self.improved
+            else "Tuning showed no gain"
+        )
+        return course_charts.tuning(
+            self.history, self.start_win_rate, self.win_rate, self._fair, title
+        )
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """The candidates' win rates, generation by generation."""
+        return self._chart.figure(ax)
+
+    @functools.cached_property
+    def _document(self) -> document.Document:
+        setup = self._run.manifest
+        start = setup["entrants"][0]["parameters"]
+        rows = [(name, str(start[name]), str(value)) for name, value in self.parameters.items()]
+        method = (
+            "All candidates of a generation play the same deals. The best of them flatter the "
+            "search, so the gain is measured afterwards, on deals that it never saw."
+        )
+        sections = [
+            document.Section("The search", method, [self._chart]),
+            document.Section(
+                "Parameters", tables=[document.Table(("name", "start", "tuned"), rows)]
+            ),
+        ]
+        words = [
+            records.entry(setup, 0),
+            *records.entry_flags(setup, range(1, len(setup["entrants"]))),
+        ]
+        words += [word for name in setup["tuned"] or () for word in ("--parameter", name)]
+        return self._page(
+            f": tuning {setup['entrants'][0]['label']}",
+            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
+            [repr(self), *[f"Enter it with -s {text.quoted(self.entry)}"] * self.improved],
+            sections,
+            [*words, "--games", setup["games"], "--generations", setup["generations"]],
+            unfinished=0,  # the finding counts them
+        )
+
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        yield "tuning.png", self._chart.render("png")

@@ -1,0 +1,98 @@
+"""Gets a run's entrants back. Nothing stored is ever run: users name their code again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from simkit import games
+from simkit.core import entries
+from simkit.core.entrant import Entrant
+from simkit.core.strategy import arguments, plain_arguments
+from simkit.errors import InputError
+from simkit.jit.rng import STREAMS_VERSION
+from simkit.runner import records
+from simkit.runner.records import Record, bare_name
+
+
+def restore(
+    record: Mapping[str, Any],
+    supplied: entries.Entries | None,
+    again: str,
+    needed: Sequence[int] | None = None,
+) -> list[Entrant]:
+    """A run's entrants, or those `needed`, with their stored values.
+
+    Their source may have changed since; see `recheck`. `again` is the command that supplies them.
+    """
+    game, everyone = games.get(record["game"]), record["entrants"]
+    stored_versions = record["rules_version"], record["streams_version"]
+    if stored_versions != (game.rules_version, STREAMS_VERSION):
+        raise InputError("This run was played under another version of the rules or streams.")
+    first_arguments = {
+        bare_name(e["name"]): e.get("arguments", {})
+        for e in reversed(everyone)
+        if not e.get("unstored_arguments")
+    }
+    given = entries.distinct(entries.resolve(game, supplied, first_arguments))
+    for entrant in given:
+        _refuse_stranger(entrant, everyone)
+    restored = []
+    for index in range(len(everyone)) if needed is None else needed:
+        stored, name = everyone[index], records.typed(record, index).partition(":")[0]
+        candidates = entries.resolve(game, name) if stored["bundled"] else given
+        restored.append(_likeliest(stored, candidates, again))
+    return restored
+
+
+def _likeliest(stored: Record, given: Sequence[Entrant], again: str) -> Entrant:
+    unstored = stored.get("unstored_arguments", [])
+    namesakes = [
+        entrant
+        for entrant in given
+        if bare_name(entrant.name) == bare_name(stored["name"])
+        and entrant.bundled == stored["bundled"]
+        and set(unstored) <= arguments(entrant.strategy).keys()
+    ]
+    if not namesakes:
+        why = f", nor an object such as its argument '{unstored[0]}'" if unstored else ""
+        raise InputError(
+            f"'{stored['label']}' is your own strategy, and a run never stores code{why}. "
+            f"Name it again (in Python, pass strategies=[...]):\n  {again}"
+        )
+    candidates = [
+        _with_stored_values(entrant, stored)
+        for entrant in namesakes
+        if stored["parameters"].keys() <= records.values(entrant).keys()
+    ]
+    if not candidates:
+        raise InputError(
+            f"The source of '{stored['label']}' ({stored['name']}) has changed since this run: "
+            "a parameter is gone. Restore it, or start a new run."
+        )
+
+    def likeness(entrant: Entrant) -> tuple[bool, ...]:
+        same = entrant.survey.digest == stored["source_hash"]
+        return same, entrant.name == stored["name"], entrant.label == stored["label"]
+
+    return replace(max(candidates, key=likeness), label=stored["label"])
+
+
+def _with_stored_values(entrant: Entrant, stored: Record) -> Entrant:
+    plain = plain_arguments(entrant.strategy)
+    surplus = plain.keys() - stored.get("arguments", plain).keys()
+    return entrant.with_values(stored["parameters"] | stored.get("arguments", {}), surplus)
+
+
+def _refuse_stranger(entrant: Entrant, stored: Sequence[Record]) -> None:
+    """Whatever is named again must be in the run, with the same values if it has any."""
+    now = records.describe_entrant(entrant)
+    namesakes = [e for e in stored if bare_name(e["name"]) == bare_name(entrant.name)]
+    if customised := bool(entries.settings(entrant.strategy)):
+        namesakes = [e for e in namesakes if e["parameters"].items() <= now["parameters"].items()]
+    if now["arguments"]:
+        namesakes = [
+            e for e in namesakes if e.get("arguments", now["arguments"]) == now["arguments"]
+        ]
+    if not namesakes and (entrant.bundled or customised or now["arguments"]):
+        played = ", ".join(e["entry"] for e in stored)
+        raise InputError(f"{entries.typed(entrant)} is not in this run, which has: {played}.")

@@ -1,0 +1,181 @@
+"""Runs outlive their code: what counts is how a strategy plays, not how it is written."""
+
+import json
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, cli, process, strategy_file, write
+
+import simkit
+from simkit import petir
+
+FIRST = "return petir.cards(view.legal)[-(self.x > 5)]"
+SAME = "cards = petir.cards(view.legal)\nreturn cards[-1] if self.x > 5 else cards[0]"
+RARELY_OTHER = "return petir.cards(view.legal)[-(self.x > 5 or view.hand % 61 == 0)]"
+X = "x: int = simkit.parameter(0, 0, 9)"
+KINDS = {
+    "tournament": "-s bot.py -s duck -s random --games 2000",
+    "compare": "bot.py random -s duck -s random --games 1600 --margin 0",
+    "tune": "bot.py -s duck --games 4000 --generations 3",
+    "balance": "--vary start=1,5 -s random -s bot.py --players 4 --games 600",
+}
+
+
+def manifest(path="run"):
+    return json.loads(Path(path, "manifest.json").read_text())
+
+
+def answer(path):
+    result = simkit.load(path)
+    tables = (getattr(result, name, None) for name in ("games", "metrics", "history"))
+    table = next(table for table in tables if isinstance(table, pd.DataFrame))
+    return table.to_csv(), getattr(result, "parameters", None), getattr(result, "gain", None)
+
+
+def lose_last_part(path):
+    Path(path, manifest(path)["parts"][-1]["file"]).unlink()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_refactor_resumes_and_a_change_in_play_does_not(kind, monkeypatch):
+    monkeypatch.setattr("simkit.runner.store.HOLD_SECONDS", 0)
+    strategy_file(FIRST, fields=X)
+    cli(kind, *KINDS[kind].split(), "--seed", 1, "--out", "run", "--workers", 1)
+    whole, again = answer("run"), (kind, "--resume", "--out", "run", "-s", "bot.py")
+    before = {file: file.read_bytes() for file in Path("run").rglob("*.*")}
+    strategy_file(RARELY_OTHER, fields=X)
+    assert "has changed" in cli(*again, status=2).stderr
+    assert before == {file: file.read_bytes() for file in Path("run").rglob("*.*")}
+
+    strategy_file(SAME, fields=X)
+    cli(*again)
+    (check,) = manifest()["sample_checks"]
+    assert 250 <= check["games_replayed"] < 1500 and list(check["source_hashes"]) == ["Bot"]
+    assert "stored games was checked" in Path("run/report.html").read_text()
+    lose_last_part("run")
+    cli(*again)
+    assert answer("run") == whole and len(manifest()["sample_checks"]) == 1
+
+
+def test_a_refactored_strategy_replays():
+    result = simkit.run_tournament([strategy_file(FIRST, fields=X), "duck"], games=400, out="run")
+    assert simkit.load("run").replay(9, strategy_file(SAME, fields=X)) == result.replay(9)
+    with pytest.raises(simkit.InputError, match="has changed"):
+        simkit.load("run").replay(9, strategy_file(RARELY_OTHER, fields=X))
+
+
+def test_another_simkit_must_play_the_same_games(monkeypatch):
+    write("end.txt", "0")
+    file = strategy_file("return petir.cards(view.legal)[int(open('end.txt').read())]")
+    setup = {"out": "run", "rules": {"rounds": 1}, "compiled": False}
+    simkit.run_tournament([file, "duck"], games=8, seed=1, **setup)
+    monkeypatch.setattr("simkit.runner.store.__version__", "9.0")
+    write("end.txt", "-1")  # as if a mended compiler read the same source differently
+    with pytest.raises(simkit.InputError, match=f"played with simkit {simkit.__version__}, not 9"):
+        simkit.run_tournament([file], resume=True, games=16, **setup)
+    write("end.txt", "0")
+    assert "to 9.0" in repr(simkit.run_tournament([file], resume=True, games=16, **setup))
+
+
+def test_tuning_refuses_other_limits():
+    cli("tune", strategy_file(FIRST, fields=X), "--games", 400, "--generations", 1, "--out", "run")
+    strategy_file(FIRST, fields=X.replace("9", "99"))
+    assert "x=0:99" in cli("tune", "bot.py", "--resume", "--out", "run", status=2).stderr
+
+
+def test_a_bundled_strategy_may_be_reworded_or_retired():
+    def later(*words, status=0):
+        script = "import simkit.strategies.petir as p; p.__path__ = ['later']; from simkit.cli import main; main()"
+        return process("-c", script, *words, program=[sys.executable], status=status)
+
+    simkit.run_tournament(["duck", "random"], games=40, seed=1, out="run")
+    shutil.copytree(ROOT / "strategies/petir", "later")
+    old = Path("later/duck.py").read_text()
+    write("later/duck.py", old.replace("order", "place").replace("strike_place", "strike_order"))
+    game = cli("replay", "run", 3).stdout
+    assert later("replay", "run", 3).stdout == game
+
+    write("later/_duck_v1.py", old)
+    write(
+        "later/duck.py", old.replace(" > ", " != ").replace("    def ", "    version = 2\n    def ")
+    )
+    later("tournament", "--resume", "--out", "run", "--games", 80)
+    assert simkit.load("run").games.equals(
+        simkit.run_tournament(["duck@1", "random"], games=80, seed=1).games.assign(
+            strategy=simkit.load("run").games.strategy
+        )
+    )
+    assert "-s duck=duck@1" in Path("run/report.html").read_text()
+    later("tournament", "-s", "duck", "--games", 4, "--out", "newer")
+    assert "no duck@2" in cli("replay", "newer", 0, status=2).stderr
+
+
+ARGUED = """
+from simkit import petir
+class Bot(petir.Strategy):
+    def __init__(self, ends, shift=0, note=None):
+        self.index = ends[shift]
+    def choose(self, view, rng):
+        return petir.cards(view.legal)[self.index]
+"""
+
+
+def test_arguments_of_init_are_recorded_typed_and_restored():
+    write("bot.py", ARGUED)
+    field = 'bot.py:ends=(0,-1),note="a,b"', "bot.py:ends=[0,-1],shift=1"
+    result = simkit.run_tournament(field, games=40, seed=1, out="run")
+    assert manifest()["entrants"][1]["arguments"] == {"ends": [0, -1], "shift": 1}
+    assert simkit.load("run").replay(5, "bot.py") == result.replay(5)
+    cli(*shlex.split(result._document.command)[1:], "--out", "again")
+    assert answer("again") == answer("run")
+    with pytest.raises(simkit.InputError, match="not in this run"):
+        simkit.load("run").replay(5, "bot.py:ends=[0,0]")
+
+
+def test_arguments_that_cannot_be_stored_are_asked_for():
+    class Weighs(petir.Strategy):
+        def __init__(self, weights=(0,), first=0):
+            self.index = int(weights[first])
+
+        def choose(self, view, rng):
+            return petir.cards(view.legal)[self.index]
+
+    weights = np.array([0, -1])
+    result = simkit.run_tournament([Weighs(weights, 1), "duck"], games=8, out="run")
+    assert list(result.standings.strategy.sort_values()) == ["Weighs", "duck"]
+    assert simkit.load("run").replay(0, Weighs(weights, 1)) == result.replay(0)
+    with pytest.raises(simkit.InputError, match="argument 'weights'"):
+        simkit.load("run").replay(0, Weighs)
+
+
+RELEASED = ROOT / "tests/data"
+RUNS = sorted(
+    str(f.parent.relative_to(RELEASED)) for f in RELEASED.glob("release-*/*/manifest.json")
+)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_run_of_an_earlier_release_loads_replays_reports_and_resumes(name):
+    """These runs are never regenerated. Between them they have every bundled strategy."""
+    shutil.copytree(RELEASED / name, "run")
+    shutil.copy(RELEASED / "release-0.1.0/own.py", "own.py")
+    stored, before = manifest(), answer("run")
+    own = ["-s", "own.py"] * any(not entrant["bundled"] for entrant in stored["entrants"])
+    cli("report", "run")
+    if stored["kind"] == "tournament":
+        game = json.loads(cli("replay", "run", 7, *own, "--json").stdout)
+        assert game == simkit.load("run/game-7.json")
+    lose_last_part("run")
+    cli(stored["kind"], "--resume", "--out", "run", *own)
+    assert answer("run") == before
+
+
+def test_a_comparison_of_the_first_release_loads_and_reports():
+    shutil.copytree(RELEASED / "release-0.1.0/compare", "run")
+    assert "planner is better than daredevil" in cli("report", "run").stdout
+    assert simkit.load("run").history.games.iloc[-1] == simkit.load("run").games == 288
