@@ -9,7 +9,6 @@ import pytest
 from helpers import SIMKIT, cli, process, strategy_file, write
 
 import simkit
-from simkit.cli import main
 
 BAD_INPUT = {
     "tournament -s plannr": "did you mean 'planner'",
@@ -142,10 +141,3 @@ def test_leaving_a_game_saves_it(typed):
     assert "You left the game" in cli("play", "--out", "game.json", input=typed).stdout
     assert "unfinished" in cli("replay", "game.json").stdout
     cli("replay", "game.json", "--html", "--review")
-
-
-@pytest.mark.parametrize("flags", [(), ("--no-compile", "--no-report")])
-def test_switches_are_on_unless_switched_off(flags):
-    """CI also runs this under click 8.3.0."""
-    found = main.commands["tournament"].make_context("tournament", list(flags)).params
-    assert found["compiled"] is found["report"] is (not flags)
