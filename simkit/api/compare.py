@@ -124,6 +124,7 @@ class _Duel(Run[Comparison]):
                 self.store.parts.remove(part)
         self.store.drop_damaged(self.folder)
         evidence, _ = comparison.weigh(self.store)
+        job(0, 0)  # compiles the rest before the clock starts
         self.bar.start(evidence.most * per_block, done * per_block)
         spans = self.pool.spans(job, done, evidence.most, 1 << 13)
         while not evidence.verdict:

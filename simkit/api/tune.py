@@ -12,7 +12,7 @@ from simkit.api.tuning import Tuning, read_steps
 from simkit.core import entries, text
 from simkit.core.entries import Entries, Entry
 from simkit.errors import InputError
-from simkit.runner import records
+from simkit.runner import duel, records
 from simkit.runner.recheck import SAMPLE, Replayed
 from simkit.runner.search_space import SearchSpace
 from simkit.runner.store import Place
@@ -110,7 +110,7 @@ class _Search(Run[Tuning]):
         return Tuning(self.store, self.entrants[0])
 
     def play(self) -> None:
-        self.match.warm_up()
+        duel.play(self.match, 0, 0, [1], 0, 0)  # compiles the rest before the clock starts
         self.bar.start(self.plan.games, self.setup["progress"]["games_done"])
         stored = read_steps(self.store)
         best = self._search(stored)

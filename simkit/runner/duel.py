@@ -26,6 +26,6 @@ def play(match: Match, seed: int, one: int, field: Sequence[int], first: int, co
     scores = results[0]
     return Blocks(
         first_place(win_shares(scores)).sum(axis=1) / (WIN * players),
-        first_place(scores).mean(axis=1) - scores.reshape(count, -1).mean(axis=1),
-        match.game.unfinished(results).reshape(count, -1).sum(axis=1),
+        first_place(scores).mean(axis=1) - scores.reshape(count, players * players).mean(axis=1),
+        match.game.unfinished(results).reshape(count, players).sum(axis=1),
     )
