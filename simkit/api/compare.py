@@ -1,7 +1,9 @@
 """Is A better than B? Play until the answer is sure."""
 
 import functools
+import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -16,7 +18,7 @@ from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
 from simkit.errors import InputError
 from simkit.runner import duel, records
-from simkit.runner.recheck import SAMPLE, Replayed
+from simkit.runner.recheck import Replayed
 from simkit.runner.store import Place
 
 DEFAULT_GAMES = 4_000_000
@@ -65,6 +67,8 @@ def compare(
     """
     wanted = None if games is None else text.count("games", games, records.MAX_GAMES)
     if resume:
+        if isinstance(out, (str, os.PathLike)) and comparison.is_summary(Path(out).expanduser()):
+            raise InputError("simkit 0.1 kept no games of a comparison. Start a new one.")
         supplied = [*entries.listed(a), *entries.listed(b), *entries.listed(field)]
         given = None if margin is DEFAULT_MARGIN else _margin(margin)
         run = _Duel.reopen(
@@ -102,7 +106,7 @@ class _Duel(Run[Comparison]):
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         players = self.setup["players"]
-        wanted = -(-SAMPLE * max(1, len(self.entrants) // players) // players)
+        wanted = -(-self.sample_size // players)
         for part in self.store.parts:
             if not wanted:
                 break
@@ -113,7 +117,7 @@ class _Duel(Run[Comparison]):
             yield 2 * players * len(stored), np.allclose(again, stored, 0, 1e-9)
 
     def result(self) -> Comparison:
-        return Comparison(self.store)
+        return comparison.Played(self.store)
 
     def play(self) -> None:
         job, per_block, done = self._job, 2 * self.setup["players"], 0
@@ -122,7 +126,7 @@ class _Duel(Run[Comparison]):
                 done += part["games"] // per_block
             else:
                 self.store.parts.remove(part)
-        self.store.drop_damaged(self.folder)
+        self.store.sweep(self.folder)
         evidence, _ = comparison.weigh(self.store)
         job(0, 0)  # compiles the rest before the clock starts
         self.bar.start(evidence.most * per_block, done * per_block)

@@ -1,5 +1,6 @@
 """The result of a comparison."""
 
+import dataclasses
 import functools
 import io
 import json
@@ -18,7 +19,7 @@ from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
 from simkit.reporting.chart import Chart
 from simkit.runner import records
-from simkit.runner.store import Part, Store
+from simkit.runner.store import MANIFEST, Part, Store
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,29 +54,29 @@ def weigh(run: Store) -> tuple[Evidence, int]:
     return evidence, unfinished
 
 
+@dataclasses.dataclass(repr=False, eq=False)
 class Comparison(Stored):
     """What `compare` returns. It prints as one sentence. Rates are fractions."""
 
-    def __init__(self, run: Store) -> None:
-        setup, (evidence, unfinished) = run.manifest, weigh(run)
-        require(
-            len(evidence.looks), f"This comparison has no result yet. Run:\n  {resume_command(run)}"
-        )
-        super().__init__(run, complete=evidence.verdict is not None)
-        self.a, self.b = (str(entrant["label"]) for entrant in setup["entrants"][:2])
-        self.verdict = evidence.verdict or "undecided"
-        """"a", "b", "equivalent" or "undecided"."""
-        blocks, self.difference, self.ci_low, self.ci_high = evidence.looks[-1]
-        """The difference is A's win rate less B's."""
-        self.games: int = blocks * 2 * setup["players"]
-        self.margin = evidence.margin
-        self.unfinished = unfinished
-        """Games played that a limit of the simulation cut short."""
-        self.history = pd.DataFrame(
-            evidence.looks, columns=["games", "difference", "ci_low", "ci_high"]
-        )
-        """The estimate and its interval at each look."""
-        self.history["games"] *= 2 * setup["players"]
+    a: str
+    b: str
+    verdict: str
+    """"a", "b", "equivalent" or "undecided"."""
+    difference: float
+    """A's win rate less B's."""
+    ci_low: float
+    ci_high: float
+    games: int
+    margin: float
+    seed: int
+    unfinished: int
+    """Games played that a limit of the simulation cut short."""
+    history: pd.DataFrame
+    """The estimate and its interval at each look."""
+
+    def __post_init__(self) -> None:
+        self.path = self._home = Path()
+        self.complete = True
 
     def _headline(self, a: str, b: str) -> str:
         return {
@@ -112,6 +113,40 @@ class Comparison(Stored):
 
     @functools.cached_property
     def _document(self) -> document.Document:
+        sections = [document.Section("How the answer narrowed", _METHOD, [self._chart])]
+        subtitle = f"{self.games:,} games, seed {self.seed}"
+        return document.Document(f"{self.a} against {self.b}", subtitle, [repr(self)], sections)
+
+    @property
+    def _facts(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _FACTS}
+
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        yield PLOT, self._chart.render("png")
+        yield HISTORY, document.csv_bytes(self.history)
+        yield SUMMARY, json.dumps(self._facts, indent=1).encode()
+
+
+class Played(Comparison):
+    """One whose games are stored."""
+
+    def __init__(self, run: Store) -> None:
+        setup, (evidence, self.unfinished) = run.manifest, weigh(run)
+        require(
+            len(evidence.looks), f"This comparison has no result yet. Run:\n  {resume_command(run)}"
+        )
+        Stored.__init__(self, run, complete=evidence.verdict is not None)
+        self.a, self.b = (entrant["label"] for entrant in setup["entrants"][:2])
+        self.verdict, self.margin = evidence.verdict or "undecided", evidence.margin
+        blocks, self.difference, self.ci_low, self.ci_high = evidence.looks[-1]
+        self.games = blocks * 2 * setup["players"]
+        self.history = pd.DataFrame(
+            evidence.looks, columns=["games", "difference", "ci_low", "ci_high"]
+        )
+        self.history["games"] *= 2 * setup["players"]
+
+    @functools.cached_property
+    def _document(self) -> document.Document:
         setup = self._run.manifest
         field = records.entry_flags(setup, range(2, len(setup["entrants"])))
         limits = "--margin", self.margin, "--games", setup["progress"]["games_wanted"]
@@ -126,31 +161,18 @@ class Comparison(Stored):
             unfinished=0,  # the finding counts them
         )
 
-    @property
-    def _facts(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FACTS}
 
-    def _summaries(self) -> Iterator[tuple[str, bytes]]:
-        yield PLOT, self._chart.render("png")
-        yield HISTORY, document.csv_bytes(self.history)
-        yield SUMMARY, json.dumps(self._facts, indent=1).encode()
-
-
-class SummaryOnly(Comparison):
+def is_summary(path: Path) -> bool:
     """simkit 0.1 kept a comparison's answer, but not its games, nor what game they were of."""
+    return (path / SUMMARY).exists() and not (path / MANIFEST).exists()
 
-    def __init__(self, path: Path) -> None:
-        try:
-            stored = json.loads((path / SUMMARY).read_bytes())
-            vars(self).update({name: stored[name] for name in _FACTS})
-            self.history = pd.read_csv(path / HISTORY)
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"The comparison in {path} is damaged ({error!r}).") from None
-        self.path = self._home = path.absolute()
-        self.complete = True
 
-    @functools.cached_property
-    def _document(self) -> document.Document:
-        sections = [document.Section("How the answer narrowed", _METHOD, [self._chart])]
-        subtitle = f"{self.games:,} games, seed {self.seed}"
-        return document.Document(f"{self.a} against {self.b}", subtitle, [repr(self)], sections)
+def read_summary(path: Path) -> Comparison:
+    try:
+        stored = json.loads((path / SUMMARY).read_bytes())
+        facts = {name: stored[name] for name in _FACTS}
+        result = Comparison(**facts, history=pd.read_csv(path / HISTORY))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The comparison in {path} is damaged ({error!r}).") from None
+    result.path = result._home = path.absolute()
+    return result

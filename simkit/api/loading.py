@@ -4,17 +4,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from simkit.api import transcript
+from simkit.api import comparison, transcript
 from simkit.api.balance import Balance
-from simkit.api.comparison import SUMMARY, Comparison, SummaryOnly
 from simkit.api.result import Result, read_tally
 from simkit.api.tuning import Tuning
 from simkit.errors import InputError
-from simkit.runner.store import MANIFEST, Place, Store
+from simkit.runner.store import Place, Store
 
 _KINDS: dict[str, Callable[[Store], Any]] = {
     "tournament": lambda run: Result(run, read_tally(run)),
-    "compare": Comparison,
+    "compare": comparison.Played,
     "balance": Balance,
     "tune": Tuning,
 }
@@ -29,8 +28,8 @@ def load(path: Place) -> Any:
     place = Path(path).expanduser()
     if place.is_file():
         return transcript.read(place)
-    if (place / SUMMARY).exists() and not (place / MANIFEST).exists():
-        return SummaryOnly(place)
+    if comparison.is_summary(place):
+        return comparison.read_summary(place)
     run = Store.open(place)
     if (kind := run.manifest["kind"]) not in _KINDS:
         raise InputError(f"{place} holds a {kind} run, which needs a newer simkit.")

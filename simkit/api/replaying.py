@@ -85,7 +85,7 @@ def replay(
     game, rules = records.game_and_rules(setup)
     with pool, reproduced_by(lambda _: f"{again} --no-compile"):
         match = pool.match(game, rules, players, pool.prepare(game, entrants))
-        recheck.confirm(setup, changed, sample(run, pool, match, seated, own))
+        recheck.confirm(setup, changed, sample(run, pool, match, seated, own), entrants)
         transcript = transcribe(match, setup["seed"], number, seats)
     for part in run.parts:
         if 0 <= number - part["first_game"] < part["games"]:
@@ -93,7 +93,7 @@ def replay(
             if stored == transcript["scores"]:
                 break
             if changed or recheck.upgraded(setup):
-                raise recheck.refusal(setup, changed)
+                raise recheck.refusal(setup, changed, entrants)
             raise RunError(
                 f"Game {number} replays with the scores {transcript['scores']}, but the run "
                 f"stored {stored}. A strategy depends on more than its view, its memory and "

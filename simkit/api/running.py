@@ -106,6 +106,11 @@ class Run(abc.ABC, Generic[R]):
         ready = self.pool.prepare(game, self.entrants)
         return self.pool.match(game, rules, self.setup["players"], ready)
 
+    @property
+    def sample_size(self) -> int:
+        """Games in which each opponent, drawn at random, sits about `recheck.SAMPLE` times."""
+        return recheck.SAMPLE * max(1, len(self.entrants) // self.match.players)
+
     @abc.abstractmethod
     def play(self) -> None: ...
 
@@ -130,12 +135,12 @@ class Run(abc.ABC, Generic[R]):
                 self.bar.say(line)
             self.pool.meanwhile = self.store.catch_up
             with self._recording(), reproduced_by(self.reproduction):
-                self.store.drop_damaged(self.folder)
+                self.store.forget_damaged()
                 self._recheck()
                 for name in self.outdated:
                     (self.store.path / name).unlink(missing_ok=True)
                 self.setup["progress"] |= self._wanted
-                self.store.commit()
+                self.store.sweep(self.folder)
                 self.play()
                 self.store.flush()
                 self.store.commit()
@@ -150,7 +155,7 @@ class Run(abc.ABC, Generic[R]):
         changed = recheck.edited(self.setup, dict(enumerate(self.entrants)))
         if doubted := range(len(self.entrants)) if recheck.upgraded(self.setup) else changed:
             self.bar.say("Code has changed since this run. Replaying a sample of its games.")
-            games = recheck.confirm(self.setup, changed, self.replay(doubted))
+            games = recheck.confirm(self.setup, changed, self.replay(doubted), self.entrants)
             recheck.accept(self.setup, self.entrants, changed, games)
 
     @contextlib.contextmanager

@@ -13,7 +13,7 @@ from simkit.core import entries, text
 from simkit.core.entries import Entries, Entry
 from simkit.errors import InputError
 from simkit.runner import duel, records
-from simkit.runner.recheck import SAMPLE, Replayed
+from simkit.runner.recheck import Replayed
 from simkit.runner.search_space import SearchSpace
 from simkit.runner.store import Place
 from simkit.runner.tuning_plan import CHECK_GROUPS, Plan, Trial, trial
@@ -72,7 +72,7 @@ def tune(
             ),
         }
         run = _Search.begin(out, played, rules, seed, entrants, **own)
-    records.refuse_changes(run.setup, ranges=str(run.space))  # no source hash covers them
+    run.refuse_other_ranges()
     run.setup["ranges"], run.setup["progress"]["games_wanted"] = str(run.space), run.plan.games
     return run.conduct(progress, execution)
 
@@ -88,6 +88,18 @@ class _Search(Run[Tuning]):
     def plan(self) -> Plan:
         return Plan(self.setup, self.space.population)
 
+    def refuse_other_ranges(self) -> None:
+        """No source hash covers them. simkit 0.1 did not store them, but its points show some."""
+        self.store.forget_damaged()
+        steps, now = read_steps(self.store).values(), str(self.space)
+        shapes = {np.shape(step["points"]) for step in steps if "points" in step}
+        then = self.setup.get("ranges", now if shapes <= {self.space.shape} else "others")
+        if then != now:
+            raise InputError(
+                f"The tuned parameters have changed: they are now {now}, and were {then}. "
+                "Restore them, or start a new run."
+            )
+
     def _job(self, values: dict[str, Any], blocks: range) -> Callable[[], Trial]:
         return functools.partial(trial, self.match, self.setup["seed"], values, blocks)
 
@@ -98,7 +110,7 @@ class _Search(Run[Tuning]):
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         """Only each candidate's totals are stored, so whole candidates play again."""
         games = self.plan.per_candidate * self.match.players
-        wanted = -(-SAMPLE * max(1, len(self.entrants) // self.match.players) // games)
+        wanted = -(-self.sample_size // games)
         for generation, step in read_steps(self.store).items():
             points = step.get("points", [])[:wanted]
             for index, again in enumerate(self._try(generation, points) if points else ()):

@@ -88,11 +88,11 @@ def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
         if name in cls._parameters:
             target[slot] = cls._parameters[name].check(key, value)
         else:
-            target[slot] = value if name in cls._trait_kinds else _literal(value)
+            target[slot] = value if name in cls._trait_kinds else literal(value)
     return values
 
 
-def _literal(written: str) -> Any:
+def literal(written: str) -> Any:
     """An argument of `__init__`, as in JSON or in Python, or else the bare word."""
     for read in (json.loads, ast.literal_eval):
         with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -115,7 +115,7 @@ def settings(strategy: BaseStrategy) -> str:
 def typed(entrant: Entrant, with_arguments: bool = True) -> str:
     """The entrant as a `-s` entry, without a label."""
     given = plain_arguments(entrant.strategy) if with_arguments else {}
-    written = (f"{k}={json.dumps(v, separators=(',', ':'))}" for k, v in given.items())
+    written = (f"{k}={text.literal(v)}" for k, v in given.items())
     values = ",".join(filter(None, (settings(entrant.strategy), *written)))
     return f"{entrant.name}:{values}" if values else entrant.name
 

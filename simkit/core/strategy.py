@@ -3,7 +3,6 @@
 import abc
 import copy
 import inspect
-import json
 import math
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
@@ -101,7 +100,9 @@ class _TakesTraits(abc.ABCMeta):
     def __call__(cls, /, *args: Any, **values: Any) -> Any:
         kinds: dict[str, type[Options]] = cls._trait_kinds  # type: ignore[attr-defined]
         traits = {name: kind._from(values.pop(name, None)) for name, kind in kinds.items()}
+        given = [_snapshot(value) for value in args], {k: _snapshot(v) for k, v in values.items()}
         strategy = super().__call__(*args, **values)
+        args, values = tuple(given[0]), given[1]
         names = [
             p.name for p in _init_parameters(cls)[: len(args)] if p.kind is p.POSITIONAL_OR_KEYWORD
         ]
@@ -206,10 +207,14 @@ def arguments(strategy: BaseStrategy) -> dict[str, Any]:
 
 
 def plain_arguments(strategy: BaseStrategy) -> dict[str, Any]:
-    """Those `arguments` that can be stored and typed, as JSON has them."""
+    """Those `arguments` that can be stored and typed."""
     named = vars(strategy)["_arguments"][1]
-    plain = {k: v for k, v in arguments(strategy).items() if k in named and _is_plain(v)}
-    return dict(json.loads(json.dumps(plain)))
+    return {k: v for k, v in arguments(strategy).items() if k in named and _is_plain(v)}
+
+
+def _snapshot(value: Any) -> Any:
+    """A plain argument as it is now: its owner or an `__init__` may go on to change it."""
+    return copy.deepcopy(value) if _is_plain(value) else value
 
 
 def _is_plain(value: Any) -> bool:
@@ -246,7 +251,7 @@ def varied(strategy: BaseStrategy, values: Mapping[str, Any], dropped: Set[str])
 
 def build(cls: type[BaseStrategy], /, *args: Any, **values: Any) -> BaseStrategy:
     try:
-        return cls(*args, **values)
+        return cls(*map(_snapshot, args), **{k: _snapshot(v) for k, v in values.items()})
     except InputError:
         raise
     except Exception as error:

@@ -53,12 +53,20 @@ def split_commas(text: str) -> list[str]:
     """Split at the commas that are outside brackets and double quotes."""
     parts, depth = [""], 0
     for char in re.findall(r'"(?:\\.|[^"\\])*"|.', text, re.DOTALL):
-        depth += (char in ("[", "{", "(")) - (char in ("]", "}", ")"))
+        before = parts[-1].rstrip()
+        opens = char in "[{" or (char == "(" and (depth > 0 or before.endswith("=")))
+        depth += opens - (char in "]})" and depth > 0)
         if char == "," and depth == 0:
             parts.append("")
         else:
             parts[-1] += char
     return [part.strip() for part in parts if part.strip()]
+
+
+def literal(value: Any) -> str:
+    """As JSON, unless that would lose a tuple."""
+    written = json.dumps(value, separators=(",", ":"))
+    return written if json.loads(written) == value else repr(value)
 
 
 def to_toml(value: Any) -> str:

@@ -27,29 +27,45 @@ def upgraded(manifest: Mapping[str, Any]) -> dict[str, list[str]]:
     return {name: [then[name], now[name]] for name in _MAKERS if then[name] != now[name]}
 
 
-def confirm(manifest: Mapping[str, Any], changed: Sequence[int], sample: Iterable[Replayed]) -> int:
+def confirm(
+    manifest: Mapping[str, Any],
+    changed: Sequence[int],
+    sample: Iterable[Replayed],
+    entrants: Sequence[Entrant],
+) -> int:
     """The size of the sample, if all of it matches."""
     total = 0
     try:
         for games, same in sample:
             if not same:
-                raise refusal(manifest, changed)
+                raise refusal(manifest, changed, entrants)
             total += games
     except StrategyError as error:
-        raise InputError(f"{refusal(manifest, changed)}\n{error}") from None
+        raise InputError(f"{refusal(manifest, changed, entrants)}\n{error}") from None
     return total
 
 
-def refusal(manifest: Mapping[str, Any], changed: Sequence[int]) -> InputError:
-    stored, upgrades = [manifest["entrants"][index] for index in changed], upgraded(manifest)
-    # A release may edit bundled strategies, but not their play.
-    stored = [e for e in stored if not (e["bundled"] and "simkit" in upgrades)]
-    causes = dict.fromkeys(
+def _blamed(manifest: Mapping[str, Any], changed: Sequence[int]) -> list[int]:
+    """A release may edit bundled strategies, but not their play."""
+    excused = "simkit" in upgraded(manifest)
+    return [i for i in changed if not (excused and manifest["entrants"][i]["bundled"])]
+
+
+def refusal(
+    manifest: Mapping[str, Any], changed: Sequence[int], entrants: Sequence[Entrant]
+) -> InputError:
+    stored = [manifest["entrants"][index] for index in _blamed(manifest, changed)]
+    lines = [
         f"The source of '{e['label']}' ({e['name']}) has changed since this run: its code, or a "
         "helper or global that it reads."
         for e in stored
-    )
-    lines = [*causes, *(f"It was played with {k} {a}, not {b}." for k, (a, b) in upgrades.items())]
+    ]
+    lines += [f"It was played with {k} {a}, not {b}." for k, (a, b) in upgraded(manifest).items()]
+    lines += [
+        f"'{e.label}' uses {e.unrepeatable}, which no seed repeats."
+        for e in entrants
+        if e.unrepeatable
+    ]
     remedy = "Restore it" if stored else "Install what it was played with"
     return InputError(
         f"{' '.join(lines)} Stored games now come out differently. {remedy}, or start a new run."
@@ -60,15 +76,14 @@ def accept(
     manifest: dict[str, Any], entrants: Sequence[Entrant], changed: Sequence[int], games: int
 ) -> None:
     """Make today's code the run's own, and note that `games` were checked."""
-    stored, upgrades = manifest["entrants"], upgraded(manifest)
+    stored = manifest["entrants"]
     if games:
         hashes = {
             stored[index]["label"]: [stored[index]["source_hash"], entrants[index].survey.digest]
-            for index in changed
-            if not (stored[index]["bundled"] and "simkit" in upgrades)
+            for index in _blamed(manifest, changed)
         }
         check = {"after_games": manifest["progress"]["games_done"], "games_replayed": games}
-        check |= {"source_hashes": hashes, "versions": upgrades}
+        check |= {"source_hashes": hashes, "versions": upgraded(manifest)}
         manifest.setdefault("sample_checks", []).append(check)
     for index in changed:
         stored[index] = records.describe_entrant(entrants[index])

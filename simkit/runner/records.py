@@ -47,9 +47,15 @@ def describe_entrant(entrant: Entrant) -> Record:
         "bundled": entrant.bundled,
         "parameters": values(entrant),
         "arguments": plain,
+        "exact_arguments": {k: text.literal(v) for k, v in plain.items()},
         "unstored_arguments": [name for name in arguments(strategy) if name not in plain],
         "source_hash": entrant.survey.digest,
     } | (version if entrant.bundled else {})
+
+
+def stored_arguments(stored: Record) -> Record:
+    exact = {k: entries.literal(v) for k, v in stored.get("exact_arguments", {}).items()}
+    return {**stored.get("arguments", {}), **exact}
 
 
 def bare_name(name: str) -> str:

@@ -1,5 +1,6 @@
 """Gets a run's entrants back. Nothing stored is ever run: users name their code again."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -29,7 +30,7 @@ def restore(
     if stored_versions != (game.rules_version, STREAMS_VERSION):
         raise InputError("This run was played under another version of the rules or streams.")
     first_arguments = {
-        bare_name(e["name"]): e.get("arguments", {})
+        bare_name(e["name"]): records.stored_arguments(e)
         for e in reversed(everyone)
         if not e.get("unstored_arguments")
     }
@@ -39,9 +40,20 @@ def restore(
     restored = []
     for index in range(len(everyone)) if needed is None else needed:
         stored, name = everyone[index], records.typed(record, index).partition(":")[0]
-        candidates = entries.resolve(game, name) if stored["bundled"] else given
+        own = [entrant for entrant in given if not _is_another(entrant, stored, everyone)]
+        candidates = entries.resolve(game, name) if stored["bundled"] else own
         restored.append(_likeliest(stored, candidates, again))
     return restored
+
+
+def _is_another(entrant: Entrant, stored: Record, everyone: Sequence[Record]) -> bool:
+    """Whether a namesake is recognised as some other entrant, as in v1.py::Bot and v2.py::Bot."""
+    marks = {"source_hash": entrant.survey.digest, "name": entrant.name}
+
+    def fits(record: Record) -> bool:
+        return any(record[key] == mark for key, mark in marks.items())
+
+    return not fits(stored) and any(map(fits, everyone))
 
 
 def _likeliest(stored: Record, given: Sequence[Entrant], again: str) -> Entrant:
@@ -80,7 +92,7 @@ def _likeliest(stored: Record, given: Sequence[Entrant], again: str) -> Entrant:
 def _with_stored_values(entrant: Entrant, stored: Record) -> Entrant:
     plain = plain_arguments(entrant.strategy)
     surplus = plain.keys() - stored.get("arguments", plain).keys()
-    return entrant.with_values(stored["parameters"] | stored.get("arguments", {}), surplus)
+    return entrant.with_values(stored["parameters"] | records.stored_arguments(stored), surplus)
 
 
 def _refuse_stranger(entrant: Entrant, stored: Sequence[Record]) -> None:
@@ -91,7 +103,9 @@ def _refuse_stranger(entrant: Entrant, stored: Sequence[Record]) -> None:
         namesakes = [e for e in namesakes if e["parameters"].items() <= now["parameters"].items()]
     if now["arguments"]:
         namesakes = [
-            e for e in namesakes if e.get("arguments", now["arguments"]) == now["arguments"]
+            e
+            for e in namesakes
+            if "arguments" not in e or e["arguments"] == json.loads(json.dumps(now["arguments"]))
         ]
     if not namesakes and (entrant.bundled or customised or now["arguments"]):
         played = ", ".join(e["entry"] for e in stored)

@@ -37,6 +37,8 @@ class SearchSpace:
         )
         self._unit = np.where(np.isfinite(self._high - self._low), self._high - self._low, size)
         self.population = 8 + int(4 * math.log(len(self._ranges)))  # generous, as trials are noisy
+        self.shape = self.population, max(2, len(self._ranges))
+        """Of a generation's points. CMA needs two axes."""
 
     def __str__(self) -> str:
         return ",".join(f"{name}={low:g}:{high:g}" for name, (low, high) in self._ranges.items())
@@ -45,7 +47,7 @@ class SearchSpace:
         from cmaes import CMA
 
         bounds = (np.array([self._low, self._high]) - self._start).T / self._unit[:, None]
-        bounds = np.resize(bounds.clip(-1e6, 1e6), (max(2, len(bounds)), 2))  # CMA needs two axes
+        bounds = np.resize(bounds.clip(-1e6, 1e6), (self.shape[1], 2))
         return CMA(
             np.zeros(len(bounds)),
             _FIRST_STEP,

@@ -105,6 +105,7 @@ class Store:
         self.path, self.manifest = path, manifest
         self._next_commit, self._is_listed = 0.0, True
         self._held: list[Any] = []
+        self._pack: Callable[[list[Any]], None] | None = None
 
     @classmethod
     def new(cls, path: Path, kind: str, setup: Mapping[str, Any]) -> "Store":
@@ -155,7 +156,7 @@ class Store:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
-        """Hold the run's lock, and leave the manifest up to date however this ends."""
+        """Hold the run's lock. If this ends early, all finished work is kept."""
         lock = filelock.FileLock(self.path / _LOCK, timeout=0)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -169,32 +170,34 @@ class Store:
                 self.manifest = Store.open(self.path).manifest
             else:
                 refuse_existing(self.path)
-            self.commit()
             try:
                 yield
             except BaseException:
                 with contextlib.suppress(RunError):
                     self.flush()
                 with contextlib.suppress(RunError):
-                    self.commit()
+                    if not self._is_listed:
+                        self.commit()
                 raise
-            self.flush()
-            self.commit()
         finally:
             lock.release()
 
-    def drop_damaged(self, folder: str) -> None:
-        """Forget parts that cannot be read, and delete any that a killed run left unlisted."""
+    def forget_damaged(self) -> None:
         for part in list(self.parts):
             try:
                 self.read(part)
             except InputError:
                 self.parts.remove(part)
+
+    def sweep(self, folder: str) -> None:
+        """Commit, and delete the parts that are not listed, such as a killed run leaves."""
         self.commit()
         listed = {self.path / part["file"] for part in self.parts}
-        for file in {*(self.path / folder).glob("part-*"), *(self.path / folder).glob(".part-*")}:
-            if file not in listed:
-                file.unlink()
+        for file in {
+            *(self.path / folder).glob("part-*"),
+            *(self.path / folder).glob(".part-*"),
+        } - listed:
+            file.unlink()
 
     def add(self, file: str, data: bytes, **facts: Any) -> None:
         write_atomically(self.path / file, data)
@@ -214,9 +217,9 @@ class Store:
         self.catch_up()
 
     def flush(self) -> None:
-        pieces, self._held = self._held, []
-        if pieces:
-            self._pack(pieces)
+        pack, pieces, self._pack, self._held = self._pack, self._held, None, []
+        if pack:
+            pack(pieces)
 
     def catch_up(self) -> None:
         """Write whatever is due. This is also called while waiting, as no more may ever come."""

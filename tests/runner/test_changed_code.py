@@ -1,6 +1,8 @@
 """Runs outlive their code: what counts is how a strategy plays, not how it is written."""
 
+import dataclasses
 import json
+import pickle
 import shlex
 import shutil
 import sys
@@ -13,6 +15,7 @@ from helpers import ROOT, cli, process, strategy_file, write
 
 import simkit
 from simkit import petir
+from simkit.runner.store import Store
 
 FIRST = "return petir.cards(view.legal)[-(self.x > 5)]"
 SAME = "cards = petir.cards(view.legal)\nreturn cards[-1] if self.x > 5 else cards[0]"
@@ -179,3 +182,54 @@ def test_a_comparison_of_the_first_release_loads_and_reports():
     shutil.copytree(RELEASED / "release-0.1.0/compare", "run")
     assert "planner is better than daredevil" in cli("report", "run").stdout
     assert simkit.load("run").history.games.iloc[-1] == simkit.load("run").games == 288
+    assert "kept no games" in cli("compare", "--resume", "--out", "run", status=2).stderr
+
+
+def test_a_namesake_does_not_stand_in_for_a_missing_entrant():
+    for name, body in ("v1.py", FIRST), ("v2.py", SAME):
+        shutil.copy(strategy_file(body, fields=X), name)
+    simkit.run_tournament(["v1.py", "v2.py"], games=8, out="run")
+    with pytest.raises(simkit.InputError, match="Name it again"):
+        simkit.run_tournament(["v1.py"], games=16, out="run", resume=True)
+
+
+def test_a_refusal_leaves_even_a_damaged_run_as_it_was(monkeypatch):
+    monkeypatch.setattr("simkit.runner.store.HOLD_SECONDS", 0)
+    simkit.run_tournament([strategy_file(FIRST, fields=X), "duck"], games=400, out="run")
+    simkit.run_tournament(["bot.py"], games=800, out="run", resume=True)
+    lose_last_part("run")
+    before = manifest()
+    with pytest.raises(simkit.InputError, match="has changed"):
+        simkit.run_tournament([strategy_file(RARELY_OTHER, fields=X)], out="run", resume=True)
+    assert manifest() == before
+
+
+def test_arguments_are_stored_as_they_were_given():
+    write("bot.py", ARGUED.replace("ends[shift]", "{(0, -1): 0}[ends] + note.pop()"))
+    result = simkit.run_tournament(["bot.py:ends=(0,-1),note=[0,-1]", "duck"], games=8, out="run")
+    assert manifest()["entrants"][0]["arguments"] == {"ends": [0, -1], "note": [0, -1]}
+    assert simkit.load("run").replay(5, "bot.py") == result.replay(5)
+    cli(*shlex.split(result._document.command)[1:], "--out", "again")
+    assert answer("again") == answer("run")
+
+
+def test_a_bracket_in_a_text_is_only_text():
+    file = strategy_file(FIRST, fields=f"{X}; mood: str = ''")
+    simkit.run_tournament([f"{file}:mood=:(,x=7"], games=4, out="run")
+    assert manifest()["entrants"][0]["parameters"] == {"x": 7, "mood": ":("}
+
+
+def test_tuning_of_the_first_release_refuses_another_parameter():
+    cli("tune", strategy_file(FIRST, fields=X), "--games", 400, "--generations", 1, "--out", "run")
+    run = Store.open("run")
+    del run.manifest["ranges"]
+    run.commit()
+    strategy_file(FIRST, fields=f"{X}; y: int = 0; z: int = 0")
+    assert "have changed" in cli("tune", "bot.py", "--resume", "--out", "run", status=2).stderr
+
+
+def test_results_can_be_pickled():
+    result = simkit.run_tournament(["duck", "random"], games=40, seed=1)
+    assert pickle.loads(pickle.dumps(result)).standings.equals(result.standings)
+    duel = simkit.compare("duck", "random", seed=1)
+    assert dataclasses.asdict(pickle.loads(pickle.dumps(duel)))["verdict"] == "a"
