@@ -1,0 +1,103 @@
+"""Compiles a function to a module with one C entry, `int64 simkit_entry(int64, int64)`."""
+
+import itertools
+import sys
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from simkit.jit import library, rules
+from simkit.jit.compiler import calls, emit, heap, kinds, layout
+from simkit.jit.compiler.flow import Program, Routine
+from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
+from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm, zero
+from simkit.jit.compiler.out import Out, Unit
+from simkit.jit.machine import CompileError, Lowered
+from simkit.jit.primitives import RAISED
+from simkit.jit.rules.arrays import make_array
+
+_FRAMES = 6000  # inference nests a dozen Python calls for each call in the code
+
+library.load()
+rules.load()
+
+
+def lower(
+    function: FunctionType, packed: tuple[Any, ...] | None, modules: set[str], shaken: bool
+) -> Lowered:
+    """Compile `function(a, b)`, or with `packed` a function whose arguments lie at `a`."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(limit, _FRAMES))
+    try:
+        program = Program(calls.resolve, modules, shaken)
+        args = (INT, INT) if packed is None else tuple(map(_kind, packed))
+        return _write(program.settle(function, args), packed)
+    except Refusal as refusal:
+        raise CompileError(refusal.reason) from None
+    finally:
+        sys.setrecursionlimit(limit)
+        kinds.forget()
+        layout.forget()
+
+
+def _kind(packed: Any) -> Kind:
+    if isinstance(packed, tuple):
+        return Array(np.dtype(packed[0]), packed[1], plain=True)
+    return Pointer(packed) if isinstance(packed, type) else INT
+
+
+def _write(root: Routine, packed: tuple[Any, ...] | None) -> Lowered:
+    functions: dict[Routine, Any] = {}
+    todo: list[Routine] = []
+
+    def function_of(routine: Routine) -> Any:
+        if routine not in functions:
+            functions[routine] = emit.declare(unit, routine)
+            todo.append(routine)
+        return functions[routine]
+
+    unit = Unit(function_of, root.program.uses_numba)
+    function_of(root)
+    while todo:
+        routine = todo.pop()
+        emit.Writer(unit, routine, functions[routine]).write()
+    _write_entry(unit, root, packed)
+    return Lowered(
+        str(unit.module), list(unit.foreign.values()), list(unit.failures), unit.is_inexact
+    )
+
+
+def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> None:
+    out = Out(unit, unit.declare("simkit_entry", WORD, WORD, WORD))
+    b, args = out.b, out.function.args
+    words = ir.ArrayType(WORD, heap.MEMOS + len(unit.memos))
+    b.store(zero(words), context := out.alloca(words))
+    out.context, result = context, out.alloca(llvm(root.result))
+    if packed is not None:
+        args = list(_unpack(out, b.inttoptr(args[0], POINTER), packed))
+    status = b.call(unit.function_of(root), [context, result, *args])
+    for index, kind in unit.memos.values():
+        out.drop(kind, out.load(POINTER, heap.context_word(out, index)))
+    if unit.has_cycles:
+        heap.sweep(out)
+    out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)
+    b.ret(out.cast(b.load(result), root.result, INT))
+    b.position_at_end(out.function.append_basic_block())
+    out.finish(lambda status: b.add(b.lshr(b.zext(status, WORD), WORD(8)), WORD(RAISED)))
+
+
+def _unpack(out: Out, block: Any, packed: tuple[Any, ...]) -> Iterator[Any]:
+    """Read what `kernel.Kernel` wrote."""
+    words = (out.load(WORD, out.offset(WORD, block, WORD(index))) for index in itertools.count())
+    for each in packed:
+        word, kind = next(words), _kind(each)
+        if isinstance(kind, Array):
+            shape = [next(words) for _ in range(kind.ndim)]
+            yield make_array(out, kind, NULL, out.b.inttoptr(word, POINTER), shape)
+        elif isinstance(kind, Pointer):
+            yield out.group(kind, [NULL, out.b.inttoptr(word, POINTER)])
+        else:
+            yield word if each is None else WORD(each)

@@ -1,0 +1,272 @@
+"""Finds the plan for any call, by trying in turn each way in which Python could mean it."""
+
+import enum
+import functools
+import inspect
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from simkit.jit import reach
+from simkit.jit.compiler import bytecode, forms, kinds, refusals
+from simkit.jit.compiler.flow import Closure, Unstarted, is_unstarted
+from simkit.jit.compiler.graph import Source
+from simkit.jit.compiler.kinds import NEVER, Either, Group, Heap, Kind, Known, Refusal
+from simkit.jit.compiler.plans import CALL, RULES, Plan, Script, Site, Value, known, raises
+from simkit.jit.library import tools
+from simkit.jit.library.registry import FUNCTIONS
+
+FALLBACKS: list[Callable[..., Plan | None]] = []
+"""Tried in turn, as `fallback(site, function, args, names)`, when nothing more specific fits."""
+
+_MAX_CASES = 5000
+_PURE = {
+    *(len, abs, min, max, sum, int, float, bool, str, round, pow, divmod, ord, chr, range, slice),
+    *(tuple, format, repr, operator.getitem, operator.contains, operator.not_, operator.index),
+    *(f for f in refusals.SYMBOLS if f.__name__[0] != "i" or f is operator.invert),
+    *(operator.neg, operator.pos, operator.invert, np.dtype, np.result_type, np.iinfo, np.finfo),
+    *(f for f in vars(math).values() if callable(f) and not isinstance(f, type)),
+}
+_VALUES = (int, float, str, range, slice, np.generic, np.dtype, type, np.iinfo, np.finfo, enum.Enum)
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The tag of a method or a partial: the function, then arguments, the last with `names`."""
+
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """The tag of what `**kwargs` holds."""
+
+    names: tuple[str, ...]
+
+
+def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
+    if any(kind is NEVER for kind in args):
+        return raises(None, "an earlier step failed")
+    if function is CALL:
+        return _call_value(site, args, names)
+    function = reach.undecorated(function)
+    rules = RULES.get(function, ()) if _is_hashable(function) else ()
+    if not rules and _is_compiled(site, function) and not _is_library(function):
+        return _call_function(site, function, args, names)
+    is_whole = any(rule.whole for rule in rules)
+    if not is_whole and any(isinstance(kind, Either) for kind in args):
+        return split(site, function, args, names)
+    if plan := _fold(function, args, names):
+        return plan
+    for make, signature, _ in rules:
+        extra = {
+            k: v for k, v in (("function", function), ("names", names)) if k in signature.parameters
+        }
+        if (not names or "names" in extra) and _fits(signature, len(args) + 1):
+            if plan := make(site, *args, **extra):
+                return plan
+    return _call_object(site, function, args, names)
+
+
+def _is_hashable(function: Any) -> bool:
+    return type(function).__hash__ is not None and not kinds.is_users_class(type(function))
+
+
+def _fits(signature: inspect.Signature, count: int) -> bool:
+    given = [p for p in signature.parameters.values() if p.kind is not p.KEYWORD_ONLY]
+    if given[-1].kind is given[-1].VAR_POSITIONAL:
+        return count >= len(given) - 1
+    return sum(p.default is p.empty for p in given) <= count <= len(given)
+
+
+def _is_compiled(site: Site, function: Any) -> bool:
+    """Whether this is a Python function of the user's or of ours, and not one of a library."""
+    if not isinstance(function, FunctionType):
+        return False
+    is_generated = function.__code__.co_filename.startswith("<")
+    referrer = site.routine.source.names.get("__name__")
+    return (
+        is_generated
+        or function.__module__ in site.routine.program.modules
+        or reach.is_followed(function.__module__, referrer)
+    )
+
+
+def _is_library(function: FunctionType) -> bool:
+    return function.__module__.startswith("simkit.jit.library.")
+
+
+def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan:
+    script = Script(site, *args)
+    if isinstance(function, FunctionType) and _is_library(function):
+        return _call_function(site, function, args, names)
+    if isinstance(function, MethodType):
+        return script.finish(function.__func__, function.__self__, *script.args, names=names)
+    if isinstance(function, functools.partial):
+        given = (*function.args, *script.args, *function.keywords.values())
+        return script.finish(function.func, *given, names=(*names, *function.keywords))
+    if type(function).__name__ == "_lru_cache_wrapper":
+        if names:
+            return script.finish(function.__wrapped__, *script.args, names=names)
+        return script.finish(tools.recall, function.__wrapped__, *script.args)
+    if _is_hashable(function) and function in FUNCTIONS:
+        plan = script.finish(FUNCTIONS[function], *script.args, names=names)
+        if plan.result != Known(NotImplemented):
+            return plan
+    for fallback in FALLBACKS:
+        if found := fallback(site, function, args, names):
+            return found
+    raise Refusal(refusals.call(function, args, names))
+
+
+def _call_value(site: Site, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
+    script = Script(site, *args)
+    callee, (head, *rest) = args[0], script.args
+    if isinstance(callee, Known):
+        return script.finish(callee.value, *rest, names=names)
+    if isinstance(callee, Either):
+        return split(site, CALL, args, names)
+    if isinstance(callee, Group) and isinstance(callee.tag, Bound):
+        inner, *fixed = script.parts(head)
+        cut = len(fixed) - len(callee.tag.names)
+        given = (*fixed[:cut], *rest, *fixed[cut:])
+        return script.finish(inner, *given, names=(*names, *callee.tag.names))
+    if isinstance(callee, Group) and isinstance(callee.tag, Closure):
+        captured, defaults, by_name = script.parts(head)
+        named = getattr(getattr(by_name.kind, "tag", None), "names", ())
+        fallback = dict(zip(named, script.parts(by_name), strict=True))
+        bound = _bind(script, callee.tag.source, rest, names, script.parts(defaults), fallback)
+        return _enter(script, callee.tag.source, [*script.parts(captured), *bound])
+    if isinstance(callee, Heap):
+        return script.finish(script.call(getattr, head, "__call__"), *rest, names=names)
+    raise Refusal(f"{refusals.describe(callee)} cannot be called")
+
+
+def _call_function(site: Site, function: FunctionType, args: Sequence[Kind], names: Any) -> Plan:
+    script, source = Script(site, *args), site.routine.program.source(function)
+    defaults = [Value(Known(value)) for value in function.__defaults__ or ()]
+    by_name = {k: Value(Known(value)) for k, value in (function.__kwdefaults__ or {}).items()}
+    return _enter(script, source, _bind(script, source, script.args, names, defaults, by_name))
+
+
+def _bind(
+    script: Script,
+    source: Source,
+    given: Sequence[Value],
+    names: Sequence[str],
+    defaults: Sequence[Value],
+    by_name: dict[str, Value],
+) -> list[Value]:
+    code, cut = source.code, len(given) - len(names)
+    wanted = bytecode.parameters(code)[: code.co_argcount + code.co_kwonlyargcount]
+    ordered, rest = wanted[: code.co_argcount], given[code.co_argcount : cut]
+    found = dict(zip(ordered, given[:cut], strict=False))
+    named = dict(zip(names, given[cut:], strict=True))
+    extra = {name: value for name, value in named.items() if name not in wanted}
+    fallback = dict(zip(reversed(ordered), reversed(defaults), strict=False)) | by_name
+    values = fallback | found | named
+    if (
+        found.keys() & named.keys()
+        or len(named) < len(names)
+        or any(name not in values for name in wanted)
+        or (rest and not code.co_flags & inspect.CO_VARARGS)
+        or (extra and not code.co_flags & inspect.CO_VARKEYWORDS)
+    ):
+        raise Refusal(refusals.arguments(source))
+    bound = [values[name] for name in wanted]
+    if code.co_flags & inspect.CO_VARARGS:
+        bound.append(script.call(forms.pack, *rest))
+    if code.co_flags & inspect.CO_VARKEYWORDS:
+        bound.append(script.call(forms.keywords, *extra.values(), names=tuple(extra)))
+    return bound
+
+
+def _enter(script: Script, source: Source, values: Sequence[Value]) -> Plan:
+    site = script.site
+    args = tuple(_parameter(source, value.kind) for value in values)
+    if NEVER in args:
+        return script.done(Value(NEVER))
+    if source.code.co_flags & inspect.CO_GENERATOR:
+        return script.done(script.group(Unstarted(source), *map(script.cast, values, args)))
+    routine = site.routine.program.routine(source, args, site.path, site.where)
+    call = Plan(routine.result, lambda out, *values: out.call(routine, *values))
+    return script.done(script.apply(call, *map(script.cast, values, routine.args)))
+
+
+def _parameter(source: Source, kind: Kind) -> Kind:
+    is_flag = isinstance(kind, Known) and isinstance(kind.value, bool)
+    return kinds.general(kind) if source.is_library and not is_flag else kinds.loosened(kind)
+
+
+def kept(script: Script, value: Value) -> Value:
+    """A value as it can be stored inside another."""
+    return script.call(forms.share, value) if is_unstarted(value.kind) else value
+
+
+def split(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
+    """A plan for each member of the first `Either`. Plain Python takes those that do not compile."""
+    if math.prod(len(kinds.members(kind)) for kind in args) > _MAX_CASES and function is not CALL:
+        raise Refusal("the values here can be too many different things at once")
+    place, either = next((i, kind) for i, kind in enumerate(args) if isinstance(kind, Either))
+    plans, refused = [], []
+    for member in either.members:
+        try:
+            plans.append(
+                site.call(function, *args[:place], member, *args[place + 1 :], names=names)
+            )
+        except Refusal as refusal:
+            refused.append(refusal)
+            plans.append(raises(None, refusal.reason))
+    if len(refused) == len(plans) or any(refusal.firm for refusal in refused):
+        raise max(refused, key=lambda refusal: (refusal.firm, "None" not in refusal.reason))
+    result = kinds.either(plan.result for plan in plans)
+
+    def emit(out: Any, *values: Any) -> Any:
+        def case(index: int) -> Any:
+            plan, member = plans[index], out.member(either, values[place], index)
+            value = out.run(plan, *values[:place], member, *values[place + 1 :])
+            return out.cast(
+                out.hold(plan.result, value) if plan.lent else value, plan.result, result
+            )
+
+        return out.switch(out.b.extract_value(values[place], 0), len(plans), case, result)
+
+    return Plan(result, emit)
+
+
+def _fold(function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan | None:
+    """Let Python itself work out a call on constants."""
+    values = [kind.value for kind in args if isinstance(kind, Known)]
+    if len(values) < len(args) or not _is_hashable(function):
+        return None
+    is_part = function in (operator.getitem, operator.contains, len, bool)
+    if is_part and values and type(values[0]) in (list, dict, tuple, set, frozenset):
+        is_foldable = all(map(_is_value, values[1:])) and (
+            len(values) < 2 or function is operator.getitem or all(map(_is_value, values[0]))
+        )
+        is_new = isinstance(values[-1], slice) and isinstance(values[0], list)
+    else:
+        owner = getattr(function, "__objclass__", None)
+        is_pure = function in _PURE or owner is str or isinstance(function, enum.EnumType)
+        is_foldable, is_part, is_new = is_pure and all(map(_is_value, values)), False, False
+    if not is_foldable or is_new:
+        return None
+    cut = len(values) - len(names)
+    try:
+        with np.errstate(all="raise"):
+            result = function(*values[:cut], **dict(zip(names, values[cut:], strict=True)))
+    except (ArithmeticError, LookupError, ValueError, TypeError) as error:
+        return raises(type(error), str(error))
+    return known(result) if is_part or _is_value(result) else None
+
+
+def _is_value(value: Any) -> bool:
+    """Whether a constant can never change, and runs no code of the user's."""
+    if isinstance(value, tuple):
+        return type(value) is tuple and all(map(_is_value, value))
+    return value is None or isinstance(value, (*_VALUES, FunctionType, ModuleType))

@@ -1,0 +1,212 @@
+"""Memory: objects count their references, and those that can form a cycle are swept at the end.
+
+Nothing on the heap outlives a call of the entry or is seen by another thread.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from llvmlite import ir
+
+from simkit.jit.compiler import kinds, layout
+from simkit.jit.compiler.kinds import ITEM, Heap
+from simkit.jit.compiler.layout import BYTE, NULL, POINTER, WORD, body, llvm, zero
+
+if TYPE_CHECKING:
+    from simkit.jit.compiler.out import Out
+
+VOID = ir.VoidType()
+DEPTH, CYCLIC, MEMOS = range(3)
+"""The words of the context."""
+
+_HEADER = 16  # bytes before an array's data: the count of references, and `_OURS`
+_OURS = 1  # where numba's own blocks have a destructor
+_MAX_BYTES = 1 << 40
+
+
+def context_word(out: "Out", index: int) -> Any:
+    return out.offset(WORD, out.context, WORD(index))
+
+
+def size_of(out: "Out", llvm_type: Any) -> Any:
+    return out.b.ptrtoint(out.b.gep(NULL, [WORD(1)], source_etype=llvm_type), WORD)
+
+
+def allocate(out: "Out", size: Any, zeroed: bool = False) -> Any:
+    """A block whose count of references is 1."""
+    block = (
+        out.native("calloc", POINTER, size, WORD(1))
+        if zeroed
+        else out.native("malloc", POINTER, size)
+    )
+    out.fail(out.b.icmp_unsigned("==", block, NULL), None, "it runs out of memory")
+    out.b.store(WORD(1), block)
+    return block
+
+
+def allocate_data(out: "Out", size: Any) -> tuple[Any, Any]:
+    """The owner and the zeroed data of an array or a struct."""
+    out.fail(out.b.icmp_unsigned(">", size, WORD(_MAX_BYTES)), None, "it runs out of memory")
+    owner = allocate(out, out.b.add(size, WORD(_HEADER)))
+    out.b.store(WORD(_OURS), out.offset(WORD, owner, WORD(1)))
+    data = out.offset(BYTE, owner, WORD(_HEADER))
+    out.native("llvm.memset.p0.i64", VOID, data, BYTE(0), size, layout.BIT(0))
+    return owner, data
+
+
+def callable_as(pointer: Any, result: Any, *args: Any) -> Any:
+    pointer.type = ir.FunctionType(result, args).as_pointer()
+    return pointer
+
+
+def call_pointer(out: "Out", pointer: Any, result: Any, *args: Any) -> Any:
+    return out.b.call(callable_as(pointer, result, *(arg.type for arg in args)), args)
+
+
+def holder(out: "Out") -> Any:
+    def write(out: "Out", pointer: Any) -> None:
+        out.function.attributes.add("alwaysinline")
+        with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
+            count = out.load(WORD, pointer)
+            count.set_metadata("range", out.unit.module.add_metadata([WORD(1), WORD(1 << 62)]))
+            out.b.store(out.b.add(count, WORD(1)), pointer)
+
+    return out.helper(("hold",), VOID, [POINTER], write)
+
+
+def dropper(out: "Out", kind: Heap | None) -> Any:
+    def write(out: "Out", pointer: Any) -> None:
+        out.function.attributes.add("alwaysinline")
+        with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
+            out.b.store(count := out.b.sub(out.load(WORD, pointer), WORD(1)), pointer)
+            with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0))):
+                out.b.call(destroyer(out, kind), [pointer])
+
+    return out.helper(("drop", kind), VOID, [POINTER], write)
+
+
+def destroyer(out: "Out", kind: Heap | None) -> Any:
+    def write(out: "Out", pointer: Any) -> None:
+        out.function.attributes.add("noinline")
+        if kind is None:
+            if out.unit.uses_numba:
+                mark = out.load(WORD, out.offset(WORD, pointer, WORD(1)))
+                with out.b.if_then(out.b.icmp_unsigned("!=", mark, WORD(_OURS))):
+                    out.native("NRT_MemInfo_call_dtor", VOID, pointer)
+                    out.b.ret_void()
+        elif kind.is_row:
+            shrink(out, kind, pointer, WORD(0))
+            _free_items(out, kind, pointer)
+        elif kind.cls is Iterator:
+            destroy = out.load(POINTER, out.field(body(kind), pointer, layout.DESTROY))
+            call_pointer(out, destroy, VOID, pointer)
+        else:
+            out.b.call(_clearer(out, kind), [pointer])
+        out.native("free", VOID, pointer)
+
+    return out.helper(("destroy", kind), VOID, [POINTER], write)
+
+
+def length(out: "Out", kind: Heap, row: Any) -> Any:
+    size = out.load(WORD, out.field(body(kind), row, layout.LENGTH))
+    size.set_metadata("range", out.unit.module.add_metadata([WORD(0), WORD(_MAX_BYTES)]))
+    return size
+
+
+def item_place(out: "Out", kind: Heap, row: Any, index: Any) -> Any:
+    items = out.load(POINTER, out.field(body(kind), row, layout.ITEMS))
+    return out.offset(llvm(kind.cell[ITEM]), items, index)
+
+
+def new_row(out: "Out", kind: Heap) -> Any:
+    row = allocate(out, size_of(out, body(kind)))
+    first = out.field(body(kind), row, layout.FIRST_ITEMS)
+    for index, value in enumerate((WORD(0), WORD(layout.FIRST_ROOM), first), layout.LENGTH):
+        out.b.store(value, out.field(body(kind), row, index))
+    return row
+
+
+def append(out: "Out", kind: Heap, row: Any, item: Any) -> None:
+    """`item` is borrowed."""
+
+    def grow(out: "Out", _: Any, __: Any, row: Any) -> None:
+        out.function.attributes.add("noinline")
+        size = length(out, kind, row)
+        used = out.b.mul(size, size_of(out, llvm(kind.cell[ITEM])))
+        items = allocate(out, out.b.add(out.b.mul(used, WORD(4)), WORD(8)))
+        old = item_place(out, kind, row, WORD(0))
+        out.native("llvm.memmove.p0.p0.i64", VOID, items, old, used, layout.BIT(0))
+        _free_items(out, kind, row)
+        out.b.store(items, out.field(body(kind), row, layout.ITEMS))
+        out.b.store(out.b.mul(size, WORD(4)), out.field(body(kind), row, layout.ROOM))
+
+    size, room = length(out, kind, row), out.load(WORD, out.field(body(kind), row, layout.ROOM))
+    with out.b.if_then(out.b.icmp_unsigned("==", size, room), likely=False):
+        grower = out.helper(("grow", str(body(kind))), layout.STATUS, [POINTER] * 3, grow)
+        out.invoke(grower, layout.EMPTY, row)
+    out.b.store(out.hold(kind.cell[ITEM], item), item_place(out, kind, row, size))
+    out.b.store(out.b.add(size, WORD(1)), out.field(body(kind), row, layout.LENGTH))
+
+
+def shrink(out: "Out", kind: Heap, row: Any, size: Any) -> None:
+    if layout.owners(item := kind.cell[ITEM]):
+        with out.count(size, length(out, kind, row)) as index:
+            out.drop(item, out.load(llvm(item), item_place(out, kind, row, index)))
+    out.b.store(size, out.field(body(kind), row, layout.LENGTH))
+
+
+def _free_items(out: "Out", kind: Heap, row: Any) -> None:
+    items, first = (
+        item_place(out, kind, row, WORD(0)),
+        out.field(body(kind), row, layout.FIRST_ITEMS),
+    )
+    with out.b.if_then(out.b.icmp_unsigned("!=", items, first), likely=False):
+        out.native("free", VOID, items)
+
+
+def attribute_places(out: "Out", kind: Heap, instance: Any, name: str) -> tuple[Any, Any]:
+    """Of the flag that says whether it is set, and of its value."""
+    index = layout.FIELDS + sorted(kind.cell.fields).index(name)
+    return out.field(body(kind), instance, index, 0), out.field(body(kind), instance, index, 1)
+
+
+def new_instance(out: "Out", kind: Heap) -> Any:
+    instance = allocate(out, size_of(out, body(kind)))
+    for index, field in enumerate(body(kind).elements[layout.FIELDS :], layout.FIELDS):
+        out.b.store(zero(field), out.field(body(kind), instance, index))
+    inside = [part for field in kind.cell.fields.values() for part in kinds.reachable(field)]
+    if any(isinstance(k, Heap) and (k == kind or k.cls is Iterator) for k in inside):
+        out.unit.has_cycles, head = True, context_word(out, CYCLIC)
+        out.b.store(WORD(2), instance)
+        out.b.store(out.load(POINTER, head), out.field(body(kind), instance, layout.LINK))
+        out.b.store(_clearer(out, kind), out.field(body(kind), instance, layout.CLEAR))
+        out.b.store(instance, head)
+    return instance
+
+
+def _clearer(out: "Out", kind: Heap) -> Any:
+    def write(out: "Out", instance: Any) -> None:
+        for name, field in kind.cell.fields.items():
+            out.clear(field, attribute_places(out, kind, instance, name)[1])
+
+    return out.helper(("clear", kind), VOID, [POINTER], write)
+
+
+def sweep(out: "Out") -> None:
+    """Empty all instances that can form a cycle, and only then free them."""
+    header, place = layout.struct(WORD, POINTER, POINTER), out.alloca(POINTER)
+    for is_freeing in (False, True):
+        out.b.store(out.load(POINTER, context_word(out, CYCLIC)), place)
+        head, turn, end = (out.function.append_basic_block() for _ in range(3))
+        out.b.branch(head)
+        out.b.position_at_end(head)
+        out.b.cbranch(out.b.icmp_unsigned("!=", instance := out.b.load(place), NULL), turn, end)
+        out.b.position_at_end(turn)
+        out.b.store(out.load(POINTER, out.field(header, instance, layout.LINK)), place)
+        if is_freeing:
+            out.native("free", VOID, instance)
+        else:
+            clear = out.load(POINTER, out.field(header, instance, layout.CLEAR))
+            call_pointer(out, clear, VOID, instance)
+        out.b.branch(head)
+        out.b.position_at_end(end)

@@ -1,0 +1,187 @@
+"""How each kind lies in memory, and how constants are laid out in the same way.
+
+    list       count of references | length | room | items | room for the first few items
+    instance   count of references | link and function for `sweep` | (is set, value) for each field
+    iterator   count of references | destroy | advance | cursor
+    array      owner | data | shape | strides
+    struct     owner | data
+    either     which member | a place for each, shared by members that are alike
+
+All zeros is a valid value of every kind, and one that holds no references.
+"""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+
+from simkit.jit.compiler import kinds
+from simkit.jit.compiler.kinds import ITEM, TEXT, Array, Either, Group, Heap, Kind, Known, Number
+
+BIT, BYTE, STATUS, WORD = (ir.IntType(bits) for bits in (1, 8, 32, 64))
+DOUBLE, POINTER, EMPTY = ir.DoubleType(), ir.PointerType(), ir.LiteralStructType([])
+NULL = ir.Constant(POINTER, None)
+
+LENGTH, ROOM, ITEMS, FIRST_ITEMS = range(1, 5)
+LINK, CLEAR, FIELDS = range(1, 4)
+DESTROY, ADVANCE, CURSOR = range(1, 4)
+OWNER, DATA, SHAPE = range(3)
+FIRST_ROOM = 12
+
+_STRING = ir.LiteralStructType([POINTER, WORD, STATUS, STATUS, WORD, POINTER, POINTER])  # numba's
+_STRING_OWNER = 5
+
+
+def struct(*fields: Any) -> Any:
+    return ir.LiteralStructType(fields)
+
+
+def zero(llvm_type: Any) -> Any:
+    return ir.Constant(llvm_type, None)
+
+
+@functools.cache
+def llvm(kind: Kind) -> Any:
+    match kind:
+        case Number():
+            return {"b": BIT, "i": WORD, "f": DOUBLE}[kind.letter]
+        case Group():
+            return struct(*map(llvm, kind.items))
+        case Either():
+            return struct(BYTE, *_places(kind)[0])
+        case Heap():
+            return POINTER
+        case kinds.Mask():
+            return WORD
+        case Array():
+            return struct(POINTER, POINTER, *[WORD] * 2 * kind.ndim)
+        case kinds.Pointer():
+            return struct(POINTER, POINTER)
+    return _STRING if kind is TEXT else EMPTY
+
+
+@functools.cache
+def _places(kind: Either) -> tuple[list[Any], list[int]]:
+    keys = [member if owners(member) else str(llvm(member)) for member in kind.members]
+    types = {key: llvm(member) for key, member in zip(keys, kind.members, strict=True)}
+    return list(types.values()), [1 + list(types).index(key) for key in keys]
+
+
+def place(kind: Either, index: int) -> int:
+    return _places(kind)[1][index]
+
+
+def index_in(kind: Either, member: Kind) -> int | None:
+    families = [kinds.family(each) for each in kind.members]
+    wanted = (
+        TEXT if kinds.is_text(member) and TEXT in families else kinds.family(kinds.general(member))
+    )
+    return families.index(wanted) if wanted in families else None
+
+
+@functools.cache
+def owners(kind: Kind) -> list[tuple[Heap | None, tuple[int, ...]]]:
+    """Where a value holds references: to a `Heap` object, or to the memory of an array or struct."""
+    match kind:
+        case Heap():
+            return [] if kind.frozen else [(kind, ())]
+        case Array() | kinds.Pointer():
+            return [(None, (OWNER,))]
+        case Group():
+            parts = list(enumerate(kind.items))
+        case Either():
+            parts = [(place(kind, i), member) for i, member in enumerate(kind.members)]
+        case _:
+            return [(None, (_STRING_OWNER,))] if kind is TEXT else []
+    return [(heap, (at, *path)) for at, part in parts for heap, path in owners(part)]
+
+
+def forget() -> None:
+    for function in (llvm, _places, owners):
+        function.cache_clear()
+
+
+def body(kind: Heap) -> Any:
+    if kind.is_row:
+        return struct(WORD, WORD, WORD, POINTER, ir.ArrayType(llvm(kind.cell[ITEM]), FIRST_ROOM))
+    if kind.cls is Iterator:
+        return struct(WORD, POINTER, POINTER)
+    fields = (struct(BIT, llvm(kind.cell[name])) for name in sorted(kind.cell.fields))
+    return struct(WORD, POINTER, POINTER, *fields)
+
+
+def stored(dtype: np.dtype) -> Any:
+    """An array's item, as it lies in memory."""
+    if dtype.kind == "f":
+        return DOUBLE if dtype.itemsize == 8 else ir.FloatType()
+    return ir.IntType(8 * dtype.itemsize)
+
+
+class Constants:
+    """The read-only data of a module."""
+
+    def __init__(self, module: Any) -> None:
+        self._module = module
+        self._made: dict[Any, tuple[Any, Any]] = {}
+
+    def value(self, kind: Kind, value: Any) -> Any:
+        match kind:
+            case Number():
+                return llvm(kind)(float(value) if kind.letter == "f" else int(value))
+            case Group():
+                return llvm(kind)(list(map(self.value, kind.items, kinds.fixed_items(value) or ())))
+            case Either():
+                index = index_in(kind, Known(value))
+                assert index is not None
+                parts = [BYTE(index), *map(zero, llvm(kind).elements[1:])]
+                parts[place(kind, index)] = self.value(kind.members[index], value)
+                return llvm(kind)(parts)
+            case Heap():
+                return self._table(kind, value)
+            case Array():
+                array = np.ascontiguousarray(value)
+                numbers = map(WORD, (*array.shape, *_strides(array)))
+                return llvm(kind)([NULL, self._bytes(value, array.tobytes()), *numbers])
+        if kind is TEXT:
+            width = (
+                1 if max(value, default="") < "\u0100" else 2 if max(value) < "\U00010000" else 4
+            )
+            codes = np.array([*map(ord, value), 0], f"u{width}").tobytes()
+            facts = WORD(len(value)), STATUS(width), STATUS(int(value.isascii())), WORD(-1)
+            return _STRING([self._bytes(value, codes), *facts, NULL, NULL])
+        return zero(EMPTY)
+
+    def variable(self, llvm_type: Any, value: Any = None) -> Any:
+        variable = ir.GlobalVariable(self._module, llvm_type, self._module.get_unique_name("table"))
+        variable.global_constant, variable.initializer, variable.align = True, value, 16
+        return variable
+
+    def _bytes(self, owner: Any, data: bytes) -> Any:
+        if id(owner) not in self._made:
+            content = ir.ArrayType(BYTE, len(data))(bytearray(data))
+            self._made[id(owner)] = owner, self.variable(content.type, content)
+        return self._made[id(owner)][1]
+
+    def _table(self, kind: Heap, value: Any) -> Any:
+        if id(value) not in self._made:
+            layout = struct(*body(kind).elements[:FIRST_ITEMS]) if kind.is_row else body(kind)
+            self._made[id(value)] = value, (variable := self.variable(layout))
+            kinds.table(value)
+            found = [(name, self.value(kind.cell[name], v)) for name, v in kinds.contents(value)]
+            if kind.is_row:
+                items = ir.ArrayType(llvm(kind.cell[ITEM]), len(found))([v for _, v in found])
+                parts = [WORD(len(found)), WORD(len(found)), self.variable(items.type, items)]
+            else:
+                parts, given = [NULL, NULL], dict(found)
+                for name, field in zip(
+                    sorted(kind.cell.fields), layout.elements[FIELDS:], strict=True
+                ):
+                    parts.append(field([BIT(1), given[name]]) if name in given else zero(field))
+            variable.initializer = layout([WORD(1), *parts])
+        return self._made[id(value)][1]
+
+
+def _strides(array: np.ndarray) -> list[int]:
+    return [array.itemsize * int(np.prod(array.shape[axis + 1 :])) for axis in range(array.ndim)]

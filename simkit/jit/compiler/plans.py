@@ -1,0 +1,162 @@
+"""A plan says what a call returns and how to write its code. A script strings plans together."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from simkit.jit.compiler.kinds import NEVER, Cell, Group, Kind, Known, fixed_items
+
+if TYPE_CHECKING:
+    from simkit.jit.compiler.flow import Routine
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Where = tuple[str, int] | None
+"""A file and line in users' code."""
+
+
+@dataclass
+class Plan:
+    """`emit(out, *arguments)` borrows its arguments. Its result is owned, unless it is `lent`."""
+
+    result: Kind
+    emit: Callable[..., Any] = lambda out, *values: None  # noqa: E731
+    lent: bool = False
+    """The result is a part of the first argument, and lasts as long."""
+    in_place: bool = False
+    """The first argument is a pointer to its variable."""
+
+
+def known(value: Any) -> Plan:
+    return Plan(Known(value), lent=True)
+
+
+def raises(error: type[BaseException] | None, reason: str) -> Plan:
+    """With no `error`, the decision is handed to plain Python."""
+    return Plan(NEVER, lambda out, *values: out.fail(True, error, reason))
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a call is made. `path` holds the calls that led there."""
+
+    routine: "Routine"
+    path: tuple[Any, ...]
+    where: Where
+    alive: tuple[Kind, ...] = ()
+    """The kinds of the variables that are needed after it."""
+
+    @property
+    def checked(self) -> bool:
+        return self.routine.source.is_checked
+
+    def cell(self, purpose: Any) -> Cell:
+        origin, cells = (*self.path, purpose), self.routine.program.cells
+        return cells[origin] if origin in cells else cells.setdefault(origin, Cell(origin))
+
+    def call(self, function: Any, *args: Kind, names: Sequence[str] = ()) -> Plan:
+        """The plan for calling a Python object."""
+        return self.routine.program.resolve(self, function, args, tuple(names))
+
+
+class Rule(NamedTuple):
+    make: Callable[..., Plan | None]
+    signature: inspect.Signature
+    whole: bool
+
+
+RULES: dict[Any, list[Rule]] = defaultdict(list)
+
+
+def rule(*functions: Any, whole: bool = False) -> Callable[[F], F]:
+    """Register `make(site, *kinds)`, which gives a plan or else None.
+
+    It gets `function` and the keywords' `names` too if it asks for them. An `Either` is split into
+    its members first, unless the rule takes it `whole`.
+    """
+
+    def register(make: F) -> F:
+        for function in functions:
+            RULES[function].append(Rule(make, inspect.signature(make), whole))
+        return make
+
+    return register
+
+
+class Value(NamedTuple):
+    kind: Kind
+    place: int = -1
+
+
+class Script:
+    """Makes one plan out of several."""
+
+    def __init__(self, site: Site, *args: Kind) -> None:
+        self.site, self.args = site, [Value(kind, place) for place, kind in enumerate(args)]
+        self._steps: list[tuple[Plan, Sequence[Value]]] = []
+
+    def apply(self, plan: Plan, *args: Value) -> Value:
+        if self._steps and self._steps[-1][0].result is NEVER:
+            return Value(NEVER)
+        self._steps.append((plan, args))
+        return Value(plan.result, len(self.args) + len(self._steps) - 1)
+
+    def call(self, function: Any, *args: Any, names: Sequence[str] = ()) -> Value:
+        """Arguments that are no `Value` are constants. So is the function."""
+        if isinstance(function, Value):
+            function, args = CALL, (function, *args)
+        values = [arg if isinstance(arg, Value) else Value(Known(arg)) for arg in args]
+        site = replace(self.site, path=(*self.site.path, len(self._steps)))
+        return self.apply(site.call(function, *(v.kind for v in values), names=names), *values)
+
+    def cast(self, value: Value, kind: Kind) -> Value:
+        if value.kind == kind:
+            return value
+        return self.apply(Plan(kind, lambda out, v: out.cast(v, value.kind, kind), True), value)
+
+    def group(self, tag: Any, *items: Value) -> Value:
+        kind = Group(tag, tuple(item.kind for item in items))
+        return self.apply(Plan(kind, lambda out, *values: out.group(kind, values), True), *items)
+
+    def parts(self, value: Value) -> list[Value]:
+        """Of a `Group`, or of a constant that could be one."""
+        if isinstance(value.kind, Known):
+            return [Value(Known(item)) for item in fixed_items(value.kind.value) or ()]
+        assert isinstance(value.kind, Group)
+        return [
+            self.apply(Plan(kind, lambda out, v, i=i: out.b.extract_value(v, i), True), value)
+            for i, kind in enumerate(value.kind.items)
+        ]
+
+    def done(self, result: Value) -> Plan:
+        is_alone = all(isinstance(arg.kind, Known) for arg in self.args[1:])
+        lent = is_alone and all(plan.lent for plan, _ in self._steps)
+        if self._steps and self._steps[-1][0].result is NEVER:
+            result = Value(NEVER)
+
+        def emit(out: Any, *given: Any) -> Any:
+            values, is_owned = [*given], False
+            for plan, args in self._steps:
+                value = out.run(
+                    plan, *(values[a.place] if a.place >= 0 else out.nothing for a in args)
+                )
+                is_last = len(values) == result.place == len(given) + len(self._steps) - 1
+                is_owned = is_last and not plan.lent
+                if not (plan.lent or is_last):
+                    out.temporary(plan.result, value)
+                values.append(value)
+            if result.place < 0:
+                return None
+            found = values[result.place]
+            return found if lent or is_owned else out.hold(result.kind, found)
+
+        return Plan(result.kind, emit, lent)
+
+    def finish(self, function: Any, *args: Any, names: Sequence[str] = ()) -> Plan:
+        return self.done(self.call(function, *args, names=names))
+
+
+def CALL(function: Any, *args: Any) -> Any:
+    """Stands for calling a value whose identity is not known, or not yet looked at."""
