@@ -1,0 +1,247 @@
+"""NumPy arrays: making them, their shape, and indexing with numbers and slices."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Group, Kind, Known, Number, Refusal
+from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, stored
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, rule
+from simkit.jit.library import arrays as library
+from simkit.jit.library import syntax
+from simkit.jit.rules import tuples
+from simkit.jit.rules.lists import as_row
+from simkit.jit.rules.numbers import convert, is_whole, narrowed, number
+
+_MAX_DIMENSIONS = 8
+_IN_PLACE = {
+    function: next(f for f, symbol in refusals.SYMBOLS.items() if symbol == text[:-1])
+    for function, text in refusals.SYMBOLS.items()
+    if function.__name__[0] == "i"
+}
+
+
+def as_array(kind: Kind) -> Array | None:
+    is_constant = isinstance(kind, Known) and isinstance(kind.value, np.ndarray)
+    found = kinds.general(kind) if is_constant else kind
+    return found if isinstance(found, Array) else None
+
+
+def make_array(out: Out, kind: Array, owner: Any, data: Any, shape: Sequence[Any]) -> Any:
+    strides = [WORD(kind.dtype.itemsize)]
+    for extent in reversed(shape[1:]):
+        strides.insert(0, out.b.mul(strides[0], extent))
+    return out.group(kind, [owner, data, *shape, *strides])
+
+
+def measures(out: Out, kind: Array, value: Any) -> tuple[list[Any], list[Any]]:
+    """The shape and the strides."""
+    if kind.packed:  # so that LLVM knows the strides
+        shape = [out.b.extract_value(value, SHAPE + axis) for axis in range(kind.ndim)]
+        value = make_array(out, kind, out.nothing, out.nothing, shape)
+    words = [out.b.extract_value(value, SHAPE + axis) for axis in range(2 * kind.ndim)]
+    return words[: kind.ndim], words[kind.ndim :]
+
+
+@rule(forms.new_array)
+def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
+    script = Script(site, shape, dtype)
+    if not isinstance(dtype, Known) or not (is_whole(shape) or tuples.size(shape)):
+        raise Refusal(
+            "an array needs a fixed dtype, and an int or a tuple like (5, 8) as its shape"
+        )
+    extents = [script.args[0]] if is_whole(shape) else script.parts(script.args[0])
+    kind = kinds.general(Known(np.zeros([0] * len(extents), dtype.value)))
+    if not isinstance(kind, Array):
+        raise Refusal(f"arrays of {np.dtype(dtype.value)} do not compile; use int, float or bool")
+    made = replace(kind, readonly=False)
+
+    def emit(out: Out, *sizes: Any) -> Any:
+        total = WORD(made.dtype.itemsize)
+        for extent in sizes:
+            is_odd = out.b.icmp_unsigned(">", out.b.or_(extent, total), WORD(1 << 31))
+            out.fail(is_odd, None, "an array's size is negative or huge")
+            total = out.b.mul(total, extent)
+        return make_array(out, made, *heap.allocate_data(out, total), sizes)
+
+    sizes = [script.call(operator.index, extent) for extent in extents]
+    return script.done(script.apply(Plan(made, emit), *(script.cast(size, INT) for size in sizes)))
+
+
+@rule(forms.leaves)
+def _leaves(site: Site, nest: Kind) -> Plan:
+    found = _numbers(nest, 0)
+    dtypes = [np.dtype(dtype) for dtype, _ in found if dtype] or [np.dtype(float)]
+    whole = [dtype for dtype in dtypes if dtype.kind != "f"] or dtypes
+    return known(
+        (np.result_type(*whole), np.result_type(*dtypes), max(depth for _, depth in found))
+    )
+
+
+def _numbers(kind: Kind, depth: int) -> list[tuple[Any, int]]:
+    if scalar := number(kind):
+        return [(scalar.cls, depth)]
+    if array := as_array(kind):
+        return [(array.dtype.type, depth + array.ndim)]
+    if kind is kinds.NEVER or kind == NONE and depth:
+        return [(None, depth)]
+    if isinstance(kind, kinds.Either):
+        return [found for member in kind.members for found in _numbers(member, depth)]
+    if isinstance(kind, kinds.Mask) or refusals.class_of(kind) is range:
+        return [(int, depth + 1)]
+    if (row := as_row(kind := kinds.general(kind))) and depth < _MAX_DIMENSIONS:
+        return _numbers(row.cell[ITEM], depth + 1)
+    if isinstance(kind, Group) and kind.is_tuple:
+        return _numbers(kinds.either(kind.items), depth + 1)
+    raise Refusal(f"NumPy is given {refusals.describe(kind)} here; pass numbers, or lists of them")
+
+
+@rule(getattr)
+def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
+    if not ((array := as_array(kind)) and isinstance(name, Known)):
+        return None
+    if name.value in ("dtype", "ndim"):
+        return known(getattr(array, name.value))
+    if name.value not in ("shape", "T"):
+        return None
+    turned = replace(array, packed=array.packed and array.ndim == 1, plain=False)
+    result = Group(tuple, (INT,) * array.ndim) if name.value == "shape" else turned
+
+    def emit(out: Out, value: Any, _: Any) -> Any:
+        shape, strides = measures(out, array, value := out.cast(value, kind, array))
+        if result is not turned:
+            return out.group(result, shape)
+        start = [out.b.extract_value(value, OWNER), out.b.extract_value(value, DATA)]
+        return out.group(result, [*start, *shape[::-1], *strides[::-1]])
+
+    return Plan(result, emit, lent=True)
+
+
+@rule(len)
+def _length(site: Site, kind: Kind) -> Plan | None:
+    array = as_array(kind)
+    return array and Plan(INT, lambda out, v: out.b.extract_value(out.cast(v, kind, array), SHAPE))
+
+
+def _axes(script: Script, array: Array) -> list[Value] | None:
+    """For each axis that is indexed, an int, or a slice as (start, step, count)."""
+    index = script.args[1]
+    given = [index] if tuples.size(index.kind) is None else script.parts(index)
+    is_slice = [refusals.class_of(each.kind) is slice for each in given]
+    is_number = [
+        all(is_whole(m) and number(m) != kinds.BOOL for m in kinds.members(each.kind))
+        for each in given
+    ]
+    if len(given) > array.ndim or not all(map(operator.or_, is_slice, is_number)):
+        return None
+    shape = script.parts(script.call(getattr, script.args[0], "shape")) if any(is_slice) else []
+    return [
+        script.cast(script.call(syntax.bounds, each, shape[axis]), Group(tuple, (INT,) * 3))
+        if is_slice[axis]
+        else script.cast(script.call(int, each), INT)
+        for axis, each in enumerate(given)
+    ]
+
+
+def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], checked: bool) -> Any:
+    """The data, shape and strides of what the axes pick out."""
+    b, data = out.b, out.b.extract_value(value, DATA)
+    shape, strides = measures(out, array, value)
+    kept = []
+    for axis, extent, stride in zip(axes, shape, strides, strict=False):
+        if axis.type == WORD:
+            start = tuples.position(out, axis, extent, checked)
+        else:
+            start, step, count = (b.extract_value(axis, part) for part in range(3))
+            kept.append((count, b.mul(stride, step)))
+        data = out.offset(BYTE, data, b.mul(start, stride))
+    kept += zip(shape[len(axes) :], strides[len(axes) :], strict=True)
+    return data, [extent for extent, _ in kept], [stride for _, stride in kept]
+
+
+@rule(operator.getitem)
+def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
+    script = Script(site, kind, index)
+    if not (array := as_array(kind)) or (axes := _axes(script, array)) is None:
+        return None
+    picked = sum(axis.kind == INT for axis in axes)
+    is_packed = array.packed and picked == len(axes)
+    view = replace(array, ndim=array.ndim - picked, packed=is_packed)
+
+    def emit(out: Out, value: Any, *given: Any) -> Any:
+        data, shape, strides = _locate(out, array, value, given, site.checked)
+        if view.ndim:
+            return out.group(view, [out.b.extract_value(value, OWNER), data, *shape, *strides])
+        item, b = out.load(stored(array.dtype), data), out.b
+        if array.dtype.kind == "b":
+            return b.icmp_unsigned("!=", item, BYTE(0))
+        if array.dtype.kind == "f":
+            return b.fpext(item, DOUBLE)
+        item = (b.sext if array.dtype.kind == "i" else b.zext)(item, WORD)
+        return narrowed(
+            out, item, Number(array.dtype.type), site.checked and array.dtype == np.uint64
+        )
+
+    plan = Plan(view if view.ndim else array.item, emit, lent=True)
+    return script.done(script.apply(plan, script.cast(script.args[0], array), *axes))
+
+
+def writable(array: Array) -> None:
+    if array.readonly:
+        raise (
+            Refusal("a view is read-only; change a copy", True)
+            if array.plain
+            else refusals.constant_changed(array)
+        )
+
+
+@rule(operator.setitem)
+def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
+    script = Script(site, kind, index, item)
+    if not (array := as_array(kind)):
+        return None
+    writable(array)
+    if (axes := _axes(script, array)) is None:
+        return None
+    if sum(axis.kind == INT for axis in axes) < array.ndim:
+        return script.finish(
+            library.assign, script.call(operator.getitem, *script.args[:2]), script.args[2]
+        )
+    if not (source := number(item)):
+        return None
+
+    def emit(out: Out, value: Any, new: Any, *given: Any) -> None:
+        b, data = out.b, _locate(out, array, value, given, site.checked)[0]
+        cut = convert(out, new, item, Number(array.dtype.type), site.checked)
+        if array.plain and source.letter == "f" and array.dtype.kind != "f":
+            back = convert(out, cut, Number(array.dtype.type), kinds.FLOAT)
+            is_cut = b.fcmp_unordered("!=", back, out.cast(new, item, source))
+            out.fail(is_cut, None, "it stores a fraction in an array of whole numbers")
+        fit = (
+            b.zext if array.dtype.kind == "b" else b.fptrunc if array.dtype.kind == "f" else b.trunc
+        )
+        b.store(fit(cut, stored(array.dtype)), data)
+
+    return script.done(script.apply(Plan(NONE, emit), script.args[0], script.args[2], *axes))
+
+
+@rule(*_IN_PLACE)
+def _in_place(site: Site, kind: Kind, other: Kind, *, function: Any) -> Plan | None:
+    if not (array := as_array(kind)):
+        return None
+    writable(array)
+    script = Script(site, kind, other)
+    result = script.call(_IN_PLACE[function], *script.args)
+    if isinstance(made := result.kind, Array) and not np.can_cast(
+        made.dtype, array.dtype, "same_kind"
+    ):
+        raise Refusal(
+            f"NumPy cannot put {made.dtype} into an array of {array.dtype}; make it of floats"
+        )
+    script.call(library.assign, script.args[0], result)
+    return script.done(script.args[0])

@@ -1,0 +1,269 @@
+"""Reading and assigning attributes: of constants, structs, instances and named tuples."""
+
+import functools
+import inspect
+from dataclasses import dataclass
+from types import FunctionType, MemberDescriptorType, MethodDescriptorType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from simkit.jit import reach
+from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler.calls import Bound, kept
+from simkit.jit.compiler.flow import is_unstarted
+from simkit.jit.compiler.kinds import (
+    NONE,
+    Array,
+    Group,
+    Heap,
+    Kind,
+    Known,
+    Number,
+    Pointer,
+    Refusal,
+)
+from simkit.jit.compiler.layout import BIT, DATA, OWNER, WORD, llvm
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
+from simkit.jit.library import arrays as library
+from simkit.jit.library.registry import METHODS
+from simkit.jit.rules.arrays import make_array
+from simkit.jit.rules.numbers import convert, number
+from simkit.jit.struct import Field
+
+MISSING = object()
+
+
+@dataclass(frozen=True)
+class Super:
+    """The tag of what `super()` gives."""
+
+    cls: type
+
+
+def is_instance(kind: Kind) -> bool:
+    return isinstance(kind, Heap) and not kind.is_row and kind.cls is not refusals.Iterator
+
+
+def lookup(kind: Kind, name: str, after: type | None = None) -> Any:
+    """What the classes of a value define under a name, in Python code or as a constant."""
+    real = refusals.class_of(kind)
+    own = kind.cls if isinstance(kind, Pointer) or is_instance(kind) else real  # type: ignore[attr-defined]
+    classes = real.__mro__[real.__mro__.index(after) + 1 :] if after else own.__mro__
+    for cls in classes:
+        if cls in METHODS:
+            for twin in METHODS[cls].__mro__[:-1]:
+                if name in vars(twin):
+                    return vars(twin)[name]
+        elif name in vars(cls) and (
+            not reach.is_installed(cls.__module__) or cls is own and own is not real
+        ):
+            return vars(cls)[name]
+    return MISSING
+
+
+def bind(script: Script, owner: Value, found: Any) -> Value:
+    """What a class's attribute is when read from an instance."""
+    found = reach.undecorated(found)
+    if isinstance(found, (property, functools.cached_property)):
+        return script.call(found.fget if isinstance(found, property) else found.func, owner)
+    if isinstance(found, staticmethod):
+        return Value(Known(found.__func__))
+    if isinstance(found, classmethod):
+        found, owner = found.__func__, Value(Known(refusals.class_of(owner.kind)))
+    elif not isinstance(found, (FunctionType, MethodDescriptorType)) and not hasattr(
+        found, "cache_info"
+    ):
+        if hasattr(type(found), "__get__"):
+            raise Refusal(f"a {type(found).__name__} does not compile; use a method or a property")
+        return Value(Known(found))
+    return script.group(Bound(), Value(Known(found)), owner)
+
+
+@rule(getattr)
+def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
+    if not isinstance(name, Known):
+        raise Refusal("getattr() needs a name that is fixed; use a dict or `if` instead")
+    script, text = Script(site, kind, name), name.value
+    owner, cls = script.args[0], refusals.class_of(kind)
+    if isinstance(kind, Group) and isinstance(kind.tag, Super):
+        (owner,) = script.parts(owner)
+        found = lookup(owner.kind, text, kind.tag.cls)
+        if found is MISSING and text in ("__init__", "__setattr__"):
+            return script.done(script.group(Bound(), Value(Known(getattr(object, text))), owner))
+    elif text == "__class__":
+        return known(cls)
+    elif isinstance(kind, Known):
+        return _of_constant(script, kind.value, text)
+    elif isinstance(kind, Pointer) and text in kind.cls._fields:
+        return _field(kind, kind.cls._fields[text])
+    elif isinstance(kind, Group) and text in (fields := _field_names(cls)):
+        return script.done(script.parts(owner)[fields.index(text)])
+    elif isinstance(kind, Group) and text == "_replace" and kind.is_tuple:
+        return script.done(script.group(Bound(), Value(Known(forms.replace)), owner))
+    else:
+        found = lookup(kind, text)
+        if isinstance(kind, Heap) and is_instance(kind) and not isinstance(found, property):
+            if text in kind.cell.fields:
+                return _of_instance(kind, text)
+            if isinstance(found, MemberDescriptorType):
+                found = MISSING
+    if found is MISSING and cls in (str, np.ndarray):
+        found = vars(cls).get(text, MISSING)
+    if found is MISSING or hasattr(found, "__set__") and not isinstance(found, property):
+        raise Refusal(refusals.attribute(owner.kind, text))
+    return script.done(bind(script, owner, found))
+
+
+def _field_names(cls: type) -> tuple[str, ...]:
+    return ("start", "stop", "step") if cls in (range, slice) else getattr(cls, "_fields", ())
+
+
+def _of_constant(script: Script, value: Any, name: str) -> Plan:
+    owner = script.args[0]
+    if isinstance(value, type) and value in METHODS and name in vars(METHODS[value]):
+        found = vars(METHODS[value])[name]
+        return known(found.__func__ if isinstance(found, staticmethod) else found)
+    if not isinstance(value, (type, ModuleType)) and name not in reach.attributes(value):
+        found = lookup(owner.kind, name)
+        if found is MISSING and isinstance(value, (str, np.ndarray)):
+            found = inspect.getattr_static(value, name, None)
+        if isinstance(
+            found, (FunctionType, property, functools.cached_property, MethodDescriptorType)
+        ):
+            if name not in ("_replace", "_asdict"):
+                return script.done(bind(script, owner, found))
+    if not hasattr(value, name):
+        whose = (
+            value.__name__
+            if isinstance(value, (type, ModuleType))
+            else refusals.describe(owner.kind)
+        )
+        raise Refusal(f"{whose} has no attribute '{name}'")
+    if name == "_replace" and isinstance(value, tuple):
+        return script.done(script.group(Bound(), Value(Known(forms.replace)), owner))
+    return known(getattr(value, name))
+
+
+def _cell(out: Out, struct: Any, field: Field) -> Any:
+    return out.offset(WORD, out.b.extract_value(struct, DATA), WORD(field.offset))
+
+
+def _field(kind: Pointer, field: Field) -> Plan:
+    def scalar(out: Out, struct: Any, _: Any) -> Any:
+        value = out.load(
+            llvm(kinds.FLOAT) if field.kind is float else WORD, _cell(out, struct, field)
+        )
+        return out.b.icmp_signed("!=", value, WORD(0)) if field.kind is bool else value
+
+    if not field.shape:
+        return Plan(Number(field.kind), scalar, lent=True)
+    array = Array(np.dtype(field.kind), len(field.shape), kind.cls._frozen, plain=True)
+
+    def emit(out: Out, struct: Any, _: Any) -> Any:
+        shape = list(map(WORD, field.shape))
+        if field.length:
+            shape = [out.load(WORD, _cell(out, struct, kind.cls._fields[field.length]))]
+        return make_array(
+            out, array, out.b.extract_value(struct, OWNER), _cell(out, struct, field), shape
+        )
+
+    return Plan(array, emit, lent=True)
+
+
+def _of_instance(kind: Heap, name: str) -> Plan:
+    held = kind.cell[name]
+
+    def emit(out: Out, instance: Any, _: Any) -> Any:
+        flag, place = heap.attribute_places(out, kind, instance, name)
+        if not reach.is_own(kind.cls.__module__):
+            out.fail(
+                out.b.not_(out.load(BIT, flag)),
+                None,
+                f"it reads '{name}' before it is set; set it in __init__",
+            )
+        return out.hold(held, out.load(llvm(held), place))
+
+    return Plan(held, emit)
+
+
+@rule(setattr, object.__setattr__)
+def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> Plan | None:
+    if not isinstance(name, Known):
+        return None
+    script, text = Script(site, kind, name, value), name.value
+    if isinstance(found := lookup(kind, text), property):
+        return (
+            script.finish(found.fset, *script.args[::2])
+            if found.fset
+            else raises(None, "a property has no setter")
+        )
+    if isinstance(kind, Pointer):
+        return _set_field(script, kind, text)
+    if isinstance(kind, Known) or (isinstance(kind, Heap) and kind.frozen):
+        raise refusals.constant_changed(kind)
+    if not (isinstance(kind, Heap) and is_instance(kind)):
+        return None
+    if function is setattr and (found := lookup(kind, "__setattr__")) is not MISSING:
+        return script.finish(found, *script.args)
+    if is_unstarted(value):
+        return script.finish(function, *script.args[:2], kept(script, script.args[2]))
+    kind.cell.widen(text, value)
+
+    def emit(out: Out, instance: Any, _: Any, new: Any) -> None:
+        (flag, place), held = heap.attribute_places(out, kind, instance, text), kind.cell[text]
+        out.b.store(BIT(1), flag)
+        out.put(held, place, out.hold(held, out.cast(new, value, held)))
+
+    return Plan(NONE, emit)
+
+
+def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
+    (owner, _, value), field = script.args, kind.cls._fields.get(name)
+    if field is None or field.readonly or kind.cls._frozen:
+        raise Refusal(
+            f"'{name}' cannot be assigned to; declare what changes with simkit.memory()", True
+        )
+    if field.shape:
+        array = script.call(getattr, owner, name)
+        assert isinstance(array.kind, Array)
+        alive = (part for each in script.site.alive for part in kinds.reachable(each))
+        is_aliased = any(part in (array.kind, value.kind) for part in alive)
+        return script.finish(library.rebind, array, value, is_aliased)
+    given, wanted = number(value.kind), Number(field.kind)
+    if given is None or "bif".index(given.letter) > "bif".index(wanted.letter):
+        remedy = "use simkit.memory(0.0)" if given else "let a number such as -1 stand for it"
+        raise Refusal(
+            f"'{name}' holds {field.kind.__name__}s but is given {refusals.describe(value.kind)}; {remedy}",
+            True,
+        )
+
+    def emit(out: Out, struct: Any, _: Any, new: Any) -> None:
+        held = kinds.INT if field.kind is bool else wanted
+        out.b.store(convert(out, new, value.kind, held), _cell(out, struct, field))
+
+    return Plan(NONE, emit)
+
+
+@rule(super)
+def _super(site: Site, cls: Known, instance: Kind) -> Plan:
+    script = Script(site, cls, instance)
+    if isinstance(instance, Known) and isinstance(instance.value, type):
+        made = site.routine.program.constants
+        return known(made.setdefault((cls, instance), super(cls.value, instance.value)))
+    return script.done(script.group(Super(cls.value), script.args[1]))
+
+
+@rule(object.__init__)
+def _no_init(site: Site, instance: Kind) -> Plan:
+    return Plan(NONE)
+
+
+@rule(hasattr)
+def _has(site: Site, kind: Kind, name: Known) -> Plan | None:
+    if isinstance(kind, Known):
+        return known(hasattr(kind.value, name.value))
+    if isinstance(kind, Pointer):
+        return known(hasattr(kind.cls, name.value))
+    return None if is_instance(kind) else known(hasattr(refusals.class_of(kind), name.value))

@@ -1,0 +1,160 @@
+"""Variables, closures, starred calls, errors and patterns."""
+
+import functools
+import operator
+from typing import Any
+
+from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler.calls import FALLBACKS, Bound, Keywords, kept
+from simkit.jit.compiler.flow import Closure
+from simkit.jit.compiler.kinds import BOOL, NONE, Either, Group, Heap, Kind, Known, Refusal
+from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD
+from simkit.jit.compiler.out import CATCHABLE, Out
+from simkit.jit.compiler.plans import Plan, Script, Site, known, raises, rule
+from simkit.jit.library import iterators
+from simkit.jit.machine import PRINTS
+from simkit.jit.rules import tuples
+
+_UNSET = Known(forms.UNSET)
+_NOT_SET = "it reads a variable that has no value yet"
+
+
+@rule(forms.copy, whole=True)
+def _copy(site: Site, kind: Kind) -> Plan:
+    return Plan(kind, lambda out, value: value, lent=True)
+
+
+@rule(forms.require, whole=True)
+def _require(site: Site, kind: Kind) -> Plan:
+    if kind == _UNSET:
+        return raises(None, _NOT_SET)
+    if not (isinstance(kind, Either) and _UNSET in kind.members):
+        return _copy(site, kind)
+    result = kinds.without(kind, _UNSET)
+
+    def emit(out: Out, value: Any) -> Any:
+        which = out.b.extract_value(value, 0)
+        out.fail(out.b.icmp_unsigned("==", which, BYTE(kind.members.index(_UNSET))), None, _NOT_SET)
+        return out.cast(value, kind, result)
+
+    return Plan(result, emit, lent=True)
+
+
+@rule(forms.closure, whole=True)
+def _closure(site: Site, code: Known, captured: Kind, defaults: Kind, by_name: Kind) -> Plan:
+    script = Script(site, code, captured, defaults, by_name)
+    source = site.routine.program.nested(code.value, site.routine.source)
+    return script.done(script.group(Closure(source), *script.args[1:]))
+
+
+@rule(forms.keywords, whole=True)
+def _keywords(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
+    script = Script(site, *values)
+    return script.done(script.group(Keywords(names), *(kept(script, v) for v in script.args)))
+
+
+@rule(functools.partial, whole=True)
+def _partial(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
+    script = Script(site, *values)
+    return script.done(script.group(Bound(names), *(kept(script, v) for v in script.args)))
+
+
+@rule(forms.spread)
+def _spread(site: Site, callee: Kind, row: Kind, *named: Kind) -> Plan:
+    script = Script(site, callee, row, *named)
+    if callee == Known(print):
+        return _print(site, names=())
+    if tuples.size(row) is None:
+        if callee in (Known(zip), Known(max), Known(min)) and not named:
+            return script.finish(
+                iterators.transposed if callee == Known(zip) else script.args[0], script.args[1]
+            )
+        raise Refusal(
+            f"`*` before {refusals.describe(row)} in a call does not compile; pass it whole, or name its items"
+        )
+    args, names = script.parts(script.args[1]), ()
+    for value in script.args[2:]:
+        if not (isinstance(value.kind, Group) and isinstance(value.kind.tag, Keywords)):
+            raise Refusal("`**` before a dict in a call does not compile; name the arguments")
+        args, names = args + script.parts(value), value.kind.tag.names
+    return script.finish(script.args[0], *args, names=names)
+
+
+@rule(print, breakpoint, whole=True)
+def _print(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
+    return raises(None, PRINTS)
+
+
+@rule(forms.attempt)
+def _attempt(site: Site, callee: Known, *args: Kind) -> Plan:
+    script = Script(site, callee, *args)
+    try:
+        return script.finish(*script.args)
+    except Refusal as refusal:
+        return raises(None, refusal.reason)
+
+
+@rule(forms.memo)
+def _memo(site: Site, cached: Known) -> Plan:
+    """A list for the function that is the same throughout one call of the entry."""
+    cells = site.routine.program.cells
+    kind = Heap(list, cells.setdefault((cached,), kinds.Cell()))
+
+    def emit(out: Out, _: Any) -> Any:
+        index = out.unit.memos.setdefault(cached, (heap.MEMOS + len(out.unit.memos), kind))[0]
+        place = heap.context_word(out, index)
+        with out.b.if_then(out.b.icmp_unsigned("==", out.load(POINTER, place), NULL)):
+            out.b.store(heap.new_row(out, kind), place)
+        return out.hold(kind, out.load(POINTER, place))
+
+    return Plan(kind, emit)
+
+
+@rule(forms.matches)
+def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
+    classes = [wanted] if tuples.size(wanted) is None or isinstance(wanted, Known) else wanted.items  # type: ignore[attr-defined]
+    if not all(isinstance(cls, Known) for cls in classes):
+        return None
+    codes = [
+        n
+        for n, cls in enumerate(CATCHABLE)
+        if cls and issubclass(cls, tuple(c.value for c in classes))
+    ]
+
+    def emit(out: Out, value: Any, _: Any) -> Any:
+        tests = (out.b.icmp_signed("==", out.b.extract_value(value, 0), WORD(n)) for n in codes)
+        return functools.reduce(out.b.or_, tests, BIT(0))
+
+    return Plan(BOOL, emit)
+
+
+@rule(forms.match_class)
+def _match_class(site: Site, subject: Kind, cls: Known, names: Known, count: Known) -> Plan:
+    if not issubclass(refusals.class_of(subject), cls.value):
+        return Plan(NONE)
+    script = Script(site, subject, cls, names, count)
+    if count.value and cls.value.__module__ == "builtins":
+        return script.finish(forms.pack, script.args[0])
+    wanted = (*getattr(cls.value, "__match_args__", ())[: count.value], *names.value)
+    return script.finish(forms.pack, *(script.call(getattr, script.args[0], n) for n in wanted))
+
+
+@rule(operator.itemgetter, operator.attrgetter)
+def _getter(site: Site, *keys: Kind, function: Any) -> Plan | None:
+    """Made of constants, a getter is itself one, so that it can pick from a mixed tuple."""
+    if not all(isinstance(key, Known) for key in keys):
+        return None
+    getters = site.routine.program.constants
+    return known(getters.setdefault((function, keys), function(*(key.value for key in keys))))  # type: ignore[attr-defined]
+
+
+def call_getter(site: Site, getter: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
+    if not isinstance(getter, (operator.itemgetter, operator.attrgetter)) or len(args) != 1:
+        return None
+    script, (cls, keys) = Script(site, *args), getter.__reduce__()[:2]  # type: ignore[misc]
+    get = operator.getitem if cls is operator.itemgetter else getattr
+    found = [script.call(get, script.args[0], key) for key in keys]
+    return script.done(found[0]) if len(found) == 1 else script.finish(forms.pack, *found)
+
+
+FALLBACKS.append(call_getter)

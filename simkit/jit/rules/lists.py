@@ -1,0 +1,112 @@
+"""Lists, tuples of any length and masks: the few operations that the rest is built from."""
+
+import operator
+from typing import Any
+
+from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler.calls import kept
+from simkit.jit.compiler.flow import is_unstarted
+from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Heap, Kind, Known, Mask
+from simkit.jit.compiler.layout import WORD, llvm
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, raises, rule
+from simkit.jit.rules import words
+from simkit.jit.rules.numbers import is_whole, word
+from simkit.jit.rules.tuples import position
+
+
+def as_row(kind: Kind) -> Heap | None:
+    if isinstance(kind, Known) and type(kind.value) in (list, tuple):
+        return kinds.table(kind.value)
+    return kind if isinstance(kind, Heap) and kind.is_row else None
+
+
+def _changeable(kind: Kind) -> Heap | Plan | None:
+    if isinstance(kind, Mask):
+        kind.cell.widen(words.CHANGED, NONE)  # the next pass finds a real list here
+        return raises(None, "it changes a list of cards")
+    if (row := as_row(kind)) is None or row.cls is tuple:
+        return None
+    if row.frozen:
+        raise refusals.constant_changed(row)
+    return row
+
+
+@rule(forms.new_list, whole=True)
+def _new(site: Site, *items: Kind) -> Plan:
+    script, kind = Script(site, *items), Heap(list, site.cell("list"))
+    row = script.apply(Plan(kind, lambda out: heap.new_row(out, kind)))
+    for item in script.args:
+        script.call(forms.append, row, item)
+    return script.done(row)
+
+
+@rule(forms.freeze)
+def _freeze(site: Site, row: Heap) -> Plan:
+    return Plan(Heap(tuple, row.cell), lambda out, value: value, lent=True)
+
+
+@rule(len)
+def _length(site: Site, kind: Kind) -> Plan | None:
+    if isinstance(kind, Mask):
+        return Plan(INT, words.popcount)
+    return (row := as_row(kind)) and Plan(INT, lambda out, value: heap.length(out, row, value))
+
+
+@rule(bool)
+def _has_members(site: Site, kind: Kind) -> Plan | None:
+    return (
+        Plan(BOOL, lambda out, v: out.b.icmp_signed("!=", v, WORD(0)))
+        if isinstance(kind, Mask)
+        else None
+    )
+
+
+@rule(operator.getitem)
+def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
+    if not is_whole(index):
+        return None
+
+    def member(out: Out, mask: Any, at: Any) -> Any:
+        place = position(out, word(out, at, index), words.popcount(out, mask))
+        return words.lowest(out, mask if index == Known(0) else words.nth_bit(out, mask, place))
+
+    if isinstance(kind, Mask):
+        return Plan(INT, member)
+    if (row := as_row(kind)) is None:
+        return None
+    item = row.cell[ITEM]
+
+    def emit(out: Out, value: Any, at: Any) -> Any:
+        value = out.cast(value, kind, row)
+        place = position(out, word(out, at, index), heap.length(out, row, value))
+        return out.hold(item, out.load(llvm(item), heap.item_place(out, row, value, place)))
+
+    return Plan(item, emit)
+
+
+@rule(operator.setitem, forms.append)
+def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
+    *index, item = rest
+    if not all(map(is_whole, index)) or not isinstance(row := _changeable(kind), Heap):
+        return None if not all(map(is_whole, index)) else row
+    if is_unstarted(item):
+        script = Script(site, kind, *rest)
+        return script.finish(function, *script.args[:-1], kept(script, script.args[-1]))
+    row.cell.widen(ITEM, item)
+
+    def emit(out: Out, value: Any, *given: Any) -> None:
+        new = out.cast(given[-1], item, held := row.cell[ITEM])
+        if not index:
+            return heap.append(out, row, value, new)
+        place = position(out, word(out, given[0], index[0]), heap.length(out, row, value))
+        return out.put(held, heap.item_place(out, row, value, place), out.hold(held, new))
+
+    return Plan(NONE, emit)
+
+
+@rule(forms.shrink)
+def _shrink(site: Site, kind: Kind, size: Kind) -> Plan | None:
+    if not isinstance(row := _changeable(kind), Heap):
+        return row
+    return Plan(NONE, lambda out, value, n: heap.shrink(out, row, value, word(out, n, size)))

@@ -1,0 +1,208 @@
+"""Iteration. A cursor lives in its loop's variable, so a loop over a generator allocates nothing.
+
+Only an iterator that is used twice, or stored in something, moves to the heap.
+"""
+
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from simkit.jit.compiler import emit, forms, heap, kinds, layout, refusals
+from simkit.jit.compiler.flow import Closure, Routine, Unstarted, is_unstarted
+from simkit.jit.compiler.kinds import INT, ITEM, Either, Group, Heap, Kind, Known, Mask, Refusal
+from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, rule
+from simkit.jit.rules import words
+from simkit.jit.rules.arrays import as_array
+from simkit.jit.rules.lists import as_row
+from simkit.jit.rules.objects import special
+
+_END, _ZERO = Known(forms.END), Value(Known(0))
+
+
+def _is_shared(kind: Kind) -> bool:
+    return isinstance(kind, Heap) and kind.cls is Iterator
+
+
+def _routine(site: Site, generator: Group) -> Routine:
+    return site.routine.program.routine(
+        generator.tag.source, generator.items, site.path, site.where
+    )
+
+
+def _start(out: Out, routine: Routine, generator: Group, value: Any) -> Any:
+    """A frame that holds the generator's arguments."""
+    given = {
+        name: out.cast(
+            out.cast(out.b.extract_value(value, i), generator.items[i], routine.args[i]),
+            routine.args[i],
+            routine.starts[0][name],
+        )
+        for i, name in enumerate(routine.graph.parameters)
+        if name in routine.starts[0]
+    }
+    slots = [
+        given[name]
+        if name in given and routine.starts[0][name] == kind
+        else layout.zero(llvm(kind))
+        for name, kind in emit.frame_slots(routine)
+    ]
+    return out.hold(frame := emit.frame(routine), out.group(frame, [WORD(0), *slots]))
+
+
+@rule(forms.cursor)
+def _cursor(site: Site, kind: Kind) -> Plan:
+    script = Script(site, kind)
+    (whole,) = script.args
+    if _is_shared(kind):
+        return script.done(whole)
+    if isinstance(kind, Mask):
+        return Plan(
+            Group("bits", (INT,)), lambda out, mask: out.group(Group("bits", (INT,)), [mask])
+        )
+    if isinstance(kind, Group) and isinstance(kind.tag, Unstarted):
+        if (routine := _routine(site, kind)).is_open:  # a frame cannot hold itself
+            return site.call(forms.share, kind)
+        return Plan(emit.frame(routine), lambda out, value: _start(out, routine, kind, value))
+    if refusals.class_of(kind) is range:
+        start, _, step = script.parts(whole)
+        parts = (script.cast(part, INT) for part in (start, script.call(len, whole), step))
+        return script.done(script.group("steps", *parts))
+    if (
+        isinstance(kind, Known)
+        and isinstance(kind.value, type)
+        and hasattr(kind.value, "__members__")
+    ):
+        return script.finish(forms.cursor, site.routine.program.members_of(kind.value))
+    if found := special(script, whole, "__iter__"):
+        return script.finish(forms.cursor, script.call(found))
+    if isinstance(kind, Known) and type(kind.value) is str:
+        return (
+            script.finish(forms.cursor, tuple(kind.value))
+            if len(kind.value) < 9
+            else _indexed(script, kinds.TEXT)
+        )
+    if held := as_row(kind) or as_array(kind):
+        return _indexed(script, held)
+    if kind is kinds.TEXT or issubclass(refusals.class_of(kind), tuple):
+        return _indexed(script, kinds.general(kind))
+    raise Refusal(
+        f"{refusals.describe(kind)} cannot be looped over; for a set of cards, use petir.cards(mask)"
+    )
+
+
+def _indexed(script: Script, held: Kind) -> Plan:
+    return script.done(
+        script.group("index", script.cast(script.args[0], held), script.cast(_ZERO, INT))
+    )
+
+
+@rule(forms.take, whole=True)
+def _take(site: Site, kind: Kind) -> Plan:
+    if isinstance(kind, Either):
+        plans = [_take(site, member) for member in kind.members]
+        result = kinds.either(plan.result for plan in plans)
+
+        def any_member(out: Out, place: Any) -> Any:
+            def case(index: int) -> Any:
+                part = out.field(llvm(kind), place, layout.place(kind, index))
+                return out.cast(out.run(plans[index], part), plans[index].result, result)
+
+            return out.switch(out.load(layout.BYTE, place), len(plans), case, result)
+
+        return Plan(result, any_member, in_place=True)
+    if isinstance(kind, Heap):
+        return _from_heap(kind)
+    assert isinstance(kind, Group)
+    if isinstance(routine := kind.tag, Routine):
+        produced = emit.produced(routine)
+        return Plan(
+            produced,
+            lambda out, at: out.invoke(out.unit.function_of(routine), llvm(produced), at),
+            in_place=True,
+        )
+    return _from_group(site, kind)
+
+
+def _from_group(site: Site, kind: Group) -> Plan:
+    item: Kind = INT
+    if kind.tag == "index":
+        length, get = site.call(len, kind.items[0]), site.call(operator.getitem, kind.items[0], INT)
+        item = get.result
+    result = kinds.join(item, _END)
+
+    def write(out: Out, place: Any) -> Any:
+        b, places = out.b, [out.field(llvm(kind), place, i) for i in range(len(kind.items))]
+        first, *rest = map(out.load, map(llvm, kind.items), places)
+
+        def advance() -> Any:
+            if kind.tag == "bits":
+                b.store(b.and_(first, b.sub(first, WORD(1))), places[0])
+                found = words.lowest(out, first)
+            elif kind.tag == "steps":
+                b.store(b.add(first, rest[1]), places[0])
+                b.store(b.sub(rest[0], WORD(1)), places[1])
+                found = first
+            else:
+                b.store(b.add(rest[0], WORD(1), flags=["nsw", "nuw"]), places[1])
+                found = out.run(get, first, rest[0])
+                found = out.hold(item, found) if get.lent else found
+            return out.cast(found, item, result)
+
+        if kind.tag == "index":
+            has_more = b.icmp_signed(
+                "<", rest[0], out.cast(out.run(length, first), length.result, INT)
+            )
+        else:
+            has_more = b.icmp_signed("!=", first if kind.tag == "bits" else rest[0], WORD(0))
+        return out.choose(has_more, advance, lambda: out.cast(out.nothing, _END, result), result)
+
+    return Plan(result, write, in_place=True)
+
+
+def _from_heap(kind: Heap) -> Plan:
+    result = kinds.join(kind.cell[ITEM], _END)
+
+    def write(out: Out, place: Any) -> Any:
+        shared = out.load(POINTER, place)
+        advance = out.load(POINTER, out.field(layout.body(kind), shared, layout.ADVANCE))
+        return out.invoke(heap.callable_as(advance, STATUS, *[POINTER] * 3), llvm(result), shared)
+
+    return Plan(result, write, in_place=True)
+
+
+@rule(forms.share)
+def _share(site: Site, kind: Kind) -> Plan:
+    if not is_unstarted(kind):
+        return Plan(kind, lambda out, value: value, lent=True)
+    assert isinstance(kind, Group)
+    routine, shared = _routine(site, kind), Heap(Iterator, site.cell("iterator"))
+    shared.cell.widen(ITEM, routine.result)
+    tags = [part.tag for part in kinds.reachable(kind) if isinstance(part, Group)]
+    if any(isinstance(tag, (Closure, Unstarted)) and tag.source.code.co_freevars for tag in tags):
+        shared.cell.widen("captures", kinds.NONE)
+
+    def write(out: Out, value: Any) -> Any:
+        frame, produced = emit.frame(routine), emit.produced(routine)
+        whole = struct(WORD, POINTER, POINTER, llvm(frame))
+
+        def destroy(out: Out, block: Any) -> None:
+            out.clear(frame, out.field(whole, block, layout.CURSOR))
+
+        def advance(out: Out, _: Any, result: Any, block: Any) -> None:
+            function, place = out.unit.function_of(routine), out.field(whole, block, layout.CURSOR)
+            item = out.invoke(function, llvm(produced), place)
+            out.b.store(out.cast(item, produced, kinds.join(shared.cell[ITEM], _END)), result)
+
+        block = heap.allocate(out, heap.size_of(out, whole))
+        parts = (
+            out.helper(("end", routine), heap.VOID, [POINTER], destroy),
+            out.helper(("advance", routine, shared), STATUS, [POINTER] * 3, advance),
+            _start(out, routine, kind, value),
+        )
+        for index, part in enumerate(parts, layout.DESTROY):
+            out.b.store(part, out.field(whole, block, index))
+        return block
+
+    return Plan(shared, write)

@@ -1,0 +1,245 @@
+"""Classes: making instances, asking what a value is, and operators as special methods."""
+
+import copy
+import dataclasses
+import enum
+import inspect
+import operator
+from typing import Any
+
+from simkit.jit import reach
+from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler.calls import FALLBACKS, kept
+from simkit.jit.compiler.kinds import BOOL, INT, Group, Heap, Kind, Known, Refusal
+from simkit.jit.compiler.layout import DATA, WORD
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, rule
+from simkit.jit.library import syntax
+from simkit.jit.rules import tuples
+from simkit.jit.rules.arrays import as_array
+from simkit.jit.rules.attributes import MISSING, bind, is_instance, lookup
+from simkit.jit.rules.numbers import number
+
+_MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
+_SINGLE = {
+    function: function.__name__
+    for function in (
+        *(operator.getitem, operator.setitem, operator.delitem, operator.contains),
+        *(operator.neg, operator.pos, operator.invert, len, abs, bool, int, float, reversed),
+    )
+}
+_UNHEARD_OF = ("__new__", "__del__", "__getattribute__")
+
+
+def special(script: Script, owner: Value, name: str) -> Value | None:
+    """A special method, bound."""
+    found = lookup(owner.kind, name)
+    return None if found is MISSING or found is None else bind(script, owner, found)
+
+
+def _answer(site: Site, name: str, args: tuple[Kind, ...], swapped: bool = False) -> Plan | None:
+    script = Script(site, *args)
+    owner, *rest = script.args[::-1] if swapped else script.args
+    if (method := special(script, owner, f"__{name}__")) is None:
+        return None
+    plan = script.finish(method, *rest)
+    return None if plan.result == Known(NotImplemented) else plan
+
+
+def _operate(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
+    if names or not args or not isinstance(function, (type, type(len))):
+        return None
+    script = Script(site, *args)
+    if function in _SINGLE:
+        plan = _answer(site, _SINGLE[function], args)
+        if plan and function in (bool, operator.contains) and plan.result != BOOL:
+            return script.finish(bool, script.apply(plan, *script.args))
+        return plan or _by_default(script, function)
+    if function not in refusals.SYMBOLS or len(args) != 2:
+        return None
+    name = function.__name__.rstrip("_")
+    if plan := _answer(site, name, args):
+        return plan
+    if name[0] == "i":
+        return site.call(getattr(operator, f"__{name[1:]}__"), *args)
+    if plan := _answer(site, _MIRRORED.get(name, f"r{name}"), args, swapped=True):
+        return plan
+    if name not in ("eq", "ne") or any(map(as_array, args)) or all(map(_is_texty, args)):
+        return None
+    if name == "ne":
+        return script.finish(operator.not_, script.call(operator.eq, *script.args))
+    is_opaque = [isinstance(k, Known) and not _compares_by_identity(k.value) for k in args]
+    if any(is_opaque) or isinstance(args[0], kinds.Pointer):
+        return None
+    return site.call(operator.is_, *args) if not any(map(number, args)) else known(False)
+
+
+def _is_texty(kind: Kind) -> bool:
+    return issubclass(refusals.class_of(kind), str)
+
+
+def _compares_by_identity(value: Any) -> bool:
+    """Whether `==` with a value of another class is sure to be false."""
+    is_data = kinds.general(Known(value)) != Known(value) or isinstance(value, (str, enum.Enum))
+    return is_data or type(value).__eq__ is object.__eq__
+
+
+def _by_default(script: Script, function: Any) -> Plan | None:
+    first = script.args[0]
+    if function is operator.contains and not _is_texty(first.kind):
+        return script.finish(syntax.is_among, *script.args)
+    if function is not bool or len(script.args) > 1:
+        return None
+    if (
+        isinstance(first.kind, Known)
+        and not kinds.is_users_class(type(first.kind.value))
+        and not as_array(first.kind)
+    ):
+        return known(bool(first.kind.value))
+    if hasattr(refusals.class_of(first.kind), "__len__"):
+        return script.finish(operator.ne, script.call(len, first), 0)
+    return known(True)
+
+
+def _construct(site: Site, cls: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
+    if not isinstance(cls, type):
+        return None
+    script = Script(site, *args)
+    if issubclass(cls, BaseException):
+        texts = [kind.value for kind in args if isinstance(kind, Known)]
+        return known(cls(*texts) if cls is forms.Unsure else cls)
+    if issubclass(cls, enum.Enum) and not issubclass(cls, enum.Flag):
+        return script.finish(syntax.member, site.routine.program.members_of(cls), *script.args)
+    if issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        return _named_tuple(script, cls, script.args, names)
+    is_library = cls.__module__.startswith("simkit.jit.library.")
+    if not (is_library or kinds.is_users_class(cls)) or inspect.isabstract(cls):
+        return None
+    for name in _UNHEARD_OF:
+        if any(name in vars(parent) for parent in cls.__mro__[:-1]):
+            raise Refusal(f"a class with {name} does not compile; do its work in __init__")
+    kind = Heap(cls, site.cell(cls))
+    instance = script.apply(Plan(kind, lambda out: heap.new_instance(out, kind)))
+    init = lookup(kind, "__init__")
+    script.call(object.__init__ if init is MISSING else init, instance, *script.args, names=names)
+    return script.done(instance)
+
+
+def _named_tuple(script: Script, cls: Any, given: list[Value], names: Any) -> Plan:
+    cut = len(given) - len(names)
+    try:
+        made = cls(*given[:cut], **dict(zip(names, given[cut:], strict=True)))
+    except TypeError:
+        raise Refusal(f"the arguments do not fit {cls.__name__}()") from None
+    items = [item if isinstance(item, Value) else Value(Known(item)) for item in made]
+    return script.done(script.group(cls, *(kept(script, item) for item in items)))
+
+
+@rule(forms.replace, dataclasses.replace)
+def _replace(site: Site, kind: Kind, *changes: Kind, names: tuple[str, ...]) -> Plan | None:
+    script, cls = Script(site, kind, *changes), refusals.class_of(kind)
+    if not (hasattr(cls, "_fields") or dataclasses.is_dataclass(cls)):
+        return None
+    fields = getattr(cls, "_fields", None) or [f.name for f in dataclasses.fields(cls) if f.init]
+    values = {name: script.call(getattr, script.args[0], name) for name in fields}
+    values |= dict(zip(names, script.args[1:], strict=True))
+    return script.finish(cls, *values.values(), names=tuple(values))
+
+
+@rule(copy.copy)
+def _copy(site: Site, kind: Kind) -> Plan | None:
+    script = Script(site, kind)
+    if kinds.is_users_class(refusals.class_of(kind)) or isinstance(kind, kinds.Pointer):
+        return None
+    method = special(script, script.args[0], "copy")
+    return method and script.finish(method)
+
+
+@rule(isinstance)
+def _is_a(site: Site, kind: Kind, classes: Kind) -> Plan | None:
+    wanted = classes.items if isinstance(classes, Group) else [classes]
+    values = tuple(each.value for each in wanted if isinstance(each, Known))
+    return (
+        known(issubclass(refusals.class_of(kind), values)) if len(values) == len(wanted) else None
+    )
+
+
+@rule(type)
+def _type(site: Site, kind: Kind) -> Plan:
+    return known(refusals.class_of(kind))
+
+
+@rule(callable)
+def _callable(site: Site, kind: Kind) -> Plan:
+    return known(any("__call__" in vars(cls) for cls in refusals.class_of(kind).__mro__))
+
+
+@rule(operator.not_)
+def _not(site: Site, kind: Kind) -> Plan:
+    script = Script(site, kind)
+    truth = script.call(bool, *script.args)
+    if isinstance(truth.kind, Known):
+        return script.done(Value(Known(not truth.kind.value)))
+    return script.done(script.apply(Plan(BOOL, lambda out, value: out.b.not_(value)), truth))
+
+
+@rule(operator.is_, whole=True)
+def _is(site: Site, left: Kind, right: Kind) -> Plan | None:
+    if (
+        isinstance(left, kinds.Either)
+        and isinstance(right, Known)
+        and kinds.general(right) == right
+    ):
+        if right not in left.members:
+            return known(False)
+        which = left.members.index(right)
+        return Plan(
+            BOOL,
+            lambda out, v, _: out.b.icmp_unsigned(
+                "==", tag := out.b.extract_value(v, 0), tag.type(which)
+            ),
+        )
+    return site.call(forms.same, left, right)
+
+
+@rule(forms.same)
+def _same(site: Site, left: Kind, right: Kind) -> Plan:
+    if isinstance(left, Known) and isinstance(right, Known):
+        return known(left.value is right.value)
+    a, b = kinds.general(left), kinds.general(right)
+    if refusals.class_of(a) is not refusals.class_of(b):
+        return known(False)
+    script = Script(site, left, right)
+    if a == b == BOOL:
+        return script.finish(operator.eq, *script.args)
+    if not all(isinstance(kind, (Heap, kinds.Pointer)) for kind in (a, b)):
+        raise Refusal(f"`is` does not compile for {refusals.describe(a)}; write ==")
+    return script.finish(operator.eq, *(script.call(forms.identity, each) for each in script.args))
+
+
+@rule(forms.identity)
+def _identity(site: Site, kind: Kind) -> Plan:
+    if not isinstance(held := kinds.general(kind), (Heap, kinds.Pointer)):
+        return known(0)
+
+    def emit(out: Out, value: Any) -> Any:
+        pointer = out.cast(value, kind, held)
+        return out.b.ptrtoint(
+            pointer if isinstance(held, Heap) else out.b.extract_value(pointer, DATA), WORD
+        )
+
+    return Plan(INT, emit)
+
+
+@rule(forms.fixed)
+def _is_fixed(site: Site, kind: Kind) -> Plan:
+    return known(tuples.size(kind) is not None)
+
+
+@rule(forms.defines)
+def _defines(site: Site, kind: Kind, name: Known) -> Plan:
+    is_ours = reach.is_own(getattr(found := lookup(kind, name.value), "__module__", None))
+    return known(found is not MISSING and found is not None and (is_instance(kind) or not is_ours))
+
+
+FALLBACKS += [_operate, _construct]

@@ -1,0 +1,108 @@
+"""Tuples of a known length, ranges and slices. All are copied whole, and never allocate."""
+
+import operator
+from typing import Any
+
+from simkit.jit.compiler import forms, kinds
+from simkit.jit.compiler.calls import kept
+from simkit.jit.compiler.kinds import INT, NONE, Group, Kind, Known, Refusal
+from simkit.jit.compiler.layout import WORD
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
+from simkit.jit.library import syntax
+from simkit.jit.rules.numbers import is_whole, word
+
+
+def size(kind: Kind) -> int | None:
+    """A tuple's length, if that is known."""
+    if isinstance(kind, Known) and isinstance(kind.value, tuple):
+        return len(kind.value)
+    return len(kind.items) if isinstance(kind, Group) and kind.is_tuple else None
+
+
+def position(out: Out, index: Any, length: Any, checked: bool = True) -> Any:
+    """Where an index leads, counting negative ones from the end."""
+    b = out.b
+    place = b.select(b.icmp_signed("<", index, WORD(0)), b.add(index, length), index)
+    if checked:
+        out.fail(b.icmp_unsigned(">=", place, length), IndexError, "an index is out of range")
+    return place
+
+
+@rule(forms.pack, whole=True)
+def _pack(site: Site, *items: Kind) -> Plan:
+    script = Script(site, *items)
+    return script.done(script.group(tuple, *(kept(script, item) for item in script.args)))
+
+
+@rule(forms.splice)
+def _splice(site: Site, row: Kind, more: Kind, is_starred: Known) -> Plan:
+    script = Script(site, row, more, is_starred)
+    first, second, _ = script.args
+    if not is_starred.value:
+        second = script.call(forms.pack, second)
+    if size(row) is None or size(second.kind) is None:
+        return script.finish(operator.add, first, script.call(tuple, second))
+    return script.finish(forms.pack, *script.parts(first), *script.parts(second))
+
+
+@rule(forms.unpack)
+def _unpack(site: Site, row: Kind, count: Known) -> Plan:
+    script = Script(site, row, count)
+    if size(row) == count.value:
+        return script.done(script.group(tuple, *script.parts(script.args[0])))
+    if size(row) is not None:
+        return raises(ValueError, "it unpacks the wrong number of values")
+    items = script.call(syntax.exactly, *script.args)
+    return script.finish(
+        forms.pack, *(script.call(operator.getitem, items, i) for i in range(count.value))
+    )
+
+
+@rule(len)
+def _length(site: Site, row: Kind) -> Plan | None:
+    return None if size(row) is None else known(size(row))
+
+
+@rule(operator.getitem)
+def _item(site: Site, row: Kind, index: Kind) -> Plan | None:
+    if not (isinstance(row, Group) and row.is_tuple):
+        return None
+    script = Script(site, row, index)
+    if isinstance(index, Known) and isinstance(index.value, slice):
+        return script.done(script.group(tuple, *script.parts(script.args[0])[index.value]))
+    if not is_whole(index):
+        return None
+    if isinstance(index, Known) and -len(row.items) <= index.value < len(row.items):
+        return script.done(script.parts(script.args[0])[index.value])
+    if not row.items or isinstance(index, Known):
+        return raises(IndexError, "an index is out of range")
+    result = kinds.either(row.items)
+
+    def emit(out: Out, values: Any, at: Any) -> Any:
+        def case(number: int) -> Any:
+            return out.cast(out.b.extract_value(values, number), row.items[number], result)
+
+        place = position(out, word(out, at, index), WORD(len(row.items)))
+        return out.switch(place, len(row.items), case, result)
+
+    return Plan(result, emit, lent=True)
+
+
+@rule(slice)
+def _slice(site: Site, *args: Kind) -> Plan:
+    script = Script(site, *args)
+    given = [Value(NONE), *script.args] if len(args) == 1 else script.args
+    return script.done(script.group(slice, *[*given, Value(NONE)][:3]))
+
+
+@rule(range)
+def _range(site: Site, first: Kind, *more: Kind) -> Plan:
+    script = Script(site, first, *more)
+    if len(more) > 2:
+        raise Refusal("range() takes at most three arguments")
+    given = [script.call(operator.index, arg) for arg in script.args]
+    if len(given) == 3:
+        script.call(syntax.check_step, given[2])
+    bounds = [*[Value(Known(0))] * (not more), *given, Value(Known(1))][:3]
+    return script.done(script.group(range, *(script.cast(bound, INT) for bound in bounds)))

@@ -1,0 +1,157 @@
+"""The compiled twins of `primitives`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+
+from simkit.jit import machine, primitives
+from simkit.jit.compiler import heap
+from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Heap, Kind, Known, Mask, Pointer
+from simkit.jit.compiler.layout import BIT, BYTE, DATA, NULL, POINTER, WORD
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, known, rule
+from simkit.jit.library import syntax
+from simkit.jit.rules.numbers import is_whole, number, word
+
+CHANGED = "changed"
+"""The field of a `Mask`'s cell that says that some code changes the list."""
+
+_WIDE = ir.IntType(128)
+
+
+def _on_words(primitive: Any) -> Callable[[Any], Any]:
+    def register(write: Callable[..., Any]) -> Callable[..., Any]:
+        @rule(primitive)
+        def make(site: Site, *args: Kind) -> Plan | None:
+            if not all((found := number(kind)) and found.letter != "f" for kind in args):
+                return None
+            return Plan(INT, lambda out, *values: write(out, *map(word, [out] * 3, values, args)))
+
+        return write
+
+    return register
+
+
+@_on_words(primitives.wrap)
+def _wrap(out: Out, value: Any) -> Any:
+    return value
+
+
+@_on_words(primitives.byte)
+def _byte(out: Out, value: Any) -> Any:
+    return out.b.sext(out.b.trunc(value, BYTE), WORD)
+
+
+@_on_words(primitives.times)
+def _times(out: Out, a: Any, b: Any, plus: Any) -> Any:
+    return out.b.add(out.b.mul(a, b), plus)
+
+
+@_on_words(primitives.shift_right)
+def _shift_right(out: Out, value: Any, places: Any) -> Any:
+    return out.b.lshr(value, places)
+
+
+@_on_words(primitives.multiply_high)
+def _multiply_high(out: Out, x: Any, y: Any) -> Any:
+    product = out.b.mul(out.b.zext(x, _WIDE), out.b.zext(y, _WIDE))
+    return out.b.trunc(out.b.lshr(product, _WIDE(64)), WORD)
+
+
+@_on_words(primitives.popcount)
+def popcount(out: Out, mask: Any) -> Any:
+    return out.native("llvm.ctpop.i64", WORD, mask)
+
+
+@_on_words(primitives.lowest)
+def lowest(out: Out, mask: Any) -> Any:
+    return out.native("llvm.cttz.i64", WORD, mask, BIT(0))
+
+
+@_on_words(primitives.width)
+def _width(out: Out, mask: Any) -> Any:
+    return out.b.sub(WORD(64), out.native("llvm.ctlz.i64", WORD, mask, BIT(0)))
+
+
+@_on_words(primitives.nth_bit)
+def nth_bit(out: Out, mask: Any, n: Any) -> Any:
+    b = out.b
+    if machine.has_fast_pdep():
+        return out.native("llvm.x86.bmi.pdep.64", WORD, b.shl(WORD(1), n), mask)
+    b.store(mask, rest := out.alloca(WORD))
+    with out.count(WORD(0), n):
+        b.store(b.and_(bits := b.load(rest), b.sub(bits, WORD(1))), rest)
+    return b.and_(bits := b.load(rest), b.neg(bits))
+
+
+@_on_words(primitives.select)
+def _select(out: Out, condition: Any, if_true: Any, if_false: Any) -> Any:
+    choice = out.b.select(out.b.icmp_signed("!=", condition, WORD(0)), if_true, if_false)
+    choice.set_metadata("unpredictable", out.unit.module.add_metadata([]))
+    return choice
+
+
+@_on_words(primitives.call)
+def _call(out: Out, entry: Any, a: Any, b: Any) -> Any:
+    return heap.call_pointer(out, out.b.inttoptr(entry, POINTER), WORD, a, b)
+
+
+@rule(primitives.members)
+def _members(site: Site, kind: Kind) -> Plan | None:
+    if not is_whole(kind):
+        return None
+    script, cell = Script(site, kind), site.cell("members")
+    bits = Plan(Mask(cell), lambda out, value: word(out, value, kind))
+    if CHANGED not in cell.fields:
+        return bits
+    cell.widen(ITEM, INT)
+    row = script.apply(Plan(made := Heap(list, cell), lambda out: heap.new_row(out, made)))
+    script.call(syntax.extend, row, script.apply(bits, *script.args))
+    return script.done(row)
+
+
+@rule(primitives.new)
+def _new(site: Site, cls: Known) -> Plan:
+    kind = Pointer(cls.value)
+    return Plan(
+        kind, lambda out, _: out.group(kind, heap.allocate_data(out, WORD(8 * kind.cls._size)))
+    )
+
+
+@rule(primitives.at)
+def _at(site: Site, cls: Known, location: Kind) -> Plan:
+    def emit(out: Out, _: Any, value: Any) -> Any:
+        return out.group(
+            Pointer(cls.value), [NULL, out.b.inttoptr(word(out, value, location), POINTER)]
+        )
+
+    return Plan(Pointer(cls.value), emit)
+
+
+@rule(primitives.address)
+def _address(site: Site, kind: Kind) -> Plan | None:
+    if not isinstance(kind, (Array, Pointer)):
+        return None
+    return Plan(INT, lambda out, value: out.b.ptrtoint(out.b.extract_value(value, DATA), WORD))
+
+
+@rule(primitives.overwrite)
+def _overwrite(site: Site, target: Kind, source: Kind) -> Plan | None:
+    if not (isinstance(target, Pointer) and isinstance(source, Pointer)):
+        return None
+    if not (issubclass(target.cls, source.cls) or issubclass(source.cls, target.cls)):
+        return None
+    size = WORD(8 * min(target.cls._size, source.cls._size))
+
+    def emit(out: Out, *structs: Any) -> None:
+        places = (out.b.extract_value(struct, DATA) for struct in structs)
+        out.native("llvm.memmove.p0.p0.i64", heap.VOID, *places, size, BIT(0))
+
+    return Plan(NONE, emit)
+
+
+@rule(primitives.as_move)
+def _as_move(site: Site, answer: Kind) -> Plan:
+    found = number(answer)
+    return site.call(int, answer) if found and found.letter == "i" else known(-1)
