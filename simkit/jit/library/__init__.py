@@ -1,0 +1,13 @@
+"""Python's built-ins and standard library, written in Python for the compiler to compile.
+
+A function here is compiled anew for each kind of argument, so tests such as `isinstance` and
+`is None` cost nothing, and the branch that is not taken need not compile. To return
+`NotImplemented` is to decline. Each must act as its namesake does, down to the order among ties.
+"""
+
+import importlib
+
+
+def load() -> None:
+    for name in "arithmetic iterators sequences dicts sets tools arrays syntax".split():
+        importlib.import_module(f"{__name__}.{name}")

@@ -1,0 +1,122 @@
+"""What pieces of syntax come down to, and text."""
+
+import operator
+from typing import Any
+
+from simkit.jit.compiler.forms import Unsure, append
+from simkit.jit.library.registry import methods_of, stands_for
+
+
+class Box:
+    """A variable that a function shares with its closures."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def extend(row: Any, more: Any) -> None:
+    if isinstance(more, list):
+        for index in range(len(more)):  # it may be the same list
+            append(row, more[index])
+    else:
+        for item in more:
+            append(row, item)
+
+
+def exactly(items: Any, count: int) -> Any:
+    if isinstance(items, (list, tuple)):
+        row = items
+    else:
+        row = []
+        for item in items:
+            append(row, item)
+            if len(row) > count:
+                break
+    if len(row) != count:
+        raise ValueError
+    return row
+
+
+def at_least(items: Any, count: int) -> Any:
+    row = list(items)
+    if len(row) < count:
+        raise ValueError
+    return row
+
+
+def is_among(items: Any, wanted: Any) -> bool:
+    for item in items:
+        if item == wanted:
+            return True
+    return False
+
+
+def is_sequence(subject: Any) -> bool:
+    return isinstance(subject, (list, tuple, range))
+
+
+def member(members: Any, value: Any) -> Any:
+    for each in members:
+        if each.value == value or each is value:
+            return each
+    raise Unsure("it looks up a value that its enum does not have")
+
+
+def check_step(step: int) -> None:
+    if step == 0:
+        raise ValueError
+
+
+def bounds(cut: Any, length: int) -> tuple[int, int, int]:
+    """A slice's start, step and count."""
+    step = 1 if cut.step is None else operator.index(cut.step)
+    check_step(step)
+    low, high = (0, length) if step > 0 else (-1, length - 1)
+    start = _clamp(cut.start, length, low, high, low if step > 0 else high)
+    stop = _clamp(cut.stop, length, low, high, high if step > 0 else low)
+    return start, step, len(range(start, stop, step))
+
+
+def _clamp(index: Any, length: int, low: int, high: int, default: int) -> int:
+    if index is None:
+        return default
+    place = operator.index(index)
+    return max(place + length, low) if place < 0 else min(place, high)
+
+
+def concatenate(parts: Any) -> str:
+    return Text.join("", parts)
+
+
+@stands_for(format)
+def _format(value: Any, layout: str = "") -> str:
+    if layout == "" and type(value) in (str, int):
+        return str(value)
+    raise Unsure("it formats text; use numbers or tuples as keys")
+
+
+@stands_for(str)
+def _text(value: Any) -> Any:
+    return value if type(value) is str else NotImplemented
+
+
+@stands_for(repr, ascii)
+def _show(value: Any) -> str:
+    raise Unsure("it formats text; use numbers or tuples as keys")
+
+
+@methods_of(str)
+class Text:
+    def join(self: Any, parts: Any) -> Any:
+        joined, is_first = "", True
+        for part in parts:
+            joined, is_first = part if is_first else joined + self + part, False
+        return joined
+
+    def __int__(self: Any) -> int:
+        value = 0 if self else -1
+        for digit in self:
+            value = 10 * value + ord(digit) - 48 if value >= 0 and "0" <= digit <= "9" else -1
+        if value < 0:
+            raise Unsure("int() is given text that is more than digits")
+        return value
