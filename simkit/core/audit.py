@@ -1,0 +1,204 @@
+"""Makes a sample of a compiled strategy's decisions again in plain Python, and compares.
+
+The sample has a fixed seed, and its size is counted in lines of Python, so the outcome does not
+depend on the machine's pace.
+"""
+
+import contextlib
+import io
+import sys
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simkit.core import surroundings
+from simkit.core.match import Match
+from simkit.core.player import Fault, Player
+from simkit.core.seat import BaseView, Seat, is_legal
+from simkit.errors import StrategyError
+from simkit.jit import reach
+from simkit.jit.kernel import Code
+from simkit.jit.primitives import address, call, lowest
+from simkit.jit.rng import Rng, random_bit
+from simkit.jit.struct import Ints
+
+SEED = 0
+_GAMES, _POSITIONS = 6, 300  # at most; positions are for each game
+_LINES = 60_000
+_LINES_EACH = 10_000
+_FEWEST, _LINES_IF_SLOW = 3, 3_000_000  # real choices, and what may be spent to see that many
+_SHAKES = 64
+
+
+@dataclass
+class Outcome:
+    compared: int = 0
+    near_ties: int = 0
+    difference: str = ""
+    """The first position in which the two disagree, with what each did."""
+    failure: int = 0
+    """What machine code answered, if it left more than one decision to plain Python."""
+    is_finished: bool = True
+
+
+class _Position(NamedTuple):
+    view: BaseView
+    before: Ints
+    answer: int
+    after: Ints
+
+
+class _Enough(BaseException):
+    """Not an `Exception`, so that a strategy's own `except` lets it pass."""
+
+
+class _Recorder(Player):
+    """Every other seat plays at random, which leads to more varied positions."""
+
+    def __init__(self, match: Match, number: int) -> None:
+        super().__init__(match.entrants[0], match.game)
+        self.positions: list[_Position] = []
+        self._number, self._rng = number, Rng.seeded(number)
+
+    def move(self, view: BaseView, row: Ints) -> int:
+        if len(self.positions) == _POSITIONS:
+            raise _Enough
+        if (view.seat + self._number) % 2 == 0:
+            before, code = row.copy(), self.entrant.program.code(type(view))
+            answer = call(code.address, address(view), address(row))
+            self.positions.append(_Position(view, before, answer, row.copy()))
+            if is_legal(view.legal, answer):
+                return answer
+        return lowest(random_bit(view.legal, self._rng))
+
+
+def audit(match: Match) -> Outcome:
+    """Of the match's one entrant."""
+    auditor = _Auditor(match)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            auditor.run()
+    except StrategyError:  # it never moves, which the run itself will report
+        auditor.outcome.is_finished = False
+    return auditor.outcome
+
+
+class _Auditor:
+    def __init__(self, match: Match) -> None:
+        self.match, self.outcome = match, Outcome()
+        self.player, self.program = Player(match.entrants[0], match.game), match.entrants[0].program
+        self.code = self.program.code(match.game.view_type)
+        self.users = match.entrants[0].modules
+        self.ours = {*filter(reach.is_own, sys.modules)} - {reach.__name__, surroundings.__name__}
+        self.lines = self.choices = self.given_up = self.handed = 0
+
+    def run(self) -> None:
+        positions: list[_Position] = []
+        for number in range(_GAMES):
+            recorder = _Recorder(self.match, number)
+            with contextlib.suppress(_Enough):
+                self.match.play_through(recorder, SEED, number)
+            positions = recorder.positions
+            failed = [p for p in positions if self.code.failure(p.answer)]
+            mixed = sorted(enumerate(positions), key=lambda each: each[0] * 0.618034 % 1)
+            for position in (
+                *failed[:4],
+                *(p for _, p in mixed if not self.code.failure(p.answer)),
+            ):
+                if self.lines < _LINES and not self.is_decided:
+                    self.compare(position, _LINES_EACH)
+            if self.lines >= _LINES or self.is_decided:
+                break
+        # A searcher has least to do towards the end.
+        for position in (p for p in reversed(positions) if p.view.legal.bit_count() > 1):
+            is_short = self.choices < _FEWEST or self.given_up > self.choices
+            if is_short and self.lines < _LINES_IF_SLOW and not self.is_decided:
+                self.given_up = 0 if self.compare(position, _LINES_IF_SLOW - self.lines) else 1
+
+    @property
+    def is_decided(self) -> bool:
+        return bool(self.outcome.difference or self.outcome.failure)
+
+    @contextlib.contextmanager
+    def counting(self, allowed: int) -> Iterator[None]:
+        last, tracer = self.lines + allowed, sys.gettrace()
+
+        def count(*_: Any) -> Any:
+            self.lines += 1
+            if self.lines > last:
+                raise _Enough
+            return count
+
+        def enter(frame: FrameType, *_: Any) -> Any:
+            """A call into simkit is one line. Libraries are left out: first calls do more."""
+            module = frame.f_globals.get("__name__")
+            self.lines += module in self.ours
+            return count if module in self.users else None
+
+        sys.settrace(enter)
+        try:
+            yield
+        finally:
+            sys.settrace(tracer)
+
+    def compare(self, position: _Position, allowed: int) -> bool:
+        """False if plain Python needs more lines than it is allowed."""
+        view, row = position.view, position.before.copy()
+        strategy, move = self.player.self_from(row), None
+        try:
+            with self.counting(allowed):
+                move = self.player.plain_move(strategy, view, row)
+        except _Enough:
+            self.given_up += 1
+            return False
+        except Fault as fault:
+            said = fault.what
+        if not is_legal(view.legal, position.answer) and (
+            move is None or self.code.failure(position.answer)
+        ):
+            self.handed += move is not None
+            self.outcome.failure = position.answer if self.handed > 1 else 0
+            return True
+        self.outcome.compared += 1
+        self.choices += view.legal.bit_count() > 1
+        if move is not None:
+            said = f"plays {self.match.game.move_name(move)}"
+            if not (unlike := self.unlike(position, move, row, strategy)):
+                return True
+            if self.code.is_inexact and self.is_near_tie(position, move, row, strategy):
+                self.outcome.near_ties += 1
+                return True
+            said += unlike if move == position.answer else ""
+        is_move = is_legal(view.legal, position.answer)
+        name = self.match.game.move_name(position.answer) if is_move else "no legal move"
+        shown = textwrap.indent(repr(view), "  ")
+        self.outcome.difference = f"Compiled, it plays {name}; in plain Python it {said}.\n{shown}"
+        return True
+
+    def unlike(self, position: _Position, move: int, row: Ints, strategy: Any) -> str:
+        """How the two decisions differ; empty if they do not."""
+        if move != position.answer:
+            return ", another move"
+        if Seat(row).rng != Seat(position.after).rng:
+            return " too, but draws other random numbers"
+        for name, value in self.program.memory(position.after).items():
+            theirs, slack = np.asarray(getattr(strategy, name)), 1e-4 * self.code.is_inexact
+            is_alike = theirs.shape == np.shape(value) and theirs.dtype.kind in "biuf"
+            if not (is_alike and np.allclose(theirs, value, slack, slack, equal_nan=True)):
+                return f" too, but leaves something else in '{name}'"
+        return ""
+
+    def is_near_tie(self, position: _Position, move: int, row: Ints, strategy: Any) -> bool:
+        """Whether other last bits in its inexact floats can make machine code agree."""
+        shaken: Code = self.program.code(type(position.view), shaken=True)
+        for _ in range(_SHAKES):
+            after = position.before.copy()
+            answer = call(shaken.address, address(position.view), address(after))
+            if not self.unlike(position._replace(answer=answer, after=after), move, row, strategy):
+                return True
+        return False
