@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis.intervals import ratio
-from simkit.core import entries, text
+from simkit.core import entries, modes, text
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entry
 from simkit.core.game import Game
@@ -17,7 +17,6 @@ from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
 from simkit.errors import StrategyError
-from simkit.jit.machine import CompileError
 from simkit.reporting import document
 from simkit.reporting import wording as w
 from simkit.reporting.progress import Progress
@@ -99,7 +98,7 @@ class _Examiner:
 
     def findings(self, ladder_games: int | None) -> Iterator[_Finding]:
         before = self.entrant.survey.digest
-        yield self.compiles()
+        yield from self.compiles()
         try:
             speed = self.speed()
             yield self.legal()
@@ -125,13 +124,26 @@ class _Examiner:
         """Every way to share the seats between the strategy (0) and its opponent (1), in turn."""
         return (np.arange(games)[:, None] % (2**players - 1)) >> np.arange(players) & 1
 
-    def compiles(self) -> _Finding:
-        try:
-            self.entrant.program.entry(self.game.view_type)
-        except CompileError as error:
-            self.entrant = replace(self.entrant, plain=True)
-            return _Finding("compiles", WARN, self.entrant.program.explain(error))
-        return _Finding("compiles", PASS, "It compiles to machine code.")
+    def compiles(self) -> Iterator[_Finding]:
+        setting = Match(self.game, self.rules, self.players, (self.entrant,), self.move_timeout)
+        verdict = modes.decide(setting, afresh=True)
+        self.entrant, outcome = replace(self.entrant, plain=verdict.plain), verdict.outcome
+        if outcome is None:
+            why = "It plays in plain Python, since it prints or NUMBA_DISABLE_JIT is set."
+            yield _Finding("compiles", WARN, verdict.message or why)
+            return
+        yield _Finding("compiles", PASS, "It compiles to machine code.")
+        if outcome.difference:
+            yield _Finding("audit", WARN, verdict.message)
+        elif outcome.compared:
+            ties = f", but for {outcome.near_ties} near-ties between floats" * bool(
+                outcome.near_ties
+            )
+            yield _Finding(
+                "audit", PASS, f"Plain Python agrees on {outcome.compared} decisions{ties}."
+            )
+        else:
+            yield _Finding("audit", WARN, "No decision could be made again in plain Python.")
 
     def speed(self) -> _Finding:
         match, games, seconds = self.match("random"), 1, 0.0
@@ -179,15 +191,6 @@ class _Examiner:
         match, games = self.match("random"), self.affordable(0.2, 40)
         if self.moves(match, 0, games) != self.moves(match, 0, games):
             return _Finding("repeats", FAIL, f"The same seed gave different games. {remedy}")
-        if not self.entrant.plain and self.seconds_a_game < 1e-3:
-            in_python = replace(
-                match, entrants=(replace(self.entrant, plain=True), match.entrants[1])
-            )
-            if self.moves(match, 0, 3) != self.moves(in_python, 0, 3):
-                detail = (
-                    "It plays differently compiled and in plain Python. Look for integer overflow."
-                )
-                return _Finding("repeats", FAIL, detail)
         return _Finding("repeats", PASS, "The same seed gives the same games.")
 
     def stateless(self, digest_before: str) -> _Finding:

@@ -37,7 +37,7 @@ def play(
         raise InputError(f"{out} already exists. Choose another --out.")
     with Progress(True):
         others = entries.distinct(itertools.islice(itertools.cycle(named), players - 1))
-        ready = Pool().prepare(played, others)
+        ready = Pool().prepare(played, others, options, players)
         seated = [*ready[:seat], None, *ready[seat:]]
         rounds, scores, left = played.host(options, seed, seated)
     labels = [entrant.label if entrant else "you" for entrant in seated]

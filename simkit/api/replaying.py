@@ -84,7 +84,7 @@ def replay(
     own = [index for index in changed if not setup["entrants"][index]["bundled"]]
     game, rules = records.game_and_rules(setup)
     with pool, reproduced_by(lambda _: f"{again} --no-compile"):
-        match = pool.match(game, rules, players, pool.prepare(game, entrants))
+        match = pool.match(game, rules, players, pool.prepare(game, entrants, rules, players))
         recheck.confirm(setup, changed, sample(run, pool, match, seated, own), entrants)
         transcript = transcribe(match, setup["seed"], number, seats)
     for part in run.parts:

@@ -103,8 +103,16 @@ class Run(abc.ABC, Generic[R]):
     @functools.cached_property
     def match(self) -> Match:
         game, rules = records.game_and_rules(self.setup)
-        ready = self.pool.prepare(game, self.entrants)
+        ready = self.pool.prepare(game, self.entrants, rules, self.setup["players"])
+        self.keep_modes(ready)
         return self.pool.match(game, rules, self.setup["players"], ready)
+
+    def keep_modes(self, ready: Sequence[Entrant]) -> None:
+        """So that a resumed or replayed run plays each entrant as it was played."""
+        for stored, entrant in zip(
+            self.setup["entrants"] * self.pool.compiles, ready, strict=False
+        ):
+            stored["mode"] = "plain" if entrant.plain else "compiled"
 
     @property
     def sample_size(self) -> int:

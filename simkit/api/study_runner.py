@@ -40,7 +40,9 @@ class StudyRunner(Run[R]):
     def _ready(self) -> tuple[Entrant, ...]:
         """The skills, then whoever makes their careless moves."""
         careless = entries.resolve_one(self._game, "random@1")
-        return self.pool.prepare(self._game, [*self.entrants, replace(careless, name="random")])
+        ready = self.pool.prepare(self._game, [*self.entrants, replace(careless, name="random")])
+        self.keep_modes(ready)
+        return ready
 
     @functools.cached_property
     def _totals(self) -> dict[Key, Sums]:

@@ -2,18 +2,14 @@
 
 import functools
 import pickle
-import warnings
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from simkit.core import shipping
+from simkit.core import shipping, surroundings
 from simkit.core.program import Program
-from simkit.core.seat import BaseView
 from simkit.core.strategy import BaseStrategy, is_users_function, members, varied
-from simkit.errors import SlowStrategyWarning
 from simkit.jit import reach
-from simkit.jit.machine import CompileError
 from simkit.jit.struct import Ints
 
 _UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
@@ -31,6 +27,8 @@ class Entrant:
     """Whether it plays in plain Python."""
     noise: float = 0.0
     """The share of its moves that are made at random instead."""
+    settled: bool = False
+    """Whether a stored run has fixed `plain`."""
 
     @property
     def bundled(self) -> bool:
@@ -44,7 +42,12 @@ class Entrant:
         overridden = [m for p in parents for m in vars(p).values() if is_users_function(m)]
         fixed = {k: m for k, m in members(strategy).items() if k not in strategy._parameters}
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
-        return reach.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
+        with surroundings.importing(strategy):
+            return reach.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
+
+    @functools.cached_property
+    def stand_ins(self) -> list[surroundings.StandIn]:
+        return surroundings.stand_ins(self.survey.functions)
 
     @property
     def modules(self) -> set[str]:
@@ -73,14 +76,6 @@ class Entrant:
         if before.keys() == after.keys() and all(before[k] is after[k] for k in before):
             vars(twin)["program"] = self.program
         return twin
-
-    def compiled_if_possible(self, view_type: type[BaseView]) -> "Entrant":
-        try:
-            self.program.entry(view_type)
-        except CompileError as error:
-            warnings.warn(self.program.explain(error), SlowStrategyWarning, stacklevel=2)
-            return replace(self, plain=True)
-        return self
 
     @functools.cached_property
     def packed(self) -> bytes:

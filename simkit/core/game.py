@@ -80,6 +80,10 @@ class Game(abc.ABC):
         """The engine's state, set up for these rules."""
 
     @abc.abstractmethod
+    def move_name(self, move: int) -> str:
+        """A move as it is said."""
+
+    @abc.abstractmethod
     def objection(self, view: Any, move: int) -> str:
         """What an illegal move is and why it is illegal, to follow "it played"."""
 

@@ -1,5 +1,6 @@
 """Finds strategy classes: the bundled ones, and those in a user's file."""
 
+import collections
 import contextlib
 import functools
 import importlib
@@ -10,11 +11,15 @@ import pkgutil
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from importlib.machinery import ExtensionFileLoader
 from pathlib import Path
 from types import ModuleType
 
+import psutil
+
 from simkit import games
+from simkit.core import surroundings
 from simkit.core.game import Game
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
@@ -110,6 +115,8 @@ def _run(path: Path, as_typed: str) -> ModuleType:
     try:
         with _importing_beside(path, module):
             exec(compile(source, str(path), "exec"), vars(module))
+            for cls in filter(is_playable, list(vars(module).values())):
+                surroundings.pin_imports(cls)
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
         where = f", line {frames[-1].lineno}" if frames else ""
@@ -119,22 +126,19 @@ def _run(path: Path, as_typed: str) -> ModuleType:
 
 @contextlib.contextmanager
 def _importing_beside(path: Path, module: ModuleType) -> Iterator[None]:
-    """Let a file import its neighbours, then forget them, so that the next load reads them anew.
+    """Let a file import its helpers, then forget them, so that the next load reads them anew.
 
     No bytecode is written, as Python takes two edits within one second for the same file.
     """
+    beside = {item.name.removesuffix(".py") for item in path.parent.iterdir()}
+    began = psutil.Process().create_time()
 
-    def neighbours() -> dict[str, ModuleType]:
-        """Take out of `sys.modules` whatever has the name of a neighbour."""
-        beside = {item.name.removesuffix(".py") for item in path.parent.iterdir()} - {
-            "simkit",
-            "__main__",
-        }
-        names = [name for name in sys.modules if name.partition(".")[0] in beside]
-        users = [name for name in names if not is_installed(name.partition(".")[0])]
-        return {name: sys.modules.pop(name) for name in users}
+    def is_stale(name: str) -> bool:
+        file = Path(getattr(sys.modules[name], "__file__", None) or "")
+        return name.partition(".")[0] in beside or (file.is_file() and file.stat().st_mtime > began)
 
-    earlier, wrote_bytecode = neighbours(), sys.dont_write_bytecode
+    earlier, wrote_bytecode = _take_out(is_stale), sys.dont_write_bytecode
+    kept = set(sys.modules)
     sys.modules[module.__name__], sys.dont_write_bytecode = module, True
     sys.path.insert(0, str(path.parent))
     importlib.invalidate_caches()
@@ -143,6 +147,21 @@ def _importing_beside(path: Path, module: ModuleType) -> Iterator[None]:
     finally:
         sys.path.remove(str(path.parent))
         sys.dont_write_bytecode = wrote_bytecode
-        del sys.modules[module.__name__]
-        neighbours()
+        sys.modules.pop(module.__name__)
+        _take_out(lambda name: name.partition(".")[0] not in kept)
         sys.modules.update(earlier)
+
+
+def _take_out(is_picked: Callable[[str], bool]) -> dict[str, ModuleType]:
+    """Remove from `sys.modules` the users' packages of which any module is picked."""
+    packages = collections.defaultdict(list)
+    for name in list(sys.modules):
+        packages[name.partition(".")[0]].append(name)
+    taken = {}
+    for package, names in packages.items():
+        if package not in ("simkit", "__main__", "__mp_main__") and not is_installed(package):
+            loaders = (getattr(sys.modules[name], "__loader__", None) for name in names)
+            is_native = any(isinstance(loader, ExtensionFileLoader) for loader in loaders)
+            if any(map(is_picked, names)) and not is_native:  # those load only once
+                taken |= {name: sys.modules.pop(name) for name in names}
+    return taken

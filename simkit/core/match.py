@@ -1,10 +1,11 @@
 """Plays batches of games between entrants, and turns a strategy's fault into a clear error."""
 
+import collections
 import functools
-from collections.abc import Mapping
+import warnings
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +16,15 @@ from simkit.core.options import GameRules
 from simkit.core.player import Callback, Fault, Player
 from simkit.core.seat import FAULT, NO_TRACE, STOPPED, Batch, Seat, noisy_entry
 from simkit.core.watchdog import watch
-from simkit.errors import StrategyError
+from simkit.errors import SlowStrategyWarning, StrategyError
 from simkit.jit.kernel import Constant, compile_entry
+from simkit.jit.machine import PRINTS
 from simkit.jit.struct import Ints
 
 DEFAULT_MOVE_TIMEOUT = 60.0
 
 _PADDING = 16  # words, so that no two threads write to one cache line
+_MANY, _RARE = 100, 2000  # games that Python finishes, and how seldom one must come not to matter
 
 
 class Played(NamedTuple):
@@ -57,11 +60,33 @@ class Match:
         """
         while True:
             sitting = _Sitting(self, seed, first_game, tables, per_deal, detail, room)
-            if sitting.run() == FAULT:
-                raise sitting.error()
+            sitting.run()
             if sitting.batch.traced <= room:
                 return Played(sitting.results, sitting.trace[: sitting.batch.traced])
             room = sitting.batch.traced
+
+    def play_through(self, player: Player, seed: int, number: int) -> None:
+        """One game, with a player in Python in place of the first entrant in every seat."""
+        sitting = _Sitting(
+            self, seed, number, np.zeros((1, self.players), np.int64), 1, NO_TRACE, 0
+        )
+        sitting.seat(0, player)
+        sitting.run()
+
+    def note_help(self, player: Player, number: int) -> None:
+        """Warn once if plain Python has to finish so many games that the run is slowed."""
+        entrant, failure = player.entrant, player.failure
+        self._helped[entrant.label] += 1
+        is_often = self._helped[entrant.label] == _MANY and number < _MANY * _RARE
+        if is_often and failure and failure.reason != PRINTS:
+            what = f"{entrant.label} often leaves a game to plain Python, which slows the run."
+            warnings.warn(
+                what + entrant.program.point_at(*failure), SlowStrategyWarning, stacklevel=2
+            )
+
+    @functools.cached_property
+    def _helped(self) -> collections.Counter[str]:
+        return collections.Counter()
 
     def warm_up(self) -> None:
         """Compile now, on this thread, where Ctrl-C can interrupt it."""
@@ -78,11 +103,11 @@ class Match:
 
 @functools.cache
 def _noisy() -> int:
-    return compile_entry(noisy_entry, "noisy players")
+    return compile_entry(noisy_entry, "noisy players").address
 
 
 class _Sitting:
-    """One call of the engine, with all the memory that it works on."""
+    """A batch of games, with all the memory that the engine works on."""
 
     def __init__(
         self,
@@ -93,47 +118,69 @@ class _Sitting:
         per_deal: int,
         detail: int,
         room: int,
-        witnesses: Mapping[int, Player] | None = None,
     ) -> None:
-        """Entrants that have `witnesses`, or are not compiled, are asked from Python."""
         game, players = match.game, match.players
         self.match, self.tables = match, np.ascontiguousarray(tables, np.int64)
         self.state = game.new_state(match.rules, players)
         self.batch = batch = Batch(np.zeros(Batch._size + _PADDING, np.int64))
-        batch.seed, batch.first_game = seed, first_game
+        batch.seed, batch.first_game, batch.end = seed, first_game, len(tables)
         batch.per_deal, batch.detail = per_deal, detail
         self.results = np.empty((1 + len(game.figures), len(tables), players), np.int32)
         self.trace = np.empty((room, game.trace_width), np.int64)
-        seats = np.zeros((players, match.roster.shape[1]), np.int64)
-        plain = {i: Player(e, game) for i, e in enumerate(match.entrants) if e.plain}
-        self._callbacks = {
-            index: Callback(player, self.state, seats)
-            for index, player in {**plain, **(witnesses or {})}.items()
-        }
+        self._seats = np.zeros((players, match.roster.shape[1]), np.int64)
+        self._roster = match.roster.copy()
+        self._callbacks: dict[int, Callback] = {}
+        for index, entrant in enumerate(match.entrants):
+            self.seat(index, Player(entrant, game) if entrant.plain else None)
         self._engine = game.engine.bind(
             self.state,
             batch,
-            self._roster(),
+            self._roster,
             self.tables,
-            seats,
+            self._seats,
             self.results,
             self.trace,
             Constant(players),
         )
 
-    def _roster(self) -> Ints:
-        match, view_type = self.match, self.match.game.view_type
-        roster = match.roster.copy()
-        for index, entrant in enumerate(match.entrants):
-            seat, callback = Seat(roster[index]), self._callbacks.get(index)
-            seat.entry = callback.address if callback else entrant.program.entry(view_type)
-            if entrant.noise and match.careless:
-                seat.careful, seat.careless = seat.entry, match.careless.program.entry(view_type)
-                seat.entry = _noisy()
-        return roster
+    def seat(self, index: int, player: Player | None) -> None:
+        """Have an entrant's moves made by a player in Python, or else by its machine code."""
+        match, seat = self.match, Seat(self._roster[index])
+        entrant, view_type = match.entrants[index], match.game.view_type
+        if player:
+            self._callbacks[index] = Callback(player, self.state, self._seats)
+            seat.entry = self._callbacks[index].address
+        else:
+            self._callbacks.pop(index, None)
+            seat.entry = entrant.program.code(view_type).address
+        if entrant.noise and match.careless:
+            seat.careful, seat.careless = seat.entry, match.careless.program.code(view_type).address
+            seat.entry = _noisy()
 
-    def run(self) -> int:
+    def run(self) -> None:
+        """A game in which machine code finds no legal move is played again through a `Player`."""
+        batch, helped = self.batch, dict[int, Player]()
+        while True:
+            if self._go() == FAULT:
+                if callback := self._callbacks.get(culprit := self._culprit):
+                    assert callback.raised
+                    is_fault = isinstance(callback.raised, Fault)
+                    raise self._blame(callback.raised) if is_fault else callback.raised
+                helped[culprit] = Player(self.match.entrants[culprit], self.match.game)
+                self.seat(culprit, helped[culprit])
+                batch.end, batch.traced = batch.game + 1, batch.traced_before
+                continue
+            while helped:
+                index, player = helped.popitem()
+                self.seat(index, None)
+                self.match.note_help(player, batch.first_game + batch.game)
+            if batch.end == len(self.tables):
+                return
+            batch.game, batch.end = batch.end, len(self.tables)
+
+    def _go(self) -> int:
         engine, timeout = self._engine, self.match.move_timeout
+        self.batch.stop = 0
         try:
             status = engine() if timeout is None else watch(engine, self.batch, self.state, timeout)
         except Fault as fault:
@@ -146,22 +193,8 @@ class _Sitting:
     def _culprit(self) -> int:
         return int(self.tables[self.batch.game, self.state.seat])
 
-    def error(self) -> BaseException:
-        """The error for the fault that ended this sitting."""
-        if callback := self._callbacks.get(self._culprit):
-            raised = callback.raised
-            assert raised
-            return self._blame(raised) if isinstance(raised, Fault) else raised
-        match, batch = self.match, self.batch
-        number, table = batch.first_game + batch.game, self.tables[batch.game : batch.game + 1]
-        witness = {self._culprit: Player(match.entrants[self._culprit], match.game)}
-        again = _Sitting(match, batch.seed, number, table, batch.per_deal, NO_TRACE, 0, witness)
-        if again.run() == FAULT and again._culprit == self._culprit:
-            return again.error()
-        advice = "Look for randomness that does not come from `rng`."
-        return self._blame(Fault("failed, but not when the game was played again", advice))
-
-    def _blame(self, fault: Fault) -> StrategyError:
+    def _blame(self, fault: Any) -> StrategyError:
         label, view_type = self.match.entrants[self._culprit].label, self.match.game.view_type
         number = self.batch.first_game + self.batch.game
-        return fault.error(label, number, view_type(self.state._raw))
+        error: StrategyError = fault.error(label, number, view_type(self.state._raw))
+        return error

@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core import shipping, text
+from simkit.core import shipping, surroundings, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.seat import BaseView, Seat, is_legal
 from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
 from simkit.errors import StrategyError
+from simkit.jit.machine import Failure
 from simkit.jit.primitives import ENTRY, RAISED, address, call
+from simkit.jit.reach import is_own
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
@@ -43,6 +45,8 @@ class Player:
         self.entrant, self._game = entrant, game
         self._selves: dict[int, BaseStrategy] = {}
         """By seat, what `self` is in plain Python."""
+        self.failure: Failure | None = None
+        """Why machine code last gave up."""
 
     def __deepcopy__(self, memo: Any) -> "Player":
         twin = Player(self.entrant, self._game)
@@ -57,37 +61,38 @@ class Player:
         self._selves = pickle.loads(selves)
 
     def move(self, view: BaseView, row: Ints) -> int:
-        """A legal move. Raises `Fault`."""
-        if not self.entrant.plain:
-            return self._compiled(view, row)
-        if (seat := Seat(row)).fresh:
-            seat.fresh, self._selves[view.seat] = 0, self._self_from(row)
-        return self._plain(self._selves[view.seat], view, row)
+        """A legal move. Raises `Fault`.
 
-    def _self_from(self, row: Ints) -> BaseStrategy:
+        Where machine code finds none, plain Python makes that decision again and plays out the
+        game. So it has the last word, and an error comes with a traceback.
+        """
+        if (seat := Seat(row)).fresh:
+            seat.fresh = 0
+            self._selves.pop(view.seat, None)
+        if view.seat not in self._selves:
+            before = row.copy()
+            if not self.entrant.plain:
+                code = self.entrant.program.code(self._game.view_type)
+                if is_legal(view.legal, move := call(code.address, address(view), address(row))):
+                    return move
+                self.failure, row[:] = code.failure(move), before
+            self._selves[view.seat] = self.self_from(before)
+        return self.plain_move(self._selves[view.seat], view, row)
+
+    def self_from(self, row: Ints) -> BaseStrategy:
+        """What `self` is in plain Python. Its memory arrays are views of the row."""
         strategy = _own_copy(self.entrant.strategy)
-        vars(strategy).update(self.entrant.program.memory(row.copy()))
+        vars(strategy).update(surroundings.plain_members(strategy))
+        vars(strategy).update(self.entrant.program.memory(row))
         return strategy
 
-    def _compiled(self, view: BaseView, row: Ints) -> int:
-        """Compiled code has no traceback, so a decision that fails is made again in Python."""
-        before, entry = row.copy(), self.entrant.program.entry(self._game.view_type)
-        move = call(entry, address(view), address(row))
-        if not 0 <= move < 63:
-            self._plain(self._self_from(before), view, before)
-        if move == RAISED:
-            raise Fault(
-                "raised an exception in compiled code",
-                "The same decision in plain Python does not, so there is no traceback. Look for "
-                "integer overflow, or for randomness that does not come from `rng`.",
-            )
-        return self._checked(view, move)
-
-    def _plain(self, strategy: Any, view: BaseView, row: Ints) -> int:
+    def plain_move(self, strategy: Any, view: BaseView, row: Ints) -> int:
         try:
-            answer = strategy.choose(view, Rng(row))
+            answer = surroundings.choose(strategy, view, Rng(row), self.entrant.stand_ins)
         except (Exception, SystemExit) as error:
-            inside = error.__traceback__ and error.__traceback__.tb_next
+            inside = error.__traceback__
+            while inside and inside.tb_next and is_own(inside.tb_frame.f_globals.get("__name__")):
+                inside = inside.tb_next
             lines = traceback.format_exception(type(error), error, inside)
             raise Fault(f"raised {type(error).__name__}", "".join(lines)) from error
         return self._checked(view, answer)
@@ -105,10 +110,14 @@ def _own_copy(strategy: BaseStrategy) -> BaseStrategy:
     """Containers are copied so that games cannot leak into each other; a model, say, is shared."""
     twin = copy.copy(strategy)
     for name, value in vars(strategy).items():
-        is_small_array = isinstance(value, np.ndarray) and value.size <= MAX_MEMORY_WORDS
-        if is_small_array or isinstance(value, (list, dict, set, collections.deque)):
+        if is_copied(value):
             vars(twin)[name] = copy.deepcopy(value)
     return twin
+
+
+def is_copied(value: Any) -> bool:
+    is_small_array = isinstance(value, np.ndarray) and value.size <= MAX_MEMORY_WORDS
+    return is_small_array or isinstance(value, (list, dict, set, collections.deque))
 
 
 class Callback:

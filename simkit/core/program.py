@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from simkit.core import surroundings
 from simkit.core.seat import HEADER, BaseView, Seat
 from simkit.core.strategy import BaseStrategy, members, parameter_values, traits
-from simkit.jit.kernel import compile_entry
-from simkit.jit.machine import CompileError
+from simkit.jit.kernel import Code, compile_entry
 from simkit.jit.primitives import as_move, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Field, Ints, Struct
@@ -21,7 +21,7 @@ class Program:
 
     def __init__(self, strategy: BaseStrategy, name: str) -> None:
         self._strategy, self._name = strategy, name
-        self._entries: dict[type[BaseView], int] = {}
+        self._codes: dict[tuple[type[BaseView], bool], Code] = {}
 
     @functools.cached_property
     def _self_type(self) -> type[Struct]:
@@ -32,9 +32,13 @@ class Program:
             if spec.kind is not str:
                 fields[name] = Field(spec.kind, readonly=True)
         for name, slot in strategy._memory.items():
-            fields[name] = Field(type(slot.initial.flat[0].item()), slot.initial.shape)
-        body = members(strategy) | fields | {"__module__": type(strategy).__module__}
-        return type(type(strategy).__name__, (Struct,), body)
+            shape = slot.initial.shape
+            fields[name] = Field(slot.initial.dtype.type if shape else type(slot.fresh()), shape)
+        held = {name: staticmethod(item) for name, item in vars(strategy).items() if callable(item)}
+        cls, body = type(strategy), members(strategy) | held | fields
+        return type(
+            cls.__name__, (Struct,), body | {"__module__": cls.__module__, "_stands_for": cls}
+        )
 
     def row(self, strategy: BaseStrategy, noise: float) -> Ints:
         """The seat's row at the start of a game, apart from its entry and stream."""
@@ -55,21 +59,20 @@ class Program:
         stored = self._self_type(row)
         return {name: getattr(stored, name) for name in self._strategy._memory}
 
-    def entry(self, view_type: type[BaseView]) -> int:
-        """The address of the machine code. Raises `CompileError`."""
-        if view_type not in self._entries:
-            self._entries[view_type] = compile_entry(_entry(self._self_type, view_type), self._name)
-        return self._entries[view_type]
+    def code(self, view_type: type[BaseView], shaken: bool = False) -> Code:
+        """Raises `CompileError`."""
+        if (view_type, shaken) not in self._codes:
+            with surroundings.importing(self._strategy):
+                entry = _entry(self._self_type, view_type)
+                self._codes[view_type, shaken] = compile_entry(entry, self._name, shaken=shaken)
+        return self._codes[view_type, shaken]
 
-    def explain(self, error: CompileError) -> str:
+    def point_at(self, reason: str, where: tuple[str, int] | None) -> str:
+        """Indented lines that give a reason with its place, and the code there."""
         code = getattr(members(self._strategy)["choose"], "__code__", None)
-        file, line = error.where or ((code.co_filename, code.co_firstlineno) if code else ("?", 0))
+        file, line = where or ((code.co_filename, code.co_firstlineno) if code else ("?", 0))
         source = linecache.getline(file, line).strip()
-        return (
-            f"{type(self._strategy).__name__} cannot be compiled, so it plays in plain Python, "
-            f"typically a thousand times slower.\n  {file}, line {line}: {error.reason}"
-            + (f"\n    {source}" if source else "")
-        )
+        return f"\n  {file}, line {line}: {reason}" + (f"\n    {source}" if source else "")
 
 
 def _entry(self_type: Any, view_type: type[BaseView]) -> Callable[[int, int], int]:

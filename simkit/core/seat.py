@@ -58,10 +58,14 @@ class Batch(Struct):
     """Another thread sets this to end the batch early."""
     game: int = word()
     """The game in play, counted from the start of the batch."""
+    end: int = word()
+    """The game before which to stop."""
     move: int = word()
     """After a `FAULT`, what the strategy answered."""
     traced: int = word()
     """Trace rows so far, including any that found no room."""
+    traced_before: int = word()
+    """The same, as the game in play began."""
     streams: Ints = words(3)
     """The engine's own random streams."""
 
@@ -78,7 +82,7 @@ def deal_number(batch: Batch) -> int:
 
 def take_seats(batch: Batch, roster: Ints, tables: Ints, seats: Ints, players: int) -> None:
     """Seat the table of the game in play, each player with fresh memory and their own stream."""
-    game = batch.game
+    game, batch.traced_before = batch.game, batch.traced
     seed, number = batch.seed, batch.first_game + game
     for seat in range(players):
         entrant = tables[game, seat]

@@ -69,7 +69,7 @@ def memory(initial: Any) -> Any:
     """A field that a strategy may change, as in `strikes = simkit.memory(0)`.
 
     `initial` is a number, a bool, or a list or array of numbers. Each seat gets its own copy at
-    the start of each game.
+    the start of each game. An array keeps its type, and one of whole numbers takes no fraction.
     """
     array = np.asarray(initial)
     if array.dtype.kind not in "biuf" or not 0 < array.size <= MAX_MEMORY_WORDS:
@@ -77,8 +77,9 @@ def memory(initial: Any) -> Any:
             f"simkit.memory takes a number or an array of 1 to {MAX_MEMORY_WORDS:,} numbers, "
             f"not {text.shown(initial)}."
         )
-    if array.dtype.kind == "b" and not array.shape:
-        return Memory(array)
+    is_usual = array.dtype.kind != "f" or array.dtype == np.float32
+    if array.dtype.kind == "b" or (array.shape and is_usual):
+        return Memory(array.astype(array.dtype.newbyteorder("=")))
     return Memory(array.astype(np.float64 if array.dtype.kind == "f" else np.int64))
 
 

@@ -1,54 +1,83 @@
 """Compiles a function, or finds it in the cache, and calls it without the GIL."""
 
 import importlib.metadata
+import json
 import logging
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simkit.jit import cache, machine
+from simkit.jit.machine import Failure
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
 
 log = logging.getLogger("simkit")
 
-_COMPILER = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_COMPILER = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
 _TOOLCHAIN = Survey(
     _COMPILER, sys.version, np.__version__, importlib.metadata.version("numba"), machine.cpu()
 ).digest
 
 _lock = threading.RLock()
-_loaded: dict[str, tuple[int, Any]] = {}
+_loaded: dict[str, "Code"] = {}
+
+
+class Code(NamedTuple):
+    """Machine code in this process."""
+
+    address: int
+    """Of an `ENTRY`."""
+    key: str | None
+    """What it is cached under; None if it cannot be told whether it is out of date."""
+    failures: list[Failure]
+    is_inexact: bool
+    """Whether some of its floats may differ from plain Python's in their last bits."""
+
+    def failure(self, answer: int) -> Failure | None:
+        number = answer - RAISED
+        return self.failures[number - 1] if 0 < number <= len(self.failures) else None
 
 
 def compile_entry(
-    function: Callable[..., int], what: str, kinds: tuple[Any, ...] | None = None
-) -> int:
-    """The address of `function` as an `ENTRY`. Raises `CompileError`."""
-    key = Survey(_TOOLCHAIN, function, kinds).digest
+    function: Any, what: str, kinds: tuple[Any, ...] | None = None, shaken: bool = False
+) -> Code:
+    """Raises `CompileError`. With `shaken`, inexact floats get random last bits."""
+    survey = Survey(_TOOLCHAIN, function, kinds, shaken)
+    key = survey.digest if survey.is_complete else None
     with _lock:
-        if key not in _loaded:
-            stored, lowered = cache.read(key), None
-            if stored is None:
-                log.info("Compiling %s", what)
-                from simkit.jit.translate import lower
+        if key in _loaded:
+            return _loaded[key]
+        stored = key and cache.read(key)
+        if not stored:
+            log.info("Compiling %s", what)
+            from simkit.jit.compiler.build import lower
 
-                lowered = lower(function, kinds)
-                machine_code, needs_runtime = machine.link(lowered)
-                stored = bytes([needs_runtime]) + machine_code
-                if lowered.address is None:
-                    cache.write(key, stored)
-            if stored[0] or sys.platform == "win32":
-                from simkit.jit.translate import load_runtime
+            lowered = lower(function, kinds, survey.modules, shaken)
+            places = [(f.reason, survey.place(f.where)) for f in lowered.failures]
+            notes = json.dumps([places, lowered.is_inexact, bool(lowered.foreign)])
+            stored = notes.encode() + b"\n" + machine.link(lowered)
+            if key:
+                cache.write(key, stored)
+        notes_read, _, machine_code = stored.partition(b"\n")
+        places, is_inexact, uses_numba = json.loads(notes_read)
+        if uses_numba or sys.platform == "win32":
+            _load_numba()
+        failures = [Failure(reason, survey.where(place)) for reason, place in places]
+        code = Code(machine.load(machine_code), key, failures, is_inexact)
+        return _loaded.setdefault(key, code) if key else code
 
-                load_runtime()
-            _loaded[key] = machine.load(stored[1:]), lowered and lowered.keep_alive
-        return _loaded[key][0]
+
+def _load_numba() -> None:
+    """Make its allocator and helpers visible to machine code, and on Windows the C library."""
+    from numba.core.registry import cpu_target
+
+    cpu_target.target_context.refresh()
 
 
 class Constant(int):
@@ -75,7 +104,7 @@ class Kernel:
         """Compile now if need be, and return the call for later, perhaps on another thread."""
         kinds = tuple(map(_kind, arguments))
         if kinds not in self._entries:
-            self._entries[kinds] = ENTRY(compile_entry(self._function, self._what, kinds))
+            self._entries[kinds] = ENTRY(compile_entry(self._function, self._what, kinds).address)
 
         def run() -> int:
             packed: list[int] = []
@@ -85,7 +114,7 @@ class Kernel:
                 packed.extend(argument.shape if isinstance(argument, np.ndarray) else ())
             block = np.array(packed, np.int64)
             result = int(self._entries[kinds](address(block), 0))
-            if result == RAISED:
+            if result < RAISED // 2:
                 raise RuntimeError(f"{self._what} raised; this is a bug in simkit")
             return result
 

@@ -1,4 +1,4 @@
-"""From numba's LLVM code to machine code that stands alone, and from that to an address.
+"""From LLVM code to machine code that stands alone, and from that to an address.
 
 Each compiled function becomes one object file with a single visible symbol. So nothing in it can
 clash with another version of itself, and LLVM optimises it as a whole.
@@ -7,46 +7,40 @@ clash with another version of itself, and LLVM optimises it as a whole.
 import functools
 import os
 import re
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
 
-from simkit.jit.primitives import RAISED
-
 _SLOW_PDEP = ("znver1", "znver2", "bdver4")  # these have the instruction, in slow microcode
 
-# numba's functions return a status and write their result through a pointer.
-_ENTRY = """
-define i64 @simkit_entry(i64 %a, i64 %b) {{
-  %result = alloca i64
-  %exception = alloca ptr
-  %status = call i32 {callee}(ptr %result, ptr %exception, i64 %a, i64 %b)
-  %value = load i64, ptr %result
-  %fine = icmp eq i32 %status, 0
-  %answer = select i1 %fine, i64 %value, i64 {raised}
-  ret i64 %answer
-}}
-"""
+PRINTS = "it prints"
+USE_MEMORY = "keep what changes in a simkit.memory(...) field"
+"""How the reason ends when code changes something that outlives the call."""
 
 
 class CompileError(Exception):
-    """Code that numba cannot compile. `where` is a file and line, if known."""
+    """Code that does not compile. `where` is a file and line, if known."""
 
     def __init__(self, reason: str, where: tuple[str, int] | None = None) -> None:
         super().__init__(reason)
         self.reason, self.where = reason, where
 
 
-@dataclass
-class Lowered:
-    """What numba made of a function."""
+class Failure(NamedTuple):
+    """Why machine code may give up, and the file and line in users' code."""
+
+    reason: str
+    where: tuple[str, int] | None
+
+
+class Lowered(NamedTuple):
+    """A function as LLVM code."""
 
     code: str
-    symbol: str
-    address: int | None
-    """Set if the code works only in this process, where numba has put it at this address."""
-    keep_alive: Any
+    foreign: list[str]
+    """The modules that numba made for it."""
+    failures: list[Failure]
+    is_inexact: bool
 
 
 @functools.cache
@@ -88,24 +82,22 @@ def _optimise(module: Any, target: Any) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def link(lowered: Lowered) -> tuple[bytes, bool]:
-    """An object file, and whether it calls into numba's runtime."""
-    if lowered.address is None:
-        # Once inlined, reference counts on memory that has no owner fold away.
-        code = re.sub(r"(?m)^(attributes #.*)\bnoinline\b", r"\1inlinehint", lowered.code)
-        callee = f'@"{lowered.symbol}"'
-    else:
-        code, callee = "", f"inttoptr (i64 {lowered.address} to ptr)"
+def link(lowered: Lowered) -> bytes:
+    """An object file."""
     target = _target_machine()
     _keep_conditional_moves()
-    module = llvm.parse_assembly(code + _ENTRY.format(callee=callee, raised=RAISED))
+    module = llvm.parse_assembly(lowered.code)
     module.triple, module.data_layout = target.triple, str(target.target_data)
+    for code in lowered.foreign:
+        # Once inlined, reference counts on memory that has no owner fold away.
+        code = re.sub(r"(?m)^(attributes #.*)\bnoinline\b", r"\1inlinehint", code)
+        module.link_in(llvm.parse_assembly(code))
     for item in (*module.functions, *module.global_variables):
         if not item.is_declaration and item.name != "simkit_entry":
             item.linkage = "internal"
+    module.verify()
     _optimise(module, target)
-    outside = [i.name for i in (*module.functions, *module.global_variables) if i.is_declaration]
-    return target.emit_object(module), not all(name.startswith("llvm.") for name in outside)
+    return bytes(target.emit_object(module))
 
 
 def load(machine_code: bytes) -> int:

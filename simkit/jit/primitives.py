@@ -1,6 +1,6 @@
 """Operations that compile to a few instructions, written here as they behave in plain Python.
 
-Each has a twin of the same name in `intrinsics`. Integers are signed 64-bit words in both.
+Each has a twin in `rules.words`. Integers are signed 64-bit words in both.
 """
 
 import ctypes
@@ -19,12 +19,22 @@ ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 """The one C signature of all compiled code."""
 
 RAISED = -_SIGN
-"""What an entry returns when its code raised."""
+"""An entry whose code failed returns this plus the number of the failure."""
 
 
 def wrap(value: int) -> int:
     """Overflow as a 64-bit word does."""
     return ((int(value) + _SIGN) & _WORD) - _SIGN
+
+
+def byte(value: int) -> int:
+    """Overflow as a signed byte does, which lets a CPU work on 32 values at once."""
+    return (int(value) + 128 & 255) - 128
+
+
+def times(a: int, b: int, plus: int) -> int:
+    """`a * b + plus`, wrapped even in code whose arithmetic is checked."""
+    return wrap(int(a) * int(b) + int(plus))
 
 
 def shift_right(value: int, places: int) -> int:
@@ -45,6 +55,11 @@ def lowest(mask: int) -> int:
     """The index of the lowest set bit, or 64 if there is none."""
     mask = int(mask)
     return (mask & -mask).bit_length() - 1 if mask else 64
+
+
+def width(mask: int) -> int:
+    """The index of the highest set bit, plus one."""
+    return (int(mask) & _WORD).bit_length()
 
 
 def nth_bit(mask: int, n: int) -> int:
@@ -97,5 +112,5 @@ def call(entry: int, a: int, b: int) -> int:
 
 
 def as_move(answer: int) -> int:
-    """Compiled: `answer` as a word, -1 for None, and a compile error for any other type."""
+    """Compiled: `answer` as a word, or -1 if it is no whole number."""
     return answer

@@ -1,16 +1,19 @@
 """Finds everything that a function's behaviour depends on, and digests it.
 
-numba's own cache misses edits to callees and globals. A digest of all that is reachable does not.
+So an edit to any callee, global or constant makes a new key for the compile cache.
 """
 
 import array
 import ast
 import collections
+import dataclasses
 import dis
 import enum
 import functools
 import hashlib
+import importlib.util
 import inspect
+import operator
 import sys
 import sysconfig
 import textwrap
@@ -28,6 +31,17 @@ Chain = tuple[str, ...]
 
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, enum.Enum, PurePath)
+_SHOWN = (
+    slice,
+    np.dtype,
+    type(Ellipsis),
+    type(NotImplemented),
+    operator.itemgetter,
+    operator.attrgetter,
+)
+_EMPTY = (object, type(dataclasses.MISSING), type(vars(dataclasses)["_HAS_DEFAULT_FACTORY"]))
+_STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+_NEVER_COMPILED = ("__annotate", "__repr__", "__replace__")
 
 
 def is_own(module: str | None) -> bool:
@@ -43,6 +57,10 @@ def is_installed(module: str | None) -> bool:
     file = vars(loaded).get("__file__")
     if file is None:
         return loaded.__name__.partition(".")[0] in sys.stdlib_module_names
+    return _is_in_library(file)
+
+
+def _is_in_library(file: str) -> bool:
     return file.startswith(_LIBRARY_FOLDERS) or "site-packages" in Path(file).parts
 
 
@@ -56,6 +74,33 @@ def undecorated(value: Any) -> Any:
     """The Python function behind `numba.njit`; anything else as it is."""
     jitted = type(value).__module__.startswith("numba.") and hasattr(value, "py_func")
     return value.py_func if jitted else value
+
+
+def attributes(value: Any) -> dict[str, Any]:
+    """What an instance holds, in its dict and its slots."""
+    slots = (name for cls in type(value).__mro__ for name in vars(cls).get("__slots__", ()))
+    held = {n: getattr(value, n) for n in slots if not n.startswith("__") and hasattr(value, n)}
+    return {**getattr(value, "__dict__", {}), **held}
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)
+
+
+@functools.cache
+def _imports(code: CodeType) -> list[tuple[str, Any, int]]:
+    """The name, the list after `import` and the level of each import statement."""
+    found = []
+    for part in _nested(code):
+        steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
+        for level, wanted, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME":
+                names = wanted.argval if isinstance(wanted.argval, tuple) else ()
+                found.append((step.argval, names, level.argval))
+    return found
 
 
 @functools.cache
@@ -115,6 +160,11 @@ class Survey:
         """The modules whose code was followed."""
         self.libraries: set[str] = set()
         """Dotted names of the library functions and classes that were met."""
+        self.imported: dict[str, ModuleType] = {}
+        """The users' modules that functions import as they run."""
+        self.functions: list[FunctionType] = []
+        self.is_complete = True
+        """Whether it could look inside everything, so that any edit changes the digest."""
         self._portable = portable
         self._seen: dict[int, tuple[int, Any]] = {}
         hasher = hashlib.sha256()
@@ -123,11 +173,32 @@ class Survey:
                 hasher.update(token.encode(errors="replace") + b"\0")
         self.digest = hasher.hexdigest()
 
+    def place(self, where: tuple[str, int] | None) -> tuple[int, int] | None:
+        """A file and line as a code object and an offset, which survive edits to comments."""
+        for index, code in enumerate(self._codes()):
+            for offset, _, line in code.co_lines():
+                if (code.co_filename, line) == where:
+                    return index, offset
+        return None
+
+    def where(self, place: tuple[int, int] | None) -> tuple[str, int] | None:
+        if place is None:
+            return None
+        code = self._codes()[place[0]]
+        lines = (line for start, end, line in code.co_lines() if start <= place[1] < end)
+        return code.co_filename, next(lines) or code.co_firstlineno
+
+    def _codes(self) -> list[CodeType]:
+        users = (function for function in self.functions if not is_own(function.__module__))
+        return [code for function in users for code in _nested(function.__code__)]
+
     def _tokens(self, value: Any, referrer: str | None) -> Iterator[str]:
         if undecorated(value) is not value:
             value = undecorated(value)
             referrer = value.__module__
-        if isinstance(value, _PLAIN):
+        if not self._portable and _has_own_class(value):
+            yield from self._tokens(type(value), referrer)
+        if isinstance(value, _PLAIN) or (isinstance(value, _SHOWN) and not self._portable):
             yield repr(value)
         elif isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
             yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
@@ -151,14 +222,18 @@ class Survey:
         parts: list[Any]
         if isinstance(value, dict):
             parts = list(value.items())
+            parts += [] if self._portable else [getattr(value, "default_factory", None)]
         elif isinstance(value, (set, frozenset)):
-            parts = sorted(value, key=repr)
+            is_salted = self._portable or "'" in repr(value)  # text is hashed anew in each process
+            parts = sorted(value, key=repr) if is_salted else [*value, value.__sizeof__()]
         elif isinstance(value, list):
             parts = value
         elif isinstance(value, CodeType):
             parts = _bytecode(value)
         elif isinstance(value, property):
-            parts = [value.fget]
+            parts = [value.fget] if self._portable else [value.fget, value.fset]
+        elif isinstance(value, functools.cached_property) and not self._portable:
+            parts = [value.func]
         elif isinstance(value, functools.partial):
             parts = [value.func, value.args, value.keywords]
         elif isinstance(value, (staticmethod, classmethod)):
@@ -176,6 +251,9 @@ class Survey:
             owner = getattr(value, "__module__", None) or _bound_to(value)
             self.libraries.add(f"{owner}.{name}")
             parts = [owner, str(name)]
+            if not isinstance(bound := getattr(value, "__self__", None), (ModuleType, type(None))):
+                parts += [] if self._portable else [bound]
+            self.is_complete &= hasattr(value, "__name__") or type(value) in _EMPTY
         return type(value).__name__, parts, referrer
 
     def _open_definition(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str]:
@@ -188,19 +266,56 @@ class Survey:
         self.modules.add(module)
         if isinstance(value, FunctionType):
             code = (self._portable and _source(value)) or value.__code__
-            used = references(value).items()
+            self.functions.append(value)
+            used = [*references(value).items(), *self._follow_imports(value)]
+            used += [] if self._portable else [vars(value)]
             return "def", [code, value.__defaults__, value.__kwdefaults__, *used], module
         skip = ("_abc_", "__") if isinstance(value, ModuleType) else ("_abc_",)
         contents = [
             (name, item)
             for name, item in sorted(vars(value).items())
-            if not name.startswith(skip) and (name[:2] != "__" or _is_written_out(item))
+            if not name.startswith(skip) and (name[:2] != "__" or self._counts(name, item))
         ]
         if isinstance(value, type) and issubclass(value, tuple):
             # The rest of a named tuple is generated, and differs between versions of Python.
             generated = (*getattr(value, "_fields", ()), "_make", "_replace", "_asdict")
             contents = [(name, item) for name, item in contents if name not in generated]
         return "namespace", [*getattr(value, "__bases__", ()), *contents], module
+
+    def _counts(self, name: str, special: Any) -> bool:
+        if self._portable:
+            return _is_written_out(special)
+        is_method = isinstance(special, FunctionType) and not name.startswith(_NEVER_COMPILED)
+        return is_method or name in ("__match_args__", "__new__")
+
+    def _follow_imports(self, function: FunctionType) -> Iterator[Any]:
+        for name, wanted, level in _imports(function.__code__):
+            package = name.partition(".")[0]
+            if is_own(function.__module__) or (not level and not _is_users_package(package)):
+                used = (n for code in _nested(function.__code__) for n in code.co_names)
+                self.libraries |= {f"{name}.{n}" for n in used if n in dir(sys.modules.get(name))}
+                continue
+            try:
+                module = __import__(name, function.__globals__, None, wanted, level)
+            except Exception:  # the function will say so itself, if it gets that far
+                self.is_complete = False
+                continue
+            family = module.__name__.partition(".")[0]
+            self.imported |= {n: m for n, m in sys.modules.items() if n.split(".")[0] == family}
+            yield from (getattr(module, n, None) for n in wanted) if wanted else [module]
+
+
+def _is_users_package(name: str) -> bool:
+    if name in sys.modules:
+        return not is_installed(name) and name != "simkit"
+    spec = importlib.util.find_spec(name)
+    return name not in sys.stdlib_module_names and not (spec and _is_in_library(spec.origin or ""))
+
+
+def _has_own_class(value: Any) -> bool:
+    """Whether a value's methods would be missed if only its contents were looked at."""
+    is_data = isinstance(value, (enum.Enum, tuple, list, dict, set, int, float, str))
+    return is_data and type(value).__module__ != "builtins"
 
 
 def _library_contents(value: Any) -> list[Any] | None:
@@ -246,7 +361,7 @@ def _bound_to(method: Any) -> str:
 
 
 def _bytecode(code: CodeType) -> list[Any]:
-    counts = code.co_argcount, code.co_kwonlyargcount
+    counts = code.co_argcount, code.co_kwonlyargcount, code.co_flags & _STARRED
     names = code.co_names, code.co_varnames, code.co_freevars
     return [code.co_code, code.co_exceptiontable, code.co_consts, names, counts]
 

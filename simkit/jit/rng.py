@@ -1,7 +1,12 @@
 """Random streams. They are part of the stored format: replays depend on every bit here."""
 
+from collections.abc import MutableSequence, Sequence
+from typing import Any, TypeVar
+
 from simkit.jit.primitives import multiply_high, nth_bit, popcount, shift_right, wrap
-from simkit.jit.struct import Ints, Struct, word
+from simkit.jit.struct import Struct, word
+
+T = TypeVar("T")
 
 STREAMS_VERSION = 1
 
@@ -47,6 +52,16 @@ class Rng(Struct):
             raise ValueError("rng.below(n) needs n of at least 1")
         return multiply_high(self._bits(), n)
 
+    def choice(self, items: Sequence[T]) -> T:
+        """One of the items of a list, tuple, range or array, each as likely as the others."""
+        if len(items) == 0:
+            raise IndexError("rng.choice(items) needs at least one item")
+        return items[self.below(len(items))]
+
+    def shuffle(self, items: MutableSequence[Any]) -> None:
+        """Put a list, or an array of one dimension, in a random order."""
+        shuffle(items, len(items), self)
+
     @staticmethod
     def seeded(seed: int) -> "Rng":
         """A stream for use outside the engine, such as calling `choose` by hand."""
@@ -74,7 +89,7 @@ def draw(mask: int, size: int, count: int, rng: Rng) -> int:
     return mask ^ rest
 
 
-def shuffle(items: Ints, size: int, rng: Rng) -> None:
+def shuffle(items: Any, size: int, rng: Rng) -> None:
     """Shuffle the first `size` items in place."""
     for last in range(size - 1, 0, -1):
         other = multiply_high(rng._bits(), last + 1)

@@ -1,5 +1,6 @@
 """Named fields over a flat run of 64-bit words: the same memory in Python and in compiled code."""
 
+import functools
 import math
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -10,20 +11,66 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 
 
+class Numbers(np.ndarray):
+    """A struct's array, whose items are Python's numbers: with NumPy's, `True + True` is `True`.
+
+    Arrays that are worked out from one behave like any others.
+    """
+
+    _plain = False
+
+    @classmethod
+    def over(cls, array: np.ndarray, plain: bool = True) -> "Numbers":
+        numbers = array.view(cls)
+        numbers._plain = plain
+        return numbers
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        if self._plain and isinstance(found, np.generic):
+            return found.item()
+        if self._plain and np.may_share_memory(found, self):
+            found._plain = True  # type: ignore[attr-defined]
+        return found
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if self._plain and type(value) is not int and self.dtype.kind != "f":
+            if (given := np.asarray(value)).dtype.kind == "f" and (given != given.round()).any():
+                raise TypeError(
+                    f"this array holds whole numbers, but is given {value}; "
+                    "start it with floats, as in simkit.memory([0.0] * 4)"
+                )
+        super().__setitem__(index, value)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return Numbers.over, (np.array(self), self._plain)
+
+    def __deepcopy__(self, memo: Any) -> "Numbers":
+        return Numbers.over(np.array(self), self._plain)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
 @dataclass(frozen=True)
 class Field:
     """A scalar (no `shape`) or an array within a struct."""
 
     kind: type = int
+    """`int`, `float` or `bool`, or for an array any NumPy type."""
     shape: tuple[int, ...] = ()
     length: str | None = None
     """The field that says how much of the array is in use."""
     readonly: bool = False
     offset: int = 0
 
-    @property
+    @functools.cached_property
     def size(self) -> int:
-        return math.prod(self.shape)
+        """In words."""
+        return -(-math.prod(self.shape) * np.dtype(self.kind).itemsize // 8)
 
     def __get__(self, struct: "Struct | None", owner: type) -> Any:
         if struct is None:
@@ -44,17 +91,20 @@ class Field:
             self.store(struct._raw, value)
 
     def store(self, raw: Ints, value: Any) -> None:
+        self._cells(raw)[:] = np.ravel(value)
+
+    def _cells(self, raw: Ints) -> np.ndarray:
         cells = raw[self.offset : self.offset + self.size]
-        (cells.view(np.float64) if self.kind is float else cells)[:] = np.ravel(value)
+        is_words = self.kind is int or (self.kind is bool and not self.shape)
+        return cells if is_words else cells.view(self.kind)[: math.prod(self.shape)]
 
     def _array(self, struct: "Struct") -> np.ndarray:
-        size = getattr(struct, self.length) if self.length else self.size
-        cells: np.ndarray = struct._raw[self.offset : self.offset + size]
-        if self.kind is float:
-            cells = cells.view(np.float64)
+        cells = self._cells(struct._raw)
+        if self.length:
+            cells = cells[: getattr(struct, self.length)]
         if struct._frozen:
             cells.flags.writeable = False
-        return cells.reshape(self.shape) if len(self.shape) > 1 else cells
+        return Numbers.over(cells.reshape(self.shape) if len(self.shape) > 1 else cells)
 
 
 def word(kind: type = int) -> Any:

@@ -16,10 +16,8 @@ def observation(view: View) -> np.ndarray:
     face-up and face-down points (16); scores (4); rounds still to come; and players.
     """
     numbers = np.zeros(SIZE, np.float32)
-    piles = view.cat_pile, view.dog_pile
-    sets = (
-        (view.hand, view.legal, view.table) + piles + (view.dogs, view.unseen, view.led, view.extra)
-    )
+    near = view.hand, view.legal, view.table, view.cat_pile, view.dog_pile
+    sets = *near, view.dogs, view.unseen, view.led, view.extra
     for card in range(40):
         for plane in range(9):
             numbers[40 * plane + card] = sets[plane] >> card & 1

@@ -48,7 +48,7 @@ def play_games(
     players: int,
 ) -> int:
     """The trace gets the `State` at the end of each round, which holds all of its moves."""
-    for game in range(len(tables)):
+    for game in range(batch.game, batch.end):
         batch.game = state._game = game
         take_seats(batch, roster, tables, seats, players)
         deal = deal_number(batch)

@@ -12,6 +12,7 @@ from simkit.core.study import Study
 from simkit.jit.kernel import Kernel
 from simkit.jit.struct import Ints
 from simkit.petir import engine, rules, transcript
+from simkit.petir.deck import card_name
 from simkit.petir.options import Rules
 from simkit.petir.state import State, View
 from simkit.petir.strategy import Strategy
@@ -41,6 +42,9 @@ class Petir(Game):
 
     def new_state(self, options: Rules, players: int) -> State:
         return rules.new_state(options, players)
+
+    def move_name(self, move: int) -> str:
+        return card_name(move)
 
     def objection(self, view: View, move: int) -> str:
         return rules.objection(view, move)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
-from simkit.jit.primitives import select
+from simkit.jit.primitives import byte, select
 from simkit.petir.deck import number
 
 
@@ -37,18 +37,20 @@ def key_position(key: int) -> int:
     return 3 - (key >> 6 & 3)
 
 
+_POSITIVE = 2**63 - 1  # so that no index is tested for being negative
+
+
 def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> int:
     """Returns whether any card or disc was out of range.
 
     Every value is cut down to a byte, which lets the CPU judge 32 tricks with one instruction.
     """
-    byte: Any = np.int8
     wrong = byte(0)
     for trick in range(len(discs)):
         disc, nearest = discs[trick], byte(127)
         wrong = byte(wrong | (disc < 1) | (disc > 8))
         for position in range(players):
-            card = cards[np.uint64(trick * players + position)]
+            card = cards[(trick * players + position) & _POSITIVE]
             wrong = byte(wrong | (card < 0) | (card > 39))
             order = strike_order(number(byte(card)), byte(disc) & 15)
             nearest = min(nearest, byte(order << 2 | 3 - position))

@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from simkit.core import text
@@ -27,7 +28,9 @@ def env(
         raise InputError(
             'petir.env needs PettingZoo. In the simkit checkout: pip install ".[pettingzoo]"'
         )
+    from simkit.core import modes
     from simkit.core.entries import resolve_one
+    from simkit.core.match import Match
     from simkit.petir.environment import PetirEnv
     from simkit.petir.game import Petir
 
@@ -35,6 +38,9 @@ def env(
     if not isinstance(opponents, Mapping | None):
         raise InputError('Give opponents by seat, as in opponents={1: "planner", 2: "greedy"}.')
     for seat, entry in (opponents or {}).items():
-        entrant = resolve_one(Petir(), entry).compiled_if_possible(Petir.view_type)
+        entrant = resolve_one(Petir(), entry)
+        verdict = modes.decide(Match(Petir(), table.rules, table.players, (entrant,)))
+        verdict.warn()
+        entrant = replace(entrant, plain=verdict.plain)
         seated[text.whole("An opponent's seat", seat, 0, table.players - 1)] = entrant
     return PetirEnv(table, seated, reward, render_mode)

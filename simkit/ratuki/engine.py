@@ -186,7 +186,7 @@ def play_games(
     trace: Ints,
     players: int,
 ) -> int:
-    for game in range(len(tables)):
+    for game in range(batch.game, batch.end):
         batch.game = game
         take_seats(batch, roster, tables, seats, players)
         cards = open_stream(batch, DEAL, deal_number(batch))

@@ -45,6 +45,9 @@ class Ratuki(Game):
     def new_state(self, options: Rules, players: int) -> State:
         return rules.new_state(options, players)
 
+    def move_name(self, move: int) -> str:
+        return f"'{move_name(move)}'"
+
     def objection(self, view: View, move: int) -> str:
         if move > WAIT:
             return f"{move}, which is not a move"

@@ -14,7 +14,7 @@ from typing import Any, Self, TypeVar
 
 import loky
 
-from simkit.core import text
+from simkit.core import modes, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
@@ -52,7 +52,7 @@ class Pool:
         self._move_timeout = text.number("move_timeout", move_timeout, 0.1)
         if scheduler is not None and not compiled:
             raise InputError("--no-compile plays in this process, so it cannot use --scheduler.")
-        self._scheduler, self._compiled = scheduler, compiled
+        self._scheduler, self.compiles = scheduler, compiled
         self._cancel = threading.Event()
         self._threads = futures.ThreadPoolExecutor(
             self.workers, "simkit", cancelled.set, (self._cancel,)
@@ -60,6 +60,8 @@ class Pool:
         self._cluster: Any = None
         self._processes: Any = None
         self._plain: list[Entrant] = []
+        self._watched: list[Entrant] = []
+        """Those in plain Python that may yet turn out to keep state between games."""
         self._began: float | None = None
         self.meanwhile: Callable[[], None] = lambda: None
         """Called now and then while a job is awaited."""
@@ -82,9 +84,17 @@ class Pool:
             self._processes.shutdown(kill_workers=True)
         if self._cluster:
             self._cluster.close()
+        for entrant in {type(e.strategy): e for e in self._watched if not any(error)}.values():
+            modes.warn_if_changed(entrant)
 
-    def prepare(self, game: Game, entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
-        """Compile the entrants; any that cannot be compiled will play in plain Python."""
+    def prepare(
+        self,
+        game: Game,
+        entrants: Sequence[Entrant],
+        rules: GameRules | None = None,
+        players: int | None = None,
+    ) -> tuple[Entrant, ...]:
+        """Compile and audit the entrants; any that fails will play in plain Python."""
         for entrant in entrants:
             if entrant.unrepeatable:
                 warnings.warn(
@@ -92,17 +102,25 @@ class Pool:
                     "will not repeat its games. Take all chance from `rng`.",
                     stacklevel=3,
                 )
-        if not self._compiled:
+        if not self.compiles:
+            self._watched += entrants
             return tuple(replace(entrant, plain=True) for entrant in entrants)
         ready: list[Entrant] = []
         for entrant in entrants:
-            known = any(type(entrant.strategy) is type(e.strategy) for e in self._plain)
-            ready.append(
-                replace(entrant, plain=True)
-                if known
-                else entrant.compiled_if_possible(game.view_type)
+            setting = Match(
+                game,
+                rules or game.rules_type(),
+                game.players(players),
+                (entrant,),
+                self._move_timeout,
             )
-            self._plain += ready[-1:] if ready[-1].plain else []
+            verdict = modes.decide(setting)
+            if verdict.plain:
+                if not any(type(entrant.strategy) is type(e.strategy) for e in self._plain):
+                    verdict.warn()
+                    self._watched += [] if verdict.is_shared else [entrant]
+                self._plain.append(entrant := replace(entrant, plain=True))
+            ready.append(entrant)
         return tuple(ready)
 
     def match(
@@ -114,13 +132,13 @@ class Pool:
         careless: Entrant | None = None,
     ) -> Match:
         """A match of prepared entrants. For a debugger's sake, `compiled=False` is not timed."""
-        timeout = self._move_timeout if self._compiled else None
+        timeout = self._move_timeout if self.compiles else None
         match = Match(game, rules, players, tuple(entrants), timeout, careless)
         match.warm_up()
         return match
 
     def map(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
-        if not self._compiled:
+        if not self.compiles:
             yield from (job() for job in jobs)
             return
         self._began = self._began or time.monotonic()

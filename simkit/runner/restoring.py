@@ -86,7 +86,9 @@ def _likeliest(stored: Record, given: Sequence[Entrant], again: str) -> Entrant:
         same = entrant.survey.digest == stored["source_hash"]
         return same, entrant.name == stored["name"], entrant.label == stored["label"]
 
-    return replace(max(candidates, key=likeness), label=stored["label"])
+    best = max(candidates, key=likeness)
+    mode = stored.get("mode") if best.survey.digest == stored["source_hash"] else None
+    return replace(best, label=stored["label"], plain=mode == "plain", settled=bool(mode))
 
 
 def _with_stored_values(entrant: Entrant, stored: Record) -> Entrant:
