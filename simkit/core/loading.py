@@ -157,7 +157,7 @@ def _take_out(is_picked: Callable[[str], bool]) -> dict[str, ModuleType]:
     packages = collections.defaultdict(list)
     for name in list(sys.modules):
         packages[name.partition(".")[0]].append(name)
-    taken = {}
+    taken: dict[str, ModuleType] = {}
     for package, names in packages.items():
         if package not in ("simkit", "__main__", "__mp_main__") and not is_installed(package):
             loaders = (getattr(sys.modules[name], "__loader__", None) for name in names)

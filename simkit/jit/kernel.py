@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simkit.jit import cache, machine
-from simkit.jit.machine import Failure
+from simkit.jit.machine import CompileError, Failure
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
@@ -23,6 +23,8 @@ _COMPILER = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.rgl
 _TOOLCHAIN = Survey(
     _COMPILER, sys.version, np.__version__, importlib.metadata.version("numba"), machine.cpu()
 ).digest
+
+OUR_FAULT = "something here trips up simkit's compiler"
 
 _lock = threading.RLock()
 _loaded: dict[str, "Code"] = {}
@@ -56,12 +58,7 @@ def compile_entry(
         stored = key and cache.read(key)
         if not stored:
             log.info("Compiling %s", what)
-            from simkit.jit.compiler.build import lower
-
-            lowered = lower(function, kinds, survey.modules, shaken)
-            places = [(f.reason, survey.place(f.where)) for f in lowered.failures]
-            notes = json.dumps([places, lowered.is_inexact, bool(lowered.foreign)])
-            stored = notes.encode() + b"\n" + machine.link(lowered)
+            stored = _build(function, kinds, survey, shaken)
             if key:
                 cache.write(key, stored)
         notes_read, _, machine_code = stored.partition(b"\n")
@@ -71,6 +68,21 @@ def compile_entry(
         failures = [Failure(reason, survey.where(place)) for reason, place in places]
         code = Code(machine.load(machine_code), key, failures, is_inexact)
         return _loaded.setdefault(key, code) if key else code
+
+
+def _build(function: Any, kinds: tuple[Any, ...] | None, survey: Survey, shaken: bool) -> bytes:
+    from simkit.jit.compiler.build import lower
+
+    try:
+        lowered = lower(function, kinds, survey.modules, shaken)
+        machine_code = machine.link(lowered)
+    except CompileError:
+        raise
+    except Exception as error:  # compiling is only an optimisation, so play goes on
+        raise CompileError(f"{OUR_FAULT} ({type(error).__name__}); please report it") from error
+    places = [(failure.reason, survey.place(failure.where)) for failure in lowered.failures]
+    notes = json.dumps([places, lowered.is_inexact, bool(lowered.foreign)])
+    return notes.encode() + b"\n" + machine_code
 
 
 def _load_numba() -> None:

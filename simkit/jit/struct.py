@@ -30,7 +30,7 @@ class Numbers(np.ndarray):
         if self._plain and isinstance(found, np.generic):
             return found.item()
         if self._plain and np.may_share_memory(found, self):
-            found._plain = True  # type: ignore[attr-defined]
+            found._plain = True
         return found
 
     def __setitem__(self, index: Any, value: Any) -> None:

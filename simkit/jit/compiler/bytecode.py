@@ -16,7 +16,7 @@ from typing import Any
 from simkit.jit.compiler import forms, refusals
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, End, Graph, Operand, Source, Step
 from simkit.jit.compiler.kinds import NONE, Known, Refusal
-from simkit.jit.library import syntax
+from simkit.jit.library import syntax, text
 
 _VERSION = sys.version_info[:2]
 _NULL, _UNSET = Known(forms.Form("null")), Known(forms.UNSET)
@@ -24,7 +24,7 @@ _ITERATOR = 2 if _VERSION >= (3, 15) else 1  # places that it takes on the stack
 
 _IGNORED = """NOP RESUME PRECALL EXTENDED_ARG COPY_FREE_VARS NOT_TAKEN TO_BOOL END_FOR
     GET_YIELD_FROM_ITER""".split()
-_SYMBOLS = {text: function for function, text in refusals.SYMBOLS.items()} | {
+_SYMBOLS = {sign: function for function, sign in refusals.SYMBOLS.items()} | {
     "[]": operator.getitem
 }
 _CALLS: dict[str, tuple[Any, int]] = {
@@ -436,7 +436,7 @@ class _Reader:
         self.instruction(self.now.argrepr.removeprefix("INTRINSIC_"), 0, None)
 
     def _build_string(self, count: int, _: Any) -> None:
-        self.push(syntax.concatenate, self.call(forms.pack, *self.pop(count)))
+        self.push(text.concatenate, self.call(forms.pack, *self.pop(count)))
 
     def _convert_value(self, arg: int, _: Any) -> None:
         self.push((str, repr, ascii)[arg - 1], self.stack.pop())
@@ -548,6 +548,12 @@ class _Reader:
 
     def _match_sequence(self, *_: Any) -> None:
         self.push(syntax.is_sequence, self.stack[-1])
+
+    def _match_mapping(self, *_: Any) -> None:
+        self.push(syntax.is_mapping, self.stack[-1])
+
+    def _match_keys(self, *_: Any) -> None:
+        self.push(syntax.values_at, *self.stack[-2:])
 
     def _match_class(self, count: int, _: Any) -> None:
         self.push(forms.match_class, *self.pop(3), Known(count))

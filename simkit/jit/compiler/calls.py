@@ -114,14 +114,20 @@ def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) 
         if names:
             return script.finish(function.__wrapped__, *script.args, names=names)
         return script.finish(tools.recall, function.__wrapped__, *script.args)
+    refusal = None
     if _is_hashable(function) and function in FUNCTIONS:
-        plan = script.finish(FUNCTIONS[function], *script.args, names=names)
-        if plan.result != Known(NotImplemented):
-            return plan
+        try:
+            plan = script.finish(FUNCTIONS[function], *script.args, names=names)
+            if plan.result != Known(NotImplemented):
+                return plan
+        except Refusal as error:
+            if error.firm:
+                raise
+            refusal = error
     for fallback in FALLBACKS:
         if found := fallback(site, function, args, names):
             return found
-    raise Refusal(refusals.call(function, args, names))
+    raise refusal or Refusal(refusals.call(function, args, names))
 
 
 def _call_value(site: Site, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
@@ -209,7 +215,7 @@ def kept(script: Script, value: Value) -> Value:
 
 
 def split(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
-    """A plan for each member of the first `Either`. Plain Python takes those that do not compile."""
+    """A plan for each member of the first `Either`. Plain Python takes those that have none."""
     if math.prod(len(kinds.members(kind)) for kind in args) > _MAX_CASES and function is not CALL:
         raise Refusal("the values here can be too many different things at once")
     place, either = next((i, kind) for i, kind in enumerate(args) if isinstance(kind, Either))

@@ -38,6 +38,10 @@ append = Form("append")
 shrink = Form("removing from a list")
 freeze = Form("tuple")
 
+codes = Form("text")
+"""The numbers of a string's characters, as an array. `spell` is the way back."""
+spell = Form("text")
+
 cursor = Form("a loop")
 take = Form("the next item")
 """`take(variable)` advances the `cursor` in that variable, and gives an item or `END`."""

@@ -21,7 +21,7 @@ DEPTH, CYCLIC, MEMOS = range(3)
 
 _HEADER = 16  # bytes before an array's data: the count of references, and `_OURS`
 _OURS = 1  # where numba's own blocks have a destructor
-_MAX_BYTES = 1 << 40
+_MAX_BYTES, _MAX_ITEMS = 1 << 32, 10_000_000  # a runaway goes to plain Python, which can be stopped
 
 
 def context_word(out: "Out", index: int) -> Any:
@@ -132,6 +132,7 @@ def append(out: "Out", kind: Heap, row: Any, item: Any) -> None:
     def grow(out: "Out", _: Any, __: Any, row: Any) -> None:
         out.function.attributes.add("noinline")
         size = length(out, kind, row)
+        out.fail(out.b.icmp_signed(">", size, WORD(_MAX_ITEMS)), None, "a list grows very long")
         used = out.b.mul(size, size_of(out, llvm(kind.cell[ITEM])))
         items = allocate(out, out.b.add(out.b.mul(used, WORD(4)), WORD(8)))
         old = item_place(out, kind, row, WORD(0))

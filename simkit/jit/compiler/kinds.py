@@ -5,7 +5,7 @@ import functools
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -76,7 +76,7 @@ class Known(Kind):
         return hash(self._key)
 
 
-def _key(value: Any) -> Hashable:
+def _key(value: Any) -> Any:
     if isinstance(value, tuple):
         return type(value), tuple(map(_key, value))
     if isinstance(value, slice):
@@ -191,6 +191,10 @@ class Array(Kind):
         return Number(type(self.dtype.type(0).item()) if self.plain else self.dtype.type)
 
 
+CODES = Array(np.dtype(np.int32), 1, readonly=True, plain=True)
+"""What `TEXT` is made of."""
+
+
 @dataclass(frozen=True)
 class Pointer(Kind):
     cls: type[Struct]
@@ -219,7 +223,7 @@ def is_text(kind: Kind) -> bool:
 
 
 def either(kinds: Iterable[Kind]) -> Kind:
-    return functools.reduce(join, kinds, NEVER)
+    return functools.reduce(join, kinds, cast(Kind, NEVER))
 
 
 def join(a: Kind, b: Kind) -> Kind:
@@ -229,7 +233,8 @@ def join(a: Kind, b: Kind) -> Kind:
         return b
     found: dict[Hashable, Kind] = {}
     for kind in map(general, (*members(a), *members(b))):
-        found[key] = _join_alike(found[key], kind) if (key := family(kind)) in found else kind
+        key = family(kind)
+        found[key] = _join_alike(found[key], kind) if key in found else kind
     kinds = list(found.values())
     if TEXT in kinds or sum(map(is_text, kinds)) > _MAX_TEXTS:
         kinds = [TEXT, *(kind for kind in kinds if not is_text(kind))]
@@ -310,21 +315,21 @@ def fixed_items(value: Any) -> tuple[Any, ...] | None:
 
 def table(value: Any) -> Heap | None:
     """A container or an instance as constant data, if it can be that."""
-    if id(value) not in _tables:
+    if (key := _key(value)) not in _tables:
         cls = type(value)
         if cls not in (list, tuple, *CONSTANTS) and not is_users_class(cls):
             return None
         data = CONSTANTS[cls](value) if cls in CONSTANTS else value
         kind = Heap(type(data), Cell(), frozen=True)
-        _tables[id(value)] = kind, value, data
+        _tables[key] = kind, value, data
         for name, item in contents(value):
             kind.cell.widen(name, Known(item))
-    return _tables[id(value)][0]
+    return _tables[key][0]
 
 
 def contents(value: Any) -> list[tuple[str, Any]]:
     """What a `table` holds, by field."""
-    data = _tables[id(value)][2]
+    data = _tables[_key(value)][2]
     if isinstance(data, (list, tuple)):
         return [(ITEM, item) for item in data]
     return list(reach.attributes(data).items())
@@ -341,7 +346,7 @@ def is_users_class(cls: type) -> bool:
     )
 
 
-_tables: dict[int, tuple[Heap, Any, Any]] = {}
+_tables: dict[Any, tuple[Heap, Any, Any]] = {}
 _ranks: dict[Hashable, int] = {}
 
 

@@ -3,7 +3,7 @@
     list       count of references | length | room | items | room for the first few items
     instance   count of references | link and function for `sweep` | (is set, value) for each field
     iterator   count of references | destroy | advance | cursor
-    array      owner | data | shape | strides
+    array, str owner | data | shape | strides
     struct     owner | data
     either     which member | a place for each, shared by members that are alike
 
@@ -29,9 +29,6 @@ LINK, CLEAR, FIELDS = range(1, 4)
 DESTROY, ADVANCE, CURSOR = range(1, 4)
 OWNER, DATA, SHAPE = range(3)
 FIRST_ROOM = 12
-
-_STRING = ir.LiteralStructType([POINTER, WORD, STATUS, STATUS, WORD, POINTER, POINTER])  # numba's
-_STRING_OWNER = 5
 
 
 def struct(*fields: Any) -> Any:
@@ -59,7 +56,7 @@ def llvm(kind: Kind) -> Any:
             return struct(POINTER, POINTER, *[WORD] * 2 * kind.ndim)
         case kinds.Pointer():
             return struct(POINTER, POINTER)
-    return _STRING if kind is TEXT else EMPTY
+    return llvm(kinds.CODES) if kind is TEXT else EMPTY
 
 
 @functools.cache
@@ -83,7 +80,7 @@ def index_in(kind: Either, member: Kind) -> int | None:
 
 @functools.cache
 def owners(kind: Kind) -> list[tuple[Heap | None, tuple[int, ...]]]:
-    """Where a value holds references: to a `Heap` object, or to the memory of an array or struct."""
+    """Where a value holds references: to a `Heap` object, or to an array's or struct's memory."""
     match kind:
         case Heap():
             return [] if kind.frozen else [(kind, ())]
@@ -94,7 +91,7 @@ def owners(kind: Kind) -> list[tuple[Heap | None, tuple[int, ...]]]:
         case Either():
             parts = [(place(kind, i), member) for i, member in enumerate(kind.members)]
         case _:
-            return [(None, (_STRING_OWNER,))] if kind is TEXT else []
+            return owners(kinds.CODES) if kind is TEXT else []
     return [(heap, (at, *path)) for at, part in parts for heap, path in owners(part)]
 
 
@@ -145,12 +142,7 @@ class Constants:
                 numbers = map(WORD, (*array.shape, *_strides(array)))
                 return llvm(kind)([NULL, self._bytes(value, array.tobytes()), *numbers])
         if kind is TEXT:
-            width = (
-                1 if max(value, default="") < "\u0100" else 2 if max(value) < "\U00010000" else 4
-            )
-            codes = np.array([*map(ord, value), 0], f"u{width}").tobytes()
-            facts = WORD(len(value)), STATUS(width), STATUS(int(value.isascii())), WORD(-1)
-            return _STRING([self._bytes(value, codes), *facts, NULL, NULL])
+            return self.value(kinds.CODES, np.array([*map(ord, value)], kinds.CODES.dtype))
         return zero(EMPTY)
 
     def variable(self, llvm_type: Any, value: Any = None) -> Any:

@@ -39,6 +39,7 @@ _ADVICE = {
     "fractions": "use floats, or compare whole numbers crosswise",
     "decimal": "use floats",
     "copy": "copy with list(items), dict(table), array.copy() or state.copy()",
+    "contextlib": "write `try` and `except` in place of `with`",
     "logging": "use `print`, or take it out",
     "re": "work with numbers in place of text",
     "pandas": "turn the table into a NumPy array or a dict beforehand, outside `choose`",
@@ -47,7 +48,6 @@ _STATEMENTS = {
     "BEFORE_WITH": "`with` does not compile; do that work outside `choose`",
     "LOAD_SPECIAL": "`with` does not compile; do that work outside `choose`",
     "LOAD_BUILD_CLASS": "a class inside a function does not compile; define it at the top level",
-    "MATCH_MAPPING": "a dict pattern does not compile; test with `in`",
     "DELETE_ATTR": "`del` of an attribute does not compile; set it to None",
     "GET_AWAITABLE": "`async` does not compile; write an ordinary function",
 }
@@ -81,8 +81,8 @@ def describe(kind: Kind) -> str:
     if kind == kinds.NONE:
         return "None"
     name = class_of(kind).__name__
-    if isinstance(kind, Array):
-        name = f"{kind.ndim}-D array of {kind.dtype}"
+    if isinstance(array := kind.value if isinstance(kind, Known) else kind, (Array, np.ndarray)):
+        name = f"{array.ndim}-D array of {array.dtype}"
     return f"{'an' if name[0].lower() in 'aeio' else 'a'} {name}"
 
 
@@ -99,10 +99,9 @@ def constant_changed(kind: Kind) -> Refusal:
 
 
 def arguments(source: Source) -> str:
-    name = source.code.co_name.strip("_")
     if source.is_library:
-        return f"{name}() does not compile with these arguments; leave out the less usual ones"
-    return f"the arguments do not fit {name}()"
+        return "this call does not compile with these arguments; leave out the less usual ones"
+    return f"the arguments do not fit {source.code.co_name}()"
 
 
 def attribute(kind: Kind, name: str) -> str:

@@ -7,7 +7,9 @@ A function here is compiled anew for each kind of argument, so tests such as `is
 
 import importlib
 
+_MODULES = "arithmetic iterators sequences dicts sets text tools arrays joining reductions"
+
 
 def load() -> None:
-    for name in "arithmetic iterators sequences dicts sets tools arrays syntax".split():
+    for name in _MODULES.split():
         importlib.import_module(f"{__name__}.{name}")

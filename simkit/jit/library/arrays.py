@@ -1,41 +1,40 @@
-"""The parts of NumPy that numba lacks or does differently, and those too common to wait for it."""
+"""Making, copying and indexing arrays. What is left of NumPy goes to numba, which takes longer."""
 
-import functools
 import math
 import operator
 from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.forms import Unsure, inexact, leaves, new_array
+from simkit.jit.compiler.forms import Unsure, fixed, leaves, new_array
 from simkit.jit.library.products import product
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.primitives import address
 
 
-def _depth(nest: Any) -> Any:
+def depth_of(nest: Any) -> Any:
     return leaves(nest)[2]
 
 
 def _shape(nest: Any) -> Any:
     if isinstance(nest, np.ndarray):
         return nest.shape
-    if _depth(nest) == 1:
+    if depth_of(nest) == 1:
         return (len(nest),)
     if len(nest) == 0:
         raise Unsure("it makes a table of no rows")
     return len(nest), *_shape(nest[0])
 
 
-def _flat(nest: Any) -> Any:
+def flat(nest: Any) -> Any:
     """An array's items are NumPy's numbers here, whatever it is a part of."""
-    if _depth(nest) == 1:
+    if depth_of(nest) == 1:
         return nest.T if isinstance(nest, np.ndarray) else nest
-    return (item for row in nest for item in _flat(row))
+    return (item for row in nest for item in flat(row))
 
 
 def _copy(target: Any, source: Any) -> Any:
-    if len(source) != len(target) or _depth(source) != target.ndim:
+    if len(source) != len(target) or depth_of(source) != target.ndim:
         raise Unsure("it assigns to an array what has another shape")
     for index, item in enumerate(source):
         if target.ndim == 1:
@@ -46,7 +45,7 @@ def _copy(target: Any, source: Any) -> Any:
 
 
 def assign(target: Any, source: Any) -> None:
-    if _depth(source) < target.ndim:
+    if depth_of(source) < target.ndim:
         for index in range(len(target)):
             target[index] = source
     else:
@@ -58,7 +57,7 @@ def rebind(field: Any, new: Any, is_aliased: bool) -> None:
     if isinstance(new, np.ndarray) and address(new) == address(field):
         if new.shape == field.shape and (len(new) < 2 or address(new[1:]) == address(field[1:])):
             return
-    if is_aliased or leaves(new)[1] != field.dtype or _depth(new) != field.ndim:
+    if is_aliased or leaves(new)[1] != field.dtype or depth_of(new) != field.ndim:
         raise Unsure(
             "it replaces an array in its memory; fill it instead, as in self.name[:] = ..."
         )
@@ -66,7 +65,7 @@ def rebind(field: Any, new: Any, is_aliased: bool) -> None:
 
 
 def check_counts(counts: Any) -> None:
-    for count in _flat(counts) if _depth(counts) else (counts,):
+    for count in flat(counts) if depth_of(counts) else (counts,):
         if not 0 <= count < 64:
             raise Unsure("an array is shifted by, or raised to, a negative or huge count")
 
@@ -105,7 +104,7 @@ def _array(nest: Any, dtype: Any = None) -> Any:
         return NotImplemented
     if dtype is not None:
         return _copy(new_array(_shape(nest), dtype), nest)
-    if whole != widest and not any(isinstance(item, (float, np.floating)) for item in _flat(nest)):
+    if whole != widest and not any(isinstance(item, (float, np.floating)) for item in flat(nest)):
         return _array(nest, whole)
     return _array(nest, widest)
 
@@ -132,19 +131,9 @@ def _arange(first: Any, *more: Any, dtype: Any = None) -> Any:
     return _array(range(first, *more), dtype)
 
 
-@stands_for(np.concatenate)
-def _concatenate(rows: Any) -> Any:
-    return np.array([item for row in rows for item in np.asarray(row)], leaves(rows)[1])
-
-
-@stands_for(np.stack, np.vstack)
-def _stack(rows: Any) -> Any:
-    return np.array(rows) if _depth(rows) == 2 else NotImplemented
-
-
 @stands_for(np.dot, np.matmul)
 def _dot(a: Any, b: Any) -> Any:
-    return product(np.asarray(a), np.asarray(b)) if _depth(a) and _depth(b) else NotImplemented
+    return product(np.asarray(a), np.asarray(b)) if depth_of(a) and depth_of(b) else NotImplemented
 
 
 @stands_for(np.argsort)
@@ -163,34 +152,30 @@ def _argsort(a: Any, kind: Any = None, *, stable: Any = None) -> Any:
 def _lexsort(keys: Any) -> Any:
     order = list(range(len(keys[0])))
     for key in keys:
-        order.sort(key=functools.partial(operator.getitem, key))
+        order.sort(key=lambda index, key=key: key[index])  # type: ignore[misc]
     return np.array(order, np.int64)
 
 
-def _reduction(*originals: Any) -> Any:
-    """Register a function of a whole array, for NumPy's function and method, with `axis`."""
+@stands_for(np.take)
+def _take(a: Any, indices: Any) -> Any:
+    is_usual = depth_of(a) == 1 and leaves(indices)[1].kind == "i"
+    return (
+        np.asarray(a).T[indices] if is_usual and not isinstance(indices, tuple) else NotImplemented
+    )
 
-    def register(reduce: Any) -> Any:
-        @stands_for(*originals)
-        def along(a: Any, axis: Any = None) -> Any:
-            if _depth(a) == 0:
-                return NotImplemented
-            array = np.asarray(a)
-            if axis is not None and (array.ndim > 2 or not -array.ndim <= axis < array.ndim):
-                raise Unsure("it uses `axis` on more than two dimensions")
-            if axis is None or array.ndim == 1:
-                return reduce(array)
-            return np.array([reduce(row) for row in (array if axis & 1 else array.T)])
 
-        setattr(Array, originals[0].__name__, along)
-        return reduce
-
-    return register
+@stands_for(np.unravel_index)
+def _unravel(indices: Any, shape: Any) -> Any:
+    if depth_of(indices) or len(shape) != 2:
+        return NotImplemented
+    if not 0 <= operator.index(indices) < math.prod(shape):
+        raise ValueError
+    return divmod(np.int64(indices), shape[1])
 
 
 @methods_of(np.ndarray)
 class Array:
-    argsort, dot, __matmul__ = _argsort, _dot, _dot
+    argsort, take, dot, __matmul__ = _argsort, _take, _dot, _dot
 
     def __rmatmul__(self, other: Any) -> Any:
         return _dot(other, self)
@@ -208,12 +193,14 @@ class Array:
     __float__ = __int__
 
     def __contains__(self, wanted: Any) -> Any:
-        return NotImplemented if _depth(wanted) else any(item == wanted for item in _flat(self))
+        return NotImplemented if depth_of(wanted) else any(item == wanted for item in flat(self))
 
     def __reversed__(self: Any) -> Any:
         return iter(self[::-1])
 
     def __getitem__(self: Any, index: Any) -> Any:
+        if _is_stencil(self, index):
+            return np.array([self[place] for place in _spots(self, index)], self.dtype)
         if not _is_picker(index):
             return NotImplemented
         places = _places(self, index)
@@ -223,6 +210,11 @@ class Array:
         return picked
 
     def __setitem__(self: Any, index: Any, source: Any) -> Any:
+        if _is_stencil(self, index):
+            spots = _spots(self, index)
+            for spot, value in zip(spots, _full(len(spots), source), strict=True):
+                self[spot] = value
+            return None
         if not _is_picker(index):
             return NotImplemented
         places = _places(self, index)
@@ -234,7 +226,7 @@ class Array:
     def item(self: Any) -> Any:
         if self.size != 1:
             raise Unsure("it takes an array for one number or truth; use len(), .any() or .all()")
-        return next(iter(_flat(self))).item()
+        return next(iter(flat(self))).item()
 
     def copy(self) -> Any:
         return _array(self)
@@ -250,7 +242,28 @@ class Array:
 
 
 def _is_picker(index: Any) -> Any:
-    return isinstance(index, (list, range, np.ndarray)) and _depth(index) == 1
+    return isinstance(index, (list, range, np.ndarray)) and depth_of(index) == 1
+
+
+def _is_stencil(array: Any, index: Any) -> Any:
+    """Whether an index picks single items out of a table: by a mask, or by rows and columns."""
+    if isinstance(index, np.ndarray):
+        return array.ndim == 2 and index.ndim == 2 and index.dtype.kind == "b"
+    if isinstance(index, tuple) and fixed(index) and len(index) == 2 and array.ndim == 2:
+        return _is_numbered(index[0]) and _is_numbered(index[1])
+    return False
+
+
+def _is_numbered(index: Any) -> Any:
+    return _is_picker(index) and leaves(index)[1].kind == "i"
+
+
+def _spots(array: Any, index: Any) -> Any:
+    if isinstance(index, tuple) and len(index[0]) == len(index[1]):
+        return list(zip(index[0], index[1], strict=True))
+    if isinstance(index, tuple) or index.shape != array.shape:
+        raise Unsure("it indexes an array with others whose shapes do not fit")
+    return [(r, c) for r, row in enumerate(index) for c, is_picked in enumerate(row) if is_picked]
 
 
 def _places(array: Any, index: Any) -> Any:
@@ -259,41 +272,3 @@ def _places(array: Any, index: Any) -> Any:
     if len(index) != len(array):
         raise IndexError
     return [place for place, is_picked in enumerate(index) if is_picked]
-
-
-def _zero(dtype: Any) -> Any:
-    return (
-        dtype.type(0) if dtype.kind == "f" else np.uint64(0) if dtype.kind == "u" else np.int64(0)
-    )
-
-
-@_reduction(np.sum)
-def _sum(array: Any) -> Any:
-    total = _zero(array.dtype)
-    for item in _flat(array):
-        total += item
-    return inexact(total) if array.dtype.kind == "f" else total
-
-
-@_reduction(np.mean)
-def _mean(array: Any) -> Any:
-    return _sum(array) / array.size
-
-
-def _extreme(array: Any, beats: Any) -> Any:
-    """The first place and its item. NaN beats all."""
-    if array.size == 0:
-        raise ValueError
-    best, record = -1, array.dtype.type(0)
-    for place, item in enumerate(_flat(array)):
-        if best < 0 or beats(item, record) or (item != item and record == record):
-            best, record = place, item
-    return np.int64(best), record
-
-
-_reduction(np.max, np.amax)(lambda array: _extreme(array, operator.gt)[1])
-_reduction(np.min, np.amin)(lambda array: _extreme(array, operator.lt)[1])
-_reduction(np.argmax)(lambda array: _extreme(array, operator.gt)[0])
-_reduction(np.argmin)(lambda array: _extreme(array, operator.lt)[0])
-_reduction(np.any)(lambda array: np.bool_(any(_flat(array))))
-_reduction(np.all)(lambda array: np.bool_(all(_flat(array))))

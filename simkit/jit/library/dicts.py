@@ -8,12 +8,9 @@ from typing import Any
 from simkit.jit.compiler.forms import UNSET, Unsure
 from simkit.jit.library.hashing import hash_of
 from simkit.jit.library.registry import stands_for
+from simkit.jit.library.syntax import is_mapping
 
 _FEW = 10  # keys, which are simply searched
-
-
-def _is_mapping(value: Any) -> bool:
-    return isinstance(value, (dict, types.MappingProxyType))
 
 
 @stands_for(dict)
@@ -26,7 +23,7 @@ class Dict:
 
     @classmethod
     def of_constant(cls, real: Any) -> Any:
-        twin = cls.__new__(cls)
+        twin: Any = cls.__new__(cls)
         twin._keys, twin._values, twin._index = list(real), list(real.values()), []
         if hasattr(real, "default_factory"):
             twin.default_factory = real.default_factory
@@ -105,7 +102,7 @@ class Dict:
         return reversed(self._keys)
 
     def __eq__(self, other: Any) -> Any:
-        if not _is_mapping(other):
+        if not is_mapping(other):
             return NotImplemented
         if type(self) is type(other) and type(self) in (
             collections.Counter,
@@ -117,7 +114,7 @@ class Dict:
         )
 
     def __or__(self, other: Any) -> Any:
-        return {**self, **other} if type(self) is dict and _is_mapping(other) else NotImplemented  # type: ignore[dict-item, comparison-overlap]
+        return {**self, **other} if type(self) is dict and is_mapping(other) else NotImplemented
 
     def __ior__(self, other: Any) -> Any:
         Dict.update(self, other)
@@ -147,7 +144,7 @@ class Dict:
         return self._keys[-1], self.pop(self._keys[-1])
 
     def update(self, items: Any = ()) -> None:
-        for key, value in items.items() if _is_mapping(items) else items:
+        for key, value in items.items() if is_mapping(items) else items:
             self[key] = value
 
     def clear(self) -> None:
@@ -235,7 +232,7 @@ class Counter(Dict):
         self.pop(key, None)
 
     def _count(self, items: Any, combine: Any) -> None:
-        for key, count in items.items() if _is_mapping(items) else ((key, 1) for key in items):
+        for key, count in items.items() if is_mapping(items) else ((key, 1) for key in items):
             self[key] = combine(self[key], count)
 
     def update(self, items: Any = ()) -> None:
@@ -257,7 +254,7 @@ class Counter(Dict):
     def _combined(self, other: Any, combine: Any) -> Any:
         if not isinstance(other, collections.Counter):
             return NotImplemented
-        counts = ((key, combine(self[key], other[key])) for key in {**self, **other})  # type: ignore[dict-item]
+        counts = ((key, combine(self[key], other[key])) for key in {**self, **other})
         return Counter({key: count for key, count in counts if count > 0})
 
     def _become(self, other: Any) -> Any:

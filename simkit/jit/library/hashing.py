@@ -21,7 +21,7 @@ def hash_of(key: Any) -> int:
     if isinstance(key, (*_WHOLE, float, np.floating)):
         if not isinstance(key, _WHOLE) and key != key:
             raise Unsure("it uses NaN as a key")
-        if not isinstance(key, _WHOLE) and not (abs(key) < 2.0**62 and key == int(key)):
+        if not isinstance(key, _WHOLE) and not is_exact(key):
             return int(min(abs(float(key)), 1e9) * 1e6)
         value = int(key) % _MODULUS if key >= 0 else -(-int(key) % _MODULUS)
         return -2 if value == -1 else value
@@ -53,7 +53,7 @@ def is_exact(key: Any) -> bool:
     if isinstance(key, tuple):
         return all(is_exact(item) for item in key)
     if isinstance(key, (float, np.floating)):
-        return bool(abs(key) < 2.0**62 and key == int(key))
+        return bool(abs(float(key)) < 2.0**62 and key == int(key))
     return isinstance(key, _WHOLE)
 
 

@@ -124,7 +124,7 @@ class _Table:
             self._spread()
 
     def _toggle(self, items: Any) -> None:
-        other = items if _is_set(items) or type(items) is dict else set(items)
+        other: Any = items if _is_set(items) or type(items) is dict else set(items)
         for key in list(_keys_of(other)):
             if not self._discard(key):
                 self._add(key)

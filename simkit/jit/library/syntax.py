@@ -1,10 +1,10 @@
-"""What pieces of syntax come down to, and text."""
+"""What pieces of syntax come down to."""
 
 import operator
+from types import MappingProxyType
 from typing import Any
 
-from simkit.jit.compiler.forms import Unsure, append
-from simkit.jit.library.registry import methods_of, stands_for
+from simkit.jit.compiler.forms import Unsure, append, freeze
 
 
 class Box:
@@ -55,6 +55,15 @@ def is_sequence(subject: Any) -> bool:
     return isinstance(subject, (list, tuple, range))
 
 
+def is_mapping(subject: Any) -> bool:
+    return isinstance(subject, (dict, MappingProxyType))
+
+
+def values_at(table: Any, keys: Any) -> Any:
+    """For a dict pattern."""
+    return freeze([table[key] for key in keys]) if all(key in table for key in keys) else None
+
+
 def member(members: Any, value: Any) -> Any:
     for each in members:
         if each.value == value or each is value:
@@ -82,41 +91,3 @@ def _clamp(index: Any, length: int, low: int, high: int, default: int) -> int:
         return default
     place = operator.index(index)
     return max(place + length, low) if place < 0 else min(place, high)
-
-
-def concatenate(parts: Any) -> str:
-    return Text.join("", parts)
-
-
-@stands_for(format)
-def _format(value: Any, layout: str = "") -> str:
-    if layout == "" and type(value) in (str, int):
-        return str(value)
-    raise Unsure("it formats text; use numbers or tuples as keys")
-
-
-@stands_for(str)
-def _text(value: Any) -> Any:
-    return value if type(value) is str else NotImplemented
-
-
-@stands_for(repr, ascii)
-def _show(value: Any) -> str:
-    raise Unsure("it formats text; use numbers or tuples as keys")
-
-
-@methods_of(str)
-class Text:
-    def join(self: Any, parts: Any) -> Any:
-        joined, is_first = "", True
-        for part in parts:
-            joined, is_first = part if is_first else joined + self + part, False
-        return joined
-
-    def __int__(self: Any) -> int:
-        value = 0 if self else -1
-        for digit in self:
-            value = 10 * value + ord(digit) - 48 if value >= 0 and "0" <= digit <= "9" else -1
-        if value < 0:
-            raise Unsure("int() is given text that is more than digits")
-        return value

@@ -2,10 +2,10 @@
 
 import importlib
 
+_MODULES = "words numbers tuples lists arrays functions loops attributes objects foreign"
+
 
 def load() -> None:
     """Register them, in the order in which they are tried."""
-    for (
-        name
-    ) in "words numbers tuples lists arrays loops functions attributes objects foreign".split():
+    for name in _MODULES.split():
         importlib.import_module(f"{__name__}.{name}")

@@ -73,6 +73,18 @@ def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
     return script.done(script.apply(Plan(made, emit), *(script.cast(size, INT) for size in sizes)))
 
 
+@rule(forms.codes)
+def _codes(site: Site, text: Kind) -> Plan:
+    if not kinds.is_text(text):
+        raise Refusal(f"{refusals.describe(text)} stands where text is needed; use str()")
+    return Plan(kinds.CODES, lambda out, value: out.cast(value, text, kinds.TEXT), lent=True)
+
+
+@rule(forms.spell)
+def _spell(site: Site, numbers: Array) -> Plan:
+    return Plan(kinds.TEXT, lambda out, value: value, lent=True)
+
+
 @rule(forms.leaves)
 def _leaves(site: Site, nest: Kind) -> Plan:
     found = _numbers(nest, 0)
@@ -124,8 +136,9 @@ def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
 
 @rule(len)
 def _length(site: Site, kind: Kind) -> Plan | None:
-    array = as_array(kind)
-    return array and Plan(INT, lambda out, v: out.b.extract_value(out.cast(v, kind, array), SHAPE))
+    if not (array := as_array(kind)):
+        return None
+    return Plan(INT, lambda out, v: out.b.extract_value(out.cast(v, kind, array), SHAPE))
 
 
 def _axes(script: Script, array: Array) -> list[Value] | None:

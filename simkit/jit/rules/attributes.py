@@ -109,7 +109,7 @@ def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
                 return _of_instance(kind, text)
             if isinstance(found, MemberDescriptorType):
                 found = MISSING
-    if found is MISSING and cls in (str, np.ndarray):
+    if found is MISSING and cls is np.ndarray:
         found = vars(cls).get(text, MISSING)
     if found is MISSING or hasattr(found, "__set__") and not isinstance(found, property):
         raise Refusal(refusals.attribute(owner.kind, text))
@@ -234,10 +234,8 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
     given, wanted = number(value.kind), Number(field.kind)
     if given is None or "bif".index(given.letter) > "bif".index(wanted.letter):
         remedy = "use simkit.memory(0.0)" if given else "let a number such as -1 stand for it"
-        raise Refusal(
-            f"'{name}' holds {field.kind.__name__}s but is given {refusals.describe(value.kind)}; {remedy}",
-            True,
-        )
+        held, new = field.kind.__name__, refusals.describe(value.kind)
+        raise Refusal(f"'{name}' holds {held}s but is given {new}; {remedy}", True)
 
     def emit(out: Out, struct: Any, _: Any, new: Any) -> None:
         held = kinds.INT if field.kind is bool else wanted

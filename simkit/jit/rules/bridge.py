@@ -14,8 +14,8 @@ from numba.core import cgutils
 from numba.np import numpy_support
 from numba.np.arrayobj import populate_array
 
-from simkit.jit.compiler.kinds import NONE, TEXT, Array, Group, Kind, Known, Number
-from simkit.jit.compiler.layout import DATA, DOUBLE, OWNER, WORD, llvm, stored
+from simkit.jit.compiler.kinds import NONE, Array, Group, Kind, Known, Number
+from simkit.jit.compiler.layout import DATA, DOUBLE, OWNER, WORD, stored
 from simkit.jit.compiler.out import Out
 from simkit.jit.rules.arrays import measures
 from simkit.jit.rules.numbers import narrowed
@@ -82,11 +82,8 @@ def _numba_type(kind: Kind) -> Any:
     if isinstance(kind, Array):
         dtype = numpy_support.from_dtype(kind.dtype)
         return types.Array(dtype, kind.ndim, "C" if kind.packed else "A", readonly=kind.readonly)
-    return (
-        numpy_support.from_dtype(np.dtype(kind.cls))
-        if isinstance(kind, Number)
-        else types.unicode_type
-    )
+    assert isinstance(kind, Number)
+    return numpy_support.from_dtype(np.dtype(kind.cls))
 
 
 def _kind(theirs: Any) -> Kind | None:
@@ -100,26 +97,19 @@ def _kind(theirs: Any) -> Kind | None:
     elif isinstance(theirs, types.BaseTuple):
         items = tuple(kind for item in theirs if (kind := _kind(item)))
         return Group(tuple, items) if len(items) == len(theirs) else None
-    return {types.unicode_type: TEXT, types.none: NONE}.get(theirs)
+    return NONE if theirs == types.none else None
 
 
-def _to_numba(out: Out, context: Any, kind: Kind, value: Any) -> Any:
-    b, theirs = out.b, context.get_value_type(_numba_type(kind))
+def _to_numba(out: Out, context: Any, kind: Any, value: Any) -> Any:
+    b = out.b
     if isinstance(kind, Number):
-        return (
-            value
-            if kind.letter == "b"
-            else (b.fptrunc if kind.letter == "f" else b.trunc)(value, stored(np.dtype(kind.cls)))
-        )
-    if isinstance(kind, Array):
-        array = context.make_array(_numba_type(kind))(context, b)
-        data = b.bitcast(b.extract_value(value, DATA), array.data.type)
-        owner = b.bitcast(b.extract_value(value, OWNER), array.meminfo.type)
-        populate_array(array, data, *measures(out, kind, value), WORD(kind.dtype.itemsize), owner)
-        return array._getvalue()
-    return cgutils.pack_struct(
-        b, [b.bitcast(b.extract_value(value, i), t) for i, t in enumerate(theirs.elements)]
-    )
+        fit = b.fptrunc if kind.letter == "f" else b.trunc
+        return value if kind.letter == "b" else fit(value, stored(np.dtype(kind.cls)))
+    array = context.make_array(_numba_type(kind))(context, b)
+    data = b.bitcast(b.extract_value(value, DATA), array.data.type)
+    owner = b.bitcast(b.extract_value(value, OWNER), array.meminfo.type)
+    populate_array(array, data, *measures(out, kind, value), WORD(kind.dtype.itemsize), owner)
+    return array._getvalue()
 
 
 def _from_numba(out: Out, context: Any, kind: Kind, theirs: Any, value: Any) -> Any:
@@ -135,4 +125,4 @@ def _from_numba(out: Out, context: Any, kind: Kind, theirs: Any, value: Any) -> 
     if isinstance(kind, Group):
         parts = zip(kind.items, theirs, cgutils.unpack_tuple(b, value, len(theirs)), strict=True)
         return out.group(kind, [_from_numba(out, context, *part) for part in parts])
-    return out.group(kind, [b.extract_value(value, i) for i in range(len(llvm(kind).elements))])
+    return out.nothing

@@ -1,4 +1,4 @@
-"""NumPy's functions and array arithmetic, and text, as numba compiles them.
+"""NumPy's functions and array arithmetic, as numba compiles them.
 
 Each call becomes a one-line function for numba. It is first tried in NumPy on sample values, and
 refused if the two disagree about the type of the result.
@@ -14,7 +14,7 @@ import numpy as np
 
 from simkit.jit.compiler import forms, kinds, refusals
 from simkit.jit.compiler.calls import FALLBACKS
-from simkit.jit.compiler.kinds import TEXT, Array, Group, Kind, Known, Number, Refusal
+from simkit.jit.compiler.kinds import Array, Group, Kind, Known, Number, Refusal
 from simkit.jit.compiler.plans import Plan, Script, Site, Value
 from simkit.jit.library import arrays as library
 from simkit.jit.rules import tuples
@@ -22,12 +22,16 @@ from simkit.jit.rules.arrays import as_array
 from simkit.jit.rules.lists import as_row
 from simkit.jit.rules.numbers import number
 
-_SINGLE = {operator.neg: "-{}", operator.pos: "+{}", operator.invert: "~{}", abs: "np.abs({})"}
-_ON_TEXT = {len: "len({})", ord: "ord({})", operator.contains: "{1} in {0}"}
+_SINGLE: dict[Any, str] = {
+    operator.neg: "-{}",
+    operator.pos: "+{}",
+    operator.invert: "~{}",
+    abs: "np.abs({})",
+}
 _UNLIKE_NUMPY = {"argpartition", "partition", "take", "put", "putmask", "place", "fill_diagonal"}
-_EXACT = """add sub mul truediv floordiv mod neg pos abs absolute fabs sqrt where minimum maximum clip
-    sort sign floor ceil rint square cumsum diff getitem astype reshape ravel flatten concatenate
-    stack vstack hstack append repeat roll flip unique outer add subtract multiply divide""".split()
+_EXACT = """add sub mul truediv floordiv mod neg pos abs absolute fabs sqrt where minimum maximum
+    clip sort sign floor ceil rint square cumsum diff getitem reshape ravel flatten append repeat
+    roll flip unique outer subtract multiply divide delete eye transpose expand_dims""".split()
 
 
 def _is_numpy(function: Any) -> bool:
@@ -41,27 +45,19 @@ def _is_numpy(function: Any) -> bool:
 
 def _template(function: Any, args: Sequence[Kind]) -> str | None:
     """How the call is written, with `{}` for single arguments and `{rest}` for all that follow."""
-    has_array, has_text = any(map(as_array, args)), any(map(kinds.is_text, args))
-    if getattr(function, "__objclass__", None) in (str, np.ndarray):
-        name = function.__name__
-        if function.__objclass__ is np.ndarray and name in _UNLIKE_NUMPY:
+    if getattr(function, "__objclass__", None) is np.ndarray:
+        if (name := function.__name__) in _UNLIKE_NUMPY:
             return None
         return f"np.{name}({{all}})" if name in ("round", "nonzero") else f"{{}}.{name}({{rest}})"
     if _is_numpy(function):
         return "function({all})"
-    if not isinstance(function, (type, type(len))):
+    if not (isinstance(function, (type, type(len))) and any(map(as_array, args))):
         return None
-    if function in (str, chr) and list(map(number, args)) == [kinds.INT]:
-        return "function({all})"
-    if function is operator.getitem and (as_array(args[0]) or kinds.is_text(args[0])):
+    if function is operator.getitem and as_array(args[0]):
         return "{}[{}]"
-    if function in refusals.SYMBOLS and (has_array or has_text):
-        return (
-            None
-            if refusals.SYMBOLS[function] == "%" and has_text
-            else f"{{}} {refusals.SYMBOLS[function]} {{}}"
-        )
-    return _SINGLE.get(function) if has_array else _ON_TEXT.get(function) if has_text else None
+    if function in refusals.SYMBOLS:
+        return f"{{}} {refusals.SYMBOLS[function]} {{}}"
+    return _SINGLE.get(function)
 
 
 def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
@@ -70,7 +66,7 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
     script, name = Script(site, *args), function.__name__.strip("_")
     is_elementwise = isinstance(function, np.ufunc) or function in refusals.SYMBOLS
     given = [_for_numba(script, value, is_elementwise) for value in script.args]
-    if is_elementwise and len(given) == 2 and not any(kinds.is_text(v.kind) for v in given):
+    if is_elementwise and len(given) == 2:
         given = _matched(script, name, given)
     if any(value.kind is kinds.NEVER for value in given):
         return script.done(Value(kinds.NEVER))
@@ -91,17 +87,19 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
     site.routine.program.uses_numba = True
     reason = f"{name} fails, or is given shapes that do not fit"
     value = script.apply(Plan(result, functools.partial(built.emit, result, reason)), *leaves)
-    is_float = (
-        isinstance(result, Array)
-        and result.dtype.kind == "f"
-        or isinstance(result, Number)
-        and result.letter == "f"
-    )
-    return (
-        script.finish(forms.inexact, value)
-        if is_float and name not in _EXACT
-        else script.done(value)
-    )
+    if _is_float(result) and name not in _EXACT:
+        return script.finish(forms.inexact, value)
+    return script.done(value)
+
+
+def _dtype(kind: Kind) -> np.dtype | None:
+    if array := as_array(kind):
+        return array.dtype
+    return np.dtype(scalar.cls) if (scalar := number(kind)) else None
+
+
+def _is_float(kind: Kind) -> bool:
+    return (dtype := _dtype(kind)) is not None and dtype.kind == "f"
 
 
 def _for_numba(script: Script, value: Value, is_elementwise: bool) -> Value:
@@ -112,19 +110,17 @@ def _for_numba(script: Script, value: Value, is_elementwise: bool) -> Value:
 
 
 def _matched(script: Script, name: str, pair: list[Value]) -> list[Value]:
-    """Give Python's numbers the other side's type, as NumPy does, and guard what numba gets wrong."""
-    for side in (0, 1):
-        scalar, other = number(pair[side].kind), as_array(pair[1 - side].kind)
-        if scalar and other and not scalar.is_numpy:
-            pair[side] = script.call(np.result_type(other.dtype, scalar.cls(1)).type, pair[side])
-    is_float = any(
-        np.dtype(
-            getattr(as_array(v.kind), "dtype", None) or getattr(number(v.kind), "cls", float)
-        ).kind
-        == "f"
-        for v in pair
-    )
-    if name.endswith("shift") or (name in ("pow", "power") and not is_float):
+    """Give both sides the type that NumPy would, and guard what numba gets wrong."""
+    if any(_dtype(value.kind) is None for value in pair):
+        return pair
+    scalars = [number(value.kind) for value in pair]
+    samples = (s.cls(1) if s else _dtype(v.kind) for s, v in zip(scalars, pair, strict=True))
+    common = np.result_type(*samples)
+    pair = [
+        script.call(common.type, value) if scalar else script.call(np.asarray, value, common)
+        for scalar, value in zip(scalars, pair, strict=True)
+    ]
+    if name.endswith("shift") or (name in ("pow", "power") and common.kind != "f"):
         script.call(library.check_counts, pair[1])
     return pair
 
@@ -139,7 +135,7 @@ def _spelled(script: Script, value: Value, leaves: list[Value], constants: dict[
         is_class = isinstance(held.value, type) and held.value in (int, float, bool)
         constants[f"c{len(constants)}"] = np.dtype(held.value).type if is_class else held.value
         return f"c{len(constants) - 1}"
-    if not (isinstance(held, (Number, Array)) or held is TEXT):
+    if not isinstance(held, (Number, Array)):
         raise Refusal(f"NumPy is given {refusals.describe(kind)} here; pass numbers or arrays")
     leaves.append(script.cast(value, held))
     return f"x{len(leaves) - 1}"
@@ -148,14 +144,8 @@ def _spelled(script: Script, value: Value, leaves: list[Value], constants: dict[
 def _tried(line: str, constants: dict[str, Any], leaves: list[Value]) -> Any:
     """What NumPy makes of ones; `Ellipsis` if they happen not to fit."""
 
-    def sample(kind: Kind) -> Any:
-        return (
-            np.ones((1,) * kind.ndim, kind.dtype)
-            if isinstance(kind, Array)
-            else kind.cls(1)
-            if isinstance(kind, Number)
-            else "11"
-        )
+    def sample(kind: Any) -> Any:
+        return np.ones((1,) * kind.ndim, kind.dtype) if isinstance(kind, Array) else kind.cls(1)
 
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -180,7 +170,7 @@ def _agreed(kind: Kind, sample: Any, leaves: list[Value]) -> Kind | None:
         return Group(tuple, tuple(items)) if len(items) == len(sample) else None
     if isinstance(sample, np.ndarray) and not sample.ndim:
         sample = sample[()]
-    real = TEXT if isinstance(sample, str) else kinds.general(Known(sample))
+    real = kinds.general(Known(sample))
     if isinstance(kind, Number) and isinstance(real, Number):
         return real if np.dtype(kind.cls) == np.dtype(real.cls) else None
     if isinstance(kind, Array) and isinstance(real, Array):

@@ -16,6 +16,7 @@ from simkit.jit.machine import PRINTS
 from simkit.jit.rules import tuples
 
 _UNSET = Known(forms.UNSET)
+_READERS = ("get", "items", "keys", "values", "copy")
 _NOT_SET = "it reads a variable that has no value yet"
 
 
@@ -53,6 +54,21 @@ def _keywords(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     return script.done(script.group(Keywords(names), *(kept(script, v) for v in script.args)))
 
 
+@rule(getattr, operator.getitem, operator.contains, operator.or_, len, bool, forms.cursor)
+def _as_dict(site: Site, *args: Kind, function: Any) -> Plan | None:
+    """`**kwargs` is read as a dict, but never changed."""
+    script, is_found = Script(site, *args), False
+    given = list(script.args)
+    for place, kind in enumerate(args):
+        if isinstance(kind, Group) and isinstance(kind.tag, Keywords):
+            parts = zip(kind.tag.names, script.parts(given[place]), strict=True)
+            pairs = script.call(forms.pack, *(script.call(forms.pack, *pair) for pair in parts))
+            given[place], is_found = script.call(dict, pairs), True
+    if is_found and function is getattr and args[1] not in map(Known, _READERS):
+        raise Refusal("changing `**kwargs` does not compile; change dict(kwargs)", True)
+    return script.finish(function, *given) if is_found else None
+
+
 @rule(functools.partial, whole=True)
 def _partial(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     script = Script(site, *values)
@@ -69,10 +85,9 @@ def _spread(site: Site, callee: Kind, row: Kind, *named: Kind) -> Plan:
             return script.finish(
                 iterators.transposed if callee == Known(zip) else script.args[0], script.args[1]
             )
-        raise Refusal(
-            f"`*` before {refusals.describe(row)} in a call does not compile; pass it whole, or name its items"
-        )
-    args, names = script.parts(script.args[1]), ()
+        what = f"`*` before {refusals.describe(row)} in a call"
+        raise Refusal(f"{what} does not compile; pass it whole, or name its items")
+    args, names = script.parts(script.args[1]), tuple[str, ...]()
     for value in script.args[2:]:
         if not (isinstance(value.kind, Group) and isinstance(value.kind.tag, Keywords)):
             raise Refusal("`**` before a dict in a call does not compile; name the arguments")
@@ -112,7 +127,7 @@ def _memo(site: Site, cached: Known) -> Plan:
 
 @rule(forms.matches)
 def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
-    classes = [wanted] if tuples.size(wanted) is None or isinstance(wanted, Known) else wanted.items  # type: ignore[attr-defined]
+    classes: Any = wanted.items if isinstance(wanted, Group) else [wanted]
     if not all(isinstance(cls, Known) for cls in classes):
         return None
     codes = [
@@ -151,7 +166,7 @@ def _getter(site: Site, *keys: Kind, function: Any) -> Plan | None:
 def call_getter(site: Site, getter: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
     if not isinstance(getter, (operator.itemgetter, operator.attrgetter)) or len(args) != 1:
         return None
-    script, (cls, keys) = Script(site, *args), getter.__reduce__()[:2]  # type: ignore[misc]
+    script, cls, keys = Script(site, *args), type(getter), getter.__reduce__()[1]
     get = operator.getitem if cls is operator.itemgetter else getattr
     found = [script.call(get, script.args[0], key) for key in keys]
     return script.done(found[0]) if len(found) == 1 else script.finish(forms.pack, *found)

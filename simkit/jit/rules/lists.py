@@ -50,7 +50,9 @@ def _freeze(site: Site, row: Heap) -> Plan:
 def _length(site: Site, kind: Kind) -> Plan | None:
     if isinstance(kind, Mask):
         return Plan(INT, words.popcount)
-    return (row := as_row(kind)) and Plan(INT, lambda out, value: heap.length(out, row, value))
+    if not (row := as_row(kind)):
+        return None
+    return Plan(INT, lambda out, value: heap.length(out, row, out.cast(value, kind, row)))
 
 
 @rule(bool)
@@ -88,8 +90,10 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
 @rule(operator.setitem, forms.append)
 def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     *index, item = rest
-    if not all(map(is_whole, index)) or not isinstance(row := _changeable(kind), Heap):
-        return None if not all(map(is_whole, index)) else row
+    if not all(map(is_whole, index)):
+        return None
+    if not isinstance(row := _changeable(kind), Heap):
+        return row
     if is_unstarted(item):
         script = Script(site, kind, *rest)
         return script.finish(function, *script.args[:-1], kept(script, script.args[-1]))

@@ -87,9 +87,7 @@ def _cursor(site: Site, kind: Kind) -> Plan:
         return _indexed(script, held)
     if kind is kinds.TEXT or issubclass(refusals.class_of(kind), tuple):
         return _indexed(script, kinds.general(kind))
-    raise Refusal(
-        f"{refusals.describe(kind)} cannot be looped over; for a set of cards, use petir.cards(mask)"
-    )
+    raise Refusal(f"{refusals.describe(kind)} cannot be looped over; use a list or a range")
 
 
 def _indexed(script: Script, held: Kind) -> Plan:

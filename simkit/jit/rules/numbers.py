@@ -79,7 +79,8 @@ def narrowed(out: Out, value: Any, to: Number, checked: bool) -> Any:
     if dtype == np.float32:
         return b.fpext(b.fptrunc(value, stored(dtype)), DOUBLE)
     if dtype.kind in "iu" and dtype != np.int64 and checked:
-        low, high = int(np.iinfo(dtype).min), min(int(np.iinfo(dtype).max), 2**63 - 1)
+        limits: Any = np.iinfo(dtype.name)
+        low, high = int(limits.min), min(int(limits.max), 2**63 - 1)
         is_outside = b.icmp_unsigned(">", b.sub(value, WORD(low)), WORD(high - low))
         out.fail(is_outside, None, f"a number does not fit in NumPy's {dtype}; use a wider type")
     return value
@@ -227,8 +228,10 @@ def _unary(site: Site, kind: Kind, *, function: Any) -> Plan | None:
 
 @rule(bool, int, float, *_SCALARS)
 def _convert(site: Site, kind: Kind, *, function: Any) -> Plan | None:
+    if not number(kind):
+        return None
     to = Number(function)
-    return number(kind) and Plan(to, lambda out, v: convert(out, v, kind, to, site.checked))
+    return Plan(to, lambda out, value: convert(out, value, kind, to, site.checked))
 
 
 @rule(operator.index)

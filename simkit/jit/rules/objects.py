@@ -64,7 +64,7 @@ def _operate(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> P
         return site.call(getattr(operator, f"__{name[1:]}__"), *args)
     if plan := _answer(site, _MIRRORED.get(name, f"r{name}"), args, swapped=True):
         return plan
-    if name not in ("eq", "ne") or any(map(as_array, args)) or all(map(_is_texty, args)):
+    if name not in ("eq", "ne") or any(map(as_array, args)):
         return None
     if name == "ne":
         return script.finish(operator.not_, script.call(operator.eq, *script.args))
@@ -72,10 +72,6 @@ def _operate(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> P
     if any(is_opaque) or isinstance(args[0], kinds.Pointer):
         return None
     return site.call(operator.is_, *args) if not any(map(number, args)) else known(False)
-
-
-def _is_texty(kind: Kind) -> bool:
-    return issubclass(refusals.class_of(kind), str)
 
 
 def _compares_by_identity(value: Any) -> bool:
@@ -86,7 +82,7 @@ def _compares_by_identity(value: Any) -> bool:
 
 def _by_default(script: Script, function: Any) -> Plan | None:
     first = script.args[0]
-    if function is operator.contains and not _is_texty(first.kind):
+    if function is operator.contains:
         return script.finish(syntax.is_among, *script.args)
     if function is not bool or len(script.args) > 1:
         return None
