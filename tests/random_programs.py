@@ -1,0 +1,287 @@
+"""Writes random strategies, and compares their machine code with plain Python.
+
+For a long run: python tests/random_programs.py FIRST_SEED LAST_SEED
+"""
+
+import collections
+import random
+import re
+import sys
+import textwrap
+import warnings
+
+from twins import compare, define
+
+# By sort of value, what makes one. `<i>` stands for any int, and so on. `x` is a bound variable.
+EXPRESSIONS = {
+    "i": """
+        <i> + <i> ; <i> - <i> ; <i> * <i> ; <i> // <i> ; <i> % <i> ; -<i> ; ~<i> ; abs(<i>)
+        <i> & <i> ; <i> | <i> ; <i> ^ <i> ; <i> << <s> ; <i> >> <s> ; <i> ** abs(<s>) ; <i> << 60
+        <i> if <b> else <i> ; <i> or <i> ; <i> and <i> ; <b> + <b> ; int(<f>) ; round(<f>)
+        math.floor(<f>) ; math.ceil(<f>) ; math.comb(abs(<i>) % 40, <s>) ; math.gcd(<i>, <i>)
+        math.isqrt(<i>) ; <i>.bit_length() ; <i>.bit_count() ; divmod(<i>, <i>)[<s> % 2]
+        len(<L>) ; len(<S>) ; len(<D>) ; len(<X>) ; <L>[<s>] ; <T>[<s>] ; <D>[<i>] ; <D>.get(<i>, <i>)
+        max(<i>, <i>) ; min(<i>, <i>, <i>) ; sum(<I>) ; max(<I>) ; min(<I>, default=<i>)
+        max(<I>, key=<K>) ; min(<I>, key=<K>, default=<i>) ; max(<i>, <i>, key=<K>)
+        next(iter(<I>), <i>) ; next(x for x in <I> if <B>) ; <L>.index(<i>) ; <L>.count(<i>)
+        functools.reduce(lambda x, y: <j> - y, <I>, <i>) ; math.prod(<I>) ; int(<n>) ; int(<A>[<s>])
+        int(<A>.sum()) ; int(np.argmax(<A>)) ; int(<A>.min()) ; int(<A> @ <A>) ; int(WIDE[<s>, <s>])
+        rng.below(<i>) ; rng.choice(<L>) ; view.scores[<s>] ; view.history[<s>] ; self.counts[<s>]
+        self.worth(<i>) ; self.worth(card=<i>, extra=<i>) ; self.doubled(<i>) ; self.twice ; down(<s>)
+        is_even(<s>) ; NAMES[<X>] ; NAMES.get(<X>, <i>) ; TABLE[<s>] ; <N> or <i> ; <N> + 1
+        Pair(<i>, <i>).high ; Tally(<i>).add(<i>).total ; (lambda x, y=<i>: <j> + y)(<i>)
+        collections.Counter(<I>)[<i>] ; bisect.bisect(sorted(<I>), <i>) ; fibonacci(<s> + 5)
+        Icon(<i> % 3).value ; petir.count(view.hand & petir.colour_mask(<i>)) ; ord(<X>[<s>])
+    """,
+    "f": """
+        <f> + <f> ; <f> - <i> ; <i> * <f> ; <i> / <i> ; <f> / <f> ; <f> // <f> ; <f> % <f> ; -<f>
+        2 ** <s> ; <i> ** <s> ; abs(<f>) ** 0.5 ; math.sqrt(<f>) ; math.log(<f>) ; math.exp(<f>)
+        math.tanh(<f>) ; round(<f>, abs(<s>)) ; max(<f>, <i>) ; min(<i>, <f>) ; <f> if <b> else <i>
+        sum(x / 7 for x in <I>) ; float(<i>) ; rng.random() ; statistics.median(<L>) ; abs(<f>)
+        float(np.float32(<f>) * <i>) ; float((<A> / 4).sum()) ; max((x * 0.1 for x in <I>), default=-math.inf)
+    """,
+    "b": """
+        <i> < <i> ; <i> == <i> ; <i> <= <i> < <i> ; <f> > <f> ; <f> >= <i> ; <f> != <i> ; not <b>
+        <b> and <b> ; <b> or <b> ; <b> ^ <b> ; bool(<L>) ; not <S> ; bool(<D>) ; <i> in <I> ; <i> in <D>
+        <i> not in <S> ; any(<B> for x in <I>) ; all(<I>) ; <L> == <L> ; <L> < <L> ; <T> <= <T>
+        <S> <= <S> ; <S> > <S> ; <S> == <S> ; <S>.isdisjoint(<I>) ; <D> == <D> ; <N> is None ; <N> == <N>
+        <X> == <X> ; <X> < <X> ; <X> in <X> ; bool((<A> > <i>).any()) ; isinstance(<f>, int) ; bool(<n> > <i>)
+        Pair(<i>, <i>) < Pair(<i>, <i>) ; <i> == Icon.CAT ; (<i>, <f>) > (<i>, <i>)
+    """,
+    "n": """
+        np.int8(<s>) ; np.uint8(<i> % 256) ; np.int32(<i>) ; <n> + <n> ; <n> * <i> ; <n> - <i> ; -<n>
+        <n> // <n> ; <n> << abs(<s>) ; <n> ** <s> ; NARROW[<s>] ; <A>[<s>] ; (<A>[0] > <i>) + (<n> > <i>)
+    """,
+    "N": "<i> if <b> else None ; <D>.get(<i>) ; max(<I>, default=None) ; first_above(<I>, <i>)",
+    "L": """
+        list(<I>) ; sorted(<I>) ; sorted(<I>, key=<K>) ; sorted(<I>, key=<K>, reverse=<b>) ; [<i>, <i>, <i>]
+        [<j> for x in <I>] ; [<j> for x in <I> if <B>] ; [x - y for x in <I> for y in range(<s>)]
+        <L> + <L> ; <L> * <s> ; <L>[<s>:] ; <L>[:<s>] ; <L>[<s>:<s>:<s>] ; <L>[::-1] ; <L> or <L>
+        [*<I>, <i>] ; <A>.tolist() ; heapq.nlargest(<s>, <I>, key=<K>) ; petir.cards(view.hand & <i>)
+        [x for x, _ in collections.Counter(<I>).most_common(3)] ; [w for x in <I> if (w := <j>) > 2]
+        [x * len(list(g)) for x, g in itertools.groupby(<I>, <J>)] ; [g(<i>) for g in [lambda y: x + y for x in <I>]]
+    """,
+    "T": "(<i>, <i>) ; (<i>, <i>, <i>) ; tuple(<I>) ; <T> + <T> ; <T>[<s>:] ; (*<T>, <i>) ; divmod(<i>, <i>)",
+    "S": """
+        set(<I>) ; {<i>, <i>, <i>} ; {<j> for x in <I>} ; <S> | <S> ; <S> & <S> ; <S> - <S> ; <S> ^ <S>
+        <S>.union(<I>) ; <S>.difference(<I>) ; <S>.intersection(<I>) ; <S>.copy() ; {40, 8, 3, 16} ; set(ODD)
+    """,
+    "D": """
+        {x: <j> for x in <I>} ; {<i>: <i>, <i>: <i>} ; dict(zip(<I>, <I>)) ; dict(enumerate(<I>)) ; <D> | <D>
+        {**<D>, <i>: <i>} ; dict.fromkeys(<I>, <i>) ; dict(collections.Counter(<I>)) ; <D>.copy()
+        dict(collections.Counter(<I>) - collections.Counter(<I>)) ; {y: x for x, y in <D>.items()}
+    """,
+    "A": """
+        np.array(<L>, dtype=int) ; np.arange(<s> + 5) ; np.full(4, <i>) ; np.empty(3, int) ; <A>[<s>:] ; <A>[::-1]
+        <A>[[0, <s>]] ; WIDE[<s>] ; WIDE[:, <s>] ; np.argsort(<A>, kind="stable") ; <A>.copy()
+        np.concatenate([<A>, <A>]) ; WIDE.sum(axis=0)
+    """,
+    "I": """
+        <L> ; <L> ; <T> ; <S> ; <D> ; <D>.values() ; range(<s>) ; range(<s>, <s>, <s>) ; reversed(<L>)
+        (<j> for x in <I>) ; (x for x in <I> if <B>) ; map(<J>, <I>) ; filter(<J>, <I>) ; filter(None, <I>)
+        (x + y for x, y in zip(<I>, <I>)) ; (x * y for x, y in enumerate(<I>, <s>)) ; spaced(<I>, <s>)
+        itertools.chain(<I>, <I>) ; itertools.islice(<I>, <s>) ; itertools.accumulate(<I>) ; nested(<s>)
+        itertools.takewhile(<J>, <I>) ; itertools.dropwhile(<J>, <I>) ; view.history ; view.scores
+        map(sum, itertools.combinations(<L>[:5], <s>)) ; (x - y for x, y in itertools.pairwise(<I>))
+        (x - y for x, y in itertools.product(<L>[:3], <T>)) ; (x - y for x, y in itertools.permutations(<L>[:4], 2))
+    """,
+    "X": """
+        <X> + <X> ; str(<i>) ; <X> if <b> else <X> ; f"{<s>}x" ; WORDS[<s>] ; petir.card_name(<i> % 40)
+    """,
+    "J": "lambda x: <j> ; lambda x: <j> ; petir.number ; abs ; self.worth ; functools.partial(operator.sub, <i>)",
+    "K": "<J> ; lambda x: (<j>, -x) ; lambda x: <B> ; lambda x: x % 3 * <f> ; <D>.get ; <L>.count",
+    "j": "x + <i> ; x % <i> ; abs(x - <i>) ; <i> - x * x ; x >> 3 ; x & 3 ; <L>[x % 3] ; x if <b> else <i>",
+    "B": "<j> > <i> ; x in <L> ; <j> == <i>",
+    "s": "<i> % 5 - 1 ; <i> % 4 ; <i> % 3 + 1",
+}
+LEAVES = {
+    "i": "a ; b ; a ; b ; view.disc ; view.trick ; view.target ; view.seat ; self.size ; 0 ; 1 ; 3 ; -7 ; 100",
+    "f": "f ; f ; 0.5 ; -2.25 ; self.lean",
+    "b": "view.position > 1 ; view.trick % 2 == 0 ; a > b ; True",
+    "n": "np.int8(100) ; np.uint8(view.disc) ; np.int64(a)",
+    "N": "maybe ; maybe ; None",
+    "L": "row ; row ; petir.cards(view.hand) ; petir.cards(view.legal) ; petir.cards(view.table) ; [5, 1, 5, 2]",
+    "T": "(a, b) ; (4, 4, 9, 1, 0, 7)",
+    "S": "seen ; seen ; set(petir.cards(view.unseen))",
+    "D": "table ; table ; dict(TABLE)",
+    "A": "array ; np.array(view.face_up)",
+    "I": "row ; petir.cards(view.hand) ; range(view.disc) ; seen ; lazy",
+    "X": "word ; 'cat' ; ''",
+    "J": "petir.colour ; abs",
+    "K": "petir.number ; lambda x: x % 3",
+    "j": "x ; x % 4",
+    "B": "x > 9 ; x % 2",
+    "s": "0 ; 1 ; 2 ; -1 ; view.position ; view.disc % 3",
+}
+STATEMENTS = """
+    a = <i> ; b = <i> ; a += <i> ; b ^= <i> ; f = <f> ; f *= <f> ; a, b = <T> ; a, b = b, <i> ; a, *row = <I>
+    *row, b = <I> ; maybe = <N> ; word = <X> ; row = list(<I>) ; row.append(<i>) ; row += list(<I>)
+    row[<s>] = <i> ; row[<s>:<s>] = <L> ; del row[<s>] ; a = row.pop() ; row.insert(<s>, <i>) ; row.remove(<i>)
+    row.sort(key=<K>) ; row.reverse() ; rng.shuffle(row) ; heapq.heappush(row, <i>) ; b = heapq.heappop(row)
+    seen = <S> ; seen.add(<i>) ; seen.discard(<i>) ; seen -= <S> ; seen |= <S> ; seen &= <S> ; seen ^= <S>
+    a = seen.pop() ; seen.update(list(<I>)) ; table = <D> ; table[<i>] = <i> ; table[<i>] += <i> ; del table[<i>]
+    b = table.pop(<i>, <i>) ; a = table.setdefault(<i>, <i>) ; table.update(<D>) ; array = <A>.copy()
+    array[<s>] = <i> ; array[<s>:] = <i> ; array[<s>] = <f> ; self.counts[<s>] += <i> ; self.counts[<s>] = <f>
+    self.total += <i> ; self.drift = <f> ; late = <i> ; a = late ; lazy = iter(list(<I>)) ; b = next(lazy, <i>)
+    lazy = (<j> for x in <L>[:]) ; assert <b> or <b> ; out = digest((out, <n>)) ; out = digest((out, <b>, <f>))
+    out = digest((out, <L>, <X>)) ; out = digest((out, <D>, <S>)) ; out = digest((out, <A>, <T>, <N>))
+"""
+BLOCKS = [
+    "if <b>:\n<>",
+    "if <b>:\n<>\nelif <N>:\n<>\nelse:\n<>",
+    "for a in list(<I>):\n<>",
+    "for b in itertools.islice(<I>, 12):\n    if <b>:\n        continue\n<>\n    if <b>:\n        break\nelse:\n<>",
+    "for key, a in list(<D>.items()):\n<>",
+    "left = 3\nwhile (left := left - 1) > 0 and <b>:\n<>",
+    "try:\n<>\nexcept (IndexError, KeyError):\n<>",
+    "try:\n<>\nexcept ZeroDivisionError:\n    a = 2\nexcept ValueError:\n<>\nelse:\n<>",
+    "try:\n<>\nfinally:\n<>",
+    "match <T>:\n    case (0, b) | (b, 1):\n    <>\n    case (a, *_) if <b>:\n    <>\n    case _:\n    <>",
+    "match <N>:\n    case None:\n    <>\n    case 1 | 2:\n    <>\n    case int(a):\n    <>",
+    "def inner(x, y=<i>):\n    nonlocal b\n    b += <j>\n    return y\na = inner(<i>) + inner(<i>, b)",
+    "def several():\n    yield <i>\n    yield from <L>[:]\n    if <b>:\n        return\n    yield <i>\nlazy = several()",
+    "groups = collections.defaultdict(list)\nfor c in <I>:\n    groups[c % 3].append(<i>)\nrow = groups[<s>]",
+    "queue = collections.deque(<I>, 4)\nqueue.appendleft(<i>)\nqueue.rotate(<s>)\nrow = list(queue)",
+]
+
+SURROUNDINGS = """
+import bisect, collections, dataclasses, enum, functools, heapq, itertools, math, operator, statistics
+from typing import NamedTuple
+import numpy as np
+import simkit
+from simkit import petir
+
+TABLE = {0: 5, 1: -3, 2: 8, -1: 0, 7: 7}
+NAMES = {"cat": 1, "dog": 2, "": 0, "1": 9}
+WORDS = ["cat", "dog", "own"]
+ODD = frozenset([33, 1, 9, 17])
+WIDE = np.arange(16).reshape(4, 4) - 5
+NARROW = np.array([120, -128, 3, 0], np.int8)
+Icon = enum.IntEnum("Icon", "OWN CAT DOG", start=0)
+
+class Pair(NamedTuple):
+    low: int
+    high: int
+
+@dataclasses.dataclass
+class Tally:
+    total: int
+    def add(self, more):
+        self.total += more
+        return self
+
+def down(n): return 0 if n == 0 else 1 + down(n - 1)
+def is_even(n): return 1 if n <= 0 else is_odd(n - 1)
+def is_odd(n): return 0 if n <= 0 else is_even(n - 1)
+
+@functools.cache
+def fibonacci(n): return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+def first_above(items, limit):
+    for item in items:
+        if item > limit:
+            return item
+
+def spaced(items, gap):
+    for item in items:
+        yield item
+        if gap > 1:
+            yield item // gap
+
+def nested(depth):
+    yield depth
+    if depth > 0:
+        yield from nested(depth - 1)
+
+def digest(value):
+    if value is None: return 1
+    if isinstance(value, (bool, np.bool_)): return 2 + int(value)
+    if isinstance(value, (int, np.integer)): return int(value) % 1000003 + 4 + isinstance(value, int)
+    if isinstance(value, float): return int(math.fmod(value, 1024) * 2.0**44) % 1000003 if math.isfinite(value) else 9
+    if isinstance(value, str): return sum(i * ord(c) for i, c in enumerate(value, 1))
+    total = 7
+    for item in value.items() if isinstance(value, dict) else value:
+        total = (31 * total + digest(item)) % 1000003
+    return total
+
+class Parent(petir.Strategy):
+    size: int = 6
+    lean: float = 1.5
+    total = simkit.memory(0)
+    drift = simkit.memory(0.0)
+    counts = simkit.memory([1, 2, 3, 4])
+    seen = simkit.memory(0)
+    def worth(self, card): return card % self.size
+    @classmethod
+    def doubled(cls, n): return 2 * n
+    @property
+    def twice(self): return 2 * self.size
+
+class Bot(Parent):
+    def worth(self, card, extra=1): return super().worth(card) - extra
+    def choose(self, view, rng):
+        a, b, f, out = view.disc, view.trick - 3, view.seat / 4, 0
+        row = petir.cards(view.hand)
+        maybe, word = view.position or None, WORDS[view.icon]
+        seen, table, array = set(row), {1: a, a: b}, np.array(view.face_down)
+        lazy = iter((3, 1, 4, 1, 5))
+BODY
+        self.seen = digest((out, a, b, f, row, maybe, word, seen, table, array))
+        return rng.choice(petir.cards(view.legal))
+"""
+
+
+def _options(text):
+    return [option.strip() for option in re.split(r" ; |\n", text) if option.strip()]
+
+
+def _fill(rng, template, depth):
+    def expression(match):
+        is_leaf = depth <= 0 or rng.random() < 0.3
+        made = rng.choice(_options((LEAVES if is_leaf else EXPRESSIONS)[match[1]]))
+        return f"({_fill(rng, made, depth - 1)})"
+
+    return re.sub(r"<(\w)>", expression, template)
+
+
+def _statement(rng, nesting):
+    if nesting == 0 or rng.random() < 0.7:
+        return _fill(rng, rng.choice(_options(STATEMENTS)), 2)
+
+    def inside(match):
+        lines = "\n".join(_statement(rng, nesting - 1) for _ in range(rng.randint(1, 2)))
+        return textwrap.indent(lines, match[1] + "    ")
+
+    return re.sub(r"(?m)^( *)<>", inside, _fill(rng, rng.choice(BLOCKS), 1))
+
+
+def body(seed):
+    rng = random.Random(seed)
+    return "\n".join(_statement(rng, 2) for _ in range(rng.randint(2, 5)))
+
+
+def trial(seed):
+    """Counts of how the decisions went. Raises if the two modes differ."""
+    source = SURROUNDINGS.replace("BODY", textwrap.indent(body(seed), " " * 8))
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return compare(define(source)["Bot"]())
+        except Exception as error:
+            error.add_note(f"seed {seed}:\n{body(seed)}")
+            raise
+
+
+if __name__ == "__main__":
+    import faulthandler
+    import traceback
+
+    faulthandler.enable()
+    totals = collections.Counter()
+    for seed in range(*map(int, sys.argv[1:])):
+        print(seed, end="\r", file=sys.stderr)
+        try:
+            totals += trial(seed)
+        except Exception:
+            totals["FAILED"] += 1
+            traceback.print_exc(limit=-3, file=sys.stdout)
+    print(*(f"{count:8} {what}" for what, count in totals.most_common()), sep="\n")

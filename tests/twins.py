@@ -1,0 +1,67 @@
+"""Makes the same decisions in machine code and in plain Python, with no audit in between."""
+
+import collections
+import functools
+import itertools
+import sys
+import types
+
+from simkit import games, petir
+from simkit.core.entrant import Entrant
+from simkit.core.player import Fault, Player
+from simkit.core.seat import Seat, is_legal
+from simkit.jit.kernel import OUR_FAULT
+from simkit.jit.machine import CompileError
+from simkit.jit.primitives import address, call
+from simkit.jit.rng import Rng
+
+_serial = itertools.count()
+
+
+def define(source):
+    name = f"made_up_{next(_serial)}"
+    module = sys.modules[name] = types.ModuleType(name)
+    exec(compile(source, f"{name}.py", "exec"), vars(module))
+    return vars(module)
+
+
+@functools.cache
+def views():
+    table, rng, found = petir.Table(seed=3), Rng.seeded(3), []
+    while not table.over:
+        found.append(table.view())
+        table.play(petir.random_card(found[-1].legal, rng))
+    return found[::5]
+
+
+def compare(strategy):
+    """Counts of "equal", "both raise", "left to Python: ..." and "refused: ...". Asserts the rest."""
+    entrant, counts = Entrant("bot", strategy, "bot"), collections.Counter()
+    try:
+        code = entrant.program.code(petir.View)
+    except CompileError as error:
+        if error.reason.startswith(OUR_FAULT):
+            raise error.__cause__ from None
+        return collections.Counter([f"refused: {error.reason}"])
+    player = Player(entrant, games.get("petir"))
+    for number, view in enumerate(views()):
+        ours, theirs = entrant.row(), entrant.row()
+        Seat(ours).rng = Seat(theirs).rng = number
+        answer, plain = call(code.address, address(view), address(ours)), player.self_from(theirs)
+        try:
+            move = player.plain_move(plain, view, theirs)
+        except Fault as fault:
+            assert not is_legal(view.legal, answer), (
+                f"only plain Python {fault.what}\n{fault.detail}"
+            )
+            counts["both raise"] += 1
+            continue
+        if failure := code.failure(answer):
+            counts[f"left to Python: {failure.reason}"] += 1
+            continue
+        assert (answer, Seat(ours).rng) == (move, Seat(theirs).rng)
+        for name, value in entrant.program.memory(ours).items():
+            same = value == getattr(plain, name)
+            assert same.all() if hasattr(same, "all") else same or value != value, (name, number)
+        counts["equal"] += 1
+    return counts
