@@ -10,7 +10,7 @@ import sys
 import textwrap
 import warnings
 
-from twins import compare, define
+from twins import DIGEST, compare, define
 
 # By sort of value, what makes one. `<i>` stands for any int, and so on. `x` is a bound variable.
 EXPRESSIONS = {
@@ -193,16 +193,7 @@ def nested(depth):
     if depth > 0:
         yield from nested(depth - 1)
 
-def digest(value):
-    if value is None: return 1
-    if isinstance(value, (bool, np.bool_)): return 2 + int(value)
-    if isinstance(value, (int, np.integer)): return int(value) % 1000003 + 4 + isinstance(value, int)
-    if isinstance(value, float): return int(math.fmod(value, 1024) * 2.0**44) % 1000003 if math.isfinite(value) else 9
-    if isinstance(value, str): return sum(i * ord(c) for i, c in enumerate(value, 1))
-    total = 7
-    for item in value.items() if isinstance(value, dict) else value:
-        total = (31 * total + digest(item)) % 1000003
-    return total
+DIGEST
 
 class Parent(petir.Strategy):
     size: int = 6
@@ -262,7 +253,8 @@ def body(seed):
 
 def trial(seed):
     """Counts of how the decisions went. Raises if the two modes differ."""
-    source = SURROUNDINGS.replace("BODY", textwrap.indent(body(seed), " " * 8))
+    lines = textwrap.indent(body(seed), " " * 8)
+    source = SURROUNDINGS.replace("DIGEST", DIGEST).replace("BODY", lines)
     with warnings.catch_warnings(action="ignore"):
         try:
             return compare(define(source)["Bot"]())

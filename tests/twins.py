@@ -4,7 +4,9 @@ import collections
 import functools
 import itertools
 import sys
+import textwrap
 import types
+import warnings
 
 from simkit import games, petir
 from simkit.core.entrant import Entrant
@@ -16,6 +18,25 @@ from simkit.jit.primitives import address, call
 from simkit.jit.rng import Rng
 
 _serial = itertools.count()
+DIGEST = """
+def digest(value):
+    if value is None: return 1
+    if isinstance(value, (bool, np.bool_)): return 2 + int(value)
+    if isinstance(value, (int, np.integer)): return int(value) % 1000003 + 4 + isinstance(value, int)
+    if isinstance(value, float): return int(math.fmod(value, 1024) * 2.0**44) % 1000003 if math.isfinite(value) else 9
+    if isinstance(value, str): return sum(i * ord(c) for i, c in enumerate(value, 1))
+    total = 7
+    for item in value.items() if isinstance(value, dict) else value:
+        total = (31 * total + digest(item)) % 1000003
+    return total
+"""
+HEAD = """
+import bisect, collections, dataclasses, enum, functools, heapq, itertools, math, operator, statistics
+from typing import NamedTuple
+import numpy as np
+import simkit
+from simkit import petir
+"""
 
 
 def define(source):
@@ -65,3 +86,18 @@ def compare(strategy):
             assert same.all() if hasattr(same, "all") else same or value != value, (name, number)
         counts["equal"] += 1
     return counts
+
+
+def compare_values(body, top=""):
+    """`compare`, for whatever a function of `view`, `rng` and the list `hand` returns."""
+    source = f"""{HEAD}{DIGEST}{textwrap.dedent(top)}
+def work_out(view, rng, hand):
+{textwrap.indent(textwrap.dedent(body), "    ")}
+class Bot(petir.Strategy):
+    found = simkit.memory(0)
+    def choose(self, view, rng):
+        self.found = digest(work_out(view, rng, petir.cards(view.hand)))
+        return petir.cards(view.legal)[0]
+"""
+    with warnings.catch_warnings(action="ignore"):
+        return compare(define(source)["Bot"]())

@@ -98,7 +98,7 @@ def test_tuning_resumes_to_the_same_answer():
 @pytest.mark.parametrize("game", games.NAMES)
 def test_a_new_strategy_passes_its_check(game):
     advice = cli("new", "my bot", "--game", game).stdout.splitlines()
-    assert cli(*shlex.split(advice[1])[1:], "--games", 40).stdout.count("PASS") == 4
+    assert cli(*shlex.split(advice[1])[1:], "--games", 40).stdout.count("PASS") == 5
     assert "already exists" in cli("new", "my bot.py", status=2).stderr
 
 
@@ -109,7 +109,7 @@ BUNDLED = [(game, name) for game in games.NAMES for name in loading.bundled_name
 def test_every_bundled_strategy_passes(game, name):
     budget = {"search": ":samples=40", "ismcts": ":iterations=40"}.get(name, "")
     findings = simkit.check(name + budget, game=game, games=8).findings
-    assert findings.status.tolist() == ["pass"] * 4 + ["info"] * 2, findings.detail.tolist()
+    assert findings.status.tolist() == ["pass"] * 5 + ["info"] * 2, findings.detail.tolist()
 
 
 FIRST = "return petir.cards(view.legal)[0]"

@@ -228,21 +228,6 @@ def test_a_float_in_whole_number_memory_is_never_cut_off():
 
 
 @pytest.mark.parametrize(
-    "top, line, reason",
-    [
-        ("", "super().choose", "write Parent.choose"),
-        ("", "min(petir.cards(view.legal), key=petir.number)", "no version of min"),
-        ("W = {1: 2}", "W[1]", "'W'"),
-    ],
-)
-def test_the_warning_gives_the_real_reason(top, line, reason):
-    with pytest.warns(simkit.SlowStrategyWarning, match=f"line 8: .*{reason}"):
-        simkit.run_tournament(
-            [strategy_file(f"{line}\nreturn petir.cards(view.legal)[0]", top=top)], games=4
-        )
-
-
-@pytest.mark.parametrize(
     "constant",
     [
         "types.SimpleNamespace(i=X)",

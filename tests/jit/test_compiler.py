@@ -20,7 +20,7 @@ WORDS = st.integers(-(2**63), 2**63 - 1)
 
 
 def every_primitive(a, b, out):
-    out[0], out[1], out[2] = p.wrap(a * b), p.multiply_high(a, b), p.shift_right(a, 7)
+    out[0], out[1], out[2] = p.times(a, b, 0), p.multiply_high(a, b), p.shift_right(a, 7)
     out[3], out[4], out[5] = p.popcount(a), p.lowest(a), p.select(a < b, a, b)
     mask = p.shift_right(a, 1) | 1
     out[6], out[7] = p.nth_bit(mask, (b & 63) % p.popcount(mask)), stream(a, 3, b)

@@ -139,7 +139,7 @@ def test_an_endless_loop_is_named_and_the_command_ends():
 def test_an_endless_loop_in_plain_python_is_ended():
     before = set(threading.enumerate())
     with pytest.raises(simkit.StrategyError, match="has not moved"):
-        run(4, [strategy_file(f"open\n{ENDLESS}")], move_timeout=1, out="run")
+        run(4, [strategy_file(f"id(self)\n{ENDLESS}")], move_timeout=1, out="run")
     for thread in set(threading.enumerate()) - before:
         thread.join(60)
         assert not thread.is_alive()

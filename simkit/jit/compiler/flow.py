@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
 from simkit.jit import reach
-from simkit.jit.compiler import bytecode, forms, kinds
+from simkit.jit.compiler import bytecode, forms, kinds, refusals
 from simkit.jit.compiler.graph import CAUGHT, Block, Graph, Operand, Source, Step
 from simkit.jit.compiler.kinds import INT, NEVER, Cell, Group, Heap, Kind, Known, Mask, Refusal
 from simkit.jit.compiler.plans import CALL, Plan, Site, Where, raises
@@ -155,7 +155,7 @@ class Routine:
             self._enter(block.catcher, typed.scope | {CAUGHT: ERROR})
         if block.end.how == "yield":
             self._protect(self.source.code.co_cellvars, [kind_of(block.end.operand, typed.scope)])
-        typed.exits = dict(_exits(block, typed.scope))
+        typed.exits = dict(_exits(block, typed))
         for target, scope in typed.exits.items():
             self._enter(target, scope)
         return typed
@@ -207,35 +207,45 @@ def _reason(operand: Operand) -> tuple[str, bool]:
     return operand.value.reason, operand.value.firm
 
 
-def _exits(block: Block, scope: Scope) -> Any:
-    """The targets that can be reached. After `x is None`, each side knows what `x` can be."""
-    end = block.end
+def _exits(block: Block, typed: TypedBlock) -> Any:
+    """The targets that can be reached. After `is` or `isinstance`, each side knows more."""
+    end, scope = block.end, typed.scope
     if end.how != "branch":
         yield from ((target, scope) for target in end.targets)
         return
-    test, narrowed = kind_of(end.operand, scope), _identity_test(block)
+    test, sorting = kind_of(end.operand, scope), _sorting_test(end.operand, typed.steps)
     for target, taken in zip(end.targets, (True, False), strict=True):
         if isinstance(test, Known) and test.value != taken:
             continue
-        if narrowed and narrowed[0] in scope and end.targets[0] != end.targets[1]:
-            name, constant, positive = narrowed
-            kind = constant if taken == positive else kinds.without(scope[name], constant)
-            yield target, scope | {name: kind}
+        if sorting and sorting[0] in scope and end.targets[0] != end.targets[1]:
+            name, passes, positive = sorting
+            left = (
+                kind for kind in kinds.members(scope[name]) if passes(kind) == (taken == positive)
+            )
+            yield target, scope | {name: kinds.either(left)}
         else:
             yield target, scope
 
 
-def _identity_test(block: Block) -> tuple[str, Known, bool] | None:
-    wanted, positive, changed = block.end.operand, True, set()
-    for step in reversed(block.steps):
-        if step.target == wanted and step.calls(operator.is_):
-            name, constant = step.args
-            if isinstance(name, str) and name not in changed and isinstance(constant, Known):
-                return (name, constant, positive) if kinds.general(constant) == constant else None
+def _sorting_test(wanted: Operand, steps: list[TypedStep]) -> Any:
+    """The variable whose kind a branch asks about, which kinds pass, and whether passing is true."""
+    positive, changed = True, set()
+    for step, _, args, scope, _ in reversed(steps):
+        if step.target == wanted and step.calls(operator.is_, isinstance):
+            name, other = args[0], kind_of(args[1], scope)
+            given = other.items if isinstance(other, Group) else (other,)
+            classes = tuple(kind.value for kind in given if isinstance(kind, Known))
+            if not isinstance(name, str) or name in changed or len(classes) < len(given):
+                return None
+            if step.calls(isinstance):
+                return name, lambda kind: issubclass(refusals.class_of(kind), classes), positive
+            is_singular = isinstance(other, Known) and kinds.general(other) == other
+            is_singular &= not kinds.is_text(other)  # text may also be made as the code runs
+            return (name, lambda kind: kind == other, positive) if is_singular else None
         if step.target == wanted:
             if not step.calls(bool, operator.not_):
                 break
-            wanted, positive = step.args[0], positive == step.calls(bool)
+            wanted, positive = args[0], positive == step.calls(bool)
         changed.add(step.target)
     return None
 

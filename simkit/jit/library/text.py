@@ -38,7 +38,7 @@ def _comparison(test: Any) -> Any:
 
 
 def concatenate(parts: Any) -> Any:
-    return Text.join("", parts)
+    return "".join(parts)
 
 
 @stands_for(str)
@@ -47,7 +47,8 @@ def _text(value: Any) -> Any:
         return value
     if type(value) is not int and not isinstance(value, np.integer):
         raise Unsure("it makes text of more than whole numbers; use numbers or tuples as keys")
-    rest, digits = abs(int(value)), []
+    rest = abs(int(value))
+    digits: list[int] = []
     while rest or not digits:
         rest, digit = divmod(rest, 10)
         digits.append(_ZERO + digit)

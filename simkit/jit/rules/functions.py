@@ -64,7 +64,7 @@ def _as_dict(site: Site, *args: Kind, function: Any) -> Plan | None:
             parts = zip(kind.tag.names, script.parts(given[place]), strict=True)
             pairs = script.call(forms.pack, *(script.call(forms.pack, *pair) for pair in parts))
             given[place], is_found = script.call(dict, pairs), True
-    if is_found and function is getattr and args[1] not in map(Known, _READERS):
+    if is_found and function is getattr and args[1] not in [*map(Known, _READERS)]:
         raise Refusal("changing `**kwargs` does not compile; change dict(kwargs)", True)
     return script.finish(function, *given) if is_found else None
 

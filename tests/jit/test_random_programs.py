@@ -1,0 +1,13 @@
+import collections
+
+import pytest
+from random_programs import trial
+
+SEEDS = range(12)
+
+
+@pytest.mark.parametrize("seeds", [SEEDS[::2], SEEDS[1::2]])
+def test_random_strategies_mean_the_same_in_both_modes(seeds):
+    counts = sum(map(trial, seeds), collections.Counter())
+    assert counts["equal"] > 50 and counts["both raise"] > 0
+    assert not any(outcome.startswith("refused") for outcome in counts)
