@@ -42,7 +42,7 @@ def test_a_constant_that_cannot_be_looked_into_is_not_cached():
 
 def test_numbas_switches_leave_no_unchecked_code_behind():
     body = "np.arange(3)[np.array([view.trick])]\nreturn petir.cards(view.legal)[len(HERE) * 0]"
-    words = "tournament", "-s", strategy_file(body, top=f"HERE = {os.getcwd()!r}"), "--games", 4
+    words = "tournament", "-s", strategy_file(body, top=f"HERE = {str(Path.cwd())!r}"), "--games", 4
     for switch in ({"NUMBA_BOUNDSCHECK": "0"}, {}):
         assert "IndexError" in process(*words, status=1, env=os.environ | switch).stderr
 

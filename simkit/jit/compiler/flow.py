@@ -213,41 +213,43 @@ def _exits(block: Block, typed: TypedBlock) -> Any:
     if end.how != "branch":
         yield from ((target, scope) for target in end.targets)
         return
-    test, sorting = kind_of(end.operand, scope), _sorting_test(end.operand, typed.steps)
+    test, sides = kind_of(end.operand, scope), _sides(end.operand, typed)
     for target, taken in zip(end.targets, (True, False), strict=True):
-        if isinstance(test, Known) and test.value != taken:
-            continue
-        if sorting and sorting[0] in scope and end.targets[0] != end.targets[1]:
-            name, passes, positive = sorting
-            left = (
-                kind for kind in kinds.members(scope[name]) if passes(kind) == (taken == positive)
-            )
-            yield target, scope | {name: kinds.either(left)}
-        else:
-            yield target, scope
+        if not isinstance(test, Known) or test.value == taken:
+            is_fork = end.targets[0] != end.targets[1]
+            yield target, scope | sides.get(taken, {}) if is_fork else scope
 
 
-def _sorting_test(wanted: Operand, steps: list[TypedStep]) -> Any:
-    """The variable whose kind a branch asks about, which kinds pass, and whether passing is true."""
-    positive, changed = True, set()
-    for step, _, args, scope, _ in reversed(steps):
+def _sides(wanted: Operand, typed: TypedBlock) -> dict[bool, Scope]:
+    """What a variable can be where a test of its kind is true, and where it is false."""
+    positive, changed = True, set[Operand]()
+    for step, _, args, scope, _ in reversed(typed.steps):
         if step.target == wanted and step.calls(operator.is_, isinstance):
             name, other = args[0], kind_of(args[1], scope)
-            given = other.items if isinstance(other, Group) else (other,)
-            classes = tuple(kind.value for kind in given if isinstance(kind, Known))
-            if not isinstance(name, str) or name in changed or len(classes) < len(given):
-                return None
-            if step.calls(isinstance):
-                return name, lambda kind: issubclass(refusals.class_of(kind), classes), positive
-            is_singular = isinstance(other, Known) and kinds.general(other) == other
-            is_singular &= not kinds.is_text(other)  # text may also be made as the code runs
-            return (name, lambda kind: kind == other, positive) if is_singular else None
+            if not isinstance(name, str) or name in changed or name not in typed.scope:
+                break
+            members = kinds.members(typed.scope[name])
+            if (passed := _passing(step, members, other)) is None:
+                break
+            failed = (kind for kind in members if kind not in passed)
+            yes, no = kinds.either(passed), kinds.either(failed)
+            return {positive: {name: yes}, not positive: {name: no}}
         if step.target == wanted:
             if not step.calls(bool, operator.not_):
                 break
             wanted, positive = args[0], positive == step.calls(bool)
         changed.add(step.target)
-    return None
+    return {}
+
+
+def _passing(test: Step, members: tuple[Kind, ...], other: Kind) -> list[Kind] | None:
+    if test.calls(operator.is_):
+        is_unique = isinstance(other, Known) and kinds.general(other) == other
+        return [other] if is_unique and not kinds.is_text(other) else None
+    given = other.items if isinstance(other, Group) else (other,)
+    classes = tuple(kind.value for kind in given if isinstance(kind, Known))
+    passed = [kind for kind in members if issubclass(refusals.class_of(kind), classes)]
+    return passed if len(classes) == len(given) else None
 
 
 class Program:
