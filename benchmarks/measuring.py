@@ -1,15 +1,23 @@
 """What the benchmarks share. Machines are noisy, so rivals take turns and ratios are medians."""
 
+import contextlib
+import functools
+import io
 import os
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 SIMKIT = [sys.executable, "-m", "simkit"]
+ROOT = Path(__file__).parents[1]
+SCRATCH = tempfile.TemporaryDirectory()
+FIRST_RELEASE = "ced3bda"
 
 
 class Usage(NamedTuple):
@@ -43,6 +51,35 @@ def process(command: Sequence[object], one_core: bool = False, **env: str) -> Us
             raise RuntimeError(f"{command} failed")
         files = (f"{root}/{name}" for root, _, names in os.walk(folder) for name in names)
         return Usage(elapsed, usage.ru_maxrss / 1024, sum(map(os.path.getsize, files)))
+
+
+@functools.cache
+def first_release() -> Path:
+    """A folder with its files from git, from which `simkit` can be imported."""
+    folder = Path(SCRATCH.name, FIRST_RELEASE)
+    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(folder, filter="data")
+    (folder / "strategies").rename(folder / "simkit/strategies")
+    return folder
+
+
+@contextlib.contextmanager
+def asked_in(tree: Path) -> Iterator[Callable[[str], float]]:
+    """A process that works out expressions in the `speed.py` of this or another version."""
+    loop = "import speed, sys\nfor line in sys.stdin: print(eval(line, vars(speed)), flush=True)"
+    env = os.environ | {"PYTHONPATH": str(tree)}
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "-c", loop], cwd=tree / "benchmarks", env=env, **pipes
+    ) as child:
+
+        def ask(expression: str) -> float:
+            assert child.stdin and child.stdout
+            print(expression, file=child.stdin, flush=True)
+            return float(child.stdout.readline())
+
+        yield ask
 
 
 def versus(

@@ -1,37 +1,36 @@
 """Speed ratios, side by side in one run. Needs Linux, a C compiler and the `bench` extra.
 
-python benchmarks/speed.py [engine] [command] [judgment] [start] [figures]
+python benchmarks/speed.py [engine] [strategies] [command] [judgment] [start] [figures]
 """
 
 import functools
 import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyspiel
-from measuring import SIMKIT, process, seconds, versus
+from measuring import ROOT, SCRATCH, SIMKIT, asked_in, first_release, process, seconds, versus
 
-from simkit import games, petir
-from simkit.core import entries
+from simkit import Rng, games, petir
+from simkit.core import entries, loading
 from simkit.core.match import Match
 from simkit.runner.pool import Pool
 
-ROOT = Path(__file__).parents[1]
-SCRATCH = tempfile.TemporaryDirectory()
 RANDOM = ["-s", "random"] * 4
 
 
 @functools.cache
-def match(game: str, *strategies: str, compiled: bool = True) -> Match:
+def match(game: str, *strategies: Any, compiled: bool = True) -> Match:
     played, pool = games.get(game), Pool(1, compiled=compiled)
     entrants = pool.prepare(played, entries.resolve(played, strategies))
     return pool.match(played, played.rules_type(), 4, entrants)
 
 
-def rounds_a_second(*strategies: str, count: int = 400_000, compiled: bool = True) -> float:
+def rounds_a_second(
+    *strategies: entries.Entry, count: int = 400_000, compiled: bool = True
+) -> float:
     """The bare engine on one core. Every round is dealt afresh, as in the C baseline."""
     played, tables = match("petir", *strategies, compiled=compiled), np.zeros((count, 4), np.int64)
     tables[:, 1:] = len(strategies) - 1
@@ -82,6 +81,35 @@ def engine() -> None:
         copy = shutil.copy(ROOT / f"strategies/petir/{name}.py", f"{SCRATCH.name}/my_{name}.py")
         own, bundled = (functools.partial(rounds_a_second, s, count=count) for s in (copy, name))
         versus(f"a user's copy of {name}, against the bundled one", own, bundled, "0.95, aim 1.0")
+
+
+class Far(petir.Strategy):
+    def choose(self, view: petir.View, rng: Rng) -> int:
+        return max(petir.cards(view.legal), key=lambda card: abs(petir.number(card) - view.disc))
+
+
+class FarByLoop(petir.Strategy):
+    def choose(self, view: petir.View, rng: Rng) -> int:
+        best, farthest = -1, -1
+        for card in petir.cards(view.legal):
+            if abs(petir.number(card) - view.disc) > farthest:
+                best, farthest = card, abs(petir.number(card) - view.disc)
+        return best
+
+
+def strategies() -> None:
+    short, long = (functools.partial(rounds_a_second, c, count=100_000) for c in (Far, FarByLoop))
+    versus("Far in one line, against its loop", short, long, "0.8", 9)
+    counts = {"random": 200_000, "search": 3, "ismcts": 3}
+    with asked_in(ROOT) as now, asked_in(first_release()) as then:
+        for game in ("petir", "ratuki"):
+            for name in loading.bundled_names(game):
+                count = counts.get(name, 10_000) if game == "petir" else 3000
+                play = f"match({game!r}, {name!r}).play(1, 0, np.zeros(({count}, 4), int))"
+                rate = f"{count} / seconds(lambda: {play})"
+                now(rate), then(rate)  # compile
+                ours, theirs = functools.partial(now, rate), functools.partial(then, rate)
+                versus(f"{game} {name} games/s, against the first release", ours, theirs, "0.95", 9)
 
 
 def marginal_games_a_second(workers: int) -> float:
@@ -161,6 +189,8 @@ def figures() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, command, judgment, start, figures)}
+    parts = {
+        part.__name__: part for part in (engine, strategies, command, judgment, start, figures)
+    }
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -46,10 +46,9 @@ class Counter(petir.Strategy):
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
         at_risk = exposed(view)
-        best, most = -1, -np.inf
-        for card in petir.cards(view.legal):
+
+        def worth(card: int) -> float:
             stake = view.stake(card) if at_risk >> card & 1 else 0
-            value = stake * strike_chance(view, card, stake, self.care) if stake else 0.0
-            if value > most:
-                best, most = card, value
-        return best
+            return stake * strike_chance(view, card, stake, self.care) if stake else 0.0
+
+        return max(petir.cards(view.legal), key=worth)

@@ -40,9 +40,8 @@ class Greedy(petir.Strategy):
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
         at_risk = exposed(view)
-        best, most = -1, -np.inf
-        for card in petir.cards(view.legal):
-            value = rough_chance(view, card) * view.stake(card) if at_risk >> card & 1 else 0.0
-            if value > most:
-                best, most = card, value
-        return best
+
+        def worth(card: int) -> float:
+            return rough_chance(view, card) * view.stake(card) if at_risk >> card & 1 else 0.0
+
+        return max(petir.cards(view.legal), key=worth)

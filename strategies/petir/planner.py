@@ -18,10 +18,7 @@ MOST = np.where(_HELD, DRAW[:, None, :], 0.0).max(axis=2)
 
 def card_size(view: petir.View) -> float:
     """The size of a typical card's points, so that weights suit any scoring."""
-    total = 0
-    for index in range(8):
-        total += abs(view.face_up[index]) + abs(view.face_down[index])
-    return total / 16
+    return sum(abs(view.face_up[index]) + abs(view.face_down[index]) for index in range(8)) / 16
 
 
 class Weights(NamedTuple):
@@ -70,16 +67,16 @@ def best_card(view: petir.View, weights: Weights) -> int:
     at_risk = exposed(view)
     piles = view.points(view.cat_pile), view.points(view.dog_pile)
     growth = view.points(view.deck & view.dogs), view.points(view.deck & ~view.dogs)
-    best, most = -1, -np.inf
-    for card in petir.cards(view.legal):
+
+    def worth(card: int) -> float:
         value = later(view, weights, card, piles, growth)
         value += weights.short * unit / petir.count(view.hand & petir.colour_mask(card >> 3))
         if at_risk >> card & 1:
             stake = view.stake(card)
             value += (stake + weights.lead * unit) * strike_chance(view, card, stake, weights.care)
-        if value > most:
-            best, most = card, value
-    return best
+        return value
+
+    return max(petir.cards(view.legal), key=worth)
 
 
 def later(

@@ -1,5 +1,3 @@
-import numpy as np
-
 import simkit
 from simkit import petir
 from simkit.strategies.petir.greedy import exposed, rough_chance
@@ -12,11 +10,11 @@ class Voider(petir.Strategy):
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
         at_risk = exposed(view)
-        best, most = -1, -np.inf
-        for card in petir.cards(view.legal):
+
+        def worth(card: int) -> float:
             value = self.zeal / petir.count(view.hand & petir.colour_mask(petir.colour(card)))
             if at_risk >> card & 1:
                 value += rough_chance(view, card) * view.stake(card)
-            if value > most:
-                best, most = card, value
-        return best
+            return value
+
+        return max(petir.cards(view.legal), key=worth)

@@ -1,6 +1,6 @@
 import simkit
 from simkit import ratuki
-from simkit.strategies.ratuki.greedy import haul
+from simkit.strategies.ratuki.greedy import best_haul
 from simkit.strategies.ratuki.sniper import bide
 
 
@@ -16,14 +16,11 @@ class Blocker(ratuki.Strategy):
     patience_ms: int = simkit.parameter(1500, 0, 20_000, help="how long it lets the table idle")
 
     def choose(self, view: ratuki.View, rng: simkit.Rng) -> int:
-        best, most, safe = -1, 0, 0
-        for move in ratuki.moves(view.plays):
-            if haul(view, move) > most:
-                best, most = move, haul(view, move)
-            if ratuki.value_of(move) != 4 or can_follow_up(view, move):
-                safe |= 1 << move
-        if most:
+        best, taken = best_haul(view)
+        if taken:
             return best
+        plays = ratuki.moves(view.plays)
+        safe = sum(1 << m for m in plays if ratuki.value_of(m) != 4 or can_follow_up(view, m))
         if safe:
             return ratuki.random_move(safe, rng)
         if view.plays and view.idle_ms >= self.patience_ms:

@@ -1,5 +1,3 @@
-import numpy as np
-
 import simkit
 from simkit import ratuki
 from simkit.strategies.ratuki.blocker import can_follow_up
@@ -27,11 +25,8 @@ class Planner(ratuki.Strategy):
     tops = simkit.memory([0] * 5)  # the table at the last look
 
     def choose(self, view: ratuki.View, rng: simkit.Rng) -> int:
-        best, most = ratuki.WAIT, -np.inf
-        for move in ratuki.moves(view.plays):
-            worth = self.worth(view, move) + 0.1 * rng.random()
-            if worth > most:
-                best, most = move, worth
+        rated = ((m, self.worth(view, m) + 0.1 * rng.random()) for m in ratuki.moves(view.plays))
+        best, most = max(rated, key=lambda pair: pair[1], default=(ratuki.WAIT, 0.0))
         for stack in range(view.players):
             self.tops[stack] = view.tops[stack]
         if view.plays and (most > 0 or view.idle_ms >= self.patience_ms):
@@ -54,11 +49,10 @@ class Planner(ratuki.Strategy):
 
     def spare(self, view: ratuki.View, rng: simkit.Rng) -> int:
         """The discard that it will miss least, or `WAIT` if it may not discard."""
-        best, least = ratuki.WAIT, np.inf
-        for move in ratuki.moves(view.discards):
+
+        def loss(move: int) -> float:
             card = ratuki.card_of(move)
-            loss = 0.5 * rng.random() - view.holds(card)
-            loss += self.keep_five if card == 5 else 5.0 if card == ratuki.WILD else 0.0
-            if loss < least:
-                best, least = move, loss
-        return best
+            dear = self.keep_five if card == 5 else 5.0 if card == ratuki.WILD else 0.0
+            return 0.5 * rng.random() - view.holds(card) + dear
+
+        return min(ratuki.moves(view.discards), key=loss, default=ratuki.WAIT)

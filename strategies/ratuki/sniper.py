@@ -1,6 +1,6 @@
 import simkit
 from simkit import ratuki
-from simkit.strategies.ratuki.greedy import haul
+from simkit.strategies.ratuki.greedy import best_haul
 
 
 def bide(view: ratuki.View) -> int:
@@ -18,16 +18,12 @@ class Sniper(ratuki.Strategy):
     patience_ms: int = simkit.parameter(1500, 0, 20_000, help="how long it lets the table idle")
 
     def choose(self, view: ratuki.View, rng: simkit.Rng) -> int:
-        best, most, plain = -1, 0, 0
-        for move in ratuki.moves(view.plays):
-            if haul(view, move) > most:
-                best, most = move, haul(view, move)
-            if 1 <= ratuki.card_of(move) <= 4:
-                plain |= 1 << move
-        if most >= self.fat:
+        best, taken = best_haul(view)
+        if taken >= self.fat:
             return best
+        plain = sum(1 << m for m in ratuki.moves(view.plays) if 1 <= ratuki.card_of(m) <= 4)
         if plain:
             return ratuki.random_move(plain, rng)
         if view.plays and view.idle_ms >= self.patience_ms:
-            return best if most else ratuki.random_move(view.plays, rng)
+            return best if taken else ratuki.random_move(view.plays, rng)
         return bide(view)
