@@ -93,6 +93,9 @@ EXAMPLES = {
                 found += last
             case _, []:
                 found -= 1
+        match high:
+            case int(card) if card > 20:
+                found += card
         return first, rest, found, (*rest, 1), 1 < view.disc <= 5
     """,
     "numbers": """

@@ -144,13 +144,13 @@ def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
 
 
 @rule(forms.match_class)
-def _match_class(site: Site, subject: Kind, cls: Known, names: Known, count: Known) -> Plan:
+def _match_class(site: Site, subject: Kind, cls: Known, named: Known, count: Known) -> Plan:
     if not issubclass(refusals.class_of(subject), cls.value):
         return Plan(NONE)
-    script = Script(site, subject, cls, names, count)
+    script = Script(site, subject, cls, named, count)
     if count.value and cls.value.__module__ == "builtins":
         return script.finish(forms.pack, script.args[0])
-    wanted = (*getattr(cls.value, "__match_args__", ())[: count.value], *names.value)
+    wanted = (*getattr(cls.value, "__match_args__", ())[: count.value], *named.value)
     return script.finish(forms.pack, *(script.call(getattr, script.args[0], n) for n in wanted))
 
 
