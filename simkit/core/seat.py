@@ -11,6 +11,8 @@ from simkit.jit.primitives import address, at, call, overwrite
 from simkit.jit.rng import SEAT, Rng, stream
 from simkit.jit.struct import Ints, Struct, word, words
 
+MAX_SEATS = 8
+
 FINISHED, FAULT, STOPPED = range(3)
 """How an engine's batch ends."""
 
@@ -21,11 +23,11 @@ NO_TRACE, ROUNDS, MOVES = range(3)
 class BaseView(Struct, frozen=True):
     """The start of each game's `View`. A game's full state extends its view with what is hidden."""
 
-    seat: int = word()
+    seat: int = word(limits=range(MAX_SEATS))
     """The seat to move."""
     legal: int = word()
     """The legal moves as a mask: move `m` is legal if bit `m` is set."""
-    players: int = word()
+    players: int = word(limits=range(2, MAX_SEATS + 1))
 
 
 class Seat(Struct):

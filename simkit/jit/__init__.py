@@ -1,6 +1,5 @@
-"""Turns plain Python into cached machine code. Every numba oddity lives in this package.
+"""Turns plain Python into cached machine code that means what Python means.
 
-Nothing outside it imports numba or wears a decorator: whatever a kernel or a strategy calls is
-found (`reach`), translated (`translate`) and linked (`machine`) on demand. With a warm cache numba
-is not even imported.
+Nothing outside this package imports numba or wears a decorator: whatever a kernel or a strategy
+calls is found (`reach`), compiled (`compiler`) and linked (`machine`) on demand.
 """

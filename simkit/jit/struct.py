@@ -66,6 +66,8 @@ class Field:
     """The field that says how much of the array is in use."""
     readonly: bool = False
     offset: int = 0
+    limits: range | None = None
+    """What a whole number is sure to be within, which saves checks in the code that reads it."""
 
     @functools.cached_property
     def size(self) -> int:
@@ -107,9 +109,9 @@ class Field:
         return Numbers.over(cells.reshape(self.shape) if len(self.shape) > 1 else cells)
 
 
-def word(kind: type = int) -> Any:
+def word(kind: type = int, limits: range | None = None) -> Any:
     """Declare a scalar field."""
-    return Field(kind)
+    return Field(kind, limits=limits)
 
 
 def words(*shape: int, length: str | None = None) -> Any:

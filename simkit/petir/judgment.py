@@ -10,6 +10,8 @@ from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.primitives import byte, select
 from simkit.petir.deck import number
 
+LONG_LOOPS = True
+
 
 def strike_order(number: int, disc: int) -> int:
     """How early a number is struck, from 1: the closest first, and at equal distance the lower.
@@ -37,9 +39,6 @@ def key_position(key: int) -> int:
     return 3 - (key >> 6 & 3)
 
 
-_POSITIVE = 2**63 - 1  # so that no index is tested for being negative
-
-
 def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> int:
     """Returns whether any card or disc was out of range.
 
@@ -50,7 +49,7 @@ def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> int:
         disc, nearest = discs[trick], byte(127)
         wrong = byte(wrong | (disc < 1) | (disc > 8))
         for position in range(players):
-            card = cards[(trick * players + position) & _POSITIVE]
+            card = cards[trick * players + position]
             wrong = byte(wrong | (card < 0) | (card > 39))
             order = strike_order(number(byte(card)), byte(disc) & 15)
             nearest = min(nearest, byte(order << 2 | 3 - position))

@@ -21,11 +21,11 @@ class View(BaseView, frozen=True):
     """
 
     hand: int = word()
-    position: int = word()
+    position: int = word(limits=range(4))
     """How many cards this trick already has."""
-    trick: int = word()
-    disc: int = word()
-    leader: int = word()
+    trick: int = word(limits=range(TRICKS + 1))
+    disc: int = word(limits=range(1, 9))
+    leader: int = word(limits=range(4))
     """The seat that leads this trick."""
     round: int = word()
     rounds: int = word()

@@ -45,6 +45,8 @@ class Counter(petir.Strategy):
     care: float = simkit.parameter(0.8, 0, 1, help="how surely opponents play for the stake")
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
+        if petir.count(view.legal) == 1:
+            return petir.cards(view.legal)[0]
         at_risk = exposed(view)
 
         def worth(card: int) -> float:

@@ -66,7 +66,10 @@ def best_card(view: petir.View, weights: Weights) -> int:
     unit = card_size(view)
     at_risk = exposed(view)
     piles = view.points(view.cat_pile), view.points(view.dog_pile)
-    growth = view.points(view.deck & view.dogs), view.points(view.deck & ~view.dogs)
+    growth = (
+        view.points(view.deck & ~view.dogs) / petir.TRICKS,
+        view.points(view.deck & view.dogs) / petir.TRICKS,
+    )
 
     def worth(card: int) -> float:
         value = later(view, weights, card, piles, growth)
@@ -80,7 +83,11 @@ def best_card(view: petir.View, weights: Weights) -> int:
 
 
 def later(
-    view: petir.View, weights: Weights, card: int, piles: tuple[int, int], growth: tuple[int, int]
+    view: petir.View,
+    weights: Weights,
+    card: int,
+    piles: tuple[int, int],
+    growth: tuple[float, float],
 ) -> float:
     """What the coming tricks gain if `card` leaves the hand now."""
     index = petir.number(card) - 1
@@ -95,8 +102,7 @@ def later(
             stake, dogs = dogs, 0.0
         else:
             stake = weights.own * view.face_up[index]
-        dogs += growth[0] / petir.TRICKS
-        cats += growth[1] / petir.TRICKS
+        cats, dogs = cats + growth[0], dogs + growth[1]
         if trick > view.trick:
             answer = MOST if stake > 0 else LEAST
             change = weights.cover * (answer[disc, after] - answer[disc, before])

@@ -96,6 +96,8 @@ def _unpack(out: Out, block: Any, packed: tuple[Any, ...]) -> Iterator[Any]:
         word, kind = next(words), _kind(each)
         if isinstance(kind, Array):
             shape = [next(words) for _ in range(kind.ndim)]
+            for extent in shape:
+                extent.set_metadata("range", out.unit.module.add_metadata([WORD(0), WORD(1 << 48)]))
             yield make_array(out, kind, NULL, out.b.inttoptr(word, POINTER), shape)
         elif isinstance(kind, Pointer):
             yield out.group(kind, [NULL, out.b.inttoptr(word, POINTER)])

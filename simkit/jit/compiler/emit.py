@@ -57,6 +57,7 @@ class Writer:
         self.slots: dict[tuple[str, Kind], Any] = {}
         self.labels: dict[int, Any] = {}
         self.todo: list[int] = []
+        self.now = -1
         self.values: dict[str, Any] = {}
         """The variables of this block that own nothing, and so need no slot."""
         assigned = {
@@ -78,7 +79,7 @@ class Writer:
             out.fail(is_deep, None, f"it recurses more than {MAX_DEPTH} calls deep")
         self._resume() if routine.is_generator else self._begin()
         while self.todo:
-            label = self.todo.pop()
+            label = self.now = self.todo.pop()
             self.b.position_at_end(self.labels[label])
             self._block(self.graph.blocks[label], routine.blocks[label])
             self.b.unreachable()
@@ -275,7 +276,9 @@ class Writer:
 
     def _edge(self, target: int, scope: Scope, narrowed: Scope) -> None:
         self._repack(target, scope, narrowed)
-        self.b.branch(self._label(target))
+        jump = self.b.branch(self._label(target))
+        if target <= self.now and not self.routine.source.has_long_loops:
+            jump.set_metadata("llvm.loop", self.out.unit.short_loop(self.routine.source.is_users))
 
     def _repack(self, target: int, scope: Scope, narrowed: Scope, keep: Any = None) -> None:
         wanted = self.routine.starts[target]

@@ -33,6 +33,11 @@ class Source:
         return not reach.is_own(self.names.get("__name__"))
 
     @property
+    def has_long_loops(self) -> bool:
+        """A module says so with `LONG_LOOPS = True`. Other loops are taken to be over a hand."""
+        return "LONG_LOOPS" in self.names
+
+    @property
     def is_checked(self) -> bool:
         """Whether indices and overflow are checked. The engines' arithmetic wraps on purpose."""
         return self.is_users or (self.is_library and "UNCHECKED" not in self.names)

@@ -41,6 +41,14 @@ class Unit:
             ir.Function(self.module, ir.FunctionType(result, args), name).attributes.add("nounwind")
         return self.module.globals[name]
 
+    def short_loop(self, may_vectorise: bool) -> Any:
+        """Says that a loop has few turns, so that preparing for many would cost more than it saves."""
+        hints: list[Any] = [["llvm.loop.unroll.runtime.disable"]]
+        hints += [] if may_vectorise else [["llvm.loop.isvectorized", STATUS(1)]]
+        loop = ir.MDValue(self.module, [], str(len(self.module.metadata)))
+        loop.operands = (loop, *map(self.module.add_metadata, hints))
+        return loop
+
     def define(self, name: str, result: Any, *args: Any) -> Any:
         return self.declare(self.module.get_unique_name(f"simkit.{name}"), result, *args)
 

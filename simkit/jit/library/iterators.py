@@ -67,18 +67,18 @@ def _restored(total: Any, lost: float) -> Any:
 
 
 def _extreme(beats: Any, items: Any, key: Any, default: Any) -> Any:
-    rest = cursor(items)
-    best = take(rest)
-    if best is END:
-        if default is UNSET:
-            raise ValueError
-        return default
-    record = best if key is None else key(best)
-    while (item := take(rest)) is not END:
-        value = item if key is None else key(item)
-        if beats(value, record):
-            best, record = item, value
-    return best
+    best = END
+    for item in items:
+        value = item if key is None else key(item)  # called in one place, so that it is inlined
+        if best is END and isinstance(value, float):
+            best = item, value  # so that the test below is one comparison, which needs no branch
+        if best is END or beats(value, best[1]):
+            best = item, value
+    if best is not END:
+        return best[0]
+    if default is UNSET:
+        raise ValueError
+    return default
 
 
 @stands_for(max)

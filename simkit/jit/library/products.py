@@ -6,6 +6,7 @@ import numpy as np
 
 from simkit.jit.compiler.forms import Unsure, inexact, loose_add
 
+LONG_LOOPS = True
 UNCHECKED = True
 """Shapes are compared first, and NumPy's integers wrap."""
 

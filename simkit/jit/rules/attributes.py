@@ -155,6 +155,9 @@ def _field(kind: Pointer, field: Field) -> Plan:
         value = out.load(
             llvm(kinds.FLOAT) if field.kind is float else WORD, _cell(out, struct, field)
         )
+        if limits := field.limits:
+            ends = [WORD(limits.start), WORD(limits.stop)]
+            value.set_metadata("range", out.unit.module.add_metadata(ends))
         return out.b.icmp_signed("!=", value, WORD(0)) if field.kind is bool else value
 
     if not field.shape:
@@ -239,7 +242,12 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
 
     def emit(out: Out, struct: Any, _: Any, new: Any) -> None:
         held = kinds.INT if field.kind is bool else wanted
-        out.b.store(convert(out, new, value.kind, held), _cell(out, struct, field))
+        new = convert(out, new, value.kind, held)
+        if (limits := field.limits) and script.site.checked:
+            above = out.b.sub(new, WORD(limits.start))
+            is_beyond = out.b.icmp_unsigned(">=", above, WORD(len(limits)))
+            out.fail(is_beyond, None, f"it sets '{name}' to a number that is out of range")
+        out.b.store(new, _cell(out, struct, field))
 
     return Plan(NONE, emit)
 

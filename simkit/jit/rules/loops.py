@@ -13,6 +13,7 @@ from simkit.jit.compiler.kinds import INT, ITEM, Either, Group, Heap, Kind, Know
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, rule
+from simkit.jit.primitives import times
 from simkit.jit.rules import words
 from simkit.jit.rules.arrays import as_array
 from simkit.jit.rules.lists import as_row
@@ -67,7 +68,8 @@ def _cursor(site: Site, kind: Kind) -> Plan:
         return Plan(emit.frame(routine), lambda out, value: _start(out, routine, kind, value))
     if refusals.class_of(kind) is range:
         start, _, step = script.parts(whole)
-        parts = (script.cast(part, INT) for part in (start, script.call(len, whole), step))
+        before = script.call(times, step, -1, start)
+        parts = (script.cast(part, INT) for part in (before, script.call(len, whole), step))
         return script.done(script.group("steps", *parts))
     if (
         isinstance(kind, Known)
@@ -120,40 +122,57 @@ def _take(site: Site, kind: Kind) -> Plan:
             lambda out, at: out.invoke(out.unit.function_of(routine), llvm(produced), at),
             in_place=True,
         )
-    return _from_group(site, kind)
-
-
-def _from_group(site: Site, kind: Group) -> Plan:
-    item: Kind = INT
     if kind.tag == "index":
-        length, get = site.call(len, kind.items[0]), site.call(operator.getitem, kind.items[0], INT)
-        item = get.result
-    result = kinds.join(item, _END)
+        return _by_index(site, kind)
+    return _by_steps(kind) if kind.tag == "steps" else _by_bits()
+
+
+def _by_steps(kind: Group) -> Plan:
+    """A range's cursor starts a step early and moves first, so that LLVM sees a plain count."""
+    result = kinds.join(INT, _END)
 
     def write(out: Out, place: Any) -> Any:
-        b, places = out.b, [out.field(llvm(kind), place, i) for i in range(len(kind.items))]
-        first, *rest = map(out.load, map(llvm, kind.items), places)
+        b, places = out.b, [out.field(llvm(kind), place, i) for i in range(3)]
+        last, count, step = (out.load(WORD, each) for each in places)
+        b.store(found := b.add(last, step), places[0])
+        b.store(left := b.sub(count, WORD(1)), places[1])
+        item, end = out.cast(found, INT, result), out.cast(out.nothing, _END, result)
+        tags = (b.extract_value(each, 0) for each in (item, end))
+        return b.insert_value(item, b.select(b.icmp_signed(">=", left, WORD(0)), *tags), 0)
+
+    return Plan(result, write, in_place=True)
+
+
+def _by_bits() -> Plan:
+    result = kinds.join(INT, _END)
+
+    def write(out: Out, place: Any) -> Any:
+        b, bits = out.b, out.load(WORD, place)
 
         def advance() -> Any:
-            if kind.tag == "bits":
-                b.store(b.and_(first, b.sub(first, WORD(1))), places[0])
-                found = words.lowest(out, first)
-            elif kind.tag == "steps":
-                b.store(b.add(first, rest[1]), places[0])
-                b.store(b.sub(rest[0], WORD(1)), places[1])
-                found = first
-            else:
-                b.store(b.add(rest[0], WORD(1), flags=["nsw", "nuw"]), places[1])
-                found = out.run(get, first, rest[0])
-                found = out.hold(item, found) if get.lent else found
-            return out.cast(found, item, result)
+            b.store(b.and_(bits, b.sub(bits, WORD(1))), out.offset(WORD, place, WORD(0)))
+            return out.cast(words.lowest(out, bits), INT, result)
 
-        if kind.tag == "index":
-            has_more = b.icmp_signed(
-                "<", rest[0], out.cast(out.run(length, first), length.result, INT)
-            )
-        else:
-            has_more = b.icmp_signed("!=", first if kind.tag == "bits" else rest[0], WORD(0))
+        has_more = b.icmp_signed("!=", bits, WORD(0))
+        return out.choose(has_more, advance, lambda: out.cast(out.nothing, _END, result), result)
+
+    return Plan(result, write, in_place=True)
+
+
+def _by_index(site: Site, kind: Group) -> Plan:
+    length, get = site.call(len, kind.items[0]), site.call(operator.getitem, kind.items[0], INT)
+    item, result = get.result, kinds.join(get.result, _END)
+
+    def write(out: Out, place: Any) -> Any:
+        b, places = out.b, [out.field(llvm(kind), place, i) for i in range(2)]
+        whole, index = map(out.load, map(llvm, kind.items), places)
+
+        def advance() -> Any:
+            b.store(b.add(index, WORD(1), flags=["nsw", "nuw"]), places[1])
+            found = out.run(get, whole, index)
+            return out.cast(out.hold(item, found) if get.lent else found, item, result)
+
+        has_more = b.icmp_signed("<", index, out.cast(out.run(length, whole), length.result, INT))
         return out.choose(has_more, advance, lambda: out.cast(out.nothing, _END, result), result)
 
     return Plan(result, write, in_place=True)

@@ -23,10 +23,13 @@ def size(kind: Kind) -> int | None:
 def position(out: Out, index: Any, length: Any, checked: bool = True) -> Any:
     """Where an index leads, counting negative ones from the end."""
     b = out.b
-    place = b.select(b.icmp_signed("<", index, WORD(0)), b.add(index, length), index)
-    if checked:
-        out.fail(b.icmp_unsigned(">=", place, length), IndexError, "an index is out of range")
-    return place
+    if not checked:
+        return b.select(b.icmp_signed("<", index, WORD(0)), b.add(index, length), index)
+    b.store(index, place := out.alloca(WORD))
+    with b.if_then(b.icmp_unsigned(">=", index, length), likely=False):
+        b.store(wrapped := b.add(index, length), place)
+        out.fail(b.icmp_unsigned(">=", wrapped, length), IndexError, "an index is out of range")
+    return b.load(place)
 
 
 @rule(forms.pack, whole=True)

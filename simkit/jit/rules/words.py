@@ -122,9 +122,10 @@ def _new(site: Site, cls: Known) -> Plan:
 @rule(primitives.at)
 def _at(site: Site, cls: Known, location: Kind) -> Plan:
     def emit(out: Out, _: Any, value: Any) -> Any:
-        return out.group(
-            Pointer(cls.value), [NULL, out.b.inttoptr(word(out, value, location), POINTER)]
-        )
+        data = out.b.inttoptr(word(out, value, location), POINTER)
+        size = out.unit.module.add_metadata([WORD(8 * cls.value._size)])
+        data.set_metadata("dereferenceable", size)  # lets LLVM move reads out of loops
+        return out.group(Pointer(cls.value), [NULL, data])
 
     return Plan(Pointer(cls.value), emit)
 
