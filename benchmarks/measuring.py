@@ -73,6 +73,7 @@ def asked_in(tree: Path) -> Iterator[Callable[[str], float]]:
     with subprocess.Popen(
         [sys.executable, "-c", loop], cwd=tree / "benchmarks", env=env, **pipes
     ) as child:
+        os.sched_setaffinity(child.pid, [min(os.sched_getaffinity(0))])  # cores differ in pace
 
         def ask(expression: str) -> float:
             assert child.stdin and child.stdout

@@ -100,16 +100,18 @@ class FarByLoop(petir.Strategy):
 def strategies() -> None:
     short, long = (functools.partial(rounds_a_second, c, count=100_000) for c in (Far, FarByLoop))
     versus("Far in one line, against its loop", short, long, "0.8", 9)
-    counts = {"random": 200_000, "search": 3, "ismcts": 3}
+    counts = {"random": 10_000, "search": 1, "ismcts": 1, "planner": 200, "counter": 400}
     with asked_in(ROOT) as now, asked_in(first_release()) as then:
         for game in ("petir", "ratuki"):
             for name in loading.bundled_names(game):
-                count = counts.get(name, 10_000) if game == "petir" else 3000
+                count = counts.get(name, 1000) if game == "petir" else 100
                 play = f"match({game!r}, {name!r}).play(1, 0, np.zeros(({count}, 4), int))"
                 rate = f"{count} / seconds(lambda: {play})"
                 now(rate), then(rate)  # compile
                 ours, theirs = functools.partial(now, rate), functools.partial(then, rate)
-                versus(f"{game} {name} games/s, against the first release", ours, theirs, "0.95", 9)
+                versus(
+                    f"{game} {name} games/s, against the first release", ours, theirs, "0.95", 41
+                )
 
 
 def marginal_games_a_second(workers: int) -> float:
