@@ -28,9 +28,7 @@ def match(game: str, *strategies: Any, compiled: bool = True) -> Match:
     return pool.match(played, played.rules_type(), 4, entrants)
 
 
-def rounds_a_second(
-    *strategies: entries.Entry, count: int = 400_000, compiled: bool = True
-) -> float:
+def rounds_a_second(*strategies: Any, count: int = 400_000, compiled: bool = True) -> float:
     """The bare engine on one core. Every round is dealt afresh, as in the C baseline."""
     played, tables = match("petir", *strategies, compiled=compiled), np.zeros((count, 4), np.int64)
     tables[:, 1:] = len(strategies) - 1

@@ -42,7 +42,7 @@ class Unit:
         return self.module.globals[name]
 
     def short_loop(self, may_vectorise: bool) -> Any:
-        """Says that a loop has few turns, so that preparing for many would cost more than it saves."""
+        """Says that a loop has too few turns to be worth preparing for many."""
         hints: list[Any] = [["llvm.loop.unroll.runtime.disable"]]
         hints += [] if may_vectorise else [["llvm.loop.isvectorized", STATUS(1)]]
         loop = ir.MDValue(self.module, [], str(len(self.module.metadata)))
