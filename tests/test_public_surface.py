@@ -1,6 +1,7 @@
 """Programs written against a release keep working: lines may join the pinned list, never leave."""
 
 import inspect
+import os
 import re
 import shutil
 import subprocess
@@ -75,14 +76,15 @@ def test_a_wheel_runs_a_tournament_outside_the_checkout():
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, f"source/{name}")
     build = "from setuptools import build_meta; build_meta.build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd="source", check=True, capture_output=True)
-    zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site")
+    zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site-packages")
     script = """
-import sys; sys.path.insert(0, "site")
+import sys, warnings; sys.path.insert(0, "site-packages")
 import simkit, simkit.strategies.petir.duck as duck
 assert "site" in simkit.__path__[0] and "site" in duck.__file__
+warnings.simplefilter("error", simkit.SlowStrategyWarning)
 for game in "petir", "ratuki":
     simkit.run_tournament(["random"], game=game, games=4, out=game).replay(0).html()
     simkit.new_strategy(f"new_{game}", game)
 """
-    process("-c", script, program=[sys.executable])
-    assert Path("ratuki/report.html").exists() and Path("site/simkit/py.typed").exists()
+    process("-c", script, program=[sys.executable], env=os.environ | {"SIMKIT_CACHE_DIR": "cache"})
+    assert Path("ratuki/report.html").exists() and Path("site-packages/simkit/py.typed").exists()

@@ -50,9 +50,9 @@ def is_own(module: str | None) -> bool:
 
 
 def is_installed(module: str | None) -> bool:
-    """Whether a module comes from Python or from an installed package."""
+    """Whether a module comes from Python or from an installed package other than simkit."""
     loaded = sys.modules.get(module or "builtins")
-    if loaded is None or module == "__main__":
+    if loaded is None or str(module).partition(".")[0] in ("__main__", "simkit"):
         return False
     file = vars(loaded).get("__file__")
     if file is None:
@@ -258,7 +258,8 @@ class Survey:
 
     def _open_definition(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str]:
         module = value.__name__ if isinstance(value, ModuleType) else value.__module__
-        if not is_followed(module, referrer):
+        is_struct = isinstance(value, type) and issubclass(value, Struct)
+        if not (is_struct or is_followed(module, referrer)):
             self.libraries.add(f"{module}.{value.__name__}")
             return f"{module}.{value.__name__}", [], module
         if is_own(module) and (self._portable or _is_opaque(value)):

@@ -30,7 +30,7 @@ from simkit.jit.library import arrays as library
 from simkit.jit.library.registry import METHODS
 from simkit.jit.rules.arrays import make_array
 from simkit.jit.rules.numbers import convert, number
-from simkit.jit.struct import Field
+from simkit.jit.struct import Field, Struct
 
 MISSING = object()
 
@@ -57,7 +57,9 @@ def lookup(kind: Kind, name: str, after: type | None = None) -> Any:
                 if name in vars(twin):
                     return vars(twin)[name]
         elif name in vars(cls) and (
-            not reach.is_installed(cls.__module__) or cls is own and own is not real
+            issubclass(cls, Struct)
+            or not reach.is_installed(cls.__module__)
+            or (cls is own and own is not real)
         ):
             return vars(cls)[name]
     return MISSING
