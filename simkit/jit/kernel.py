@@ -13,7 +13,7 @@ import numpy as np
 
 from simkit.jit import cache, machine
 from simkit.jit.machine import CompileError, Failure
-from simkit.jit.primitives import ENTRY, RAISED, address
+from simkit.jit.primitives import RAISED, address, call
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
 
@@ -92,6 +92,15 @@ def _load_numba() -> None:
     cpu_target.target_context.refresh()
 
 
+class GaveUp(RuntimeError):
+    """A kernel met what only plain Python can decide. Without users' code in it, that is a bug."""
+
+    @property
+    def failure(self) -> Failure:
+        found: Failure = self.args[1]
+        return found
+
+
 class Constant(int):
     """A kernel argument that is compiled in, so that loops over it unroll."""
 
@@ -110,13 +119,18 @@ class Kernel:
 
     def __init__(self, function: Callable[..., int], what: str) -> None:
         self._function, self._what = function, what
-        self._entries: dict[tuple[Any, ...], Any] = {}
+        self._codes: dict[tuple[Any, ...], Code] = {}
+
+    def code(self, *arguments: Any) -> Code:
+        """Raises `CompileError`."""
+        kinds = tuple(map(_kind, arguments))
+        if kinds not in self._codes:
+            self._codes[kinds] = compile_entry(self._function, self._what, kinds)
+        return self._codes[kinds]
 
     def bind(self, *arguments: Any) -> Callable[[], int]:
         """Compile now if need be, and return the call for later, perhaps on another thread."""
-        kinds = tuple(map(_kind, arguments))
-        if kinds not in self._entries:
-            self._entries[kinds] = ENTRY(compile_entry(self._function, self._what, kinds).address)
+        code = self.code(*arguments)
 
         def run() -> int:
             packed: list[int] = []
@@ -125,9 +139,8 @@ class Kernel:
                 packed.append(address(argument) if in_memory else argument)
                 packed.extend(argument.shape if isinstance(argument, np.ndarray) else ())
             block = np.array(packed, np.int64)
-            result = int(self._entries[kinds](address(block), 0))
-            if result < RAISED // 2:
-                raise RuntimeError(f"{self._what} raised; this is a bug in simkit")
+            if failure := code.failure(result := call(code.address, address(block), 0)):
+                raise GaveUp(self._what, failure)
             return result
 
         return run

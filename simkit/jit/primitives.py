@@ -79,6 +79,11 @@ def members(mask: int) -> list[int]:
     return found
 
 
+def members_in(words: np.ndarray, count: int) -> list[int]:
+    """The `members` of a mask of several words. Their `count` must be a constant, and small."""
+    return [64 * index + bit for index in range(count) for bit in members(words[index])]
+
+
 def select(condition: bool, if_true: int, if_false: int) -> int:
     """A choice that never becomes a branch, for conditions that a CPU cannot predict."""
     return if_true if condition else if_false
@@ -93,6 +98,11 @@ def at(cls: type[S], location: int) -> S:
     """The struct that lies at an address. The caller keeps that memory alive."""
     words = (ctypes.c_int64 * cls._size).from_address(int(location))
     return cls(np.frombuffer(memoryview(words), np.int64))
+
+
+def part(cls: type[S], whole: Struct, offset: int) -> S:
+    """The struct that lies `offset` words into another."""
+    return cls(whole._raw[offset : offset + cls._size])
 
 
 def address(value: Struct | np.ndarray) -> int:

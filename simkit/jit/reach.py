@@ -45,8 +45,12 @@ _NEVER_COMPILED = ("__annotate", "__repr__", "__replace__")
 
 
 def is_own(module: str | None) -> bool:
-    """Whether a module is simkit's. Bundled strategies count as a user's."""
-    return f"{module}.".startswith("simkit.") and not f"{module}.".startswith("simkit.strategies.")
+    """Whether a module is simkit's. Bundled strategies and games count as a user's."""
+    return f"{module}.".startswith("simkit.") and not is_bundled(module)
+
+
+def is_bundled(module: str | None) -> bool:
+    return f"{module}.".startswith(("simkit.strategies.", "simkit.games."))
 
 
 def is_installed(module: str | None) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
-from simkit.jit.primitives import multiply_high, nth_bit, popcount, shift_right, wrap
+from simkit.jit.primitives import multiply_high, new, nth_bit, popcount, shift_right, wrap
 from simkit.jit.struct import Struct, word
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ class Rng(Struct):
     @staticmethod
     def seeded(seed: int) -> "Rng":
         """A stream for use outside the engine, such as calling `choose` by hand."""
-        rng = Rng()
+        rng = new(Rng)
         rng._state = stream(wrap(seed), SEAT, 0)
         return rng
 

@@ -1,6 +1,5 @@
 """Named fields over a flat run of 64-bit words: the same memory in Python and in compiled code."""
 
-import functools
 import math
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -38,7 +37,7 @@ class Numbers(np.ndarray):
             if (given := np.asarray(value)).dtype.kind == "f" and (given != given.round()).any():
                 raise TypeError(
                     f"this array holds whole numbers, but is given {value}; "
-                    "start it with floats, as in simkit.memory([0.0] * 4)"
+                    "round it, or in a strategy start with floats, as in simkit.memory([0.0] * 4)"
                 )
         super().__setitem__(index, value)
 
@@ -63,13 +62,16 @@ class Field:
     """`int`, `float` or `bool`, or for an array any NumPy type."""
     shape: tuple[int, ...] = ()
     length: str | None = None
-    """The field that says how much of the array is in use."""
+    """The field that says how much of the array's first axis is in use."""
     readonly: bool = False
-    offset: int = 0
+    offset: int = -1
+    """By default it follows the fields before it."""
     limits: range | None = None
     """What a whole number is sure to be within, which saves checks in the code that reads it."""
 
-    @functools.cached_property
+    name: str = ""
+
+    @property
     def size(self) -> int:
         """In words."""
         return -(-math.prod(self.shape) * np.dtype(self.kind).itemsize // 8)
@@ -85,12 +87,20 @@ class Field:
         return value if self.kind is int else bool(value)
 
     def __set__(self, struct: "Struct", value: Any) -> None:
-        if self.readonly or struct._frozen:
-            raise AttributeError(f"a {type(struct).__name__} is read-only")
-        if self.kind is int and not self.shape:
-            struct._raw[self.offset] = value
-        else:
+        if struct._frozen:
+            raise AttributeError(f"'{self.name}' cannot be assigned to: a view is read-only")
+        if self.readonly:
+            raise AttributeError(f"'{self.name}' cannot be assigned to: it is read-only")
+        if self.shape:
+            self._array(struct)[...] = value
+        elif self.kind is not int:
             self.store(struct._raw, value)
+        elif not isinstance(value, (int, np.integer, np.bool_)):
+            raise TypeError(f"'{self.name}' holds whole numbers, but is given {value!r}")
+        elif self.limits and not self.limits.start <= value < self.limits.stop:
+            raise ValueError(f"'{self.name}' is {self.limits[0]} to {self.limits[-1]}, not {value}")
+        else:
+            struct._raw[self.offset] = value
 
     def store(self, raw: Ints, value: Any) -> None:
         self._cells(raw)[:] = np.ravel(value)
@@ -101,12 +111,12 @@ class Field:
         return cells if is_words else cells.view(self.kind)[: math.prod(self.shape)]
 
     def _array(self, struct: "Struct") -> np.ndarray:
-        cells = self._cells(struct._raw)
+        cells = self._cells(struct._raw).reshape(self.shape)
         if self.length:
             cells = cells[: getattr(struct, self.length)]
         if struct._frozen:
             cells.flags.writeable = False
-        return Numbers.over(cells.reshape(self.shape) if len(self.shape) > 1 else cells)
+        return Numbers.over(cells)
 
 
 def word(kind: type = int, limits: range | None = None) -> Any:
@@ -134,9 +144,12 @@ class Struct:
         cls._fields = dict(cls._fields)
         for name, field in list(vars(cls).items()):
             if isinstance(field, Field):
-                cls._fields[name] = replace(field, offset=cls._size)
+                offset = cls._size if field.offset < 0 else field.offset
+                cls._fields[name] = replace(field, offset=offset, name=name)
                 setattr(cls, name, cls._fields[name])
-                cls._size += field.size
+                cls._size = max(cls._size, offset + field.size)
+            else:
+                cls._fields.pop(name, None)
 
     def __init__(self, raw: Ints | None = None) -> None:
         self._raw = np.zeros(self._size, np.int64) if raw is None else raw

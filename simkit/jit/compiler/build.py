@@ -13,7 +13,7 @@ from simkit.jit import library, rules
 from simkit.jit.compiler import calls, emit, heap, kinds, layout
 from simkit.jit.compiler.flow import Program, Routine
 from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
-from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm, zero
+from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
 from simkit.jit.compiler.out import Out, Unit
 from simkit.jit.machine import CompileError, Lowered
 from simkit.jit.primitives import RAISED
@@ -73,9 +73,10 @@ def _write(root: Routine, packed: tuple[Any, ...] | None) -> Lowered:
 def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> None:
     out = Out(unit, unit.declare("simkit_entry", WORD, WORD, WORD))
     b, args = out.b, out.function.args
-    words = ir.ArrayType(WORD, heap.MEMOS + len(unit.memos))
-    b.store(zero(words), context := out.alloca(words))
+    context = out.alloca(ir.ArrayType(WORD, unit.context_size))
     out.context, result = context, out.alloca(llvm(root.result))
+    for index in unit.zeroed:
+        b.store(WORD(0), heap.context_word(out, index))
     if packed is not None:
         args = list(_unpack(out, b.inttoptr(args[0], POINTER), packed))
     status = b.call(unit.function_of(root), [context, result, *args])
@@ -83,6 +84,7 @@ def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> N
         out.drop(kind, out.load(POINTER, heap.context_word(out, index)))
     if unit.has_cycles:
         heap.sweep(out)
+    heap.free_spares(out)
     out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)
     b.ret(out.cast(b.load(result), root.result, INT))
     b.position_at_end(out.function.append_basic_block())
@@ -97,7 +99,7 @@ def _unpack(out: Out, block: Any, packed: tuple[Any, ...]) -> Iterator[Any]:
         if isinstance(kind, Array):
             shape = [next(words) for _ in range(kind.ndim)]
             for extent in shape:
-                extent.set_metadata("range", out.unit.module.add_metadata([WORD(0), WORD(1 << 48)]))
+                extent.set_metadata("range", out.within(range(1 << 48)))
             yield make_array(out, kind, NULL, out.b.inttoptr(word, POINTER), shape)
         elif isinstance(kind, Pointer):
             yield out.group(kind, [NULL, out.b.inttoptr(word, POINTER)])

@@ -40,7 +40,8 @@ class Source:
     @property
     def is_checked(self) -> bool:
         """Whether indices and overflow are checked. The engines' arithmetic wraps on purpose."""
-        return self.is_users or (self.is_library and "UNCHECKED" not in self.names)
+        is_asked = "UNCHECKED" not in self.names if self.is_library else "CHECKED" in self.names
+        return self.is_users or is_asked
 
 
 @dataclass

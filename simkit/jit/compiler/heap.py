@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from simkit.jit.compiler.out import Out
 
 VOID = ir.VoidType()
-DEPTH, CYCLIC, MEMOS = range(3)
-"""The words of the context."""
+DEPTH, CYCLIC = range(2)
+"""The first words of the context."""
+
+_SPARE_ROOM, _SPARE_WORDS = 40, 4096  # items in a spare list, and stack for all of them
 
 _HEADER = 16  # bytes before an array's data: the count of references, and `_OURS`
 _OURS = 1  # where numba's own blocks have a destructor
@@ -68,7 +70,7 @@ def holder(out: "Out") -> Any:
         out.function.attributes.add("alwaysinline")
         with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
             count = out.load(WORD, pointer)
-            count.set_metadata("range", out.unit.module.add_metadata([WORD(1), WORD(1 << 62)]))
+            count.set_metadata("range", out.within(range(1, 1 << 62)))
             out.b.store(out.b.add(count, WORD(1)), pointer)
 
     return out.helper(("hold",), VOID, [POINTER], write)
@@ -109,7 +111,7 @@ def destroyer(out: "Out", kind: Heap | None) -> Any:
 
 def length(out: "Out", kind: Heap, row: Any) -> Any:
     size = out.load(WORD, out.field(body(kind), row, layout.LENGTH))
-    size.set_metadata("range", out.unit.module.add_metadata([WORD(0), WORD(_MAX_BYTES)]))
+    size.set_metadata("range", out.within(range(_MAX_BYTES)))
     return size
 
 
@@ -119,11 +121,50 @@ def item_place(out: "Out", kind: Heap, row: Any, index: Any) -> Any:
 
 
 def new_row(out: "Out", kind: Heap) -> Any:
-    row = allocate(out, size_of(out, body(kind)))
+    """Each place that makes lists of numbers has a spare one in the context, on the stack.
+
+    The context holds a reference to it, so it is never freed, and is used again once no other is
+    left. Most lists are gone before their place is reached again, and so allocate nothing.
+    """
+
+    def allocated() -> Any:
+        row = allocate(out, size_of(out, body(kind)))
+        _make_empty(out, kind, row, layout.FIRST_ROOM)
+        return row
+
+    if layout.owners(kind.cell[ITEM]) or out.unit.context_size > _SPARE_WORDS:
+        return allocated()
+    index = out.unit.reserve(layout.FIRST_ITEMS + _SPARE_ROOM * _words(llvm(kind.cell[ITEM])))
+    out.unit.spares.append((index, kind))
+    count = out.load(WORD, spare := context_word(out, index))
+
+    def reused() -> Any:
+        with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0))):
+            _make_empty(out, kind, spare, _SPARE_ROOM)
+        out.b.store(WORD(2), spare)
+        out.b.store(WORD(0), out.field(body(kind), spare, layout.LENGTH))
+        return spare
+
+    return out.choose(out.b.icmp_unsigned("<=", count, WORD(1)), reused, allocated, kind)
+
+
+def _words(llvm_type: Any) -> int:
+    """At least as many as a value takes."""
+    return sum(map(_words, llvm_type.elements)) if hasattr(llvm_type, "elements") else 1
+
+
+def _make_empty(out: "Out", kind: Heap, row: Any, room: int) -> None:
     first = out.field(body(kind), row, layout.FIRST_ITEMS)
-    for index, value in enumerate((WORD(0), WORD(layout.FIRST_ROOM), first), layout.LENGTH):
+    for index, value in enumerate((WORD(0), WORD(room), first), layout.LENGTH):
         out.b.store(value, out.field(body(kind), row, index))
-    return row
+
+
+def free_spares(out: "Out") -> None:
+    """What they took when they outgrew their room."""
+    for index, kind in out.unit.spares:
+        spare = context_word(out, index)
+        with out.b.if_then(out.b.icmp_unsigned("!=", out.load(WORD, spare), WORD(0))):
+            _free_items(out, kind, spare)
 
 
 def append(out: "Out", kind: Heap, row: Any, item: Any) -> None:

@@ -174,6 +174,7 @@ class Mask(Kind):
     """The list that `members` returns, as its bits. If it is ever changed it becomes a real one."""
 
     cell: Cell
+    words: int = 1
 
 
 @dataclass(frozen=True)
@@ -212,7 +213,7 @@ def family(kind: Kind) -> Hashable:
         case Heap():
             return kind.cls, "frozen" * kind.frozen
         case Mask():
-            return Mask
+            return Mask, kind.words
         case Array():
             return replace(kind, packed=True)
     return kind

@@ -51,7 +51,7 @@ def llvm(kind: Kind) -> Any:
         case Heap():
             return POINTER
         case kinds.Mask():
-            return WORD
+            return WORD if kind.words == 1 else ir.ArrayType(WORD, kind.words)
         case Array():
             return struct(POINTER, POINTER, *[WORD] * 2 * kind.ndim)
         case kinds.Pointer():

@@ -35,6 +35,15 @@ class Unit:
         self.memos: dict[Known, tuple[int, kinds.Heap]] = {}
         """By cached function, its word in the context and what that holds."""
         self.is_inexact = self.has_cycles = False
+        self.context_size, self.zeroed = heap.CYCLIC + 1, [heap.DEPTH, heap.CYCLIC]
+        self.spares: list[tuple[int, kinds.Heap]] = []
+        """The lists that lie in the context; see `heap.new_row`."""
+
+    def reserve(self, words: int) -> int:
+        """Room in the context, whose first word starts as zero."""
+        self.zeroed.append(self.context_size)
+        self.context_size += words
+        return self.zeroed[-1]
 
     def declare(self, name: str, result: Any, *args: Any) -> Any:
         if name not in self.module.globals:
@@ -107,6 +116,10 @@ class Out:
         if plan.result is NEVER:
             self.fail(True, None, "an earlier step failed")
         return zero(llvm(plan.result)) if value is None or plan.result is NEVER else value
+
+    def within(self, limits: range) -> Any:
+        """As the "range" of a word that is loaded."""
+        return self.unit.module.add_metadata([WORD(limits.start), WORD(limits.stop)])
 
     def alloca(self, llvm_type: Any) -> Any:
         return self._top.alloca(llvm_type)

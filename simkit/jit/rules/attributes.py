@@ -157,9 +157,8 @@ def _field(kind: Pointer, field: Field) -> Plan:
         value = out.load(
             llvm(kinds.FLOAT) if field.kind is float else WORD, _cell(out, struct, field)
         )
-        if limits := field.limits:
-            ends = [WORD(limits.start), WORD(limits.stop)]
-            value.set_metadata("range", out.unit.module.add_metadata(ends))
+        if field.limits:
+            value.set_metadata("range", out.within(field.limits))
         return out.b.icmp_signed("!=", value, WORD(0)) if field.kind is bool else value
 
     if not field.shape:
@@ -169,7 +168,8 @@ def _field(kind: Pointer, field: Field) -> Plan:
     def emit(out: Out, struct: Any, _: Any) -> Any:
         shape = list(map(WORD, field.shape))
         if field.length:
-            shape = [out.load(WORD, _cell(out, struct, kind.cls._fields[field.length]))]
+            shape[0] = out.load(WORD, _cell(out, struct, kind.cls._fields[field.length]))
+            shape[0].set_metadata("range", out.within(range(field.shape[0] + 1)))
         return make_array(
             out, array, out.b.extract_value(struct, OWNER), _cell(out, struct, field), shape
         )
@@ -226,19 +226,22 @@ def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> P
 
 def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
     (owner, _, value), field = script.args, kind.cls._fields.get(name)
+    is_strategy = "_stands_for" in vars(kind.cls)  # in plain Python, that is an ordinary object
     if field is None or field.readonly or kind.cls._frozen:
-        raise Refusal(
-            f"'{name}' cannot be assigned to; declare what changes with simkit.memory()", True
-        )
+        remedy = "simkit.memory()" if is_strategy else "simkit.field(), and change no view"
+        raise Refusal(f"'{name}' cannot be assigned to; declare what changes with {remedy}", True)
     if field.shape:
         array = script.call(getattr, owner, name)
         assert isinstance(array.kind, Array)
+        if not is_strategy:
+            return script.finish(library.assign, array, value)
         alive = (part for each in script.site.alive for part in kinds.reachable(each))
         is_aliased = any(part in (array.kind, value.kind) for part in alive)
         return script.finish(library.rebind, array, value, is_aliased)
     given, wanted = number(value.kind), Number(field.kind)
     if given is None or "bif".index(given.letter) > "bif".index(wanted.letter):
-        remedy = "use simkit.memory(0.0)" if given else "let a number such as -1 stand for it"
+        remedy = "use simkit.memory(0.0)" if is_strategy else "use // or round()"
+        remedy = remedy if given else "let a number such as -1 stand for it"
         held, new = field.kind.__name__, refusals.describe(value.kind)
         raise Refusal(f"'{name}' holds {held}s but is given {new}; {remedy}", True)
 

@@ -116,8 +116,9 @@ def _memo(site: Site, cached: Known) -> Plan:
     kind = Heap(list, cells.setdefault((cached,), kinds.Cell()))
 
     def emit(out: Out, _: Any) -> Any:
-        index = out.unit.memos.setdefault(cached, (heap.MEMOS + len(out.unit.memos), kind))[0]
-        place = heap.context_word(out, index)
+        if cached not in out.unit.memos:
+            out.unit.memos[cached] = out.unit.reserve(1), kind
+        place = heap.context_word(out, out.unit.memos[cached][0])
         with out.b.if_then(out.b.icmp_unsigned("==", out.load(POINTER, place), NULL)):
             out.b.store(heap.new_row(out, kind), place)
         return out.hold(kind, out.load(POINTER, place))

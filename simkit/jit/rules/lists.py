@@ -7,10 +7,10 @@ from simkit.jit.compiler import forms, heap, kinds, refusals
 from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.flow import is_unstarted
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Heap, Kind, Known, Mask
-from simkit.jit.compiler.layout import WORD, llvm
+from simkit.jit.compiler.layout import llvm
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, raises, rule
-from simkit.jit.rules import words
+from simkit.jit.rules import masks
 from simkit.jit.rules.numbers import is_whole, word
 from simkit.jit.rules.tuples import position
 
@@ -23,7 +23,7 @@ def as_row(kind: Kind) -> Heap | None:
 
 def _changeable(kind: Kind) -> Heap | Plan | None:
     if isinstance(kind, Mask):
-        kind.cell.widen(words.CHANGED, NONE)  # the next pass finds a real list here
+        kind.cell.widen(masks.CHANGED, NONE)  # the next pass finds a real list here
         return raises(None, "it changes a list of cards")
     if (row := as_row(kind)) is None or row.cls is tuple:
         return None
@@ -49,7 +49,7 @@ def _freeze(site: Site, row: Heap) -> Plan:
 @rule(len)
 def _length(site: Site, kind: Kind) -> Plan | None:
     if isinstance(kind, Mask):
-        return Plan(INT, words.popcount)
+        return Plan(INT, masks.size)
     if not (row := as_row(kind)):
         return None
     return Plan(INT, lambda out, value: heap.length(out, row, out.cast(value, kind, row)))
@@ -57,11 +57,7 @@ def _length(site: Site, kind: Kind) -> Plan | None:
 
 @rule(bool)
 def _has_members(site: Site, kind: Kind) -> Plan | None:
-    return (
-        Plan(BOOL, lambda out, v: out.b.icmp_signed("!=", v, WORD(0)))
-        if isinstance(kind, Mask)
-        else None
-    )
+    return Plan(BOOL, masks.has_members) if isinstance(kind, Mask) else None
 
 
 @rule(operator.getitem)
@@ -70,8 +66,8 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
         return None
 
     def member(out: Out, mask: Any, at: Any) -> Any:
-        place = position(out, word(out, at, index), words.popcount(out, mask))
-        return words.lowest(out, mask if index == Known(0) else words.nth_bit(out, mask, place))
+        place = position(out, word(out, at, index), masks.size(out, mask))
+        return masks.first(out, mask) if index == Known(0) else masks.nth(out, mask, place)
 
     if isinstance(kind, Mask):
         return Plan(INT, member)

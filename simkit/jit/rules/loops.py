@@ -14,7 +14,7 @@ from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, rule
 from simkit.jit.primitives import times
-from simkit.jit.rules import words
+from simkit.jit.rules import masks
 from simkit.jit.rules.arrays import as_array
 from simkit.jit.rules.lists import as_row
 from simkit.jit.rules.objects import special
@@ -59,9 +59,7 @@ def _cursor(site: Site, kind: Kind) -> Plan:
     if _is_shared(kind):
         return script.done(whole)
     if isinstance(kind, Mask):
-        return Plan(
-            Group("bits", (INT,)), lambda out, mask: out.group(Group("bits", (INT,)), [mask])
-        )
+        return script.done(script.group(("bits", kind.words), whole))
     if isinstance(kind, Group) and isinstance(kind.tag, Unstarted):
         if (routine := _routine(site, kind)).is_open:  # a frame cannot hold itself
             return site.call(forms.share, kind)
@@ -124,7 +122,7 @@ def _take(site: Site, kind: Kind) -> Plan:
         )
     if kind.tag == "index":
         return _by_index(site, kind)
-    return _by_steps(kind) if kind.tag == "steps" else _by_bits()
+    return _by_steps(kind) if kind.tag == "steps" else _by_bits(kind.items[0])
 
 
 def _by_steps(kind: Group) -> Plan:
@@ -143,17 +141,17 @@ def _by_steps(kind: Group) -> Plan:
     return Plan(result, write, in_place=True)
 
 
-def _by_bits() -> Plan:
+def _by_bits(kind: Kind) -> Plan:
     result = kinds.join(INT, _END)
 
     def write(out: Out, place: Any) -> Any:
-        b, bits = out.b, out.load(WORD, place)
+        mask = out.load(llvm(kind), place)
 
         def advance() -> Any:
-            b.store(b.and_(bits, b.sub(bits, WORD(1))), out.offset(WORD, place, WORD(0)))
-            return out.cast(words.lowest(out, bits), INT, result)
+            out.b.store(masks.rest(out, mask), out.offset(WORD, place, WORD(0)))
+            return out.cast(masks.first(out, mask), INT, result)
 
-        has_more = b.icmp_signed("!=", bits, WORD(0))
+        has_more = masks.has_members(out, mask)
         return out.choose(has_more, advance, lambda: out.cast(out.nothing, _END, result), result)
 
     return Plan(result, write, in_place=True)

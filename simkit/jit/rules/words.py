@@ -7,15 +7,11 @@ from llvmlite import ir
 
 from simkit.jit import machine, primitives
 from simkit.jit.compiler import heap
-from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Heap, Kind, Known, Mask, Pointer
+from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, Known, Pointer
 from simkit.jit.compiler.layout import BIT, BYTE, DATA, NULL, POINTER, WORD
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, known, rule
-from simkit.jit.library import syntax
-from simkit.jit.rules.numbers import is_whole, number, word
-
-CHANGED = "changed"
-"""The field of a `Mask`'s cell that says that some code changes the list."""
+from simkit.jit.compiler.plans import Plan, Site, known, rule
+from simkit.jit.rules.numbers import number, word
 
 _WIDE = ir.IntType(128)
 
@@ -97,20 +93,6 @@ def _call(out: Out, entry: Any, a: Any, b: Any) -> Any:
     return heap.call_pointer(out, out.b.inttoptr(entry, POINTER), WORD, a, b)
 
 
-@rule(primitives.members)
-def _members(site: Site, kind: Kind) -> Plan | None:
-    if not is_whole(kind):
-        return None
-    script, cell = Script(site, kind), site.cell("members")
-    bits = Plan(Mask(cell), lambda out, value: word(out, value, kind))
-    if CHANGED not in cell.fields:
-        return bits
-    cell.widen(ITEM, INT)
-    row = script.apply(Plan(made := Heap(list, cell), lambda out: heap.new_row(out, made)))
-    script.call(syntax.extend, row, script.apply(bits, *script.args))
-    return script.done(row)
-
-
 @rule(primitives.new)
 def _new(site: Site, cls: Known) -> Plan:
     kind = Pointer(cls.value)
@@ -126,6 +108,15 @@ def _at(site: Site, cls: Known, location: Kind) -> Plan:
         size = out.unit.module.add_metadata([WORD(8 * cls.value._size)])
         data.set_metadata("dereferenceable", size)  # lets LLVM move reads out of loops
         return out.group(Pointer(cls.value), [NULL, data])
+
+    return Plan(Pointer(cls.value), emit)
+
+
+@rule(primitives.part)
+def _part(site: Site, cls: Known, whole: Pointer, offset: Kind) -> Plan:
+    def emit(out: Out, _: Any, struct: Any, at: Any) -> Any:
+        data = out.offset(WORD, out.b.extract_value(struct, DATA), word(out, at, offset))
+        return out.hold(whole, out.b.insert_value(struct, data, DATA))
 
     return Plan(Pointer(cls.value), emit)
 

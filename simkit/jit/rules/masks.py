@@ -1,0 +1,82 @@
+"""A list of set bits that stays a mask, of one word or a few, unless some code changes it."""
+
+import functools
+from typing import Any
+
+from simkit.jit import primitives
+from simkit.jit.compiler import heap
+from simkit.jit.compiler.kinds import INT, ITEM, Array, Heap, Kind, Known, Mask
+from simkit.jit.compiler.layout import DATA, WORD, llvm
+from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Script, Site, rule
+from simkit.jit.library import syntax
+from simkit.jit.rules.numbers import is_whole, word
+from simkit.jit.rules.words import lowest, nth_bit, popcount
+
+CHANGED = "changed"
+"""The field of a `Mask`'s cell that says that some code changes the list."""
+
+
+def _words(out: Out, mask: Any) -> list[Any]:
+    if mask.type == WORD:
+        return [mask]
+    return [out.b.extract_value(mask, index) for index in range(mask.type.count)]
+
+
+def size(out: Out, mask: Any) -> Any:
+    return functools.reduce(out.b.add, (popcount(out, each) for each in _words(out, mask)))
+
+
+def has_members(out: Out, mask: Any) -> Any:
+    return out.b.icmp_signed("!=", functools.reduce(out.b.or_, _words(out, mask)), WORD(0))
+
+
+def first(out: Out, mask: Any) -> Any:
+    b, (*lower, last) = out.b, _words(out, mask)
+    found = lowest(out, last)
+    for each in reversed(lower):
+        is_empty = b.icmp_signed("==", each, WORD(0))
+        found = b.select(is_empty, b.add(found, WORD(64)), lowest(out, each))
+    return found
+
+
+def rest(out: Out, mask: Any) -> Any:
+    """Without its first member."""
+    b, borrow = out.b, WORD(1)
+    for index, each in enumerate(_words(out, mask)):
+        kept = b.and_(each, b.sub(each, borrow))
+        borrow = b.select(b.icmp_signed("==", each, WORD(0)), borrow, WORD(0))
+        mask = kept if mask.type == WORD else b.insert_value(mask, kept, index)
+    return mask
+
+
+def nth(out: Out, mask: Any, place: Any) -> Any:
+    b, start, (found, *higher) = out.b, WORD(0), _words(out, mask)
+    for index, each in enumerate(higher, 1):
+        is_later = b.icmp_signed(">=", place, count := popcount(out, found))
+        place = b.select(is_later, b.sub(place, count), place)
+        found, start = b.select(is_later, each, found), b.select(is_later, WORD(64 * index), start)
+    return b.add(start, lowest(out, nth_bit(out, found, place)))
+
+
+def _listed(script: Script, bits: Plan) -> Plan:
+    assert isinstance(bits.result, Mask)
+    if CHANGED not in (cell := bits.result.cell).fields:
+        return bits
+    cell.widen(ITEM, INT)
+    row = script.apply(Plan(made := Heap(list, cell), lambda out: heap.new_row(out, made)))
+    script.call(syntax.extend, row, script.apply(bits, *script.args))
+    return script.done(row)
+
+
+@rule(primitives.members)
+def _members(site: Site, kind: Kind) -> Plan | None:
+    bits = Plan(Mask(site.cell("members")), lambda out, value: word(out, value, kind))
+    return _listed(Script(site, kind), bits) if is_whole(kind) else None
+
+
+@rule(primitives.members_in)
+def _members_in(site: Site, array: Array, count: Known) -> Plan:
+    mask = Mask(site.cell("members"), count.value)
+    bits = Plan(mask, lambda out, value, _: out.load(llvm(mask), out.b.extract_value(value, DATA)))
+    return _listed(Script(site, array, count), bits)
