@@ -122,7 +122,7 @@ STATEMENTS = """
     a = seen.pop() ; seen.update(list(<I>)) ; table = <D> ; table[<i>] = <i> ; table[<i>] += <i> ; del table[<i>]
     b = table.pop(<i>, <i>) ; a = table.setdefault(<i>, <i>) ; table.update(<D>) ; array = <A>.copy()
     array[<s>] = <i> ; array[<s>:] = <i> ; array[<s>] = <f> ; self.counts[<s>] += <i> ; self.counts[<s>] = <f>
-    self.total += <i> ; self.drift = <f> ; late = <i> ; a = late ; lazy = iter(list(<I>)) ; b = next(lazy, <i>)
+    self.total += <i> ; self.drift = <f> ; late = <i> ; a, late = late, 0 ; lazy = iter(list(<I>)) ; b = next(lazy, <i>)
     lazy = (<j> for x in <L>[:]) ; assert <b> or <b> ; out = digest((out, <n>)) ; out = digest((out, <b>, <f>))
     out = digest((out, <L>, <X>)) ; out = digest((out, <D>, <S>)) ; out = digest((out, <A>, <T>, <N>))
 """

@@ -27,7 +27,7 @@ class Program:
     def _self_type(self) -> type[Struct]:
         """What `self` is in compiled code: the strategy's methods over the seat's row."""
         strategy = self._strategy
-        fields = {"_header": Field(int, (HEADER,))}
+        fields = {"_header": Field(int, (HEADER,), readonly=True)}
         for name, spec in strategy._parameters.items():
             if spec.kind is not str:
                 fields[name] = Field(spec.kind, readonly=True)

@@ -50,7 +50,7 @@ class Rng(Struct):
         """A whole number from 0 to `n - 1`."""
         if n < 1:
             raise ValueError("rng.below(n) needs n of at least 1")
-        return multiply_high(self._bits(), n)
+        return multiply_high(self._bits(), int(n))
 
     def choice(self, items: Sequence[T]) -> T:
         """One of the items of a list, tuple, range or array, each as likely as the others."""

@@ -154,6 +154,10 @@ class Struct:
     def __init__(self, raw: Ints | None = None) -> None:
         self._raw = np.zeros(self._size, np.int64) if raw is None else raw
 
+    @classmethod
+    def _can_change(cls) -> bool:
+        return any(not field.readonly for field in cls._fields.values())
+
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and all(
             np.array_equal(getattr(self, name), getattr(other, name)) for name in self._fields

@@ -16,6 +16,11 @@ RECURSION = """
     def down(n): return 0 if n == 0 else 1 + down(n - 1)
     def even(n): return n == 0 or odd(n - 1)
     def odd(n): return n != 0 and even(n - 1)
+    @functools.total_ordering
+    class Ranked:
+        def __init__(self, n): self.n = n
+        def __eq__(self, other): return self.n == other.n
+        def __lt__(self, other): return self.n < other.n
 """
 
 
@@ -30,6 +35,13 @@ RECURSION = """
         "max(hand, key=petir.colour), min(hand, key=petir.number), sorted(hand, key=petir.number, reverse=True)",
         "max(view.disc, 4.0), min(1, True), max(math.nan, view.disc), sum([0.1] * len(hand))",
         "np.empty(view.disc), np.empty_like(view.scores)",
+        "hash((1, view.disc)), list({(card % 5, card // 5) for card in hand})",
+        "bin(view.hand)[2:], len(bin(-view.disc)), bin(0), bin(view.hand).count('0')",
+        "statistics.pstdev([view.disc / 10] * 3) == 0, statistics.pvariance(hand), statistics.mean([0.1 * view.disc] * 3)",
+        "max(range(len(hand)), key=hand.__getitem__), list(filter(hand.__contains__, range(9)))",
+        "np.arange(9 + view.disc)[1:7].reshape(2, 3), hand.index(hand[-1], -1, 99)",
+        "str(-view.disc).zfill(4), ' a '.rstrip(), str(view.hand).strip('12'), petir.card_name(hand[0])[0].isalpha()",
+        "Ranked(view.disc) >= Ranked(4), Ranked(view.disc) > Ranked(4)",
         "down(3), down(view.disc), even(view.disc)",
     ],
 )
@@ -54,6 +66,8 @@ def test_the_values_are_pythons(values):
         "return np.int8(1) + 100 * view.position",
         "return int(math.inf if view.position else 1)",
         "return down(view.position - 1)",
+        "return np.bincount(np.array([view.target, 3]))",
+        "a, b = [], []\na.append(a), b.append(b)\nreturn view.position and a == b",
         "return even(view.position - 1)",
     ],
 )

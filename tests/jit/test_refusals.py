@@ -7,7 +7,7 @@ from helpers import strategy_file
 
 import simkit
 
-TOP = "import contextlib, fractions, random, re, time\nCOUNT, LOG = 0, []"
+TOP = "import contextlib, fractions, functools, random, re, time\nCOUNT, LOG, SEEN = 0, [], functools.cache(lambda n: [n])"
 
 
 def warned(line, **parts):
@@ -23,8 +23,10 @@ def warned(line, **parts):
         ("fractions.Fraction(view.disc, 3)", "Fraction() does not compile; use floats"),
         ("random.choice([1, 2])", "take chance from `rng`"),
         ("time.time()", "time.time() does not compile; count work"),
-        ("re.match('a', 'b')", "re.match() does not compile"),
+        ("re.search('a', 'b')", "re.search() does not compile"),
         ("with contextlib.suppress(KeyError): pass", "write `try` and `except` in place of `with`"),
+        ("SEEN(view.disc).append(1)", "a cached function returns a list"),
+        ("hand = [1]; hand.__iadd__([2])", "`.__iadd__` of a list does not compile"),
         ("class Inner: pass", "define it at the top level"),
         (
             "self.best = view.disc",
@@ -59,3 +61,11 @@ def test_state_shared_between_games_is_called_that(line, fields):
     (shared,) = (w for w in warned(line, fields=fields) if w.category is UserWarning)
     assert "shared between seats and games" in str(shared.message)
     assert "simkit.memory" in str(shared.message)
+
+
+@pytest.mark.parametrize("cached", ["cached_property", "cache"])
+def test_what_is_cached_of_memory_is_left_to_python(cached):
+    fields = f"n = simkit.memory(0)\n    @functools.{cached}\n    def start(self): return self.n"
+    call = "()" * (cached == "cache")
+    (warning,) = warned(f"self.n += 1; assert self.start{call} == 1", fields=fields)[:1]
+    assert "cannot be compiled" in str(warning.message) and "cached" in str(warning.message)

@@ -16,7 +16,18 @@ from simkit.jit import reach
 from simkit.jit.compiler import bytecode, forms, kinds, refusals
 from simkit.jit.compiler.flow import Closure, Unstarted, is_unstarted
 from simkit.jit.compiler.graph import Source
-from simkit.jit.compiler.kinds import NEVER, Either, Group, Heap, Kind, Known, Refusal
+from simkit.jit.compiler.kinds import (
+    NEVER,
+    Array,
+    Either,
+    Group,
+    Heap,
+    Kind,
+    Known,
+    Mask,
+    Pointer,
+    Refusal,
+)
 from simkit.jit.compiler.plans import CALL, RULES, Plan, Script, Site, Value, known, raises
 from simkit.jit.library import tools
 from simkit.jit.library.registry import FUNCTIONS
@@ -88,7 +99,9 @@ def _is_compiled(site: Site, function: Any) -> bool:
     """Whether this is a Python function of the user's or of ours, and not one of a library."""
     if not isinstance(function, FunctionType):
         return False
-    is_generated = function.__code__.co_filename.startswith("<")
+    code = function.__code__
+    is_ordering = function.__module__ == "functools" and "_from_" in code.co_name  # total_ordering
+    is_generated = code.co_filename.startswith("<") or is_ordering
     referrer = site.routine.source.names.get("__name__")
     return (
         is_generated
@@ -111,9 +124,7 @@ def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) 
         given = (*function.args, *script.args, *function.keywords.values())
         return script.finish(function.func, *given, names=(*names, *function.keywords))
     if type(function).__name__ == "_lru_cache_wrapper":
-        if names:
-            return script.finish(function.__wrapped__, *script.args, names=names)
-        return script.finish(tools.recall, function.__wrapped__, *script.args)
+        return _call_cached(script, function.__wrapped__, names)
     refusal = None
     if _is_hashable(function) and function in FUNCTIONS:
         try:
@@ -128,6 +139,25 @@ def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) 
         if found := fallback(site, function, args, names):
             return found
     raise refusal or Refusal(refusals.call(function, args, names))
+
+
+def _call_cached(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
+    """Compiled, a cache lasts one decision, so it may hold nothing that can change."""
+    recalled = (function,) if names else (tools.recall, function)
+    plan = script.finish(*recalled, *script.args, names=names)
+    if any(isinstance(arg.kind, Pointer) and arg.kind.cls._can_change() for arg in script.args):
+        raise Refusal(
+            "a cached method of a class with memory does not compile; drop the cache", True
+        )
+    for kind in kinds.reachable(plan.result):
+        is_object = isinstance(kind, Heap) and kind.cls is not tuple and not kind.frozen
+        if is_object or isinstance(kind, Mask) or (isinstance(kind, Array) and not kind.readonly):
+            raise Refusal(
+                f"a cached function returns {refusals.describe(kind)}, which all games would "
+                "share; return a tuple, or drop the cache",
+                True,
+            )
+    return plan
 
 
 def _call_value(site: Site, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:

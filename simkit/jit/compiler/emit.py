@@ -71,7 +71,7 @@ class Writer:
     def write(self) -> None:
         out, routine = self.out, self.routine
         out.where = routine.where_is(routine.source.code.co_firstlineno)
-        is_counted = "cyclic" in routine.memory.fields and routine.source.is_users
+        is_counted = "cyclic" in routine.memory.fields
         if is_counted:
             depth = out.load(WORD, counter := heap.context_word(out, heap.DEPTH))
             self.b.store(self.b.add(depth, WORD(1)), counter)

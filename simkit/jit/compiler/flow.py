@@ -140,6 +140,8 @@ class Routine:
             if block.end.how == "refuse":
                 line = block.end.line
                 raise Refusal(*_reason(block.end.operand))
+            if block.end.how == "yield" and block.catcher is not None:
+                raise Refusal("`yield` inside `try` does not compile; move it out", True)
             if block.end.how == "return" and self.is_generator:
                 if kind_of(block.end.operand, typed.scope) != kinds.NONE:
                     raise Refusal("a generator's `return` cannot have a value; `yield` it")

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from simkit.jit.compiler.out import Out
 
 VOID = ir.VoidType()
-DEPTH, CYCLIC = range(2)
+DEPTH, CYCLIC, NESTED = FIRST_WORDS = range(3)
 """The first words of the context."""
 
+_MAX_NESTED = 20_000
 _SPARE_ROOM, _SPARE_WORDS = 40, 4096  # items in a spare list, and stack for all of them
 
 _HEADER = 16  # bytes before an array's data: the count of references, and `_OURS`
@@ -132,6 +133,8 @@ def new_row(out: "Out", kind: Heap) -> Any:
         _make_empty(out, kind, row, layout.FIRST_ROOM)
         return row
 
+    if kind.cell in (k.cell for k in kinds.reachable(kind.cell[ITEM]) if isinstance(k, Heap)):
+        _count_nested(out)
     if layout.owners(kind.cell[ITEM]) or out.unit.context_size > _SPARE_WORDS:
         return allocated()
     index = out.unit.reserve(layout.FIRST_ITEMS + _SPARE_ROOM * _words(llvm(kind.cell[ITEM])))
@@ -146,6 +149,13 @@ def new_row(out: "Out", kind: Heap) -> Any:
         return spare
 
     return out.choose(out.b.icmp_unsigned("<=", count, WORD(1)), reused, allocated, kind)
+
+
+def _count_nested(out: "Out") -> None:
+    """Lists that can hold their like are freed by recursion, which must not run out of stack."""
+    made = out.b.add(out.load(WORD, place := context_word(out, NESTED)), WORD(1))
+    out.b.store(made, place)
+    out.fail(out.b.icmp_signed(">", made, WORD(_MAX_NESTED)), None, "it nests very many lists")
 
 
 def _words(llvm_type: Any) -> int:

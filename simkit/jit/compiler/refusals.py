@@ -80,7 +80,7 @@ def describe(kind: Kind) -> str:
         return " or ".join(dict.fromkeys(map(describe, kind.members)))
     if kind == kinds.NONE:
         return "None"
-    name = class_of(kind).__name__
+    name = {"Keys": "dict_keys", "Items": "dict_items"}.get(n := class_of(kind).__name__, n)
     if isinstance(array := kind.value if isinstance(kind, Known) else kind, (Array, np.ndarray)):
         name = f"{array.ndim}-D array of {array.dtype}"
     return f"{'an' if name[0].lower() in 'aeio' else 'a'} {name}"
@@ -93,14 +93,15 @@ def instruction(name: str, value: Any) -> str:
 
 
 def constant_changed(kind: Kind) -> Refusal:
-    return Refusal(
-        f"it changes {describe(kind)} that outlives the decision; {USE_MEMORY}", firm=True
-    )
+    what = "a list, dict or set" if class_of(kind) is list else describe(kind)  # all are lists here
+    return Refusal(f"it changes {what} that outlives the decision; {USE_MEMORY}", firm=True)
 
 
 def arguments(source: Source) -> str:
     if source.is_library:
-        return "this call does not compile with these arguments; leave out the less usual ones"
+        name = source.code.co_name.strip("_<>").replace("along", "lambda")
+        what = "this call" if name == "lambda" else f"{name}()"
+        return f"{what} does not compile with these arguments; leave out the less usual ones"
     return f"the arguments do not fit {source.code.co_name}()"
 
 
@@ -117,6 +118,8 @@ def call(function: Any, args: Sequence[Kind], names: Sequence[str]) -> str:
             if kinds.general(kind) == kind and _package(module) in _ADVICE:
                 return f"{describe(kind)} from {module} does not compile; {_advice(module)}"
     name = getattr(function, "__name__", type(function).__name__)
+    if isinstance(ufunc := getattr(function, "__self__", None), np.ufunc):
+        name = f"{ufunc.__name__}.{name}"
     if any(function is symbol for symbol in SYMBOLS):
         return f"`{SYMBOLS[function]}` does not compile between {' and '.join(given)}; convert one"
     if any(function is f for f in (operator.getitem, operator.setitem, operator.delitem)):

@@ -3,7 +3,7 @@
 import math
 import operator
 import statistics
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -119,15 +119,6 @@ class Scalar:
         if isinstance(self, np.floating):
             return float(self)
         return int(self) if _is_whole(self) else bool(self)
-
-
-class Binary(NamedTuple):
-    """Enough of `bin(mask)` for `.count("1")`."""
-
-    mask: int
-
-    def count(self, digit: Any) -> Any:
-        return popcount(abs(self.mask)) if digit == "1" else NotImplemented
 
 
 @stands_for(math.floor)
@@ -266,7 +257,7 @@ def _mean(items: Any) -> Any:
     if any(isinstance(item, np.integer) for item in data):
         raise Unsure("statistics.mean cuts NumPy's integers off; use np.mean")
     if not all(isinstance(item, int) for item in data):
-        return statistics.fmean(data)
+        return float(data[0]) if min(data) == max(data) else statistics.fmean(data)
     total = sum(int(item) for item in data)
     return total / len(data) if total % len(data) else total // len(data)
 
@@ -298,12 +289,16 @@ def _median_high(items: Any) -> Any:
 
 def _variance(items: Any, spent: int) -> Any:
     data = _data(items, 1 + spent)
-    mean = statistics.fmean(data)
+    if all(type(item) is int for item in data):  # Python works in fractions, which are exact
+        whole = [int(item) for item in data]
+        above = len(whole) * sum(x * x for x in whole) - sum(whole) ** 2
+        below = len(whole) * (len(whole) - spent)
+        return above / below if above % below else above // below
+    mean = statistics.mean(data)
     return inexact(math.fsum((x - mean) * (x - mean) for x in data) / (len(data) - spent))
 
 
-stands_for(bin)(lambda mask: Binary(operator.index(mask)))
 stands_for(statistics.pvariance)(lambda items: _variance(items, 0))
 stands_for(statistics.variance)(lambda items: _variance(items, 1))
-stands_for(statistics.pstdev)(lambda items: math.sqrt(_variance(items, 0)))
-stands_for(statistics.stdev)(lambda items: math.sqrt(_variance(items, 1)))
+stands_for(statistics.pstdev)(lambda items: inexact(math.sqrt(_variance(items, 0))))
+stands_for(statistics.stdev)(lambda items: inexact(math.sqrt(_variance(items, 1))))

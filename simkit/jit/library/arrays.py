@@ -64,6 +64,11 @@ def rebind(field: Any, new: Any, is_aliased: bool) -> None:
     assign(field, new)
 
 
+def check_not_negative(numbers: Any) -> None:
+    if any(number < 0 for number in flat(numbers)):
+        raise ValueError
+
+
 def check_counts(counts: Any) -> None:
     for count in flat(counts) if depth_of(counts) else (counts,):
         if not 0 <= count < 64:

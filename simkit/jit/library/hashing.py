@@ -30,7 +30,7 @@ def hash_of(key: Any) -> int:
         for item in key:
             mixed = times(hash_of(item), _PRIME_2, mixed)
             mixed = times(times(mixed, 1 << 31, shift_right(mixed, 33)), _PRIME_1, 0)
-        mixed = times(len(key), 1, times(_PRIME_5 ^ 3527539, 1, mixed))
+        mixed = times(len(key) ^ _PRIME_5 ^ 3527539, 1, mixed)
         return 1546275796 if mixed == -1 else mixed
     if isinstance(key, str):
         return len(key) and 31 * ord(key[0]) + ord(key[-1])

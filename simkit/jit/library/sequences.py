@@ -6,7 +6,7 @@ from typing import Any
 
 from simkit.jit.compiler.forms import Unsure, append, attempt, fixed, freeze, shrink
 from simkit.jit.library.registry import methods_of, stands_for
-from simkit.jit.library.syntax import bounds, extend
+from simkit.jit.library.syntax import bounds, check_findable, extend
 
 _FEW = 24  # items, for which insertion is the quickest sort
 
@@ -94,13 +94,15 @@ def _cut(row: Any, cut: Any) -> Any:
 
 
 class Sequence:
-    def index(self: Any, wanted: Any, start: int = 0) -> int:
-        for index in range(max(start + len(self), 0) if start < 0 else start, len(self)):
+    def index(self: Any, wanted: Any, start: int = 0, stop: Any = None) -> int:
+        check_findable(wanted)
+        for index in range(len(self))[start:stop]:
             if self[index] == wanted:
                 return index
         raise ValueError
 
     def count(self: Any, wanted: Any) -> int:
+        check_findable(wanted)
         return sum(1 for item in self if item == wanted)
 
     def __reversed__(self: Any) -> Any:
@@ -300,6 +302,10 @@ class Deque(Sequence):
     def extend(self, items: Any) -> None:
         for item in list(items):
             self.append(item)
+
+    def extendleft(self, items: Any) -> None:
+        for item in list(items):
+            self.appendleft(item)
 
     def pop(self) -> Any:
         return self._items.pop()

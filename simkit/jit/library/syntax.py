@@ -44,7 +44,13 @@ def at_least(items: Any, count: int) -> Any:
     return row
 
 
+def check_findable(wanted: Any) -> None:
+    if isinstance(wanted, float) and wanted != wanted:
+        raise Unsure("it looks for NaN, which Python finds only by identity")
+
+
 def is_among(items: Any, wanted: Any) -> bool:
+    check_findable(wanted)
     for item in items:
         if item == wanted:
             return True

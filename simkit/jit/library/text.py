@@ -55,6 +55,14 @@ def _text(value: Any) -> Any:
     return _made(reversed([*digits, _MINUS] if value < 0 else digits))
 
 
+@stands_for(bin)
+def _binary(value: Any) -> Any:
+    size = abs(operator.index(value))
+    places = range(max(size.bit_length(), 1) - 1, -1, -1)
+    start = [_MINUS, _ZERO, ord("b")] if value < 0 else [_ZERO, ord("b")]
+    return _made(start + [_ZERO + (size >> place & 1) for place in places])
+
+
 @stands_for(format)
 def _format(value: Any, layout: str = "") -> str:
     if layout != "":
@@ -133,6 +141,8 @@ class Text:
         return self.find(part)
 
     def count(self, part: Any) -> int:
+        if len(part) == 1:
+            return sum(1 for code in codes(self) if code == ord(part))
         return len(self.split(part)) - 1 if part else len(self) + 1
 
     def startswith(self, start: Any) -> bool:
@@ -166,9 +176,28 @@ class Text:
             raise Unsure("it replaces empty text")
         return new.join(self.split(old))
 
-    def strip(self) -> Any:
-        kept = [place for place, code in enumerate(_ascii(self)) if not _is_space(code)]
-        return self[kept[0] : kept[-1] + 1] if kept else self[:0]
+    def _kept(self, chars: Any) -> Any:
+        if chars is None:
+            return [place for place, code in enumerate(_ascii(self)) if not _is_space(code)]
+        return [place for place, code in enumerate(codes(self)) if code not in codes(chars)]
+
+    def lstrip(self, chars: Any = None) -> Any:
+        kept = self._kept(chars)
+        return self[kept[0] if kept else len(self) :]
+
+    def rstrip(self, chars: Any = None) -> Any:
+        kept = self._kept(chars)
+        return self[: kept[-1] + 1 if kept else 0]
+
+    def strip(self, chars: Any = None) -> Any:
+        return self.lstrip(chars).rstrip(chars)
+
+    def zfill(self: Any, width: int) -> Any:
+        signs = int(self.startswith(("+", "-")))
+        return self[:signs] + "0" * (width - len(self)) + self[signs:]
+
+    def isalpha(self) -> bool:
+        return len(self) > 0 and all(ord("a") <= code <= ord("z") for code in codes(self.lower()))
 
     def lower(self) -> Any:
         return _made(code + _CASE * (ord("A") <= code <= ord("Z")) for code in _ascii(self))

@@ -5,8 +5,10 @@ import functools
 import heapq
 from typing import Any
 
-from simkit.jit.compiler.forms import END, UNSET, cursor, memo, take
+from simkit.jit.compiler.forms import END, UNSET, Unsure, cursor, memo, take
 from simkit.jit.library.registry import stands_for
+
+_TINY = 32  # entries; a cache so small may be meant to forget
 
 
 @stands_for(functools.reduce)
@@ -29,20 +31,29 @@ def recall(function: Any, *args: Any) -> Any:
 
 
 def _look_up(table: Any, function: Any, args: Any) -> Any:
-    if args not in table:
-        table[args] = function(*args)
-    return table[args]
+    key = len(args) == 1 and type(args[0]) in (int, str), args  # so 1 and 1.0 are kept apart
+    if key not in table:
+        table[key] = function(*args)
+    return table[key]
 
 
-@stands_for(functools.cache)
-def _cache(function: Any) -> Any:
+def _cached(function: Any, most: Any) -> Any:
     table: Any = {}
-    return lambda *args: _look_up(table, function, args)
+
+    def call(*args: Any) -> Any:
+        if most is not None and most < _TINY and len(table) > most:
+            raise Unsure("it overfills a small lru_cache; use functools.cache")
+        return _look_up(table, function, args)
+
+    return call
+
+
+stands_for(functools.cache)(lambda function: _cached(function, None))
 
 
 @stands_for(functools.lru_cache)
 def _lru_cache(maxsize: Any = None) -> Any:
-    return _cache(maxsize) if callable(maxsize) else _cache
+    return _cached(maxsize, None) if callable(maxsize) else lambda f: _cached(f, maxsize)
 
 
 class _Compared:

@@ -177,13 +177,21 @@ def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], checked: bo
     return data, [extent for extent, _ in kept], [stride for _, stride in kept]
 
 
+def _has_no_step(index: Kind) -> bool:
+    """Whether the last part of an index is a slice such as `a:b`."""
+    index = kinds.general(index)
+    last = index.items[-1] if isinstance(index, Group) and index.is_tuple else index
+    return isinstance(last, Group) and last.tag is slice and last.items[2] == NONE
+
+
 @rule(operator.getitem)
 def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     script = Script(site, kind, index)
     if not (array := as_array(kind)) or (axes := _axes(script, array)) is None:
         return None
     picked = sum(axis.kind == INT for axis in axes)
-    is_packed = array.packed and picked == len(axes)
+    is_run = picked == len(axes) - 1 and _has_no_step(script.args[1].kind)
+    is_packed = array.packed and (picked == len(axes) or is_run)
     view = replace(array, ndim=array.ndim - picked, packed=is_packed)
 
     def emit(out: Out, value: Any, *given: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import operator
 from dataclasses import dataclass
 from types import FunctionType, MemberDescriptorType, MethodDescriptorType, ModuleType
 from typing import Any
@@ -33,6 +34,12 @@ from simkit.jit.rules.numbers import convert, number
 from simkit.jit.struct import Field, Struct
 
 MISSING = object()
+_OPERATORS = {
+    "__getitem__": operator.getitem,
+    "__setitem__": operator.setitem,
+    "__contains__": operator.contains,
+    "__len__": len,
+}
 
 
 @dataclass(frozen=True)
@@ -65,9 +72,20 @@ def lookup(kind: Kind, name: str, after: type | None = None) -> Any:
     return MISSING
 
 
+def _can_change(kind: Kind) -> bool:
+    if isinstance(kind, Pointer):
+        return kind.cls._can_change()
+    is_fixed = getattr(
+        getattr(refusals.class_of(kind), "__dataclass_params__", None), "frozen", False
+    )
+    return isinstance(kind, Heap) and not (kind.frozen or is_fixed)
+
+
 def bind(script: Script, owner: Value, found: Any) -> Value:
     """What a class's attribute is when read from an instance."""
     found = reach.undecorated(found)
+    if isinstance(found, functools.cached_property) and _can_change(owner.kind):
+        raise Refusal("a cached_property of what can change does not compile; use @property", True)
     if isinstance(found, (property, functools.cached_property)):
         return script.call(found.fget if isinstance(found, property) else found.func, owner)
     if isinstance(found, staticmethod):
@@ -96,6 +114,10 @@ def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
             return script.done(script.group(Bound(), Value(Known(getattr(object, text))), owner))
     elif text == "__class__":
         return known(cls)
+    elif text.startswith("__") and cls in METHODS and site.routine.source.is_users:
+        if text not in _OPERATORS:  # the library's own may decline, which only the operators know
+            raise Refusal(f"`.{text}` of {refusals.describe(kind)} does not compile; use a lambda")
+        return script.done(script.group(Bound(), Value(Known(_OPERATORS[text])), owner))
     elif isinstance(kind, Known):
         return _of_constant(script, kind.value, text)
     elif isinstance(kind, Pointer) and text in kind.cls._fields:

@@ -66,6 +66,8 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
     script, name = Script(site, *args), function.__name__.strip("_")
     is_elementwise = isinstance(function, np.ufunc) or function in refusals.SYMBOLS
     given = [_for_numba(script, value, is_elementwise) for value in script.args]
+    if function is np.bincount and given:  # numba does not look at the first
+        script.call(library.check_not_negative, given[0])
     if is_elementwise and len(given) == 2:
         given = _matched(script, name, given)
     if any(value.kind is kinds.NEVER for value in given):
