@@ -13,8 +13,8 @@ import numpy as np
 import pyspiel
 from measuring import ROOT, SCRATCH, SIMKIT, asked_in, first_release, process, seconds, versus
 
-from simkit import Rng, games, petir
-from simkit.core import entries, loading
+from simkit import Rng, petir
+from simkit.core import catalogue, entries, loading
 from simkit.core.match import Match
 from simkit.runner.pool import Pool
 
@@ -23,7 +23,7 @@ RANDOM = ["-s", "random"] * 4
 
 @functools.cache
 def match(game: str, *strategies: Any, compiled: bool = True) -> Match:
-    played, pool = games.get(game), Pool(1, compiled=compiled)
+    played, pool = catalogue.get(game), Pool(1, compiled=compiled)
     entrants = pool.prepare(played, entries.resolve(played, strategies))
     return pool.match(played, played.rules_type(), 4, entrants)
 
@@ -101,7 +101,7 @@ def strategies() -> None:
     counts = {"random": 10_000, "search": 1, "ismcts": 1, "planner": 200, "counter": 400}
     with asked_in(ROOT) as now, asked_in(first_release()) as then:
         for game in ("petir", "ratuki"):
-            for name in loading.bundled_names(game):
+            for name in loading.bundled_names(catalogue.get(game)):
                 count = counts.get(name, 1000) if game == "petir" else 100
                 play = f"match({game!r}, {name!r}).play(1, 0, np.zeros(({count}, 4), int))"
                 rate = f"{count} / seconds(lambda: {play})"

@@ -4,10 +4,12 @@ Names are imported on first use, so that `import simkit` and `simkit --help` are
 """
 
 import importlib
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from simkit._version import __version__ as __version__
 from simkit.errors import (
+    GameError,
     InputError,
     Interrupted,
     NotEnoughData,
@@ -16,12 +18,12 @@ from simkit.errors import (
     SlowStrategyWarning,
     StrategyError,
 )
-from simkit.games import NAMES as _GAMES
 
 if TYPE_CHECKING:
     from simkit.api.balance import Balance, balance
-    from simkit.api.catalogue import list_strategies, new_strategy
-    from simkit.api.check import Checkup, check
+    from simkit.api.catalogue import list_games, list_strategies, new_game, new_strategy
+    from simkit.api.check import check
+    from simkit.api.checkup import Checkup
     from simkit.api.compare import compare
     from simkit.api.comparison import Comparison
     from simkit.api.loading import load
@@ -33,11 +35,16 @@ if TYPE_CHECKING:
     from simkit.api.tuning import Tuning
     from simkit.core.strategy import memory, parameter
     from simkit.jit.rng import Rng
+    from simkit.turns.base import Game
+    from simkit.turns.declaring import field, metric, pile, rule
+    from simkit.turns.learning import env
+    from simkit.turns.table import Table
 
 _HOMES = {
     "api.balance": ("Balance", "balance"),
-    "api.catalogue": ("list_strategies", "new_strategy"),
-    "api.check": ("Checkup", "check"),
+    "api.catalogue": ("list_games", "list_strategies", "new_game", "new_strategy"),
+    "api.check": ("check",),
+    "api.checkup": ("Checkup",),
     "api.compare": ("compare",),
     "api.comparison": ("Comparison",),
     "api.loading": ("load",),
@@ -49,12 +56,18 @@ _HOMES = {
     "api.tuning": ("Tuning",),
     "core.strategy": ("memory", "parameter"),
     "jit.rng": ("Rng",),
+    "turns.base": ("Game",),
+    "turns.declaring": ("field", "metric", "pile", "rule"),
+    "turns.learning": ("env",),
+    "turns.table": ("Table",),
 }
 
 __all__ = [
     "Balance",
     "Checkup",
     "Comparison",
+    "Game",
+    "GameError",
     "InputError",
     "Interrupted",
     "NotEnoughData",
@@ -64,30 +77,44 @@ __all__ = [
     "SimkitError",
     "SlowStrategyWarning",
     "StrategyError",
+    "Table",
     "Transcript",
     "Tuning",
     "balance",
     "check",
     "compare",
+    "env",
+    "field",
+    "list_games",
     "list_strategies",
     "load",
     "memory",
+    "metric",
+    "new_game",
     "new_strategy",
     "parameter",
+    "pile",
     "play",
+    "rule",
     "run_tournament",
     "tune",
 ]
 
 
 def __getattr__(name: str) -> Any:
-    if name in _GAMES:
-        return importlib.import_module(f"simkit.{name}")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(importlib.import_module(f"simkit.{home}"), name)
+    if name in _games():
+        return importlib.import_module(f"simkit.{name}")
     raise AttributeError(f"module 'simkit' has no attribute '{name}'")
 
 
+def _games() -> list[str]:
+    """The packages of bundled games."""
+    folders = importlib.import_module("simkit.strategies").__path__
+    return ["games", *(module.name for module in pkgutil.iter_modules(folders) if module.ispkg)]
+
+
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_GAMES])
+    return sorted([*__all__, *_games()])

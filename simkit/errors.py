@@ -25,6 +25,12 @@ class StrategyError(RunError):
     game_id: int
 
 
+class GameError(RunError):
+    """A game's own code raised, broke a promise such as having a legal move, or never returned."""
+
+    game_id: int
+
+
 class NotEnoughData(SimkitError):
     """A run is too small or too sparse for an analysis."""
 
@@ -36,7 +42,7 @@ class Interrupted(KeyboardInterrupt):
 
 
 class SlowStrategyWarning(UserWarning):
-    """A strategy could not be compiled and plays in plain Python."""
+    """A strategy or a game could not be compiled and plays in plain Python."""
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 from click.testing import CliRunner
 
-from simkit import games
 from simkit.api.transcript import transcribe
 from simkit.cli import main
-from simkit.core import entries
+from simkit.core import catalogue, entries
 from simkit.runner.pool import Pool
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +45,7 @@ def strategy_file(body, name="bot.py", game="petir", top="", fields=""):
 
 
 def match(strategies, game="petir", players=4, compiled=True, **rules):
-    played, pool = games.get(game), Pool(1, compiled=compiled)
+    played, pool = catalogue.get(game), Pool(1, compiled=compiled)
     entrants = pool.prepare(played, entries.distinct(entries.resolve(played, strategies)))
     return pool.match(played, played.rules_type(**rules), players, entrants)
 

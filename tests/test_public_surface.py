@@ -42,7 +42,7 @@ def surface():
         yield from (
             f"simkit {name} {flag}" for parameter in command.params for flag in parameter.opts
         )
-    for game in ("petir", "ratuki"):
+    for game in simkit.list_games().name:
         for row in simkit.list_strategies(game).itertuples():
             yield f"{game} strategy {row.name}({', '.join(row.parameters)})"
 
@@ -66,12 +66,12 @@ def test_the_public_surface_is_the_pinned_one():
 
 def test_only_the_registry_and_a_games_own_package_name_it():
     for file in (ROOT / "simkit").rglob("*.py"):
-        if not {"petir", "ratuki", "games.py"} & set(file.relative_to(ROOT).parts):
+        if not {"petir", "ratuki", "catalogue.py"} & set(file.relative_to(ROOT).parts):
             assert not re.search("petir|ratuki", file.read_text("utf-8"), re.IGNORECASE), file
 
 
 def test_a_wheel_runs_a_tournament_outside_the_checkout():
-    for name in ("simkit", "strategies", "pyproject.toml", "README.md"):
+    for name in ("simkit", "games", "strategies", "pyproject.toml", "README.md"):
         Path("source").mkdir(exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, f"source/{name}")
     build = "from setuptools import build_meta; build_meta.build_wheel('..')"
@@ -82,7 +82,7 @@ import sys, warnings; sys.path.insert(0, "site-packages")
 import simkit, simkit.strategies.petir.duck as duck
 assert "site" in simkit.__path__[0] and "site" in duck.__file__
 warnings.simplefilter("error", simkit.SlowStrategyWarning)
-for game in "petir", "ratuki":
+for game in "petir", "ratuki", "pig":
     simkit.run_tournament(["random"], game=game, games=4, out=game).replay(0).html()
     simkit.new_strategy(f"new_{game}", game)
 """

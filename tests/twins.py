@@ -8,7 +8,8 @@ import textwrap
 import types
 import warnings
 
-from simkit import games, petir
+from simkit import petir
+from simkit.core import catalogue
 from simkit.core.entrant import Entrant
 from simkit.core.player import Fault, Player
 from simkit.core.seat import Seat, is_legal
@@ -64,7 +65,7 @@ def compare(strategy):
         if error.reason.startswith(OUR_FAULT):
             raise error.__cause__ from None
         return collections.Counter([f"refused: {error.reason}"])
-    player = Player(entrant, games.get("petir"))
+    player = Player(entrant, catalogue.get("petir"))
     for number, view in enumerate(views()):
         ours, theirs = entrant.row(), entrant.row()
         Seat(ours).rng = Seat(theirs).rng = number

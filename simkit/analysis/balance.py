@@ -9,8 +9,9 @@ import pandas as pd
 
 from simkit.analysis.intervals import ALPHA
 from simkit.analysis.metrics import MATTERS, UNCLEAR, Figure, Measured, crossing, judge
+from simkit.core.game import Game
 from simkit.core.metrics import COMMON
-from simkit.core.study import Metric, Study, Sums
+from simkit.core.study import Metric, Sums
 from simkit.runner import records
 from simkit.runner.study_plan import FRESH, HANDICAP, MAIN, READING, SWEEP, Key
 
@@ -30,9 +31,10 @@ _DIFFERENCE = [
 ]
 
 
-def metrics_of(study: Study) -> dict[str, Metric]:
+def metrics_of(games: Sequence[Game]) -> dict[str, Metric]:
     """By name: the headlines, then single metrics, then families."""
-    found = {metric.name: metric for metric in (*study.metrics, *COMMON)}
+    found, study = {m.name: m for game in games for m in game.study().metrics}, games[0].study()
+    found |= {metric.name: metric for metric in COMMON if metric.name not in found}
     order = sorted(found, key=lambda name: bool(found[name].family))
     return {name: found[name] for name in (*study.headlines, *order)}
 
@@ -43,7 +45,7 @@ class Tables:
     def __init__(self, setup: Mapping[str, Any], totals: Mapping[Key, Sums]) -> None:
         self._game, self.rules = records.game_and_rules(setup)
         self._setup, self._totals, self._study = setup, totals, self._game.study()
-        self._metrics = metrics_of(self._study)
+        self._metrics = metrics_of([*map(records.game_of, records.each_game(setup))])
         self._top: str = setup["entrants"][setup["top_skill"]]["label"]
 
     def _keys(self, role: str) -> list[Key]:

@@ -21,6 +21,7 @@ from simkit.runner.schedule import LINEUP, MIXED, Schedule
 
 MIN_GROUPS = 20
 MAX_MIX_ENTRANTS = 10
+_MOST_MIXED = 10**5  # different tables
 
 # By entrant. Wins by seat follow.
 BLOCKS, SEATS, WINS, SCORE, SEAT_WINS = range(5)
@@ -116,7 +117,11 @@ class Tally:
         self.companies: list[tuple[int, ...]] = []
         """Every multiset of opponents, if the mix of surviving strategies can be worked out."""
         self._company_index = np.zeros(0, np.int64)
-        if schedule.kind == MIXED and size <= MAX_MIX_ENTRANTS:
+        if (
+            schedule.kind == MIXED
+            and size <= MAX_MIX_ENTRANTS
+            and size**self.players <= _MOST_MIXED
+        ):
             self._list_companies(size, self.players - 1)
         shapes = (size, SEAT_WINS + self.players), (size, size, 7), (size, len(self.companies), 2)
         cells = sum(map(math.prod, shapes))

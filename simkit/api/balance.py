@@ -1,6 +1,7 @@
 """Balance studies: one variant of the rules against another."""
 
 import functools
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -10,11 +11,12 @@ from simkit.analysis.metrics import check_thresholds
 from simkit.api.running import Execution, InResults
 from simkit.api.stored import Stored, resume_command
 from simkit.api.study_runner import StudyRunner, read_totals
-from simkit.core import entries, text
+from simkit.core import catalogue, entries, text
+from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.game import Game
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, read_rules
 from simkit.errors import InputError
 from simkit.reporting import balance_charts, balance_findings, balance_report, document
 from simkit.runner import records
@@ -49,9 +51,8 @@ class Balance(Tables, Stored):
     @functools.cached_property
     def _document(self) -> document.Document:
         setup, resume = self._setup, resume_command(self._run)
-        require(
-            len(self.differences), f"This study has no finished comparison yet. Run:\n  {resume}"
-        )
+        found = self.differences if len(setup["variants"]) > 1 else self.metrics
+        require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
         cut = [sums["unfinished"].sum() for sums in self._totals.values() if "unfinished" in sums]
         # The skills are written anew, as a bundled one may have been retired since.
         words = setup["flags"]
@@ -86,7 +87,7 @@ def balance(
     *,
     variants: Mapping[str, Any] | None = None,
     strategies: Entries | None = None,
-    game: str | None = None,
+    game: Choice | Sequence[Choice] = None,
     players: int | None = None,
     effort: str | None = None,
     games: int | float | str | None = None,
@@ -102,14 +103,15 @@ def balance(
     """Compare the first variant of the rules with each of the others, on the same deals.
 
     Without `vary` or `variants` this is the game's own study. `vary` gives values for rule options
-    or "players", and all combinations are played; `variants` gives whole rules by label.
+    or "players", and all combinations are played; `variants` gives whole rules by label, and
+    `game` may be a list of games, such as a class and its house rules.
     `strategies` are the skill levels, weakest first. `effort` is "quick", "normal" or "thorough",
     and `games` sets the games for each variant and skill directly. `thresholds` says by metric how
     big a difference must be to matter. With `independent` each variant gets its own deals.
 
     >>> balance({"start": [5, 1]}, effort="quick", seed=1).differences
     """
-    played = entries.choose_game(game, strategies)
+    chosen: list[Any] = list(game) if isinstance(game, (list, tuple)) else [game]
     request = {
         "players": players,
         "effort": effort and text.choice("effort", effort, EFFORTS),
@@ -117,29 +119,32 @@ def balance(
         "independent": independent or None,
     }
     if resume:
-        run = _Study.reopen(out, strategies, game=game, seed=seed, rules=rules, **request)
-        setup, (played, base) = run.setup, records.game_and_rules(run.setup)
-        listed = (
-            _variants(played, base, vary, variants, setup["players"]) if vary or variants else None
-        )
-        limits = thresholds and check_thresholds(thresholds, metrics_of(played.study()))
+        run = _Study.reopen(out, chosen, strategies, seed=seed, rules=rules, **request)
+        setup, played = run.setup, run.games
+        bases = _bases(played, setup.get("given_rules", setup["rules"]), variants)
+        listed = _variants(bases, vary, setup["players"]) if vary or variants else None
+        limits = thresholds and check_thresholds(thresholds, metrics_of(played))
         records.refuse_changes(setup, variants=listed, thresholds=limits)
     else:
-        base, study = played.rules_type._from(rules), played.study()
-        ladder = [
-            *study.skills,
-            *(study.thorough_skills if request["effort"] == "thorough" else ()),
-        ]
-        entrants = entries.distinct(entries.resolve(played, strategies or ladder))
+        played = [entries.choose_game(chosen[0], strategies), *map(catalogue.get, chosen[1:])]
+        entrants, bases = (
+            _skills(played, strategies, request["effort"]),
+            _bases(played, rules, variants),
+        )
         own: dict[str, Any] = _settle(played, request, entrants) | {
-            "standard": not (vary or variants),
-            "variants": _variants(played, base, vary, variants, players),
-            "thresholds": check_thresholds(thresholds or {}, metrics_of(study)),
+            "standard": not (vary or variants or played[1:]),
+            "variants": _variants(bases, vary, players),
+            "thresholds": check_thresholds(thresholds or {}, metrics_of(played)),
             "progress": {"complete": False},
         }
+        if played[1:]:
+            own |= {"other_games": [g.describe() for g in played[1:]], "given_rules": _given(rules)}
         if own["variants"][0]["players"]:
             own["player_counts"] = [own["variants"][0]["players"]]
-        run = _Study.begin(out, played, base, seed, entrants, **own)
+        run = _Study.begin(
+            out, played[0], _bases(played, rules, None)[0].rules, seed, entrants, **own
+        )
+        run.games = played
         run.setup["flags"] = _flags(
             run.setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
         )
@@ -151,16 +156,38 @@ class _Study(StudyRunner[Balance]):
         return Balance(self.store)
 
 
-def _settle(game: Game, request: dict[str, Any], entrants: Sequence[Entrant]) -> dict[str, Any]:
-    study, effort = game.study(), request["effort"] or "normal"
+def _skills(games: Sequence[Game], strategies: Entries | None, effort: Any) -> list[Entrant]:
+    """By default the first game's ladder, as far as it can play the others."""
+    study = games[0].study()
+    ladder = [*study.skills, *(study.thorough_skills if effort == "thorough" else ())]
+    entrants = entries.resolve(games[0], strategies or ladder)
+    for game in games[1:]:
+        for entrant in entrants if strategies else entrants[:1]:
+            entries.require_suited(game, entrant)
+        entrants = [
+            entrant
+            for entrant in entrants
+            if game.suits(type(entrant.strategy)) and entrant.name not in game.withheld
+        ]
+    return entries.distinct(entrants)
+
+
+def _settle(
+    played: Sequence[Game], request: dict[str, Any], entrants: Sequence[Entrant]
+) -> dict[str, Any]:
+    study, effort = played[0].study(), request["effort"] or "normal"
     games = request["games"] or round(study.games * EFFORTS[effort])
     if games < MIN_GAMES:
         raise InputError(f"A study needs --games of at least {MIN_GAMES}, to estimate its errors.")
-    slow = [bool(getattr(entrant.strategy, "slow", False)) for entrant in entrants]
-    players = None if request["players"] is None else game.players(request["players"])
+    slow = [entrant.is_slow for entrant in entrants]
+    players = None if request["players"] is None else played[0].players(request["players"])
+    shared = [n for n in played[0].player_counts if all(n in g.player_counts for g in played)]
+    counts = [players] if players else [n for n in study.players if n in shared] or shared[:1]
+    for game in played:
+        game.players(counts[0] if counts else played[0].default_players)
     return {
         "players": players,
-        "player_counts": [players] if players else study.players,
+        "player_counts": counts,
         "effort": effort,
         "games": games,
         "independent": bool(request["independent"]),
@@ -169,19 +196,36 @@ def _settle(game: Game, request: dict[str, Any], entrants: Sequence[Entrant]) ->
     }
 
 
+def _given(rules: Any) -> dict[str, Any]:
+    """Only the options that were named, since each game has its own defaults for the rest."""
+    if isinstance(rules, (str, os.PathLike)):
+        return text.by_key("The rules", read_rules(rules))
+    return (
+        rules._changes() if isinstance(rules, GameRules) else text.by_key("The rules", rules or {})
+    )
+
+
+def _bases(games: Sequence[Game], rules: Any, named: Mapping[str, Any] | None) -> list[grids.Base]:
+    """Each game under each set of rules. Among several, each takes the options that it has."""
+    known, found = {key for game in games for key in game.rules_type._options}, []
+    titles = [game.title for game in games]
+    for number, game in enumerate(games):
+        title = game.title if titles.count(game.title) == 1 else game.source
+        for label, given in (named or {"": rules}).items():
+            if games[1:]:
+                others = known - game.rules_type._options.keys()
+                given = {key: value for key, value in _given(given).items() if key not in others}
+            name = f"{title} {label}".strip() if games[1:] else str(label)
+            found.append(grids.Base(name, game, game.rules_type._from(given), number))
+    return found
+
+
 def _variants(
-    game: Game,
-    base: GameRules,
-    vary: Mapping[str, Any] | None,
-    named: Mapping[str, Any] | None,
-    players: int | None,
+    bases: Sequence[grids.Base], vary: Mapping[str, Any] | None, players: int | None
 ) -> list[grids.Variant]:
-    if vary or named:
-        bases = {
-            str(label): game.rules_type._from(rules)
-            for label, rules in (named or {"": base}).items()
-        }
-        return grids.grid(game, bases, vary or {})
+    (label, game, base, _), *more = bases
+    if vary or label or more:
+        return grids.grid(bases, vary or {})
     distinct: dict[str, grids.Variant] = {}
     for label, changes in game.study().variants.items():
         variant = grids.changed(game, base, label, changes)
@@ -200,6 +244,9 @@ def _flags(
 ) -> list[str]:
     """What the command that repeats this study needs beyond the game, seed and base rules."""
     flags = ["--effort", setup["effort"], "--games", str(setup["games"])]
+    flags += [
+        w for k, v in setup.get("given_rules", {}).items() for w in ("--set", grids.typed(k, [v]))
+    ]
     flags += [word for label in named for word in ("--rules", str(label))]
     flags += [word for key in vary for word in ("--vary", grids.typed(key, vary[key]))]
     flags += [word for key, size in thresholds.items() for word in ("--threshold", f"{key}={size}")]

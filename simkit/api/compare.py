@@ -14,6 +14,7 @@ from simkit.api.comparison import Comparison
 from simkit.api.running import Execution, InResults, Run
 from simkit.api.stored import REPORT
 from simkit.core import entries, text
+from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
 from simkit.errors import InputError
@@ -45,7 +46,7 @@ def compare(
     b: Entry | None = None,
     field: Entries | None = None,
     *,
-    game: str | None = None,
+    game: Choice = None,
     players: int | None = None,
     games: int | float | str | None = None,
     margin: float | str = DEFAULT_MARGIN,
@@ -72,7 +73,7 @@ def compare(
         supplied = [*entries.listed(a), *entries.listed(b), *entries.listed(field)]
         given = None if margin is DEFAULT_MARGIN else _margin(margin)
         run = _Duel.reopen(
-            out, supplied, game=game, players=players, seed=seed, rules=rules, margin=given
+            out, [game], supplied, players=players, seed=seed, rules=rules, margin=given
         )
     else:
         if a is None or b is None:

@@ -7,6 +7,7 @@ from typing import Any
 from simkit.api.running import InResults
 from simkit.api.transcript import Transcript
 from simkit.core import entries, text
+from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries
 from simkit.errors import InputError
 from simkit.reporting.progress import Progress
@@ -17,7 +18,7 @@ from simkit.runner.pool import Pool
 def play(
     opponents: Entries | None = None,
     *,
-    game: str | None = None,
+    game: Choice = None,
     players: int | None = None,
     seat: int = 0,
     seed: int | None = None,
@@ -39,15 +40,16 @@ def play(
         others = entries.distinct(itertools.islice(itertools.cycle(named), players - 1))
         ready = Pool().prepare(played, others, options, players)
         seated = [*ready[:seat], None, *ready[seat:]]
-        rounds, scores, left = played.host(options, seed, seated)
+        rounds, scores, cut, left = played.host(options, seed, seated)
     labels = [entrant.label if entrant else "you" for entrant in seated]
-    transcript = Transcript._of(played, options, seed, 0, labels, scores, bool(left), rounds)
+    transcript = Transcript._of(played, options, seed, 0, 0, labels, scores, cut, rounds)
     if isinstance(out, InResults):
         out = store.fresh_path(f"{played.name}-play") / "game.json"
     if out is not None:
         file = Path(out).expanduser()
         transcript.save(file)
-        print(f"Saved. To look back:\n  {text.command('replay', file, '--review', '--html')}")
+        own = records.game_flags([played] * (not played.is_bundled))
+        print(f"Saved. To look back:\n  {text.command('replay', file, *own, '--review', '--html')}")
     if isinstance(left, KeyboardInterrupt):
         raise left
     return transcript

@@ -8,6 +8,7 @@ import numpy as np
 from simkit.api.running import reproduced_by
 from simkit.api.transcript import Transcript, transcribe
 from simkit.core import text
+from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.match import Match
@@ -30,7 +31,7 @@ def stored_results(run: Store, part: Part, figures: Sequence[str] = ()) -> np.nd
 
 
 def command(run: Store, game_id: int) -> str:
-    return text.command("replay", run.path, game_id, *records.own_strategy_flags(run.manifest))
+    return text.command("replay", run.path, game_id, *records.own_code_flags(run.manifest))
 
 
 def _play_block(match: Match, seed: int, block: int, lineup: np.ndarray) -> np.ndarray:
@@ -67,6 +68,7 @@ def sample(
 def replay(
     run: Store,
     game_id: int,
+    choice: Choice,
     strategies: Entries | None,
     pool: Pool,
     known: Sequence[Entrant] | None = None,
@@ -76,27 +78,28 @@ def replay(
     table = schedule_of(run).tables(number // players, 1)[number % players]
     present, seats = np.unique(table, return_inverse=True)
     seated, again = present.tolist(), command(run, number)
+    (game,) = restoring.games(setup, [choice], again)
     if known is not None and strategies is None:
         entrants = [known[index] for index in seated]
     else:
-        entrants = restoring.restore(setup, strategies, again, seated)
-    changed = recheck.edited(setup, dict(zip(seated, entrants, strict=True)))
-    own = [index for index in changed if not setup["entrants"][index]["bundled"]]
-    game, rules = records.game_and_rules(setup)
+        entrants = restoring.restore(setup, game, strategies, again, seated)
+    changes = recheck.Changes(setup, [game], dict(zip(seated, entrants, strict=True)))
+    own = [index for index in changes.edited if not setup["entrants"][index]["bundled"]]
+    rules, own = game.rules_type(**setup["rules"]), seated if changes.edited_games else own
     with pool, reproduced_by(lambda _: f"{again} --no-compile"):
         match = pool.match(game, rules, players, pool.prepare(game, entrants, rules, players))
-        recheck.confirm(setup, changed, sample(run, pool, match, seated, own), entrants)
+        changes.confirm(sample(run, pool, match, seated, own))
         transcript = transcribe(match, setup["seed"], number, seats)
     for part in run.parts:
         if 0 <= number - part["first_game"] < part["games"]:
             stored = stored_results(run, part)[0, number - part["first_game"]].tolist()
             if stored == transcript["scores"]:
                 break
-            if changed or recheck.upgraded(setup):
-                raise recheck.refusal(setup, changed, entrants)
+            if changes:
+                raise changes.refusal()
             raise RunError(
                 f"Game {number} replays with the scores {transcript['scores']}, but the run "
-                f"stored {stored}. A strategy depends on more than its view, its memory and "
+                f"stored {stored}. A strategy or the game depends on more than its state and "
                 "`rng`; `simkit check` finds out on what."
             )
     return transcript

@@ -19,8 +19,10 @@ from simkit.api.replaying import replay, schedule_of, stored_results
 from simkit.api.stored import REPORT, Stored
 from simkit.api.transcript import Transcript
 from simkit.core import text
+from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
+from simkit.core.game import Game
 from simkit.errors import RunError
 from simkit.reporting import document, tournament_charts, tournament_report
 from simkit.runner import records, store
@@ -48,11 +50,17 @@ def read_tally(run: Store) -> Tally:
 class Result(Summary, Stored):
     """What `run_tournament` and `load` return."""
 
-    def __init__(self, run: Store, tally: Tally, entrants: Sequence[Entrant] | None = None) -> None:
+    def __init__(
+        self,
+        run: Store,
+        tally: Tally,
+        entrants: Sequence[Entrant] | None = None,
+        played: Game | None = None,
+    ) -> None:
         self.games_played = tally.blocks * tally.players
         Summary.__init__(self, tally)
         Stored.__init__(self, run, self.games_played >= run.manifest["progress"]["games_wanted"])
-        self._entrants = entrants
+        self._entrants, self._played = entrants, played
         self._game, self.rules = records.game_and_rules(run.manifest)
         self.game: str = self._game.name
         self.players: int = tally.players
@@ -112,10 +120,16 @@ class Result(Summary, Stored):
         return highlights.find(text.choice("kind of game", kind, highlights.KINDS), pieces())
 
     def replay(
-        self, game_id: int, strategies: Entries | None = None, *, compiled: bool = True
+        self,
+        game_id: int,
+        strategies: Entries | None = None,
+        *,
+        compiled: bool = True,
+        game: Choice = None,
     ) -> Transcript:
-        """Play one game again. After `load`, pass your own strategies as `strategies`."""
-        return replay(self._files, game_id, strategies, Pool(1, compiled=compiled), self._entrants)
+        """Play one game again. After `load`, pass your own `strategies` and `game` again."""
+        pool, played = Pool(1, compiled=compiled), game or self._played
+        return replay(self._files, game_id, played, strategies, pool, self._entrants)
 
     @property
     def _title(self) -> str:

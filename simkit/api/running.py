@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 
 from simkit.api.stored import Stored, resume_command
+from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.watchdog import left_spinning
-from simkit.errors import InputError, Interrupted, RunError, StrategyError
+from simkit.errors import GameError, InputError, Interrupted, RunError, StrategyError
 from simkit.reporting.display import in_notebook
 from simkit.reporting.progress import Progress
 from simkit.runner import recheck, records, restoring, store
@@ -32,7 +33,7 @@ class Execution(TypedDict, total=False):
     scheduler: Any
     """The address of a Dask scheduler, or a `distributed.Client`."""
     compiled: bool
-    """False plays every strategy in plain Python on the calling thread, for a debugger."""
+    """False runs all of your code in plain Python on the calling thread, for a debugger."""
     move_timeout: float
     """Seconds after which a strategy that has not moved ends the run. By default 60."""
 
@@ -56,8 +57,11 @@ class Run(abc.ABC, Generic[R]):
     pool: Pool
     bar: Progress
 
-    def __init__(self, run: Store, entrants: Sequence[Entrant], out: Out, *news: str) -> None:
+    def __init__(
+        self, run: Store, games: list[Game], entrants: Sequence[Entrant], out: Out, *news: str
+    ) -> None:
         self.store, self.entrants, self._out, self._news = run, entrants, out, list(news)
+        self.games, self.game = games, games[0]
         self._wanted: dict[str, int] = {}
 
     @classmethod
@@ -71,16 +75,20 @@ class Run(abc.ABC, Generic[R]):
         if not (out is None or isinstance(out, InResults)):
             store.refuse_existing(path := Path(out).expanduser())
         run = Store.new(path, cls.kind, {**setup, "progress": {"games_done": 0}, **own})
-        return cls(run, entrants, out, *[f"Seed {chosen}"] * (seed is None))
+        return cls(run, [game], entrants, out, *[f"Seed {chosen}"] * (seed is None))
 
     @classmethod
-    def reopen(cls, out: Out, supplied: Entries | None, **given: Any) -> Self:
+    def reopen(
+        cls, out: Out, games: Sequence[Choice], supplied: Entries | None, **given: Any
+    ) -> Self:
         """`given` holds settings that must be the run's own, unless they are None."""
         if out is None or isinstance(out, InResults):
             raise InputError("To resume, name the run: --resume --out RUN.")
         run = Store.open(out, cls.kind)
+        again = resume_command(run)
+        played = restoring.games(run.manifest, games, again)
         records.refuse_changes(run.manifest, **given)
-        return cls(run, restoring.restore(run.manifest, supplied, resume_command(run)), out)
+        return cls(run, played, restoring.restore(run.manifest, played[0], supplied, again), out)
 
     @property
     def setup(self) -> dict[str, Any]:
@@ -102,7 +110,7 @@ class Run(abc.ABC, Generic[R]):
 
     @functools.cached_property
     def match(self) -> Match:
-        game, rules = records.game_and_rules(self.setup)
+        game, rules = self.game, self.game.rules_type(**self.setup["rules"])
         ready = self.pool.prepare(game, self.entrants, rules, self.setup["players"])
         self.keep_modes(ready)
         return self.pool.match(game, rules, self.setup["players"], ready)
@@ -130,7 +138,7 @@ class Run(abc.ABC, Generic[R]):
         """Play about `recheck.SAMPLE` stored games of each of these entrants again."""
 
     def reproduction(self, game_id: int) -> str:
-        """The command that meets a strategy's fault again."""
+        """The command that meets a fault in users' code again."""
         return resume_command(self.store)
 
     def conduct(self, progress: bool, execution: Execution) -> R:
@@ -160,11 +168,9 @@ class Run(abc.ABC, Generic[R]):
         return result
 
     def _recheck(self) -> None:
-        changed = recheck.edited(self.setup, dict(enumerate(self.entrants)))
-        if doubted := range(len(self.entrants)) if recheck.upgraded(self.setup) else changed:
+        if changes := recheck.Changes(self.setup, self.games, dict(enumerate(self.entrants))):
             self.bar.say("Code has changed since this run. Replaying a sample of its games.")
-            games = recheck.confirm(self.setup, changed, self.replay(doubted), self.entrants)
-            recheck.accept(self.setup, self.entrants, changed, games)
+            changes.accept(changes.confirm(self.replay(changes.doubted)))
 
     @contextlib.contextmanager
     def _recording(self) -> Iterator[None]:
@@ -179,7 +185,7 @@ class Run(abc.ABC, Generic[R]):
             stop.path = self.store.path
             raise stop from None
         except RunError as error:
-            if not isinstance(error, StrategyError):
+            if not isinstance(error, (StrategyError, GameError)):
                 error.args = (f"{error}\n{self._kept()}".rstrip(),)
             raise
 
@@ -196,9 +202,9 @@ class Run(abc.ABC, Generic[R]):
 
 @contextlib.contextmanager
 def reproduced_by(command: Callable[[int], str]) -> Iterator[None]:
-    """Add to a strategy's fault the command that meets it again, given the game's number."""
+    """Add to a fault in users' code the command that meets it again, given the game's number."""
     try:
         yield
-    except StrategyError as error:
+    except (StrategyError, GameError) as error:
         error.args = (f"{error}\nTo reproduce it:\n  {command(error.game_id)}",)
         raise

@@ -16,7 +16,7 @@ REPORT = "report.html"
 
 
 def resume_command(run: Store) -> str:
-    flags = records.own_strategy_flags(run.manifest)
+    flags = records.own_code_flags(run.manifest)
     return text.command(run.manifest["kind"], "--resume", "--out", run.path, *flags)
 
 

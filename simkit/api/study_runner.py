@@ -14,11 +14,10 @@ from simkit.analysis.balance import Tables
 from simkit.api.running import R, Run
 from simkit.core import entries
 from simkit.core.entrant import Entrant
-from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.metrics import NOISE
 from simkit.core.study import Sums
-from simkit.runner import records, trials
+from simkit.runner import trials
 from simkit.runner.recheck import SAMPLE, Replayed
 from simkit.runner.store import Store
 from simkit.runner.study_plan import HANDICAP, Key, Plan, Trial
@@ -33,14 +32,12 @@ class StudyRunner(Run[R]):
     kind, folder = "balance", "trials"
 
     @functools.cached_property
-    def _game(self) -> Game:
-        return records.game_and_rules(self.setup)[0]
-
-    @functools.cached_property
     def _ready(self) -> tuple[Entrant, ...]:
         """The skills, then whoever makes their careless moves."""
-        careless = entries.resolve_one(self._game, "random@1")
-        ready = self.pool.prepare(self._game, [*self.entrants, replace(careless, name="random")])
+        careless = replace(entries.resolve_one(self.game, "random@1"), name="random")
+        ready = *self.entrants, careless
+        for game in self.games:
+            ready = self.pool.prepare(game, ready)
         self.keep_modes(ready)
         return ready
 
@@ -80,12 +77,12 @@ class StudyRunner(Run[R]):
                 )
 
     def _match(self, trial: Trial) -> Match:
-        skill, handicap = self._ready[trial.skill], self._game.study().handicap
+        skill, handicap = self._ready[trial.skill], self.game.study().handicap
         if trial.key.role == HANDICAP and handicap:
             skill = skill.with_values(handicap.apply(skill.strategy, int(trial.key.detail)))
         seated = skill, self._ready[trial.below], self._noisy[trial.skill]
-        rules = self._game.rules_type(**trial.rules)
-        return self.pool.match(self._game, rules, trial.key.players, seated, self._ready[-1])
+        rules = (game := self.games[trial.game]).rules_type(**trial.rules)
+        return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
 
     @functools.cached_property
     def _noisy(self) -> list[Entrant]:

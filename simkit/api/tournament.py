@@ -10,6 +10,7 @@ from simkit.api import replaying
 from simkit.api.result import SUMMARIES, Result, read_tally
 from simkit.api.running import Execution, InResults, Out, Run
 from simkit.core import entries, text
+from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries
 from simkit.errors import InputError
 from simkit.runner import parts, records
@@ -21,7 +22,7 @@ from simkit.runner.store import Place
 def run_tournament(
     strategies: Entries | None = None,
     *,
-    game: str | None = None,
+    game: Choice = None,
     players: int | None = None,
     games: int | float | str | None = None,
     seed: int | None = None,
@@ -37,22 +38,24 @@ def run_tournament(
     """Play a balanced round robin.
 
     `strategies` are names as for `-s`, strategy objects or classes, or a dict of those by label;
-    by default, the fast bundled ones. `rules` is a `Rules` object, a dict or a TOML file. With
-    `lineup` the strategies are the one table to play; `schedule="mixed"` also plays tables with
-    repeated entrants. `out` is the run directory; without it the games are kept only as long as
-    the result. `resume` continues the run in `out`, or extends it to a larger `games`.
+    by default, the game's own. `game` is a bundled name, a file or a class. `rules` is a `Rules`
+    object, a dict or a TOML file. With `lineup` the strategies are the one table to play;
+    `schedule="mixed"` also plays tables with repeated entrants. `out` is the run directory; without
+    it the games are kept only as long as the result. `resume` continues the run in `out`, or
+    extends it to a larger `games`.
 
     >>> run_tournament(["duck", "random"], games=1000, seed=1).standings
     """
     wanted = None if games is None else text.count("games", games, records.MAX_GAMES)
     kind = _schedule_kind(lineup, schedule)
     if resume:
-        given = {"game": game, "players": players, "seed": seed, "rules": rules, "schedule": kind}
-        run = _Tournament.reopen(out, strategies, **given)
+        given = {"players": players, "seed": seed, "rules": rules, "schedule": kind}
+        run = _Tournament.reopen(out, [game], strategies, **given)
     else:
         run = _begin(strategies, game, players, seed, rules, kind or ROUND_ROBIN, out)
     run.report = report
-    run.aim_for(wanted, records.game_and_rules(run.setup)[0].default_games, run.setup["players"])
+    default = run.game.default_games(any(entrant.is_slow for entrant in run.entrants))
+    run.aim_for(wanted, default, run.setup["players"])
     return run.conduct(progress, execution)
 
 
@@ -66,7 +69,7 @@ def _schedule_kind(lineup: bool, schedule: str | None) -> str | None:
 
 def _begin(
     strategies: Entries | None,
-    name: str | None,
+    name: Choice,
     players: Any,
     seed: Any,
     rules: Any,
@@ -74,7 +77,9 @@ def _begin(
     out: Out,
 ) -> "_Tournament":
     game = entries.choose_game(name, strategies)
-    named = entries.resolve(game, entries.fast_bundled(game) if strategies is None else strategies)
+    if strategies is None:
+        strategies = game.default_field() or entries.fast_bundled(game)
+    named = entries.resolve(game, strategies)
     if not named:
         raise InputError("Name at least one strategy, or pass None for the bundled ones.")
     table: tuple[int, ...] = ()
@@ -101,7 +106,7 @@ class _Tournament(Run[Result]):
         return replaying.command(self.store, game_id)
 
     def result(self) -> Result:
-        return Result(self.store, self._tally, self.entrants)
+        return Result(self.store, self._tally, self.entrants, self.game)
 
     def play(self) -> None:
         """Parts are stored in order, so a run that stops is a balanced prefix of the schedule."""

@@ -1,5 +1,6 @@
 """One game, move by move."""
 
+import functools
 import html
 import json
 from pathlib import Path
@@ -8,14 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit import games
 from simkit.core import text
+from simkit.core.catalogue import Choice
 from simkit.core.game import UNFINISHED, Game
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
 from simkit.errors import InputError
 from simkit.reporting import document
+from simkit.runner import records, restoring
 from simkit.runner.store import FORMAT, Place, write_file
 
 MAX_FILE_BYTES = 1 << 28
@@ -31,19 +33,23 @@ class Transcript(dict[str, Any]):
         rules: GameRules,
         seed: int,
         game_id: int,
+        deal: int,
         seats: list[str],
         scores: list[int],
         unfinished: bool,
         rounds: list[dict[str, Any]],
     ) -> "Transcript":
-        setup = {"format": FORMAT, "game": game.name, "rules": rules.to_dict(), "seed": seed}
-        return cls(
+        setup = {"format": FORMAT, **game.describe(), "rules": rules.to_dict(), "seed": seed}
+        record = cls(
             setup, game_id=game_id, seats=seats, scores=scores, unfinished=unfinished, rounds=rounds
         )
+        game.illustrate(record, deal)
+        vars(record)["_game"] = game
+        return record
 
-    @property
+    @functools.cached_property
     def _game(self) -> Game:
-        return games.get(self["game"])
+        return records.game_of(self)
 
     @property
     def _title(self) -> str:
@@ -55,12 +61,14 @@ class Transcript(dict[str, Any]):
         cut = " (unfinished)" if self.get(UNFINISHED) else ""
         return f"{self._title}\n{self._game.narrate(self)}\n\nFinal scores{cut}: {final}"
 
-    def review(self, samples: int = 1000) -> pd.DataFrame:
+    def review(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
         """Judge each move that was a choice, from the mover's view alone.
 
-        The verdicts are also kept under "review", so that the text and the page show them.
+        The verdicts are also kept under "review", so that the text and the page show them. After
+        `load`, pass your own `game` again.
         """
-        self["review"] = self._game.review(self, text.whole("samples", samples, 50, 100_000))
+        judged = self._game if game is None else restoring.games(self, [game], "")[0]
+        self["review"] = judged.review(self, text.whole("samples", samples, 50, 100_000))
         return pd.DataFrame(self["review"])
 
     def html(self) -> str:
@@ -83,11 +91,13 @@ class Transcript(dict[str, Any]):
 
 def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Transcript:
     """Play game `number` of a tournament with the entrants `seats`, and write it down."""
-    results, trace = match.play(seed, number, seats[None], match.players, MOVES, room=10_000)
+    results, trace, _ = match.play(seed, number, seats[None], match.players, MOVES, room=10_000)
     game, labels = match.game, [match.entrants[index].label for index in seats]
     scores, cut = results[0, 0].tolist(), bool(game.unfinished(results)[0])
     rounds = game.transcribe(trace, match.players)
-    return Transcript._of(game, match.rules, seed, number, labels, scores, cut, rounds)
+    return Transcript._of(
+        game, match.rules, seed, number, number // match.players, labels, scores, cut, rounds
+    )
 
 
 def read(path: Path) -> Transcript:

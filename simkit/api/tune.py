@@ -10,6 +10,7 @@ import numpy as np
 from simkit.api.running import Execution, InResults, Run
 from simkit.api.tuning import Tuning, read_steps
 from simkit.core import entries, text
+from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries, Entry
 from simkit.errors import InputError
 from simkit.runner import duel, records
@@ -25,7 +26,7 @@ def tune(
     *,
     parameters: Iterable[str] | None = None,
     generations: int | None = None,
-    game: str | None = None,
+    game: Choice = None,
     players: int | None = None,
     games: int | float | str | None = None,
     seed: int | None = None,
@@ -57,7 +58,7 @@ def tune(
     }
     if resume:
         supplied = [*entries.listed(strategy), *entries.listed(field)]
-        run = _Search.reopen(out, supplied, game=game, seed=seed, rules=rules, **own)
+        run = _Search.reopen(out, [game], supplied, seed=seed, rules=rules, **own)
     else:
         if strategy is None:
             raise InputError("Name the strategy to tune, as in `simkit tune planner`.")
@@ -66,7 +67,7 @@ def tune(
         entrants = [start, *(entries.resolve(played, field) or [start])]
         own |= {
             "players": played.players(players),
-            "games": budget or 2 * played.default_games,
+            "games": budget or 2 * played.default_games(any(e.is_slow for e in entrants)),
             "generations": text.whole(
                 "generations", 30 if generations is None else generations, 1, 10_000
             ),

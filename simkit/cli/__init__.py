@@ -7,6 +7,7 @@ from simkit.cli import (
     balance,
     check,
     compare,
+    games,
     new,
     play,
     replay,
@@ -38,6 +39,7 @@ for module in (
     new,
     check,
     tune,
+    games,
     strategies,
     rules,
 ):

@@ -28,7 +28,13 @@ from simkit.cli import flags, process
     help="Change one rule option in every variant.",
 )
 @flags.strategies("A skill level to measure, weakest first. [default: the game's own ladder]")
-@flags.game
+@click.option(
+    "--game",
+    "games_named",
+    metavar=flags.GAME,
+    multiple=True,
+    help="One of `simkit games`, or your own; give several to compare them.",
+)
 @flags.players
 @click.option("--effort", metavar="LEVEL", help="quick, normal (default) or thorough.")
 @flags.count("Games for each variant and skill level, in place of what --effort gives.")
@@ -47,6 +53,7 @@ from simkit.cli import flags, process
 def command(
     vary: tuple[str, ...],
     files: tuple[str, ...],
+    games_named: tuple[str, ...],
     strategies: tuple[str, ...],
     thresholds: tuple[str, ...],
     as_json: bool,
@@ -55,14 +62,14 @@ def command(
     """Compare variants of a game's rules for fairness and feel."""
     variants: dict[str, Any] = {}
     for file in files if len(files) > 1 else ():
-        given = options | {"rules": file}
-        flags.take_rules(given)
-        variants[file if file not in variants else f"{file}#{len(variants) + 1}"] = given["rules"]
-    options["rules"] = files[0] if len(files) == 1 else None
-    flags.take_rules(options)
+        label = file if file not in variants else f"{file}#{len(variants) + 1}"
+        variants[label] = _rules(file, games_named, options)
+    options["rules"] = _rules(files[0] if len(files) == 1 else None, games_named, options)
+    del options["settings"]
     flags.take_out(options)
     with process.guarding_stdout(as_json):
         result = simkit.balance(
+            game=games_named or None,
             vary=_by_key("--vary", vary),
             variants=variants or None,
             strategies=strategies or None,
@@ -75,6 +82,18 @@ def command(
         process.print_json(facts | tables)
     else:
         click.echo(f"{result}\n\nThe report is {result.path / 'report.html'}")
+
+
+def _rules(file: str | None, games: tuple[str, ...], options: dict[str, Any]) -> Any:
+    """Several games each have their own defaults, so they get only the options that are named."""
+    from simkit.core import text
+    from simkit.core.options import read_rules, with_settings
+
+    if games[1:]:
+        values = text.by_key(file, read_rules(file)) if file else {}
+        return with_settings(values, options["settings"]) or None
+    flags.take_rules(given := options | {"rules": file, "game": games[0] if games else None})
+    return given["rules"]
 
 
 def _by_key(flag: str, settings: tuple[str, ...]) -> dict[str, str] | None:

@@ -8,7 +8,9 @@ from simkit.cli import flags, process
 
 @click.command("check")
 @click.argument("strategy", metavar="FILE")
-@click.option("--game", metavar="NAME", help="[default: the one that the file is written for]")
+@click.option(
+    "--game", metavar=flags.GAME, help="[default: the one that the strategy is written for]"
+)
 @flags.players
 @flags.count("Games against each bundled strategy.")
 @click.option("--seed", default=0, metavar="N", show_default=True, help="Fixes all chance.")
@@ -22,19 +24,26 @@ from simkit.cli import flags, process
 )
 @flags.as_json
 def command(strategy: str, as_json: bool, **options: Any) -> None:
-    """Check that a strategy is sound, and see how it fares.
+    """Check that a strategy or a game is sound, and see how a strategy fares.
 
-    FILE is named as for -s. The exit status is 1 if a check fails.
+    FILE is named as for -s or --game. The exit status is 1 if a check fails.
     """
+    from simkit.api.check import games_named
     from simkit.core import entries
 
+    def check(subject: Any, game: Any) -> "simkit.Checkup":
+        flags.take_rules(given := options | {"game": game})
+        return simkit.check(subject, **given)
+
     with process.guarding_stdout(as_json):
-        game = entries.game_written_for(options["game"], strategy)
-        options["game"] = game.name
-        flags.take_rules(options)
-        checkups = [
-            simkit.check(entries.typed(e), **options) for e in entries.resolve(game, strategy)
-        ]
+        games = games_named(strategy)
+        checkups = [check(game, game) for game in games]
+        sound = [game for game, checkup in zip(games, checkups, strict=True) if checkup.ok]
+        own = {entry: game for game in reversed(sound) for entry in game.own_entries}
+        if not games:
+            game = entries.game_written_for(options["game"], strategy)
+            own = {entries.typed(entrant): game for entrant in entries.resolve(game, strategy)}
+        checkups += [check(entry, game) for entry, game in own.items()]
     ok = all(checkup.ok for checkup in checkups)
     if as_json:
         each = [

@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from simkit import games
-
 Decorator = Callable[[Any], Any]
 
 
@@ -24,8 +22,9 @@ def switching_off(flag: str, name: str, help: str) -> Decorator:
     return click.option(flag, name, is_flag=True, callback=lambda _, __, on: not on, help=help)
 
 
+GAME = "NAME|FILE.py[::Class]"
 game = click.option(
-    "--game", metavar="NAME", help=f"{' or '.join(games.NAMES)}. [default: {games.DEFAULT}]"
+    "--game", metavar=GAME, help="One of `simkit games`, or your own. [default: the first]"
 )
 players = click.option("--players", type=int, metavar="N", help="Seats at the table.")
 seed = click.option(
@@ -35,7 +34,7 @@ as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )
 no_compile = switching_off(
-    "--no-compile", "compiled", "Play strategies in plain Python on one thread, for a debugger."
+    "--no-compile", "compiled", "Run your code in plain Python on one thread, for a debugger."
 )
 rules = _together(
     click.option(
@@ -82,15 +81,16 @@ def take_rules(options: dict[str, Any]) -> None:
     source, settings = options["rules"], options.pop("settings")
     if not (source or settings):
         return
-    name = options["game"]
-    if options.get("resume") and options["out"]:
-        from simkit.runner.store import Store
+    from simkit.core import catalogue
+    from simkit.runner import records
+    from simkit.runner.store import Store
 
+    if options.get("resume") and options["out"]:
         stored = Store.open(options["out"]).manifest
-        name, source = stored["game"], source or stored["rules"]
-    options["rules"] = (
-        games.get(name or games.DEFAULT).rules_type._from(source)._with_settings(settings)
-    )
+        game, source = records.game_of(stored), source or stored["rules"]
+    else:
+        game = options["game"] = catalogue.get(options["game"])
+    options["rules"] = game.rules_type._from(source)._with_settings(settings)
 
 
 def take_out(options: dict[str, Any]) -> None:

@@ -1,17 +1,34 @@
 import click
 
 import simkit
-from simkit import games
 from simkit.cli import flags
 
 
 @click.command("new")
 @click.argument("name")
 @flags.game
-def command(name: str, game: str | None) -> None:
-    """Write a working strategy to NAME.py, ready to edit."""
+@click.option(
+    "--kind",
+    type=click.Choice(["strategy", "game"], case_sensitive=False),
+    default="strategy",
+    show_default=True,
+    help="What to write.",
+)
+def command(name: str, game: str | None, kind: str) -> None:
+    """Write a working strategy or game to NAME.py, ready to edit."""
     from simkit.core.text import quoted
 
-    file = quoted(simkit.new_strategy(name, game or games.DEFAULT))
-    flag = f" --game {game}" if game else ""
-    click.echo(f"Wrote {file}. Next:\n  simkit check {file}\n  simkit compare {file} greedy{flag}")
+    if kind == "game":
+        if game:
+            raise simkit.InputError("--game says what a strategy is for, so a game takes none.")
+        file = quoted(simkit.new_game(name))
+        steps = [
+            f"check {file}",
+            f"tournament --game {file}",
+            f"balance --game {file} --vary turns=1,5",
+        ]
+    else:
+        file, flag = quoted(simkit.new_strategy(name, game)), f" --game {quoted(game)}" * bool(game)
+        rival = "greedy" if "greedy" in set(simkit.list_strategies(game).name) else "random"
+        steps = [f"check {file}{flag}", f"compare {file} {rival}{flag}"]
+    click.echo("\n  simkit ".join([f"Wrote {file}. Next:", *steps]))

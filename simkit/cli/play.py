@@ -7,7 +7,7 @@ from simkit.cli import flags
 
 
 @click.command("play")
-@flags.strategies("An opponent; the list repeats to fill the table. [default: planner]")
+@flags.strategies("An opponent; the list repeats to fill the table. [default: a strong one]")
 @flags.game
 @flags.players
 @click.option("--seat", default=0, metavar="N", show_default=True, help="Your seat.")

@@ -10,6 +10,7 @@ from simkit.cli import flags, process
 @click.argument("run")
 @click.argument("game_id", metavar="[GAME]", type=int, required=False)
 @flags.strategies("Your own strategies again, if the run has any.")
+@click.option("--game", metavar="FILE.py[::Class]", help="Your own game again, if it is of one.")
 @click.option("--find", metavar="KIND", help="Pick the game: closest, blowout or upset.")
 @click.option("--review", is_flag=True, help="Judge each move by search and flag the mistakes.")
 @click.option(
@@ -29,6 +30,7 @@ def command(
     run: str,
     game_id: int | None,
     strategies: tuple[str, ...],
+    game: str | None,
     find: str | None,
     review: bool,
     samples: int,
@@ -48,10 +50,10 @@ def command(
         if source.is_file():
             transcript, page = simkit.load(source), source.with_suffix(".html")
         else:
-            transcript = _from_run(source, game_id, find, strategies, compiled)
+            transcript = _from_run(source, game_id, find, game, strategies, compiled)
             page = source / f"game-{transcript['game_id']}.html"
         if review:
-            transcript.review(samples)
+            transcript.review(samples, game if source.is_file() else None)
     if html:
         written = write_file(out or page, transcript.html().encode())
         click.echo(f"Wrote {written}", err=as_json)
@@ -62,7 +64,12 @@ def command(
 
 
 def _from_run(
-    path: Path, game_id: int | None, find: str | None, strategies: tuple[str, ...], compiled: bool
+    path: Path,
+    game_id: int | None,
+    find: str | None,
+    game: str | None,
+    strategies: tuple[str, ...],
+    compiled: bool,
 ) -> "simkit.Transcript":
     from simkit.api.replaying import replay
     from simkit.runner.pool import Pool
@@ -72,4 +79,4 @@ def _from_run(
     if (game_id is None) == (find is None):
         raise simkit.InputError("Give either a game's number or --find closest|blowout|upset.")
     number = simkit.load(path).find(find) if game_id is None else game_id
-    return replay(run, number, strategies, Pool(1, compiled=compiled))
+    return replay(run, number, game, strategies, Pool(1, compiled=compiled))

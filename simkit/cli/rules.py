@@ -2,7 +2,6 @@ from typing import Any
 
 import click
 
-from simkit import games
 from simkit.cli import flags, process
 
 
@@ -13,7 +12,9 @@ from simkit.cli import flags, process
 @flags.as_json
 def command(as_json: bool, **options: Any) -> None:
     """Print the rule options as a TOML file, ready to edit."""
-    game = games.get(options["game"] or games.DEFAULT)
+    from simkit.core import catalogue
+
+    game = options["game"] = catalogue.get(options["game"])
     game.players(options["players"])
     flags.take_rules(options)
     rules = game.rules_type._from(options["rules"])
@@ -22,4 +23,6 @@ def command(as_json: bool, **options: Any) -> None:
         return
     click.echo(f"# {game.title} rules. Save this, edit it, and pass it with --rules FILE.toml.")
     click.echo("".join(f"# Also assumed: {reading}\n" for reading in game.readings))
-    click.echo(rules.to_toml(), nl=False)
+    click.echo(
+        rules.to_toml() or "# It has no options. Declare one with simkit.rule(...).\n", nl=False
+    )

@@ -1,7 +1,6 @@
 import click
 
 import simkit
-from simkit import games
 from simkit.cli import flags, process
 
 
@@ -10,8 +9,10 @@ from simkit.cli import flags, process
 @flags.as_json
 def command(game: str | None, as_json: bool) -> None:
     """List the bundled strategies and their parameters."""
-    played = games.get(game or games.DEFAULT)
-    listing = process.rows(simkit.list_strategies(played.name))
+    from simkit.core import catalogue
+
+    played = catalogue.get(game)
+    listing = process.rows(simkit.list_strategies(played))
     if as_json:
         process.print_json({"game": played.name, "strategies": listing})
         return

@@ -10,7 +10,7 @@ _WIDEST_GRID = 10
 
 @click.command("tournament")
 @flags.strategies(
-    "An entrant: a bundled name, FILE.py or FILE.py::Class. [default: the fast bundled ones]"
+    "An entrant: a bundled name, FILE.py or FILE.py::Class. [default: the game's own]"
 )
 @flags.game
 @flags.players

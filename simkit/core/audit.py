@@ -1,4 +1,4 @@
-"""Makes a sample of a compiled strategy's decisions again in plain Python, and compares.
+"""Does a sample of what a compiled strategy or game does again in plain Python, and compares.
 
 The sample has a fixed seed, and its size is counted in lines of Python, so the outcome does not
 depend on the machine's pace.
@@ -6,11 +6,13 @@ depend on the machine's pace.
 
 import contextlib
 import io
+import itertools
+import os
 import sys
 import textwrap
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -19,12 +21,13 @@ import numpy as np
 from simkit.core import surroundings
 from simkit.core.match import Match
 from simkit.core.player import Fault, Player
-from simkit.core.seat import BaseView, Seat, is_legal
-from simkit.errors import StrategyError
+from simkit.core.seat import MOVES, BaseView, Seat
+from simkit.errors import GameError, StrategyError
 from simkit.jit import reach
 from simkit.jit.kernel import Code
-from simkit.jit.primitives import address, call, lowest
-from simkit.jit.rng import Rng, random_bit
+from simkit.jit.machine import Failure
+from simkit.jit.primitives import RAISED, address, call
+from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
 SEED = 0
@@ -72,9 +75,9 @@ class _Recorder(Player):
             before, code = row.copy(), self.entrant.program.code(type(view))
             answer = call(code.address, address(view), address(row))
             self.positions.append(_Position(view, before, answer, row.copy()))
-            if is_legal(view.legal, answer):
+            if view._allows_(answer):
                 return answer
-        return lowest(random_bit(view.legal, self._rng))
+        return self._rng.choice(view.legal_moves())
 
 
 def audit(match: Match) -> Outcome:
@@ -83,9 +86,48 @@ def audit(match: Match) -> Outcome:
     try:
         with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
             auditor.run()
-    except StrategyError:  # it never moves, which the run itself will report
+    except (StrategyError, GameError):  # which the run itself will report
         auditor.outcome.is_finished = False
     return auditor.outcome
+
+
+def audit_rules(match: Match) -> Outcome:
+    """Play the first moves of a few games under the game's compiled rules, and under plain ones."""
+    outcome, handed = Outcome(), list[Failure]()
+    sides = [replace(match, plain_rules=plain, most_turns=_POSITIONS) for plain in (False, True)]
+    table = np.zeros((1, match.players), np.int64)
+    for number in range(_GAMES):
+        try:
+            with (
+                contextlib.redirect_stdout(io.StringIO()),
+                warnings.catch_warnings(action="ignore"),
+            ):
+                # Plain Python goes first, as it can be stopped if the rules loop for ever.
+                plain, compiled = (
+                    side.play(SEED, number, table, 1, MOVES, 2 * _POSITIONS) for side in sides[::-1]
+                )
+        except (StrategyError, GameError):  # which the run itself will report
+            outcome.is_finished = False
+            break
+        outcome.compared, handed = outcome.compared + len(plain.trace), handed + compiled.given_up
+        stories = (match.game.transcribe(each.trace, match.players) for each in (compiled, plain))
+        for index, (ours, theirs) in enumerate(itertools.zip_longest(*stories)):
+            if ours != theirs and not outcome.difference:
+                outcome.difference = _contrast(f"round {index} of game {number}", ours, theirs)
+        if outcome.difference or outcome.compared >= 2 * _POSITIONS and number:
+            break
+    if len(handed) > 1:
+        outcome.failure = RAISED + 1 + match.game.code().failures.index(handed[0])
+    return outcome
+
+
+def _contrast(where: str, compiled: Any, plain: Any) -> str:
+    ours, theirs = str(compiled), str(plain)
+    start = max(0, len(os.path.commonprefix([ours, theirs])) - 60)
+    return (
+        f"With seed {SEED} and random players, {where} differs.\n"
+        f"  compiled: ...{ours[start : start + 120]}\n  plain:    ...{theirs[start : start + 120]}"
+    )
 
 
 class _Auditor:
@@ -93,7 +135,7 @@ class _Auditor:
         self.match, self.outcome = match, Outcome()
         self.player, self.program = Player(match.entrants[0], match.game), match.entrants[0].program
         self.code = self.program.code(match.game.view_type)
-        self.users = match.entrants[0].modules
+        self.users = match.entrants[0].modules | getattr(match.game.survey, "modules", set())
         self.ours = {*filter(reach.is_own, sys.modules)} - {reach.__name__, surroundings.__name__}
         self.lines = self.choices = self.given_up = self.handed = 0
 
@@ -115,7 +157,7 @@ class _Auditor:
             if self.lines >= _LINES or self.is_decided:
                 break
         # A searcher has least to do towards the end.
-        for position in (p for p in reversed(positions) if p.view.legal.bit_count() > 1):
+        for position in (p for p in reversed(positions) if len(p.view.legal_moves()) > 1):
             is_short = self.choices < _FEWEST or self.given_up > self.choices
             if is_short and self.lines < _LINES_IF_SLOW and not self.is_decided:
                 self.given_up = 0 if self.compare(position, _LINES_IF_SLOW - self.lines) else 1
@@ -158,14 +200,14 @@ class _Auditor:
             return False
         except Fault as fault:
             said = fault.what
-        if not is_legal(view.legal, position.answer) and (
+        if not view._allows_(position.answer) and (
             move is None or self.code.failure(position.answer)
         ):
             self.handed += move is not None
             self.outcome.failure = position.answer if self.handed > 1 else 0
             return True
         self.outcome.compared += 1
-        self.choices += view.legal.bit_count() > 1
+        self.choices += len(view.legal_moves()) > 1
         if move is not None:
             said = f"plays {self.match.game.move_name(move)}"
             if not (unlike := self.unlike(position, move, row, strategy)):
@@ -174,9 +216,9 @@ class _Auditor:
                 self.outcome.near_ties += 1
                 return True
             said += unlike if move == position.answer else ""
-        is_move = is_legal(view.legal, position.answer)
+        is_move = view._allows_(position.answer)
         name = self.match.game.move_name(position.answer) if is_move else "no legal move"
-        shown = textwrap.indent(repr(view), "  ")
+        shown = textwrap.indent(self.match.game.shown(view), "  ")
         self.outcome.difference = f"Compiled, it plays {name}; in plain Python it {said}.\n{shown}"
         return True
 

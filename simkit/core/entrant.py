@@ -17,6 +17,15 @@ _SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`
 _CLOCKS = ("time.", "datetime.")
 
 
+def unrepeatable(survey: reach.Survey) -> str:
+    """What some code uses that a seed cannot repeat; empty if nothing."""
+    for name in sorted(survey.libraries):
+        if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
+            what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
+            return f"{what} ({name.lstrip('_')})"
+    return ""
+
+
 @dataclass(frozen=True, eq=False)
 class Entrant:
     label: str
@@ -32,7 +41,11 @@ class Entrant:
 
     @property
     def bundled(self) -> bool:
-        return type(self.strategy).__module__.startswith("simkit.strategies.")
+        return reach.is_bundled(type(self.strategy).__module__)
+
+    @property
+    def is_slow(self) -> bool:
+        return bool(getattr(self.strategy, "slow", False))
 
     @functools.cached_property
     def survey(self) -> reach.Survey:
@@ -55,12 +68,7 @@ class Entrant:
 
     @property
     def unrepeatable(self) -> str:
-        """What it uses that a seed cannot repeat; empty if nothing."""
-        for name in sorted(self.survey.libraries):
-            if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
-                what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
-                return f"{what} ({name.lstrip('_')})"
-        return ""
+        return unrepeatable(self.survey)
 
     @functools.cached_property
     def program(self) -> Program:

@@ -12,8 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from simkit import games
-from simkit.core import loading, text
+from simkit.core import catalogue, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.strategy import (
@@ -25,6 +24,7 @@ from simkit.core.strategy import (
     traits,
 )
 from simkit.errors import InputError, unknown
+from simkit.jit.reach import is_bundled
 
 MAX_ENTRANTS = 100
 MAX_LABEL = 200
@@ -46,13 +46,13 @@ class _Parsed(NamedTuple):
     parts: re.Match[str]
 
 
-def _parse(entry: str) -> _Parsed:
+def _parse(game: Game, entry: str) -> _Parsed:
     """Labels, paths and values may all contain `=`, so try each place where a label could end."""
     readings = []
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
         if parts := _NAME.fullmatch(entry[cut + 1 :]):
             readings.append(_Parsed(entry[:cut].strip() if cut >= 0 else None, parts))
-    known = {name for game in games.NAMES for name in loading.bundled_names(game)}
+    known = loading.bundled_names(game)
     for reading in readings:
         file, name = reading.parts["file"], reading.parts["name"]
         with contextlib.suppress(OSError, RuntimeError):  # too long or too odd to be a path
@@ -121,7 +121,7 @@ def typed(entrant: Entrant, with_arguments: bool = True) -> str:
 
 
 def _name_of(cls: type[BaseStrategy]) -> str:
-    if cls.__module__.startswith("simkit.strategies."):
+    if is_bundled(cls.__module__):
         return loading.bundled_name(cls)
     module = sys.modules.get(cls.__module__)
     file = getattr(module, "__file__", None)
@@ -136,15 +136,15 @@ def _make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrate
 def _expand(game: Game, entry: Any, files: loading.Files, given: Arguments) -> list[Entrant]:
     """The entrants of one entry; their label is empty unless the user gave one."""
     if isinstance(entry, (str, os.PathLike)):
-        label, parts = _parse(str(entry))
+        label, parts = _parse(game, str(entry))
         if parts["file"]:
             found = files.strategies(parts["file"], parts["cls"])
             classes = {f"{parts['file']}::{name}": cls for name, cls in found.items()}
-            suited = {n: cls for n, cls in classes.items() if issubclass(cls, game.strategy_type)}
+            suited = {n: cls for n, cls in classes.items() if game.suits(cls)}
             classes = suited or classes
         else:
             name = parts["name"].lower() + (parts["version"] or "")
-            classes = {name: loading.bundled(game.name, name)}
+            classes = {name: loading.bundled(game, name)}
         return [
             Entrant(label or "", _make(cls, given, parts["values"] or ""), name)
             for name, cls in classes.items()
@@ -153,7 +153,7 @@ def _expand(game: Game, entry: Any, files: loading.Files, given: Arguments) -> l
     if not loading.is_playable(cls):
         raise InputError(
             f"{text.shown(entry)} is not a strategy. Pass a name, a file, or a subclass of "
-            f"{game.name}.Strategy that has a `choose` method."
+            "the game's Strategy that has a `choose` method."
         )
     entrant = Entrant("", _make(cls, given, "") if entry is cls else entry, _name_of(cls))
     return [entrant.with_values({})]  # a copy, so that later changes to the object do not leak in
@@ -171,21 +171,21 @@ def listed(entries: Entries | None) -> list[Entry]:
     return [entry for _, entry in _items(entries)]
 
 
-def choose_game(name: str | None, entries: Entries | None) -> Game:
+def choose_game(name: catalogue.Choice, entries: Entries | None) -> Game:
     """The game that was asked for; failing that, the one that the strategy objects are for."""
     if name is None and not isinstance(entries, Iterator):
         for entry in listed(entries):
             cls: Any = entry if isinstance(entry, type) else type(entry)
-            if loading.is_playable(cls):
-                return loading.game_of(cls)
-    return games.get(name or games.DEFAULT)
+            if loading.is_playable(cls) and cls.__game__:
+                return catalogue.written_for(cls)
+    return catalogue.get(name)
 
 
-def game_written_for(name: str | None, entry: Entry) -> Game:
+def game_written_for(name: catalogue.Choice, entry: Entry) -> Game:
     """As `choose_game`, but it also looks inside a file."""
     if name is None and isinstance(entry, (str, os.PathLike)):
-        found = _expand(games.get(games.DEFAULT), entry, loading.Files(), {})
-        return loading.game_of(type(found[0].strategy))
+        found = _expand(catalogue.get(None), entry, loading.Files(), {})
+        return catalogue.written_for(type(found[0].strategy))
     return choose_game(name, [entry])
 
 
@@ -194,12 +194,7 @@ def resolve(game: Game, entries: Entries | None, given: Arguments | None = None)
     files, entrants = loading.Files(), []
     for label, entry in _items(entries):
         for entrant in _expand(game, entry, files, given or {}):
-            if not isinstance(entrant.strategy, game.strategy_type):
-                other = loading.game_of(type(entrant.strategy))
-                raise InputError(
-                    f"{type(entrant.strategy).__name__} is a {other.title} strategy, but the game "
-                    f"is {game.title}. Add --game {other.name}."
-                )
+            require_suited(game, entrant)
             unfiled = replace(entrant, name=entrant.name.rpartition("::")[2])
             short = typed(unfiled, with_arguments=isinstance(entry, str))
             chosen = label or entrant.label
@@ -207,6 +202,15 @@ def resolve(game: Game, entries: Entries | None, given: Arguments | None = None)
         if len(entrants) > MAX_ENTRANTS:
             raise InputError(f"A run takes at most {MAX_ENTRANTS} entrants. Split the field.")
     return entrants
+
+
+def require_suited(game: Game, entrant: Entrant) -> None:
+    if not game.suits(cls := type(entrant.strategy)):
+        other = catalogue.written_for(cls)
+        raise InputError(
+            f"{cls.__name__} is a {other.title} strategy, but the game is {game.title}. "
+            f"Add --game {text.quoted(other.source)}."
+        )
 
 
 def resolve_one(game: Game, entry: Entry) -> Entrant:
@@ -244,6 +248,6 @@ def lineup(entrants: list[Entrant]) -> tuple[list[Entrant], tuple[int, ...]]:
 
 
 def fast_bundled(game: Game) -> list[str]:
-    """The default field: all bundled strategies but those that say `slow = True`."""
-    names = loading.bundled_names(game.name)
-    return [name for name in names if not getattr(loading.bundled(game.name, name), "slow", False)]
+    """All bundled strategies but those that say `slow = True`."""
+    names = loading.bundled_names(game)
+    return [name for name in names if not getattr(loading.bundled(game, name), "slow", False)]

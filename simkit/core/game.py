@@ -1,7 +1,7 @@
 """The one interface through which the rest of simkit knows a game."""
 
 import abc
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
@@ -10,15 +10,29 @@ import numpy as np
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
-from simkit.core.seat import BaseView
+from simkit.core.seat import BaseView, Batch
 from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.errors import InputError
-from simkit.jit.kernel import Kernel
+from simkit.jit.kernel import Code
+from simkit.jit.reach import Survey
 from simkit.jit.struct import Ints
 
 UNFINISHED = "unfinished"
 """The figure that flags a game which a simulation limit cut short."""
+
+
+class Arrays(NamedTuple):
+    """What an engine works on, beside its state and its batch."""
+
+    roster: Ints
+    """A row for each entrant."""
+    tables: Ints
+    """By game and seat, the entrant."""
+    seats: Ints
+    results: np.ndarray
+    """By figure, game and seat. Figure 0 is the score, and the rest are the game's `figures`."""
+    trace: Ints
 
 
 class Hosted(NamedTuple):
@@ -26,46 +40,95 @@ class Hosted(NamedTuple):
 
     rounds: list[dict[str, Any]]
     scores: list[int]
+    unfinished: bool
     left: BaseException | None = None
     """If the player left early, the `EOFError` or `KeyboardInterrupt` with which they did."""
 
 
+class RulesFault(Exception):
+    """What a game's own code did, with the position and the lines to look at."""
+
+
+class Declared:
+    """A game as its author writes it."""
+
+    __source__: ClassVar[str | None] = None
+    """Its file."""
+
+    @classmethod
+    def _adapter_(
+        cls, source: str | None = None, beside: Mapping[Any, type] | None = None
+    ) -> "Game":
+        """`beside` holds the strategies of its file, by entry."""
+        raise NotImplementedError
+
+    @classmethod
+    def _lacks_(cls) -> list[str]:
+        """The methods that it needs before it can be played."""
+        raise NotImplementedError
+
+
 class Game(abc.ABC):
-    name: ClassVar[str]
-    rules_version: ClassVar[int]
+    name: str
+    summary: str
+    rules_version = 1
     """Raised whenever the same seed, options and moves would give another game."""
-    player_counts: ClassVar[tuple[int, ...]]
-    default_players: ClassVar[int]
-    default_games: ClassVar[int]
-    move_noun: ClassVar[str]
-    rules_type: ClassVar[type[GameRules]]
-    strategy_type: ClassVar[type[BaseStrategy]]
-    view_type: ClassVar[type[BaseView]]
-    templates: ClassVar[Path]
+    player_counts: tuple[int, ...]
+    default_players: int
+    move_noun = "move"
+    move_count = 63
+    rules_type: type[GameRules]
+    strategy_type: type[BaseStrategy]
+    view_type: type[BaseView]
+    batch_type: type[Batch] = Batch
+    templates: Path
     """The folder with the game's `strategy.py.txt`, `replay.js` and `replay.css`."""
-    readings: ClassVar[tuple[str, ...]] = ()
+    readings: tuple[str, ...] = ()
     """Assumptions that no option changes."""
-    variants: ClassVar[tuple[Mapping[str, Any], ...]]
+    variants: tuple[Mapping[str, Any], ...]
     """Changes to the rules that together try every option."""
+    figures: tuple[str, ...] = ()
+    trace_width: int
 
-    engine: ClassVar[Kernel]
-    """Plays a batch: `(state, batch, roster, tables, seats, results, trace, players)`.
-
-    `results[0, game, seat]` is the score, and further planes are the `figures`.
-    """
-    figures: ClassVar[tuple[str, ...]] = ()
-    trace_width: ClassVar[int]
+    survey: Survey | None = None
+    """Of its code, if that is compiled as a user's is, and so may have to play in plain Python."""
+    is_bundled = True
+    own_entries: Sequence[Any] = ()
+    """The strategies in its file."""
+    withheld: Mapping[str, str] = {}
+    """Bundled strategies that cannot play it, and why."""
 
     @property
     def title(self) -> str:
         return self.name.capitalize()
 
+    @property
+    def source(self) -> str:
+        """As it is typed after --game."""
+        return self.name
+
+    @property
+    def shelves(self) -> Sequence[str]:
+        """The modules and packages that hold its bundled strategies."""
+        return [f"simkit.strategies.{self.name}"]
+
+    def describe(self) -> dict[str, Any]:
+        """What a run or a transcript stores of it."""
+        return {"game": self.name}
+
+    def suits(self, cls: type[BaseStrategy]) -> bool:
+        return issubclass(cls, self.strategy_type)
+
+    def default_field(self) -> Sequence[Any] | None:
+        """The entries of a tournament that names none. None is the fast bundled strategies."""
+        return None
+
     def players(self, players: Any) -> int:
         """`players` checked, or the default for None."""
         count = self.default_players if players is None else text.whole("players", players)
         if count not in self.player_counts:
-            *some, last = self.player_counts
-            allowed = f"{', '.join(map(str, some))} or {last}"
+            *some, last = sorted(self.player_counts)
+            allowed = f"{', '.join(map(str, some))} or {last}" if some else last
             raise InputError(f"{self.title} is for {allowed} players, not {count}.")
         return count
 
@@ -78,6 +141,33 @@ class Game(abc.ABC):
     @abc.abstractmethod
     def new_state(self, options: Any, players: int) -> BaseView:
         """The engine's state, set up for these rules."""
+
+    @abc.abstractmethod
+    def default_games(self, is_slow: bool) -> int:
+        """For a tournament, given whether any entrant searches."""
+
+    @abc.abstractmethod
+    def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
+        """The call that plays the batch. Only a game that has a `survey` is asked for `plain`.
+
+        It may raise `RulesFault`, and if it is compiled, `GaveUp`.
+        """
+
+    def code(self) -> Code:
+        """Of the engine of a game that has a `survey`. Raises `CompileError`."""
+        raise NotImplementedError
+
+    def view_of(self, state: Any) -> BaseView:
+        """A copy of what the seat to move can see."""
+        return self.view_type(state._raw[: self.view_type._size].copy())
+
+    def shown(self, view: Any) -> str:
+        """A position, for an error message."""
+        return repr(view)
+
+    def progress(self, state: Any, batch: Batch) -> object:
+        """Something that changes with every move."""
+        return batch._raw.tobytes() + state._raw.tobytes()
 
     @abc.abstractmethod
     def move_name(self, move: int) -> str:
@@ -94,6 +184,10 @@ class Game(abc.ABC):
     @abc.abstractmethod
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         """A transcript's rounds, from one game's `MOVES` trace."""
+
+    def illustrate(self, record: dict[str, Any], deal: int) -> None:
+        """Add to a new transcript what it needs to be shown without the game's code."""
+        return
 
     @abc.abstractmethod
     def narrate(self, record: Mapping[str, Any]) -> str:

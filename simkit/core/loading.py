@@ -1,4 +1,4 @@
-"""Finds strategy classes: the bundled ones, and those in a user's file."""
+"""Finds strategy classes, bundled or in a user's file, and runs such files."""
 
 import collections
 import contextlib
@@ -18,29 +18,47 @@ from types import ModuleType
 
 import psutil
 
-from simkit import games
 from simkit.core import surroundings
-from simkit.core.game import Game
+from simkit.core.game import Declared, Game
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
-from simkit.jit.reach import is_installed
+from simkit.jit.reach import is_bundled, is_installed, is_own
+
+STRATEGIES, GAMES = "simkit.strategies", "simkit.games"
 
 _serial = itertools.count()
 
 
-def bundled_names(game: str) -> list[str]:
-    package = importlib.import_module(f"simkit.strategies.{game}")
-    names = (module.name for module in pkgutil.iter_modules(package.__path__))
-    return sorted(name for name in names if not name.startswith("_"))
+def modules_in(package: str) -> list[str]:
+    found = pkgutil.iter_modules(importlib.import_module(package).__path__)
+    return sorted(m.name for m in found if not (m.ispkg or m.name.startswith("_")))
 
 
-def bundled(game: str, entry: str) -> type[BaseStrategy]:
+def _homes(game: Game) -> dict[str, str]:
+    """By name, each bundled strategy's module: one of its own in a folder, or its game's."""
+    found: dict[str, str] = {}
+    for shelf in game.shelves:
+        if shelf.startswith(GAMES):
+            found |= {bundled_name(c): shelf for c in _defined_in(importlib.import_module(shelf))}
+        else:
+            found |= {name: f"{shelf}.{name}" for name in modules_in(shelf)}
+    return {name: home for name, home in found.items() if name not in game.withheld}
+
+
+def bundled_names(game: Game) -> list[str]:
+    return list(_homes(game))
+
+
+def bundled(game: Game, entry: str) -> type[BaseStrategy]:
     """`NAME` is the newest version. A retired one, `NAME@N`, is in the file `_NAME_vN.py`."""
-    name, _, wanted = entry.lower().partition("@")
-    if name not in bundled_names(game):
-        error = unknown(f"{game.capitalize()} strategy", name, bundled_names(game))
-        raise InputError(f"{error} Name your own as FILE.py or FILE.py::Class.")
-    (cls,) = _defined_in(importlib.import_module(f"simkit.strategies.{game}.{name}"))
+    (name, _, wanted), homes = entry.lower().partition("@"), _homes(game)
+    if name not in homes:
+        error = unknown(f"{game.title} strategy", name, homes)
+        own = " or ".join(map(str, game.own_entries[:2])) or "FILE.py or FILE.py::Class"
+        raise InputError(game.withheld.get(name) or f"{error} Name your own as {own}.")
+    (cls,) = (
+        c for c in _defined_in(importlib.import_module(homes[name])) if bundled_name(c) == name
+    )
     number = int(wanted or version(cls))
     if not 1 <= number <= version(cls):
         raise InputError(
@@ -48,7 +66,8 @@ def bundled(game: str, entry: str) -> type[BaseStrategy]:
             "If a run names it, install a newer simkit."
         )
     if number < version(cls):
-        (cls,) = _defined_in(importlib.import_module(f"simkit.strategies.{game}._{name}_v{number}"))
+        folder = homes[name].rpartition(".")[0]
+        (cls,) = _defined_in(importlib.import_module(f"{folder}._{name}_v{number}"))
     return cls
 
 
@@ -58,19 +77,29 @@ def version(cls: type[BaseStrategy]) -> int:
 
 
 def bundled_name(cls: type[BaseStrategy]) -> str:
-    return re.sub(r"^_(\w+)_v(\d+)$", r"\1@\2", cls.__module__.rpartition(".")[2])
-
-
-def game_of(cls: type[BaseStrategy]) -> Game:
-    return next(g for g in map(games.get, games.NAMES) if issubclass(cls, g.strategy_type))
+    last = cls.__module__.rpartition(".")[2]
+    if retired := re.fullmatch(r"_(\w+)_v(\d+)", last):
+        return f"{retired[1]}@{retired[2]}"
+    return cls.__name__.lower() if cls.__module__.startswith(GAMES) else last
 
 
 def is_playable(cls: object) -> bool:
     """Whether this is a strategy class with a `choose` of its own."""
     if not (isinstance(cls, type) and issubclass(cls, BaseStrategy) and hasattr(cls, "choose")):
         return False
-    inherited = game_of(cls).strategy_type.choose  # type: ignore[attr-defined]
-    return cls.choose is not inherited and not inspect.isabstract(cls)
+    author = next(parent for parent in cls.__mro__ if "choose" in vars(parent))
+    return not (is_own(author.__module__) or inspect.isabstract(cls))
+
+
+def strategies_of(module: ModuleType | None) -> dict[str, type[BaseStrategy]]:
+    """The user's own that it defines or imports, by name."""
+    return {
+        name: cls
+        for name, cls in list(getattr(module, "__dict__", {}).items())
+        if is_playable(cls)
+        and name == cls.__name__
+        and not (name[0] == "_" or is_bundled(cls.__module__))
+    }
 
 
 def _defined_in(module: ModuleType) -> list[type[BaseStrategy]]:
@@ -86,7 +115,7 @@ class Files:
     """Runs each named file once, and afresh for each tournament, so that edits take effect."""
 
     def __init__(self) -> None:
-        self._run = functools.cache(_run)
+        self._run = functools.cache(run_file)
 
     def strategies(self, file: str, class_name: str | None) -> dict[str, type[BaseStrategy]]:
         module = self._run(Path(file).expanduser().resolve(), file)
@@ -104,23 +133,25 @@ class Files:
         return {names[cls]: cls for cls in defined}
 
 
-def _run(path: Path, as_typed: str) -> ModuleType:
+def run_file(path: Path, as_typed: str) -> ModuleType:
     try:
         source = path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read the strategy file {as_typed} ({error.strerror}).") from None
+        raise InputError(f"Cannot read the file {as_typed} ({error.strerror}).") from None
     module = ModuleType(f"simkit_user_{next(_serial)}")
     module.__file__ = str(path)
     linecache.clearcache()
     try:
         with _importing_beside(path, module):
             exec(compile(source, str(path), "exec"), vars(module))
-            for cls in filter(is_playable, list(vars(module).values())):
-                surroundings.pin_imports(cls)
+            for cls in list(vars(module).values()):
+                if is_playable(cls) or (isinstance(cls, type) and issubclass(cls, Declared)):
+                    surroundings.pin_imports(cls)
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
         where = f", line {frames[-1].lineno}" if frames else ""
-        raise InputError(f"{as_typed}{where}: {type(error).__name__}: {error}") from None
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        raise InputError(f"{as_typed}{where}: {kind}{error}") from None
     return module
 
 

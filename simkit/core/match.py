@@ -1,8 +1,9 @@
-"""Plays batches of games between entrants, and turns a strategy's fault into a clear error."""
+"""Plays batches of games between entrants, and turns a fault into a clear error."""
 
 import collections
 import functools
 import warnings
+from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from simkit.core.entrant import Entrant
-from simkit.core.game import Game
+from simkit.core.game import Arrays, Game, RulesFault
 from simkit.core.options import GameRules
 from simkit.core.player import Callback, Fault, Player
-from simkit.core.seat import FAULT, NO_TRACE, STOPPED, Batch, Seat, noisy_entry
+from simkit.core.seat import FAULT, FINISHED, NO_TRACE, STOPPED, Seat, noisy_entry
+from simkit.core.tracing import point_at
 from simkit.core.watchdog import watch
-from simkit.errors import SlowStrategyWarning, StrategyError
-from simkit.jit.kernel import Constant, compile_entry
-from simkit.jit.machine import PRINTS
+from simkit.errors import GameError, RunError, SlowStrategyWarning
+from simkit.jit.kernel import GaveUp, compile_entry
+from simkit.jit.machine import PRINTS, Failure
 from simkit.jit.struct import Ints
 
 DEFAULT_MOVE_TIMEOUT = 60.0
@@ -31,6 +33,8 @@ class Played(NamedTuple):
     results: NDArray[np.int32]
     """By figure, game and seat. Figure 0 is the score."""
     trace: Ints
+    given_up: list[Failure]
+    """Why the game's compiled rules left games to plain Python."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,9 @@ class Match:
     """Seconds that one move may take. With None, games run unwatched on the calling thread."""
     careless: Entrant | None = None
     """Who makes the random moves of entrants that have `noise`."""
+    plain_rules: bool = False
+    """Whether the game's own code runs in plain Python."""
+    most_turns: int = 1 << 62
 
     def play(
         self,
@@ -62,7 +69,10 @@ class Match:
             sitting = _Sitting(self, seed, first_game, tables, per_deal, detail, room)
             sitting.run()
             if sitting.batch.traced <= room:
-                return Played(sitting.results, sitting.trace[: sitting.batch.traced])
+                arrays = sitting.arrays
+                return Played(
+                    arrays.results, arrays.trace[: sitting.batch.traced], sitting.given_up
+                )
             room = sitting.batch.traced
 
     def play_through(self, player: Player, seed: int, number: int) -> None:
@@ -73,16 +83,16 @@ class Match:
         sitting.seat(0, player)
         sitting.run()
 
-    def note_help(self, player: Player, number: int) -> None:
+    def note_help(self, who: str, failure: Failure | None, number: int) -> None:
         """Warn once if plain Python has to finish so many games that the run is slowed."""
-        entrant, failure = player.entrant, player.failure
-        self._helped[entrant.label] += 1
-        is_often = self._helped[entrant.label] == _MANY and number < _MANY * _RARE
+        self._helped[who] += 1
+        is_often = self._helped[who] == _MANY and number < _MANY * _RARE
         if is_often and failure and failure.reason != PRINTS:
-            what = f"{entrant.label} often leaves a game to plain Python, which slows the run."
-            warnings.warn(
-                what + entrant.program.point_at(*failure), SlowStrategyWarning, stacklevel=2
+            what = f"{who} often leaves a game to plain Python, which slows the run."
+            why = (
+                point_at(failure.reason, *failure.where) if failure.where else f" {failure.reason}"
             )
+            warnings.warn(what + why, SlowStrategyWarning, stacklevel=2)
 
     @functools.cached_property
     def _helped(self) -> collections.Counter[str]:
@@ -120,35 +130,30 @@ class _Sitting:
         room: int,
     ) -> None:
         game, players = match.game, match.players
-        self.match, self.tables = match, np.ascontiguousarray(tables, np.int64)
-        self.state = game.new_state(match.rules, players)
-        self.batch = batch = Batch(np.zeros(Batch._size + _PADDING, np.int64))
+        self.match, self.state = match, game.new_state(match.rules, players)
+        self.batch = batch = game.batch_type(np.zeros(game.batch_type._size + _PADDING, np.int64))
         batch.seed, batch.first_game, batch.end = seed, first_game, len(tables)
-        batch.per_deal, batch.detail = per_deal, detail
-        self.results = np.empty((1 + len(game.figures), len(tables), players), np.int32)
-        self.trace = np.empty((room, game.trace_width), np.int64)
-        self._seats = np.zeros((players, match.roster.shape[1]), np.int64)
-        self._roster = match.roster.copy()
+        batch.per_deal, batch.detail, batch.most_turns = per_deal, detail, match.most_turns
+        self.arrays = Arrays(
+            match.roster.copy(),
+            np.ascontiguousarray(tables, np.int64),
+            np.zeros((players, match.roster.shape[1]), np.int64),
+            np.empty((1 + len(game.figures), len(tables), players), np.int32),
+            np.empty((room, game.trace_width), np.int64),
+        )
+        self.given_up: list[Failure] = []
         self._callbacks: dict[int, Callback] = {}
         for index, entrant in enumerate(match.entrants):
             self.seat(index, Player(entrant, game) if entrant.plain else None)
-        self._engine = game.engine.bind(
-            self.state,
-            batch,
-            self._roster,
-            self.tables,
-            self._seats,
-            self.results,
-            self.trace,
-            Constant(players),
-        )
+        self._engine = game.engine(self.state, batch, self.arrays, match.plain_rules)
+        self._plain_engine = game.survey and game.engine(self.state, batch, self.arrays, True)
 
     def seat(self, index: int, player: Player | None) -> None:
         """Have an entrant's moves made by a player in Python, or else by its machine code."""
-        match, seat = self.match, Seat(self._roster[index])
+        match, seat = self.match, Seat(self.arrays.roster[index])
         entrant, view_type = match.entrants[index], match.game.view_type
         if player:
-            self._callbacks[index] = Callback(player, self.state, self._seats)
+            self._callbacks[index] = Callback(player, self.state, self.arrays.seats)
             seat.entry = self._callbacks[index].address
         else:
             self._callbacks.pop(index, None)
@@ -158,43 +163,70 @@ class _Sitting:
             seat.entry = _noisy()
 
     def run(self) -> None:
-        """A game in which machine code finds no legal move is played again through a `Player`."""
-        batch, helped = self.batch, dict[int, Player]()
+        """A game in which machine code gives up is played again, with that part in plain Python."""
+        batch, match, total = self.batch, self.match, len(self.arrays.tables)
+        engine, helped = self._engine, dict[int, Player]()
         while True:
-            if self._go() == FAULT:
+            try:
+                status = self._go(engine)
+            except GaveUp as error:
+                if not self._plain_engine:
+                    raise
+                engine, status = self._plain_engine, None
+                self.given_up.append(error.failure)
+                match.note_help(match.game.title, error.failure, self._number)
+            if status == FAULT:
                 if callback := self._callbacks.get(culprit := self._culprit):
                     assert callback.raised
                     is_fault = isinstance(callback.raised, Fault)
                     raise self._blame(callback.raised) if is_fault else callback.raised
-                helped[culprit] = Player(self.match.entrants[culprit], self.match.game)
+                helped[culprit] = Player(match.entrants[culprit], match.game)
                 self.seat(culprit, helped[culprit])
+            if status != FINISHED:
                 batch.end, batch.traced = batch.game + 1, batch.traced_before
                 continue
             while helped:
                 index, player = helped.popitem()
                 self.seat(index, None)
-                self.match.note_help(player, batch.first_game + batch.game)
-            if batch.end == len(self.tables):
+                match.note_help(player.entrant.label, player.failure, self._number)
+            if batch.end == total:
                 return
-            batch.game, batch.end = batch.end, len(self.tables)
+            batch.game, batch.end, engine = batch.end, total, self._engine
 
-    def _go(self) -> int:
-        engine, timeout = self._engine, self.match.move_timeout
-        self.batch.stop = 0
+    def _go(self, engine: Callable[[], int]) -> int | None:
+        timeout, batch = self.match.move_timeout, self.batch
+        progress = functools.partial(self.match.game.progress, self.state, batch)
+        batch.stop = 0
         try:
-            status = engine() if timeout is None else watch(engine, self.batch, self.state, timeout)
+            status = engine() if timeout is None else watch(engine, batch, progress, timeout)
         except Fault as fault:
+            if batch.ruling:
+                raise self._blame_rules(f"it {fault.what}.\n{fault.detail}".rstrip()) from None
             raise self._blame(fault) from None
+        except RulesFault as fault:
+            raise self._blame_rules(str(fault)) from fault.__cause__
         if status == STOPPED:
             raise CancelledError
         return status
 
     @property
-    def _culprit(self) -> int:
-        return int(self.tables[self.batch.game, self.state.seat])
+    def _number(self) -> int:
+        return self.batch.first_game + self.batch.game
 
-    def _blame(self, fault: Any) -> StrategyError:
-        label, view_type = self.match.entrants[self._culprit].label, self.match.game.view_type
-        number = self.batch.first_game + self.batch.game
-        error: StrategyError = fault.error(label, number, view_type(self.state._raw))
+    @property
+    def _culprit(self) -> int:
+        return int(self.arrays.tables[self.batch.game, self.state.seat])
+
+    def _blame(self, fault: Any) -> RunError:
+        label, game = self.match.entrants[self._culprit].label, self.match.game
+        error: RunError = fault.error(label, self._number, game.shown(game.view_of(self.state)))
         return error
+
+    def _blame_rules(self, what: str) -> GameError:
+        return rules_error(self.match.game, self._number, what)
+
+
+def rules_error(game: Game, number: int, what: str) -> GameError:
+    error = GameError(f"The rules of {game.title} went wrong in game {number}: {what}")
+    error.game_id = number
+    return error

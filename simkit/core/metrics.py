@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 
+from simkit.core.seat import MAX_SEATS
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, named_columns
 from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Kernel
@@ -16,7 +17,7 @@ NOISE = 0.1
 _COLUMNS = (
     *("games", "seats", "rounds", "seat_rounds", "round_score", "round_score2", "score", "score2"),
     *("margin", "ties", "lead_changes", "long_games", "comebacks"),
-    *(f"seat_{seat}_wins" for seat in range(5)),
+    *(f"seat_{seat}_wins" for seat in range(MAX_SEATS)),
 )
 _GAMES, _SEATS, _ROUNDS, _SEAT_ROUNDS, _ROUND_SCORE, _ROUND_SCORE2, _SCORE, _SCORE2 = range(8)
 _MARGIN, _TIES, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_WINS = range(8, 14)
@@ -177,6 +178,6 @@ COMMON = (
             per(f"seat_{seat}_wins", "games"),
             family="seat",
         )
-        for seat in range(5)
+        for seat in range(MAX_SEATS)
     ),
 )

@@ -1,14 +1,19 @@
-"""Decides whether an entrant plays compiled or in plain Python, and says why."""
+"""Decides whether an entrant or a game plays compiled or in plain Python, and says why."""
 
 import json
 import os
 import warnings
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
 from simkit.core import audit
-from simkit.core.entrant import Entrant
-from simkit.core.match import Match
+from simkit.core.entrant import Entrant, unrepeatable
+from simkit.core.entries import resolve_one
+from simkit.core.game import Game
+from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
+from simkit.core.options import GameRules
 from simkit.core.player import is_copied
+from simkit.core.tracing import point_at
 from simkit.errors import SlowStrategyWarning
 from simkit.jit import cache
 from simkit.jit.machine import PRINTS, USE_MEMORY, CompileError
@@ -34,11 +39,68 @@ class Verdict:
             warnings.warn(self.message, category, stacklevel=4)
 
 
+def _is_switched_off() -> bool:
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
+
+
+def setting(
+    game: Game, rules: GameRules, players: int, timeout: float = DEFAULT_MOVE_TIMEOUT
+) -> Match:
+    """A match of random players, in the mode that the game needs. It warns if that is plain."""
+    match = Match(game, rules, players, (resolve_one(game, "random@1"),), timeout)
+    if game.survey and (what := unrepeatable(game.survey)):
+        warnings.warn(
+            f"{game.title} uses {what}, so a seed will not repeat its games. "
+            "Take all chance from `rng`.",
+            stacklevel=4,
+        )
+    (verdict := decide_rules(match)).warn()
+    return replace(match, plain_rules=verdict.plain)
+
+
+def decide_rules(match: Match, afresh: bool = False) -> Verdict:
+    """For the game's own code. The match's one entrant plays at random."""
+    game = match.game
+    if game.survey is None or _is_switched_off():
+        return Verdict(game.survey is not None)
+
+    def refusal(reason: str, where: tuple[str, int] | None) -> str:
+        reason = reason.replace(USE_MEMORY, "keep what changes in a simkit.field() or a pile")
+        place = point_at(reason, *where) if where else f"\n  {reason}"
+        return f"{game.title} cannot be compiled, {_SLOWER}{place}"
+
+    try:
+        code = game.code()
+    except CompileError as error:
+        return Verdict(True, refusal(error.reason, error.where))
+    if game.is_bundled and not afresh:
+        return Verdict(False)
+    outcome = _audited(match, code.key, afresh, audit.audit_rules)
+    if outcome.difference:
+        message = f"{game.title} cannot be compiled faithfully, {_SLOWER}\n{outcome.difference}"
+        return Verdict(True, message, outcome=outcome)
+    if failure := code.failure(outcome.failure):
+        return Verdict(True, "" if failure.reason == PRINTS else refusal(*failure))
+    return Verdict(False, outcome=outcome)
+
+
+def _audited(
+    match: Match, code_key: str | None, afresh: bool, run: Callable[[Match], audit.Outcome]
+) -> audit.Outcome:
+    given = match.entrants[0].row(), vars(match.rules), match.players
+    key = code_key and Survey(code_key, *given).digest
+    if stored := key and not afresh and cache.read(key):
+        return audit.Outcome(**json.loads(stored))
+    if (outcome := run(match)).is_finished and key:
+        cache.write(key, json.dumps(asdict(outcome)).encode())
+    return outcome
+
+
 def decide(match: Match, afresh: bool = False) -> Verdict:
     """For the match's one entrant. `afresh` audits it even if that is not due."""
     (entrant,), program = match.entrants, match.entrants[0].program
     name = type(entrant.strategy).__name__
-    if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
+    if _is_switched_off():
         return Verdict(True)
     if entrant.settled and entrant.plain:
         return Verdict(True, f"{name} plays in plain Python, as it has so far in this run.")
@@ -52,11 +114,7 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
         return Verdict(True, f"{name} cannot be compiled, {_SLOWER}{place}")
     if (entrant.bundled or entrant.settled) and not afresh:  # our tests audit the bundled ones
         return Verdict(False)
-    key = code.key and Survey(code.key, entrant.row(), match.rules.to_dict(), match.players).digest
-    if stored := key and not afresh and cache.read(key):
-        outcome = audit.Outcome(**json.loads(stored))
-    elif (outcome := audit.audit(match)).is_finished and key:
-        cache.write(key, json.dumps(asdict(outcome)).encode())
+    outcome = _audited(match, code.key, afresh, audit.audit)
     if outcome.difference:
         message = f"{name} cannot be compiled faithfully, {_SLOWER}\n{outcome.difference}"
         return Verdict(True, message, outcome=outcome)

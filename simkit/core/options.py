@@ -71,8 +71,7 @@ class Options:
             return value
         if value is None or isinstance(value, Mapping):
             return cls(**text.by_key(cls.__name__, value or {}))
-        wanted = f"{cls.__module__.split('.')[1]}.{cls.__name__}"
-        raise InputError(f"Expected a {wanted} or a dict, not {text.shown(value)}.")
+        raise InputError(f"Expected the game's {cls.__name__} or a dict, not {text.shown(value)}.")
 
     def _words(self) -> list[int]:
         """Traits as an engine reads them from a seat."""
@@ -123,8 +122,9 @@ class GameRules(Options):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """The options in a TOML file, with defaults for the rest."""
+        values = read_rules(path)
         try:
-            return cls._from(_read_toml(Path(path).expanduser()))
+            return cls._from(values)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
@@ -133,19 +133,30 @@ class GameRules(Options):
         return cls.load(value) if isinstance(value, (str, os.PathLike)) else super()._from(value)
 
     def _with_settings(self, settings: Iterable[str]) -> Self:
-        """Apply `KEY=VALUE` texts. A dotted key sets one entry of a table."""
-        values = self.to_dict()
-        for setting in settings:
-            key, equals, value = setting.partition("=")
-            if not equals:
-                raise InputError(f"Write a rule as KEY=VALUE, not {text.shown(setting)}.")
-            name, _, entry = text.key_name(key).partition(".")
-            parsed = text.parse_value(value)
-            if entry:
-                table = values[name] if isinstance(values.get(name), dict) else {}
-                parsed = table | {entry: parsed}
-            values[name] = parsed
-        return type(self)(**values)
+        return type(self)(**with_settings(self.to_dict(), settings))
+
+
+def read_rules(path: str | os.PathLike[str]) -> dict[str, Any]:
+    try:
+        return _read_toml(Path(path).expanduser())
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def with_settings(values: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
+    """Apply `KEY=VALUE` texts. A dotted key sets one entry of a table."""
+    changed = dict(values)
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"Write a rule as KEY=VALUE, not {text.shown(setting)}.")
+        name, _, entry = text.key_name(key).partition(".")
+        parsed = text.parse_value(value)
+        if entry:
+            table = changed[name] if isinstance(changed.get(name), dict) else {}
+            parsed = table | {entry: parsed}
+        changed[name] = parsed
+    return changed
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import ctypes
 import numbers
 import pickle
 import textwrap
-import traceback
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,12 @@ import numpy as np
 from simkit.core import shipping, surroundings, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
-from simkit.core.seat import BaseView, Seat, is_legal
+from simkit.core.seat import BaseView, Seat
 from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
+from simkit.core.tracing import users_traceback
 from simkit.errors import StrategyError
 from simkit.jit.machine import Failure
 from simkit.jit.primitives import ENTRY, RAISED, address, call
-from simkit.jit.reach import is_own
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
@@ -30,8 +29,8 @@ class Fault(Exception):
     def __init__(self, what: str, detail: str = "") -> None:
         self.what, self.detail = what, detail
 
-    def error(self, label: str, game_id: int, view: BaseView) -> StrategyError:
-        position = textwrap.indent(repr(view), "  ")
+    def error(self, label: str, game_id: int, shown: str) -> StrategyError:
+        position = textwrap.indent(shown, "  ")
         message = f"Strategy '{label}' in game {game_id} {self.what}.\n{position}\n{self.detail}"
         error = StrategyError(message.rstrip())
         error.strategy, error.game_id = label, game_id
@@ -73,7 +72,7 @@ class Player:
             before = row.copy()
             if not self.entrant.plain:
                 code = self.entrant.program.code(self._game.view_type)
-                if is_legal(view.legal, move := call(code.address, address(view), address(row))):
+                if view._allows_(move := call(code.address, address(view), address(row))):
                     return move
                 self.failure, row[:] = code.failure(move), before
             self._selves[view.seat] = self.self_from(before)
@@ -90,18 +89,14 @@ class Player:
         try:
             answer = surroundings.choose(strategy, view, Rng(row), self.entrant.stand_ins)
         except (Exception, SystemExit) as error:
-            inside = error.__traceback__
-            while inside and inside.tb_next and is_own(inside.tb_frame.f_globals.get("__name__")):
-                inside = inside.tb_next
-            lines = traceback.format_exception(type(error), error, inside)
-            raise Fault(f"raised {type(error).__name__}", "".join(lines)) from error
+            raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error
         return self._checked(view, answer)
 
     def _checked(self, view: BaseView, answer: Any) -> int:
         is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
-        if not (is_whole and 0 <= answer < 63):
+        if not (is_whole and 0 <= answer < self._game.move_count):
             raise Fault(f"returned {text.shown(answer)}, which is not a {self._game.move_noun}")
-        if not is_legal(view.legal, int(answer)):
+        if not view._allows_(int(answer)):
             raise Fault(f"played {self._game.objection(view, int(answer))}")
         return int(answer)
 
@@ -125,15 +120,16 @@ class Callback:
 
     def __init__(self, player: Player, state: BaseView, seats: Ints) -> None:
         self.raised: BaseException | None = None
-        self._player, self._view_type = player, player._game.view_type
-        self._public = state._raw[: self._view_type._size]
+        self._player, self._state = player, state
         self._rows = {address(row): row for row in seats}
         self._entry = ENTRY(self._choose)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
 
     def _choose(self, view_address: int, seat_address: int) -> int:
         try:
-            return self._player.move(self._view_type(self._public.copy()), self._rows[seat_address])
+            return self._player.move(
+                self._player._game.view_of(self._state), self._rows[seat_address]
+            )
         except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
             self.raised = error
             return RAISED

@@ -1,13 +1,12 @@
 """A strategy as machine code, and as the row of data that this code works on."""
 
 import functools
-import linecache
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from simkit.core import surroundings
+from simkit.core import surroundings, tracing
 from simkit.core.seat import HEADER, BaseView, Seat
 from simkit.core.strategy import BaseStrategy, members, parameter_values, traits
 from simkit.jit.kernel import Code, compile_entry
@@ -68,11 +67,9 @@ class Program:
         return self._codes[view_type, shaken]
 
     def point_at(self, reason: str, where: tuple[str, int] | None) -> str:
-        """Indented lines that give a reason with its place, and the code there."""
         code = getattr(members(self._strategy)["choose"], "__code__", None)
         file, line = where or ((code.co_filename, code.co_firstlineno) if code else ("?", 0))
-        source = linecache.getline(file, line).strip()
-        return f"\n  {file}, line {line}: {reason}" + (f"\n    {source}" if source else "")
+        return tracing.point_at(reason, file, line)
 
 
 def _entry(self_type: Any, view_type: type[BaseView]) -> Callable[[int, int], int]:

@@ -7,7 +7,9 @@ An engine knows a player only as a row of words, copied afresh for each seat of 
 and asks for a move with `entry(address of the view, address of the row)`.
 """
 
-from simkit.jit.primitives import address, at, call, overwrite
+from typing import Any
+
+from simkit.jit.primitives import address, at, call, members, overwrite
 from simkit.jit.rng import SEAT, Rng, stream
 from simkit.jit.struct import Ints, Struct, word, words
 
@@ -21,13 +23,31 @@ NO_TRACE, ROUNDS, MOVES = range(3)
 
 
 class BaseView(Struct, frozen=True):
-    """The start of each game's `View`. A game's full state extends its view with what is hidden."""
+    """The start of each game's view. A game's full state lies over the same words, and more."""
 
     seat: int = word(limits=range(MAX_SEATS))
     """The seat to move."""
+    players: int = word(limits=range(2, MAX_SEATS + 1))
+
+    def legal_moves(self) -> Any:
+        raise NotImplementedError
+
+    def _allows_(self, move: int) -> bool:
+        raise NotImplementedError
+
+
+class MaskView(BaseView, frozen=True):
+    """For games with few enough moves."""
+
     legal: int = word()
     """The legal moves as a mask: move `m` is legal if bit `m` is set."""
-    players: int = word(limits=range(2, MAX_SEATS + 1))
+
+    def legal_moves(self) -> list[int]:
+        """In rising order."""
+        return members(self.legal)
+
+    def _allows_(self, move: int) -> bool:
+        return is_legal(self.legal, move)
 
 
 class Seat(Struct):
@@ -68,13 +88,26 @@ class Batch(Struct):
     """Trace rows so far, including any that found no room."""
     traced_before: int = word()
     """The same, as the game in play began."""
+    turns: int = word()
+    most_turns: int = word()
+    """Moves so far in the game, and how many a turn-based one may have."""
+    ruling: int = word()
+    """1 while a game's own code runs, which is then to blame if nothing moves."""
     streams: Ints = words(3)
     """The engine's own random streams."""
 
 
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
     """Restart the engine's stream for `DEAL`, `WEATHER` or `TIMING`."""
-    batch.streams[purpose] = stream(batch.seed, purpose, index)
+    return restart_stream(batch, purpose, stream(batch.seed, purpose, index))
+
+
+def restart_stream(batch: Batch, purpose: int, start: int) -> Rng:
+    batch.streams[purpose] = start
+    return stream_of(batch, purpose)
+
+
+def stream_of(batch: Batch, purpose: int) -> Rng:
     return at(Rng, address(batch.streams) + 8 * purpose)
 
 

@@ -117,6 +117,8 @@ class _TakesTraits(abc.ABCMeta):
 class BaseStrategy(metaclass=_TakesTraits):
     """Each game's `Strategy` extends this."""
 
+    __game__: ClassVar[Any] = None
+    """The game that it is written for, as a name or a class. None is any turn-based one."""
     _parameters: ClassVar[dict[str, Parameter]] = {}
     _memory: ClassVar[dict[str, Memory]] = {}
     _trait_kinds: ClassVar[dict[str, type[Options]]] = {}

@@ -82,8 +82,8 @@ class Study:
     names: Mapping[str, str]
     """Variants in prose."""
     players: Sequence[int]
-    skills: Sequence[str]
-    """Bundled strategies, weakest first."""
+    skills: Sequence[Any]
+    """Entries, weakest first."""
     thorough_skills: Sequence[str]
     games: int
     """For each variant, player count and skill, at normal effort."""
@@ -96,6 +96,8 @@ class Study:
     """Other ways to read the rulebook, under which the headlines are measured again."""
     sweep: Sweep | None = None
     handicap: Handicap | None = None
+    states_fairness: bool = False
+    """Whether the findings say for each variant how fair the first move is."""
 
 
 def by_group(first_game: int, groups: int, **per_game: np.ndarray) -> dict[str, np.ndarray]:

@@ -57,6 +57,12 @@ def importing(strategy: Any) -> contextlib.AbstractContextManager[None]:
     return _in_place(imports) if (imports := _imports(strategy)) else contextlib.nullcontext()
 
 
+def around(state: Any, others: Sequence[StandIn]) -> contextlib.AbstractContextManager[None]:
+    """For a game's own code."""
+    changes = [*_imports(state), *others]
+    return _in_place(changes) if changes else contextlib.nullcontext()
+
+
 def choose(strategy: Any, view: Any, rng: Any, others: Sequence[StandIn]) -> Any:
     if not (changes := [*_imports(strategy), *others]):
         return strategy.choose(view, rng)

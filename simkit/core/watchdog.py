@@ -2,12 +2,15 @@
 
 import contextvars
 import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from simkit.core.player import Fault
-from simkit.core.seat import STOPPED, BaseView, Batch
+from simkit.core.seat import STOPPED, Batch
+from simkit.core.tracing import users_stack
 
 cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
 """A pool sets this in its threads; once the event is set, `watch` gives up."""
@@ -16,30 +19,41 @@ _STUCK = 1.0  # seconds without a move, after which an abandoned thread is taken
 _stuck: list[threading.Thread] = []
 
 
-def watch(engine: Callable[[], int], batch: Batch, state: BaseView, timeout: float) -> int:
-    """The engine's status. Raises `Fault` if the state stands still for `timeout` seconds."""
-    status: list[int] = []
-    thread = threading.Thread(target=lambda: status.append(engine()), daemon=True)
+def watch(
+    engine: Callable[[], int], batch: Batch, progress: Callable[[], object], timeout: float
+) -> int:
+    """The engine's status. Raises `Fault` if `progress` stands still for `timeout` seconds."""
+    outcome: Future[int] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(engine())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
     thread.start()
-    cancel, position, waited = cancelled.get(None), b"", 0.0
+    cancel, position, waited = cancelled.get(None), None, 0.0
     try:
         while waited <= timeout:
             began = time.monotonic()
             thread.join(0.05)
             if not thread.is_alive():
-                return status[0]
+                return outcome.result()
             if cancel and cancel.is_set():
                 return STOPPED
-            now = batch._raw.tobytes() + state._raw.tobytes()
+            now = progress()
             # A long gap means that this process was suspended, which is nobody's fault.
             waited = waited + min(time.monotonic() - began, 1.0) if now == position else 0.0
             position = now
+        frame = sys._current_frames().get(thread.ident or 0)
+        lines = users_stack(frame) if frame else ""
     finally:
         batch.stop = 1
         if waited > min(timeout, _STUCK) and thread.is_alive():
             _end(thread)
     advice = "It may be in an endless loop. If it is only slow, raise --move-timeout."
-    raise Fault(f"has not moved for {timeout:g} seconds", f"{advice}\n{left_spinning()}")
+    raise Fault(f"has not moved for {timeout:g} seconds", f"{lines}{advice}\n{left_spinning()}")
 
 
 def _end(thread: threading.Thread) -> None:
@@ -55,6 +69,6 @@ def left_spinning() -> str:
     """A note on threads that could not be ended; empty if there are none."""
     _stuck[:] = [thread for thread in _stuck if thread.is_alive()]
     return bool(_stuck) * (
-        "A strategy is still running and cannot be stopped, so it keeps a core busy until its "
+        "Compiled code is still running and cannot be stopped, so it keeps a core busy until its "
         "process ends. In a notebook, restart the kernel; on a cluster, the worker."
     )

@@ -8,7 +8,7 @@ from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.primitives import popcount
 from simkit.jit.struct import Ints
 
-WIN = 60
+WIN = 840
 """One win, in units that any number of tied seats can share."""
 
 

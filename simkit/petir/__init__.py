@@ -1,6 +1,7 @@
 """Petir: a trick-taking game in which lightning strikes the card closest to a moving disc."""
 
 from simkit.petir.deck import (
+    TRICKS,
     card_name,
     card_names,
     cards,
@@ -14,18 +15,20 @@ from simkit.petir.deck import (
 )
 from simkit.petir.encoding import observation
 from simkit.petir.forward import roll_out, sample, step
+from simkit.petir.house import Game
 from simkit.petir.judgment import judge, strike_order
-from simkit.petir.learning import env
 from simkit.petir.options import Rules
-from simkit.petir.state import CAT, DOG, OWN, TRICKS, State, View
+from simkit.petir.rules import State
 from simkit.petir.strategy import Strategy
-from simkit.petir.table import Table
+from simkit.petir.table import Table, env
+from simkit.petir.view import CAT, DOG, OWN, View
 
 __all__ = [
     "CAT",
     "DOG",
     "OWN",
     "TRICKS",
+    "Game",
     "Rules",
     "State",
     "Strategy",

@@ -18,6 +18,8 @@ LETTERS = "RBYPG"
 LIGHTNING = (4, 3, 2, 1, 1, 2, 3, 4)
 """The lightning icons on the numbers 1 to 8."""
 
+TRICKS = 10
+
 _ONES = 0x0101010101
 
 

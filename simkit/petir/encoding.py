@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from simkit.petir.state import View
+from simkit.petir.options import MAX_POINTS, MAX_ROUNDS
+from simkit.petir.view import View
+from simkit.turns import encoding
 
 SIZE = 40 * 21 + 8 + 10 + 4 + 24 + 16 + 4 + 2
 
@@ -35,3 +37,16 @@ def observation(view: View) -> np.ndarray:
         numbers[902 + place] = view.scores[(view.seat + place) % view.players]
     numbers[906], numbers[907] = view.rounds - 1 - view.round, view.players
     return numbers
+
+
+class Observer:
+    """`observation`, followed by what a house rule's own fields and piles give."""
+
+    largest = 40.0 * MAX_POINTS * MAX_ROUNDS
+
+    def __init__(self, declared: encoding.Observer | None) -> None:
+        self._declared, self.size = declared, SIZE + (declared.size if declared else 0)
+
+    def __call__(self, view: View) -> np.ndarray:
+        numbers = observation(view)
+        return np.concatenate([numbers, self._declared(view)]) if self._declared else numbers

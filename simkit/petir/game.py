@@ -1,33 +1,31 @@
-"""Petir behind the `Game` interface."""
+"""Petir and its house rules behind the `Game` interface: what differs from any turn-based game."""
 
-from collections.abc import Mapping, Sequence
+import functools
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from simkit.core.entrant import Entrant
-from simkit.core.game import Game, Hosted
 from simkit.core.study import Study
-from simkit.jit.kernel import Kernel
+from simkit.errors import InputError
+from simkit.jit.kernel import Constant
 from simkit.jit.struct import Ints
-from simkit.petir import engine, rules, transcript
-from simkit.petir.deck import card_name
+from simkit.petir import house, rules, storyboard, study, transcript
+from simkit.petir.deck import card_name, parse_card
+from simkit.petir.encoding import Observer
 from simkit.petir.options import Rules
-from simkit.petir.state import State, View
-from simkit.petir.strategy import Strategy
+from simkit.petir.terminal import Screen
+from simkit.petir.view import View
+from simkit.turns import picture
+from simkit.turns.described import round_ends
+from simkit.turns.game import TurnGame
+from simkit.turns.layout import Layout
+from simkit.turns.table import Table
 
 
-class Petir(Game):
-    name = "petir"
-    rules_version = 1
-    player_counts = rules.PLAYER_COUNTS
-    default_players = 4
-    default_games = 1_000_000
+class Petir(TurnGame):
     move_noun = "card"
-    rules_type = Rules
-    strategy_type = Strategy
-    view_type = View
+    base_rules = Rules
+    screen_type = Screen
     templates = Path(__file__).with_name("templates")
     readings = ("Strategies remember every card that they have seen, face-down ones included.",)
     variants = (
@@ -37,45 +35,90 @@ class Petir(Game):
         {"scoring": {"face_up": [0] * 8, "face_down": [5, -3, 0, 0, 1, 9, -9, 2]}, "start": 1},
         {"layout": "OOOOOOOO", "rounds": 6},
     )
-    engine = Kernel(engine.play_games, "the Petir engine")
-    trace_width = State._size
 
-    def new_state(self, options: Rules, players: int) -> State:
-        return rules.new_state(options, players)
+    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
+        super().__init__(name, definition, layout)
+        if layout and (layout.moves != house.Game.moves or not {*layout.seats} <= {3, 4}):
+            raise InputError(f"{name} extends Petir, so it has Petir's cards, and 3 or 4 players.")
+        if self.is_bundled:
+            self.figures, self.player_counts = (), (3, 4)
+
+    @property
+    def shelves(self) -> Sequence[str]:
+        return ["simkit.strategies.petir"]
+
+    def describe(self) -> dict[str, Any]:
+        return {"game": self.name} if self.is_bundled else super().describe()
+
+    def default_games(self, is_slow: bool) -> int:
+        return 600 if is_slow and not self.is_bundled else 1_000_000
+
+    def default_field(self) -> Sequence[Any] | None:
+        bundled = [name for name in ("random", "search") if name in self._defaults()]
+        return None if self.is_bundled else [*self.own_entries, *bundled]
+
+    def new_state(self, options: Any, players: int) -> Any:
+        rules.set_up(state := super().new_state(options, players), options)
+        return state
+
+    def _seat_count(self, players: int) -> int:
+        return Constant(players) if self.is_bundled else players
+
+    def view_of(self, state: Any, seat: int | None = None) -> Any:
+        view = super().view_of(state, seat)
+        view._raw[View._size : house.Game._fields["_leaders"].offset] = 0  # the hands
+        return view
+
+    def _clear_turn(self, view: Any, state: Any) -> None:
+        View._fields["hand"].store(view._raw, state.hand_of(view.seat))
+        View._fields["legal"].store(view._raw, 0)
+
+    def pictured(self, state: Any, viewer: int | None = None) -> str:
+        seen = state if viewer in (None, state.seat) else self.view_of(state, viewer)
+        return "\n".join([View.__repr__(seen), *picture.lines(self.layout, state, viewer, False)])
+
+    text = pictured
+
+    def shown(self, view: Any) -> str:
+        return self.pictured(view, view.seat)
 
     def move_name(self, move: int) -> str:
         return card_name(move)
 
+    def parse_move(self, written: str, legal: Sequence[int]) -> int:
+        return parse_card(written)
+
     def objection(self, view: View, move: int) -> str:
         return rules.objection(view, move)
 
-    def round_scores(self, trace: Ints, players: int) -> Ints:
-        first = State._fields["round_scores"].offset
-        columns = [State._fields["_game"].offset, *range(first, first + players)]
-        return np.ascontiguousarray(trace[:, columns])
-
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
-        return [transcript.write_round(State(row)) for row in trace]
+        return [transcript.write_round(row, not self.is_bundled) for row in round_ends(trace)]
+
+    def illustrate(self, record: dict[str, Any], deal: int) -> None:
+        record |= {} if self.is_bundled else {"deal": deal}
+
+    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
+        """Only a house rule's own code knows all of its state, so that is played from the seed."""
+        table = None if self.is_bundled else self._table(record)
+        for state, card, _ in transcript.moves(record):
+            view = table.view() if table else self.view_of(state)
+            yield view, card, {"round": view.round, "trick": view.trick}
+            if table:
+                table.play(card)
 
     def narrate(self, record: Mapping[str, Any]) -> str:
         return transcript.narrate(record)
 
     def storyboard(self, record: Mapping[str, Any]) -> Any:
-        from simkit.petir.storyboard import storyboard
+        return storyboard.storyboard(record)
 
-        return storyboard(record)
+    @functools.cached_property
+    def _study(self) -> Study:
+        return study.of(self.definition["metrics"])
 
-    def study(self) -> Study:
-        from simkit.petir.study import STUDY
+    def encoder(self, table: Table) -> Observer:
+        return Observer(super().encoder(table) if self.layout.places else None)
 
-        return STUDY
 
-    def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
-        from simkit.petir.review import review
-
-        return review(record, samples)
-
-    def host(self, options: Rules, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
-        from simkit.petir.terminal import host
-
-        return host(options, seed, opponents)
+def bundled() -> TurnGame:
+    return Petir.of(house.Game, None, {})

@@ -1,5 +1,6 @@
 """Whom the lightning strikes."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -26,13 +27,17 @@ def strike_order(number: int, disc: int) -> int:
 _ORDERS = np.array([sum(strike_order(n + 1, d + 1) << 8 * n for n in range(8)) for d in range(8)])
 
 
-def strike_key(card: int, disc: int, position: int) -> int:
-    """The lowest key in a trick is struck. Among equal numbers that is the later card.
+def card_order(card: int, disc: int) -> int:
+    """The `strike_order` of a card's number."""
+    return int(_ORDERS[(disc - 1) & 7] >> 8 * (card & 7) & 15)
 
-    | strike order | 3 - position (2 bits) | card (6 bits) |
+
+def strike_key(order: int, card: int, position: int) -> int:
+    """The lowest key in a trick is struck. At equal order that is the later card.
+
+    | order | 3 - position (2 bits) | card (6 bits) |
     """
-    order = _ORDERS[(disc - 1) & 7] >> 8 * (card & 7) & 15
-    return int(order << 8 | (3 - position) << 6 | card)
+    return operator.index(order) << 8 | (3 - position) << 6 | card
 
 
 def key_position(key: int) -> int:

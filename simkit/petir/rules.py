@@ -3,22 +3,63 @@
 `players` is passed beside the state so that the engine can compile it in as a constant.
 """
 
+import operator
 from collections.abc import Mapping
 
-from simkit.jit.primitives import select
+from simkit.core.seat import is_legal
+from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng, draw, shuffle
-from simkit.petir.deck import COLOURS, card_name, colour, colour_mask
+from simkit.jit.struct import Ints, words
+from simkit.petir.deck import COLOURS, TRICKS, card_name, colour, colour_mask
 from simkit.petir.judgment import key_position, strike_key
 from simkit.petir.options import ICON_LETTERS, PRESETS, Rules
-from simkit.petir.state import CAT, OWN, TRICKS, State, View
+from simkit.petir.view import CAT, OWN, View
+from simkit.turns.mistakes import Mistake
 
-PLAYER_COUNTS = (3, 4)
+
+class State(View):
+    """A round with every hand known. It also serves as the view of the seat to move."""
+
+    _dealt: Ints = words(4)
+    _leaders: Ints = words(TRICKS)
+    _discs: Ints = words(TRICKS)
+    _stakes: Ints = words(TRICKS)
+
+    @property
+    def over(self) -> bool:
+        """Whether the round's last trick has been played."""
+        return self.trick == TRICKS
+
+    def hand_of(self, seat: int) -> int:
+        if not 0 <= seat < self.players:
+            raise IndexError("there is no such seat")
+        return self._dealt[seat] & ~self.played[seat]
+
+    def step(self, move: int, rng: Rng) -> None:
+        """Play a legal card."""
+        self._step_(move)
+
+    def _step_(self, card: int) -> None:
+        if not is_legal(self.legal, card):
+            raise ValueError("step needs one of the cards in state.legal")
+        advance(self, card)
+
+    def copy(self) -> "State":
+        twin = new(type(self))
+        overwrite(twin, self)
+        return twin
+
+    def restore(self, saved: "State") -> None:
+        """Become a copy of `saved`. In a loop this is faster than `saved.copy()`."""
+        overwrite(self, saved)
 
 
-def new_state(rules: Rules, players: int) -> State:
-    """A table set up for these rules, before the first deal."""
-    state = State()
-    state.players, state._start = players, rules.start
+View._sampled_ = State
+
+
+def set_up(state: State, rules: Rules) -> None:
+    """A table for these rules and its players, before the first deal."""
+    players, state._start = state.players, rules.start
     state.rounds = players if rules.rounds == "players" else rules.rounds
     state.deck = (1 << 8 * (players + 1)) - 1  # three players leave out green
     for index, name in enumerate(COLOURS[: players + 1]):
@@ -29,7 +70,7 @@ def new_state(rules: Rules, players: int) -> State:
     state.layout[:] = [ICON_LETTERS.index(letter) for letter in rules.layout]
     state._bag[:] = sorted(ICON_LETTERS.index(letter) for letter in rules.bag)
     state._shuffled = rules.side == "B"
-    return state
+    state.disc = rules.start
 
 
 def draw_weather(state: State, rng: Rng) -> None:
@@ -51,10 +92,9 @@ def deal(state: State, rng: Rng, players: int) -> None:
     state.extra = 0 if players == 4 else rest
 
 
-def begin_round(state: State, number: int, players: int) -> None:
-    """Clear the table for dealt hands. Cards left over start on the piles."""
-    state.round, state.leader, state._led = number, number % players, 0
-    state.trick, state.disc, state._piles = 0, state._start, state.extra
+def clear_table(state: State, players: int) -> None:
+    """For dealt hands. The first lead moves on each round. Cards left over start on the piles."""
+    state.leader, state._led, state.trick, state._piles = state.round % players, 0, 0, state.extra
     for seat in range(players):
         state.round_scores[seat] = state.played[seat] = state.voids[seat] = 0
         state.taken_up[seat] = state.taken_down[seat] = 0
@@ -62,6 +102,14 @@ def begin_round(state: State, number: int, players: int) -> None:
         state._history[index] = 0
     for index in range(TRICKS):
         state._struck[index] = 0
+    state.position = 0
+    state.disc = _disc_in(state, 0)
+
+
+def _disc_in(state: State, trick: int) -> int:
+    if not 1 <= (disc := operator.index(state.disc_at(trick))) <= 8:
+        raise Mistake("disc_at({}) gives {}, but the disc's positions are 1 to 8", trick, disc)
+    return disc
 
 
 def seat_after(seat: int, steps: int, players: int) -> int:
@@ -71,12 +119,15 @@ def seat_after(seat: int, steps: int, players: int) -> int:
 
 
 def begin_turn(state: State, position: int, players: int) -> None:
-    """Follow the led colour if you can; otherwise, and when leading, play any card."""
     seat = seat_after(state.leader, position, players)
     hand = state._dealt[seat] ^ state.played[seat]
-    following = hand & state._led if position else 0
     state.seat, state.position, state.hand = seat, position, hand
-    state.legal = select(following != 0, following, hand)
+    state.legal = playable(hand, state._led if position else 0)
+
+
+def playable(hand: int, led: int) -> int:
+    """Follow the led colour if you can; otherwise, and when leading, play any card."""
+    return select(hand & led != 0, hand & led, hand)
 
 
 def lay(state: State, card: int, position: int, players: int) -> None:
@@ -86,33 +137,42 @@ def lay(state: State, card: int, position: int, players: int) -> None:
     state.played[seat] |= bit
     if position == 0:
         state._led = colour_mask(colour(card))
-    else:
+    elif state._follows_colour_:
         state.voids[seat] |= select(bit & state._led == 0, state._led, 0)
 
 
 def end_trick(state: State, players: int) -> None:
     """Lightning strikes, the struck player receives, and only then the trick joins the piles."""
-    trick, disc, icon = state.trick & 15, state.disc, state.icon
-    nearest, table = 1 << 14, 0
+    trick, icon = state.trick & 15, state.icon
+    nearest, table = 1 << 62, 0
     for position in range(players):
         card = state._history[trick * players + position]
-        nearest = min(nearest, strike_key(card, disc, position))
+        nearest = min(nearest, strike_key(state.strike_order(card, position), card, position))
         table |= 1 << card
     seat, card = seat_after(state.leader, key_position(nearest), players), nearest & 63
+    state.seat = seat  # it is "you" in `stake`
+    points, leader = operator.index(state.stake(card)), operator.index(state.next_leader(seat))
+    if not 0 <= leader < players:
+        raise Mistake("next_leader gives {}, but the seats are 0 to {}", leader, players - 1)
 
     if icon == OWN:
-        received, points = 1 << card, state.face_up[card & 7]
+        received = 1 << card
         state.taken_up[seat] |= received
     else:
         received = state._piles & (~state.dogs if icon == CAT else state.dogs)
-        points = state.points(received)
         state.taken_down[seat] |= received
     state.round_scores[seat] += points
     state.scores[seat] += points
     state._piles = (state._piles | table) ^ received
 
-    state.trick, state.disc, state.leader = trick + 1, (disc & 7) + 1, seat
-    state._struck[trick] = seat
+    state._struck[trick], state._stakes[trick] = seat, points
+    state._leaders[trick], state._discs[trick] = state.leader, state.disc
+    state.trick, state.leader, state.position = trick + 1, leader, 0
+    state.disc = _disc_in(state, trick + 1) if trick + 1 < TRICKS else (state.disc & 7) + 1
+    if state._is_rescored_ and state.over:
+        for seat, score in enumerate([state.round_score(seat) for seat in range(players)]):
+            state.scores[seat] += operator.index(score) - state.round_scores[seat]
+            state.round_scores[seat] = score
 
 
 def advance(state: State, card: int) -> None:
@@ -131,5 +191,7 @@ def objection(view: View, move: int) -> str:
         return f"{move}, which is not a card"
     if not view.hand >> move & 1:
         return f"{card_name(move)}, which is not in the hand"
+    if not view._follows_colour_:
+        return f"{card_name(move)}, which this game's rules do not allow now"
     led = COLOURS[colour(view._trick_card(0))]
     return f"{card_name(move)}, but {led} was led and the hand can follow it"

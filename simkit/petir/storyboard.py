@@ -5,7 +5,7 @@ from typing import Any
 
 from simkit.petir import transcript
 from simkit.petir.deck import card_name, card_names
-from simkit.petir.state import State
+from simkit.petir.rules import State
 
 
 def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str, Any]:
@@ -26,7 +26,7 @@ def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str
 
 
 def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
-    seats, mistakes = record["seats"], transcript.mistakes(record)
+    seats, mistakes = record["seats"], transcript.mistakes(record, "round", "trick", "seat")
     frames: list[dict[str, Any]] = []
     trick: list[tuple[int, str]] = []
     dogs = 0
@@ -41,7 +41,7 @@ def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
         mistake = mistakes.get((before.round, before.trick, before.seat))
         frames.append(frame | {"mistake": mistake, "mover": before.seat})
         if after.position == 0:
-            seat, reason, received = transcript.trick_outcome(before, card)
+            seat, reason, received = transcript.trick_outcome(before, after)
             caption = (
                 f"Lightning strikes {seats[seat]} (seat {seat}): {reason}. It gets {received}."
             )

@@ -1,11 +1,11 @@
 """The class that Petir strategies extend."""
 
-from simkit.core.strategy import BaseStrategy
 from simkit.jit.rng import Rng
-from simkit.petir.state import View
+from simkit.petir.view import View
+from simkit.turns import base
 
 
-class Strategy(BaseStrategy):
+class Strategy(base.Strategy):
     """Subclass this and write `choose`. Annotated fields are parameters."""
 
     def choose(self, view: View, rng: Rng) -> int:

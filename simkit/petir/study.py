@@ -2,6 +2,8 @@
 
 import functools
 import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,76 +21,48 @@ from simkit.core.study import (
     Sweep,
     named_columns,
 )
-from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
-from simkit.petir import rules
-from simkit.petir.deck import count, number_mask
+from simkit.petir.deck import TRICKS, count, number_mask
 from simkit.petir.options import PRESETS, Rules
-from simkit.petir.state import TRICKS, State
+from simkit.petir.rules import State
+from simkit.turns import study
+from simkit.turns.engine import Entry
 
 _COLUMNS = (
-    "moves",
-    "forced",
-    *(f"place_{place}_wins" for place in range(4)),
     *(f"{name}_{n}" for name in ("held", "held2", "held_score") for n in range(1, 9)),
     *(f"{name}_{trick}" for name in ("trick", "trick_score") for trick in range(TRICKS)),
 )
-_MOVES, _FORCED, _PLACE_WINS, _HELD, _HELD2, _HELD_SCORE = 0, 1, 2, 6, 14, 22
-_TRICK, _TRICK_SCORE = 30, 40
+_HELD, _HELD2, _HELD_SCORE, _TRICK, _TRICK_SCORE = 0, 8, 16, 24, 34
 
 
-def _add_hands(ended: State, row: np.ndarray) -> None:
-    players, scores = ended.players, ended.round_scores
-    top = winners(scores, players)
-    for place in range(players):
-        seat = (ended.round + place) % players
-        row[_PLACE_WINS + place] += share(top, seat) / WIN
-        for index in range(8):
-            held = count(ended._dealt[seat] & number_mask(index + 1))
-            row[_HELD + index] += held
-            row[_HELD2 + index] += held * held
-            row[_HELD_SCORE + index] += held * scores[seat]
-
-
-def _add_moves(ended: State, state: State, row: np.ndarray) -> None:
-    """Play the round again, to see what was legal and who got what when."""
-    players = ended.players
-    state.restore(ended)
-    rules.begin_round(state, ended.round, players)
-    rules.begin_turn(state, 0, players)
-    for trick in range(TRICKS):
-        seat = ended._struck[trick]
-        before = state.round_scores[seat]
-        for position in range(players):
-            row[_FORCED] += count(state.legal) == 1
-            rules.advance(state, ended._history[trick * players + position])
-        points = state.round_scores[seat] - before
-        row[_MOVES] += players
-        row[_TRICK + trick] += points
-        row[_TRICK_SCORE + trick] += points * ended.round_scores[seat]
-
-
-def _add_rounds(first_game: int, trace: Ints, scratch: State, sums: np.ndarray) -> int:
+def _add_rounds(first_game: int, trace: Ints, sums: np.ndarray) -> int:
     for index in range(len(trace)):
-        ended = at(State, address(trace[index]))
-        row = sums[(first_game + ended._game) % len(sums)]
-        _add_hands(ended, row)
-        _add_moves(ended, scratch, row)
+        entry = at(Entry, address(trace[index]))
+        ended = at(State, address(entry) + 8 * Entry._size)
+        row = sums[(first_game + entry.game) % len(sums)]
+        for seat in range(ended.players):
+            for place in range(8):
+                held = count(ended._dealt[seat] & number_mask(place + 1))
+                row[_HELD + place] += held
+                row[_HELD2 + place] += held * held
+                row[_HELD_SCORE + place] += held * entry.scores[seat]
+        for trick in range(TRICKS):
+            row[_TRICK + trick] += ended._stakes[trick]
+            row[_TRICK_SCORE + trick] += ended._stakes[trick] * entry.scores[ended._struck[trick]]
     return 0
 
 
 _ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics")
 
 
-def _measure(trace: Ints, results: np.ndarray, first_game: int, groups: int) -> Sums:
+def _measure(
+    own: Sequence[str], trace: Ints, results: np.ndarray, first_game: int, groups: int
+) -> Sums:
     sums = np.zeros((groups, len(_COLUMNS)))
-    _ADD_ROUNDS(first_game, trace, State(), sums)
-    found = named_columns(_COLUMNS, sums)
-    if results.shape[2] == 3:
-        del found["place_3_wins"]
-    return found
+    _ADD_ROUNDS(first_game, trace, sums)
+    return named_columns(_COLUMNS, sums) | study.measure(own, trace, results, first_game, groups)
 
 
 def _worth(number: int, sums: Sums) -> np.ndarray:
@@ -112,7 +86,7 @@ _METRICS = (
         "How far above a fair share of single rounds the player who leads the first trick wins. "
         "Below zero, leading is a handicap.",
         EDGE,
-        lambda sums: sums["place_0_wins"] / sums["rounds"] - sums["rounds"] / sums["seat_rounds"],
+        study.leader_edge,
     ),
     Metric(
         "seat_gap",
@@ -121,13 +95,7 @@ _METRICS = (
         EDGE,
         gap_of=_PLACES,
     ),
-    Metric(
-        "forced_moves",
-        "the share of forced moves",
-        "The share of moves at which just one card is legal.",
-        SHARE,
-        per("forced", "moves"),
-    ),
+    study.FORCED_MOVES,
     *(
         Metric(
             name,
@@ -156,7 +124,7 @@ _METRICS = (
             f"trick_{trick}_share",
             f"the weight of trick {trick}",
             "The share of the variance of round scores that comes from the points handed out in a "
-            "trick. The ten add up to 100%.",
+            "trick. The ten add up to 100%, unless a house rule scores the round anew.",
             SHARE,
             functools.partial(_trick_share, trick),
             family="trick",
@@ -198,7 +166,7 @@ def _draw_weather(ax: Any, layout: str, options: Rules, x: float, y: float) -> N
         )
 
 
-STUDY = Study(
+_STUDY = Study(
     title="side A against side B",
     variants={"side=A": {"side": "A"}, "side=B": {"side": "B"}},
     names={"side=A": "side A", "side=B": "side B"},
@@ -208,7 +176,7 @@ STUDY = Study(
     games=50_000,
     metrics=_METRICS,
     headlines=("leader_edge", "skill_edge", "round_score_sd"),
-    measure=_measure,
+    measure=functools.partial(_measure, ()),
     readings={
         **{f"scoring={preset}": {"scoring": preset} for preset in PRESETS},
         "dogs=[1,2,3,4]": {"dogs": [1, 2, 3, 4]},
@@ -233,3 +201,9 @@ STUDY = Study(
         draw=_draw_weather,
     ),
 )
+
+
+def of(meanings: Mapping[str, str]) -> Study:
+    """With a house rule's own metrics."""
+    metrics = (*_METRICS, *study.declared(meanings))
+    return replace(_STUDY, metrics=metrics, measure=functools.partial(_measure, list(meanings)))

@@ -1,30 +1,69 @@
 """A game written down: from the engine's trace, back into positions, and as text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from simkit.jit.struct import Ints
 from simkit.petir import rules
 from simkit.petir.deck import card_name, card_names, number, parse_card
-from simkit.petir.forward import step
-from simkit.petir.judgment import key_position, strike_key
 from simkit.petir.options import ICON_LETTERS, Rules
-from simkit.petir.state import ICON_WORDS, OWN, State, View
+from simkit.petir.rules import State
+from simkit.petir.view import ICON_WORDS, OWN, View
+from simkit.turns.engine import Entry
+from simkit.turns.transcript import mistakes, review_lines
 
 
-def write_round(state: State) -> dict[str, Any]:
-    """The record of a round's finished tricks."""
-    tricks = state.history[: state.trick * state.players].reshape(-1, state.players)
+def write_round(row: Ints, is_house: bool) -> dict[str, Any]:
+    """The record of a round's finished tricks. Under house rules it has all that they decided."""
+    state = State(row[Entry._size :])
+    played = state.history[: state.trick * state.players].reshape(-1, state.players)
+    tricks: list[dict[str, Any]] = [
+        {"cards": [card_name(card) for card in cards], "struck": int(struck)}
+        for cards, struck in zip(played, state.struck, strict=True)
+    ]
+    for index, trick in enumerate(tricks * is_house):
+        trick |= {"leader": state._leaders[index], "disc": state._discs[index]}
+        trick["points"] = state._stakes[index]
     return {
         "layout": "".join(ICON_LETTERS[icon] for icon in state.layout),
         "hands": [card_names(hand) for hand in state._dealt[: state.players]],
         "extra": card_names(state.extra),
-        "leader": state.round % state.players,
-        "tricks": [
-            {"cards": [card_name(card) for card in cards], "struck": int(struck)}
-            for cards, struck in zip(tricks, state.struck, strict=True)
-        ],
-        "scores": state.round_scores.tolist(),
+        "leader": state._leaders[0] if tricks else state.leader,
+        "tricks": tricks,
+        "scores": Entry(row).scores[: state.players].tolist(),
     }
+
+
+def _as_recorded(rounds: Sequence[Mapping[str, Any]]) -> type[State]:
+    """Stands in for a house rule's code, which a transcript does not have."""
+
+    class Recorded(State):
+        _follows_colour_, _is_rescored_ = False, True
+
+        def _noted(self, trick: int, key: str) -> int:
+            tricks = rounds[self.round]["tricks"]
+            return int(tricks[trick][key]) if trick < len(tricks) else 1
+
+        def disc_at(self, trick: int) -> int:
+            return self._noted(trick, "disc")
+
+        def strike_order(self, card: int, position: int) -> int:
+            return (self.leader + position) % self.players != self._noted(self.trick, "struck")
+
+        def stake(self, card: int) -> int:
+            return self._noted(self.trick, "points")
+
+        def next_leader(self, struck: int) -> int:
+            return self._noted(self.trick + 1, "leader")
+
+        def round_score(self, seat: int) -> int:
+            return int(rounds[self.round]["scores"][seat])
+
+        def _step_(self, card: int) -> None:
+            self.legal = self.hand
+            super()._step_(card)
+
+    return Recorded
 
 
 def _mask(names: list[str]) -> int:
@@ -33,17 +72,22 @@ def _mask(names: list[str]) -> int:
 
 def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
     """Each move of a game: the state before it, the card, and the state after it."""
-    players = len(transcript["seats"])
-    state = rules.new_state(Rules(**transcript["rules"]), players)
+    is_house, given = "definition" in transcript, transcript["rules"]
+    state = _as_recorded(transcript["rounds"])() if is_house else State()
+    players = state.players = len(transcript["seats"])
+    rules.set_up(
+        state, Rules(**{k: v for k, v in given.items() if k in Rules._options or not is_house})
+    )
     for index, record in enumerate(transcript["rounds"]):
         state.layout[:] = [ICON_LETTERS.index(letter) for letter in record["layout"]]
         state._dealt[:players] = [_mask(hand) for hand in record["hands"]]
-        state.extra = _mask(record["extra"])
-        rules.begin_round(state, index, players)
+        state.round, state.extra = index, _mask(record["extra"])
+        rules.clear_table(state, players)
+        state.leader = record["leader"] if is_house else state.leader
         rules.begin_turn(state, 0, players)
         for card in (parse_card(name) for trick in record["tricks"] for name in trick["cards"]):
             before = state.copy()
-            step(state, card)
+            state._step_(card)
             yield before, card, state.copy()
 
 
@@ -59,38 +103,27 @@ def strike_reason(cards: list[int], position: int, disc: int) -> str:
     return reason
 
 
-def trick_outcome(before: View, last: int) -> tuple[int, str, str]:
-    """When `last` completes a trick: the seat that is struck, why, and what it receives."""
-    cards = [*before.history[before.trick * before.players :].tolist(), last]
-    position = key_position(min(strike_key(c, before.disc, p) for p, c in enumerate(cards)))
-    seat = rules.seat_after(before.leader, position, before.players)
+def trick_outcome(before: View, after: State) -> tuple[int, str, str]:
+    """From either side of a trick's last card: who is struck, why, and what they receive."""
+    cards = after.history[before.trick * before.players :].tolist()
+    seat = after.struck[before.trick]
+    position = (seat - before.leader) % before.players
     if before.icon == OWN:
         received = f"{card_name(cards[position])} face up"
     elif pile := before.pile(before.icon):
         received = f"the {ICON_WORDS[before.icon]} ({' '.join(card_names(pile))})"
     else:
         received = f"nothing, as there are no {ICON_WORDS[before.icon]}"
-    points = before.stake(cards[position])
-    return seat, strike_reason(cards, position, before.disc), f"{received}: {points:+d}"
-
-
-def mistakes(transcript: Mapping[str, Any]) -> dict[tuple[int, int, int], str]:
-    """A reviewed game's mistakes in words, by round, trick and seat."""
-    return {
-        (move["round"], move["trick"], move["seat"]): (
-            f"{move['best']} was better than {move['played']}: "
-            f"about {100 * move['cost']:.1f} points of win chance "
-            f"(95% interval {100 * move['ci_low']:.1f} to {100 * move['ci_high']:.1f})"
-        )
-        for move in transcript.get("review", ())
-        if move["mistake"]
-    }
+    reason = f"{card_name(cards[position])} draws it, with the disc on {before.disc}"
+    if type(after).strike_order is View.strike_order:
+        reason = strike_reason(cards, position, before.disc)
+    return seat, reason, f"{received}: {after._stakes[before.trick]:+d}"
 
 
 def narrate(transcript: Mapping[str, Any]) -> str:
     names = [f"{seat} {label}" for seat, label in enumerate(transcript["seats"])]
     width, lines, played = max(map(len, names)), [], []
-    flagged = mistakes(transcript)
+    flagged = mistakes(transcript, "round", "trick", "seat")
     for before, card, after in moves(transcript):
         if before.trick == before.position == 0:
             record = transcript["rounds"][before.round]
@@ -101,7 +134,7 @@ def narrate(transcript: Mapping[str, Any]) -> str:
                 lines.append(f"  Undealt, on the piles: {' '.join(record['extra'])}")
         played.append(f"{before.seat}:{card_name(card)}")
         if after.position == 0:
-            seat, _, received = trick_outcome(before, card)
+            seat, _, received = trick_outcome(before, after)
             weather = f"disc {before.disc}, {ICON_WORDS[before.icon]}"
             lines.append(
                 f"  Trick {before.trick}  {weather:<16}  {' '.join(played)}  "
@@ -113,6 +146,4 @@ def narrate(transcript: Mapping[str, Any]) -> str:
             played = []
         if after.over:
             lines.append(f"  Scores {after.round_scores.tolist()}, totals {after.scores.tolist()}")
-    if "review" in transcript:
-        lines += ["", f"Review: mistakes in {len(flagged)} of {len(transcript['review'])} choices."]
-    return "\n".join(lines)
+    return "\n".join([*lines, *review_lines(transcript)])

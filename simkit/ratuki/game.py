@@ -1,14 +1,15 @@
 """Ratuki behind the `Game` interface."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from simkit.core.game import Game
+from simkit.core.game import Arrays, Game
+from simkit.core.seat import Batch
 from simkit.core.study import Study
-from simkit.jit.kernel import Kernel
+from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
 from simkit.ratuki import engine, rules, transcript
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
@@ -16,14 +17,14 @@ from simkit.ratuki.options import Rules
 from simkit.ratuki.state import State, View
 from simkit.ratuki.strategy import Strategy
 
+_ENGINE = Kernel(engine.play_games, "the Ratuki engine")
+
 
 class Ratuki(Game):
     name = "ratuki"
-    rules_version = 1
+    summary = "Race, with no turns, to build stacks from 1 to 5 and take them."
     player_counts = (2, 3, 4, 5)
     default_players = 4
-    default_games = 100_000
-    move_noun = "move"
     rules_type = Rules
     strategy_type = Strategy
     view_type = View
@@ -40,7 +41,12 @@ class Ratuki(Game):
     )
     figures = engine.FIGURES
     trace_width = engine.TRACE_WIDTH
-    engine = Kernel(engine.play_games, "the Ratuki engine")
+
+    def default_games(self, is_slow: bool) -> int:
+        return 100_000
+
+    def engine(self, state: State, batch: Batch, arrays: Arrays, plain: bool) -> Callable[[], int]:
+        return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
 
     def new_state(self, options: Rules, players: int) -> State:
         return rules.new_state(options, players)
@@ -77,3 +83,6 @@ class Ratuki(Game):
         from simkit.ratuki.study import STUDY
 
         return STUDY
+
+
+bundled = Ratuki

@@ -2,7 +2,7 @@
 
 import html
 
-from simkit.core.seat import BaseView
+from simkit.core.seat import MaskView
 from simkit.jit.struct import Ints, word, words
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_name, move_name, moves
 
@@ -10,7 +10,7 @@ RING = 128
 """Room for one seat's cards, more than the largest deck."""
 
 
-class View(BaseView, frozen=True):
+class View(MaskView, frozen=True):
     """A player's own hand and all that is public, at the moment they look.
 
     Sets of moves are masks. Arrays are read-only, and by seat unless they say otherwise.

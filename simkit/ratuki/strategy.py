@@ -12,6 +12,7 @@ class Strategy(BaseStrategy):
     Every Ratuki strategy also takes `reflexes=`: a `Reflexes` object or the name of a preset.
     """
 
+    __game__ = "ratuki"
     _trait_kinds = {"reflexes": Reflexes}
 
     def choose(self, view: View, rng: Rng) -> int:

@@ -153,6 +153,8 @@ def _what_matters(tables: Tables, rows: pd.DataFrame, first: str) -> str:
 
 
 def _comparisons(tables: Tables) -> Iterator[str]:
+    if tables.differences.empty:
+        return
     rows = top_rows(tables, tables.differences)
     if rows.b.nunique() == 1:
         is_headline = rows.metric.isin(tables._study.headlines)
@@ -167,6 +169,23 @@ def _comparisons(tables: Tables) -> Iterator[str]:
     if len(groups) > _MOST_COMPARISONS:
         yield f"{len(groups) - _MOST_COMPARISONS} more comparisons are in the tables."
     yield f"These figures are for tables of {rows.skill.iloc[0]} players."
+
+
+def _fairness(tables: Tables) -> Iterator[str]:
+    """Each variant by itself. Its interval decides what may be said."""
+    rows = top_rows(tables, tables.metrics)
+    rows = rows[rows.metric == "leader_edge"] if tables._study.states_fairness else rows[:0]
+    for row in rows[:_MOST_COMPARISONS].itertuples():
+        fair = 1 / row.players
+        verdict = (
+            "helps" if row.ci_low > 0 else "hurts" if row.ci_high < 0 else "is not shown to matter"
+        )
+        yield (
+            f"In {name(tables, row.variant)}, moving first {verdict}: among {row.players} "
+            f"{row.skill} players it wins {w.percent(fair + row.value)} of rounds (95% interval "
+            f"{w.percent_range(fair + row.ci_low, fair + row.ci_high)}), where {w.percent(fair)} "
+            "would be fair."
+        )
 
 
 def _sweep(tables: Tables) -> Iterator[str]:
@@ -203,4 +222,4 @@ def exchange(tables: Tables) -> Iterator[str]:
 def findings(tables: Tables) -> list[str]:
     guesses = [option for option, _, _, why in tables.rules._rows() if why]
     caveat = [f"All of this rests on assumed rules for: {w.listed(guesses)}."] if guesses else []
-    return [*exchange(tables), *_comparisons(tables), *_sweep(tables), *caveat]
+    return [*exchange(tables), *_fairness(tables), *_comparisons(tables), *_sweep(tables), *caveat]

@@ -56,6 +56,23 @@ def _differences(tables: Tables) -> Section:
     )
 
 
+def _figures(tables: Tables) -> Section:
+    """In place of the differences, where there is only one variant."""
+    made = []
+    for (players, skill), rows in tables.metrics.groupby(["players", "skill"], sort=False):
+        cells = [
+            [metric.title, words.amount(metric, row.value), f"{low} to {high}"]
+            for row in rows.itertuples()
+            for metric in [tables._metrics[row.metric]]
+            for low, high in [(words.amount(metric, end) for end in (row.ci_low, row.ci_high))]
+        ]
+        caption = f"{players} {skill} players"
+        folded = "" if skill == tables._top else f"All metrics for {caption}"
+        made.append(Table([caption, "value", "95% interval"], cells, folded=folded))
+    text = "To compare rules, add --vary KEY=V1,V2, or a second --game."
+    return Section("Every figure", text, tables=sorted(made, key=lambda table: bool(table.folded)))
+
+
 def _readings(tables: Tables) -> Section:
     frame, made = tables.readings, []
     stated = tables.differences.set_index(["b", "players", "skill", "metric"]).difference
@@ -141,4 +158,5 @@ def sections(tables: Tables) -> list[Section]:
         m.family: m.meaning for m in measured if m.family not in ("", "seat")
     }.items():
         made.append(Section(f"By {family}", meaning, [charts.family(tables, family)]))
-    return [*made, _differences(tables), _definitions(tables)]
+    detail = _differences(tables) if len(tables.differences) else _figures(tables)
+    return [*made, detail, _definitions(tables)]

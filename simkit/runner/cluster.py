@@ -26,12 +26,14 @@ log = logging.getLogger("simkit")
 @functools.cache
 def build() -> str:
     """What must be the same on both sides for results to be the same."""
+    import simkit.games
     import simkit.strategies
 
     hasher = hashlib.sha256()
-    package, strategies = Path(__file__).parents[1], Path(simkit.strategies.__path__[0])
-    own = sorted(file for file in package.rglob("*.py") if strategies not in file.parents)
-    for file in (*own, *sorted(strategies.rglob("*.py"))):
+    bundled = [Path(package.__path__[0]) for package in (simkit.strategies, simkit.games)]
+    files = Path(__file__).parents[1].rglob("*.py")
+    own = sorted(file for file in files if not set(bundled) & set(file.parents))
+    for file in (*own, *(file for folder in bundled for file in sorted(folder.rglob("*.py")))):
         hasher.update(file.read_text("utf-8").encode())
     python, numba = "{}.{}".format(*sys.version_info), importlib.metadata.version("numba")
     return f"simkit {__version__} ({hasher.hexdigest()[:8]}), Python {python}, numba {numba}"

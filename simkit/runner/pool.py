@@ -62,6 +62,8 @@ class Pool:
         self._plain: list[Entrant] = []
         self._watched: list[Entrant] = []
         """Those in plain Python that may yet turn out to keep state between games."""
+        self._settings: dict[Game, Match] = {}
+        """By game, a match in the mode that its own code needs."""
         self._began: float | None = None
         self.meanwhile: Callable[[], None] = lambda: None
         """Called now and then while a job is awaited."""
@@ -94,7 +96,7 @@ class Pool:
         rules: GameRules | None = None,
         players: int | None = None,
     ) -> tuple[Entrant, ...]:
-        """Compile and audit the entrants; any that fails will play in plain Python."""
+        """Compile and audit the game and the entrants; any that fails will play in plain Python."""
         for entrant in entrants:
             if entrant.unrepeatable:
                 warnings.warn(
@@ -105,16 +107,11 @@ class Pool:
         if not self.compiles:
             self._watched += entrants
             return tuple(replace(entrant, plain=True) for entrant in entrants)
+        given = rules or game.rules_type(), game.players(players), self._move_timeout
+        self._settings[game] = modes.setting(game, *given)
         ready: list[Entrant] = []
         for entrant in entrants:
-            setting = Match(
-                game,
-                rules or game.rules_type(),
-                game.players(players),
-                (entrant,),
-                self._move_timeout,
-            )
-            verdict = modes.decide(setting)
+            verdict = modes.decide(replace(self._settings[game], entrants=(entrant,)))
             if verdict.plain:
                 if not any(type(entrant.strategy) is type(e.strategy) for e in self._plain):
                     verdict.warn()
@@ -133,7 +130,8 @@ class Pool:
     ) -> Match:
         """A match of prepared entrants. For a debugger's sake, `compiled=False` is not timed."""
         timeout = self._move_timeout if self.compiles else None
-        match = Match(game, rules, players, tuple(entrants), timeout, careless)
+        plain = self._settings[game].plain_rules if self.compiles else game.survey is not None
+        match = Match(game, rules, players, tuple(entrants), timeout, careless, plain)
         match.warm_up()
         return match
 
@@ -175,16 +173,22 @@ class Pool:
             size = max(1, min(int(count * aim / max(seconds, 1e-6)), largest))
             yield start, count, result
 
+    @property
+    def _in_python(self) -> bool:
+        return bool(self._plain) or any(match.plain_rules for match in self._settings.values())
+
     def _room(self) -> int:
         """Plain Python holds the GIL, so until its processes start it gets one job at a time."""
-        if self._plain and not (self._processes or self._cluster):
+        if self._in_python and not (self._processes or self._cluster):
             return 1
         return 4 * int(self._cluster.threads()) if self._cluster else 2 * self.workers
 
     def _submit(self, job: Callable[[], T]) -> futures.Future[T]:
         is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER
-        if self._plain and is_long and self.workers > 1 and self._processes is None:
-            self._processes = not self._cluster and _start_processes(self.workers, self._plain)
+        if self._in_python and is_long and self.workers > 1 and self._processes is None:
+            self._processes = not self._cluster and _start_processes(
+                self.workers, [*self._plain, *self._settings]
+            )
         future: futures.Future[T] = (self._cluster or self._processes or self._threads).submit(job)
         return future
 
@@ -200,10 +204,10 @@ class Pool:
         return result
 
 
-def _start_processes(workers: int, entrants: Sequence[Entrant]) -> Any:
-    """Local processes, or False if a strategy cannot be sent to them."""
+def _start_processes(workers: int, code: Sequence[Entrant | Game]) -> Any:
+    """Local processes, or False if a strategy or game cannot be sent to them."""
     try:
-        pickle.dumps(entrants)
+        pickle.dumps(code)
     except InputError:
         return False
     return loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))

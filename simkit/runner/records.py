@@ -4,14 +4,14 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from simkit import games
-from simkit.core import entries, loading, text
+from simkit.core import catalogue, entries, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
 from simkit.errors import InputError
 from simkit.jit.rng import STREAMS_VERSION
+from simkit.turns.game import TurnGame
 
 Record = dict[str, Any]
 MAX_GAMES = 10**10
@@ -23,7 +23,7 @@ def choose_seed(seed: Any) -> int:
 
 def describe(game: Game, rules: GameRules, seed: int, entrants: Sequence[Entrant]) -> Record:
     return {
-        "game": game.name,
+        **game.describe(),
         "rules": rules.to_dict(),
         "rules_version": game.rules_version,
         "streams_version": STREAMS_VERSION,
@@ -63,15 +63,30 @@ def bare_name(name: str) -> str:
     return name.rpartition("::")[2].partition("@")[0]
 
 
+def game_of(record: Mapping[str, Any]) -> Game:
+    """A user's own game comes without its code: it can be reported on, but not played."""
+    return TurnGame.described(record) if "definition" in record else catalogue.get(record["game"])
+
+
 def game_and_rules(record: Mapping[str, Any]) -> tuple[Game, GameRules]:
-    game = games.get(record["game"])
+    game = game_of(record)
     return game, game.rules_type(**record["rules"])
 
 
-def own_strategy_flags(record: Mapping[str, Any]) -> list[str]:
-    """The `-s` flags that name a run's own strategies again."""
+def each_game(record: Mapping[str, Any]) -> list[Any]:
+    """The parts that each describe a game. Only a balance study can have several."""
+    return [record, *record.get("other_games", ())]
+
+
+def own_code_flags(record: Mapping[str, Any]) -> list[str]:
+    """The flags that name a run's own games and strategies again."""
     names = dict.fromkeys(e["name"] for e in record["entrants"] if not e["bundled"])
-    return [word for name in names for word in ("-s", name)]
+    games = [game for game in map(game_of, each_game(record)) if not game.is_bundled]
+    return [*game_flags(games), *(word for name in names for word in ("-s", name))]
+
+
+def game_flags(games: Iterable[Game]) -> list[str]:
+    return [word for game in games for word in ("--game", game.source)]
 
 
 def rule_flags(rules: GameRules) -> list[str]:
@@ -86,10 +101,9 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
     changes = []
     for name, value in given.items():
         if name == "rules" and value is not None:
-            new = games.get(record["game"]).rules_type._from(value).to_dict()
+            new = game_of(record).rules_type._from(value).to_dict()
             pairs = [(key, record["rules"].get(key), item) for key, item in new.items()]
         else:
-            value = games.get(value).name if name == "game" and value else value
             pairs = [] if value is None else [(name, record.get(name, value), value)]
         changes += [
             f"{k} was {old!r} and is now {now!r}"
@@ -105,16 +119,22 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
 
 def setup_flags(record: Mapping[str, Any]) -> list[object]:
     """The flags that give a run's game, players, seed and rules."""
-    game, rules = game_and_rules(record)
+    games, (_, rules) = map(game_of, each_game(record)), game_and_rules(record)
     players = ["--players", record["players"]] if record.get("players") else []
-    return ["--game", game.name, *players, "--seed", record["seed"], *rule_flags(rules)]
+    return [
+        *game_flags(games),
+        *players,
+        "--seed",
+        record["seed"],
+        *([] if "given_rules" in record else rule_flags(rules)),
+    ]
 
 
 def typed(record: Mapping[str, Any], index: int) -> str:
     """A stored entrant as it is typed today: a retired version needs its number."""
     stored = record["entrants"][index]
     name, version = stored["name"], stored.get("version", 1)
-    if stored["bundled"] and version != loading.version(loading.bundled(record["game"], name)):
+    if stored["bundled"] and version != loading.version(loading.bundled(game_of(record), name)):
         return f"{name}@{version}" + "".join(stored["entry"].partition(":")[1:])
     return str(stored["entry"])
 

@@ -1,13 +1,13 @@
-"""Gets a run's entrants back. Nothing stored is ever run: users name their code again."""
+"""Gets a run's games and entrants back. Nothing stored is ever run: users name their code again."""
 
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from simkit import games
-from simkit.core import entries
+from simkit.core import catalogue, entries
 from simkit.core.entrant import Entrant
+from simkit.core.game import Game
 from simkit.core.strategy import arguments, plain_arguments
 from simkit.errors import InputError
 from simkit.jit.rng import STREAMS_VERSION
@@ -15,8 +15,49 @@ from simkit.runner import records
 from simkit.runner.records import Record, bare_name
 
 
+def games(
+    record: Mapping[str, Any], supplied: Sequence[catalogue.Choice], again: str
+) -> list[Game]:
+    """A run's games, with their code. That may have changed since; see `recheck`."""
+    stored = [records.game_of(each) for each in records.each_game(record)]
+    given = [catalogue.get(choice) for choice in supplied if choice is not None]
+    for game in given:
+        if not any(_are_namesakes(game, each) for each in stored):
+            raise InputError(
+                f"Cannot go on with other settings: game was '{stored[0].name}' and is now "
+                f"'{game.name}'. Leave it out, or start a new run."
+            )
+    return [game if game.is_bundled else _own_game(game, given, again) for game in stored]
+
+
+def _are_namesakes(a: Game, b: Game) -> bool:
+    return (a.name, a.is_bundled) == (b.name, b.is_bundled)
+
+
+def _own_game(stored: Game, given: Sequence[Game], again: str) -> Game:
+    def likeness(game: Game) -> tuple[bool, bool]:
+        now = game.describe()["definition"]
+        return now["source_hash"] == then["source_hash"], game.source == stored.source
+
+    then = stored.describe()["definition"]
+    if not (namesakes := [game for game in given if _are_namesakes(game, stored)]):
+        raise InputError(
+            f"{stored.title} is your own game, and a run never stores code. "
+            f"Name it again (in Python, pass game=...):\n  {again}"
+        )
+    game = max(namesakes, key=likeness)
+    now = game.describe()["definition"]
+    if then["rules"].keys() - now["rules"].keys() or [*then["metrics"]] != [*now["metrics"]]:
+        raise InputError(
+            f"{game.title} has changed since this run: a rule is gone, or its metrics are others. "
+            "Restore it, or start a new run."
+        )
+    return game
+
+
 def restore(
     record: Mapping[str, Any],
+    game: Game,
     supplied: entries.Entries | None,
     again: str,
     needed: Sequence[int] | None = None,
@@ -25,7 +66,7 @@ def restore(
 
     Their source may have changed since; see `recheck`. `again` is the command that supplies them.
     """
-    game, everyone = games.get(record["game"]), record["entrants"]
+    everyone = record["entrants"]
     stored_versions = record["rules_version"], record["streams_version"]
     if stored_versions != (game.rules_version, STREAMS_VERSION):
         raise InputError("This run was played under another version of the rules or streams.")
@@ -37,6 +78,10 @@ def restore(
     given = entries.distinct(entries.resolve(game, supplied, first_arguments))
     for entrant in given:
         _refuse_stranger(entrant, everyone)
+    named = {bare_name(entrant.name) for entrant in given}
+    missing = {bare_name(e["name"]) for e in everyone if not e["bundled"]} - named
+    beside = [e for e in game.own_entries if bare_name(getattr(e, "__name__", e)) in missing]
+    given += entries.resolve(game, beside, first_arguments)
     restored = []
     for index in range(len(everyone)) if needed is None else needed:
         stored, name = everyone[index], records.typed(record, index).partition(":")[0]

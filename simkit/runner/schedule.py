@@ -76,7 +76,9 @@ class Schedule:
         """Visit every pattern once a cycle, in steps of about the golden ratio."""
         total = self._patterns
         steps = itertools.count(total * 618_034 // 1_000_000)
-        return laps % total * next(s for s in steps if math.gcd(s, total) == 1) % total
+        step = next(s for s in steps if math.gcd(s, total) == 1)
+        exact = laps.astype(object) if total >= 1 << 31 else laps  # a product could overflow
+        return np.asarray(exact % total * step % total, np.int64)
 
     def _even(self, laps: Ints) -> Ints:
         index = self._scatter(laps)

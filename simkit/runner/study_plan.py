@@ -1,7 +1,7 @@
 """Which trials a balance study plays. A plan follows from the manifest, so a study can resume."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from simkit.runner import records
@@ -34,6 +34,8 @@ class Trial:
     skill: int
     below: int
     """Both are indices into the run's entrants."""
+    game: int = 0
+    """An index into the run's games."""
 
 
 class Plan:
@@ -71,7 +73,8 @@ class Plan:
         for skill in range(len(self.labels)):
             for players, variant, deals in self._seatings():
                 key = MAIN, variant["label"], players
-                yield self._trial(key, skill, variant["rules"], (1, 0.5, 0.1), deals)
+                trial = self._trial(key, skill, variant["rules"], (1, 0.5, 0.1), deals)
+                yield replace(trial, game=variant.get("game", 0))
         if self._setup["standard"]:
             yield from self._readings()
             yield from self._sweep()

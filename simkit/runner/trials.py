@@ -71,7 +71,7 @@ def _alike(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
     game, players, size = match.game, match.players, 8
     while numbers:
         first, tables = numbers[0], np.zeros((len(numbers[:size]), players), np.int64)
-        results, trace = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
+        results, trace, _ = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
         yield metrics.measure(game.round_scores(trace, players), first, GROUPS)
         yield game.study().measure(trace, results, first, GROUPS)
         yield by_group(first, GROUPS, unfinished=game.unfinished(results))

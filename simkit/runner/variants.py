@@ -2,8 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from simkit.core import text
 from simkit.core.game import Game
@@ -14,17 +14,34 @@ from simkit.errors import InputError
 MAX_VARIANTS = 64
 
 Variant = dict[str, Any]
-"""`label`, `rules` in full, and `players`, which is None unless the variant fixes it."""
+"""`label`, `rules` in full, and `players`, which is None unless the variant fixes it.
+
+If it is of another game than the study's first, `game` is that one's number.
+"""
+
+
+class Base(NamedTuple):
+    """What variants are made from."""
+
+    label: str
+    game: Game
+    rules: GameRules
+    number: int = 0
+    """Of the game, among those of the study."""
 
 
 def changed(game: Game, base: GameRules, label: str, changes: Changes) -> Variant:
     options = text.by_key("A variant", changes)
     players = game.players(options.pop("players")) if "players" in options else None
-    return {"label": label, "rules": base.replace(**options).to_dict(), "players": players}
+    return {
+        "label": label,
+        "rules": GameRules.replace(base, **options).to_dict(),
+        "players": players,
+    }
 
 
-def grid(game: Game, bases: Mapping[str, GameRules], vary: Mapping[str, Any]) -> list[Variant]:
-    """Each of `bases` with each combination of the values in `vary`."""
+def grid(bases: Sequence[Base], vary: Mapping[str, Any]) -> list[Variant]:
+    """Each base with each combination of the values in `vary`, as far as it has those rules."""
     axes = {key: _values(key, values) for key, values in text.by_key("--vary", vary).items()}
     size = len(bases) * math.prod(map(len, axes.values()))
     if size > MAX_VARIANTS:
@@ -34,10 +51,18 @@ def grid(game: Game, bases: Mapping[str, GameRules], vary: Mapping[str, Any]) ->
     if size < 2:
         raise InputError("A study compares at least two variants, as in --vary KEY=V1,V2.")
     variants: list[Variant] = []
-    for (name, base), *values in itertools.product(bases.items(), *axes.values()):
-        variant = changed(game, base, "", dict(zip(axes, values, strict=True)))
+    known = {key for base in bases for key in base.rules._options}
+    combinations = (
+        (base, dict(zip(own, values, strict=True)))
+        for base in bases
+        for own in [{k: v for k, v in axes.items() if k in base.rules._options or k not in known}]
+        for values in itertools.product(*own.values())
+    )
+    for base, changes in combinations:
+        variant = changed(base.game, base.rules, "", changes)
+        variant |= {"game": base.number} if base.number else {}
         settled = variant["rules"] | {"players": variant["players"]}
-        label = " ".join([name, *(f"{key}={_written(settled[key])}" for key in axes)]).strip()
+        label = " ".join([base.label, *(f"{k}={_written(settled[k])}" for k in changes)]).strip()
         copies = sum(earlier["label"].partition("#")[0] == label for earlier in variants)
         variants.append(variant | {"label": f"{label}#{copies + 1}" if copies else label})
     return variants

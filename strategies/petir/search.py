@@ -17,6 +17,19 @@ CHECK_EVERY = 32
 CLEARLY = 1.8  # standard errors behind the best card, at which a card is dropped
 
 
+def outlook(view: petir.View) -> tuple[float, np.ndarray]:
+    """What the move review works out once for `play_out`."""
+    return uncertainty(view), make_plan(view)
+
+
+def play_out(
+    state: petir.State, seat: int, rng: simkit.Rng, outlook: tuple[float, np.ndarray]
+) -> float:
+    """Finish the round quickly, and estimate the seat's chance to win the game."""
+    petir.roll_out(state, quick_card, rng, outlook[1])
+    return win_chance(state, seat, outlook[0])
+
+
 class Search(petir.Strategy):
     """Imagine many deals, play each card out on all of them, and pick the likeliest to win."""
 
@@ -27,7 +40,7 @@ class Search(petir.Strategy):
         alive, best = view.legal, petir.cards(view.legal)[0]
         if petir.count(alive) == 1:
             return best
-        spread, plan = uncertainty(view), make_plan(view)
+        seen = outlook(view)
         totals, latest, squares = np.zeros(40), np.zeros(40), np.zeros((40, 40))
         for done in range(1, self.samples + 1):
             deal = petir.sample(view, rng)
@@ -37,8 +50,7 @@ class Search(petir.Strategy):
                 petir.step(state, card)
                 while not state.over and state.trick < view.trick + CAREFUL_TRICKS:
                     petir.step(state, best_card(state, TUNED))
-                petir.roll_out(state, quick_card, rng, plan)
-                latest[card] = win_chance(state, view.seat, spread)
+                latest[card] = play_out(state, view.seat, rng, seen)
                 totals[card] += latest[card]
             for card in petir.cards(alive):
                 best = card if totals[card] > totals[best] else best

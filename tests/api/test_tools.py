@@ -8,8 +8,8 @@ import pytest
 from helpers import cli, strategy_file
 
 import simkit
-from simkit import games, petir
-from simkit.core import loading
+from simkit import petir
+from simkit.core import catalogue, loading
 
 
 class Shifted(petir.Strategy):
@@ -42,7 +42,7 @@ def test_compare_finds_a_gap_whose_interval_holds_the_truth():
     assert repr(runs[0]).startswith("greedy is better than duck: the gap in win rate is +")
 
 
-@pytest.mark.parametrize("game", games.NAMES)
+@pytest.mark.parametrize("game", catalogue.packaged())
 def test_clones_differ_by_exactly_zero(game):
     found = json.loads(
         cli("compare", "random", "random", "--game", game, "--margin", "2%", "--json").stdout
@@ -95,14 +95,18 @@ def test_tuning_resumes_to_the_same_answer():
     )
 
 
-@pytest.mark.parametrize("game", games.NAMES)
+@pytest.mark.parametrize("game", catalogue.packaged())
 def test_a_new_strategy_passes_its_check(game):
     advice = cli("new", "my bot", "--game", game).stdout.splitlines()
     assert cli(*shlex.split(advice[1])[1:], "--games", 40).stdout.count("PASS") == 5
     assert "already exists" in cli("new", "my bot.py", status=2).stderr
 
 
-BUNDLED = [(game, name) for game in games.NAMES for name in loading.bundled_names(game)]
+BUNDLED = [
+    (game, name)
+    for game in catalogue.names()
+    for name in loading.bundled_names(catalogue.get(game))
+]
 
 
 @pytest.mark.parametrize("game, name", BUNDLED)

@@ -5,8 +5,8 @@ import pytest
 from helpers import cli, strategy_file
 
 import simkit
-from simkit import games, petir, ratuki
-from simkit.core import entries, text
+from simkit import petir, ratuki
+from simkit.core import catalogue, entries, text
 
 CLEAN = 'side = "B"\nlayout = "OOCCDDOO"\nscoring = "rescue"\n'
 
@@ -32,9 +32,9 @@ def test_truth_in_any_case():
     assert ratuki.Rules.load("r.toml") == ratuki.Rules(speed=True, count_hand=True)
 
 
-@pytest.mark.parametrize("name", games.NAMES)
+@pytest.mark.parametrize("name", catalogue.packaged())
 def test_printed_rules_load_back(name):
-    game = games.get(name)
+    game = catalogue.get(name)
     for changes in ({}, *game.variants):
         Path("r.toml").write_text(game.rules_type(**changes).to_toml())
         Path("r.toml").write_text(cli("rules", "--game", name, "--rules", "r.toml").stdout)
@@ -66,7 +66,7 @@ def test_counts(written):
 
 @pytest.mark.parametrize("label", ["a", "=1+1", "x:y", "a.py", "<b>x</b>", "猫 1"])
 def test_labels_may_hold_anything(label):
-    (entrant,) = entries.resolve(games.get("petir"), f"{label}=Planner: Care=0.5, lead=1")
+    (entrant,) = entries.resolve(catalogue.get("petir"), f"{label}=Planner: Care=0.5, lead=1")
     assert (entrant.label, entrant.strategy.care, entrant.strategy.lead) == (label, 0.5, 1.0)
 
 
@@ -74,7 +74,7 @@ def test_labels_may_hold_anything(label):
 def test_paths_with_a_drive_letter_spaces_or_accents(folder):
     Path(folder).mkdir(exist_ok=True)
     file = strategy_file("return 0", f"{folder}/bot.py", fields="x: int = 0")
-    found = entries.resolve(games.get("petir"), [f"me={file}::Bot:x=2", f"{file}:x=3"])
+    found = entries.resolve(catalogue.get("petir"), [f"me={file}::Bot:x=2", f"{file}:x=3"])
     assert [(e.label, e.strategy.x) for e in found] == [("me", 2), ("Bot:x=3", 3)]
 
 

@@ -12,7 +12,7 @@ from helpers import cli, process, strategy_file, write
 
 import simkit
 from simkit import petir
-from simkit.core import entries
+from simkit.core import catalogue, entries
 from simkit.jit import kernel
 
 WEIGHTS = [3, 1, 4, 1, 5, 9, 2, 6]
@@ -243,7 +243,7 @@ def test_the_source_hash_looks_inside_constants(constant):
         top = "import types, collections, pandas, fractions, dataclasses, numba\n"
         top += f"@dataclasses.dataclass(slots=True)\nclass Slotted: i: int\nC = {constant.replace('X', value)}"
         return entries.resolve_one(
-            simkit.games.get("petir"), strategy_file("return C", top=top)
+            catalogue.get("petir"), strategy_file("return C", top=top)
         ).survey.digest
 
     assert digest("1") == digest("1") != digest("2")
@@ -289,7 +289,7 @@ def test_a_source_hash_is_the_same_on_every_python_and_in_every_release():
     file = strategy_file(
         "return petir.cards(view.legal)[AT[self.x]]", top="AT = 0, -1", fields="x: int = 0"
     )
-    assert entries.resolve_one(simkit.games.get("petir"), file).survey.digest[:12] == "a10f51d8ff56"
+    assert entries.resolve_one(catalogue.get("petir"), file).survey.digest[:12] == "a10f51d8ff56"
 
 
 def test_parameters_are_checked():

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, match
 
-from simkit import games
-from simkit.core import loading
+from simkit.core import catalogue, loading
 from simkit.core.seat import MOVES
 
 PINNED = dict(
@@ -18,8 +17,8 @@ PINNED = dict(
 
 def moves_digest(game, name):
     """Over every player count and rule option, alone and beside `random`."""
-    played, hasher = games.get(game), hashlib.sha256()
-    count = 2 if getattr(loading.bundled(game, name), "slow", False) else 16
+    played, hasher = catalogue.get(game), hashlib.sha256()
+    count = 2 if getattr(loading.bundled(catalogue.get(game), name), "slow", False) else 16
     for players in played.player_counts:
         tables = (np.arange(count)[:, None] % 2) * (np.arange(players) % 2)
         for rules in ({}, *played.variants):
@@ -38,7 +37,7 @@ def test_a_version_plays_as_it_always_has(entry):
 def test_every_version_is_pinned():
     assert set(PINNED) == {
         f"{game} {name}@{version + 1}"
-        for game in games.NAMES
-        for name in loading.bundled_names(game)
-        for version in range(loading.version(loading.bundled(game, name)))
+        for game in catalogue.names()
+        for name in loading.bundled_names(catalogue.get(game))
+        for version in range(loading.version(loading.bundled(catalogue.get(game), name)))
     }

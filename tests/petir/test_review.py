@@ -5,7 +5,7 @@ from helpers import match, transcript
 
 import simkit
 from simkit import petir
-from simkit.petir import review
+from simkit.core import catalogue
 from simkit.petir.transcript import moves
 
 
@@ -49,4 +49,6 @@ def test_estimates_ignore_the_hidden_hands():
     view = petir.Table(seed=4)._state
     other = petir.sample(copy.deepcopy(view), simkit.Rng.seeded(1))
     assert other.hand_of(1) != view.hand_of(1)
-    assert (review.estimates(view, 50)[0] == review.estimates(other, 50)[0]).all()
+    game = catalogue.get("petir")
+    ours, theirs = (game.judge.estimates(petir.View(s._raw), 50)[0] for s in (view, other))
+    assert (ours == theirs).all()

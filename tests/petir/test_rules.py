@@ -11,6 +11,7 @@ import simkit
 from simkit import petir
 from simkit.core.seat import ROUNDS
 from simkit.petir import rules as steps
+from simkit.turns.engine import Entry
 
 
 def test_the_rulebooks_order_and_example():
@@ -136,7 +137,7 @@ def test_reference_edge_of_the_first_leader():
 
 def states(played, seed, count, per_deal):
     trace = played.play(seed, 0, np.zeros((count, 4), int), per_deal, ROUNDS).trace
-    return [petir.State(row) for row in trace]
+    return [petir.State(row[Entry._size :]) for row in trace]
 
 
 def test_a_deal_belongs_to_one_block_and_to_every_variant():

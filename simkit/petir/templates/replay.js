@@ -51,10 +51,3 @@ function draw(frame, viewer) {
 function pause(frame) {
   return frame.struck === undefined ? 700 : 1500;
 }
-
-const nextMistake = () => story.frames.findIndex((frame, index) => index > current && frame.mistake);
-if (story.frames.some(frame => frame.mistake)) {
-  const button = el("button", "", "Next mistake");
-  button.onclick = () => go(nextMistake() < 0 ? story.frames.findIndex(f => f.mistake) : nextMistake());
-  byId("auto").after(button);
-}

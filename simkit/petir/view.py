@@ -1,20 +1,22 @@
-"""What a player knows (`View`), and that plus the hidden hands (`State`)."""
+"""What a player knows, and the rules that follow from that alone, which house rules override."""
 
 import html
+from typing import Any, ClassVar
 
-from simkit.core.seat import BaseView
+from simkit.core.seat import MaskView
 from simkit.jit.primitives import new, overwrite
+from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, word, words
-from simkit.petir.deck import card_name, card_names, colour, colour_mask, count, number_mask
-from simkit.petir.judgment import strike_key
+from simkit.petir.dealing import deal_unseen
+from simkit.petir.deck import TRICKS, card_name, card_names, colour, colour_mask, count, number_mask
+from simkit.petir.judgment import card_order, strike_key
 from simkit.petir.options import ICON_LETTERS
 
 OWN, CAT, DOG = range(3)
 ICON_WORDS = ("own card", "cats", "dogs")
-TRICKS = 10
 
 
-class View(BaseView, frozen=True):
+class View(MaskView, frozen=True):
     """All that an attentive player knows when it is their turn, and nothing more.
 
     Sets of cards are masks. Arrays are read-only, and by seat unless they say otherwise.
@@ -54,6 +56,13 @@ class View(BaseView, frozen=True):
     face_up: Ints = words(8)
     """What a card is worth when received face up; `face_up[0]` is for a 1."""
     face_down: Ints = words(8)
+    _shuffled: bool = word(bool)
+    _bag: Ints = words(8)
+
+    _sampled_: ClassVar[Any]
+    _follows_colour_: ClassVar[bool] = True
+    _is_rescored_: ClassVar[bool] = False
+    """House rules change these two, by overriding `legal_moves` and `round_score`."""
 
     @property
     def icon(self) -> int:
@@ -94,9 +103,9 @@ class View(BaseView, frozen=True):
     @property
     def target(self) -> int:
         """The card on the table that lightning would strike now, or -1."""
-        nearest = -1 if self.position == 0 else strike_key(self._trick_card(0), self.disc, 0)
+        nearest = -1 if self.position == 0 else self._strike_key(0)
         for position in range(1, self.position):
-            nearest = min(nearest, strike_key(self._trick_card(position), self.disc, position))
+            nearest = min(nearest, self._strike_key(position))
         return nearest & 63 if self.position else -1
 
     @property
@@ -112,7 +121,7 @@ class View(BaseView, frozen=True):
 
     def icon_at(self, trick: int) -> int:
         """The icon in any trick of the round."""
-        return self.layout[(self._start - 1 + trick) & 7]
+        return self.layout[(self.disc_at(trick) - 1) & 7]
 
     def pile(self, icon: int) -> int:
         """The cards that an icon would hand out now; none for `OWN`."""
@@ -129,6 +138,33 @@ class View(BaseView, frozen=True):
         """The points that you get if lightning strikes you for `card` in this trick."""
         icon = self.icon
         return self.face_up[card & 7] if icon == OWN else self.points(self.pile(icon))
+
+    def strike_order(self, card: int, position: int) -> int:
+        """Lightning strikes the card that is lowest in this order, and of equals the last."""
+        return card_order(card, self.disc)
+
+    def next_leader(self, struck: int) -> int:
+        """The seat that leads after this trick."""
+        return struck
+
+    def round_score(self, seat: int) -> int:
+        """What a seat scores for a round that has just ended: the sum of its stakes."""
+        return self.round_scores[seat]
+
+    def finished(self) -> bool:
+        """Whether the game ends with this round."""
+        return self.round + 1 >= self.rounds
+
+    def sample(self, rng: Rng) -> Any:
+        """A `State`: a full deal that fits the view, every such deal being equally likely."""
+        state = new(self._sampled_)
+        overwrite(state, self)
+        deal_unseen(state, rng)
+        return state
+
+    def _strike_key(self, position: int) -> int:
+        card = self._trick_card(position)
+        return strike_key(self.strike_order(card, position), card, position)
 
     def _trick_card(self, position: int) -> int:
         return self._history[(self.trick * self.players + position) & 63]
@@ -152,31 +188,3 @@ class View(BaseView, frozen=True):
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
-
-
-class State(View):
-    """A round with every hand known. It also serves as the view of the seat to move."""
-
-    _dealt: Ints = words(4)
-    _shuffled: bool = word(bool)
-    _bag: Ints = words(8)
-    _game: int = word()
-
-    @property
-    def over(self) -> bool:
-        """Whether the round's last trick has been played."""
-        return self.trick == TRICKS
-
-    def hand_of(self, seat: int) -> int:
-        if not 0 <= seat < self.players:
-            raise IndexError("there is no such seat")
-        return self._dealt[seat] & ~self.played[seat]
-
-    def copy(self) -> "State":
-        twin = new(State)
-        overwrite(twin, self)
-        return twin
-
-    def restore(self, saved: "State") -> None:
-        """Become a copy of `saved`. In a loop this is faster than `saved.copy()`."""
-        overwrite(self, saved)

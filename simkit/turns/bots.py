@@ -2,32 +2,29 @@
 
 from collections.abc import Sequence
 
-from simkit import games
 from simkit.core.entrant import Entrant
 from simkit.core.player import Fault, Player
 from simkit.core.seat import Seat
-from simkit.petir.table import Table
+from simkit.turns.table import Table
 
 
 class Bots:
     """They play as they would in the first game of the table's block. None leaves a seat free."""
 
     def __init__(self, table: Table, entrants: Sequence[Entrant | None]) -> None:
-        self._table, game = table, games.get("petir")
+        self._table, game = table, table._game
         self._seated = {seat: (Player(e, game), e.row()) for seat, e in enumerate(entrants) if e}
         for seat, (_, row) in self._seated.items():
-            Seat(row).rng = table._seat_stream(seat)._state
+            Seat(row).rng = table._seat_stream(seat)
 
-    def move(self) -> int | None:
-        """Play for the seat to move and return the card; None if that seat is free."""
+    def choose(self) -> int | None:
+        """For the seat to move; None if that seat is free."""
         table = self._table
         if table.seat not in self._seated:
             return None
         (player, row), view = self._seated[table.seat], table.view()
         try:
-            card = player.move(view, row)
+            return player.move(view, row)
         except Fault as fault:
-            number = table._deal * table.players
-            raise fault.error(player.entrant.label, number, view) from fault.__cause__
-        table.play(card)
-        return card
+            shown = table._game.shown(view)
+            raise fault.error(player.entrant.label, table._number, shown) from fault.__cause__

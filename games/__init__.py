@@ -1,0 +1,1 @@
+"""Bundled games, one file each, written as a user's own are."""

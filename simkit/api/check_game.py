@@ -1,0 +1,180 @@
+"""Tells a designer whether a game's code keeps the promises that simkit relies on."""
+
+import contextlib
+import io
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simkit.api.checkup import FAIL, INFO, PASS, WARN, Checkup, Finding
+from simkit.core import entries, modes, text
+from simkit.core.entrant import unrepeatable
+from simkit.core.game import Game
+from simkit.core.match import Match
+from simkit.core.options import GameRules
+from simkit.core.seat import ROUNDS
+from simkit.errors import GameError, InputError
+from simkit.jit.rng import Rng
+from simkit.reporting import wording as w
+from simkit.runner import records
+from simkit.turns import inspection
+from simkit.turns.engine import MAX_ROUNDS, MAX_TURNS
+from simkit.turns.game import TurnGame
+from simkit.turns.table import Table
+
+_GAMES, _PLAIN_GAMES = 1000, 4  # for each setting, at most
+_SECONDS = 0.2  # for each setting, after which no more games are begun
+_PROBED_TURNS, _PROBES = 4000, 400  # in all settings together
+_KEPT = {
+    inspection.STEADY: "legal_moves changes nothing.",
+    inspection.FAIR: "The legal moves depend only on what the mover can see.",
+    inspection.RESAMPLE: "Look-ahead keeps all that the mover can see.",
+}
+
+
+def check_game(game: Game, rules: Any, players: int | None, seed: int, timeout: float) -> Checkup:
+    if not (isinstance(game, TurnGame) and game.survey):
+        raise InputError(f"{game.title} is part of simkit. Check a strategy or a game of your own.")
+    base, usual = game.rules_type._from(rules), game.players(players)
+    counts = [usual, *(count for count in game.player_counts if count != usual)]
+    variants = [base, *(GameRules.replace(base, **changes) for changes in game.variants)]
+    random = (entries.resolve_one(game, "random@1"),)
+    settings = [Match(game, each, n, random, timeout) for each in variants for n in counts]
+    with contextlib.redirect_stdout(io.StringIO()):
+        return Checkup(game.title, pd.DataFrame(_Examiner(game, settings, seed).findings()))
+
+
+@dataclass
+class _Examiner:
+    game: TurnGame
+    settings: list[Match]
+    """Each player count under each rule's limits. The usual one comes first."""
+    seed: int
+    is_plain: bool = False
+
+    def findings(self) -> Iterator[Finding]:
+        try:
+            for match in self.settings:  # only plain Python can be stopped, and show its line
+                self.play(replace(match, plain_rules=True, most_turns=100), 0, 1)
+            yield from self.compiles()
+            yield from self.plays()
+            yield from self.promises()
+            speed = self.speed()
+        except GameError as error:
+            yield Finding("rules", FAIL, str(error))
+            return
+        yield self.repeats()
+        yield speed
+
+    def flags(self, match: Match) -> list[object]:
+        return ["--players", match.players, *records.rule_flags(match.rules)]
+
+    @contextlib.contextmanager
+    def reproduced(self, match: Match) -> Iterator[None]:
+        try:
+            yield
+        except GameError as error:
+            words = "--game", self.game.source, *self.flags(match), "-s", "random"
+            limits = "--seed", self.seed, "--games", error.game_id + 1, "--no-compile"
+            again = text.command("tournament", *words, *limits)
+            error.args = (f"{error}\nTo reproduce it:\n  {again}",)
+            raise
+
+    def play(self, match: Match, first: int, games: int) -> np.ndarray:
+        tables = np.zeros((games, match.players), int)
+        with self.reproduced(match):
+            return match.play(self.seed, first, tables, match.players, ROUNDS, 50 * games).results
+
+    def compiles(self) -> Iterator[Finding]:
+        verdict = modes.decide_rules(self.settings[0], afresh=True)
+        self.is_plain, outcome = verdict.plain, verdict.outcome
+        if outcome is None:
+            why = "It plays in plain Python, since it prints or NUMBA_DISABLE_JIT is set."
+            yield Finding("compiles", WARN, verdict.message or why)
+            return
+        yield Finding("compiles", PASS, "It compiles to machine code.")
+        if outcome.difference:
+            yield Finding("audit", WARN, verdict.message)
+        elif outcome.is_finished:
+            yield Finding("audit", PASS, f"Plain Python agrees on {outcome.compared:,} moves.")
+
+    def plays(self) -> Iterator[Finding]:
+        total, endless = 0, list[tuple[Match, int, int]]()
+        for match in self.settings:
+            began, games, cut = time.perf_counter(), 0, 0
+            most = _PLAIN_GAMES if self.is_plain else _GAMES
+            while not games or (games < most and time.perf_counter() - began < _SECONDS):
+                count = min(max(games, 1), most - games)
+                results = self.play(replace(match, plain_rules=self.is_plain), games, count)
+                games, cut = games + count, cut + int(self.game.unfinished(results).sum())
+            total += games
+            endless += [(match, cut, games)] * bool(cut)
+            if cut == games and match is self.settings[0]:
+                break
+        else:
+            counts = w.listed(sorted(self.game.player_counts))
+            limits = ", with each rule at its limits" * bool(self.game.variants)
+            yield Finding(
+                "rules", PASS, f"No fault in {total:,} games of {counts} players{limits}."
+            )
+        yield self.ends(*endless[0]) if endless else Finding("ends", PASS, "Every game ends.")
+
+    def ends(self, match: Match, cut: int, games: int) -> Finding:
+        detail = (
+            f"With {text.quoted(*self.flags(match))}, {cut:,} of {games:,} random games never "
+            f"ended, and were cut at {MAX_TURNS:,} moves in a round or at {MAX_ROUNDS:,} rounds. "
+            "See that `play` gets to call self.end_round(), and `finished` to return True."
+        )
+        return Finding("ends", FAIL if cut == games and match is self.settings[0] else WARN, detail)
+
+    def promises(self) -> Iterator[Finding]:
+        broken, rng = dict[str, str](), Rng.seeded(self.seed)
+        for match in self.settings:
+            # The usual setting gets half of the effort.
+            turns = _PROBED_TURNS // 2 // (1 if match is self.settings[0] else len(self.settings))
+            for table in self.positions(match, turns, rng):
+                for promise, how in inspection.broken_promises(table, rng):
+                    broken.setdefault(promise, f"With {text.quoted(*self.flags(match))}: {how}")
+        for promise, kept in _KEPT.items():
+            if promise in broken:
+                yield Finding(promise, FAIL, broken[promise])
+            elif promise == inspection.RESAMPLE and (why := self.game.layout.rules._cannot_sample_):
+                yield Finding(promise, WARN, f"`search` cannot play, since {why}.")
+            else:
+                yield Finding(promise, PASS, kept)
+
+    def positions(self, match: Match, turns: int, rng: Rng) -> Iterator[Table]:
+        deal = 0
+        while turns > 0:
+            table, deal, turns = (
+                Table(self.game, match.players, match.rules, self.seed, deal),
+                deal + 1,
+                turns - 1,
+            )
+            while turns > 0 and not table.over:
+                if rng.below(_PROBED_TURNS) < _PROBES:
+                    yield table
+                table.play(rng.choice(table.legal))
+                turns -= 1
+
+    def repeats(self) -> Finding:
+        assert self.game.survey
+        if what := unrepeatable(self.game.survey):
+            return Finding("repeats", FAIL, f"It uses {what}. Take all chance from `rng`.")
+        if self.game.has_changed():
+            remedy = "Keep all state in fields and piles, which are reset for each game."
+            return Finding("repeats", FAIL, f"Playing changed a global or class variable. {remedy}")
+        return Finding("repeats", PASS, "It uses no clock, outside chance or lasting variable.")
+
+    def speed(self) -> Finding:
+        match, games, seconds = replace(self.settings[0], plain_rules=self.is_plain), 1, 0.0
+        while seconds < 0.05:
+            games, began = 4 * games if seconds else 1, time.perf_counter()
+            match.play(self.seed, 0, np.zeros((games, match.players), int), match.players)
+            seconds = time.perf_counter() - began
+        rate = w.number(games / seconds, 0 if games > 10 * seconds else 1)
+        return Finding("speed", INFO, f"{rate} games a second on one core, with random players.")

@@ -1,0 +1,140 @@
+"""Petir as a `simkit.Game`: what the engine plays, and what house rules extend."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from simkit.core.seat import (
+    FAULT,
+    FINISHED,
+    MaskView,
+    ask,
+    deal_number,
+    is_legal,
+    open_stream,
+    seat_at,
+    stream_of,
+)
+from simkit.jit.primitives import part, popcount
+from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
+from simkit.jit.struct import Ints, word
+from simkit.petir import rules
+from simkit.petir.dealing import deal_unseen
+from simkit.petir.deck import TRICKS, card_name, cards
+from simkit.petir.rules import State
+from simkit.petir.strategy import Strategy
+from simkit.petir.view import View
+from simkit.turns import base
+from simkit.turns.engine import Course
+from simkit.turns.layout import refusing
+from simkit.turns.mistakes import Mistake
+
+
+class Game(State, base.Game):  # type: ignore[misc]
+    """Lightning strikes the card closest to a moving disc.
+
+    A house rule is a subclass that overrides `legal_moves`, `disc_at`, `strike_order`, `stake`,
+    `round_score`, `next_leader` or `finished`. In them, `self` has all that a `State` has.
+    """
+
+    seats = (4, 3)
+    moves = tuple(map(card_name, range(40)))
+    Strategy = Strategy
+
+    _viewer_: int = word()
+    _luck_: int = word()
+    """In look-ahead, the stream for `petir.step`, which is given none."""
+    _kept_ = State
+    _view_ = View
+
+    def begin_round(self, rng: Rng) -> None:
+        rules.deal(self, rng, self.players)
+        rules.clear_table(self, self.players)
+        rules.begin_turn(self, 0, self.players)
+
+    def legal_moves(self) -> Any:
+        return cards(rules.playable(self.hand, self.led))
+
+    def play(self, move: int, rng: Rng) -> None:
+        if not is_legal(self.hand, move):
+            raise Mistake("{} is played, which is not in the hand", move)
+        rules.advance(self, move)
+
+    def end_round(self) -> None:
+        raise Mistake("a round of Petir always has ten tricks, so it cannot be ended early")
+
+    @classmethod
+    def _adapter_(cls, source: str | None = None, beside: Mapping[Any, type] | None = None) -> Any:
+        from simkit.petir.game import Petir
+
+        return Petir.of(cls, source, beside)
+
+    @classmethod
+    def _extras_(cls, overrides: Callable[[str], bool]) -> tuple[dict[str, Any], ...]:
+        flags = {
+            "_follows_colour_": not overrides("legal_moves"),
+            "_is_rescored_": overrides("round_score"),
+        }
+        unseen = refusing("a view cannot read the hands; view.sample(rng) invents what is unseen")
+        listing = {"legal_moves": MaskView.legal_moves, "sample": base.Game.sample}
+        return (
+            flags | {"_play_round_": base.Game._play_round_, "sample": base.Game.sample},
+            listing | {"step": base.Game.step, "_step_": _step_by_luck},
+            flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
+        )
+
+    def _open_(self, course: Course, number: int) -> None:
+        """Its streams run on from round to round."""
+        if number == 0:
+            for purpose in (DEAL, WEATHER, TIMING):
+                open_stream(course, purpose, deal_number(course))
+        self.round, self.rounds = number, max(self.rounds, number + 1)
+        rules.draw_weather(self, stream_of(course, WEATHER))
+        self.begin_round(stream_of(course, DEAL))
+
+    def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
+        """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
+        course.ruling = forced = 0
+        for _ in range(TRICKS):
+            for position in range(players):
+                rules.begin_turn(self, position, players)
+                legal = self.legal
+                card = ask(self, seat_at(seats, self.seat))
+                if not is_legal(legal, card):
+                    course.move = card
+                    return FAULT
+                forced += legal & (legal - 1) == 0
+                rules.lay(self, card, position, players)
+            rules.end_trick(self, players)
+        course.moves, course.forced = TRICKS * players, forced
+        return FINISHED
+
+    def _turn_(self) -> int:
+        rules.begin_turn(self, self.position, self.players)
+        self._viewer_ = self.seat
+        if not self._follows_colour_:
+            legal = 0
+            for card in self._checked_moves_():
+                legal |= 1 << card
+            if legal & ~self.hand:
+                raise Mistake("legal_moves gives a card that is not in seat {}'s hand", self.seat)
+            if not legal:
+                raise Mistake("seat {} has no legal move, but the round is not over", self.seat)
+            self.legal = legal
+        return popcount(self.legal)
+
+    def _stepped_(self) -> None:
+        if not self.over:
+            self._turn_()
+
+    def _forget_(self, rng: Rng) -> None:
+        deal_unseen(self, rng)
+        self._luck_ = rng._bits()
+        base.Game._forget_(self, rng)
+
+
+Strategy.__game__ = Game._rules_ = Game
+_LUCK = Game._fields["_luck_"].offset
+
+
+def _step_by_luck(self: Any, card: int) -> None:
+    self.step(card, part(Rng, self, _LUCK))

@@ -1,0 +1,1 @@
+"""All that turn-based games share: declarations, engine, tables, look-ahead, review and play."""

@@ -1,0 +1,132 @@
+"""What a game's class can declare: rules, fields, piles and metrics."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from simkit.core import text
+from simkit.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+MAX_MOVES = 4096
+MAX_NUMBERS = 1 << 16
+"""In all of a game's fields and piles together."""
+
+ALL, OWNER, NOBODY = "all", "owner", "nobody"
+
+
+@dataclass(frozen=True)
+class Rule:
+    default: Any
+    low: float | None
+    high: float | None
+    help: str
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A field, or with a `deck` a pile, whose shape is then its capacity."""
+
+    shape: tuple[int, ...]
+    per_seat: bool
+    seen_by: str
+    values: range | None
+    names: tuple[str, ...]
+    deck: str | None = None
+
+    @property
+    def is_pile(self) -> bool:
+        return self.deck is not None
+
+    @property
+    def words(self) -> int:
+        """For one seat. A pile starts with its length."""
+        return math.prod(self.shape) + self.is_pile
+
+
+def rule(
+    default: Any,
+    low: float | None = None,
+    high: float | None = None,
+    help: str = "",
+    *,
+    choices: Iterable[str] = (),
+) -> Any:
+    """An option of a game, as in `goal: int = simkit.rule(100, 10, 1000, help="...")`.
+
+    It is an int, a float, a bool, or a str among `choices`. A new value never causes a recompile.
+    """
+    return Rule(default, low, high, help, tuple(choices))
+
+
+def field(
+    shape: int | tuple[int, ...] | None = None,
+    per_seat: bool = False,
+    seen_by: str = ALL,
+    values: range | None = None,
+    *,
+    names: Iterable[str] = (),
+) -> Any:
+    """A whole number of a game's state, or an array of them. It is zero when a game starts.
+
+    `per_seat` puts the seat first, as in `self.dice[seat]`. `seen_by` is "all", "owner" or
+    "nobody". `values` says what it can hold, for observations, and `names` how to show them.
+    """
+    extents = () if shape is None else shape if isinstance(shape, (tuple, list)) else (shape,)
+    sizes = text.wholes("A field's shape", extents, 1, MAX_NUMBERS)
+    return _place(sizes, per_seat, seen_by, values, names, None)
+
+
+def pile(
+    capacity: int,
+    per_seat: bool = False,
+    seen_by: str = ALL,
+    values: range | None = None,
+    *,
+    deck: str = "",
+    names: Iterable[str] = (),
+) -> Any:
+    """A list of at most `capacity` cards, as whole numbers. It is empty when a game starts.
+
+    Its length is always public. Look-ahead deals unseen cards anew among the piles of one `deck`.
+    The other arguments are those of `field`.
+    """
+    size = text.whole("A pile's capacity", capacity, 1, MAX_NUMBERS)
+    return _place((size,), per_seat, seen_by, values, names, str(deck))
+
+
+def _place(
+    shape: tuple[int, ...],
+    per_seat: Any,
+    seen_by: Any,
+    values: Any,
+    names: Iterable[str],
+    deck: str | None,
+) -> Place:
+    per_seat = text.truth("per_seat", per_seat)
+    seen_by = text.choice("seen_by", seen_by, (ALL, OWNER, NOBODY))
+    if seen_by == OWNER and not per_seat:
+        raise InputError('seen_by="owner" needs per_seat=True, so that it has an owner.')
+    if values is not None and not (isinstance(values, range) and values):
+        raise InputError(f"values must be a range, such as range(52), not {text.shown(values)}.")
+    return Place(shape, per_seat, seen_by, values, tuple(map(str, names)), deck)
+
+
+def metric(method: F) -> F:
+    """Marks a method that gives a number at the end of each round, for balance studies.
+
+    They report its mean under the method's name. A round for which it gives None is left out.
+    """
+    vars(method)["is_metric"] = True
+    return method
+
+
+def is_metric(member: Any) -> bool:
+    return getattr(member, "is_metric", False) is True
+
+
+def is_declaration(member: Any) -> bool:
+    return isinstance(member, (Rule, Place)) or is_metric(member)

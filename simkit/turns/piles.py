@@ -1,0 +1,244 @@
+"""Piles and private fields as a game's code meets them: windows onto the words of its state.
+
+`layout` makes a subclass for each declaration, with its size, its name and what may be done to it.
+"""
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+
+from simkit.jit.primitives import address, part
+from simkit.jit.struct import Ints, Struct
+from simkit.turns.mistakes import UnseenError
+
+CHECKED = True
+"""Indices come from users."""
+
+
+class Pile(Struct):
+    """Behaves as a list. Its errors are written beforehand, so that they cost no compiling."""
+
+    _length_: int
+    _items_: Ints
+    _capacity_: ClassVar[int]
+    _unseen_: ClassVar[str]
+    _read_only_: ClassVar[str]
+    """These two are empty where they do not apply."""
+    _full_: ClassVar[str]
+    _empty_: ClassVar[str]
+    _beyond_: ClassVar[str]
+    _lacking_: ClassVar[str]
+    _not_whole_: ClassVar[str]
+    _shared_: ClassVar[str]
+
+    def _look_(self) -> None:
+        if self._unseen_:
+            raise UnseenError(self._unseen_)
+
+    def _touch_(self) -> None:
+        if self._read_only_:
+            raise TypeError(self._read_only_)
+
+    def _place_(self, index: int) -> int:
+        place = operator.index(index)
+        place += self._length_ if place < 0 else 0
+        if not 0 <= place < self._length_:
+            raise IndexError(self._beyond_ if self._length_ else self._empty_)
+        return place
+
+    def _whole_(self, item: int) -> int:
+        if not isinstance(item, (int, np.integer)):
+            raise TypeError(self._not_whole_)
+        return int(item)
+
+    def _become_(self, items: Iterable[int]) -> None:
+        """Assignment. Lists would then be one and the same, which two piles cannot be."""
+        if isinstance(items, Pile):
+            if address(items) != address(self):
+                raise TypeError(self._shared_)
+            return
+        new = list(items)
+        self.clear()
+        for item in new:
+            self.append(item)
+
+    def __len__(self) -> int:
+        return self._length_
+
+    def __iter__(self) -> Iterator[int]:
+        self._look_()
+        index = 0
+        while index < self._length_:
+            yield self._items_[index]
+            index += 1
+
+    def __reversed__(self) -> Iterator[int]:
+        return reversed(list(self))
+
+    def __getitem__(self, index: Any) -> Any:
+        self._look_()
+        if isinstance(index, slice):
+            return [self._items_[place] for place in range(self._length_)[index]]
+        return self._items_[self._place_(index)]
+
+    def __setitem__(self, index: Any, item: Any) -> None:
+        self._touch_()
+        if isinstance(index, slice):
+            items = list(self)
+            items[index] = item
+            self._become_(items)
+        else:
+            self._items_[self._place_(index)] = self._whole_(item)
+
+    def __delitem__(self, index: Any) -> None:
+        items = list(self)
+        del items[index]
+        self._become_(items)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, (list, Pile)) and list(self) == list(other)
+
+    def __add__(self, other: Iterable[int]) -> list[int]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[int]) -> list[int]:
+        return [*other, *self]
+
+    def __iadd__(self, more: Iterable[int]) -> "Pile":
+        self.extend(more)
+        return self
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+    def append(self, item: int) -> None:
+        self._touch_()
+        if (size := self._length_) >= self._capacity_:
+            raise IndexError(self._full_)
+        self._items_[size], self._length_ = self._whole_(item), size + 1
+
+    def extend(self, more: Iterable[int]) -> None:
+        for item in list(more) if isinstance(more, Pile) else more:  # it may be this very pile
+            self.append(item)
+
+    def insert(self, index: int, item: int) -> None:
+        size, items = self._length_, self._items_
+        place = max(index + size, 0) if index < 0 else min(index, size)
+        self.append(item)
+        for later in range(size, place, -1):
+            items[later] = items[later - 1]
+        items[place] = int(item)
+
+    def pop(self, index: int = -1) -> int:
+        self._touch_()
+        place, last, items = self._place_(index), self._length_ - 1, self._items_
+        item = items[place]
+        for later in range(place, last):
+            items[later] = items[later + 1]
+        self._length_ = last
+        return item
+
+    def remove(self, item: int) -> None:
+        self.pop(self.index(item))
+
+    def clear(self) -> None:
+        self._touch_()
+        self._length_ = 0
+
+    def count(self, wanted: int) -> int:
+        return sum(1 for item in self if item == wanted)
+
+    def index(self, wanted: int, start: int = 0) -> int:
+        self._look_()
+        for place in range(max(start + self._length_, 0) if start < 0 else start, self._length_):
+            if self._items_[place] == wanted:
+                return place
+        raise ValueError(self._lacking_)
+
+    def copy(self) -> list[int]:
+        return list(self)
+
+    def sort(self, *, key: Any = None, reverse: bool = False) -> None:
+        self._become_(sorted(self, key=key, reverse=reverse))
+
+    def reverse(self) -> None:
+        self._become_(list(self)[::-1])
+
+
+class BySeat(Struct):
+    """Lies over the whole state, so that it knows the players and who is looking."""
+
+    players: int
+    _viewer_: int
+    _no_seat_: ClassVar[str]
+
+    def _seat_(self, index: int) -> int:
+        seat = operator.index(index)
+        seat += self.players if seat < 0 else 0
+        if not 0 <= seat < self.players:
+            raise IndexError(self._no_seat_)
+        return seat
+
+    def __getitem__(self, index: Any) -> Any:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return self.players
+
+    def __iter__(self) -> Iterator[Any]:
+        for seat in range(self.players):
+            yield self[seat]
+
+    def __eq__(self, other: Any) -> bool:
+        return list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+class Piles(BySeat):
+    """One pile for each seat."""
+
+    _start_: ClassVar[int]
+    _own_: ClassVar[type[Pile]]
+    _other_: ClassVar[type[Pile]]
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self._of_(seat) for seat in range(self.players)[index]]
+        return self._of_(self._seat_(index))
+
+    def _of_(self, seat: int) -> Pile:
+        offset = self._start_ + seat * self._own_._size
+        if self._other_ is not self._own_ and seat != self._viewer_:
+            return part(self._other_, self, offset)
+        return part(self._own_, self, offset)
+
+    def __setitem__(self, seat: int, items: Iterable[int]) -> None:
+        self._of_(self._seat_(seat))._become_(items)
+
+    def _become_(self, piles: Iterable[Iterable[int]]) -> None:
+        new = [list(pile) for pile in piles]
+        if len(new) != self.players:
+            raise IndexError(self._no_seat_)
+        for seat, items in enumerate(new):
+            self[seat] = items
+
+
+class Private(BySeat):
+    """In a view, a field of which each seat sees only its own part."""
+
+    _values_: Ints
+    _unseen_: ClassVar[str]
+
+    def __getitem__(self, index: Any) -> Any:
+        seat = index[0] if isinstance(index, tuple) else index
+        if isinstance(seat, slice) or self._seat_(seat) != self._viewer_:
+            raise UnseenError(self._unseen_)
+        return self._values_[index]
+
+    def __getattr__(self, name: str) -> Any:
+        """Such as `sum` or `tolist`, which would read every seat's part."""
+        raise (AttributeError if name.startswith("_") else UnseenError)(self._unseen_)

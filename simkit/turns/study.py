@@ -1,0 +1,119 @@
+"""The balance study of any turn-based game: the first move, the seats, and its own metrics."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from simkit.core.metrics import per
+from simkit.core.seat import MAX_SEATS
+from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Study, Sums
+from simkit.core.wins import WIN, win_shares
+from simkit.jit.struct import Ints
+from simkit.turns.engine import Entry
+
+_SEATS = [f"seat_{seat}_win_rate" for seat in range(MAX_SEATS)]
+
+FORCED_MOVES = Metric(
+    "forced_moves",
+    "the share of forced moves",
+    "The share of moves at which just one is legal.",
+    SHARE,
+    per("forced", "moves"),
+)
+
+
+def leader_edge(sums: Sums) -> np.ndarray:
+    return np.asarray(sums["place_0_wins"] / sums["rounds"] - sums["rounds"] / sums["seat_rounds"])
+
+
+_METRICS = (
+    Metric(
+        "leader_edge",
+        "the first mover's edge",
+        "How far above a fair share of single rounds the player who moves first wins. Below zero, "
+        "moving first is a handicap.",
+        EDGE,
+        leader_edge,
+    ),
+    Metric(
+        "seat_gap",
+        "the gap between seats",
+        "The best seat's share of whole games less the worst's.",
+        EDGE,
+        gap_of=_SEATS,
+    ),
+    FORCED_MOVES,
+    Metric(
+        "moves", "the number of moves", "The mean moves in a game.", NUMBER, per("moves", "games")
+    ),
+    Metric(
+        "rounds",
+        "the number of rounds",
+        "The mean rounds in a game.",
+        NUMBER,
+        per("rounds", "games"),
+    ),
+    *(
+        Metric(
+            name,
+            f"seat {seat}'s win rate",
+            "A seat's share of whole games, when all play alike.",
+            RATE,
+            per(f"seat_{seat}_wins", "games"),
+            family="seat at the table",
+        )
+        for seat, name in enumerate(_SEATS)
+    ),
+)
+
+
+def declared(meanings: Mapping[str, str]) -> list[Metric]:
+    """The game's own metrics."""
+    return [
+        Metric(
+            name,
+            name.replace("_", " ").strip(),
+            " ".join([*meaning.split(), "This is the game's own metric, as a mean over rounds."]),
+            NUMBER,
+            per(f"own_{name}", f"own_{name}_rounds"),
+        )
+        for name, meaning in meanings.items()
+    ]
+
+
+def measure(
+    names: Sequence[str], trace: Ints, results: np.ndarray, first_game: int, groups: int
+) -> dict[str, np.ndarray]:
+    def column(name: str) -> Ints:
+        return trace[:, Entry._fields[name].offset]
+
+    players, group = results.shape[2], (first_game + column("game")) % groups
+    shares = win_shares(trace[:, Entry._fields["scores"].offset :][:, :players]) / WIN
+    figures = {"moves": column("moves"), "forced": column("forced")}
+    for place in range(players):
+        figures[f"place_{place}_wins"] = shares[
+            np.arange(len(trace)), (column("seat") + place) % players
+        ]
+    for index, name in enumerate(names, trace.shape[1] - len(names)):
+        values = trace[:, index].view(np.float64)
+        figures[f"own_{name}"] = np.where(np.isnan(values), 0, values)
+        figures[f"own_{name}_rounds"] = ~np.isnan(values)
+    return {name: np.bincount(group, values, groups) for name, values in figures.items()}
+
+
+def of(meanings: Mapping[str, str], players: int, skills: Sequence[Any]) -> Study:
+    return Study(
+        title="how fair it is",
+        variants={"standard": {}},
+        names={"standard": "the standard game"},
+        players=(players,),
+        skills=skills,
+        thorough_skills=(),
+        games=50_000,
+        metrics=(*_METRICS, *declared(meanings)),
+        headlines=("leader_edge", "skill_edge", "round_score_sd"),
+        measure=functools.partial(measure, list(meanings)),
+        states_fairness=True,
+    )

@@ -1,0 +1,17 @@
+function seatRow(frame, seat) {
+  const name = `${frame.turn === seat ? "▶ " : ""}${seat} ${story.seats[seat]}`;
+  return el("div", frame.mover === seat ? "seat mover" : "seat", el("span", "", name), score(frame, seat));
+}
+
+function draw(frame, viewer) {
+  const review = frame.mistake && (viewer === null || viewer === frame.mover);
+  return [
+    el("div", "seats", story.seats.map((_, seat) => seatRow(frame, seat))),
+    review ? el("p", "mistake", `Mistake: ${frame.mistake}.`) : "",
+    el("pre", "position", (viewer === null ? frame.text : frame.views[viewer]) ?? frame.text),
+  ];
+}
+
+function pause() {
+  return 800;
+}

@@ -1,0 +1,119 @@
+"""A person at the table."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+from rich.text import Text
+
+from simkit.core.entrant import Entrant
+from simkit.core.game import Hosted
+from simkit.core.wins import winners
+from simkit.errors import InputError
+from simkit.jit.primitives import members
+from simkit.turns import picture
+from simkit.turns.bots import Bots
+from simkit.turns.table import Table
+
+if TYPE_CHECKING:
+    from simkit.turns.game import TurnGame
+
+_HINTED = 8  # moves
+
+
+class Screen:
+    """A game may draw its own `welcome`, `position`, `moves` and `play`."""
+
+    help = "Type the name of a move, hint, help or quit."
+
+    def __init__(self, game: "TurnGame", table: Table, names: list[str], seat: int) -> None:
+        self.game, self.table, self.names, self.seat = game, table, names, seat
+        self.console = Console(markup=False, highlight=False, emoji=False)
+
+    @property
+    def rules(self) -> str:
+        return " ".join((self.game.layout.cls.__doc__ or "").split())
+
+    def say(self, *parts: str | Text) -> None:
+        self.console.print(Text.assemble(*parts))
+
+    def scores(self, scores: Sequence[int]) -> str:
+        return ", ".join(f"{name} {score}" for name, score in zip(self.names, scores, strict=True))
+
+    def moves(self, moves: Sequence[int]) -> Text:
+        return Text(", ".join(self.game.layout.moves[move] for move in moves))
+
+    def welcome(self) -> None:
+        self.say(f"{self.game.title}. {self.rules} You are seat {self.seat}.")
+
+    def position(self, view: Any) -> None:
+        self.say("\n", textwrap.indent(self.table._seen_by(self.seat), "  "))
+        self.say("  Legal: ", self.moves(view.legal_moves()))
+
+    def play(self, move: int) -> None:
+        """Make the move, and say what the person sees of it."""
+        table, name, ended = self.table, self.names[self.table.seat], len(self.table.rounds)
+        is_unseen = self.seat in picture.hidden_from(self.game.layout, table, move)
+        table.play(move)
+        self.say(f"{name}: ", "a move that you do not see" if is_unseen else self.moves([move]))
+        if len(table.rounds) > ended:
+            last = table._ruled(lambda: self.game.text(table._after, self.seat))
+            self.say("\n", textwrap.indent(last, "  "))
+
+    def hint(self, view: Any) -> None:
+        means = self.game.judge.estimates(view, 1000)[0].mean(axis=0)
+        chances = dict(zip(view.legal_moves(), means, strict=True))
+        ranked = sorted(chances, key=lambda move: -chances[move])
+        each = ", ".join(f"{self.moves([move])} {chances[move]:.1%}" for move in ranked[:_HINTED])
+        self.say("Hint: play ", self.moves(ranked[:1]), f". Rough chances to win: {each}.")
+
+    def ask(self, view: Any) -> int:
+        """A legal move. Raises `EOFError` when the player leaves."""
+        self.position(view)
+        while True:
+            typed = input(f"Your {self.game.move_noun}: ").strip()
+            try:
+                if (move := self._understand(view, typed)) is not None:
+                    return move
+            except InputError as error:
+                self.say(f"{error} Or type hint, help or quit.")
+
+    def _understand(self, view: Any, typed: str) -> int | None:
+        """A legal move that is called "quit" or "h" comes before the command."""
+        legal = view.legal_moves()
+        is_move = typed.lower() in (self.game.layout.moves[move].lower() for move in legal)
+        command = None if is_move else typed.lower()
+        if command in ("q", "quit", "exit"):
+            raise EOFError
+        if command in ("h", "hint"):
+            self.hint(view)
+        elif command in ("", "?", "help"):
+            self.say(self.help, " ", self.rules if typed else "")
+        elif (move := self.game.parse_move(typed, legal)) in legal:
+            return move
+        else:
+            self.say(f"You chose {self.game.objection(view, move)}. Legal: ", self.moves(legal))
+        return None
+
+
+def host(game: "TurnGame", table: Table, opponents: Sequence[Entrant | None]) -> Hosted:
+    names = [entrant.label if entrant else "you" for entrant in opponents]
+    bots, screen = (
+        Bots(table, opponents),
+        game.screen_type(game, table, names, opponents.index(None)),
+    )
+    screen.welcome()
+    screen.say(screen.help)
+    try:
+        while not table.over:
+            move, ended = bots.choose(), len(table.rounds)
+            screen.play(screen.ask(table.view()) if move is None else move)
+            for number, played in enumerate(table.rounds[ended:], ended + 1):
+                screen.say(f"End of round {number}: {screen.scores(played['scores'])}")
+    except (EOFError, KeyboardInterrupt) as left:
+        screen.say("\nYou left the game.")
+        return Hosted([*table.rounds, table._round()], table.scores, True, left)
+    best = [names[seat] for seat in members(winners(table.scores, table.players))]
+    screen.say(f"\nFinal scores: {screen.scores(table.scores)}. Winner: {' and '.join(best)}.")
+    return Hosted(table.rounds, table.scores, table.unfinished)

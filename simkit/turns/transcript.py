@@ -1,0 +1,88 @@
+"""A turn-based game written down: from the trace, as text, and as the frames of a page.
+
+A transcript holds its positions as text, so it can be shown without the game's code.
+"""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simkit.jit.struct import Ints
+from simkit.turns.engine import END, Entry
+
+
+def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str, Any]]:
+    rounds, moves = [], list[dict[str, Any]]()
+    for entry in map(Entry, trace):
+        if entry.move == END:
+            rounds.append({"moves": moves, "scores": entry.scores[:players].tolist()})
+            moves = []
+        else:
+            moves.append({"seat": entry.seat, "move": entry.move, "name": names[entry.move]})
+    return rounds
+
+
+def mistakes(record: Mapping[str, Any], *place: str) -> dict[tuple[int, ...], str]:
+    """A reviewed game's mistakes in words, by these keys of its verdicts."""
+    return {
+        tuple(move[key] for key in place): (
+            f"{move['best']} was better than {move['played']}: "
+            f"about {100 * move['cost']:.1f} points of win chance "
+            f"(95% interval {100 * move['ci_low']:.1f} to {100 * move['ci_high']:.1f})"
+        )
+        for move in record.get("review", ())
+        if move["mistake"]
+    }
+
+
+def review_lines(record: Mapping[str, Any]) -> list[str]:
+    verdicts = record.get("review", ())
+    count = sum(move["mistake"] for move in verdicts)
+    return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] * ("review" in record)
+
+
+def narrate(record: Mapping[str, Any]) -> str:
+    lines, flagged = [], mistakes(record, "round", "turn")
+    for number, played in enumerate(record["rounds"]):
+        lines += ["", f"Round {number}"]
+        lines += [textwrap.indent(played["start"]["text"], "      ")] if "start" in played else []
+        for turn, made in enumerate(played["moves"]):
+            lines.append(
+                f"  {turn:>3} {made['seat']} {record['seats'][made['seat']]}: {made['name']}"
+            )
+            if "\n" in (text := made.get("text", "")):
+                lines.append(textwrap.indent(text, "      "))
+            elif text:
+                lines[-1] = f"{lines[-1]:<32}  {text}"
+            if mistake := flagged.get((number, turn)):
+                lines.append(f"    Mistake by seat {made['seat']}: {mistake}")
+        lines.append(f"  Scores {played['scores']}")
+    return "\n".join([*lines, *review_lines(record)])
+
+
+def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+    seats, flagged, frames = record["seats"], mistakes(record, "round", "turn"), []
+
+    def frame(number: int, shown: Mapping[str, Any], caption: str) -> dict[str, Any]:
+        kept = {key: shown[key] for key in ("text", "views", "turn")}
+        return kept | {"round": number, "scores": shown["totals"], "caption": caption}
+
+    is_whole = True
+    for number, played in enumerate(record["rounds"]):
+        if "start" in played:
+            frames.append(frame(number, played["start"], f"Round {number} begins."))
+        for turn, made in enumerate(played["moves"]):
+            if not (is_whole := is_whole and "text" in made):
+                break
+            who = f"Round {number}, move {turn}: {seats[made['seat']]} (seat {made['seat']})"
+            unseen = dict.fromkeys(made["hidden_from"], f"{who} makes a move that is not shown.")
+            notes = {
+                "captions": unseen,
+                "mover": made["seat"],
+                "mistake": flagged.get((number, turn)),
+            }
+            frames.append(frame(number, made, f"{who} plays {made['name']}.") | notes)
+    if frames:
+        frames[-1]["scores"] = record["scores"]
+        frames[-1]["caption"] += " The rest of the game is too long to show." * (not is_whole)
+    return {"seats": seats, "frames": frames, "unfinished": record.get("unfinished", False)}
