@@ -77,7 +77,7 @@ class CrazyEights(simkit.Game):
             rng.shuffle(self.stock)
         if move != DRAW and not self.naming:
             self.seat, self.drawn, self.turn = (self.seat + 1) % self.players, 0, self.turn + 1
-        if not hand or self.passes == self.players or self.turn == self.turns:
+        if not hand or self.passes > self.players or self.turn == self.turns:
             for seat, left in enumerate(self.hands):
                 self.scores[seat] = -sum(PENALTIES[rank(card)] for card in left)
             self.end_round()

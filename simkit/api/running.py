@@ -79,7 +79,7 @@ class Run(abc.ABC, Generic[R]):
 
     @classmethod
     def reopen(
-        cls, out: Out, games: Sequence[Choice], supplied: Entries | None, **given: Any
+        cls, out: Out, games: Sequence[Choice], supplied: Entries | None, /, **given: Any
     ) -> Self:
         """`given` holds settings that must be the run's own, unless they are None."""
         if out is None or isinstance(out, InResults):

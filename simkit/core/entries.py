@@ -208,7 +208,7 @@ def require_suited(game: Game, entrant: Entrant) -> None:
     if not game.suits(cls := type(entrant.strategy)):
         other = catalogue.written_for(cls)
         raise InputError(
-            f"{cls.__name__} is a {other.title} strategy, but the game is {game.title}. "
+            f"{cls.__name__} is a strategy for {other.title}, but the game is {game.title}. "
             f"Add --game {text.quoted(other.source)}."
         )
 

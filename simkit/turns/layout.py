@@ -7,6 +7,7 @@ All three lie over the same words, so a view costs nothing to make and compiled 
     view      the same, but read-only, and without what the seat cannot see
 """
 
+import collections
 import inspect
 import itertools
 from collections.abc import Iterator
@@ -89,14 +90,18 @@ class Layout:
         return state
 
     def seen(self, state: Any, viewer: int) -> Any:
-        """A view of its own, in which nothing is left of what it cannot see."""
-        raw = state._raw[: self.view._size].copy()
+        """A view of its own. Of the unseen cards it keeps only which there are, for `sample`."""
+        raw, decks = state._raw[: self.view._size].copy(), collections.defaultdict(list)
         for spot in self.spots:
             is_seen, end = spot.is_seen_by(viewer), spot.start + spot.place.words
             if spot.place.is_pile:
-                raw[spot.start + 1 + is_seen * raw[spot.start] : end] = 0
+                first, size = spot.start + 1, raw[spot.start]
+                raw[first + size : end] = 0
+                decks[spot.place.deck] += range(first, first + size * (not is_seen))
             elif not is_seen:
                 raw[spot.start : end] = 0
+        for places in decks.values():
+            raw[places] = np.sort(raw[places])
         if "_viewer_" in self.view._fields:
             self.view._fields["_viewer_"].store(raw, viewer)
         return self.view(raw)

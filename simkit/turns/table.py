@@ -51,7 +51,7 @@ class Table:
         self.unfinished = False
         """Whether the game was cut, at the limit of moves or rounds."""
         self._is_over, self._choices = False, 0
-        self._after = self._state
+        self._after: Any = self._state
         """As the last move left it, before any new deal."""
         self._rows: list[Ints] = []
         """The trace of the round in play."""

@@ -16,7 +16,7 @@ BAD_INPUT = {
     "tournament -s planner:shed=much": "must be a number",
     "tournament -s planner:shed": "key=value",
     "tournament -s search:samples=1e9": "to 100,000",
-    "tournament -s missing.py": "Cannot read the strategy file missing.py",
+    "tournament -s missing.py": "Cannot read the file missing.py",
     "tournament -s broken.py": "SyntaxError",
     "tournament -s empty.py": "defines no strategy",
     "tournament -s bot.py::Bott": "did you mean 'Bot'",

@@ -14,7 +14,7 @@ from pathlib import Path
 import distributed
 import pandas as pd
 import pytest
-from helpers import cli, strategy_file, write
+from helpers import ROOT, cli, strategy_file, write
 
 import simkit
 from simkit import petir
@@ -51,6 +51,17 @@ def cluster(tmp_path_factory):
         for child in processes:
             child.kill()
             child.wait()
+
+
+def test_a_users_game_reaches_the_workers(cluster):
+    write("parent.py", (ROOT / "games/pig.py").read_text())
+    write("short.py", "from parent import Pig, Steady\nclass Short(Pig):\n    goal = 30")
+    here, there = (
+        simkit.run_tournament(game="short.py", games=300, seed=1, scheduler=scheduler)
+        for scheduler in (None, cluster[1])
+    )
+    pd.testing.assert_frame_equal(here.games, there.games)
+    assert set(there.standings.strategy) == {"Steady", "random", "search"}
 
 
 def test_users_code_reaches_the_workers(cluster, monkeypatch):
