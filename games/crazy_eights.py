@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-
 import simkit
 
 # A card is 4 * rank + suit, so the ace of spades is 51. The other moves follow the cards.
@@ -49,15 +47,13 @@ class CrazyEights(simkit.Game):
         self.discards.append(self.stock.pop())
         self.wanted = suit(self.discards[-1])
 
-    def legal_moves(self) -> Iterator[int]:
+    def legal_moves(self) -> list[int]:
         if self.naming:
-            yield from range(NAME, NAME + 4)
-            return
-        top = rank(self.discards[-1])
-        for card in self.hands[self.seat]:
-            if suit(card) == self.wanted or rank(card) in (top, EIGHT):
-                yield card
-        yield DRAW if self.stock and self.drawn < self.draws else PASS
+            return [NAME + kind for kind in range(4)]
+        hand, wanted, top = self.hands[self.seat], self.wanted, rank(self.discards[-1])
+        moves = [card for card in hand if suit(card) == wanted or rank(card) in (top, EIGHT)]
+        moves.append(DRAW if self.stock and self.drawn < self.draws else PASS)
+        return moves
 
     def play(self, move: int, rng: simkit.Rng) -> None:
         hand = self.hands[self.seat]

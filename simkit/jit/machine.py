@@ -12,6 +12,12 @@ from typing import Any, NamedTuple
 import llvmlite.binding as llvm
 
 _SLOW_PDEP = ("znver1", "znver2", "bdver4")  # these have the instruction, in slow microcode
+_FEWER_BRANCHES = (
+    "-two-entry-phi-node-folding-threshold=12",
+    "-phi-node-folding-threshold=8",
+    "-bonus-inst-threshold=3",
+    "-jump-is-expensive",
+)
 
 PRINTS = "it prints"
 USE_MEMORY = "keep what changes in a simkit.memory(...) field"
@@ -65,8 +71,10 @@ def _target_machine() -> Any:
 
 
 @functools.cache
-def _keep_conditional_moves() -> None:
-    """On x86, LLVM likes to turn them back into branches, which random cards then mispredict."""
+def _avoid_branches() -> None:
+    """LLVM takes them for cheap, but a CPU cannot predict those that depend on random cards."""
+    for option in _FEWER_BRANCHES:
+        llvm.set_option("simkit", option)
     if llvm.get_process_triple().startswith("x86"):
         llvm.set_option("simkit", "-x86-cmov-converter=false")
 
@@ -85,7 +93,7 @@ def _optimise(module: Any, target: Any) -> None:
 def link(lowered: Lowered) -> bytes:
     """An object file."""
     target = _target_machine()
-    _keep_conditional_moves()
+    _avoid_branches()
     module = llvm.parse_assembly(lowered.code)
     module.triple, module.data_layout = target.triple, str(target.target_data)
     for code in lowered.foreign:

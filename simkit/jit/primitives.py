@@ -4,7 +4,8 @@ Each has a twin in `rules.words`. Integers are signed 64-bit words in both.
 """
 
 import ctypes
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -82,6 +83,14 @@ def members(mask: int) -> list[int]:
 def members_in(words: np.ndarray, count: int) -> list[int]:
     """The `members` of a mask of several words. Their `count` must be a constant, and small."""
     return [64 * index + bit for index in range(count) for bit in members(words[index])]
+
+
+def by_index(items: Any) -> Iterator[Any]:
+    """For an `__iter__`. Compiled, a loop over it is as plain as one over a list."""
+    index = 0
+    while index < len(items):
+        yield items[index]
+        index += 1
 
 
 def select(condition: bool, if_true: int, if_false: int) -> int:

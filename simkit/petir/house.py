@@ -113,8 +113,8 @@ class Game(State, base.Game):  # type: ignore[misc]
         self._viewer_ = self.seat
         if not self._follows_colour_:
             legal = 0
-            for card in self._checked_moves_():
-                legal |= 1 << card
+            for card in self._given_moves_():
+                legal |= 1 << self._checked_(card)
             if legal & ~self.hand:
                 raise Mistake("legal_moves gives a card that is not in seat {}'s hand", self.seat)
             if not legal:

@@ -175,8 +175,8 @@ class Game(BaseView, Declared):
         mask, lowest, count = self._legal_, 0, 0
         for index in range(1, len(mask)):
             mask[index] = 0
-        for move in self._checked_moves_():
-            if move < 64:
+        for given in self._given_moves_():
+            if (move := self._checked_(given)) < 64:
                 lowest |= wrap(1 << move)
             else:
                 mask[move >> 6] |= wrap(1 << (move & 63))
@@ -185,15 +185,17 @@ class Game(BaseView, Declared):
             count += popcount(bits)
         return count
 
-    def _checked_moves_(self) -> Any:
+    def _given_moves_(self) -> Any:
         moves = self.legal_moves()
         if moves is None or isinstance(moves, int):
             raise Mistake("legal_moves returns {!r} in place of a list of moves", moves)
-        for move in moves:
-            if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):
-                last = self._move_count_ - 1
-                raise Mistake("legal_moves gives {!r}, but moves are numbered 0 to {}", move, last)
-            yield int(move)
+        return moves
+
+    def _checked_(self, move: Any) -> int:
+        if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):
+            last = self._move_count_ - 1
+            raise Mistake("legal_moves gives {!r}, but moves are numbered 0 to {}", move, last)
+        return int(move)
 
     def _allows_(self, move: int) -> bool:
         return 0 <= move < self._move_count_ and self._legal_[move >> 6] >> (move & 63) & 1 == 1

@@ -30,7 +30,7 @@ def broken_promises(table: Table, rng: Rng) -> Iterator[tuple[str, str]]:
 
 
 def _moves(state: Any) -> set[int]:
-    return set(state._checked_moves_())
+    return set(map(state._checked_, state._given_moves_()))
 
 
 def _differences(layout: Layout, a: Any, b: Any, viewer: int | None) -> str:

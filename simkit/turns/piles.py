@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simkit.jit.primitives import address, part
+from simkit.jit.primitives import address, by_index, part
 from simkit.jit.struct import Ints, Struct
 from simkit.turns.mistakes import UnseenError
 
@@ -69,10 +69,7 @@ class Pile(Struct):
 
     def __iter__(self) -> Iterator[int]:
         self._look_()
-        index = 0
-        while index < self._length_:
-            yield self._items_[index]
-            index += 1
+        return by_index(self)
 
     def __reversed__(self) -> Iterator[int]:
         return reversed(list(self))
@@ -141,7 +138,15 @@ class Pile(Struct):
         return item
 
     def remove(self, item: int) -> None:
-        self.pop(self.index(item))
+        """In one pass with no branch, since a CPU cannot guess where the item is."""
+        self._touch_()
+        last, items, is_past = self._length_ - 1, self._items_, False
+        for place in range(last):
+            is_past |= items[place] == item
+            items[place] = items[place + is_past]
+        if not (is_past or (last >= 0 and items[last] == item)):
+            raise ValueError(self._lacking_)
+        self._length_ = last
 
     def clear(self) -> None:
         self._touch_()
@@ -188,8 +193,7 @@ class BySeat(Struct):
         return self.players
 
     def __iter__(self) -> Iterator[Any]:
-        for seat in range(self.players):
-            yield self[seat]
+        return by_index(self)
 
     def __eq__(self, other: Any) -> bool:
         return list(self) == list(other)

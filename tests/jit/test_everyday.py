@@ -43,6 +43,13 @@ TOP = """
 """
 
 EXAMPLES = {
+    "filters": """
+        mixed = [card if card % 3 else None for card in hand]
+        kept = [c for c in mixed if c is not None], [c for c in hand if c % 2 if c > 9 or c < 4]
+        nested = [b for a in hand if a % 2 for b in range(a) if b % 3 == 0 and b != a - 1]
+        return kept, nested, [c for c in hand if False], [c for c in range(99) if c != view.disc]
+    """,
+    "remainders": "return [(c - 20) % (d - 9) for c in hand for d in range(20) if d != 9]",
     "keys": """
         def gap(card): return abs(petir.number(card) - view.disc)
         return (max(hand, key=gap), min(hand, key=lambda c: (gap(c), -c)), max(hand, key=Both().worth),

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
-from simkit.jit.compiler import forms, refusals
+from simkit.jit.compiler import filters, forms, refusals
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, End, Graph, Operand, Source, Step
 from simkit.jit.compiler.kinds import NONE, Known, Refusal
 from simkit.jit.library import syntax, text
@@ -79,6 +79,7 @@ class _Reader:
         self.waiting: dict[int, list[Operand]] = {0: []}
         while todo := self.waiting.keys() - self.graph.blocks.keys():
             self.graph.blocks[min(todo)] = self.block(min(todo))
+        filters.unbranch(self.graph)
         self.graph.analyse()
 
     def block(self, offset: int) -> Block:

@@ -9,7 +9,7 @@ from typing import Any
 from simkit.jit.compiler import forms, heap, kinds, layout
 from simkit.jit.compiler.flow import ERROR, Routine, Scope, TypedBlock, TypedStep, kind_of
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
-from simkit.jit.compiler.kinds import INT, Group, Kind, Known
+from simkit.jit.compiler.kinds import INT, Array, Group, Kind, Known, Pointer
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.out import CATCHABLE, Out, Unit
 from simkit.jit.machine import CompileError
@@ -45,6 +45,9 @@ def produced(routine: Routine) -> Kind:
 def declare(unit: Unit, routine: Routine) -> Any:
     args = [POINTER] if routine.is_generator else map(llvm, routine.args)
     function = unit.define(routine.source.code.co_name, STATUS, POINTER, POINTER, *args)
+    for argument, kind in zip(function.args[2:], routine.args, strict=False):
+        if isinstance(kind, (Array, Pointer)) and not routine.is_generator:
+            argument.add_attribute("noundef")  # or LLVM may hide from itself that it has no owner
     if routine.is_generator and "cyclic" not in routine.memory.fields:
         function.attributes.add("alwaysinline")
     return function

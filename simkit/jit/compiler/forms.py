@@ -35,6 +35,9 @@ replace = Form("_replace")
 
 new_list = Form("a list")
 append = Form("append")
+keep = Form("append")
+append_if = Form("append")
+"""`keep` appends at once, unless the item is sure to be an int. That is left to `append_if`."""
 shrink = Form("removing from a list")
 freeze = Form("tuple")
 

@@ -10,7 +10,7 @@ from llvmlite import ir
 
 from simkit.jit.compiler import kinds, layout
 from simkit.jit.compiler.kinds import ITEM, Heap
-from simkit.jit.compiler.layout import BYTE, NULL, POINTER, WORD, body, llvm, zero
+from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD, body, llvm, zero
 
 if TYPE_CHECKING:
     from simkit.jit.compiler.out import Out
@@ -70,7 +70,7 @@ def holder(out: "Out") -> Any:
     def write(out: "Out", pointer: Any) -> None:
         out.function.attributes.add("alwaysinline")
         with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
-            count = out.load(WORD, pointer)
+            count = out.load(WORD, pointer := _count(out, pointer))
             count.set_metadata("range", out.within(range(1, 1 << 62)))
             out.b.store(out.b.add(count, WORD(1)), pointer)
 
@@ -81,7 +81,8 @@ def dropper(out: "Out", kind: Heap | None) -> Any:
     def write(out: "Out", pointer: Any) -> None:
         out.function.attributes.add("alwaysinline")
         with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
-            out.b.store(count := out.b.sub(out.load(WORD, pointer), WORD(1)), pointer)
+            place = _count(out, pointer)
+            out.b.store(count := out.b.sub(out.load(WORD, place), WORD(1)), place)
             with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0))):
                 out.b.call(destroyer(out, kind), [pointer])
 
@@ -110,15 +111,23 @@ def destroyer(out: "Out", kind: Heap | None) -> Any:
     return out.helper(("destroy", kind), VOID, [POINTER], write)
 
 
+def _head(out: "Out", kind: Heap, row: Any, part: int) -> Any:
+    return layout.region(out.field(body(kind), row, part), f"part {part} of a list")
+
+
+def _count(out: "Out", block: Any) -> Any:
+    return layout.region(out.offset(WORD, block, WORD(0)), "a count of references")
+
+
 def length(out: "Out", kind: Heap, row: Any) -> Any:
-    size = out.load(WORD, out.field(body(kind), row, layout.LENGTH))
+    size = out.load(WORD, _head(out, kind, row, layout.LENGTH))
     size.set_metadata("range", out.within(range(_MAX_BYTES)))
     return size
 
 
 def item_place(out: "Out", kind: Heap, row: Any, index: Any) -> Any:
-    items = out.load(POINTER, out.field(body(kind), row, layout.ITEMS))
-    return out.offset(llvm(kind.cell[ITEM]), items, index)
+    items = out.load(POINTER, _head(out, kind, row, layout.ITEMS))
+    return layout.region(out.offset(llvm(kind.cell[ITEM]), items, index), "an item of a list")
 
 
 def new_row(out: "Out", kind: Heap) -> Any:
@@ -139,16 +148,18 @@ def new_row(out: "Out", kind: Heap) -> Any:
         return allocated()
     index = out.unit.reserve(layout.FIRST_ITEMS + _SPARE_ROOM * _words(llvm(kind.cell[ITEM])))
     out.unit.spares.append((index, kind))
-    count = out.load(WORD, spare := context_word(out, index))
+    count = out.load(WORD, spare := _count(out, context_word(out, index)))
 
     def reused() -> Any:
-        with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0))):
+        with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0)), likely=False):
             _make_empty(out, kind, spare, _SPARE_ROOM)
         out.b.store(WORD(2), spare)
-        out.b.store(WORD(0), out.field(body(kind), spare, layout.LENGTH))
         return spare
 
-    return out.choose(out.b.icmp_unsigned("<=", count, WORD(1)), reused, allocated, kind)
+    is_free = out.native("llvm.expect.i1", BIT, out.b.icmp_unsigned("<=", count, WORD(1)), BIT(1))
+    row = out.choose(is_free, reused, allocated, kind)
+    out.b.store(WORD(0), _head(out, kind, row, layout.LENGTH))  # here, where LLVM can follow it
+    return row
 
 
 def _count_nested(out: "Out") -> None:
@@ -166,7 +177,7 @@ def _words(llvm_type: Any) -> int:
 def _make_empty(out: "Out", kind: Heap, row: Any, room: int) -> None:
     first = out.field(body(kind), row, layout.FIRST_ITEMS)
     for index, value in enumerate((WORD(0), WORD(room), first), layout.LENGTH):
-        out.b.store(value, out.field(body(kind), row, index))
+        out.b.store(value, _head(out, kind, row, index))
 
 
 def free_spares(out: "Out") -> None:
@@ -177,11 +188,12 @@ def free_spares(out: "Out") -> None:
             _free_items(out, kind, spare)
 
 
-def append(out: "Out", kind: Heap, row: Any, item: Any) -> None:
-    """`item` is borrowed."""
+def append(out: "Out", kind: Heap, row: Any, item: Any, count: Any = None) -> None:
+    """`item` is borrowed. A number may come with a `count` of 0 or 1."""
 
     def grow(out: "Out", _: Any, __: Any, row: Any) -> None:
         out.function.attributes.add("noinline")
+        out.function.attributes.add("cold")
         size = length(out, kind, row)
         out.fail(out.b.icmp_signed(">", size, WORD(_MAX_ITEMS)), None, "a list grows very long")
         used = out.b.mul(size, size_of(out, llvm(kind.cell[ITEM])))
@@ -192,19 +204,19 @@ def append(out: "Out", kind: Heap, row: Any, item: Any) -> None:
         out.b.store(items, out.field(body(kind), row, layout.ITEMS))
         out.b.store(out.b.mul(size, WORD(4)), out.field(body(kind), row, layout.ROOM))
 
-    size, room = length(out, kind, row), out.load(WORD, out.field(body(kind), row, layout.ROOM))
+    size, room = length(out, kind, row), out.load(WORD, _head(out, kind, row, layout.ROOM))
     with out.b.if_then(out.b.icmp_unsigned("==", size, room), likely=False):
         grower = out.helper(("grow", str(body(kind))), layout.STATUS, [POINTER] * 3, grow)
         out.invoke(grower, layout.EMPTY, row)
     out.b.store(out.hold(kind.cell[ITEM], item), item_place(out, kind, row, size))
-    out.b.store(out.b.add(size, WORD(1)), out.field(body(kind), row, layout.LENGTH))
+    out.b.store(out.b.add(size, count or WORD(1)), _head(out, kind, row, layout.LENGTH))
 
 
 def shrink(out: "Out", kind: Heap, row: Any, size: Any) -> None:
     if layout.owners(item := kind.cell[ITEM]):
         with out.count(size, length(out, kind, row)) as index:
             out.drop(item, out.load(llvm(item), item_place(out, kind, row, index)))
-    out.b.store(size, out.field(body(kind), row, layout.LENGTH))
+    out.b.store(size, _head(out, kind, row, layout.LENGTH))
 
 
 def _free_items(out: "Out", kind: Heap, row: Any) -> None:

@@ -177,3 +177,9 @@ class Constants:
 
 def _strides(array: np.ndarray) -> list[int]:
     return [array.itemsize * int(np.prod(array.shape[axis + 1 :])) for axis in range(array.ndim)]
+
+
+def region(place: Any, name: str = "the numbers of an array or a struct") -> Any:
+    """Note what lies at a place, so that LLVM knows that no place of another name overlaps it."""
+    place.region = name
+    return place

@@ -62,13 +62,30 @@ class Unit:
         return self.declare(self.module.get_unique_name(f"simkit.{name}"), result, *args)
 
 
+class _Builder(ir.IRBuilder):
+    """Tells LLVM of each place's `layout.region`."""
+
+    def load(self, place: Any, **options: Any) -> Any:
+        return self._tagged(super().load(place, **options), place)
+
+    def store(self, value: Any, place: Any) -> Any:
+        return self._tagged(super().store(value, place), place)
+
+    def _tagged(self, access: Any, place: Any) -> Any:
+        if name := getattr(place, "region", None):
+            node, zero = self.module.add_metadata, WORD(0)
+            region = node([name, node(["simkit"]), zero])
+            access.set_metadata("tbaa", node([region, region, zero]))
+        return access
+
+
 class Out:
     nothing = zero(EMPTY)
 
     def __init__(self, unit: Unit, function: Any) -> None:
         self.unit, self.function, self.context = unit, function, function.args[0]
         self._top = ir.IRBuilder(function.append_basic_block())
-        self.b = ir.IRBuilder(function.append_basic_block())
+        self.b = _Builder(function.append_basic_block())
         self._top.position_before(self._top.branch(self.b.block))
         self.exit = self.landing = self.gather()
         """A block and the phi of its status. Failures go to `landing`."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from simkit.jit.compiler import forms, heap, kinds, refusals
 from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Group, Kind, Known, Number, Refusal
-from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, stored
+from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, region, stored
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, rule
 from simkit.jit.library import arrays as library
@@ -174,7 +174,7 @@ def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], checked: bo
             kept.append((count, b.mul(stride, step)))
         data = out.offset(BYTE, data, b.mul(start, stride))
     kept += zip(shape[len(axes) :], strides[len(axes) :], strict=True)
-    return data, [extent for extent, _ in kept], [stride for _, stride in kept]
+    return region(data), [extent for extent, _ in kept], [stride for _, stride in kept]
 
 
 def _has_no_step(index: Kind) -> bool:

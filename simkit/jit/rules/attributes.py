@@ -24,7 +24,7 @@ from simkit.jit.compiler.kinds import (
     Pointer,
     Refusal,
 )
-from simkit.jit.compiler.layout import BIT, DATA, OWNER, WORD, llvm
+from simkit.jit.compiler.layout import BIT, DATA, OWNER, WORD, llvm, region
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
 from simkit.jit.library import arrays as library
@@ -171,7 +171,7 @@ def _of_constant(script: Script, value: Any, name: str) -> Plan:
 
 
 def _cell(out: Out, struct: Any, field: Field) -> Any:
-    return out.offset(WORD, out.b.extract_value(struct, DATA), WORD(field.offset))
+    return region(out.offset(WORD, out.b.extract_value(struct, DATA), WORD(field.offset)))
 
 
 def _field(kind: Pointer, field: Field) -> Plan:

@@ -9,7 +9,7 @@ from simkit.jit.compiler.flow import is_unstarted
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import llvm
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, raises, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
 from simkit.jit.rules import masks
 from simkit.jit.rules.numbers import is_whole, word
 from simkit.jit.rules.tuples import position
@@ -101,6 +101,26 @@ def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
             return heap.append(out, row, value, new)
         place = position(out, word(out, given[0], index[0]), heap.length(out, row, value))
         return out.put(held, heap.item_place(out, row, value, place), out.hold(held, new))
+
+    return Plan(NONE, emit)
+
+
+@rule(forms.keep, whole=True)
+def _keep(site: Site, row: Kind, offered: Kind, item: Kind) -> Plan:
+    script = Script(site, row, offered, item)
+    if offered != INT:
+        script.call(forms.append, script.args[0], script.args[2])
+    return script.done(Value(Known(offered == INT)))
+
+
+@rule(forms.append_if, whole=True)
+def _append_if(site: Site, row: Heap, offered: Kind, wanted: Kind) -> Plan:
+    if offered != INT or wanted == Known(False):
+        return known(None)
+    row.cell.widen(ITEM, INT)
+
+    def emit(out: Out, value: Any, item: Any, flag: Any) -> None:
+        heap.append(out, row, value, out.cast(item, INT, row.cell[ITEM]), word(out, flag, wanted))
 
     return Plan(NONE, emit)
 

@@ -13,7 +13,7 @@ from simkit.jit.compiler.kinds import INT, ITEM, Either, Group, Heap, Kind, Know
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, rule
-from simkit.jit.primitives import times
+from simkit.jit.primitives import by_index, times
 from simkit.jit.rules import masks
 from simkit.jit.rules.arrays import as_array
 from simkit.jit.rules.lists import as_row
@@ -58,6 +58,8 @@ def _cursor(site: Site, kind: Kind) -> Plan:
     (whole,) = script.args
     if _is_shared(kind):
         return script.done(whole)
+    if isinstance(kind, Group) and kind.tag == "index":
+        return script.done(whole)
     if isinstance(kind, Mask):
         return script.done(script.group(("bits", kind.words), whole))
     if isinstance(kind, Group) and isinstance(kind.tag, Unstarted):
@@ -88,6 +90,11 @@ def _cursor(site: Site, kind: Kind) -> Plan:
     if kind is kinds.TEXT or issubclass(refusals.class_of(kind), tuple):
         return _indexed(script, kinds.general(kind))
     raise Refusal(f"{refusals.describe(kind)} cannot be looped over; use a list or a range")
+
+
+@rule(by_index)
+def _start_by_index(site: Site, kind: Kind) -> Plan:
+    return _indexed(Script(site, kind), kind)
 
 
 def _indexed(script: Script, held: Kind) -> Plan:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 
 from simkit.jit.compiler import forms, kinds, refusals
 from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, Known, Number
@@ -182,11 +183,22 @@ def _on_words(out: Out, function: Any, x: Any, y: Any, checked: bool, error: Any
         None,
         OVERFLOW,
     )
-    rest = b.srem(x, y)
-    is_off = b.and_(b.icmp_signed("!=", rest, WORD(0)), b.icmp_signed("<", b.xor(rest, y), WORD(0)))
-    if function is operator.mod:
-        return b.select(is_off, b.add(rest, y), rest)
-    return b.sub(b.sdiv(x, y), b.zext(is_off, WORD))
+
+    def divided() -> Any:
+        rest = b.srem(x, y)
+        signs = b.icmp_signed("<", b.xor(rest, y), WORD(0))
+        is_off = b.and_(b.icmp_signed("!=", rest, WORD(0)), signs)
+        if function is operator.mod:
+            return b.select(is_off, b.add(rest, y), rest)
+        return b.sub(b.sdiv(x, y), b.zext(is_off, WORD))
+
+    if function is not operator.mod or isinstance(y, ir.Constant):
+        return divided()
+    # `(seat + 1) % players` is on the way to every decision, and needs no division.
+    are_positive = b.icmp_signed(">=", b.or_(x, y), WORD(0))
+    is_near = b.and_(are_positive, b.icmp_unsigned("<", x, b.add(y, y)))
+    wrapped = out.native("llvm.umin.i64", WORD, x, b.sub(x, y))
+    return out.choose(is_near, lambda: wrapped, divided, INT)
 
 
 @rule(operator.pow, pow)
