@@ -1,4 +1,5 @@
 """Games written with lists and no thought for speed, under the rules that OpenSpiel has."""
+# ruff: noqa: C419
 
 import simkit
 
@@ -16,13 +17,15 @@ def penalty(card: int) -> int:
 
 
 class Hearts(simkit.Game):
-    """One round, without passing."""
+    """One round, with a random direction of passing."""
 
     seats = 4
     moves = CARDS
     hands = simkit.pile(13, per_seat=True, seen_by="owner")
     trick = simkit.pile(4)
     won = simkit.pile(52, per_seat=True)
+    passed = simkit.pile(3, per_seat=True, seen_by="owner")
+    direction = simkit.field()  # 0 once no cards are left to pass
     broken = simkit.field()
 
     def begin_round(self, rng: simkit.Rng) -> None:
@@ -30,10 +33,16 @@ class Hearts(simkit.Game):
         rng.shuffle(deck)
         for seat in range(4):
             self.hands[seat].extend(sorted(deck[13 * seat : 13 * seat + 13]))
-        self.seat = [TWO_OF_CLUBS in hand for hand in self.hands].index(True)
+        self.direction = rng.below(4)
+        self.seat = 0 if self.direction else self.opener()
+
+    def opener(self) -> int:
+        return [TWO_OF_CLUBS in hand for hand in self.hands].index(True)
 
     def legal_moves(self) -> list[int]:
         hand = list(self.hands[self.seat])
+        if self.direction:
+            return hand
         if not self.trick:
             if len(hand) == 13:
                 return [TWO_OF_CLUBS]
@@ -44,6 +53,8 @@ class Hearts(simkit.Game):
 
     def play(self, move: int, rng: simkit.Rng) -> None:
         self.hands[self.seat].remove(move)
+        if self.direction:
+            return self.pass_on(move)
         self.trick.append(move)
         self.broken = self.broken or penalty(move) > 0
         self.seat = (self.seat + 1) % 4
@@ -57,6 +68,16 @@ class Hearts(simkit.Game):
             for seat in range(4):
                 self.scores[seat] = points[seat] if 26 in points else 26 - points[seat]
             self.end_round()
+        return None
+
+    def pass_on(self, card: int) -> None:
+        self.passed[self.seat].append(card)
+        if len(self.passed[3]) == 3:
+            for seat in range(4):
+                self.hands[(seat + self.direction) % 4].extend(self.passed[seat])
+            self.direction, self.seat = 0, self.opener()
+        elif len(self.passed[self.seat]) == 3:
+            self.seat += 1
 
 
 class ConnectFour(simkit.Game):

@@ -31,7 +31,7 @@ PAIRS: list[tuple[Any, dict[str, Any], str, str]] = [
     (TheirPig, {}, "pig", BUNDLED),
     ("liars_dice", {"one_round": True}, "liars_dice(numdice=5)", BUNDLED),
     ("crazy_eights", {}, "crazy_eights(players=4)", BUNDLED),
-    (Hearts, {}, "hearts(pass_cards=False)", LISTED),
+    (Hearts, {}, "hearts", LISTED),
     (ConnectFour, {}, "connect_four", LISTED),
 ]
 
