@@ -19,7 +19,7 @@ from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
 from simkit.jit.struct import Ints, word
 from simkit.petir import rules
 from simkit.petir.dealing import deal_unseen
-from simkit.petir.deck import TRICKS, card_name, cards
+from simkit.petir.deck import TRICKS, card_name, cards, colour, colour_mask
 from simkit.petir.rules import State
 from simkit.petir.strategy import Strategy
 from simkit.petir.view import View
@@ -93,7 +93,7 @@ class Game(State, base.Game):  # type: ignore[misc]
 
     def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
-        course.ruling = forced = 0
+        course.ruling = 0
         for _ in range(TRICKS):
             for position in range(players):
                 rules.begin_turn(self, position, players)
@@ -102,10 +102,10 @@ class Game(State, base.Game):  # type: ignore[misc]
                 if not is_legal(legal, card):
                     course.move = card
                     return FAULT
-                forced += legal & (legal - 1) == 0
                 rules.lay(self, card, position, players)
             rules.end_trick(self, players)
-        course.moves, course.forced = TRICKS * players, forced
+        if course.detail:
+            course.moves, course.forced = TRICKS * players, _forced_moves(self)
         return FINISHED
 
     def _turn_(self) -> int:
@@ -134,6 +134,17 @@ class Game(State, base.Game):  # type: ignore[misc]
 
 Strategy.__game__ = Game._rules_ = Game
 _LUCK = Game._fields["_luck_"].offset
+
+
+def _forced_moves(state: State) -> int:
+    """Counted afterwards, which costs a tournament nothing."""
+    forced = gone = led = 0
+    for index, card in enumerate(state.history):
+        trick, position = divmod(index, state.players)
+        hand = state._dealt[rules.seat_after(state._leaders[trick], position, state.players)]
+        forced += popcount(rules.playable(hand & ~gone, led if position else 0)) == 1
+        gone, led = gone | 1 << card, led if position else colour_mask(colour(card))
+    return int(forced)
 
 
 def _step_by_luck(self: Any, card: int) -> None:
