@@ -5,12 +5,13 @@ python benchmarks/own_games.py [speed] [compiling]
 
 import functools
 import sys
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyspiel
 from listed_games import ConnectFour, Hearts
-from measuring import SCRATCH, SIMKIT, process, seconds, versus
+from measuring import ROOT, SCRATCH, SIMKIT, first_release, process, seconds, versus
 
 from simkit.core import catalogue, entries
 from simkit.core.seat import MOVES
@@ -71,13 +72,14 @@ def speed() -> None:
 def compiling() -> None:
     caches = (f"{SCRATCH.name}/cache-{number}" for number in range(1000))
 
-    def first_run(game: str) -> float:
-        words = "tournament", "--game", game, "--games", 8, "--no-report"
-        return process([*SIMKIT, *words], SIMKIT_CACHE_DIR=next(caches)).seconds
+    def first_run(game: str, tree: Path = ROOT) -> float:
+        command = *SIMKIT, "tournament", "--game", game, "--games", 8, "--no-report"
+        return process(command, SIMKIT_CACHE_DIR=next(caches), PYTHONPATH=str(tree)).seconds
 
     for game in "oh_hell", "pig", "liars_dice", "crazy_eights":
-        ours, petir = (functools.partial(first_run, name) for name in (game, "petir"))
-        versus(f"seconds for a first {game} run, against Petir's", ours, petir, "about 1", 3)
+        for whose, tree in ("Petir's", ROOT), ("its first release", first_release()):
+            ours, petir = (functools.partial(first_run, *a) for a in ([game], ["petir", tree]))
+            versus(f"seconds for a first {game} run, against {whose}", ours, petir, "about 1", 3)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import pyspiel
 from measuring import ROOT, SCRATCH, SIMKIT, asked_in, first_release, process, seconds, versus
 
 from simkit import Rng, petir
-from simkit.core import catalogue, entries, loading
+from simkit.core import catalogue, entries
 from simkit.core.match import Match
 from simkit.runner.pool import Pool
 
@@ -101,7 +101,8 @@ def strategies() -> None:
     counts = {"random": 10_000, "search": 1, "ismcts": 1, "planner": 200, "counter": 400}
     with asked_in(ROOT) as now, asked_in(first_release()) as then:
         for game in ("petir", "ratuki"):
-            for name in loading.bundled_names(catalogue.get(game)):
+            for file in sorted((first_release() / "simkit/strategies" / game).glob("[a-z]*.py")):
+                name = file.stem
                 count = counts.get(name, 1000) if game == "petir" else 100
                 play = f"match({game!r}, {name!r}).play(1, 0, np.zeros(({count}, 4), int))"
                 rate = f"{count} / seconds(lambda: {play})"
