@@ -13,7 +13,7 @@ import numpy as np
 
 from simkit.jit import cache, machine
 from simkit.jit.machine import CompileError, Failure
-from simkit.jit.primitives import RAISED, address, call
+from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
 
@@ -108,7 +108,7 @@ class Constant(int):
 def _kind(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
         assert argument.flags.c_contiguous and argument.dtype.isnative
-        return argument.dtype.name, argument.ndim
+        return argument.dtype.str, argument.ndim
     if isinstance(argument, Struct):
         return type(argument)
     return int(argument) if isinstance(argument, Constant) else None
@@ -130,18 +130,18 @@ class Kernel:
 
     def bind(self, *arguments: Any) -> Callable[[], int]:
         """Compile now if need be, and return the call for later, perhaps on another thread."""
-        code = self.code(*arguments)
+        code, packed = self.code(*arguments), list[int]()
+        for argument in arguments:
+            in_memory = isinstance(argument, (np.ndarray, Struct))
+            packed.append(address(argument) if in_memory else argument)
+            packed.extend(argument.shape if isinstance(argument, np.ndarray) else ())
+        block = np.array(packed, np.int64)
+        entry, location = ENTRY(code.address), address(block)
 
-        def run() -> int:
-            packed: list[int] = []
-            for argument in arguments:
-                in_memory = isinstance(argument, (np.ndarray, Struct))
-                packed.append(address(argument) if in_memory else argument)
-                packed.extend(argument.shape if isinstance(argument, np.ndarray) else ())
-            block = np.array(packed, np.int64)
-            if failure := code.failure(result := call(code.address, address(block), 0)):
+        def run(kept_alive: Any = (arguments, block)) -> int:
+            if failure := code.failure(result := entry(location, 0)):
                 raise GaveUp(self._what, failure)
-            return result
+            return int(result)
 
         return run
 

@@ -19,6 +19,8 @@ _SIGN = 1 << 63
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 """The one C signature of all compiled code."""
 
+BLOCK = 64
+
 RAISED = -_SIGN
 """An entry whose code failed returns this plus the number of the failure."""
 
@@ -96,6 +98,18 @@ def by_index(items: Any) -> Iterator[Any]:
 def select(condition: bool, if_true: int, if_false: int) -> int:
     """A choice that never becomes a branch, for conditions that a CPU cannot predict."""
     return if_true if condition else if_false
+
+
+def add_rows(total: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
+    """Add a stretch of scaled rows to `total`, whose length is a multiple of `BLOCK`."""
+    for index in range(start, stop):
+        total += matrix[places[index]] * factors[index]
+
+
+def add_to_rows(row: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
+    """The reverse of `add_rows`."""
+    for index in range(start, stop):
+        matrix[places[index]] += row * factors[index]
 
 
 def new(cls: type[S]) -> S:

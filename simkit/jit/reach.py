@@ -346,10 +346,14 @@ def _library_contents(value: Any) -> list[Any] | None:
 
 
 def _is_opaque(value: Any) -> bool:
-    """simkit code that the digest of the `jit` package covers, or that never compiles."""
+    """simkit code that the digest of the `jit` package covers, or that never compiles.
+
+    A plain class of simkit's compiles only if it has `_compiles`.
+    """
     if isinstance(value, FunctionType):
         return value.__module__ == "simkit.jit.primitives"
-    return not (isinstance(value, type) and issubclass(value, Struct) and value is not Struct)
+    is_struct = isinstance(value, type) and issubclass(value, Struct) and value is not Struct
+    return not (is_struct or "_compiles" in vars(value))
 
 
 def _is_written_out(special: Any) -> bool:

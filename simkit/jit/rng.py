@@ -3,6 +3,8 @@
 from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
 from simkit.jit.primitives import multiply_high, new, nth_bit, popcount, shift_right, wrap
 from simkit.jit.struct import Struct, word
 
@@ -60,6 +62,8 @@ class Rng(Struct):
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
         """Put a list, or an array of one dimension, in a random order."""
+        if isinstance(items, np.ndarray) and items.ndim > 1:
+            raise TypeError("rng.shuffle takes one dimension; shuffle a row, or array.reshape(-1)")
         shuffle(items, len(items), self)
 
     @staticmethod

@@ -37,9 +37,13 @@ class Numbers(np.ndarray):
             if (given := np.asarray(value)).dtype.kind == "f" and (given != given.round()).any():
                 raise TypeError(
                     f"this array holds whole numbers, but is given {value}; "
-                    "round it, or in a strategy start with floats, as in simkit.memory([0.0] * 4)"
+                    "round it (only a strategy's memory can hold floats: simkit.memory([0.0] * 4))"
                 )
         super().__setitem__(index, value)
+
+    def __getattr__(self, name: str) -> Any:
+        hint = "; it is a NumPy array, so take list(...) of it first" * hasattr(list, name)
+        raise AttributeError(f"this array has no '{name}'{hint}")
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else array
@@ -69,11 +73,16 @@ class Field:
     limits: range | None = None
     """What a whole number is sure to be within, which saves checks in the code that reads it."""
 
+    is_elsewhere: bool = False
+    """Whether the struct holds only an array's address and shape. That is for compiled code."""
+
     name: str = ""
 
     @property
     def size(self) -> int:
         """In words."""
+        if self.is_elsewhere:
+            return 1 + len(self.shape)
         return -(-math.prod(self.shape) * np.dtype(self.kind).itemsize // 8)
 
     def __get__(self, struct: "Struct | None", owner: type) -> Any:
@@ -103,7 +112,10 @@ class Field:
             struct._raw[self.offset] = value
 
     def store(self, raw: Ints, value: Any) -> None:
-        self._cells(raw)[:] = np.ravel(value)
+        if self.is_elsewhere:
+            raw[self.offset :][: self.size] = value.ctypes.data, *value.shape
+        else:
+            self._cells(raw)[:] = np.ravel(value)
 
     def _cells(self, raw: Ints) -> np.ndarray:
         cells = raw[self.offset : self.offset + self.size]

@@ -231,7 +231,8 @@ def _free_items(out: "Out", kind: Heap, row: Any) -> None:
 def attribute_places(out: "Out", kind: Heap, instance: Any, name: str) -> tuple[Any, Any]:
     """Of the flag that says whether it is set, and of its value."""
     index = layout.FIELDS + sorted(kind.cell.fields).index(name)
-    return out.field(body(kind), instance, index, 0), out.field(body(kind), instance, index, 1)
+    flag, value = (out.field(body(kind), instance, index, part) for part in (0, 1))
+    return layout.region(flag, f"whether {name} is set"), layout.region(value, f"some {name}")
 
 
 def new_instance(out: "Out", kind: Heap) -> Any:

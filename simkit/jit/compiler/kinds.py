@@ -343,7 +343,7 @@ def is_users_class(cls: type) -> bool:
         bool(parents)
         and not issubclass(cls, (Struct, Form))
         and not any(m not in ("abc", "typing") and reach.is_installed(m) for m in parents)
-        and not any(map(reach.is_own, parents))
+        and ("_compiles" in vars(cls) or not any(map(reach.is_own, parents)))
     )
 
 

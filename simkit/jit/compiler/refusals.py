@@ -123,7 +123,7 @@ def call(function: Any, args: Sequence[Kind], names: Sequence[str]) -> str:
     if any(function is symbol for symbol in SYMBOLS):
         return f"`{SYMBOLS[function]}` does not compile between {' and '.join(given)}; convert one"
     if any(function is f for f in (operator.getitem, operator.setitem, operator.delitem)):
-        return f"{given[0]} cannot be indexed with {given[1]}; index with an int, a slice or a key"
+        return f"{given[0]} cannot be indexed with {given[1]}; loop over ints, slices or keys"
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner or function).__module__
     if module == "simkit.jit.compiler.forms":

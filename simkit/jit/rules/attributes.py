@@ -24,7 +24,7 @@ from simkit.jit.compiler.kinds import (
     Pointer,
     Refusal,
 )
-from simkit.jit.compiler.layout import BIT, DATA, OWNER, WORD, llvm, region
+from simkit.jit.compiler.layout import BIT, DATA, NULL, OWNER, POINTER, WORD, llvm, region
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
 from simkit.jit.library import arrays as library
@@ -174,6 +174,17 @@ def _cell(out: Out, struct: Any, field: Field) -> Any:
     return region(out.offset(WORD, out.b.extract_value(struct, DATA), WORD(field.offset)))
 
 
+def _elsewhere(field: Field) -> Plan:
+    array = Array(np.dtype(field.kind), len(field.shape), field.readonly)
+
+    def emit(out: Out, struct: Any, _: Any) -> Any:
+        places = (out.offset(WORD, _cell(out, struct, field), WORD(n)) for n in range(field.size))
+        data, *shape = (out.load(WORD, region(place, "an array's address")) for place in places)
+        return make_array(out, array, NULL, out.b.inttoptr(data, POINTER), shape)
+
+    return Plan(array, emit, lent=True)
+
+
 def _field(kind: Pointer, field: Field) -> Plan:
     def scalar(out: Out, struct: Any, _: Any) -> Any:
         value = out.load(
@@ -185,6 +196,8 @@ def _field(kind: Pointer, field: Field) -> Plan:
 
     if not field.shape:
         return Plan(Number(field.kind), scalar, lent=True)
+    if field.is_elsewhere:
+        return _elsewhere(field)
     array = Array(np.dtype(field.kind), len(field.shape), kind.cls._frozen, plain=True)
 
     def emit(out: Out, struct: Any, _: Any) -> Any:
