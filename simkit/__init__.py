@@ -1,4 +1,4 @@
-"""Tournament simulation and strategy analytics for card games.
+"""Tournament simulation and strategy analytics for card, dice and board games.
 
 Names are imported on first use, so that `import simkit` and `simkit --help` are instant.
 """
@@ -30,15 +30,19 @@ if TYPE_CHECKING:
     from simkit.api.play import play
     from simkit.api.result import Result
     from simkit.api.tournament import run_tournament
+    from simkit.api.train import train
+    from simkit.api.training import Training
     from simkit.api.transcript import Transcript
     from simkit.api.tune import tune
     from simkit.api.tuning import Tuning
     from simkit.core.strategy import memory, parameter
     from simkit.jit.rng import Rng
     from simkit.turns.base import Game
-    from simkit.turns.declaring import field, metric, pile, rule
-    from simkit.turns.learning import env
+    from simkit.turns.batches import BatchStrategy
+    from simkit.turns.declaring import feature, field, metric, pile, rule
+    from simkit.turns.outside import env, gym_env, vector_env
     from simkit.turns.table import Table
+    from simkit.turns.vector import VectorEnv
 
 _HOMES = {
     "api.balance": ("Balance", "balance"),
@@ -51,19 +55,24 @@ _HOMES = {
     "api.play": ("play",),
     "api.result": ("Result",),
     "api.tournament": ("run_tournament",),
+    "api.train": ("train",),
+    "api.training": ("Training",),
     "api.transcript": ("Transcript",),
     "api.tune": ("tune",),
     "api.tuning": ("Tuning",),
     "core.strategy": ("memory", "parameter"),
     "jit.rng": ("Rng",),
     "turns.base": ("Game",),
-    "turns.declaring": ("field", "metric", "pile", "rule"),
-    "turns.learning": ("env",),
+    "turns.declaring": ("feature", "field", "metric", "pile", "rule"),
+    "turns.batches": ("BatchStrategy",),
+    "turns.outside": ("env", "gym_env", "vector_env"),
+    "turns.vector": ("VectorEnv",),
     "turns.table": ("Table",),
 }
 
 __all__ = [
     "Balance",
+    "BatchStrategy",
     "Checkup",
     "Comparison",
     "Game",
@@ -78,13 +87,17 @@ __all__ = [
     "SlowStrategyWarning",
     "StrategyError",
     "Table",
+    "Training",
     "Transcript",
     "Tuning",
+    "VectorEnv",
     "balance",
     "check",
     "compare",
     "env",
+    "feature",
     "field",
+    "gym_env",
     "list_games",
     "list_strategies",
     "load",
@@ -97,7 +110,9 @@ __all__ = [
     "play",
     "rule",
     "run_tournament",
+    "train",
     "tune",
+    "vector_env",
 ]
 
 

@@ -53,7 +53,8 @@ class Balance(Tables, Stored):
         setup, resume = self._setup, resume_command(self._run)
         found = self.differences if len(setup["variants"]) > 1 else self.metrics
         require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
-        cut = [sums["unfinished"].sum() for sums in self._totals.values() if "unfinished" in sums]
+        totals = (item for sums in self._totals.values() for item in sums.items())
+        cut = [values.sum() for name, values in totals if name.startswith("unfinished")]
         # The skills are written anew, as a bundled one may have been retired since.
         words = setup["flags"]
         own = [word for i, word in enumerate(words) if "-s" not in words[max(i - 1, 0) : i + 1]]

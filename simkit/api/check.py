@@ -117,6 +117,9 @@ class _Examiner:
         self.plain_rules = setting.plain_rules
         verdict = modes.decide(replace(setting, entrants=(self.entrant,)), afresh=True)
         self.entrant, outcome = replace(self.entrant, plain=verdict.plain), verdict.outcome
+        if self.entrant.is_batched:
+            yield Finding("compiles", INFO, "It plays in Python, at many tables at once.")
+            return
         if outcome is None:
             why = "It plays in plain Python, since it prints or NUMBA_DISABLE_JIT is set."
             yield Finding("compiles", WARN, verdict.message or why)

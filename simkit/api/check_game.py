@@ -67,6 +67,8 @@ class _Examiner:
         except GameError as error:
             yield Finding("rules", FAIL, str(error))
             return
+        for doubt in self.game.doubts():
+            yield Finding("copies", WARN, f"Assigning to a pile or an array copies into it.{doubt}")
         yield self.repeats()
         yield speed
 

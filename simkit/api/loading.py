@@ -7,6 +7,7 @@ from typing import Any
 from simkit.api import comparison, transcript
 from simkit.api.balance import Balance
 from simkit.api.result import Result, read_tally
+from simkit.api.training import Training
 from simkit.api.tuning import Tuning
 from simkit.errors import InputError
 from simkit.runner.store import Place, Store
@@ -16,14 +17,15 @@ _KINDS: dict[str, Callable[[Store], Any]] = {
     "compare": comparison.Played,
     "balance": Balance,
     "tune": Tuning,
+    "train": Training,
 }
 
 
 def load(path: Place) -> Any:
     """Open a run directory or a saved transcript.
 
-    A run gives what its call returned: a `Result`, `Comparison`, `Balance` or `Tuning`. A JSON file
-    gives a `Transcript`. Nothing that is stored is ever run as code.
+    A run gives what its call returned: a `Result`, `Comparison`, `Balance`, `Tuning` or `Training`.
+    A JSON file gives a `Transcript`. Nothing that is stored is ever run as code.
     """
     place = Path(path).expanduser()
     if place.is_file():

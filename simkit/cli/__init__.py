@@ -15,6 +15,7 @@ from simkit.cli import (
     rules,
     strategies,
     tournament,
+    train,
     tune,
 )
 from simkit.cli.process import Commands
@@ -23,7 +24,7 @@ from simkit.cli.process import Commands
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="simkit")
 def main() -> None:
-    """Tournament simulation and strategy analytics for card games.
+    """Tournament simulation and strategy analytics for card, dice and board games.
 
     Start with `simkit tournament`.
     """
@@ -39,6 +40,7 @@ for module in (
     new,
     check,
     tune,
+    train,
     games,
     strategies,
     rules,

@@ -70,10 +70,10 @@ def command(
     with process.guarding_stdout(as_json):
         result = simkit.balance(
             game=games_named or None,
-            vary=_by_key("--vary", vary),
+            vary=flags.by_key("--vary", vary),
             variants=variants or None,
             strategies=strategies or None,
-            thresholds=_by_key("--threshold", thresholds),
+            thresholds=flags.by_key("--threshold", thresholds),
             **options,
         )
     if as_json:
@@ -94,13 +94,3 @@ def _rules(file: str | None, games: tuple[str, ...], options: dict[str, Any]) ->
         return with_settings(values, options["settings"]) or None
     flags.take_rules(given := options | {"rules": file, "game": games[0] if games else None})
     return given["rules"]
-
-
-def _by_key(flag: str, settings: tuple[str, ...]) -> dict[str, str] | None:
-    found: dict[str, str] = {}
-    for setting in settings:
-        key, equals, value = setting.partition("=")
-        if not equals or key in found:
-            raise simkit.InputError(f"Write {flag} KEY=VALUE, once for each key, not {setting!r}.")
-        found[key] = value
-    return found or None

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+import simkit
+
 Decorator = Callable[[Any], Any]
 
 
@@ -97,3 +99,13 @@ def take_out(options: dict[str, Any]) -> None:
     from simkit.api.running import InResults
 
     options["out"] = options["out"] or InResults()
+
+
+def by_key(flag: str, settings: tuple[str, ...]) -> dict[str, str] | None:
+    found: dict[str, str] = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals or key in found:
+            raise simkit.InputError(f"Write {flag} KEY=VALUE, once for each key, not {setting!r}.")
+        found[key] = value
+    return found or None

@@ -47,6 +47,8 @@ class Outcome:
     failure: int = 0
     """What machine code answered, if it left more than one decision to plain Python."""
     is_finished: bool = True
+    is_endless: bool = False
+    """Whether a game's random trials were all cut at its limits."""
 
 
 class _Position(NamedTuple):
@@ -106,7 +108,9 @@ def audit_rules(match: Match) -> Outcome:
                 plain, compiled = (
                     side.play(SEED, number, table, 1, MOVES, 2 * _POSITIONS) for side in sides[::-1]
                 )
-        except (StrategyError, GameError):  # which the run itself will report
+        except (StrategyError, GameError) as error:  # which the run itself will report
+            if hasattr(error, "is_loop"):  # but not after another wait
+                raise
             outcome.is_finished = False
             break
         outcome.compared, handed = outcome.compared + len(plain.trace), handed + compiled.given_up
@@ -118,6 +122,10 @@ def audit_rules(match: Match) -> Outcome:
             break
     if len(handed) > 1:
         outcome.failure = RAISED + 1 + match.game.code().failures.index(handed[0])
+    elif outcome.is_finished and match.game.unfinished(plain.results).all():
+        with contextlib.suppress(StrategyError, GameError):
+            whole = match.play(SEED, 0, table.repeat(_GAMES, axis=0)).results
+            outcome.is_endless = bool(match.game.unfinished(whole).all())
     return outcome
 
 

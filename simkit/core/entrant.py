@@ -4,13 +4,16 @@ import functools
 import pickle
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simkit.core import shipping, surroundings
 from simkit.core.program import Program
-from simkit.core.strategy import BaseStrategy, is_users_function, members, varied
+from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
 from simkit.jit import reach
 from simkit.jit.struct import Ints
+
+if TYPE_CHECKING:
+    from simkit.core.game import Game
 
 _UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
 _SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`
@@ -47,6 +50,10 @@ class Entrant:
     def is_slow(self) -> bool:
         return bool(getattr(self.strategy, "slow", False))
 
+    @property
+    def is_batched(self) -> bool:
+        return self.strategy._is_batched
+
     @functools.cached_property
     def survey(self) -> reach.Survey:
         """Its `digest` is the source hash: the code and constants that decide how it plays."""
@@ -54,6 +61,7 @@ class Entrant:
         parents = [p for p in cls.__mro__ if issubclass(p, BaseStrategy)]
         overridden = [m for p in parents for m in vars(p).values() if is_users_function(m)]
         fixed = {k: m for k, m in members(strategy).items() if k not in strategy._parameters}
+        fixed |= arrays(strategy)
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
         with surroundings.importing(strategy):
             return reach.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
@@ -74,6 +82,18 @@ class Entrant:
     def program(self) -> Program:
         return Program(self.strategy, self.name)
 
+    def fitted(self, game: "Game") -> "Entrant":
+        """A trained player reads each game's views in another way."""
+        own = vars(self.strategy)
+        if own.get("_fits", game.source) == game.source:
+            return self
+        return replace(self, strategy=own["_trained"].fit(self.strategy, game))
+
+    def caveat(self, game: "Game", rules: Any, players: int) -> str:
+        """If it was trained for something else."""
+        trained = vars(self.strategy).get("_trained")
+        return str(trained.caveat(game, rules, players)) if trained else ""
+
     def row(self) -> Ints:
         return self.program.row(self.strategy, self.noise)
 
@@ -81,7 +101,8 @@ class Entrant:
         """The same code, `varied`. A new number for a parameter never causes a recompile."""
         twin = replace(self, strategy=varied(self.strategy, values, dropped))
         before, after = members(self.strategy), members(twin.strategy)
-        if before.keys() == after.keys() and all(before[k] is after[k] for k in before):
+        is_alike = before.keys() == after.keys() and all(before[k] is after[k] for k in before)
+        if is_alike and not self.strategy._arrays:
             vars(twin)["program"] = self.program
         return twin
 

@@ -9,7 +9,7 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from simkit.core import catalogue, loading, text
@@ -28,6 +28,8 @@ from simkit.jit.reach import is_bundled
 
 MAX_ENTRANTS = 100
 MAX_LABEL = 200
+PLAYER = "player.json"
+"""The file that makes a folder a trained player."""
 
 Entry = str | os.PathLike[str] | BaseStrategy | type[BaseStrategy]
 Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
@@ -63,8 +65,28 @@ def _parse(game: Game, entry: str) -> _Parsed:
             return reading
     raise InputError(
         f"Cannot read the strategy {text.shown(entry)}. Write [LABEL=]NAME[:key=value,...], "
-        "where NAME is a bundled name, FILE.py or FILE.py::Class."
+        "where NAME is a bundled name, FILE.py, FILE.py::Class or a trained folder."
     )
+
+
+def _trained(game: Game, entry: str) -> Entrant | None:
+    """If the entry names a folder. A bundled name comes first."""
+    for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
+        rest = entry[cut + 1 :]
+        for folder, values in (rest.strip(), ""), rest.rpartition(":")[::2]:
+            if folder.lower() in loading.bundled_names(game):
+                return None
+            if folder and os.path.isdir(path := os.path.expanduser(folder)):  # noqa: PTH111, PTH112
+                if not Path(path, PLAYER).exists():
+                    raise InputError(
+                        f"The folder {folder} holds no trained player. `simkit train --out DIR` "
+                        "makes one, and with --resume finishes one."
+                    )
+                given = _keywords(game.learners[0], values)
+                traits = {k: v for k, v in given.items() if k in game.learners[0]._trait_kinds}
+                label = entry[: max(cut, 0)].strip()
+                return Entrant(label, game.trained(Path(path), folder, **traits), folder)
+    return None
 
 
 def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
@@ -136,6 +158,8 @@ def _make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrate
 def _expand(game: Game, entry: Any, files: loading.Files, given: Arguments) -> list[Entrant]:
     """The entrants of one entry; their label is empty unless the user gave one."""
     if isinstance(entry, (str, os.PathLike)):
+        if trained := _trained(game, str(entry)):
+            return [trained]
         label, parts = _parse(game, str(entry))
         if parts["file"]:
             found = files.strategies(parts["file"], parts["cls"])
@@ -195,7 +219,7 @@ def resolve(game: Game, entries: Entries | None, given: Arguments | None = None)
     for label, entry in _items(entries):
         for entrant in _expand(game, entry, files, given or {}):
             require_suited(game, entrant)
-            unfiled = replace(entrant, name=entrant.name.rpartition("::")[2])
+            unfiled = replace(entrant, name=PurePath(entrant.name.rpartition("::")[2]).name)
             short = typed(unfiled, with_arguments=isinstance(entry, str))
             chosen = label or entrant.label
             entrants.append(replace(entrant, label=_checked(chosen) if chosen else short))
@@ -248,6 +272,7 @@ def lineup(entrants: list[Entrant]) -> tuple[list[Entrant], tuple[int, ...]]:
 
 
 def fast_bundled(game: Game) -> list[str]:
-    """All bundled strategies but those that say `slow = True`."""
-    names = loading.bundled_names(game)
-    return [name for name in names if not getattr(loading.bundled(game, name), "slow", False)]
+    """All bundled strategies but those that say `slow = True` or `named_only = True`."""
+    found = {name: loading.bundled(game, name) for name in loading.bundled_names(game)}
+    marks = "slow", "named_only"
+    return [name for name, cls in found.items() if not any(getattr(cls, m, False) for m in marks)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from simkit.core import text
 from simkit.core.entrant import Entrant
+from simkit.core.features import Features
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView, Batch
 from simkit.core.strategy import BaseStrategy
@@ -95,6 +96,8 @@ class Game(abc.ABC):
     is_bundled = True
     own_entries: Sequence[Any] = ()
     """The strategies in its file."""
+    learners: tuple[type[BaseStrategy], type[BaseStrategy]]
+    """Its `Learned` and its `Pupil`."""
     withheld: Mapping[str, str] = {}
     """Bundled strategies that cannot play it, and why."""
 
@@ -111,6 +114,15 @@ class Game(abc.ABC):
     def shelves(self) -> Sequence[str]:
         """The modules and packages that hold its bundled strategies."""
         return [f"simkit.strategies.{self.name}"]
+
+    @property
+    def lineage(self) -> list[tuple[str, bool]]:
+        """It and the games that it extends, by name and by whether they are bundled."""
+        return [(self.name, self.is_bundled)]
+
+    @abc.abstractmethod
+    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
+        """The player that `simkit train` left in a folder."""
 
     def describe(self) -> dict[str, Any]:
         """What a run or a transcript stores of it."""
@@ -165,6 +177,14 @@ class Game(abc.ABC):
         """A position, for an error message."""
         return repr(view)
 
+    def pictured(self, state: Any) -> str:
+        """A whole state, for an error message."""
+        return repr(state)
+
+    def doubts(self) -> list[str]:
+        """Lines of its code that may not do what they seem to."""
+        return []
+
     def progress(self, state: Any, batch: Batch) -> object:
         """Something that changes with every move."""
         return batch._raw.tobytes() + state._raw.tobytes()
@@ -200,6 +220,18 @@ class Game(abc.ABC):
     @abc.abstractmethod
     def study(self) -> Study:
         """What a balance study measures and varies."""
+
+    @abc.abstractmethod
+    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+        """As JSON, what fixes the `features` of a player for these rules and player counts."""
+
+    @abc.abstractmethod
+    def features(self, described: Mapping[str, Any]) -> Features:
+        """Raises `InputError` with a clause that says why they no longer fit."""
+
+    def play_in_batches(self, match: Any, *given: Any) -> Any:
+        """`Match.play`, for a match with a `BatchStrategy`, if any suits this game."""
+        raise NotImplementedError
 
     def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
         """A verdict on each move that was a choice."""

@@ -87,7 +87,8 @@ def is_playable(cls: object) -> bool:
     """Whether this is a strategy class with a `choose` of its own."""
     if not (isinstance(cls, type) and issubclass(cls, BaseStrategy) and hasattr(cls, "choose")):
         return False
-    author = next(parent for parent in cls.__mro__ if "choose" in vars(parent))
+    method = "choose_many" if cls._is_batched else "choose"
+    author = next(parent for parent in cls.__mro__ if method in vars(parent))
     return not (is_own(author.__module__) or inspect.isabstract(cls))
 
 

@@ -1,11 +1,13 @@
 """Plays batches of games between entrants, and turns a fault into a clear error."""
 
 import collections
+import contextlib
 import functools
+import textwrap
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +20,7 @@ from simkit.core.player import Callback, Fault, Player
 from simkit.core.seat import FAULT, FINISHED, NO_TRACE, STOPPED, Seat, noisy_entry
 from simkit.core.tracing import point_at
 from simkit.core.watchdog import watch
-from simkit.errors import GameError, RunError, SlowStrategyWarning
+from simkit.errors import GameError, RunError, SlowStrategyWarning, StrategyError
 from simkit.jit.kernel import GaveUp, compile_entry
 from simkit.jit.machine import PRINTS, Failure
 from simkit.jit.struct import Ints
@@ -65,6 +67,9 @@ class Match:
         Game number `n` gets deal number `n // per_deal`. `room` is a guess at the rows of trace;
         if it is too small, the games are played again.
         """
+        if any(entrant.is_batched for entrant in self.entrants):
+            given = seed, first_game, tables, per_deal, detail, room
+            return self.game.play_in_batches(self, *given)
         while True:
             sitting = _Sitting(self, seed, first_game, tables, per_deal, detail, room)
             sitting.run()
@@ -83,6 +88,12 @@ class Match:
         sitting.seat(0, player)
         sitting.run()
 
+    def add_noise(self, entrant: Entrant, seat: Seat) -> None:
+        """A seat with no entry keeps none."""
+        if entrant.noise and self.careless:
+            seat.careless = self.careless.program.code(self.game.view_type).address
+            seat.careful, seat.entry = seat.entry, seat.entry and _noisy()
+
     def note_help(self, who: str, failure: Failure | None, number: int) -> None:
         """Warn once if plain Python has to finish so many games that the run is slowed."""
         self._helped[who] += 1
@@ -98,9 +109,17 @@ class Match:
     def _helped(self) -> collections.Counter[str]:
         return collections.Counter()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The roster holds addresses in this process."""
+        return {name: value for name, value in vars(self).items() if name != "roster"}
+
     def warm_up(self) -> None:
         """Compile now, on this thread, where Ctrl-C can interrupt it."""
-        _Sitting(self, 0, 0, np.zeros((0, self.players), np.int64), 1, NO_TRACE, 0)
+        none = np.zeros((0, self.players), np.int64)
+        if any(entrant.is_batched for entrant in self.entrants):
+            self.play(0, 0, none)
+        else:
+            _Sitting(self, 0, 0, none, 1, NO_TRACE, 0)
 
     @functools.cached_property
     def roster(self) -> Ints:
@@ -158,9 +177,7 @@ class _Sitting:
         else:
             self._callbacks.pop(index, None)
             seat.entry = entrant.program.code(view_type).address
-        if entrant.noise and match.careless:
-            seat.careful, seat.careless = seat.entry, match.careless.program.code(view_type).address
-            seat.entry = _noisy()
+        match.add_noise(entrant, seat)
 
     def run(self) -> None:
         """A game in which machine code gives up is played again, with that part in plain Python."""
@@ -201,7 +218,7 @@ class _Sitting:
             status = engine() if timeout is None else watch(engine, batch, progress, timeout)
         except Fault as fault:
             if batch.ruling:
-                raise self._blame_rules(f"it {fault.what}.\n{fault.detail}".rstrip()) from None
+                raise self._blame_loop(fault, engine is self._engine) from None
             raise self._blame(fault) from None
         except RulesFault as fault:
             raise self._blame_rules(str(fault)) from fault.__cause__
@@ -220,6 +237,20 @@ class _Sitting:
     def _blame(self, fault: Any) -> RunError:
         label, game = self.match.entrants[self._culprit].label, self.match.game
         error: RunError = fault.error(label, self._number, game.shown(game.view_of(self.state)))
+        return error
+
+    def _blame_loop(self, fault: Fault, is_usual: bool) -> GameError:
+        """Only plain Python can show its line, so that has a short try at the same game."""
+        match, batch = self.match, self.batch
+        if is_usual and self._plain_engine and not match.plain_rules:
+            again = replace(match, plain_rules=True, move_timeout=min(match.move_timeout or 2, 2))
+            with contextlib.suppress(StrategyError):
+                again.play(
+                    batch.seed, self._number, self.arrays.tables[[batch.game]], batch.per_deal
+                )
+        shown = textwrap.indent(match.game.pictured(self.state), "  ")
+        error = self._blame_rules(f"it {fault.what}.\n{shown}\n{fault.detail}".rstrip())
+        error.__dict__["is_loop"] = True
         return error
 
     def _blame_rules(self, what: str) -> GameError:

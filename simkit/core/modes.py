@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
-from simkit.core import audit
+from simkit.core import audit, text
 from simkit.core.entrant import Entrant, unrepeatable
 from simkit.core.entries import resolve_one
 from simkit.core.game import Game
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
 from simkit.core.player import is_copied
+from simkit.core.strategy import parameter_values, traits
 from simkit.core.tracing import point_at
 from simkit.errors import SlowStrategyWarning
 from simkit.jit import cache
@@ -54,7 +55,12 @@ def setting(
             "Take all chance from `rng`.",
             stacklevel=4,
         )
+    for doubt in game.doubts()[:1]:
+        warnings.warn(f"{game.title} may not do what you mean.{doubt}", stacklevel=4)
     (verdict := decide_rules(match)).warn()
+    if verdict.outcome and verdict.outcome.is_endless:
+        check = text.command("check", game.source)
+        warnings.warn(f"Random games of {game.title} never end. See `{check}`.", stacklevel=4)
     return replace(match, plain_rules=verdict.plain)
 
 
@@ -87,7 +93,9 @@ def decide_rules(match: Match, afresh: bool = False) -> Verdict:
 def _audited(
     match: Match, code_key: str | None, afresh: bool, run: Callable[[Match], audit.Outcome]
 ) -> audit.Outcome:
-    given = match.entrants[0].row(), vars(match.rules), match.players
+    strategy = match.entrants[0].strategy
+    values = parameter_values(strategy), [vars(trait) for trait in traits(strategy).values()]
+    given = match.entrants[0].survey.digest, values, vars(match.rules), match.players
     key = code_key and Survey(code_key, *given).digest
     if stored := key and not afresh and cache.read(key):
         return audit.Outcome(**json.loads(stored))
@@ -100,7 +108,7 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
     """For the match's one entrant. `afresh` audits it even if that is not due."""
     (entrant,), program = match.entrants, match.entrants[0].program
     name = type(entrant.strategy).__name__
-    if _is_switched_off():
+    if _is_switched_off() or entrant.is_batched:
         return Verdict(True)
     if entrant.settled and entrant.plain:
         return Verdict(True, f"{name} plays in plain Python, as it has so far in this run.")

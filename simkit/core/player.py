@@ -26,8 +26,10 @@ from simkit.jit.struct import Ints
 class Fault(Exception):
     """What a strategy did, to follow its name, and any more that there is to say."""
 
-    def __init__(self, what: str, detail: str = "") -> None:
+    def __init__(self, what: str, detail: str = "", row: int = 0) -> None:
         self.what, self.detail = what, detail
+        self.row = row
+        """Among several decisions, the one at fault."""
 
     def error(self, label: str, game_id: int, shown: str) -> StrategyError:
         position = textwrap.indent(shown, "  ")
@@ -69,6 +71,7 @@ class Player:
             seat.fresh = 0
             self._selves.pop(view.seat, None)
         if view.seat not in self._selves:
+            self.entrant.program.point(self.entrant.strategy, row)  # the row may have travelled
             before = row.copy()
             if not self.entrant.plain:
                 code = self.entrant.program.code(self._game.view_type)
@@ -105,7 +108,7 @@ def _own_copy(strategy: BaseStrategy) -> BaseStrategy:
     """Containers are copied so that games cannot leak into each other; a model, say, is shared."""
     twin = copy.copy(strategy)
     for name, value in vars(strategy).items():
-        if is_copied(value):
+        if is_copied(value) and name not in strategy._arrays:
             vars(twin)[name] = copy.deepcopy(value)
     return twin
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from simkit.core import surroundings, tracing
 from simkit.core.seat import HEADER, BaseView, Seat
-from simkit.core.strategy import BaseStrategy, members, parameter_values, traits
+from simkit.core.strategy import BaseStrategy, arrays, members, parameter_values, traits
 from simkit.jit.kernel import Code, compile_entry
 from simkit.jit.primitives import as_move, at
 from simkit.jit.rng import Rng
@@ -33,6 +33,9 @@ class Program:
         for name, slot in strategy._memory.items():
             shape = slot.initial.shape
             fields[name] = Field(slot.initial.dtype.type if shape else type(slot.fresh()), shape)
+        for name, array in arrays(strategy).items():
+            shape, is_fixed = (1,) * array.ndim, not strategy._writes_arrays
+            fields[name] = Field(array.dtype.type, shape, readonly=is_fixed, is_elsewhere=True)
         held = {name: staticmethod(item) for name, item in vars(strategy).items() if callable(item)}
         cls, body = type(strategy), members(strategy) | held | fields
         return type(
@@ -47,11 +50,17 @@ class Program:
         for name, value in (parameter_values(strategy) | memory).items():
             if not isinstance(value, str):
                 layout._fields[name].store(row, value)
+        self.point(strategy, row)
         seat = Seat(row)
         seat.fresh, seat.size, seat.noise = 1, len(row), noise
         values = [value for trait in traits(strategy).values() for value in trait._words()]
         seat.traits[: len(values)] = values
         return row
+
+    def point(self, strategy: BaseStrategy, row: Ints) -> None:
+        """Tell a row where the strategy's arrays are in this process."""
+        for name, array in arrays(strategy).items():
+            self._self_type._fields[name].store(row, array)
 
     def memory(self, row: Ints) -> dict[str, Any]:
         """The memory fields in a row; arrays are views of it."""

@@ -62,6 +62,8 @@ class Seat(Struct):
     careless: int = word()
     noise: float = word(float)
     """With `noisy_entry`, the chance that `careless` moves instead of `careful`."""
+    game: int = word()
+    """Counted from the start of the batch."""
     traits: Ints = words(12)
 
 
@@ -115,17 +117,17 @@ def deal_number(batch: Batch) -> int:
     return (batch.first_game + batch.game) // batch.per_deal
 
 
-def take_seats(batch: Batch, roster: Ints, tables: Ints, seats: Ints, players: int) -> None:
+def take_seats(batch: Batch, roster: Ints, lineup: Ints, seats: Ints, players: int) -> None:
     """Seat the table of the game in play, each player with fresh memory and their own stream."""
     game, batch.traced_before = batch.game, batch.traced
     seed, number = batch.seed, batch.first_game + game
     for seat in range(players):
-        entrant = tables[game, seat]
+        entrant = lineup[seat]
         source, player = seat_at(roster, entrant), seat_at(seats, seat)
         overwrite(player, source)
         for cell in range(HEADER, source.size):
             seats[seat, cell] = roster[entrant, cell]
-        player.rng = stream(seed, SEAT + seat, number)
+        player.rng, player.game = stream(seed, SEAT + seat, number), game
 
 
 def seat_at(seats: Ints, seat: int) -> Seat:

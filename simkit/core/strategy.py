@@ -4,6 +4,7 @@ import abc
 import copy
 import inspect
 import math
+import os
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, dataclass_transform
@@ -18,7 +19,10 @@ from simkit.jit.struct import class_members
 
 MAX_MEMORY_WORDS = 1 << 16
 _KINDS = {"int": int, "float": float, "bool": bool, "str": str}
-_BOOKKEEPING = ("_parameters", "_memory", "_trait_kinds", "_arguments", "_abc_impl")
+_BOOKKEEPING = (
+    *("_parameters", "_memory", "_arrays", "_writes_arrays", "_trait_kinds", "_arguments"),
+    *("_abc_impl", "_trained", "_fits"),
+)
 _REQUIRED: Any = inspect.Parameter.empty
 
 
@@ -60,7 +64,7 @@ def parameter(
     """A parameter's default with its limits, as in `slip: float = simkit.parameter(0.1, 0, 1)`.
 
     Values outside the limits are refused and `tune` stays within them. With `tune=False` it
-    leaves the parameter alone unless it is named.
+    leaves the parameter alone unless it is named. The default may also be a NumPy array.
     """
     return Parameter(default, low, high, help, tune)
 
@@ -92,7 +96,7 @@ def argument_names(cls: "type[BaseStrategy]") -> list[str]:
     """What the `__init__`s of a class and its parents take by keyword, beside parameters."""
     found = (p for parent in cls.__mro__[:-1] for p in _init_parameters(parent))
     named = (p.name for p in found if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
-    return [name for name in dict.fromkeys(named) if name not in cls._parameters]
+    return [name for name in dict.fromkeys([*named, *cls._arrays]) if name not in cls._parameters]
 
 
 class _TakesTraits(abc.ABCMeta):
@@ -121,6 +125,10 @@ class BaseStrategy(metaclass=_TakesTraits):
     """The game that it is written for, as a name or a class. None is any turn-based one."""
     _parameters: ClassVar[dict[str, Parameter]] = {}
     _memory: ClassVar[dict[str, Memory]] = {}
+    _arrays: ClassVar[dict[str, None]] = {}
+    """Parameters too, but given and stored as the arguments of an `__init__` are."""
+    _writes_arrays: ClassVar[bool] = False
+    _is_batched: ClassVar[bool] = False
     _trait_kinds: ClassVar[dict[str, type[Options]]] = {}
     """Options of the player that the engine enforces and the policy has no say in."""
 
@@ -135,6 +143,7 @@ class BaseStrategy(metaclass=_TakesTraits):
         parents = [base for base in reversed(cls.__bases__) if issubclass(base, BaseStrategy)]
         cls._parameters = {k: v for base in parents for k, v in base._parameters.items()}
         cls._memory = {k: v for base in parents for k, v in base._memory.items()}
+        cls._arrays = {name: None for base in parents for name in base._arrays}
         for name in {**annotations, **declared}:
             cls._declare(name, annotations.get(name), declared.get(name, _REQUIRED))
 
@@ -147,6 +156,11 @@ class BaseStrategy(metaclass=_TakesTraits):
             return
         inherited = cls._parameters.get(name)
         is_constant = "ClassVar" in str(annotation)
+        is_array = isinstance(value, Parameter) and isinstance(value.default, np.ndarray)
+        if is_array or ("ndarray" in str(annotation).lower() and not is_constant):
+            cls._arrays[name] = None
+            setattr(cls, name, value.default if isinstance(value, Parameter) else value)
+            return
         if is_constant or not (annotation or inherited or isinstance(value, Parameter)):
             return
         if not isinstance(value, Parameter):
@@ -156,18 +170,19 @@ class BaseStrategy(metaclass=_TakesTraits):
         if kind is None:
             raise InputError(
                 f"{cls.__name__}.{name} is annotated, which makes it a parameter, so it must be an "
-                "int, float, bool or str. Drop the annotation to make it a constant, or use "
-                "simkit.memory(...) for something that changes in play."
+                "int, float, bool, str or NumPy array. Drop the annotation to make it a constant, "
+                "or use simkit.memory(...) for something that changes in play."
             )
         cls._parameters[name] = replace(value, kind=kind)
         setattr(cls, name, value.default)
 
     def __init__(self, /, **values: Any) -> None:
-        for name in sorted(values.keys() - self._parameters.keys()):
-            known = [*self._parameters, *self._trait_kinds]
+        for name in sorted(values.keys() - self._parameters.keys() - self._arrays.keys()):
+            known = [*self._parameters, *self._arrays, *self._trait_kinds]
             raise unknown(f"{type(self).__name__} parameter", name, known)
         vars(self).update(values)
         vars(self).update(parameter_values(self))
+        vars(self).update({n: _array(n, getattr(self, n)) for n in self._arrays.keys() & values})
 
     def __repr__(self) -> str:
         values = parameter_values(self) | {name: vars(self)[name] for name in self._trait_kinds}
@@ -182,6 +197,33 @@ def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
     }
 
 
+def _array(name: str, value: Any) -> np.ndarray:
+    """A copy that cannot change, of an array or of the one in a .npy file."""
+    if value is _REQUIRED:
+        raise InputError(f"{name} has no default, so it needs an array, or a file such as w.npy.")
+    try:
+        is_file = isinstance(value, (str, os.PathLike))
+        array = np.array(np.load(value) if is_file else value, order="C")
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(
+            f"Cannot read the array {name} from {text.shown(value)}: {error}"
+        ) from None
+    if array.dtype.kind not in "biuf" or not array.ndim:
+        raise InputError(f"{name} must be an array of numbers, not {text.shown(value)}.")
+    array = array.astype(array.dtype.newbyteorder("="), copy=False)
+    array.flags.writeable = False
+    return array
+
+
+def arrays(strategy: BaseStrategy) -> dict[str, np.ndarray]:
+    """Its array parameters. Compiled code is given their addresses."""
+    for name in strategy._arrays:
+        held = vars(strategy).get(name)
+        if not (isinstance(held, np.ndarray) and held.flags.c_contiguous and held.ndim):
+            vars(strategy)[name] = _array(name, getattr(strategy, name))
+    return {name: vars(strategy)[name] for name in strategy._arrays}
+
+
 def traits(strategy: BaseStrategy) -> dict[str, Options]:
     kinds = strategy._trait_kinds
     return {name: kind._from(vars(strategy).get(name)) for name, kind in kinds.items()}
@@ -191,6 +233,7 @@ def members(strategy: BaseStrategy) -> dict[str, Any]:
     """The methods and constants: all that is not data in the seat's row."""
     texts = {k: v for k, v in parameter_values(strategy).items() if isinstance(v, str)}
     data = {*strategy._parameters, *strategy._memory, *strategy._trait_kinds, *_BOOKKEEPING}
+    data.update(strategy._arrays)
     found = class_members(type(strategy), BaseStrategy) | vars(strategy)
     return {name: member for name, member in found.items() if name not in data} | texts
 
@@ -249,6 +292,8 @@ def varied(strategy: BaseStrategy, values: Mapping[str, Any], dropped: Set[str])
         {k: v for k, v in values.items() if k in cls._parameters or k in cls._trait_kinds}
     )
     vars(twin).update(parameter_values(twin) | traits(twin))
+    shared = {n: a for n, a in arrays(twin).items() if a.flags.writeable}  # with whoever set them
+    vars(twin).update({name: _array(name, array) for name, array in shared.items()})
     return twin
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from simkit.core.features import Features
 from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant
 from simkit.jit.struct import Ints
-from simkit.petir import house, rules, storyboard, study, transcript
+from simkit.petir import encoding, features, house, rules, storyboard, study, transcript
 from simkit.petir.deck import card_name, parse_card
-from simkit.petir.encoding import Observer
 from simkit.petir.options import Rules
 from simkit.petir.terminal import Screen
 from simkit.petir.view import View
@@ -19,6 +19,7 @@ from simkit.turns import picture
 from simkit.turns.described import round_ends
 from simkit.turns.game import TurnGame
 from simkit.turns.layout import Layout
+from simkit.turns.observing import Observer
 from simkit.turns.table import Table
 
 
@@ -116,8 +117,19 @@ class Petir(TurnGame):
     def _study(self) -> Study:
         return study.of(self.definition["metrics"])
 
-    def encoder(self, table: Table) -> Observer:
-        return Observer(super().encoder(table) if self.layout.places else None)
+    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+        is_more = self.layout.places or self.layout.options or self.layout.features
+        house = super().describe_features(settings) if is_more else None
+        return {"version": features.VERSION, "house": house}
+
+    def features(self, described: Mapping[str, Any]) -> Features:
+        if described["version"] != features.VERSION:
+            raise InputError("a newer simkit chose its inputs")
+        return features.with_house(described["house"] and super().features(described["house"]))
+
+    def _observer(self, table: Table) -> Observer:
+        declared = self._observed(table) if self.layout.places else []
+        return Observer(self, declared, encoding.write, encoding.SIZE, encoding.LARGEST)
 
 
 def bundled() -> TurnGame:

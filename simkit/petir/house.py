@@ -73,6 +73,7 @@ class Game(State, base.Game):  # type: ignore[misc]
         flags = {
             "_follows_colour_": not overrides("legal_moves"),
             "_is_rescored_": overrides("round_score"),
+            "_is_restaked_": overrides("stake"),
         }
         unseen = refusing("a view cannot read the hands; view.sample(rng) invents what is unseen")
         listing = {"legal_moves": MaskView.legal_moves, "sample": base.Game.sample}

@@ -150,7 +150,8 @@ def end_trick(state: State, players: int) -> None:
         nearest = min(nearest, strike_key(state.strike_order(card, position), card, position))
         table |= 1 << card
     seat, card = seat_after(state.leader, key_position(nearest), players), nearest & 63
-    state.seat = seat  # it is "you" in `stake`
+    if state._is_restaked_:  # the struck player is "you" in `stake`, as in a view
+        state.seat, state.hand = seat, state.hand_of(seat) | 1 << card
     points, leader = operator.index(state.stake(card)), operator.index(state.next_leader(seat))
     if not 0 <= leader < players:
         raise Mistake("next_leader gives {}, but the seats are 0 to {}", leader, players - 1)

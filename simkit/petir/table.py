@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simkit.turns import learning, table
+from simkit.turns import outside, table
 
 
 class Table(table.Table):
@@ -35,6 +35,6 @@ def env(
     render_mode: str | None = None,
 ) -> Any:
     """`simkit.env` for Petir. Actions are cards, and observations are those of `observation`."""
-    return learning.env(
+    return outside.env(
         "petir", players, rules, opponents=opponents, reward=reward, render_mode=render_mode
     )

@@ -24,6 +24,7 @@ def _cards(played: Sequence[int]) -> Text:
 
 class Screen(terminal.Screen):
     help = "Type a card (r5, R5 or red 5), hint, help or quit."
+    first_round = 1
 
     @property
     def rules(self) -> str:
@@ -57,9 +58,8 @@ class Screen(terminal.Screen):
         prize = "their own card" if view.icon == OWN else f"the {ICON_WORDS[view.icon]}"
         played = view.history[view.trick * view.players :].tolist()
         self.say()
-        self.say(
-            Text(f"Round {view.round + 1} of {view.rounds}, trick {view.trick + 1} of 10", "bold")
-        )
+        rounds = f" of {view.rounds}" * (not self.game.layout.overrides("finished"))
+        self.say(Text(f"Round {view.round + 1}{rounds}, trick {view.trick + 1} of 10", "bold"))
         self.say("  Scores   ", self.scores(view.scores.tolist()))
         self.say("  Weather  ", "  ".join(weather))
         self.say("  Cats     ", _cards(cards(view.cat_pile)), f" ({view.points(view.cat_pile):+d})")

@@ -62,7 +62,8 @@ class View(MaskView, frozen=True):
     _sampled_: ClassVar[Any]
     _follows_colour_: ClassVar[bool] = True
     _is_rescored_: ClassVar[bool] = False
-    """House rules change these two, by overriding `legal_moves` and `round_score`."""
+    _is_restaked_: ClassVar[bool] = False
+    """House rules change these, by overriding `legal_moves`, `round_score` and `stake`."""
 
     @property
     def icon(self) -> int:
@@ -103,10 +104,7 @@ class View(MaskView, frozen=True):
     @property
     def target(self) -> int:
         """The card on the table that lightning would strike now, or -1."""
-        nearest = -1 if self.position == 0 else self._strike_key(0)
-        for position in range(1, self.position):
-            nearest = min(nearest, self._strike_key(position))
-        return nearest & 63 if self.position else -1
+        return self._strike_key_so_far() & 63 if self.position else -1
 
     @property
     def unseen(self) -> int:
@@ -161,6 +159,12 @@ class View(MaskView, frozen=True):
         overwrite(state, self)
         deal_unseen(state, rng)
         return state
+
+    def _strike_key_so_far(self) -> int:
+        nearest = self._strike_key(0)
+        for position in range(1, self.position):
+            nearest = min(nearest, self._strike_key(position))
+        return nearest
 
     def _strike_key(self, position: int) -> int:
         card = self._trick_card(position)

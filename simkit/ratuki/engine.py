@@ -188,7 +188,7 @@ def play_games(
 ) -> int:
     for game in range(batch.game, batch.end):
         batch.game = game
-        take_seats(batch, roster, tables, seats, players)
+        take_seats(batch, roster, tables[game], seats, players)
         cards = open_stream(batch, DEAL, deal_number(batch))
         recycling = open_stream(batch, WEATHER, deal_number(batch))
         timing = open_stream(batch, TIMING, batch.first_game + game)

@@ -1,17 +1,21 @@
 """Ratuki behind the `Game` interface."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from simkit.core.features import Features
 from simkit.core.game import Arrays, Game
 from simkit.core.seat import Batch
+from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
+from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
-from simkit.ratuki import engine, rules, transcript
+from simkit.learning.trained import Trained
+from simkit.ratuki import engine, features, rules, transcript
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
 from simkit.ratuki.options import Rules
 from simkit.ratuki.state import State, View
@@ -28,6 +32,7 @@ class Ratuki(Game):
     rules_type = Rules
     strategy_type = Strategy
     view_type = View
+    learners = features.Learned, features.Pupil
     templates = Path(__file__).with_name("templates")
     readings = (
         "A round is stuck when no card that anyone still owns fits anywhere.",
@@ -78,6 +83,17 @@ class Ratuki(Game):
         from simkit.ratuki.storyboard import storyboard
 
         return storyboard(record)
+
+    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
+        return Trained.read(folder, name).fit(self.learners[0](**traits), self)
+
+    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+        return {"version": features.VERSION}
+
+    def features(self, described: Mapping[str, Any]) -> Features:
+        if described["version"] != features.VERSION:
+            raise InputError("a newer simkit chose its inputs")
+        return features.FEATURES
 
     def study(self) -> Study:
         from simkit.ratuki.study import STUDY

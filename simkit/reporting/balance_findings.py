@@ -175,8 +175,16 @@ def _fairness(tables: Tables) -> Iterator[str]:
     """Each variant by itself. Its interval decides what may be said."""
     rows = top_rows(tables, tables.metrics)
     rows = rows[rows.metric == "leader_edge"] if tables._study.states_fairness else rows[:0]
+    cells = tables.metrics.set_index(["variant", "players", "skill", "metric"])
+    widths = (cells.ci_high - cells.ci_low).to_dict()
     for row in rows[:_MOST_COMPARISONS].itertuples():
-        fair = 1 / row.players
+        fair, cell = 1 / row.players, (row.variant, row.players, row.skill)
+        if all(widths.get((*cell, m), 1) < 1e-9 for m in ("leader_edge", "moves", "mean_score")):
+            yield (
+                f"In {name(tables, row.variant)}, every game among {row.skill} players went the "
+                "same way, so its figures are those of one game. Let them break ties with `rng`."
+            )
+            continue
         verdict = (
             "helps" if row.ci_low > 0 else "hurts" if row.ci_high < 0 else "is not shown to matter"
         )

@@ -1,4 +1,4 @@
-"""Plots of how a comparison or a tuning run went."""
+"""Plots of how a comparison, a tuning run or a training went."""
 
 from typing import TYPE_CHECKING
 
@@ -47,3 +47,21 @@ def tuning(history: pd.DataFrame, start: float, tuned: float, fair: float, title
         ax.legend(fontsize=9, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
     return Chart("tuning", title, draw, (5.2, 3.2), right=2.1)
+
+
+def training(
+    games: pd.Series, curve: pd.DataFrame, fair: float, measure: str, among: str, title: str
+) -> Chart:
+    """`curve` has a value and its interval."""
+
+    def draw(ax: "Axes") -> None:
+        rate, low, high = curve.to_numpy().T
+        ax.fill_between(games, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="95% interval")
+        ax.plot(games, rate, ".-", color=PALETTE[0], label="on fresh deals")
+        ax.axhline(fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
+        ax.set(xlabel="games of training", ylabel=f"{measure}\namong {among}")
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+        ax.locator_params("x", nbins=5)
+        ax.legend(fontsize=9, frameon=False, loc="lower right")
+
+    return Chart("training", title, draw)

@@ -55,7 +55,10 @@ class Progress(logging.Handler):
             print(message, file=sys.stderr, flush=True)
 
     def start(self, total: int, done: int = 0, work: float | None = None) -> None:
-        """If games differ in cost, give the `work` to do here and the work done to `advance`."""
+        """If games differ in cost, give the `work` to do here and the work done to `advance`.
+
+        The `total` may then be 0, for unknown.
+        """
         self._total, self._done, self._began = total, done, time.monotonic()
         self._work, self._worked = work or total - done, 0.0
         if self._shown and not in_notebook() and sys.stderr.isatty():
@@ -67,7 +70,7 @@ class Progress(logging.Handler):
             if self._bar:
                 self._bar.stop()
             self._bar = Bar(*columns, console=Console(stderr=True), transient=True)
-            self._task = self._bar.add_task(self._status(), total=total, completed=done)
+            self._task = self._bar.add_task(self._status(), total=self._work)
             self._bar.start()
 
     def advance(self, games: int, work: float | None = None) -> None:
@@ -75,9 +78,9 @@ class Progress(logging.Handler):
         self._worked += work or games
         now = time.monotonic()
         if self._bar:
-            self._bar.update(self._task, completed=self._done, description=self._status())
+            self._bar.update(self._task, completed=self._worked, description=self._status())
         elif self._shown and in_notebook():
-            bar = f'<progress max="{self._total}" value="{self._done}"></progress> '
+            bar = f'<progress max="{self._work}" value="{self._worked}"></progress> '
             self._show_in_cell(self._status(), bar + self._status())
         elif self._left() > 3 and (not self._estimated or now - self._drawn > _LOG_EVERY):
             self._drawn, self._estimated = now, True
@@ -90,7 +93,8 @@ class Progress(logging.Handler):
 
     def _status(self) -> str:
         left = f", about {duration(self._left())} left" if self._left() >= 0 else ""
-        return f"{self._done:,} of {self._total:,} games{left}"
+        whole = f" of {self._total:,}" if self._total else ""
+        return f"{self._done:,}{whole} games{left}"
 
     def _show_in_cell(self, text: str, markup: str) -> None:
         from IPython.display import DisplayHandle

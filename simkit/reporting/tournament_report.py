@@ -84,10 +84,10 @@ def _ranking(summary: Summary) -> Iterator[str]:
     else:
         gap = summary.differences.iloc[0]
         yield f"{best.strategy} is the strongest here. It wins {rate}."
-        yield (
-            f"It is {100 * gap.difference:.{digits}f} points ahead of {gap.opponent} "
-            f"({w.points_range(gap.ci_low, gap.ci_high, digits)})."
-        )
+        # Tiers come from Holm's tests, which are a little sharper than the intervals.
+        bounds = w.points_range(gap.ci_low, gap.ci_high, digits)
+        sureness = f" ({bounds})" if gap.ci_low > 0 else ", which is only just enough to tell"
+        yield f"It is {100 * gap.difference:.{digits}f} points ahead of {gap.opponent}{sureness}."
     if top and len(top) < len(frame) and len(frame) > _LONG:
         yield f"The data separates the {len(frame)} strategies into {frame.tier.max()} tiers."
     elif top and len(top) < len(frame) and len(frame) > 2:

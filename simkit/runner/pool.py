@@ -62,6 +62,7 @@ class Pool:
         self._plain: list[Entrant] = []
         self._watched: list[Entrant] = []
         """Those in plain Python that may yet turn out to keep state between games."""
+        self._warned: set[str] = set()
         self._settings: dict[Game, Match] = {}
         """By game, a match in the mode that its own code needs."""
         self._began: float | None = None
@@ -97,6 +98,7 @@ class Pool:
         players: int | None = None,
     ) -> tuple[Entrant, ...]:
         """Compile and audit the game and the entrants; any that fails will play in plain Python."""
+        entrants = [entrant.fitted(game) for entrant in entrants]
         for entrant in entrants:
             if entrant.unrepeatable:
                 warnings.warn(
@@ -131,7 +133,14 @@ class Pool:
         """A match of prepared entrants. For a debugger's sake, `compiled=False` is not timed."""
         timeout = self._move_timeout if self.compiles else None
         plain = self._settings[game].plain_rules if self.compiles else game.survey is not None
-        match = Match(game, rules, players, tuple(entrants), timeout, careless, plain)
+        seated = tuple(entrant.fitted(game) for entrant in entrants)
+        for entrant in seated:
+            if (
+                caveat := entrant.caveat(game, rules, players)
+            ) and entrant.name not in self._warned:
+                self._warned.add(entrant.name)
+                warnings.warn(caveat, stacklevel=3)
+        match = Match(game, rules, players, seated, timeout, careless, plain)
         match.warm_up()
         return match
 

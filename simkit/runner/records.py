@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 from simkit.core import catalogue, entries, loading, text
@@ -59,8 +60,8 @@ def stored_arguments(stored: Record) -> Record:
 
 
 def bare_name(name: str) -> str:
-    """Without a file or a version."""
-    return name.rpartition("::")[2].partition("@")[0]
+    """Without a file, a parent folder or a version."""
+    return PurePath(name.rpartition("::")[2]).name.partition("@")[0]
 
 
 def game_of(record: Mapping[str, Any]) -> Game:

@@ -27,7 +27,11 @@ def games(
                 f"Cannot go on with other settings: game was '{stored[0].name}' and is now "
                 f"'{game.name}'. Leave it out, or start a new run."
             )
-    return [game if game.is_bundled else _own_game(game, given, again) for game in stored]
+    found: list[Game] = []
+    for game in stored:
+        free = [each for each in given if each not in found]
+        found.append(game if game.is_bundled else _own_game(game, free, again))
+    return found
 
 
 def _are_namesakes(a: Game, b: Game) -> bool:

@@ -205,6 +205,12 @@ class Store:
         self._is_listed = False
         self.catch_up()
 
+    def replace_parts(self, folder: str, file: str, data: bytes, **facts: Any) -> None:
+        """The old ones go only once the manifest lists the new one."""
+        self.add(file, data, **facts)
+        self.parts[:] = [part for part in self.parts if part["file"] == file]
+        self.sweep(folder)
+
     def hold(self, piece: Any, pack: Callable[[list[Any]], None], share: float = 0) -> None:
         """Keep small pieces of work back, for `pack` to `add` as one part.
 

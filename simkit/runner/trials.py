@@ -82,16 +82,18 @@ def _lone(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
     for first in numbers[::_CHUNK]:
         seats = np.arange(first, min(first + _CHUNK, numbers.stop)) % match.players
         others = seats[:, None] != np.arange(match.players)
-        scores = match.play(seed, first, others.astype(np.int64)).results[0]
-        edge = win_shares(scores)[~others] / WIN - 1 / match.players
+        results = match.play(seed, first, others.astype(np.int64)).results
+        edge = win_shares(results[0])[~others] / WIN - 1 / match.players
+        yield by_group(first, GROUPS, unfinished_alone=match.game.unfinished(results))
         yield by_group(first, GROUPS, lone_edge=edge, lone_games=np.ones(len(edge)))
 
 
 def _replayed(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
     for first in numbers[::_CHUNK]:
         tables = np.full((2 * min(_CHUNK, numbers.stop - first), match.players), 2)
-        scores = match.play(seed, 2 * first, tables, per_deal=2).results[0].astype(float)
-        x, y = scores[::2], scores[1::2]
+        results = match.play(seed, 2 * first, tables, per_deal=2).results
+        x, y = results[0, ::2].astype(float), results[0, 1::2].astype(float)
+        yield by_group(first, GROUPS, unfinished_twice=match.game.unfinished(results))
         seats = {f"replay_seat_{seat}": (x + y)[:, seat] / 2 for seat in range(match.players)}
         products = {"replay_xy": (x * y).sum(axis=1), "replay_xx": (x * x + y * y).sum(axis=1) / 2}
         yield by_group(first, GROUPS, replays=np.ones(len(x)), **products, **seats)

@@ -1,10 +1,15 @@
 """Strategies in the seats of a `Table`."""
 
+import functools
 from collections.abc import Sequence
+
+import numpy as np
 
 from simkit.core.entrant import Entrant
 from simkit.core.player import Fault, Player
 from simkit.core.seat import Seat
+from simkit.jit.rng import Rng
+from simkit.turns import batches
 from simkit.turns.table import Table
 
 
@@ -24,6 +29,10 @@ class Bots:
             return None
         (player, row), view = self._seated[table.seat], table.view()
         try:
+            if player.entrant.is_batched:
+                numbers, masks = table._game.observer(table.rules, table.players).one(view)
+                lot = functools.partial(np.array, [Rng(row).random()])
+                return int(batches.choose(player.entrant, numbers, masks, lot)[0])
             return player.move(view, row)
         except Fault as fault:
             shown = table._game.shown(view)

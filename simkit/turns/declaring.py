@@ -128,5 +128,18 @@ def is_metric(member: Any) -> bool:
     return getattr(member, "is_metric", False) is True
 
 
+def feature(method: F) -> F:
+    """Marks a method of a view that gives `simkit train` a number to learn from, best near -1 to 1.
+
+    It describes the position, or if it takes a move, that move.
+    """
+    vars(method)["is_feature"] = True
+    return method
+
+
+def is_feature(member: Any) -> bool:
+    return getattr(member, "is_feature", False) is True
+
+
 def is_declaration(member: Any) -> bool:
-    return isinstance(member, (Rule, Place)) or is_metric(member)
+    return isinstance(member, (Rule, Place)) or is_metric(member) or is_feature(member)

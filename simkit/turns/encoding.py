@@ -1,136 +1,203 @@
 """A view as numbers for a learner, from the declared fields and piles that its seat can see.
 
 In order: the viewer's seat, the round, the scores, and each field and pile as declared. Whatever is
-by seat starts with the viewer's and goes on clockwise. A number is scaled to its range, and is
-one-hot as well if that range is small. A pile is its length and, if it is seen, how many of each
-value it holds and one-hot its first and last item. Ranges come from `values=`, or else from random
-games with a fixed seed.
+by seat starts with the viewer's and goes on clockwise. A number is scaled to its range, and is one-
+hot as well if that range is small; an array also has a tally of its values. A pile is its length
+and, if it is seen, how many of each value it holds and one-hot its first and last item. Where
+values have `names`, all that is done for their parts too, such as rank and suit. Ranges come from
+`values=`, or else from random games with a fixed seed.
 """
 
-from collections.abc import Iterator
-from typing import Any, Protocol
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.jit.kernel import Kernel
+from simkit.core.features import Notes
+from simkit.jit.primitives import address, at
 from simkit.jit.rng import Rng
-from simkit.jit.struct import Ints
+from simkit.jit.struct import Ints, Struct, word
 from simkit.turns.declaring import NOBODY, OWNER
-from simkit.turns.layout import Layout, Spot
+from simkit.turns.layout import Layout
 from simkit.turns.table import Table
 
 VERSION = 1
 """Raised whenever the same game would get other numbers."""
-LARGEST = 1e6
 
-SCALED, ONE_HOT, COUNTS, FIRST, LAST = range(5)
+LARGEST = 1e6
+SCALED, ONE_HOT, TALLY, COUNTS, FIRST, LAST = range(6)
+"""The last three are for piles."""
+
 _MOST_HOT, _MOST_COUNTED, _MOST_INPUTS = 64, 256, 20_000
+_MOST_PARTS, _FEW = 4, 8  # of a name; of a pile's lengths, those that are one-hot
+_MANY = 0.25  # what an item counts in a tally, which may have many
 _SURVEYED = 3000  # moves
 
-Step = tuple[int, int, int, int]
-"""What to do, with which word, and the lowest of how many values."""
+Ranges = Mapping[str, Sequence[int]]
+"""By field or pile, its lowest value and how many there are."""
 
 
-class Observer(Protocol):
-    size: int
-    largest: float
+class Step(NamedTuple):
+    kind: int
+    start: int
+    low: int
+    values: int
+    words: int = 1
+    """How many are treated alike, from `start`. For a pile, its capacity."""
+    place: int = 0
+    stride: int = 0
+    """For what is by seat: the place after the viewer, and the words from one seat to the next."""
+    groups: Sequence[int] = ()
+    """By value, the group that counts in its place, or -1."""
 
-    def __call__(self, view: Any) -> np.ndarray: ...
+    @property
+    def width(self) -> int:
+        """Of one word."""
+        return 1 if self.kind == SCALED else max(self.groups, default=self.values - 1) + 1
 
-
-class Encoder:
-    largest = LARGEST
-
-    def __init__(self, layout: Layout, table: Table) -> None:
-        self._layout, self._players = layout, table.players
-        self._states = _survey(table)
-        self._ranges = {name: self._range(name) for name in layout.places}
-        hot = sum(_width(step) for step in self._steps(0, _MOST_HOT)) <= _MOST_INPUTS
-        plans = [list(self._steps(seat, _MOST_HOT * hot)) for seat in range(table.players)]
-        self.plans = np.array(plans, np.int64)
-        self.size = sum(map(_width, plans[0]))
-        del self._states, self._layout
-
-    def __call__(self, view: Any) -> np.ndarray:
-        numbers = np.zeros(self.size, np.float32)
-        _FILL(view._raw, self.plans[view.seat], numbers)
-        return numbers
-
-    def _range(self, name: str) -> tuple[int, int]:
-        if values := self._layout.places[name].values:
-            return _span(np.array([values[0], values[-1]]))
-        spots = self._spots(name)
-        return _span(np.concatenate([s.read(raw).ravel() for raw in self._states for s in spots]))
-
-    def _spots(self, name: str) -> list[Spot]:
-        return [s for s in self._layout.spots if s.name == name and s.owner < self._players]
-
-    def _steps(self, viewer: int, most_hot: int) -> Iterator[Step]:
-        fields, players = self._layout.view._fields, self._players
-        order = [(viewer + place) % players for place in range(players)]
-        scores, number = fields["scores"].offset, fields["round"].offset
-        yield ONE_HOT, fields["seat"].offset, 0, players
-        yield SCALED, number, *_span(self._states[:, number])
-        for seat in order:
-            yield SCALED, scores + seat, *_span(self._states[:, scores : scores + players])
-        for name, place in self._layout.places.items():
-            spots, (low, count) = self._spots(name), self._ranges[name]
-            for index, spot in enumerate(
-                [spots[seat] for seat in order] if place.per_seat else spots
-            ):
-                is_seen = place.seen_by != NOBODY and not (place.seen_by == OWNER and index)
-                if place.is_pile:
-                    yield SCALED, spot.start, 0, place.words
-                    kinds = (COUNTS, FIRST, LAST) * (is_seen and count <= _MOST_COUNTED)
-                    yield from ((kind, spot.start, low, count) for kind in kinds)
-                elif is_seen:
-                    for word in range(spot.start, spot.start + place.words):
-                        kinds = (SCALED, ONE_HOT) if 2 < count <= most_hot else (SCALED,)
-                        yield from ((kind, word, low, count) for kind in kinds)
+    @property
+    def size(self) -> int:
+        return self.width * (self.words if self.kind in (SCALED, ONE_HOT) else 1)
 
 
-def _span(values: np.ndarray) -> tuple[int, int]:
-    low, high = (int(values.min()), int(values.max())) if values.size else (0, 0)
-    return low, min(high - low + 1, 1 << 62)
+_STEP = 10  # words in a plan: a step's numbers, where its groups are, its width and its size
 
 
-def _width(step: Step) -> int:
-    return 1 if step[0] == SCALED else step[3]
+class Word(Struct):
+    value: int = word()
 
 
-def _survey(like: Table) -> Ints:
-    """The words of the states of some random games."""
-    states, rng, deal = list[Ints](), Rng.seeded(0), 0
-    while len(states) < _SURVEYED:
+def survey(layout: Layout, tables: Sequence[Table]) -> Ranges:
+    """From random games at tables like these."""
+    states = [state for table in tables for state in _states(table, _SURVEYED // len(tables))]
+    found = {name: _span([getattr(s, name) for s in states]) for name in ("round", "scores")}
+    for name, place in layout.places.items():
+        spots = [spot for spot in layout.spots if spot.name == name]
+        seen = (spot.read(s._raw) for s in states for spot in spots if spot.owner < s.players)
+        found[name] = _span([place.values[0], place.values[-1]] if place.values else [*seen])
+    return found
+
+
+def _states(like: Table, count: int) -> Iterator[Any]:
+    rng, deal = Rng.seeded(0), 0
+    while count > 0:
         table, deal = Table(like._game, like.players, like.rules, 0, deal), deal + 1
-        states.append(table._state._raw.copy())
-        while not table.over and len(states) < _SURVEYED:
+        yield table._state.copy()
+        while (count := count - 1) > 0 and not table.over:
             table.play(rng.choice(table.legal))
-            states.append(table._state._raw.copy())
-    return np.array(states)
+            yield table._state.copy()
 
 
-def inputs(words: Ints, plan: Ints) -> Iterator[tuple[int, float]]:
-    """The places of the numbers that may not be zero, and what to add to each."""
-    start = 0
-    for row in range(len(plan)):
-        kind, at, low, count = plan[row, 0], plan[row, 1], plan[row, 2], plan[row, 3]
-        if kind == SCALED:
-            yield start, max(-LARGEST, min((float(words[at]) - low) / max(count - 1, 1), LARGEST))
-            start += 1
-            continue
-        first = at if kind == ONE_HOT else at + (max(words[at], 1) if kind == LAST else 1)
-        items = 1 if kind == ONE_HOT else words[at] if kind == COUNTS else min(words[at], 1)
-        for word in range(first, first + items):
-            if low <= words[word] < low + count:
-                yield start + words[word] - low, 1.0
-        start += count
+def _span(arrays: Sequence[Any]) -> list[int]:
+    values = np.concatenate([np.ravel(array) for array in arrays])
+    low, high = (int(values.min()), int(values.max())) if values.size else (0, 0)
+    return [low, min(high - low + 1, 1 << 62)]
 
 
-def _fill(words: Ints, plan: Ints, numbers: np.ndarray) -> int:
-    for place, value in inputs(words, plan):
-        numbers[place] += value
-    return 0
+def plan(layout: Layout, ranges: Ranges, seats: int) -> list[Step]:
+    """For up to so many seats, and for those fields and piles that have a range."""
+    steps = list(_steps(layout, ranges, seats, _MOST_HOT))
+    return steps if size(steps) <= _MOST_INPUTS else list(_steps(layout, ranges, seats, 0))
 
 
-_FILL = Kernel(_fill, "the observations")
+def size(steps: Sequence[Step]) -> int:
+    return sum(step.size for step in steps)
+
+
+def most_notes(steps: Sequence[Step]) -> int:
+    return sum(step.words for step in steps)
+
+
+def as_array(steps: Sequence[Step], more: Sequence[int] = ()) -> Ints:
+    """The number of steps, the steps, their groups, and at the very end any `more`."""
+    rows, groups = [], list[int]()
+    for step in steps:
+        start = (1 + _STEP * len(steps) + len(groups)) * bool(step.groups)
+        rows += [*step[:-1], start, step.width, step.size]
+        groups += step.groups
+    return np.array([len(steps), *rows, *groups, *more], np.int64)
+
+
+def name_parts(names: Sequence[str]) -> list[list[int]]:
+    """Ways to group values by their names: "KH" is a K and an H, and "3x4" a 3 and a 4."""
+    split = [re.findall(r"\d+|[a-z]+|[A-Z][a-z]*|[^\W\d_]+|[^\w\s]", name) for name in names]
+    found = []
+    for index in range(min(max(map(len, split), default=0), _MOST_PARTS)):
+        parts = [each[index] if len(each) > max(index, 1) else None for each in split]
+        kinds = {part: n for n, part in enumerate(dict.fromkeys(filter(None, parts)))}
+        if 1 < len(kinds) < sum(map(bool, parts)):
+            found.append([kinds[part] if part else -1 for part in parts])
+    return found
+
+
+def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterator[Step]:
+    def hot(kind: int, name: str, start: int, limit: int, *rest: Any) -> Iterator[Step]:
+        (low, values), place = ranges[name], layout.places.get(name)
+        if values <= limit:
+            yield Step(kind, start, low, values, *rest)
+        for groups in name_parts(place.names) if place and limit else ():
+            yield Step(kind, start, 0, len(groups), *rest)._replace(groups=groups)
+
+    def numbers(name: str, start: int, words: int, *by_seat: Any) -> Iterator[Step]:
+        low, values = ranges[name]
+        yield Step(SCALED, start, low, values, words, *by_seat)
+        if values > 2:
+            yield from hot(ONE_HOT, name, start, most_hot, words, *by_seat)
+            yield from hot(TALLY, name, start, _MOST_HOT * (words > 1), words, *by_seat)
+
+    fields = layout.view._fields
+    yield Step(ONE_HOT, fields["seat"].offset, 0, seats)
+    yield from numbers("round", fields["round"].offset, 1)
+    for seat in range(seats):
+        yield from numbers("scores", fields["scores"].offset, 1, seat, 1)
+    for name in (name for name in ranges if name in layout.places):
+        place = layout.places[name]
+        start = min(spot.start for spot in layout.spots if spot.name == name)
+        for seat in range(seats if place.per_seat else 1):
+            is_seen = place.seen_by != NOBODY and not (place.seen_by == OWNER and seat)
+            by_seat = seat, place.words * place.per_seat
+            if place.is_pile:
+                yield Step(SCALED, start, 0, place.words, 1, *by_seat)
+                yield Step(ONE_HOT, start, 0, min(place.words, _FEW), 1, *by_seat)
+                for kind in (COUNTS, FIRST, LAST) * is_seen:
+                    yield from hot(kind, name, start, _MOST_COUNTED, place.words - 1, *by_seat)
+            elif is_seen:
+                yield from numbers(name, start, place.words, *by_seat)
+
+
+def write(view: Any, plan: Ints, notes: Notes, first: int) -> None:
+    """Add what the plan's steps give, from the place `first` on."""
+    for row in range(1, 1 + _STEP * int(plan[0]), _STEP):
+        if plan[row + 5] < view.players:
+            _follow(view, plan, row, notes, first)
+        first += int(plan[row + 9])
+
+
+def _follow(view: Any, plan: Ints, row: int, notes: Notes, first: int) -> None:
+    kind, start, low, values, words, place, stride, groups, width = _nine(plan, row)
+    start += stride * ((view.seat + place) % view.players)
+    if kind >= COUNTS:
+        held = _word(view, start)
+        start, words = start + (held if kind == LAST else 1), held if kind == COUNTS else held > 0
+    if kind == SCALED:
+        for index in range(words):
+            scaled = (float(_word(view, start + index)) - low) / max(values - 1, 1)
+            notes.add(first + index, max(-LARGEST, min(scaled, LARGEST)))
+        return
+    weight = _MANY if kind == TALLY or (kind == COUNTS and groups) else 1.0
+    for index in range(words):
+        if low <= (value := _word(view, start + index)) < low + values:
+            group = int(plan[groups + value]) if groups else value - low
+            notes.add(first + index * width * (kind == ONE_HOT) + group, weight * (group >= 0))
+
+
+def _nine(plan: Ints, row: int) -> tuple[int, int, int, int, int, int, int, int, int]:
+    def word(index: int) -> int:
+        return int(plan[row + index])
+
+    return word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7), word(8)
+
+
+def _word(view: Any, index: int) -> int:
+    return at(Word, address(view) + 8 * index).value

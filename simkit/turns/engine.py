@@ -139,7 +139,7 @@ def play_games(
     """Each game starts from `blank`, so that none depends on the games before it."""
     for game in range(course.game, course.end):
         course.game, course.turns, is_cut = game, 0, True
-        take_seats(course, roster, tables, seats, players)
+        take_seats(course, roster, tables[game], seats, players)
         overwrite(state, blank)
         for number in range(MAX_ROUNDS):
             if course.stop:
@@ -148,9 +148,10 @@ def play_games(
             status = state._play_round_(course, seats, trace, players)
             if status != FINISHED and status != CUT:
                 return int(status)
+            is_last = status == CUT or bool(state.finished())  # which may add to the scores
             if course.detail:
                 note_round(state, course, trace, players)
-            if status == CUT or state.finished():
+            if is_last:
                 is_cut = status == CUT
                 break
         check_scores(state, players)

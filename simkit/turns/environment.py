@@ -1,6 +1,5 @@
 """Any turn-based game as a PettingZoo AEC environment."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -8,35 +7,32 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from simkit.core import text
-from simkit.core.entrant import Entrant
+from simkit.core.match import Match
 from simkit.core.wins import WIN, share, winners
-from simkit.errors import InputError
+from simkit.jit.struct import Ints
 from simkit.turns import encoding
-from simkit.turns.bots import Bots
-from simkit.turns.table import Table
+from simkit.turns.hall import Hall
+from simkit.turns.stepping import CUT, GOING, OVER
+
+_TABLE = np.zeros(1, np.int64)
 
 
 class Environment(AECEnv):
     def __init__(
-        self, table: Table, opponents: Mapping[int, Entrant], reward: str, render_mode: str | None
+        self, match: Match, lineup: Ints, seed: int, reward: str, render_mode: str | None
     ) -> None:
         super().__init__()
-        self._table, self._next_deal, game = table, 0, table._game
-        self._observer: encoding.Observer = game.encoder(table)
-        name, modes = f"{game.name}_v{encoding.VERSION}", ["ansi", "human"]
+        self._hall, self._lineup = Hall(match, 1, match.players), lineup
+        self._seed, self._next_deal, modes = seed, 0, ["ansi", "human"]
+        name = f"{match.game.name}_v{encoding.VERSION}"
         self.metadata = {"name": name, "render_modes": modes, "is_parallelizable": False}
-        self._opponents = [opponents.get(seat) for seat in range(table.players)]
         self._reward = text.choice("reward", reward, ("win", "score"))
-        self.render_mode = render_mode and text.choice(
-            "render_mode", render_mode, ("ansi", "human")
-        )
-        self._seats = {f"player_{s}": s for s in range(table.players) if s not in opponents}
-        if not self._seats:
-            raise InputError("Leave at least one seat without an opponent, for the learner.")
+        self.render_mode = render_mode and text.choice("render_mode", render_mode, modes)
+        self._seats = {f"player_{s}": int(s) for s in np.flatnonzero(lineup == self._hall.free)}
         self.possible_agents = list(self._seats)
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self.action_spaces = {
-            agent: gymnasium.spaces.Discrete(game.move_count) for agent in self._seats
+            agent: gymnasium.spaces.Discrete(match.game.move_count) for agent in self._seats
         }
 
     def observation_space(self, agent: str) -> Any:
@@ -47,57 +43,55 @@ class Environment(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """A seed starts that seed's deals from the first; without one, the next deal follows."""
-        old, deal = self._table, self._next_deal if seed is None else 0
-        self._table = Table(
-            old._game, old.players, old.rules, old.seed if seed is None else seed, deal
-        )
-        self._bots, self._next_deal = Bots(self._table, self._opponents), deal + 1
+        if seed is not None:
+            self._seed, self._next_deal = text.whole("seed", seed, 0), 0
+        first, self._next_deal = self._next_deal * len(self._lineup), self._next_deal + 1
+        self._hall.deal(_TABLE, self._seed, first, _TABLE, self._lineup)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
-        self._let_bots_play()
-        self.terminations = dict.fromkeys(self.agents, self._table.over)  # before any agent's move
+        self._paid = self._hall.scores[0].tolist()
+        self._take_stock()
 
-    def _let_bots_play(self) -> None:
-        while not self._table.over and (move := self._bots.choose()) is not None:
-            self._table.play(move)
-        self.agent_selection = self.agents[0] if self._table.over else f"player_{self._table.seat}"
+    def _take_stock(self) -> None:
+        self._stage, self._seat = self._hall.column("stage").item(), self._hall.movers.item()
+        self.terminations = dict.fromkeys(self.agents, self._stage == OVER)
+        self.truncations = dict.fromkeys(self.agents, self._stage == CUT)
+        self.agent_selection = f"player_{self._seat}" if self._stage == GOING else self.agents[0]
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        view = self._table.view(self._seats[agent])
-        mask = np.zeros(self._table._game.move_count, np.int8)
-        mask[view.legal_moves()] = 1
-        return {"observation": self._observer(view), "action_mask": mask}
+        hall, seat = self._hall, self._seats[agent]
+        if seat == self._seat and self._stage == GOING:
+            numbers, masks = hall.observe(_TABLE)
+        else:
+            numbers, masks = hall.observer.one(hall.game.view_of(hall.state(0), seat))
+        return {"observation": numbers[0], "action_mask": masks[0].view(np.int8)}
 
     def step(self, action: Any) -> None:
         """An illegal action raises and changes nothing; it is never scored as a loss."""
-        if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
+        if self._stage != GOING:
             self._was_dead_step(action)
             return
-        table, mover, before = self._table, self.agent_selection, self._table.scores
-        table.play(np.asarray(action).item())
-        self._let_bots_play()
-        gains = np.subtract(table.scores, before)
-        if self._reward == "win":
-            top = winners(table.scores, table.players) if table.over else 0
-            gains = np.array([share(top, seat) / WIN for seat in range(table.players)])
-        self.rewards = {agent: float(gains[seat]) for agent, seat in self._seats.items()}
-        self.terminations = dict.fromkeys(self.agents, table.over and not table.unfinished)
-        self.truncations = dict.fromkeys(self.agents, table.unfinished)
+        hall, mover = self._hall, self.agent_selection
+        hall.play(_TABLE, hall.game.legal_move(hall.state(0), np.asarray(action).item()))
+        self._take_stock()
+        scores, gains = hall.scores[0].tolist(), [0.0] * len(self._paid)
+        if self._reward == "score":
+            gains = [float(now - paid) for now, paid in zip(scores, self._paid, strict=True)]
+        elif self._stage != GOING:
+            gains = [share(winners(scores, len(scores)), seat) / WIN for seat in range(len(scores))]
+        self.rewards, self._paid = {name: gains[s] for name, s in self._seats.items()}, scores
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()
 
     def render(self) -> str | None:
-        shown = (
-            f"final scores: {self._table.scores}"
-            if self._table.over
-            else self._table._seen_by(self._table.seat)
-        )
+        hall = self._hall
+        shown = f"final scores: {hall.scores[0].tolist()}"
+        if self._stage == GOING:
+            shown = hall.game.text(hall.state(0), self._seat)
         if self.render_mode == "ansi":
             return shown
         print(shown, end="\n\n")
@@ -107,7 +101,7 @@ class Environment(AECEnv):
         """There is nothing to release."""
 
     def _observation_space(self) -> Any:
-        largest, size = self._observer.largest, self._observer.size
+        largest, size = self._hall.observer.largest, self._hall.observer.size
         numbers = gymnasium.spaces.Box(-largest, largest, (size,), np.float32)
-        mask = gymnasium.spaces.Box(0, 1, (self._table._game.move_count,), np.int8)
+        mask = gymnasium.spaces.Box(0, 1, (self._hall.game.move_count,), np.int8)
         return gymnasium.spaces.Dict({"observation": numbers, "action_mask": mask})

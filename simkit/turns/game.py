@@ -5,12 +5,14 @@ import inspect
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from simkit.core import catalogue, loading, shipping, surroundings, text
 from simkit.core.entrant import Entrant
+from simkit.core.features import Features
 from simkit.core.game import Arrays, Game, Hosted
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
@@ -18,20 +20,39 @@ from simkit.jit import reach
 from simkit.jit.kernel import Code, Kernel
 from simkit.jit.machine import CompileError
 from simkit.jit.struct import Ints
-from simkit.turns import base, encoding, engine, options, picture, review, terminal, transcript
+from simkit.learning.trained import Trained
+from simkit.turns import (
+    aliases,
+    base,
+    encoding,
+    engine,
+    features,
+    options,
+    picture,
+    review,
+    stepping,
+    terminal,
+    transcript,
+    waves,
+)
 from simkit.turns.described import Described, title_of
 from simkit.turns.layout import Layout
+from simkit.turns.learners import Learned, Pupil
+from simkit.turns.observing import Observer
 from simkit.turns.referee import Referee
 from simkit.turns.table import Table
 
 
 class TurnGame(Described):
     screen_type: type[terminal.Screen] = terminal.Screen
+    learners = Learned, Pupil
 
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
         self._layout = layout
         self._kernel = Kernel(engine.play_games, f"the rules of {self.title}")
+        self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
+        self._observers: dict[tuple[Any, int], Observer] = {}
         if layout:
             self.strategy_type, self.view_type = layout.cls.Strategy, layout.view
             self.summary = (inspect.getdoc(layout.cls) or "").partition("\n")[0]
@@ -109,6 +130,9 @@ class TurnGame(Described):
     @functools.cached_property
     def stand_ins(self) -> list[surroundings.StandIn]:
         return surroundings.stand_ins(self.survey.functions if self.survey else ())
+
+    def doubts(self) -> list[str]:
+        return list(aliases.doubts(self.layout, self.survey.functions if self.survey else ()))
 
     def has_changed(self) -> bool:
         """Whether its globals or class variables have, since it was read."""
@@ -196,6 +220,17 @@ class TurnGame(Described):
                     return move
         raise unknown("move", written, [names[move] for move in legal[:60]])
 
+    def legal_move(self, state: Any, move: int | str) -> int:
+        """As a user gives it, by number or by name. Raises `InputError`."""
+        if isinstance(move, str):
+            number = self.parse_move(move, self.view_of(state).legal_moves())
+        else:
+            number = move if type(move) is int else text.whole(f"A {self.move_noun}", move)
+        if not state._allows_(number):
+            objection = self.objection(self.view_of(state), number)
+            raise InputError(f"Seat {state.seat} played {objection}.")
+        return number
+
     def objection(self, view: Any, move: int) -> str:
         if not 0 <= move < self.move_count:
             return f"{move}, which is not a move"
@@ -236,8 +271,38 @@ class TurnGame(Described):
     def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
         return terminal.host(self, Table(self, len(opponents), options, seed), opponents)
 
-    def encoder(self, table: Table) -> encoding.Observer:
-        return encoding.Encoder(self.layout, table)
+    @property
+    def lineage(self) -> list[tuple[str, bool]]:
+        games = (cls for cls in self.layout.cls.__mro__ if issubclass(cls, base.Game))
+        return [
+            (name or cls.__name__, bool(name)) for cls in games for name in [_bundled_name(cls)]
+        ]
+
+    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
+        return Trained.read(folder, name).fit(self.learners[0](**traits), self)
+
+    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+        tables = [Table(self, players, rules, 0) for rules, players in settings]
+        return features.describe(self.layout, tables) | {"own": list(self.layout.features)}
+
+    def features(self, described: Mapping[str, Any]) -> Features:
+        if described["own"] != list(self.layout.features):
+            raise InputError("it learnt from other methods marked @simkit.feature")
+        return features.of(self.layout, described)
+
+    def observer(self, rules: Any, players: int) -> Observer:
+        if (rules, players) not in self._observers:
+            self._observers[rules, players] = self._observer(Table(self, players, rules, 0))
+        return self._observers[rules, players]
+
+    def _observer(self, table: Table) -> Observer:
+        return Observer(self, self._observed(table))
+
+    def _observed(self, table: Table) -> list[encoding.Step]:
+        return encoding.plan(self.layout, encoding.survey(self.layout, [table]), table.players)
+
+    def play_in_batches(self, match: Any, *given: Any) -> Any:
+        return waves.play(match, *given)
 
 
 def _survey(cls: type) -> reach.Survey:

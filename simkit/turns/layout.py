@@ -32,6 +32,7 @@ from simkit.turns.declaring import (
     OWNER,
     Place,
     Rule,
+    is_feature,
     is_metric,
 )
 from simkit.turns.mistakes import UnseenError
@@ -62,6 +63,7 @@ class Layout:
         declared = _declarations(cls)
         self.options = {n: options.describe(cls, n, r) for n, r in declared if isinstance(r, Rule)}
         self.metrics = {n: getattr(cls, n) for n, member in declared if is_metric(member)}
+        self.features = {n: getattr(cls, n) for n, member in declared if is_feature(member)}
         self.places = {name: place for name, place in declared if isinstance(place, Place)}
         self.spots: list[Spot] = []
         self.rules: Any
@@ -91,7 +93,8 @@ class Layout:
 
     def seen(self, state: Any, viewer: int) -> Any:
         """A view of its own. Of the unseen cards it keeps only which there are, for `sample`."""
-        raw, decks = state._raw[: self.view._size].copy(), collections.defaultdict(list)
+        raw = state._raw[: self.view._size].copy()
+        decks = collections.defaultdict[str | None, list[int]](list)
         for spot in self.spots:
             is_seen, end = spot.is_seen_by(viewer), spot.start + spot.place.words
             if spot.place.is_pile:
@@ -145,6 +148,8 @@ class Layout:
             "_viewer_": self.cls._fields.get("_viewer_") or Field(int, offset=self._take(1)),
             "_move_count_": len(self.moves),
             "_metrics_": tuple(self.metrics.values()),
+            "_features_": tuple(f for f in self.features.values() if not _takes_move(f)),
+            "_move_features_": tuple(filter(_takes_move, self.features.values())),
         }
         if "scores" in self.cls._fields:
             return found
@@ -275,8 +280,13 @@ def _declarations(cls: type) -> list[tuple[str, Any]]:
         had = found.get(name)
         if isinstance(had, Rule) and isinstance(member, (int, float, str)):
             member = replace(had, default=member)
-        found[name] = had if is_metric(had) and inspect.isfunction(member) else member
+        is_marked = is_metric(had) or is_feature(had)
+        found[name] = had if is_marked and inspect.isfunction(member) else member
     return list(found.items())
+
+
+def _takes_move(method: Any) -> bool:
+    return len(inspect.signature(method).parameters) > 1
 
 
 def _seats(cls: type[Game]) -> tuple[int, ...]:

@@ -22,6 +22,8 @@ def describe(cls: type, name: str, rule: Rule) -> Spec:
     noted = (inspect.get_annotations(parent).get(name) for parent in cls.__mro__)
     annotation = next(filter(None, noted), type(rule.default))
     kind, title = getattr(annotation, "__name__", str(annotation)), f"{cls.__name__}.{name}"
+    if text.key_name(name) in ("to_dict", "to_toml"):
+        raise InputError(f"The rule {title} has a name that simkit uses. Choose another.")
     if kind not in KINDS or (kind == "str") != bool(rule.choices):
         raise InputError(
             f'The rule {title} must be an int, a float, a bool, or a str with choices=("a", "b").'

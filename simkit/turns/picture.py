@@ -1,22 +1,19 @@
-"""A position as text, for everyone or for one seat, and which moves a seat gets to see."""
+"""A position as text, for everyone or for one seat."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from simkit.jit.primitives import part
-from simkit.jit.rng import TIMING, Rng
 from simkit.turns.declaring import ALL
 from simkit.turns.layout import Layout, Spot
 from simkit.turns.mistakes import UnseenError
+from simkit.turns.secrecy import hidden_from
 
 MOST_PICTURES = 3000
 """Moves in a transcript after which no more positions are stored."""
 
 _NOBODY = -2
-_RIVALS = 8  # other moves that are tried, to see whether a seat could tell them apart
 
 
 def text(layout: Layout, state: Any, viewer: int | None) -> str:
@@ -26,13 +23,26 @@ def text(layout: Layout, state: Any, viewer: int | None) -> str:
     """
     if not layout.overrides("__str__"):
         return listing(layout, state, viewer)
+    if not layout.has_secrets:
+        return str(state)
+
+    def seen_by(seat: int) -> str:
+        view = layout.seen(state, seat)
+        if seat != state.seat:
+            vars(view)["legal_moves"] = _unseen_moves
+        return str(view)
+
     try:
-        return "\n".join([str(layout.seen(state, _NOBODY)), *lines(layout, state, viewer, True)])
+        return "\n".join([seen_by(_NOBODY), *lines(layout, state, viewer, True)])
     except UnseenError:
         try:
-            return str(state if viewer is None else layout.seen(state, viewer))
+            return str(state) if viewer is None else seen_by(viewer)
         except UnseenError:
             return listing(layout, state, viewer)
+
+
+def _unseen_moves() -> None:
+    raise UnseenError("only the seat to move sees its legal moves")
 
 
 def listing(layout: Layout, state: Any, viewer: int | None) -> str:
@@ -65,42 +75,6 @@ def _shown(spot: Spot, state: Any, viewer: int | None) -> str:
         return " ".join(cells) or "(empty)"
     width, rows = max(map(len, cells)), np.reshape(cells, (-1, values.shape[-1]))
     return "".join("\n  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
-
-
-def hidden_from(layout: Layout, table: Any, move: int) -> list[int]:
-    """The seats that cannot tell that this is the move that is about to be made, as when a card is
-    passed face down: another would look the same to them, or it shows nothing but sizes."""
-    if not layout.has_secrets:
-        return []
-    before, others = table._state, [other for other in table.legal if other != move]
-    luck = part(Rng, table._course, table._course._fields["streams"].offset + TIMING)
-
-    def after(tried: int) -> Any:
-        state = before.copy()
-        state.play(tried, copy.deepcopy(luck))
-        return state
-
-    made, *rivals = table._ruled(lambda: [after(each) for each in (move, *others[:_RIVALS])])
-    return [
-        seat
-        for seat in range(before.players)
-        if seat != before.seat
-        and (
-            any(_looks(layout, rival, seat) == _looks(layout, made, seat) for rival in rivals)
-            or _seen_values(layout, before, seat) == _seen_values(layout, made, seat)
-            and _seen_values(layout, before, before.seat) != _seen_values(layout, made, before.seat)
-        )
-    ]
-
-
-def _seen_values(layout: Layout, state: Any, viewer: int) -> list[Any]:
-    seen = (spot.read(state._raw).tolist() for spot in layout.spots if spot.is_seen_by(viewer))
-    return [state.scores.tolist(), state.over, *seen]
-
-
-def _looks(layout: Layout, state: Any, viewer: int) -> list[Any]:
-    sizes = [len(spot.read(state._raw)) for spot in layout.spots if spot.place.is_pile]
-    return [state.seat, sizes, *_seen_values(layout, state, viewer)]
 
 
 def illustrate(layout: Layout, table: Any, rounds: Sequence[dict[str, Any]]) -> None:

@@ -10,10 +10,12 @@ from simkit.core.metrics import per
 from simkit.core.seat import MAX_SEATS
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Study, Sums
 from simkit.core.wins import WIN, win_shares
+from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.turns.engine import Entry
 
 _SEATS = [f"seat_{seat}_win_rate" for seat in range(MAX_SEATS)]
+_HEADLINES = ("leader_edge", "skill_edge", "round_score_sd")
 
 FORCED_MOVES = Metric(
     "forced_moves",
@@ -70,14 +72,16 @@ _METRICS = (
 
 
 def declared(meanings: Mapping[str, str]) -> list[Metric]:
-    """The game's own metrics."""
+    """The game's own metrics. They take the place of ours, unless the findings need those."""
+    for name in meanings.keys() & {*_HEADLINES, *_SEATS, "seat_gap"}:
+        raise InputError(f"Every study has a metric '{name}'. Give your own another name.")
     return [
         Metric(
             name,
             name.replace("_", " ").strip(),
             " ".join([*meaning.split(), "This is the game's own metric, as a mean over rounds."]),
             NUMBER,
-            per(f"own_{name}", f"own_{name}_rounds"),
+            per(f"own_{name}", f"rounds_with_{name}"),
         )
         for name, meaning in meanings.items()
     ]
@@ -99,7 +103,7 @@ def measure(
     for index, name in enumerate(names, trace.shape[1] - len(names)):
         values = trace[:, index].view(np.float64)
         figures[f"own_{name}"] = np.where(np.isnan(values), 0, values)
-        figures[f"own_{name}_rounds"] = ~np.isnan(values)
+        figures[f"rounds_with_{name}"] = ~np.isnan(values)
     return {name: np.bincount(group, values, groups) for name, values in figures.items()}
 
 
@@ -113,7 +117,7 @@ def of(meanings: Mapping[str, str], players: int, skills: Sequence[Any]) -> Stud
         thorough_skills=(),
         games=50_000,
         metrics=(*_METRICS, *declared(meanings)),
-        headlines=("leader_edge", "skill_edge", "round_score_sd"),
+        headlines=_HEADLINES,
         measure=functools.partial(measure, list(meanings)),
         states_fairness=True,
     )

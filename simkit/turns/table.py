@@ -17,6 +17,12 @@ from simkit.turns.referee import Referee
 T = TypeVar("T")
 
 
+def turn_based(choice: catalogue.Choice) -> Any:
+    if not hasattr(type(game := catalogue.get(choice)), "layout"):
+        raise InputError(f"{game.title} has no turns, so it cannot be stepped through.")
+    return game
+
+
 class Table:
     """A whole game that you drive. Each round is dealt as the last one ends.
 
@@ -35,9 +41,7 @@ class Table:
         seed: int | None = None,
         deal: int = 0,
     ) -> None:
-        self._game: Any = catalogue.get(game)
-        if not hasattr(type(self._game), "layout"):
-            raise InputError(f"{self._game.title} has no turns, so it cannot be stepped through.")
+        self._game = turn_based(game)
         self.players: int = self._game.players(players)
         self.rules = self._game.rules_type._from(rules)
         self.seed = secrets.randbelow(10**9) if seed is None else text.whole("seed", seed, 0)
@@ -97,18 +101,9 @@ class Table:
 
     def play(self, move: int | str) -> None:
         """Make the next move, by number or by name. An illegal one changes nothing."""
-        game, state = self._game, self._state
         if self.over:
             raise InputError("The game is over.")
-        is_name = isinstance(move, str)
-        number = (
-            game.parse_move(move, self.legal)
-            if is_name
-            else text.whole(f"A {game.move_noun}", move)
-        )
-        if not state._allows_(number):
-            raise InputError(f"Seat {self.seat} played {game.objection(self.view(), number)}.")
-        self._course.move = number
+        self._course.move = self._game.legal_move(self._state, move)
         self._rows.append(self._noted(engine.note_move, self._choices))
         self._ruled(self._make_move)
 
@@ -129,9 +124,9 @@ class Table:
         self._after = state
         while state.over or course.moves >= engine.MAX_TURNS:
             state._stepped_()
+            is_last = state.over and bool(state.finished())
             self._after = state.copy() if self._after is state else self._after
             self.rounds.append(self._round())
-            is_last = state.over and bool(state.finished())
             self.unfinished = not is_last and (
                 not state.over or len(self.rounds) == engine.MAX_ROUNDS
             )

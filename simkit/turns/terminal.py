@@ -12,7 +12,7 @@ from simkit.core.game import Hosted
 from simkit.core.wins import winners
 from simkit.errors import InputError
 from simkit.jit.primitives import members
-from simkit.turns import picture
+from simkit.turns import secrecy
 from simkit.turns.bots import Bots
 from simkit.turns.table import Table
 
@@ -26,6 +26,7 @@ class Screen:
     """A game may draw its own `welcome`, `position`, `moves` and `play`."""
 
     help = "Type the name of a move, hint, help or quit."
+    first_round = 0
 
     def __init__(self, game: "TurnGame", table: Table, names: list[str], seat: int) -> None:
         self.game, self.table, self.names, self.seat = game, table, names, seat
@@ -53,8 +54,9 @@ class Screen:
 
     def play(self, move: int) -> None:
         """Make the move, and say what the person sees of it."""
-        table, name, ended = self.table, self.names[self.table.seat], len(self.table.rounds)
-        is_unseen = self.seat in picture.hidden_from(self.game.layout, table, move)
+        table, ended = self.table, len(self.table.rounds)
+        name = f"{self.names[table.seat]} (seat {table.seat})"
+        is_unseen = self.seat in secrecy.hidden_from(self.game.layout, table, move)
         table.play(move)
         self.say(f"{name}: ", "a move that you do not see" if is_unseen else self.moves([move]))
         if len(table.rounds) > ended:
@@ -109,7 +111,7 @@ def host(game: "TurnGame", table: Table, opponents: Sequence[Entrant | None]) ->
         while not table.over:
             move, ended = bots.choose(), len(table.rounds)
             screen.play(screen.ask(table.view()) if move is None else move)
-            for number, played in enumerate(table.rounds[ended:], ended + 1):
+            for number, played in enumerate(table.rounds[ended:], ended + screen.first_round):
                 screen.say(f"End of round {number}: {screen.scores(played['scores'])}")
     except (EOFError, KeyboardInterrupt) as left:
         screen.say("\nYou left the game.")

@@ -44,7 +44,7 @@ def review_lines(record: Mapping[str, Any]) -> list[str]:
 def narrate(record: Mapping[str, Any]) -> str:
     lines, flagged = [], mistakes(record, "round", "turn")
     for number, played in enumerate(record["rounds"]):
-        lines += ["", f"Round {number}"]
+        lines += ["", f"Round {number} (turn, seat, player: move)"]
         lines += [textwrap.indent(played["start"]["text"], "      ")] if "start" in played else []
         for turn, made in enumerate(played["moves"]):
             lines.append(

@@ -1,0 +1,51 @@
+"""How a game describes a decision to a learner: the position, and each legal move."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simkit.jit.struct import Ints
+
+
+class Notes:
+    """Numbers that are mostly zero, as the places and values of the others."""
+
+    _compiles = True
+
+    def __init__(self, places: np.ndarray, values: np.ndarray, count: int) -> None:
+        self.places, self.values, self.count = places, values, count
+
+    def add(self, place: int, value: float = 1.0) -> None:
+        self.places[self.count], self.values[self.count] = place, value
+        self.count += value != 0
+
+    def one_of(self, first: int, index: int, count: int, value: float = 1.0) -> None:
+        """Use one of `count` places; the last stands for all beyond it."""
+        self.add(first + max(0, min(index, count - 1)), value)
+
+
+def spaced(*sizes: int) -> list[int]:
+    """Where groups of places of these sizes start, and then their total."""
+    return np.cumsum([0, *sizes]).tolist()
+
+
+def score_of(view: Any, seat: int) -> int:
+    return int(view.scores[seat])
+
+
+@dataclass(frozen=True)
+class Features:
+    """The network weighs a move's numbers, with weights that it works out from the position's."""
+
+    of_position: Callable[[Any, Ints, Notes], None]
+    inputs: int
+    of_move: Callable[[Any, Ints, int, Notes], None]
+    outputs: int
+    most: int
+    """How often a position and all its moves may `add`, at most."""
+    plan: Ints
+    """Data for those two."""
+    standing: Callable[[Any, int], int] = score_of
+    """A seat's points so far."""

@@ -1,0 +1,1 @@
+"""Players that teach themselves: the network, its games and its lessons."""

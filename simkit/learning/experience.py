@@ -1,0 +1,117 @@
+"""What a pupil saw and did, and how much better than expected each decision turned out."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simkit.core import wins
+from simkit.jit.kernel import Kernel
+from simkit.learning.network import HEADS, SCORE, WIN
+
+GAME, SEAT, TURN, CHOSEN, ROW, OPTIONS = range(6)
+"""The columns of `steps`. Row `ROW` of the notes is the position, and the moves' rows follow."""
+CHANCE, LEAD, GAIN = range(HEADS, HEADS + 3)
+"""The columns of `figures`, after each head's estimate. `GAIN` has a column for each head."""
+
+_STEPS, _ROWS, _OVERFLOWED = range(3)
+_FADE = 0.8  # λ: how much of a later surprise is put down to a decision, for each turn between
+
+
+class Tape(NamedTuple):
+    places: np.ndarray
+    values: np.ndarray
+    ends: np.ndarray
+    """Row `n` of the notes is from `ends[n]` to `ends[n + 1]`."""
+    steps: np.ndarray
+    figures: np.ndarray
+    used: np.ndarray
+
+
+def blank(steps: int, rows: int, notes: int) -> Tape:
+    return Tape(
+        np.empty(notes, np.int32),
+        np.empty(notes, np.float32),
+        np.zeros(rows, np.int64),
+        np.empty((steps, OPTIONS + 1), np.int64),
+        np.zeros((steps, GAIN + HEADS), np.float32),
+        np.zeros(3, np.int64),
+    )
+
+
+def make_room(tape: Tape, notes: int, moves: int) -> int:
+    """Where the next notes go. A full tape starts over, and is then of no use."""
+    steps, rows = tape.used[_STEPS], tape.used[_ROWS]
+    is_full = steps == len(tape.steps) or rows + moves + 2 > len(tape.ends)
+    if is_full or tape.ends[rows] + notes >= len(tape.places):
+        tape.used[_STEPS], tape.used[_ROWS], tape.used[_OVERFLOWED] = 0, 0, 1
+    return int(tape.ends[tape.used[_ROWS]])
+
+
+def lead(own: Any, total: Any, players: int) -> Any:
+    """Over the mean of the others."""
+    return own - (total - own) / (players - 1)
+
+
+def write(
+    tape: Tape, ends: list[int], step: tuple[int, ...], outputs: Any, chance: float, ahead: float
+) -> None:
+    number, row = int(tape.used[_STEPS]), int(tape.used[_ROWS])
+    for index in range(len(ends)):
+        tape.ends[row + 1 + index] = ends[index]
+    for column, value in enumerate((*step, row, len(ends) - 1)):
+        tape.steps[number, column] = value
+    for column, figure in enumerate((float(outputs[WIN]), float(outputs[SCORE]), chance, ahead)):
+        tape.figures[number, column] = figure
+    tape.used[_STEPS], tape.used[_ROWS] = number + 1, row + len(ends)
+
+
+def _look_back(steps: Any, figures: Any, outcomes: Any, later: Any, scale: Any) -> int:
+    """Generalised advantage estimation, for each seat of each game from its last decision back.
+
+    A game that plain Python had to play again is on the tape twice. Its first try is marked.
+    """
+    for number in range(len(steps) - 1, -1, -1):
+        game, seat, own = steps[number, GAME], steps[number, SEAT], figures[number]
+        after, gains = outcomes[game, seat], later[game, seat]
+        if gains[HEADS]:
+            steps[number, OPTIONS] = 0
+            continue
+        gains[HEADS] = steps[number, TURN] == 0
+        for head in range(HEADS):
+            so_far = own[LEAD] / scale[0] if head == SCORE else 0.0
+            surprise = after[head] - (own[head] + so_far)
+            gains[head] = own[GAIN + head] = surprise + _FADE * gains[head]
+            after[head] = own[head] + so_far
+    return 0
+
+
+_LOOK_BACK = Kernel(_look_back, "the training")
+
+
+def final_leads(scores: np.ndarray) -> np.ndarray:
+    return np.asarray(lead(scores, scores.sum(axis=1, keepdims=True), scores.shape[1]))
+
+
+def judged(tape: Tape, scores: np.ndarray, scale: float) -> Tape | None:
+    """The part in use, with its gains; None if it overflowed. `scale` is a typical lead."""
+    if tape.used[_OVERFLOWED]:
+        return None
+    (count, rows, _), players = tape.used, scores.shape[1]
+    steps, figures, notes = tape.steps[:count], tape.figures[:count], tape.ends[rows]
+    shares = 2 * (wins.win_shares(scores) / wins.WIN - 1 / players)
+    outcomes = np.stack([shares, final_leads(scores) / scale], axis=-1)
+    _LOOK_BACK(steps, figures, outcomes, np.zeros((*scores.shape, HEADS + 1)), np.array([scale]))
+    kept = steps[:, OPTIONS] > 0
+    places, values, ends = tape.places[:notes], tape.values[:notes], tape.ends[: rows + 1]
+    return Tape(places, values, ends, steps[kept], figures[kept], tape.used)
+
+
+def joined(tapes: Sequence[Tape]) -> Tape:
+    ends, steps, notes, rows = [], [], 0, 0
+    for tape in tapes:
+        ends.append(tape.ends + notes)
+        steps.append(tape.steps + rows * (np.arange(OPTIONS + 1) == ROW))
+        notes, rows = notes + len(tape.places), rows + len(tape.ends)
+    whole = Tape(*map(np.concatenate, zip(*tapes, strict=True)))
+    return whole._replace(ends=np.concatenate(ends), steps=np.concatenate(steps))

@@ -1,0 +1,116 @@
+"""A network as a strategy, and one that also writes down what it sees and does."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simkit.core.entrant import Entrant
+from simkit.core.features import Features, Notes
+from simkit.core.seat import Seat
+from simkit.core.strategy import BaseStrategy, memory
+from simkit.jit.primitives import address, at
+from simkit.jit.rng import Rng
+from simkit.learning import experience, network
+from simkit.learning.experience import Tape
+from simkit.learning.network import Network
+
+_NONE = np.zeros(0)
+_RARE = 0.05  # of the likeliest move's chance
+
+
+class Learned(BaseStrategy):
+    """It picks each move with the chance that its network gives it."""
+
+    first: np.ndarray = _NONE
+    second: np.ndarray = _NONE
+    last: np.ndarray = _NONE
+    plan: np.ndarray = _NONE
+    limits: np.ndarray = _NONE
+
+    if TYPE_CHECKING:  # `dressed` sets these
+        of_position: Any
+        of_move: Any
+        standing: Any
+
+    def choose(self, view: Any, rng: Rng) -> int:
+        moves = view.legal_moves()
+        return int(moves[_draw(self.chances(view, moves), rng) if len(moves) > 1 else 0])
+
+    def chances(self, view: Any, moves: Any) -> list[float]:
+        """Without the rare moves that training kept only in order to go on trying them."""
+        chances = self.weigh(view, moves, self.notes())[0]
+        least, total = _RARE * max(chances), 0.0
+        for index in range(len(chances)):
+            chances[index] *= chances[index] >= least
+            total += chances[index]
+        return [chance / total for chance in chances]
+
+    def notes(self) -> Notes:
+        room = int(self.limits[0]) + 1
+        return Notes(np.zeros(room, np.int32), np.zeros(room, np.float32), 0)
+
+    def weigh(self, view: Any, moves: Any, notes: Notes) -> tuple[list[float], Any, list[int]]:
+        """The moves' chances, all outputs, and where the position's and each move's notes end."""
+        start, places, values = notes.count, notes.places, notes.values
+        self.of_position(view, self.plan, notes)
+        hidden = network.layer(self.first, places, values, start, notes.count)
+        outputs = network.outputs_of(hidden, self.second, self.last)
+        chances, ends = [0.0] * 0, [notes.count]
+        for move in moves:
+            self.of_move(view, self.plan, move, notes)
+            chances.append(network.liking(outputs, places, values, ends[-1], notes.count))
+            ends.append(notes.count)
+        network.to_chances(chances)
+        return chances, outputs, ends
+
+
+def dressed(strategy: BaseStrategy, features: Features, weights: Network) -> BaseStrategy:
+    """Sizes are data too, so that other weights compile nothing anew."""
+    vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array([features.most]))
+    vars(strategy).update({n: getattr(features, n) for n in ("of_position", "of_move", "standing")})
+    return strategy
+
+
+def entrant(cls: Any, features: Features, weights: Network) -> Entrant:
+    """For training. Each batch gives it other arrays, so an audit would say little."""
+    strategy = dressed(cls(), features, weights)
+    vars(strategy).update(experience.blank(1, 1, 1)._asdict() if issubclass(cls, Pupil) else {})
+    name = f"the {'pupil' if issubclass(cls, Pupil) else 'trained player'}"
+    return Entrant(name, strategy, name, settled=True)
+
+
+def _draw(chances: list[float], rng: Rng) -> int:
+    lot, below, index = rng.random(), 0.0, 0
+    for place in range(len(chances)):
+        index = place if below <= lot and chances[place] > 0 else index
+        below += chances[place]
+    return index
+
+
+class Pupil(Learned):
+    """Its tape is given to it for each batch of games."""
+
+    places: np.ndarray = _NONE
+    values: np.ndarray = _NONE
+    ends: np.ndarray = _NONE
+    steps: np.ndarray = _NONE
+    figures: np.ndarray = _NONE
+    used: np.ndarray = _NONE
+    turn = memory(0)
+    _writes_arrays = True
+
+    def choose(self, view: Any, rng: Rng) -> int:
+        moves = view.legal_moves()
+        if len(moves) == 1:
+            return int(moves[0])
+        tape = Tape(self.places, self.values, self.ends, self.steps, self.figures, self.used)
+        start = experience.make_room(tape, int(self.limits[0]), len(moves))
+        chances, outputs, ends = self.weigh(view, moves, Notes(tape.places, tape.values, start))
+        chosen, total = _draw(chances, rng), 0
+        for seat in range(view.players):
+            total += self.standing(view, seat)
+        lead = experience.lead(self.standing(view, view.seat), total, view.players)
+        step = at(Seat, address(rng)).game, view.seat, self.turn, chosen
+        experience.write(tape, ends, step, outputs, chances[chosen], lead)
+        self.turn += 1
+        return int(moves[chosen])

@@ -1,0 +1,85 @@
+"""Ratuki for a learner. Stacks are all alike, so a play is described by its own stack."""
+
+import numpy as np
+
+from simkit.core.features import Features, Notes, spaced
+from simkit.jit.primitives import popcount, width
+from simkit.jit.struct import Ints
+from simkit.learning import player
+from simkit.ratuki.move import FIRST_DISCARD, WAIT, WILD, card_of, stack_of, value_of
+from simkit.ratuki.state import View
+from simkit.ratuki.strategy import Strategy
+
+VERSION = 1
+"""Raised whenever the same position would get other numbers."""
+
+PLAYERS, HELD, TOPS, HEIGHTS, OWNED, RIVALS, IDLE, CHOICES, SIZES, RULES, INPUTS = spaced(
+    4, 6 * 3, 5, 5, 6, 6, 8, 5, 5 * 5, 3
+)
+WAITS, DISCARDS, TWINS, PLAYS, HAUL, STEP, FOLLOWED, FOLLOWED_HAUL, ONWARD, OUTPUTS = spaced(
+    1, 6, 3, 10, 10, 10, 5, 5, 4
+)
+
+
+class Learned(player.Learned, Strategy):
+    pass
+
+
+class Pupil(player.Pupil, Strategy):
+    pass
+
+
+def standing(view: View, seat: int) -> int:
+    return int(view.scores[seat] + _round_so_far(view, seat))
+
+
+def _round_so_far(view: View, seat: int) -> int:
+    return int(view.won[seat] - view.deck_sizes[seat] - view.discard_sizes[seat])
+
+
+def of_position(view: View, plan: Ints, notes: Notes) -> None:
+    notes.one_of(PLAYERS, view.players - 2, 4)
+    notes.one_of(IDLE, width(view.idle_ms // 50), 8)
+    notes.one_of(CHOICES, popcount(view.plays), 5)
+    for card in range(6):
+        if held := view.holds(card):
+            notes.one_of(HELD + 3 * card, held - 1, 3)
+        others = sum(view.unplayed(seat, card) for seat in range(view.players))
+        notes.add(OWNED + card, view.unplayed(view.seat, card) / 5)
+        notes.add(RIVALS + card, (others - view.unplayed(view.seat, card)) / 15)
+    for place in range(view.players):
+        notes.one_of(TOPS, view.tops[place], 5)
+        notes.one_of(HEIGHTS, view.tops[place], 5, view.heights[place] / 10)
+        seat, first = (view.seat + place) % view.players, SIZES + 5 * place
+        notes.add(first, view.deck_sizes[seat] / 30)
+        notes.add(first + 1, view.discard_sizes[seat] / 30)
+        notes.add(first + 2, (3 - view.hand_sizes[seat]) / 2)
+        notes.add(first + 3, _round_so_far(view, seat) / 30)
+        notes.add(first + 4, view.scores[seat] / max(view.target, 1))
+    for index, flag in enumerate((view.wild_captures, view.count_hand, view.speed)):
+        notes.add(RULES + index, flag)
+
+
+def of_move(view: View, plan: Ints, move: int, notes: Notes) -> None:
+    if move == WAIT:
+        return notes.add(WAITS)
+    card = card_of(move)
+    notes.one_of(TWINS, view.holds(card) - 1, 3)
+    if move >= FIRST_DISCARD:
+        return notes.add(DISCARDS + card)
+    value, stack, height = value_of(move), stack_of(move), view.heights[stack_of(move)] / 10
+    notes.add(PLAYS + move % 10)
+    notes.add(HAUL + move % 10, height)
+    notes.add(STEP + 2 * (value - 1) + (view.tops[stack] > value))
+    wilds = view.holds(WILD) - (card == WILD)
+    if value < 5 and (view.holds(value + 1) or wilds):
+        notes.add(FOLLOWED + value - 1)
+        notes.add(FOLLOWED_HAUL + value - 1, height)
+    if 1 < value < 5 and view.holds(value - 1):
+        notes.add(ONWARD + value - 1)
+    return None
+
+
+FEATURES = Features(
+    of_position, INPUTS, of_move, OUTPUTS, 70 + 8 * (WAIT + 1), np.zeros(1, np.int64), standing
+)

@@ -1,0 +1,49 @@
+"""Plays a match that has a `BatchStrategy`, with the results and trace that the engine gives."""
+
+from concurrent.futures import CancelledError
+
+import numpy as np
+
+from simkit.core.match import Match, Played, rules_error
+from simkit.core.player import Fault
+from simkit.core.seat import FINISHED, STOPPED
+from simkit.core.watchdog import watch
+from simkit.jit.struct import Ints
+from simkit.turns.hall import Hall
+from simkit.turns.stepping import CUT
+
+_MOST_TABLES, _MOST_WORDS = 2048, 1 << 23
+
+
+def play(
+    match: Match, seed: int, first: int, tables: Ints, per_deal: int, detail: int, room: int
+) -> Played:
+    one = Hall(match, 1, per_deal)
+    words = one.rows.size + one.seats.size + one.observer.size
+    size = max(1, min(len(tables), _MOST_TABLES, _MOST_WORDS // words))
+    hall = Hall(match, size, per_deal, detail, room)
+    results = np.zeros((1 + len(match.game.figures), *tables.shape), np.int32)
+
+    def run() -> int:
+        for start in range(0, len(tables), size):
+            games = np.arange(start, min(start + size, len(tables)))
+            hall.deal(games - start, seed, first, games, tables[games])
+            results[0, games] = hall.scores[: len(games)]
+            results[1:, games] = hall.column("stage")[: len(games), None] == CUT
+        return FINISHED
+
+    hall.warm_up()
+    timeout = match.move_timeout
+    try:
+        status = run() if timeout is None else watch(run, hall.desk, hall.progress, timeout)
+    except Fault as fault:
+        table = hall.in_hand()
+        if hall.asked is None and hall.column("ruling")[table]:
+            raise rules_error(match.game, hall.number(table), f"it {fault.what}.") from None
+        hall.asked = hall.asked or (table, int(hall.lineups[table, hall.movers[table]]))
+        raise hall.blame(fault) from None
+    if status == STOPPED:
+        raise CancelledError
+    if (traced := hall.desk.traced) > room:
+        return play(match, seed, first, tables, per_deal, detail, traced)
+    return Played(results, hall.trace[np.argsort(hall.trace[:traced, 0], kind="stable")], [])
