@@ -48,6 +48,34 @@ class Craps(simkit.Game):
         return self.rolls
 
 
+class Kuhn(simkit.Game):
+    """Three cards and one bet. Its equilibria have to bluff."""
+
+    seats = 2
+    moves = ("pass", "bet")
+    deck = simkit.pile(3, seen_by="nobody")
+    cards = simkit.pile(1, per_seat=True, seen_by="owner")
+    said = simkit.field()  # the moves so far, as the digits after a leading 1 in binary
+
+    def begin_round(self, rng):
+        self.deck, self.said = [0, 1, 2], 1
+        rng.shuffle(self.deck)
+        for hand in self.cards:
+            hand.append(self.deck.pop())
+
+    def legal_moves(self):
+        return [0, 1]
+
+    def play(self, move, rng):
+        self.said, self.seat = 2 * self.said + move, 1 - self.seat
+        if self.said in (0b10, 0b11, 0b101):
+            return
+        has_folded = self.said in (0b110, 0b1010)
+        winner = self.seat if has_folded else int(self.cards[1][0] > self.cards[0][0])
+        self.scores[winner], self.scores[1 - winner] = 1 + move, -1 - move
+        self.end_round()
+
+
 class Auction(simkit.Game):
     """All bid a card at once for the top prize, and a secret die adds to each bid."""
 

@@ -10,7 +10,14 @@ import pytest
 from helpers import ROOT, cli, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FEWER_GAMES = {"tournament": 1000, "compare": 4000, "tune": 4000, "balance": 200, "check": 8}
+FEWER_GAMES = {
+    "tournament": 1000,
+    "compare": 4000,
+    "tune": 4000,
+    "balance": 200,
+    "check": 8,
+    "train": 400,
+}
 
 
 def run_command(line):
@@ -27,12 +34,15 @@ def run_command(line):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_lead_somewhere(page):
-    """`sh` and `python` blocks run in order; a block that starts with `# NAME.py` is that file."""
+    """`sh` and `python` blocks run in order; a block that starts with `# NAME.py` is that file.
+
+    PyTorch is no dependency of ours, so its example is left out.
+    """
     text = page.read_text("utf-8")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if file := re.match(r"# (\w+\.py)\n", code):
             write(file[1], code)
-        elif language == "python":
+        elif language == "python" and "import torch" not in code:
             exec(code, {"__name__": "example"})
         elif language == "sh":
             for line in code.splitlines():

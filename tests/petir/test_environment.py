@@ -17,6 +17,10 @@ SETUPS = [
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+def view_of(env, seat=None):
+    return env._hall.game.view_of(env._hall.state(0), seat)
+
+
 @pytest.mark.parametrize("setup", SETUPS)
 def test_pettingzoos_own_tests(setup):
     api_test(petir.env(**setup), num_cycles=100)
@@ -32,9 +36,9 @@ def test_a_game_among_bots_is_the_engines_game(reward):
     for _ in env.agent_iter():
         _, gained, done, _, _ = env.last()
         total += gained
-        env.step(None if done else duck.choose(env._table.view(), None))
+        env.step(None if done else duck.choose(view_of(env), None))
     scores = np.array(record["scores"])
-    assert env._table.rounds == record["rounds"]
+    assert env._hall.scores[0].tolist() == record["scores"]
     assert total == (
         scores[1]
         if reward == "score"
@@ -46,17 +50,17 @@ def test_observations_hold_no_hidden_cards():
     env, rng = petir.env(), simkit.Rng.seeded(0)
     env.reset(seed=1)
     for _ in range(35):
-        table = env._table
+        state = env._hall.state(0)
         for seat, agent in enumerate(env.agents):
-            real, seen = table._state._dealt.copy(), env.observe(agent)
-            hidden = petir.sample(table.view(seat), rng)._dealt
-            table._state._dealt[:] = hidden
+            real, seen = state._dealt.copy(), env.observe(agent)
+            hidden = petir.sample(view_of(env, seat), rng)._dealt
+            state._dealt[:] = hidden
             assert all((seen[key] == value).all() for key, value in env.observe(agent).items())
-            table._state._dealt[:] = real
+            state._dealt[:] = real
             assert np.flatnonzero(seen["observation"][:40]).tolist() == petir.cards(
-                table.view(seat).hand
+                view_of(env, seat).hand
             )
-        env.step(table.legal[0])
+        env.step(view_of(env).legal_moves()[0])
 
 
 def test_an_illegal_action_raises():
@@ -67,9 +71,11 @@ def test_an_illegal_action_raises():
 
 
 def finish(env):
-    while not env._table.over:
-        env.step(env._table.legal[0])
-    return env._table.rounds
+    seen = []
+    while not env.last()[2]:
+        seen.append(env.last()[0]["observation"].tolist())
+        env.step(view_of(env).legal_moves()[0])
+    return seen
 
 
 @pytest.mark.filterwarnings("ignore::simkit.SlowStrategyWarning")
@@ -84,7 +90,7 @@ def test_a_copy_plays_on_by_itself(clone):
         env = petir.env(opponents={1: "random", 2: compiled, 3: plain})
         env.reset(seed=1)
         for _ in range(15):
-            env.step(env._table.legal[0])
+            env.step(view_of(env).legal_moves()[0])
         return env
 
     original = halfway()

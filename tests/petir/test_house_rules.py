@@ -188,3 +188,16 @@ def test_a_house_rule_that_breaks_the_bounds_is_told():
 
     with pytest.raises(simkit.GameError, match=r"disc_at\(4\) gives 9"):
         simkit.run_tournament(["random"], game=Nine, games=4)
+
+
+def test_a_stake_reads_the_struck_players_hand_as_its_view_did():
+    class Long(petir.Game):
+        def stake(self, card):
+            return -petir.count(self.hand & petir.colour_mask(petir.colour(card)))
+
+    table, said = simkit.Table(Long, seed=1), []
+    while not table.rounds:
+        said.append(table.view().stake(table.legal[0]))
+        table.play(table.legal[0])
+    for index, trick in enumerate(table.rounds[0]["tricks"]):
+        assert trick["points"] == said[4 * index + (trick["struck"] - trick["leader"]) % 4]

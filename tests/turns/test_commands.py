@@ -14,6 +14,7 @@ from helpers import ROOT, cli, write
 from pettingzoo.test import api_test
 
 import simkit
+from simkit.turns.secrecy import hidden_from
 
 HIGH = """
 
@@ -132,7 +133,7 @@ def test_the_environment_follows_pettingzoo(game):
 def test_an_observation_has_all_that_the_seat_sees_and_nothing_else():
     env = simkit.env(Auction, opponents={0: "random"})
     env.reset(seed=1)
-    state = env._table._state
+    state = env._hall.state(0)
 
     def changes_with(change):
         before = env.observe("player_1")["observation"]
@@ -171,3 +172,87 @@ def test_a_game_in_a_notebook_cell_is_read_anew_when_the_cell_is():
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
     nbclient.execute(notebook, cwd=str(Path.cwd()), timeout=280)
     assert "iframe" in notebook.cells[-1].outputs[-1].data["text/html"]
+
+
+def test_points_given_in_finished_count_and_metrics_keep_apart():
+    class Bonus(TicTacToe):
+        def finished(self):
+            self.scores[1] += 10
+            return True
+
+        @simkit.metric
+        def bust(self):
+            return 7
+
+        @simkit.metric
+        def bust_rounds(self):
+            return 1
+
+    found = (
+        simkit.balance(game=Bonus, strategies="random", games=200).metrics.set_index("metric").value
+    )
+    assert (found["seat_1_win_rate"], found["bust"], found["bust_rounds"]) == (1, 7, 1)
+    game = simkit.run_tournament("random", game=Bonus, games=2).replay(0)
+    assert game["rounds"][0]["scores"] == game["scores"]
+
+
+def test_one_game_played_over_and_over_is_not_taken_for_many():
+    class First(TicTacToe.Strategy):
+        def choose(self, view, rng):
+            return view.legal_moves()[0]
+
+    assert "went the same way" in simkit.balance(strategies=[First], games=200).findings[0]
+
+
+def test_a_study_of_namesakes_needs_both_files_again():
+    shutil.copy("mine.py", "other.py")
+    cli(
+        "balance",
+        *GAME,
+        "--game",
+        "other.py::Auction",
+        "-s",
+        "random",
+        "--games",
+        200,
+        "--out",
+        "run",
+    )
+    assert (
+        "--game other.py::Auction"
+        in cli("balance", "--resume", "--out", "run", *GAME, status=2).stderr
+    )
+
+
+def test_which_moves_a_seat_is_told():
+    class Mixed(simkit.Game):
+        seats, moves = 2, 40
+        hands = simkit.pile(1, per_seat=True, seen_by="owner")
+        spent = simkit.pile(1, per_seat=True, seen_by="owner")
+        bid = simkit.field(per_seat=True, seen_by="owner")
+        shown = simkit.field()
+
+        def begin_round(self, rng):
+            self.hands[0].append(7)
+
+        def legal_moves(self):
+            return range(40)
+
+        def play(self, move, rng):
+            self.shown += 1 + move * (move < 30)
+            self.bid[0] = move * (35 < move < 39)
+            if move == 39:
+                self.spent[0].append(self.hands[0].pop())
+
+        def __str__(self):
+            return f"may play {self.legal_moves()}"
+
+    table = simkit.Table(Mixed)
+    assert [m for m in range(40) if hidden_from(table._game.layout, table, m) and m > 35] == [
+        36,
+        37,
+        38,
+        39,
+    ]
+    assert not any(hidden_from(table._game.layout, table, move) for move in range(1, 30))
+    assert "may play" in table._seen_by(0) and "may play" not in table._seen_by(1)

@@ -124,6 +124,35 @@ def test_a_fault_in_a_compiled_run_shows_the_line_the_position_and_the_way_back(
     assert number in cli(*again, status=1).stderr and number != "went wrong in game 0:"
 
 
+@pytest.mark.parametrize(
+    ("play", "is_doubted"),
+    [
+        ("old = self.heap; self.heap = []; self.scores[0] += sum(old)", True),
+        ("self.board, self.secret = self.secret[0], self.board", True),
+        ("old = list(self.heap); self.heap = []; self.scores[0] += sum(old)", False),
+        ("old = self.heap; self.heap = sorted(old); old = self.heap; old.reverse()", False),
+        ("self.board[0], self.board[1] = self.board[1], self.board[0]", False),
+    ],
+)
+def test_a_name_that_outlives_an_assignment_is_doubted(play, is_doubted):
+    assert bool(simkit.core.catalogue.get(game_file(play=play)).doubts()) == is_doubted
+
+
+def test_rows_cannot_be_shuffled():
+    with pytest.raises(simkit.GameError, match="one dimension"):
+        simkit.run_tournament(
+            ["random"], game=game_file(play="rng.shuffle(self.board.reshape(3, 1))")
+        )
+
+
+def test_a_game_that_never_ends_is_warned_about_and_counted_in_full():
+    file = game_file(play="self.turn = 0; self.deck.append(self.heap.pop())")
+    with pytest.warns(UserWarning, match="never end"):
+        assert "366 of 366 games are unfinished" in repr(
+            simkit.balance(game=file, strategies="random", games=122)
+        )
+
+
 def test_an_endless_game_is_cut_and_flagged():
     file = game_file(play="if self.heap[0] == 0: self.turn = 0; self.deck.append(self.heap.pop())")
     result = simkit.run_tournament(["random"], game=file, games=200, seed=1)
@@ -135,7 +164,10 @@ def test_an_endless_game_is_cut_and_flagged():
 def test_rules_in_an_endless_loop_are_named():
     file = game_file(play="while self.heap[:3] == [8, 7, 6]: self.board[0] ^= 1")
     words = "tournament", "--game", file, "-s", "random", "--seed", 1, "--move-timeout", 1
-    assert re.search("rules of Mine went wrong.*has not moved", process(*words, status=1).stderr)
+    assert re.search(
+        "(?s)rules of Mine went wrong.*has not moved.*heap: 8 7 6.*while self.heap",
+        process(*words, status=1).stderr,
+    )
 
 
 def test_a_game_that_cannot_be_compiled_plays_all_the_same():
