@@ -21,7 +21,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.game import Game
 from simkit.core.match import Match
-from simkit.errors import InputError
+from simkit.errors import InputError, RunError
 from simkit.learning import experience, lessons, network, player, trained
 from simkit.runner import coaching, records, variants
 from simkit.runner.recheck import Replayed
@@ -192,7 +192,8 @@ class _Course(Run[Training]):
         began, saved = time.monotonic() - now.seconds, 0.0
         self.bar.start(self.setup["games"] or 0, now.games, work=1 - self._done(now))
         while (done := self._done(now)) < 1:
-            if done >= len(now.history) / _TESTS:
+            is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
+            if done >= len(now.history) / _TESTS and not is_tested:
                 self._test(now, max(40, round(4 * _BATCH / now.steps_a_game)))
             batch = self._practise(now, size := self._size(now))
             if time.monotonic() >= saved + _SAVE_EVERY:
@@ -202,6 +203,8 @@ class _Course(Run[Training]):
             rng = np.random.default_rng([self.setup["seed"], now.games])
             pace = lessons.pace(done, self.setup["objective"])
             now.student.study(network.shapes(self._features), tape, pace, rng, threads.map)
+            if not np.isfinite(now.student.weights).all():
+                raise RunError("The weights overflowed. Give the game's large fields `values=`.")
             now.steps_a_game = (now.steps_a_game + len(tape.steps) / size) / 2 or 1.0
             now.games, now.seconds = now.games + size, time.monotonic() - began
             self.bar.advance(size, self._done(now) - done)

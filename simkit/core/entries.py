@@ -54,12 +54,9 @@ def _parse(game: Game, entry: str) -> _Parsed:
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
         if parts := _NAME.fullmatch(entry[cut + 1 :]):
             readings.append(_Parsed(entry[:cut].strip() if cut >= 0 else None, parts))
-    known = loading.bundled_names(game)
     for reading in readings:
-        file, name = reading.parts["file"], reading.parts["name"]
-        with contextlib.suppress(OSError, RuntimeError):  # too long or too odd to be a path
-            if Path(file).expanduser().is_file() if file else name.lower() in known:
-                return reading
+        if _is_known(game, reading.parts):
+            return reading
     for reading in readings:
         if "=" not in (reading.parts["file"] or ""):
             return reading
@@ -69,13 +66,19 @@ def _parse(game: Game, entry: str) -> _Parsed:
     )
 
 
+def _is_known(game: Game, parts: re.Match[str]) -> bool:
+    if not parts["file"]:
+        return parts["name"].lower() in loading.bundled_names(game)
+    return os.path.isfile(os.path.expanduser(parts["file"]))  # noqa: PTH111, PTH113 (never raise)
+
+
 def _trained(game: Game, entry: str) -> Entrant | None:
-    """If the entry names a folder. A bundled name comes first."""
+    """If the entry names a folder. A bundled name or a file comes first."""
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
         rest = entry[cut + 1 :]
+        if (parts := _NAME.fullmatch(rest)) and _is_known(game, parts):
+            return None
         for folder, values in (rest.strip(), ""), rest.rpartition(":")[::2]:
-            if folder.lower() in loading.bundled_names(game):
-                return None
             if folder and os.path.isdir(path := os.path.expanduser(folder)):  # noqa: PTH111, PTH112
                 if not Path(path, PLAYER).exists():
                     raise InputError(

@@ -210,16 +210,23 @@ def _array(name: str, value: Any) -> np.ndarray:
         ) from None
     if array.dtype.kind not in "biuf" or not array.ndim:
         raise InputError(f"{name} must be an array of numbers, not {text.shown(value)}.")
-    array = array.astype(array.dtype.newbyteorder("="), copy=False)
+    array = array.astype(_usable(array.dtype), copy=False)
     array.flags.writeable = False
     return array
+
+
+def _usable(dtype: np.dtype) -> np.dtype:
+    """Machine code knows floats of two sizes."""
+    is_float = dtype.kind == "f"
+    return np.dtype(f"f{4 if dtype.itemsize <= 4 else 8}") if is_float else dtype.newbyteorder("=")
 
 
 def arrays(strategy: BaseStrategy) -> dict[str, np.ndarray]:
     """Its array parameters. Compiled code is given their addresses."""
     for name in strategy._arrays:
-        held = vars(strategy).get(name)
-        if not (isinstance(held, np.ndarray) and held.flags.c_contiguous and held.ndim):
+        held: Any = vars(strategy).get(name)
+        is_whole = isinstance(held, np.ndarray) and held.flags.c_contiguous and held.ndim
+        if not (is_whole and held.dtype.kind in "biuf" and held.dtype == _usable(held.dtype)):
             vars(strategy)[name] = _array(name, getattr(strategy, name))
     return {name: vars(strategy)[name] for name in strategy._arrays}
 

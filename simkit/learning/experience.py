@@ -102,7 +102,8 @@ def judged(tape: Tape, scores: np.ndarray, scale: float) -> Tape | None:
     shares = 2 * (wins.win_shares(scores) / wins.WIN - 1 / players)
     outcomes = np.stack([shares, final_leads(scores) / scale], axis=-1)
     _LOOK_BACK(steps, figures, outcomes, np.zeros((*scores.shape, HEADS + 1)), np.array([scale]))
-    kept = steps[:, OPTIONS] > 0
+    order = np.argsort(steps[:, GAME], kind="stable")  # in a hall, games take turns
+    kept = order[steps[order, OPTIONS] > 0]
     places, values, ends = tape.places[:notes], tape.values[:notes], tape.ends[: rows + 1]
     return Tape(places, values, ends, steps[kept], figures[kept], tape.used)
 

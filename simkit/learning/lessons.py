@@ -136,6 +136,8 @@ class Student:
         spread: Callable[..., Iterable[Any]],
     ) -> None:
         """Go through the tape once, in random order. `spread` is a `map`, perhaps on threads."""
+        if not len(tape.steps):
+            return
         gains = tape.figures[:, GAIN:].astype(float)
         gains /= np.sqrt(np.mean(gains**2, axis=0)) + 1e-3
         advantages = now.points * gains[:, SCORE] + (1 - now.points) * gains[:, WIN]

@@ -55,6 +55,8 @@ class Trained:
             described = json.loads((folder / PLAYER).read_bytes())
             if described["format"] > FORMAT:
                 raise ValueError("a newer simkit wrote it")
+            if missing := {"game", "code", "settings", "inputs"} - described.keys():
+                raise ValueError(f"{PLAYER} lacks {', '.join(sorted(missing))}")
             with np.load(folder / WEIGHTS) as stored:
                 layers = [np.ascontiguousarray(stored[n], np.float32) for n in Network._fields]
             if not all(np.isfinite(layer).all() for layer in layers):

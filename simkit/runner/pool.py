@@ -195,7 +195,9 @@ class Pool:
     def _submit(self, job: Callable[[], T]) -> futures.Future[T]:
         is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER
         if self._in_python and is_long and self.workers > 1 and self._processes is None:
-            self._processes = not self._cluster and _start_processes(
+            # A model may hold a GPU, or have threads of its own.
+            stays = self._cluster or any(entrant.is_batched for entrant in self._plain)
+            self._processes = not stays and _start_processes(
                 self.workers, [*self._plain, *self._settings]
             )
         future: futures.Future[T] = (self._cluster or self._processes or self._threads).submit(job)

@@ -74,6 +74,7 @@ class Environment(AECEnv):
             self._was_dead_step(action)
             return
         hall, mover = self._hall, self.agent_selection
+        hall.require_sound()
         hall.play(_TABLE, hall.game.legal_move(hall.state(0), np.asarray(action).item()))
         self._take_stock()
         scores, gains = hall.scores[0].tolist(), [0.0] * len(self._paid)

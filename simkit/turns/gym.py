@@ -33,7 +33,7 @@ class GymEnv(gymnasium.vector.VectorEnv):
         return tables.observations, self._info()
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        tables, seats = self._tables, self._tables.seats
+        tables, seats = self._tables, self._tables._hall.movers.copy()
         rewards, done = tables._play(actions)
         ended, last = np.flatnonzero(done), {}
         if len(ended):

@@ -11,7 +11,7 @@ from simkit.core.game import RulesFault
 from simkit.core.match import Match, rules_error
 from simkit.core.player import Fault, Player
 from simkit.core.seat import FAULT, HEADER, NO_TRACE, Batch, Seat
-from simkit.errors import StrategyError
+from simkit.errors import InputError, StrategyError
 from simkit.jit.kernel import GaveUp
 from simkit.jit.struct import Ints
 from simkit.turns import batches, stepping
@@ -38,7 +38,7 @@ class Hall:
         self.column("per_deal")[:], self.column("detail")[:] = per_deal, detail
         self.asked: tuple[int, int] | None = None
         """The table and the entrant, while Python chooses a move."""
-        self._in_python = 0
+        self._in_python, self.is_midway = 0, False
         self._players: dict[tuple[int, int], Player] = {}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -87,10 +87,11 @@ class Hall:
 
     def play(self, tables: Ints, moves: Any) -> None:
         """Make legal moves, and play on until a free seat is to move or the game ends."""
+        self.is_midway = True
         while len(tables) and not self.desk.stop:
             self._step(tables, moves)
             if not self.free:
-                return
+                break
             tables = tables[self.column("stage")[tables] == GOING]
             entrants = self.lineups[tables, self.movers[tables]]
             tables, entrants = tables[entrants != self.free], entrants[entrants != self.free]
@@ -98,6 +99,11 @@ class Hall:
             for entrant in set(entrants.tolist()):
                 moves[entrants == entrant] = self._ask(entrant, tables[entrants == entrant])
             self.asked = None
+        self.is_midway = False
+
+    def require_sound(self) -> None:
+        if self.is_midway:
+            raise InputError("An error left the last step half done. Reset, or make a new env.")
 
     def _ask(self, index: int, tables: Ints) -> Any:
         entrant, self.asked = self.match.entrants[index], (int(tables[0]), index)

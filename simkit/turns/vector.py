@@ -42,6 +42,8 @@ class VectorEnv:
 
     def _restart(self, seed: int) -> None:
         self.seed, self._next_deal = seed, 0
+        self.skipped = 0
+        """Games so far that opponents ended before you had a move. They give no reward."""
         self.unfinished = np.zeros(len(self._all), bool)
         """Of the games that the last step ended, those that a limit cut short."""
         self._paid = np.zeros_like(self._hall.scores)
@@ -57,13 +59,17 @@ class VectorEnv:
         return rewards, done
 
     def _play(self, given: Any) -> tuple[np.ndarray, np.ndarray]:
-        hall, moves = self._hall, np.asarray(given)
+        (hall := self._hall).require_sound()
+        try:
+            moves = np.asarray(given)
+        except ValueError:  # it is ragged
+            moves = np.asarray(given, object)
         if moves.shape != self._all.shape or moves.dtype.kind not in "iu":
             raise InputError(
                 f"step needs {len(self._all)} whole numbers, one move for each table, not "
                 f"{moves.dtype} in the shape {moves.shape}."
             )
-        for table in batches.illegal(moves, self.masks)[:1]:
+        for table in batches.illegal(moves, self._legal)[:1]:
             view = hall.game.view_of(hall.state(table))
             raise InputError(
                 f"Table {table} played {hall.game.objection(view, int(moves[table]))}."
@@ -82,10 +88,11 @@ class VectorEnv:
         for _ in range(_TRIES):
             if not len(tables):
                 self.observations, self.masks = hall.observe(self._all)
-                self.seats = hall.movers.copy()
+                self.seats, self._legal = hall.movers.copy(), self.masks.copy()
                 return
             deals = self._next_deal + np.arange(len(tables))
             self._next_deal += len(tables)
             hall.deal(tables, self.seed, 0, deals * hall.match.players, self._seating(deals))
             tables = tables[hall.column("stage")[tables] != GOING]
+            self.skipped += len(tables)
         raise InputError(f"In {_TRIES:,} games in a row, no learner's seat had a move.")

@@ -225,3 +225,27 @@ def test_a_house_rule_of_petir_with_its_own_state_trains():
 def test_what_cannot_be_trained_is_refused(given, words):
     with pytest.raises(simkit.InputError, match=words):
         simkit.train(**given)
+
+
+def test_a_batch_without_a_choice_teaches_nothing():
+    class Late(TicTacToe):
+        def legal_moves(self):
+            return super().legal_moves()[: 1 if self.seat == 0 else 9]
+
+    player = simkit.train(Late, against="random", games=1, seed=1)
+    assert simkit.run_tournament([player.entry], game=Late, games=2).games_played == 2
+
+
+def test_workers_change_nothing_against_a_batch_strategy_either():
+    class Any(simkit.BatchStrategy):
+        def choose_many(self, observations, masks):
+            return masks
+
+    one, two = (simkit.train("pig", against=Any, games=100, seed=1, workers=n) for n in (1, 2))
+    assert weights(one.entry) == weights(two.entry)
+
+
+def test_a_parameter_that_names_a_folder_is_a_parameter(pig):
+    shutil.copytree(pig.entry, "3")
+    result = simkit.run_tournament(["steady:enough=3"], game="pig", games=2)
+    assert list(result.standings.strategy) == ["steady:enough=3"]

@@ -152,16 +152,19 @@ def test_a_batch_strategys_fault_is_explained(answer, words):
 
 def test_rules_that_give_up_or_go_wrong_do_so_in_a_vector_env_too():
     class Huge(TicTacToe):
+        path = simkit.field()
+
         def play(self, move, rng):
-            self.scores[0] += (1 << 40 + 4 * move) % 7 + 0 // (move * self.seat - 8)
+            self.path = 10 * self.path + move
+            self.scores[0] += (1 << 64 * (self.path == 87654)) % 7 + 0 // (self.path - 876543)
             super().play(move, rng)
 
-    env = simkit.vector_env(Huge, 8, seed=1, reward="score")
-    assert env.step(np.arange(8))[0][:, 0].tolist() == [
-        (1 << 40 + 4 * move) % 7 for move in range(8)
-    ]
-    with pytest.raises(simkit.GameError, match="ZeroDivisionError"):
-        env.step([8] * 8)
+    env = simkit.vector_env(Huge, 3, seed=1, reward="score")
+    for move in 8, 7, 6, 5:
+        env.step([move] * 3)
+    assert env.step([0, 4, 1])[0][:, 0].tolist() == [1, 2**64 % 7, 1]
+    with pytest.raises(simkit.GameError, match="(?s)in game 2.*ZeroDivisionError"):
+        env.step([3, 3, 3])
 
 
 class Linear(petir.Strategy):
@@ -191,3 +194,24 @@ def test_weights_come_from_a_file_and_count_as_source():
     assert "has changed" in cli("replay", "run", 1, "-s", "linear.py", status=2).stderr
     Path("w.npy").write_text("no array")
     assert "Cannot read the array liking" in cli("check", "linear.py:liking=w.npy", status=2).stderr
+
+
+@pytest.mark.filterwarnings("error")
+def test_half_floats_are_read_as_what_they_are():
+    liking = np.random.default_rng(0).normal(size=(8, 8)).astype(np.float16)
+    halves, doubles = (
+        transcript(match([Linear(liking=liking.astype(kind))]))["rounds"] for kind in ("f2", "f8")
+    )
+    assert halves == doubles
+
+
+def test_a_step_that_was_interrupted_is_not_gone_on_from():
+    class Stops(simkit.BatchStrategy):
+        def choose_many(self, observations, masks):
+            raise KeyboardInterrupt
+
+    env = simkit.vector_env(TicTacToe, 2, opponents={1: Stops})
+    with pytest.raises(KeyboardInterrupt):
+        env.step([0, 0])
+    with pytest.raises(simkit.InputError, match="half done"):
+        env.step([1, 1])
