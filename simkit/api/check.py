@@ -1,7 +1,6 @@
 """Tells a strategy's author whether it is sound, how fast it is and how strong."""
 
 import os
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +10,7 @@ import pandas as pd
 
 from simkit.analysis.intervals import ratio
 from simkit.api.check_game import check_game
-from simkit.api.checkup import FAIL, INFO, PASS, WARN, Checkup, Finding
+from simkit.api.checkup import FAIL, INFO, PASS, Checkup, Finding, compilation, speed
 from simkit.core import catalogue, entries, modes, text
 from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
@@ -116,37 +115,15 @@ class _Examiner:
         setting = modes.setting(self.game, self.rules, self.players, self.move_timeout)
         self.plain_rules = setting.plain_rules
         verdict = modes.decide(replace(setting, entrants=(self.entrant,)), afresh=True)
-        self.entrant, outcome = replace(self.entrant, plain=verdict.plain), verdict.outcome
+        self.entrant = replace(self.entrant, plain=verdict.plain)
         if self.entrant.is_batched:
             yield Finding("compiles", INFO, "It plays in Python, at many tables at once.")
             return
-        if outcome is None:
-            why = "It plays in plain Python, since it prints or NUMBA_DISABLE_JIT is set."
-            yield Finding("compiles", WARN, verdict.message or why)
-            return
-        yield Finding("compiles", PASS, "It compiles to machine code.")
-        if outcome.difference:
-            yield Finding("audit", WARN, verdict.message)
-        elif outcome.compared:
-            ties = f", but for {outcome.near_ties} near-ties between floats" * bool(
-                outcome.near_ties
-            )
-            yield Finding(
-                "audit", PASS, f"Plain Python agrees on {outcome.compared} decisions{ties}."
-            )
-        else:
-            yield Finding("audit", WARN, "No decision could be made again in plain Python.")
+        yield from compilation(verdict, "decisions")
 
     def speed(self) -> Finding:
-        match, games, seconds = self.match("random"), 1, 0.0
-        while seconds < 0.05:
-            games, began = 4 * games if seconds else 1, time.perf_counter()
-            match.play(self.seed, 0, np.zeros((games, self.players), int))
-            seconds = time.perf_counter() - began
-        self.seconds_a_game = seconds / games
-        rate = w.number(games / seconds, 0 if games > 10 * seconds else 1)
-        detail = f"{rate} games a second on one core, in every seat."
-        return Finding("speed", INFO, detail)
+        self.seconds_a_game, finding = speed(self.match("random"), self.seed, "in every seat")
+        return finding
 
     def legal(self) -> Finding:
         variants = [

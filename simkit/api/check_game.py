@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.api.checkup import FAIL, INFO, PASS, WARN, Checkup, Finding
+from simkit.api.checkup import FAIL, PASS, WARN, Checkup, Finding, compilation, speed
 from simkit.core import entries, modes, text
 from simkit.core.entrant import unrepeatable
 from simkit.core.game import Game
@@ -63,14 +63,15 @@ class _Examiner:
             yield from self.compiles()
             yield from self.plays()
             yield from self.promises()
-            speed = self.speed()
+            usual = replace(self.settings[0], plain_rules=self.is_plain)
+            _, pace = speed(usual, self.seed, "with random players")
         except GameError as error:
             yield Finding("rules", FAIL, str(error))
             return
         for doubt in self.game.doubts():
             yield Finding("copies", WARN, f"Assigning to a pile or an array copies into it.{doubt}")
         yield self.repeats()
-        yield speed
+        yield pace
 
     def flags(self, match: Match) -> list[object]:
         return ["--players", match.players, *records.rule_flags(match.rules)]
@@ -93,16 +94,8 @@ class _Examiner:
 
     def compiles(self) -> Iterator[Finding]:
         verdict = modes.decide_rules(self.settings[0], afresh=True)
-        self.is_plain, outcome = verdict.plain, verdict.outcome
-        if outcome is None:
-            why = "It plays in plain Python, since it prints or NUMBA_DISABLE_JIT is set."
-            yield Finding("compiles", WARN, verdict.message or why)
-            return
-        yield Finding("compiles", PASS, "It compiles to machine code.")
-        if outcome.difference:
-            yield Finding("audit", WARN, verdict.message)
-        elif outcome.is_finished:
-            yield Finding("audit", PASS, f"Plain Python agrees on {outcome.compared:,} moves.")
+        self.is_plain = verdict.plain
+        yield from compilation(verdict, "moves")
 
     def plays(self) -> Iterator[Finding]:
         total, endless = 0, list[tuple[Match, int, int]]()
@@ -171,12 +164,3 @@ class _Examiner:
             remedy = "Keep all state in fields and piles, which are reset for each game."
             return Finding("repeats", FAIL, f"Playing changed a global or class variable. {remedy}")
         return Finding("repeats", PASS, "It uses no clock, outside chance or lasting variable.")
-
-    def speed(self) -> Finding:
-        match, games, seconds = replace(self.settings[0], plain_rules=self.is_plain), 1, 0.0
-        while seconds < 0.05:
-            games, began = 4 * games if seconds else 1, time.perf_counter()
-            match.play(self.seed, 0, np.zeros((games, match.players), int), match.players)
-            seconds = time.perf_counter() - began
-        rate = w.number(games / seconds, 0 if games > 10 * seconds else 1)
-        return Finding("speed", INFO, f"{rate} games a second on one core, with random players.")
