@@ -76,7 +76,7 @@ def is_followed(module: str | None, referrer: str | None) -> bool:
 
 def undecorated(value: Any) -> Any:
     """The Python function behind `numba.njit`; anything else as it is."""
-    jitted = type(value).__module__.startswith("numba.") and hasattr(value, "py_func")
+    jitted = str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func")
     return value.py_func if jitted else value
 
 

@@ -249,3 +249,15 @@ def test_a_parameter_that_names_a_folder_is_a_parameter(pig):
     shutil.copytree(pig.entry, "3")
     result = simkit.run_tournament(["steady:enough=3"], game="pig", games=2)
     assert list(result.standings.strategy) == ["steady:enough=3"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_learned_beats_planner_where_it_was_trained_and_stays_out_of_the_default_field():
+    for players, rules in (4, {"side": "B"}), (3, {"scoring": "rescue"}):
+        assert (
+            simkit.compare(
+                "learned", "planner", "planner", players=players, rules=rules, seed=1
+            ).verdict
+            == "a"
+        )
+    assert len(simkit.run_tournament(games=28).standings) == 7

@@ -112,7 +112,9 @@ def test_a_batch_strategy_is_measured_as_its_twin_is():
         )
         for x in (Last, LastOfMany)
     )
-    assert one.metrics.equals(many.metrics) and simkit.check(LastOfMany, game="pig", games=20).ok
+    assert (
+        one.metrics.equals(many.metrics) and simkit.check(LastOfMany, game=TicTacToe, games=20).ok
+    )
 
 
 def test_it_gets_many_tables_at_once_and_mixes_by_weights():
