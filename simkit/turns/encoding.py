@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.core.features import Notes
 from simkit.jit.primitives import address, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, Struct, word
@@ -166,15 +165,15 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
                 yield from numbers(name, start, place.words, *by_seat)
 
 
-def write(view: Any, plan: Ints, notes: Notes, first: int) -> None:
-    """Add what the plan's steps give, from the place `first` on."""
+def write(view: Any, plan: Ints, notes: Any, first: int) -> None:
+    """Add what the plan's steps give to some `Notes`, from the place `first` on."""
     for row in range(1, 1 + _STEP * int(plan[0]), _STEP):
         if plan[row + 5] < view.players:
             _follow(view, plan, row, notes, first)
         first += int(plan[row + 9])
 
 
-def _follow(view: Any, plan: Ints, row: int, notes: Notes, first: int) -> None:
+def _follow(view: Any, plan: Ints, row: int, notes: Any, first: int) -> None:
     kind, start, low, values, words, place, stride, groups, width = _nine(plan, row)
     start += stride * ((view.seat + place) % view.players)
     if kind >= COUNTS:
@@ -189,7 +188,8 @@ def _follow(view: Any, plan: Ints, row: int, notes: Notes, first: int) -> None:
     for index in range(words):
         if low <= (value := _word(view, start + index)) < low + values:
             group = int(plan[groups + value]) if groups else value - low
-            notes.add(first + index * width * (kind == ONE_HOT) + group, weight * (group >= 0))
+            place = first + index * width * (kind == ONE_HOT) + max(group, 0)
+            notes.add(place, weight * (group >= 0))
 
 
 def _nine(plan: Ints, row: int) -> tuple[int, int, int, int, int, int, int, int, int]:

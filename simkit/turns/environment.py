@@ -55,6 +55,7 @@ class Environment(AECEnv):
         self._take_stock()
 
     def _take_stock(self) -> None:
+        self._legal = b""  # the mover's mask, once it has been observed
         self._stage, self._seat = self._hall.column("stage").item(), self._hall.movers.item()
         self.terminations = dict.fromkeys(self.agents, self._stage == OVER)
         self.truncations = dict.fromkeys(self.agents, self._stage == CUT)
@@ -63,7 +64,8 @@ class Environment(AECEnv):
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         hall, seat = self._hall, self._seats[agent]
         if seat == self._seat and self._stage == GOING:
-            numbers, masks = hall.observe(_TABLE)
+            numbers, masks = hall.observe_all()
+            self._legal = masks[0].tobytes()
         else:
             numbers, masks = hall.observer.one(hall.game.view_of(hall.state(0), seat))
         return {"observation": numbers[0], "action_mask": masks[0].view(np.int8)}
@@ -75,7 +77,9 @@ class Environment(AECEnv):
             return
         hall, mover = self._hall, self.agent_selection
         hall.require_sound()
-        hall.play(_TABLE, hall.game.legal_move(hall.state(0), np.asarray(action).item()))
+        move = np.asarray(action).item()
+        is_known = type(move) is int and 0 <= move < len(self._legal) and self._legal[move]
+        hall.play(_TABLE, move if is_known else hall.game.legal_move(hall.state(0), move))
         self._take_stock()
         scores, gains = hall.scores[0].tolist(), [0.0] * len(self._paid)
         if self._reward == "score":

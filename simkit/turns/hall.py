@@ -44,7 +44,7 @@ class Hall:
     def __getstate__(self) -> dict[str, Any]:
         """Addresses do not travel, so Python answers for the games in play."""
         (seats := self.seats.copy())[..., _ENTRY] = 0
-        made = "_roster", "_blank", "_call", "observer"
+        made = "_roster", "_blank", "_call", "observer", "observe_all"
         return {k: v for k, v in vars(self).items() if k not in made} | {"seats": seats}
 
     def column(self, name: str) -> Ints:
@@ -73,6 +73,10 @@ class Hall:
     @functools.cached_property
     def observer(self) -> Any:
         return self.game.observer(self.match.rules, self.match.players)
+
+    @functools.cached_property
+    def observe_all(self) -> Any:
+        return self.observer.watching(self.rows, Progress._size)
 
     def observe(self, tables: Ints) -> tuple[np.ndarray, np.ndarray]:
         """What the movers see, and masks of their legal moves."""

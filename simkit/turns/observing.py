@@ -2,11 +2,10 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.core.features import Notes
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
@@ -17,6 +16,15 @@ Writer = Callable[[Any, np.ndarray], None]
 
 def _nothing(view: Any, numbers: np.ndarray) -> None:
     pass
+
+
+class _Row(NamedTuple):
+    """Takes the place of `Notes`."""
+
+    numbers: np.ndarray
+
+    def add(self, place: int, value: float = 1.0) -> None:
+        self.numbers[place] += value
 
 
 class Observer:
@@ -32,7 +40,7 @@ class Observer:
     ) -> None:
         self.size, self.largest = own_size + encoding.size(steps), largest
         self._moves, self._kernel = game.move_count, _kernel(own, own_size)
-        self._given = game.view_type(), encoding.as_array(steps), encoding.most_notes(steps) + 1
+        self._given = game.view_type(), encoding.as_array(steps)
 
     def many(self, rows: Ints, start: int, picked: Ints) -> tuple[np.ndarray, np.ndarray]:
         """Of the views that lie `start` words into some rows. The arrays are new."""
@@ -41,6 +49,19 @@ class Observer:
         self._kernel(*self._given, rows, start, picked, numbers, masks)
         return numbers, masks
 
+    def watching(self, rows: Ints, start: int) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
+        """`many` for all the rows as they then are. For a single one, that is much quicker."""
+        picked = np.arange(len(rows))
+        numbers, masks = self.many(rows, start, picked)
+        fill = self._kernel.bind(*self._given, rows, start, picked, numbers, masks)
+
+        def observe() -> tuple[np.ndarray, np.ndarray]:
+            masks.fill(False)
+            fill()
+            return numbers.copy(), masks.copy()
+
+        return observe
+
     def one(self, view: Any) -> tuple[np.ndarray, np.ndarray]:
         return self.many(view._raw[None], 0, np.zeros(1, np.int64))
 
@@ -48,18 +69,14 @@ class Observer:
 @functools.cache
 def _kernel(own: Writer, own_size: int) -> Kernel:
     def fill(
-        like: Any, plan: Ints, room: int, rows: Ints, start: int, picked: Ints, to: Any, masks: Any
+        like: Any, plan: Ints, rows: Ints, start: int, picked: Ints, to: Any, masks: Any
     ) -> int:
-        notes = Notes(np.zeros(room, np.int32), np.zeros(room, np.float32), 0)
         for index in range(len(picked)):
             view, numbers = at(type(like), address(rows[picked[index]]) + 8 * start), to[index]
-            notes.count = 0
             for place in range(len(numbers)):
                 numbers[place] = 0
             own(view, numbers)
-            encoding.write(view, plan, notes, own_size)
-            for note in range(notes.count):
-                numbers[notes.places[note]] += notes.values[note]
+            encoding.write(view, plan, _Row(numbers), own_size)
             for move in view.legal_moves():
                 masks[index, move] = True
         return 0
