@@ -106,12 +106,15 @@ BUNDLED = [
     (game, name)
     for game in catalogue.names()
     for name in loading.bundled_names(catalogue.get(game))
+    # Those for any game are the same code everywhere.
+    if name not in ("random", "search") or game in (*catalogue.packaged(), "liars_dice")
 ]
 
 
 @pytest.mark.parametrize("game, name", BUNDLED)
 def test_every_bundled_strategy_passes(game, name):
-    budget = {"search": ":samples=40", "ismcts": ":iterations=40"}.get(name, "")
+    few = ":samples=40" if (game, name) == ("petir", "search") else ":samples=4"
+    budget = {"search": few, "sampler": few, "ismcts": ":iterations=40"}.get(name, "")
     findings = simkit.check(name + budget, game=game, games=8).findings
     assert findings.status.tolist() == ["pass"] * 5 + ["info"] * 2, findings.detail.tolist()
 

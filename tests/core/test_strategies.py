@@ -300,5 +300,5 @@ def test_parameters_are_checked():
     ):
         with pytest.raises(simkit.InputError, match=complaint):
             Everything(**values)
-    with pytest.raises(simkit.InputError, match="must be an int, float, bool or str"):
+    with pytest.raises(simkit.InputError, match="must be an int, float, bool, str or"):
         type("Odd", (petir.Strategy,), {"__annotations__": {"seen": list}, "seen": []})

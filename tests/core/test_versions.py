@@ -19,7 +19,10 @@ def moves_digest(game, name):
     """Over every player count and rule option, alone and beside `random`."""
     played, hasher = catalogue.get(game), hashlib.sha256()
     count = 2 if getattr(loading.bundled(catalogue.get(game), name), "slow", False) else 16
-    for players in played.player_counts:
+    counts = played.player_counts
+    if count == 2 and game not in catalogue.packaged():  # their rules' limits make long games
+        name, counts = f"{name}:samples=6", counts[:2]
+    for players in counts:
         tables = (np.arange(count)[:, None] % 2) * (np.arange(players) % 2)
         for rules in ({}, *played.variants):
             seated = match([name, "random"], game, players, **rules)

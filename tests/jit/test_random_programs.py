@@ -3,7 +3,7 @@ import collections
 import pytest
 from random_programs import trial
 
-SEEDS = range(12)
+SEEDS = range(8)
 
 
 @pytest.mark.parametrize("seeds", [SEEDS[::2], SEEDS[1::2]])

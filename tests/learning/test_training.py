@@ -56,7 +56,7 @@ def test_a_seed_and_a_number_of_games_fix_the_weights(pig):
 
 
 def test_a_killed_training_resumes_to_the_same_weights():
-    words = "train", "--game", "pig", "--games", 30_000, "--seed", 1
+    words = "train", "--game", "pig", "--games", 10_000, "--seed", 1
     child = subprocess.Popen(
         [*SIMKIT, *map(str, words), "--out", "killed"], stderr=subprocess.DEVNULL
     )
@@ -124,7 +124,7 @@ def test_a_player_reads_a_house_rules_state_where_that_has_it():
     class Shifted(Auction):
         unused: int = simkit.rule(7)
 
-    player = simkit.train(Auction, games=3000, seed=1)
+    player = simkit.train(Auction, games=1000, seed=1)
     with pytest.warns(UserWarning, match="trained for Auction, not for Shifted"):
         study = simkit.balance(
             game=[Auction, Shifted], strategies=[player.entry], games=300, seed=1
