@@ -99,6 +99,10 @@ def per(total: str, count: str) -> "functools.partial[np.ndarray]":
     return functools.partial(mean, total, count)
 
 
+ROUND_COUNT = Metric(
+    "rounds", "the number of rounds", "The mean rounds in a game.", NUMBER, per("rounds", "games")
+)
+
 COMMON = (
     Metric(
         "skill_edge",

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.metrics import per
+from simkit.core.metrics import ROUND_COUNT, per
 from simkit.core.strategy import BaseStrategy, traits
 from simkit.core.study import NUMBER, SHARE, Handicap, Metric, Study, Sums, by_group
 from simkit.jit.struct import Ints
@@ -64,13 +64,7 @@ STUDY = Study(
             SHARE,
             per("stuck", "rounds"),
         ),
-        Metric(
-            "rounds",
-            "the number of rounds",
-            "The mean rounds in a game.",
-            NUMBER,
-            per("rounds", "games"),
-        ),
+        ROUND_COUNT,
         Metric(
             "misses",
             "the number of misses",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.metrics import per
+from simkit.core.metrics import ROUND_COUNT, per
 from simkit.core.seat import MAX_SEATS
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Study, Sums
 from simkit.core.wins import WIN, win_shares
@@ -50,13 +50,7 @@ _METRICS = (
     Metric(
         "moves", "the number of moves", "The mean moves in a game.", NUMBER, per("moves", "games")
     ),
-    Metric(
-        "rounds",
-        "the number of rounds",
-        "The mean rounds in a game.",
-        NUMBER,
-        per("rounds", "games"),
-    ),
+    ROUND_COUNT,
     *(
         Metric(
             name,
