@@ -45,7 +45,7 @@ def check(
     if found := games_named(strategy):
         checked = catalogue.get(strategy) if found[1:] else found[0]  # type: ignore[arg-type]
         with Progress(progress):
-            return check_game(checked, rules, players, records.choose_seed(seed), timeout)
+            return check_game(checked, rules, players, text.choose_seed(seed), timeout)
     entry: Any = strategy
     played = entries.game_written_for(game, entry)
     examiner = _Examiner(
@@ -53,7 +53,7 @@ def check(
         played.rules_type._from(rules),
         played.players(players),
         entries.resolve_one(played, entry),
-        records.choose_seed(seed),
+        text.choose_seed(seed),
         timeout,
     )
     ladder_games = None if games is None else text.count("games", games, 10**7)

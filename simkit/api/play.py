@@ -28,7 +28,7 @@ def play(
     """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
     played = entries.choose_game(game, opponents)
     options, players = played.rules_type._from(rules), played.players(players)
-    seat, seed = text.whole("seat", seat, 0, players - 1), records.choose_seed(seed)
+    seat, seed = text.whole("seat", seat, 0, players - 1), text.choose_seed(seed)
     named = entries.resolve(played, opponents or played.study().skills[-1])
     if len(named) >= players:
         raise InputError(

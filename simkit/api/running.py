@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 
 from simkit.api.stored import Stored, resume_command
+from simkit.core import text
 from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
@@ -69,7 +70,7 @@ class Run(abc.ABC, Generic[R]):
         cls, out: Out, game: Game, rules: Any, seed: Any, entrants: Sequence[Entrant], **own: Any
     ) -> Self:
         """Nothing is written until `conduct`. `own` is the rest of the manifest."""
-        chosen = records.choose_seed(seed)
+        chosen = text.choose_seed(seed)
         setup = records.describe(game, game.rules_type._from(rules), chosen, entrants)
         path = Path()
         if not (out is None or isinstance(out, InResults)):

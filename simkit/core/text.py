@@ -4,6 +4,7 @@ import json
 import math
 import numbers
 import re
+import secrets
 import shlex
 import sys
 import tomllib
@@ -116,6 +117,11 @@ def count(name: str, value: Any, high: int) -> int:
         elif scaled := re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?([kmbg])", value):
             value = round(float(scaled[1]) * _SUFFIXES[scaled[2]])
     return whole(name, value, 1, high)
+
+
+def choose_seed(seed: Any) -> int:
+    """The one given, checked, or else a fresh one."""
+    return secrets.randbelow(10**9) if seed is None else whole("seed", seed, 0)
 
 
 def truth(name: str, value: Any) -> bool:

@@ -1,6 +1,5 @@
 """What a manifest says about who played what, and how to get the same match back from it."""
 
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
@@ -16,10 +15,6 @@ from simkit.turns.game import TurnGame
 
 Record = dict[str, Any]
 MAX_GAMES = 10**10
-
-
-def choose_seed(seed: Any) -> int:
-    return secrets.randbelow(10**9) if seed is None else text.whole("seed", seed, 0)
 
 
 def describe(game: Game, rules: GameRules, seed: int, entrants: Sequence[Entrant]) -> Record:

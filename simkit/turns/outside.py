@@ -2,7 +2,6 @@
 
 import functools
 import importlib.util
-import secrets
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -38,7 +37,9 @@ def env(
     _require("env", "PettingZoo")
     from simkit.turns.environment import Environment
 
-    return Environment(*_by_seat(game, players, rules, opponents), _seed(None), reward, render_mode)
+    return Environment(
+        *_by_seat(game, players, rules, opponents), text.choose_seed(None), reward, render_mode
+    )
 
 
 def vector_env(
@@ -57,7 +58,9 @@ def vector_env(
     >>> rewards, done = env.step(env.masks.argmax(axis=1))
     """
     match, lineup = _by_seat(game, players, rules, opponents)
-    return VectorEnv(match, tables, _seed(seed), reward, functools.partial(_turned, lineup, 0))
+    return VectorEnv(
+        match, tables, text.choose_seed(seed), reward, functools.partial(_turned, lineup, 0)
+    )
 
 
 def gym_env(
@@ -81,7 +84,7 @@ def gym_env(
         raise InputError(f"This table has room for 1 to {match.players - 1} opponents.")
     lineup = np.array([count, *(np.arange(match.players - 1) % count)])
     seating = functools.partial(_turned, lineup, 1)
-    return GymEnv(VectorEnv(match, tables, _seed(None), reward, seating))
+    return GymEnv(VectorEnv(match, tables, text.choose_seed(None), reward, seating))
 
 
 def _turned(lineup: Ints, steps: int, deals: Ints) -> Ints:
@@ -92,10 +95,6 @@ def _require(call: str, package: str) -> None:
     if importlib.util.find_spec(package.lower()) is None:
         remedy = 'In the simkit checkout: pip install ".[pettingzoo]"'
         raise InputError(f"{call} needs {package}. {remedy}")
-
-
-def _seed(seed: int | None) -> int:
-    return secrets.randbelow(10**9) if seed is None else text.whole("seed", seed, 0)
 
 
 def _by_seat(game: Any, players: Any, rules: Any, opponents: Opponents) -> tuple[Match, Ints]:

@@ -1,6 +1,5 @@
 """A game one move at a time, on the engine's own steps."""
 
-import secrets
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -44,7 +43,7 @@ class Table:
         self._game = turn_based(game)
         self.players: int = self._game.players(players)
         self.rules = self._game.rules_type._from(rules)
-        self.seed = secrets.randbelow(10**9) if seed is None else text.whole("seed", seed, 0)
+        self.seed = text.choose_seed(seed)
         self._deal = text.whole("deal", deal, 0, 2**59)
         self._state: Any = self._game.new_state(self.rules, self.players)
         self._course = course = engine.Course()
