@@ -49,3 +49,4 @@ class Features:
     """Data for those two."""
     standing: Callable[[Any, int], int] = score_of
     """A seat's points so far."""
+    hides_nothing: bool = False

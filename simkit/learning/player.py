@@ -16,6 +16,8 @@ from simkit.learning.network import Network
 
 _NONE = np.zeros(0)
 _RARE = 0.05  # of the likeliest move's chance
+_WILDNESS = 0.5
+"""Self-play alone leaves lines untried. Where anything is hidden, wild moves would mislead."""
 
 
 class Learned(BaseStrategy):
@@ -75,6 +77,8 @@ def entrant(cls: Any, features: Features, weights: Network) -> Entrant:
     """For training. Each batch gives it other arrays, so an audit would say little."""
     strategy = dressed(cls(), features, weights)
     vars(strategy).update(experience.blank(1, 1, 1)._asdict() if issubclass(cls, Pupil) else {})
+    if issubclass(cls, Pupil) and features.hides_nothing:
+        vars(strategy).update(wildness=_WILDNESS)
     name = f"the {'pupil' if issubclass(cls, Pupil) else 'trained player'}"
     return Entrant(name, strategy, name, settled=True)
 
@@ -96,6 +100,8 @@ class Pupil(Learned):
     steps: np.ndarray = _NONE
     figures: np.ndarray = _NONE
     used: np.ndarray = _NONE
+    wildness: float = 0.0
+    """The chance, again after each such move, that it opens at random and learns nothing by it."""
     turn = memory(0)
     _writes_arrays = True
 
@@ -103,6 +109,8 @@ class Pupil(Learned):
         moves = view.legal_moves()
         if len(moves) == 1:
             return int(moves[0])
+        if self.wildness and not self.turn and rng.random() < self.wildness:
+            return int(rng.choice(moves))
         tape = Tape(self.places, self.values, self.ends, self.steps, self.figures, self.used)
         start = experience.make_room(tape, int(self.limits[0]), len(moves))
         chances, outputs, ends = self.weigh(view, moves, Notes(tape.places, tape.values, start))

@@ -10,6 +10,7 @@ from simkit.core.features import Features, Notes
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.turns import encoding
+from simkit.turns.declaring import ALL
 from simkit.turns.encoding import LARGEST, ONE_HOT, Step
 from simkit.turns.layout import Layout
 from simkit.turns.mistakes import Mistake
@@ -72,7 +73,9 @@ def of(layout: Layout, described: Mapping[str, Any]) -> Features:
     by_move = [*np.transpose(columns).ravel()[::-1], len(columns)]  # it is read from the end
     most = own + encoding.most_notes(plan) + moves * (len(columns) + of_moves)
     inputs, array = own + encoding.size(plan), encoding.as_array(plan, by_move)
-    return Features(of_position, inputs, of_move, of_moves + outputs, most, array)
+    is_open = all(place.seen_by == ALL for place in layout.places.values())
+    outputs += of_moves
+    return Features(of_position, inputs, of_move, outputs, most, array, hides_nothing=is_open)
 
 
 def of_position(view: Any, plan: Ints, notes: Notes, place: int = 0) -> None:
