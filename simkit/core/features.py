@@ -50,3 +50,5 @@ class Features:
     standing: Callable[[Any, int], int] = score_of
     """A seat's points so far."""
     hides_nothing: bool = False
+    bluffs: bool = True
+    """Whether a good player may need to mix its moves."""

@@ -16,6 +16,8 @@ from simkit.learning.network import Network
 
 _NONE = np.zeros(0)
 _RARE = 0.05  # of the likeliest move's chance
+_SQUARINGS = 4
+"""Of the chances, where no bluff is needed. Training leaves them wider than is good for play."""
 _WILDNESS = 0.5
 """Self-play alone leaves lines untried. Where anything is hidden, wild moves would mislead."""
 
@@ -41,9 +43,12 @@ class Learned(BaseStrategy):
     def chances(self, view: Any, moves: Any) -> list[float]:
         """Without the rare moves that training kept only in order to go on trying them."""
         chances = self.weigh(view, moves, self.notes())[0]
-        least, total = _RARE * max(chances), 0.0
+        best, total = max(chances), 0.0
         for index in range(len(chances)):
-            chances[index] *= chances[index] >= least
+            share = chances[index] / best
+            for _ in range(self.limits[1]):
+                share *= share
+            chances[index] = share * (share >= _RARE)
             total += chances[index]
         return [chance / total for chance in chances]
 
@@ -68,7 +73,8 @@ class Learned(BaseStrategy):
 
 def dressed(strategy: BaseStrategy, features: Features, weights: Network) -> BaseStrategy:
     """Sizes are data too, so that other weights compile nothing anew."""
-    vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array([features.most]))
+    limits = features.most, 0 if features.bluffs else _SQUARINGS
+    vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array(limits))
     vars(strategy).update({n: getattr(features, n) for n in ("of_position", "of_move", "standing")})
     return strategy
 

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,8 +75,8 @@ def of(layout: Layout, described: Mapping[str, Any]) -> Features:
     most = own + encoding.most_notes(plan) + moves * (len(columns) + of_moves)
     inputs, array = own + encoding.size(plan), encoding.as_array(plan, by_move)
     is_open = all(place.seen_by == ALL for place in layout.places.values())
-    outputs += of_moves
-    return Features(of_position, inputs, of_move, outputs, most, array, hides_nothing=is_open)
+    found = Features(of_position, inputs, of_move, of_moves + outputs, most, array)
+    return replace(found, hides_nothing=is_open, bluffs=not is_open)
 
 
 def of_position(view: Any, plan: Ints, notes: Notes, place: int = 0) -> None:
