@@ -175,7 +175,8 @@ def write(view: Any, plan: Ints, notes: Any, first: int) -> None:
 
 def _follow(view: Any, plan: Ints, row: int, notes: Any, first: int) -> None:
     kind, start, low, values, words, place, stride, groups, width = _nine(plan, row)
-    start += stride * ((view.seat + place) % view.players)
+    seat = view.seat + place
+    start += stride * (seat - view.players * (seat >= view.players))  # quicker than %
     if kind >= COUNTS:
         held = _word(view, start)
         start, words = start + (held if kind == LAST else 1), held if kind == COUNTS else held > 0
