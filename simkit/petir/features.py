@@ -35,19 +35,11 @@ _NEAREST = np.where(_HELD, _NEAR[:, None], 0.0).max(axis=2)
 def with_house(house: Features | None) -> Features:
     """Followed by those of any game, if a house rule declares more."""
     if house is None:
-        return Features(
-            of_position, INPUTS, of_move, OUTPUTS, MOST, np.zeros(1, np.int64), bluffs=False
-        )
+        no_plan = np.zeros(1, np.int64)
+        return Features(of_position, INPUTS, of_move, OUTPUTS, MOST, no_plan, bluffs=False)
     inputs, outputs, most = INPUTS + house.inputs, OUTPUTS + house.outputs, MOST + house.most
-    return Features(
-        _of_house_position,
-        inputs,
-        _of_house_move,
-        outputs,
-        most,
-        house.plan,
-        bluffs=not house.hides_nothing,
-    )
+    given = _of_house_position, inputs, _of_house_move, outputs, most, house.plan
+    return Features(*given, bluffs=house.bluffs)
 
 
 def _of_house_position(view: Any, plan: Ints, notes: Notes) -> None:
