@@ -1,7 +1,7 @@
 """From a trial's totals by group to metrics with intervals, and to verdicts on differences."""
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +11,10 @@ from simkit.core import text
 from simkit.core.study import RATE, SHARE, Metric, Sums
 from simkit.errors import InputError, unknown
 
-MATTERS, SMALL, NEGLIGIBLE, UNCLEAR = (
-    "real, matters",
-    "real, but small",
-    "none that matters",
-    "unclear",
-)
+MATTERS, SMALL, UNSIZED = "real, matters", "real, but small", "real, size unclear"
+NEGLIGIBLE, UNCLEAR = "none that matters", "unclear"
+TINY = 1e-9
+"""What rounding alone can make of equal figures."""
 
 
 class Figure(NamedTuple):
@@ -25,33 +23,49 @@ class Figure(NamedTuple):
     ci_high: float
 
 
-def leave_one_out(sums: Sums) -> dict[str, np.ndarray]:
+class LeftOut(Mapping[str, np.ndarray]):
     """Entry 0 is each total; entry `g + 1` is that total without group `g`."""
-    return {name: values.sum() - np.append(0, values) for name, values in sums.items()}
+
+    def __init__(self, sums: Sums) -> None:
+        self._sums = sums
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return np.asarray(self._sums[name].sum() - np.append(0, self._sums[name]))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sums)
+
+    def __len__(self) -> int:
+        return len(self._sums)
 
 
 def jackknife(replicates: np.ndarray) -> Estimate:
-    """From a figure worked out on `leave_one_out` totals."""
+    """From a figure worked out on `LeftOut` totals."""
     rest = replicates[1:]
     pulls = (rest.mean() - rest) * (len(rest) - 1) / len(rest)
     return Estimate(np.asarray(replicates[0]), pulls, np.asarray(len(rest)))
+
+
+def estimated(value: Callable[[Sums], Any], totals: LeftOut) -> Estimate | None:
+    """None where the figure does not apply."""
+    try:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            replicates = value(totals)
+    except KeyError:
+        return None
+    return jackknife(replicates) if np.isfinite(replicates).all() else None
 
 
 class Measured:
     """One trial's metrics."""
 
     def __init__(self, sums: Sums, metrics: Mapping[str, Metric]) -> None:
-        self._totals, self._metrics = leave_one_out(sums), metrics
+        self._totals, self._metrics = LeftOut(sums), metrics
 
     def estimate(self, name: str) -> Estimate | None:
         """None where the metric does not apply, or cannot be compared by subtraction."""
         value = self._metrics[name].value
-        try:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                replicates = value(self._totals) if value else np.array(np.nan)
-        except KeyError:
-            return None
-        return jackknife(replicates) if np.isfinite(replicates).all() else None
+        return estimated(value, self._totals) if value else None
 
     def figure(self, name: str) -> Figure | None:
         metric = self._metrics[name]
@@ -89,18 +103,27 @@ def check_thresholds(given: Mapping[str, Any], metrics: Mapping[str, Metric]) ->
     return thresholds
 
 
+def size_of(threshold: str, values: Iterable[float]) -> float:
+    """The least difference that matters between figures like these."""
+    size = float(threshold.removesuffix("%"))
+    return size * float(np.mean(np.abs([*values]))) / 100 if threshold.endswith("%") else size
+
+
+def verdict_on(low: float, high: float, least: float) -> str:
+    """Of a difference, by its interval alone."""
+    nearest, is_small = max(low, -high), max(-low, high) <= least + TINY
+    if nearest <= TINY:
+        return NEGLIGIBLE if is_small else UNCLEAR
+    return MATTERS if nearest >= least else SMALL if is_small else UNSIZED
+
+
 def judge(a: Estimate, b: Estimate, threshold: str, alpha: float) -> dict[str, Any]:
     """The paired difference `a - b`: is it real, and is it big enough to matter?"""
     gap = a - b
     value, (low, high) = float(gap.value), map(float, gap.interval(alpha))
-    least = float(threshold.removesuffix("%"))
-    if threshold.endswith("%"):
-        least *= (abs(float(a.value)) + abs(float(b.value))) / 200
-    real = min(abs(low), abs(high)) > 1e-9 and low * high > 0
-    if real:
-        verdict = MATTERS if abs(value) >= least else SMALL
-    else:
-        verdict = NEGLIGIBLE if max(-low, high) <= least + 1e-9 else UNCLEAR
+    least = size_of(threshold, [float(a.value), float(b.value)])
+    verdict = verdict_on(low, high, least)
+    real = verdict not in (NEGLIGIBLE, UNCLEAR)
     sides = {"value_a": float(a.value), "value_b": float(b.value)}
     bounds = {"difference": value, "ci_low": low, "ci_high": high}
     return sides | bounds | {"threshold": least, "real": real, "verdict": verdict}
@@ -109,7 +132,7 @@ def judge(a: Estimate, b: Estimate, threshold: str, alpha: float) -> dict[str, A
 def crossing(points: Mapping[int, Sums], edge: Callable[[Sums], Any]) -> Figure | None:
     """Where a falling curve first reaches zero, by straight lines between the measured points."""
     amounts = np.array(sorted(points))
-    curves = np.array([edge(leave_one_out(points[amount])) for amount in amounts])
+    curves = np.array([edge(LeftOut(points[amount])) for amount in amounts])
     if not ((curves[0] > 0).all() and (curves <= 0).any(axis=0).all()):
         return None
     after, replicate = (curves <= 0).argmax(axis=0), np.arange(curves.shape[1])
