@@ -20,7 +20,7 @@ from simkit.errors import (
 )
 
 if TYPE_CHECKING:
-    from simkit.api.balance import Balance, balance
+    from simkit.api.balance import balance
     from simkit.api.catalogue import list_games, list_strategies, new_game, new_strategy
     from simkit.api.check import check
     from simkit.api.checkup import Checkup
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from simkit.api.loading import load
     from simkit.api.play import play
     from simkit.api.result import Result
+    from simkit.api.study import Balance
     from simkit.api.tournament import run_tournament
     from simkit.api.train import train
     from simkit.api.training import Training
@@ -45,7 +46,8 @@ if TYPE_CHECKING:
     from simkit.turns.vector import VectorEnv
 
 _HOMES = {
-    "api.balance": ("Balance", "balance"),
+    "api.balance": ("balance",),
+    "api.study": ("Balance",),
     "api.catalogue": ("list_games", "list_strategies", "new_game", "new_strategy"),
     "api.check": ("check",),
     "api.checkup": ("Checkup",),

@@ -1,16 +1,14 @@
 """Balance studies: one variant of the rules against another."""
 
-import functools
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Unpack
 
-from simkit.analysis.balance import Tables, metrics_of
-from simkit.analysis.intervals import require
+from simkit.analysis.balance import metrics_of
 from simkit.analysis.metrics import check_thresholds
 from simkit.api.running import Execution, InResults
-from simkit.api.stored import Stored, resume_command
-from simkit.api.study_runner import StudyRunner, read_totals
+from simkit.api.study import Balance
+from simkit.api.study_runner import StudyRunner
 from simkit.core import catalogue, entries, text
 from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
@@ -18,69 +16,11 @@ from simkit.core.entries import Entries
 from simkit.core.game import Game
 from simkit.core.options import GameRules, read_rules
 from simkit.errors import InputError
-from simkit.reporting import balance_charts, balance_findings, balance_report, document
 from simkit.runner import records
 from simkit.runner import variants as grids
-from simkit.runner.store import Place, Store
-from simkit.runner.study_plan import EFFORTS, MIN_GAMES
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-
-class Balance(Tables, Stored):
-    """What `balance` returns. It prints as its findings."""
-
-    def __init__(self, run: Store) -> None:
-        Tables.__init__(self, run.manifest, read_totals(run))
-        Stored.__init__(self, run, run.manifest["progress"]["complete"])
-
-    @property
-    def findings(self) -> list[str]:
-        """What the study found, in plain words."""
-        return list(self._document.findings)
-
-    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Figure":
-        """Draw a figure of the report by its name, or any metric; by default the headline."""
-        charts = {chart.name: chart for chart in self._document.charts}
-        known = [*charts, *self.metrics.metric.unique()]
-        name = text.choice("plot", kind or known[0], known)
-        return (charts.get(name) or balance_charts.by_variant(self, name)).figure(ax)
-
-    @functools.cached_property
-    def _document(self) -> document.Document:
-        setup, resume = self._setup, resume_command(self._run)
-        found = self.differences if len(setup["variants"]) > 1 else self.metrics
-        require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
-        totals = (item for sums in self._totals.values() for item in sums.items())
-        cut = [values.sum() for name, values in totals if name.startswith("unfinished")]
-        # The skills are written anew, as a bundled one may have been retired since.
-        words = setup["flags"]
-        own = [word for i, word in enumerate(words) if "-s" not in words[max(i - 1, 0) : i + 1]]
-        skills = records.entry_flags(setup, range(len(setup["entrants"]) * (own != words)))
-        return self._page(
-            f": {self._study.title if setup['standard'] else 'rule variants'}",
-            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
-            balance_findings.findings(self),
-            balance_report.sections(self),
-            [*own, *skills],
-            int(sum(cut)),
-        )
-
-    def _summaries(self) -> Iterator[tuple[str, bytes]]:
-        for name in ("metrics", "differences", "readings", "layouts", "extremes", "handicaps"):
-            if len(frame := getattr(self, name)):
-                yield f"{name}.csv", document.csv_bytes(frame)
-
-    def __repr__(self) -> str:
-        report = self._document
-        return "\n".join(
-            [report.title, *report.warnings, *(f"- {line}" for line in report.findings)]
-        )
-
-    def _repr_html_(self) -> str:
-        return document.snippet(self._document.title, [*self._document.warnings, *self.findings])
+from simkit.runner.store import Place
+from simkit.runner.study_plan import EFFORTS
+from simkit.runner.trials import MIN_GAMES
 
 
 def balance(
@@ -101,7 +41,7 @@ def balance(
     progress: bool = True,
     **execution: Unpack[Execution],
 ) -> Balance:
-    """Compare the first variant of the rules with each of the others, on the same deals.
+    """Ask which variant of the rules is fairer, rewards skill more, and is swingier.
 
     Without `vary` or `variants` this is the game's own study. `vary` gives values for rule options
     or "players", and all combinations are played; `variants` gives whole rules by label, and
@@ -110,7 +50,7 @@ def balance(
     and `games` sets the games for each variant and skill directly. `thresholds` says by metric how
     big a difference must be to matter. With `independent` each variant gets its own deals.
 
-    >>> balance({"start": [5, 1]}, effort="quick", seed=1).differences
+    >>> balance({"start": [5, 1]}, effort="quick", seed=1).answers
     """
     chosen: list[Any] = list(game) if isinstance(game, (list, tuple)) else [game]
     request = {
@@ -137,6 +77,7 @@ def balance(
             "variants": _variants(bases, vary, players),
             "thresholds": check_thresholds(thresholds or {}, metrics_of(played)),
             "progress": {"complete": False},
+            "ladders": None,
         }
         if played[1:]:
             own |= {"other_games": [g.describe() for g in played[1:]], "given_rules": _given(rules)}

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from simkit.api import comparison, transcript
-from simkit.api.balance import Balance
 from simkit.api.result import Result, read_tally
+from simkit.api.study import Balance
 from simkit.api.training import Training
 from simkit.api.tuning import Tuning
 from simkit.errors import InputError

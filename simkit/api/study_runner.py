@@ -1,35 +1,50 @@
-"""Plays and stores the trials of a balance study."""
+"""Plays the stages of a balance study."""
 
 import functools
-import gzip
-import itertools
-import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-import numpy as np
+import threadpoolctl
 
+from simkit.analysis.answers import Answers
 from simkit.analysis.balance import Tables
-from simkit.api.running import R, Run
+from simkit.analysis.contest import HEATS
+from simkit.api.running import R
+from simkit.api.trial_runner import Job, TrialRunner
 from simkit.core import entries
 from simkit.core.entrant import Entrant
+from simkit.core.features import Features
 from simkit.core.match import Match
 from simkit.core.metrics import NOISE
 from simkit.core.study import Sums
-from simkit.runner import trials
-from simkit.runner.recheck import SAMPLE, Replayed
-from simkit.runner.store import Store
-from simkit.runner.study_plan import HANDICAP, Key, Plan, Trial
+from simkit.learning import network, player
+from simkit.reporting.wording import duration
+from simkit.runner import ladders, taught, trials
+from simkit.runner.ladders import MANY, Ladders
+from simkit.runner.recheck import Replayed
+from simkit.runner.study_plan import HANDICAP, LADDER, MAIN, SWEEP, Plan, Trial
+
+_STAGE = 100_000  # trial numbers for each stage after those of simkit 0.1
+_JOB = 0.008  # seconds that even a small one takes
+_TIMED_DECISIONS = 4000
+_FOR_RACES = ("games", "rounds", "seat_rounds", "round_score", "place_0", "lone", "among", "unfin")
+"""The totals that a later heat keeps start so."""
 
 
-def read_totals(run: Store) -> dict[Key, Sums]:
-    stored = (item for part in run.parts for item in json.loads(gzip.decompress(run.read(part))))
-    return {Key(*key): {name: np.array(row) for name, row in sums.items()} for key, sums in stored}
+def _for_races(call: Callable[[], Sums]) -> Sums:
+    return {name: values for name, values in call().items() if name.startswith(_FOR_RACES)}
 
 
-class StudyRunner(Run[R]):
-    kind, folder = "balance", "trials"
+def _seconds(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+class StudyRunner(TrialRunner[R]):
+    kind = "balance"
 
     @functools.cached_property
     def _ready(self) -> tuple[Entrant, ...]:
@@ -42,98 +57,147 @@ class StudyRunner(Run[R]):
         return ready
 
     @functools.cached_property
-    def _totals(self) -> dict[Key, Sums]:
-        return read_totals(self.store)
-
-    def play(self) -> None:
-        """The second stage looks closer at what the first found."""
-        plan = Plan(self.setup)
-        first = list(plan.first_stage())
-        self.setup["progress"]["complete"] = False
-        self._play(first, 0)
-        found = Tables(self.setup, {trial.key: self._totals[trial.key] for trial in first})
-        extremes = [(row.iloc[0], int(row.players)) for _, row in found._podiums()]
-        self._play([*plan.fresh(extremes), *plan.handicaps(found._finer_handicaps())], len(first))
-        self.setup["progress"]["complete"] = True
-
-    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
-        """Only totals are stored, by group of games, so whole groups are played again."""
-        stored = [t for t in Plan(self.setup).first_stage() if t.key in self._totals]
-        for skill in doubted:
-            own = [t for t in stored if t.skill == skill] or [t for t in stored if t.below == skill]
-            # Groups come in turn from each trial, so that the sample spans the variants.
-            played = 0
-            for group, trial in itertools.product(range(trials.GROUPS), own):
-                if played >= SAMPLE:
-                    break
-                match, games = self._match(trial), trial.games.one_by_one(group)
-                jobs = (functools.partial(trials.play, match, self.setup["seed"], g) for g in games)
-                again, totals = trials.total(self.pool.map(jobs)), self._totals[trial.key]
-                names = again.keys() & totals.keys()
-                played += len(games)
-                yield (
-                    len(games),
-                    all(np.isclose(again[n][group], totals[n][group], 1e-9) for n in names),
-                )
-
-    def _match(self, trial: Trial) -> Match:
-        skill, handicap = self._ready[trial.skill], self.game.study().handicap
-        if trial.key.role == HANDICAP and handicap:
-            skill = skill.with_values(handicap.apply(skill.strategy, int(trial.key.detail)))
-        seated = skill, self._ready[trial.below], self._noisy[trial.skill]
-        rules = (game := self.games[trial.game]).rules_type(**trial.rules)
-        return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
-
-    @functools.cached_property
     def _noisy(self) -> list[Entrant]:
         return [replace(skill, noise=NOISE) for skill in self._ready]
 
-    def _cost(self, trial: Trial) -> float:
-        """Roughly the seconds that one game takes, for the time left."""
-        match, games, seconds = self._match(trial), 1, 0.0
-        trials.play(match, 0, trials.Games(range(1)))  # compiles the metrics
-        while seconds < 0.01:
-            games, began = 4 * games, time.perf_counter()
-            trials.play(match, 0, trials.Games(range(games)))
-            seconds = time.perf_counter() - began
-        return seconds / games
+    @functools.cached_property
+    def _searchers(self) -> dict[int, Entrant]:
+        """By budget."""
+        own = Ladders.of(self.setup)
+        ready = tuple(entries.resolve(self.game, f"{own.searcher}@1"))
+        for game in self.games:
+            ready = self.pool.prepare(game, ready)
+        return {0: self._ready[-1]} | {n: ready[0].with_values({"samples": n}) for n in own.budgets}
 
-    def _play(self, planned: Sequence[Trial], first_number: int) -> None:
-        setup = self.setup
-        missing = [(n, t) for n, t in enumerate(planned, first_number) if t.key not in self._totals]
-        pieces = {
-            n: list(t.games.split(20 if setup["slow"][t.skill] else 20_000)) for n, t in missing
-        }
-        jobs = [
-            functools.partial(trials.play, match, setup["seed"], games)
-            for number, trial in missing
-            for match in [self._match(trial)]
-            for games in pieces[number]
-        ]
-        costs = {
-            skill: self._cost(trial) for skill, trial in {t.skill: t for _, t in missing}.items()
-        }
-        work = sum(len(trial.games) * costs[trial.skill] for _, trial in missing)
-        self.bar.start(sum(len(trial.games) for _, trial in missing), work=work)
-        results = self.pool.map(jobs)
-        for number, trial in missing:
-            found = []
-            for games in pieces[number]:
-                found.append(next(results))
-                self.bar.advance(len(games), len(games) * costs[trial.skill])
-            self._totals[trial.key] = trials.total(found)
-            self.store.hold((number, trial), self._store)
-            if number + 1 not in pieces:
-                self.store.flush()
+    def play(self) -> None:
+        """Later stages look closer at what the first found."""
+        self.setup["progress"]["complete"] = False
+        if self.setup.get("ladders", ()) is None:
+            self.setup["ladders"] = self._sized_ladders()._asdict()
+        plan, self._costs = Plan(self.setup), dict[Any, float]()
+        levels = list(plan.levels())
+        with threadpoolctl.threadpool_limits(1):
+            self._estimate(plan)
+            self.play_trials(levels, 0)
+            found = Answers(Tables(self.setup, {t.key: self.totals[t.key] for t in levels}))
+            podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
+            self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
+            self.play_trials(list(plan.ladders()), _STAGE)
+            for heat in range(1, HEATS):
+                wanted = Answers(Tables(self.setup, self.totals)).wanted(heat)
+                again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
+                self.play_trials(again, (1 + heat) * _STAGE)
+        self.setup["progress"]["complete"] = True
 
-    def _store(self, numbered: Sequence[tuple[int, Trial]]) -> None:
-        number, finished = numbered[0][0], [trial for _, trial in numbered]
-        items = [
-            (trial.key, {name: row.tolist() for name, row in self._totals[trial.key].items()})
-            for trial in finished
-        ]
-        data, games = (
-            gzip.compress(json.dumps(items).encode(), 1),
-            sum(len(t.games) for t in finished),
+    def _sized_ladders(self) -> Ladders:
+        """Plain Python would need hours for them, so it gets none."""
+        first = [t for t in Plan(self.setup).levels() if t.key.role == MAIN and not t.skill]
+        matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
+        if not self.pool.compiles or any(match.plain_rules for match in matches):
+            return Ladders()
+        some = trials.Games(range(trials.GROUPS))
+        sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
+        moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
+        searchers = {game.study().searcher for game in self.games}
+        return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
+
+    def _estimate(self, plan: Plan) -> None:
+        """Each later heat of a race costs about as much as its first."""
+        is_raced, work = len(self.setup["variants"]) > MANY, 0.0
+        heats = Answers(Tables(self.setup, {})).heats
+        for key, trial in plan.first_heat.items():
+            is_repeated = key.role == SWEEP or (is_raced and key.role == LADDER)
+            if key not in self.totals:
+                work += (heats if is_repeated else 1) * sum(job.work for job in self.jobs(trial))
+        if (seconds := work / self.pool.workers) > 3:
+            self.bar.say(f"This study will take about {duration(seconds)}.")
+        self.bar.start(0, work=work)
+
+    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
+        stored = [trial for trial in Plan(self.setup).levels() if trial.key in self.totals]
+        for skill in doubted:
+            own = [t for t in stored if t.skill == skill] or [t for t in stored if t.below == skill]
+            yield from self.sample_of(own)
+
+    def match_for(self, trial: Trial) -> Match:
+        if trial.key.role == LADDER:
+            return self._seated(trial, self._searchers[trial.skill], self._searchers[trial.below])
+        skill, slowing = self._ready[trial.skill], self.game.study().slowing
+        if trial.key.role == HANDICAP and slowing:
+            skill = skill.with_values(slowing.apply(skill.strategy, int(trial.key.detail)))
+        return self._seated(trial, skill, self._ready[trial.below], self._noisy[trial.skill])
+
+    def _seated(self, trial: Trial, *seated: Entrant) -> Match:
+        rules = (game := self.games[trial.game]).rules_type(**trial.rules)
+        return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
+
+    def jobs(self, trial: Trial) -> list[Job]:
+        is_trained = trial.key.skill == Ladders.of(self.setup).trained
+        jobs = self._trainings(trial) if is_trained else self._pieces(trial)
+        thinned = [job._replace(call=functools.partial(_for_races, job.call)) for job in jobs]
+        return thinned if trial.key.heat else jobs
+
+    def _pieces(self, trial: Trial) -> list[Job]:
+        """No clock has a say in how a trial is cut, since sums round by their order."""
+        match, is_ladder = self.match_for(trial), trial.key.role == LADDER
+        play = functools.partial(trials.play, match, self.setup["seed"])
+        size = (
+            2000 // trial.skill if is_ladder else 20 if self.setup["slow"][trial.skill] else 20_000
         )
-        self.store.add(f"{self.folder}/part-{number:06d}.json.gz", data, games=games)
+        alike, lone = (self._cost(trial, match, kind) for kind in ("alike", "lone"))
+        return [
+            Job(
+                functools.partial(play, g),
+                len(g),
+                _JOB + len(g) * alike + len(g.lone) * (lone - alike),
+            )
+            for g in trial.games.split(size)
+        ]
+
+    def _cost(self, trial: Trial, match: Match, kind: str) -> float:
+        """Roughly the seconds that one game of this kind takes."""
+        like = kind, trial.key.role == LADDER, trial.skill, trial.below, trial.key.players
+        if like not in self._costs and getattr(trial.games, kind):
+
+            def seconds(count: int) -> float:
+                games = replace(trials.Games(range(0)), **{kind: range(count)})
+                return _seconds(lambda: trials.play(match, 0, games))
+
+            seconds(count := 1)  # compiles the metrics
+            while (taken := seconds(count)) < 0.01:
+                count *= 4
+            self._costs[like] = taken / count
+        return self._costs.get(like, 0.0)
+
+    @functools.cached_property
+    def _classes(self) -> dict[tuple[str, int], tuple[Match, Features]]:
+        return {}
+
+    def _class(self, trial: Trial) -> tuple[Match, Features]:
+        if (cell := (trial.key.variant, trial.key.players)) not in self._classes:
+            setting = (game := self.games[trial.game]).rules_type(**trial.rules), trial.key.players
+            features = game.features(game.describe_features([setting]))
+            blank = network.over(network.untrained(features, 0), network.shapes(features))
+            learners = [player.entrant(cls, features, blank) for cls in game.learners]
+            learner, pupil = self.pool.prepare(game, learners, *setting)
+            seated = learner, self._ready[trial.below], pupil, self._ready[-1]
+            self._classes[cell] = self._seated(trial, *seated), features
+        return self._classes[cell]
+
+    def _trainings(self, trial: Trial) -> list[Job]:
+        play = functools.partial(taught.play, *self._class(trial), self.setup["seed"])
+        decisions = Ladders.of(self.setup).decisions
+        if "training" not in self._costs:
+            short = functools.partial(
+                play, min(decisions, _TIMED_DECISIONS), 0, trials.Games(range(0))
+            )
+            self._costs["training"] = min(_seconds(short), _seconds(short)) / _TIMED_DECISIONS
+        work = decisions * self._costs["training"]
+        return [
+            Job(
+                functools.partial(play, decisions, index, games),
+                len(games) + 2 * len(games.lone),
+                work,
+            )
+            for index, games in enumerate(trial.games.pieces(taught.PLAYERS))
+        ]

@@ -24,11 +24,11 @@ from simkit.core.match import Match
 from simkit.errors import InputError, RunError
 from simkit.learning import experience, lessons, network, player, trained
 from simkit.runner import coaching, records, variants
+from simkit.runner.coaching import BATCH
 from simkit.runner.recheck import Replayed
 from simkit.runner.store import Place
 
 DEFAULT_MINUTES = 2.0
-_BATCH = 16_384  # decisions between updates of the players
 _SURVEY = 40  # games, which show the size of scores and the length of a game
 _TESTS, _LAST_TEST = 12, 40_000  # points on the curve; games for the last, at most
 _SAVE_EVERY = 3.0  # seconds
@@ -133,10 +133,8 @@ class _Course(Run[Training]):
         count = len(self._settings)
         now = Checkpoint(student, scales=[1.0] * count, steps_a_game=100.0)
         survey = self._practise(now, _SURVEY * count)
-        leads = (
-            experience.final_leads(np.concatenate([p.scores for p in each])) for each in survey
-        )
-        now.scales = [float(np.sqrt(np.mean(lead**2))) or 1.0 for lead in leads]
+        scores = (np.concatenate([p.scores for p in each]) for each in survey)
+        now.scales = list(map(experience.typical_lead, scores))
         now.steps_a_game = sum(len(p.tape.steps) for each in survey for p in each) / _SURVEY / count
         if not now.steps_a_game:
             raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
@@ -145,7 +143,7 @@ class _Course(Run[Training]):
     def _size(self, now: Checkpoint) -> int:
         """Of the next batch. A short training gets small ones, so that it has some hundreds."""
         count, wanted = len(self._settings), self.setup["games"] or records.MAX_GAMES
-        size = min(_BATCH / now.steps_a_game, max(wanted / 200, _BATCH / 8 / now.steps_a_game))
+        size = min(BATCH / now.steps_a_game, max(wanted / 200, BATCH / 8 / now.steps_a_game))
         return int(min(max(1, round(size / count)) * count, wanted - now.games))
 
     def _practise(self, now: Checkpoint, size: int) -> list[list[coaching.Practice]]:
@@ -194,7 +192,7 @@ class _Course(Run[Training]):
         while (done := self._done(now)) < 1:
             is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
             if done >= len(now.history) / _TESTS and not is_tested:
-                self._test(now, max(40, round(4 * _BATCH / now.steps_a_game)))
+                self._test(now, max(40, round(4 * BATCH / now.steps_a_game)))
             batch = self._practise(now, size := self._size(now))
             if time.monotonic() >= saved + _SAVE_EVERY:
                 now.digest, saved = _digest(batch), time.monotonic()

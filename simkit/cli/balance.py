@@ -77,7 +77,8 @@ def command(
             **options,
         )
     if as_json:
-        tables = {name: process.rows(getattr(result, name)) for name in ("metrics", "differences")}
+        names = "answers", "metrics", "differences"
+        tables = {name: process.rows(getattr(result, name)) for name in names}
         facts = {"out": str(result.path), "seed": result.seed, "findings": result.findings}
         process.print_json(facts | tables)
     else:

@@ -23,7 +23,7 @@ def command(run: str, format: str, out: str | None, as_json: bool) -> None:
     if not hasattr(result, "report"):
         raise simkit.InputError(f"{run} is a transcript, not a run. `simkit replay` shows it.")
     files = [str(file) for file in result.report(out, format)]
-    findings = [*result._document.warnings, *result._document.findings]
+    findings = [*result._document.warnings, *result._document.lines]
     if as_json:
         process.print_json({"files": files, "complete": result.complete, "findings": findings})
     else:

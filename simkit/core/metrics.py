@@ -106,20 +106,23 @@ ROUND_COUNT = Metric(
 COMMON = (
     Metric(
         "skill_edge",
-        "the reward for skill",
+        "the edge over the level below",
         "How far above a fair share of games one player of this skill wins among players of the "
-        "level below. The lowest level has none.",
+        "level below. It says as much about those two strategies as about the game.",
         EDGE,
         per("lone_edge", "lone_games"),
+        is_telling=False,
     ),
     Metric(
         "luck_share",
-        "the share of luck",
-        "The share of the variance of final scores that the deal and layout explain. Each deal is "
-        f"played twice, by players who make {NOISE:.0%} of their moves at random.",
+        "the likeness of two sloppy plays of a deal",
+        "The correlation of final scores between two plays of one deal, by players who make "
+        f"{NOISE:.0%} of their moves at random. It depends heavily on that share, so it does not "
+        "say how much of the game is luck.",
         SHARE,
         _luck_share,
         bounded=False,
+        is_telling=False,
     ),
     Metric(
         "mean_round_score",
@@ -168,7 +171,7 @@ COMMON = (
     ),
     Metric(
         "comeback_rate",
-        "the comeback rate",
+        "the share of games won from behind in the last round",
         "Of games with several rounds, the share won by someone who trailed before the last.",
         SHARE,
         per("comebacks", "long_games"),

@@ -100,6 +100,10 @@ class Options:
             for name, spec in self._options.items()
         ]
 
+    def _assumed(self) -> list[str]:
+        """The options that are still our guess."""
+        return [name for name, _, _, why in self._rows() if why]
+
     def _repr_html_(self) -> str:
         rows = [(self._noun, "value", "meaning", "assumed because"), *self._rows()]
         cell = '<td style="text-align:left">{}</td>'

@@ -34,17 +34,12 @@ class Metric:
     """Metrics of a family, such as one for each trick, are plotted together."""
     bounded: bool = True
     """Whether a `SHARE` is a plain count over a count, and so lies from 0 to 1."""
+    is_telling: bool = True
+    """Whether it says enough about the game itself to be among the findings."""
 
     @property
     def default_threshold(self) -> str:
         return "0.01" if self.unit in (RATE, EDGE) else "5%"
-
-
-@dataclass(frozen=True)
-class Extreme:
-    title: str
-    metric: str
-    largest: bool
 
 
 @dataclass(frozen=True)
@@ -59,13 +54,12 @@ class Sweep:
     title: str
     text: str
     metrics: Sequence[str]
-    extremes: Sequence[Extreme]
     draw: Callable[[Any, str, Any, float, float], None]
     """`(ax, value, rules, x, y)`: a picture of a value, 8 wide and 1 high from that corner."""
 
 
 @dataclass(frozen=True)
-class Handicap:
+class Slowing:
     """A trait that is made worse until the best policy is no better than the next."""
 
     what: str
@@ -80,7 +74,7 @@ class Study:
     variants: Mapping[str, Changes]
     """What the study without arguments compares: the first with each of the others."""
     names: Mapping[str, str]
-    """Variants in prose."""
+    """Variants and readings in prose."""
     players: Sequence[int]
     skills: Sequence[Any]
     """Entries, weakest first."""
@@ -95,9 +89,11 @@ class Study:
     readings: Mapping[str, Changes] = field(default_factory=dict)
     """Other ways to read the rulebook, under which the headlines are measured again."""
     sweep: Sweep | None = None
-    handicap: Handicap | None = None
-    states_fairness: bool = False
-    """Whether the findings say for each variant how fair the first move is."""
+    slowing: Slowing | None = None
+    searcher: str = ""
+    """The bundled search that knows only the rules, if the game has look-ahead."""
+    ignores: Callable[[Changes, str], str] = lambda rules, option: ""
+    """Why an option cannot matter under some rules, if that is known."""
 
 
 def by_group(first_game: int, groups: int, **per_game: np.ndarray) -> dict[str, np.ndarray]:

@@ -93,6 +93,10 @@ def final_leads(scores: np.ndarray) -> np.ndarray:
     return np.asarray(lead(scores, scores.sum(axis=1, keepdims=True), scores.shape[1]))
 
 
+def typical_lead(scores: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(final_leads(scores) ** 2))) or 1.0
+
+
 def judged(tape: Tape, scores: np.ndarray, scale: float) -> Tape | None:
     """The part in use, with its gains; None if it overflowed. `scale` is a typical lead."""
     if tape.used[_OVERFLOWED]:

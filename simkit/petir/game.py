@@ -115,7 +115,7 @@ class Petir(TurnGame):
 
     @functools.cached_property
     def _study(self) -> Study:
-        return study.of(self.definition["metrics"])
+        return study.of(self.definition["metrics"], "sampler" * ("search" in self._defaults()))
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
         is_more = self.layout.places or self.layout.options or self.layout.features

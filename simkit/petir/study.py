@@ -14,7 +14,6 @@ from simkit.core.study import (
     NUMBER,
     RATE,
     SHARE,
-    Extreme,
     Metric,
     Study,
     Sums,
@@ -166,10 +165,24 @@ def _draw_weather(ax: Any, layout: str, options: Rules, x: float, y: float) -> N
         )
 
 
+def _ignores(rules: Mapping[str, Any], option: str) -> str:
+    return {
+        ("A", "bag"): "side A has a fixed layout, and does not use the bag",
+        ("B", "layout"): "side B draws its layout from the bag",
+    }.get((rules["side"], option), "")
+
+
+_OTHER_LAYOUTS = "CODOCODO", "OOOOCDCD", "OCDOCDOC", "OOCOOODO"
 _STUDY = Study(
     title="side A against side B",
     variants={"side=A": {"side": "A"}, "side=B": {"side": "B"}},
-    names={"side=A": "side A", "side=B": "side B"},
+    names={
+        "side=A": "side A",
+        "side=B": "side B",
+        **{f"scoring={preset}": f"the {preset} scoring" for preset in PRESETS},
+        "dogs=[1,2,3,4]": "1 to 4 as the dogs",
+        **{f"layout={a}": f"the layout {a}" for a in _OTHER_LAYOUTS},
+    },
     players=(3, 4),
     skills=("random", "greedy", "planner"),
     thorough_skills=("search:samples=50",),
@@ -180,7 +193,7 @@ _STUDY = Study(
     readings={
         **{f"scoring={preset}": {"scoring": preset} for preset in PRESETS},
         "dogs=[1,2,3,4]": {"dogs": [1, 2, 3, 4]},
-        **{f"layout={a}": {"layout": a} for a in ("CODOCODO", "OOOOCDCD", "OCDOCDOC", "OOCOOODO")},
+        **{f"layout={a}": {"layout": a} for a in _OTHER_LAYOUTS},
     },
     sweep=Sweep(
         option="layout",
@@ -193,17 +206,14 @@ _STUDY = Study(
             "and D for dogs."
         ),
         metrics=("seat_gap", "leader_edge", "skill_edge", "round_score_sd", "mean_round_score"),
-        extremes=(
-            Extreme("fairest", "seat_gap", largest=False),
-            Extreme("most skill-rewarding", "skill_edge", largest=True),
-            Extreme("swingiest", "round_score_sd", largest=True),
-        ),
         draw=_draw_weather,
     ),
+    ignores=_ignores,
 )
 
 
-def of(meanings: Mapping[str, str]) -> Study:
+def of(meanings: Mapping[str, str], searcher: str) -> Study:
     """With a house rule's own metrics."""
     metrics = (*_METRICS, *study.declared(meanings))
-    return replace(_STUDY, metrics=metrics, measure=functools.partial(_measure, list(meanings)))
+    measure = functools.partial(_measure, list(meanings))
+    return replace(_STUDY, metrics=metrics, measure=measure, searcher=searcher)

@@ -1,12 +1,13 @@
 """Ratuki's balance study: player counts, the wild rule, the speed game, speed against strategy."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from simkit.core.metrics import ROUND_COUNT, per
 from simkit.core.strategy import BaseStrategy, traits
-from simkit.core.study import NUMBER, SHARE, Handicap, Metric, Study, Sums, by_group
+from simkit.core.study import NUMBER, SHARE, Metric, Slowing, Study, Sums, by_group
 from simkit.jit.struct import Ints
 from simkit.ratuki import engine
 
@@ -17,6 +18,7 @@ def _measure(trace: Ints, results: np.ndarray, first_game: int, groups: int) -> 
         groups,
         seconds=results[engine.DURATION, :, 0] / 1000,
         stuck=results[engine.FIRST_END + engine.STUCK, :, 0],
+        moves=results[engine.DECISIONS].sum(axis=1),
         misses=results[engine.MISSES].sum(axis=1),
         captures=results[engine.CAPTURES].sum(axis=1),
     )
@@ -25,6 +27,12 @@ def _measure(trace: Ints, results: np.ndarray, first_game: int, groups: int) -> 
 def _slowed(strategy: BaseStrategy, ms: int) -> dict[str, Any]:
     reflexes: Any = traits(strategy)["reflexes"]
     return {"reflexes": reflexes.replace(reaction_ms=min(reflexes.reaction_ms + ms, 60_000))}
+
+
+def _ignores(rules: Mapping[str, Any], option: str) -> str:
+    if rules["speed"] and option in ("target", "max_rounds"):
+        return "the speed game has a single round"
+    return "the decks have no wilds" if option == "wild" and not rules["wilds"] else ""
 
 
 STUDY = Study(
@@ -82,5 +90,6 @@ STUDY = Study(
     ),
     headlines=("skill_edge", "round_seconds", "stuck_rate"),
     measure=_measure,
-    handicap=Handicap("reaction time", "ms", (0, 50, 100, 200, 300, 450, 650, 1000, 2000), _slowed),
+    ignores=_ignores,
+    slowing=Slowing("reaction time", "ms", (0, 50, 100, 200, 300, 450, 650, 1000, 2000), _slowed),
 )

@@ -5,11 +5,22 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from simkit.analysis.answers import KINDS, Answers
 from simkit.analysis.balance import Tables
+from simkit.analysis.contest import METRICS, SKILL, Contest
 from simkit.core.study import NUMBER
+from simkit.reporting import answer_charts, balance_facts
 from simkit.reporting import balance_charts as charts
-from simkit.reporting import balance_findings as words
+from simkit.reporting import balance_words as words
+from simkit.reporting import wording as w
 from simkit.reporting.document import Section, Table
+from simkit.runner import taught
+from simkit.runner.ladders import WEAK_SEARCH
+
+_RACES = (
+    "After a first look at all, further heats on fresh deals go to those still in the running. "
+    "Each figure is from its last heat. The true best is among those left at least 95% of the time."
+)
 
 
 def _differences_table(tables: Tables, rows: pd.DataFrame, folded: bool) -> Table:
@@ -26,17 +37,17 @@ def _differences_table(tables: Tables, rows: pd.DataFrame, folded: bool) -> Tabl
             row.verdict,
         ]
         for row in rows.itertuples()
-        for metric in [tables._metrics[row.metric]]
+        for metric in [tables.defined[row.metric]]
     ]
     caption = f"{first.players} {first.skill} players"
-    headers = [caption, a, b, "difference", "interval", "matters from", "verdict"]
+    headers = [caption, a, b, "first less second", "interval", "matters from", "verdict"]
     return Table(headers, cells, (0, 6), f"All metrics for {b}, {caption}" if folded else "")
 
 
 def _differences(tables: Tables) -> Section:
     frame = tables.differences
-    top = words.top_rows(tables, frame)
-    top = top[[not tables._metrics[name].family for name in top.metric]]
+    top = frame[frame.skill == tables.strongest]
+    top = top[[not tables.defined[name].family for name in top.metric]]
     shown = [
         _differences_table(tables, rows, False)
         for _, rows in top.groupby(["b", "players"], sort=False)
@@ -44,8 +55,9 @@ def _differences(tables: Tables) -> Section:
     cells = frame.groupby(["b", "players", "skill"], sort=False)
     text = (
         "Each difference is the first column less the second; for shares and win rates it is in "
-        "points. It is real if its interval excludes zero, and it matters if it also "
-        f"reaches the threshold. The intervals hold for all {len(frame):,} differences together, "
+        "percentage points. It is real if its interval excludes zero. It matters if all of the "
+        "interval is past the threshold, and is small if none of it is. The intervals hold for "
+        f"all {len(frame):,} differences together, "
         "so there is at most a 5% chance that any is called real by luck. Set your own "
         "threshold with --threshold METRIC=SIZE."
     )
@@ -63,11 +75,11 @@ def _figures(tables: Tables) -> Section:
         cells = [
             [metric.title, words.amount(metric, row.value), f"{low} to {high}"]
             for row in rows.itertuples()
-            for metric in [tables._metrics[row.metric]]
+            for metric in [tables.defined[row.metric]]
             for low, high in [(words.amount(metric, end) for end in (row.ci_low, row.ci_high))]
         ]
         caption = f"{players} {skill} players"
-        folded = "" if skill == tables._top else f"All metrics for {caption}"
+        folded = "" if skill == tables.strongest else f"All metrics for {caption}"
         made.append(Table([caption, "value", "95% interval"], cells, folded=folded))
     text = "To compare rules, add --vary KEY=V1,V2, or a second --game."
     return Section("Every figure", text, tables=sorted(made, key=lambda table: bool(table.folded)))
@@ -78,13 +90,13 @@ def _readings(tables: Tables) -> Section:
     stated = tables.differences.set_index(["b", "players", "skill", "metric"]).difference
     marks = {"yes": "", "no": " ✗", "unclear": " ?"}
     for (b, players, skill), rows in frame.groupby(["b", "players", "skill"], sort=False):
-        metrics = [tables._metrics[name] for name in rows.metric.unique()]
+        metrics = [tables.defined[name] for name in rows.metric.unique()]
         cells = [
             ["as assumed", *(words.change(m, stated[b, players, skill, m.name]) for m in metrics)]
         ]
         for reading, found in rows.groupby("reading", sort=False):
             written = {
-                r.metric: words.change(tables._metrics[r.metric], r.difference) + marks[r.agrees]
+                r.metric: words.change(tables.defined[r.metric], r.difference) + marks[r.agrees]
                 for r in found.itertuples()
             }
             cells.append([reading, *(written.get(metric.name, "n/a") for metric in metrics)])
@@ -92,35 +104,85 @@ def _readings(tables: Tables) -> Section:
         made.append(Table([f"{players} {skill} players", *(m.title for m in metrics)], cells))
     a, b = (words.name(tables, frame[side].iloc[0]) for side in "ab")
     text = (
-        f"The headline differences, {a} less {b}, under other readings of the rulebook. ✗ marks a "
-        "reading that gives another finding, and ? one with too few games to tell. Intervals are "
-        "in readings.csv."
+        f"The headline differences, {a} less {b}, among {tables.top} players under other "
+        "readings. ✗ marks one that gives another finding, and ? one with too few games to tell. "
+        "Intervals are in readings.csv."
     )
     return Section("Do the findings survive our assumptions?", text, tables=made)
 
 
-def _sweep(tables: Tables) -> Iterator[Section]:
-    sweep, frame = tables._study.sweep, tables.layouts
-    if sweep and len(frame):
-        players = frame.players.max()
-        measured = set(frame.metric[frame.players == players])
-        shown = tables._study.headlines[0], *(extreme.metric for extreme in sweep.extremes)
-        spreads = [charts.sweep(tables, name, players) for name in shown if name in measured]
-        cards = [
-            charts.extremes(tables, count)
-            for count in sorted(set(tables.extremes.players), reverse=True)
+def _skill(answers: Answers) -> Iterator[Section]:
+    tables, ladders, made = answers.tables, answers.tables.ladders, []
+    for players, contest in answers.contests[SKILL].items():
+        alone = answers.by_ladder(players)
+        rows = [
+            [words.name(tables, variant), *(_gain(each, variant) for each in alone)]
+            for variant in contest.field
         ]
-        text = (
-            f"{sweep.text} The best of many noisy figures flatters, so trust the figures from "
-            "fresh deals over those that picked the extremes."
+        size = f"{players} players" * (len(set(contest.field.values())) == 1)
+        made.append(Table([size, *(each.measures[0].among for each in alone)], rows))
+    text = (
+        "One better player sits among weaker ones. Its gain is how far it gets from a fair share "
+        "of the games towards winning them all, so that tables of any size can be compared. A "
+        "variant is ruled out only by one that is ahead on every ladder, and surely so on one."
+    )
+    if ladders.budgets:
+        text += (
+            " The search knows only the rules. Its figures are means over the budgets, and a weak "
+            f"searcher imagines {WEAK_SEARCH} deals."
         )
-        yield Section(sweep.title, text, spreads + cards)
+    if ladders.trained:
+        text += (
+            f" For each variant, {taught.PLAYERS} players taught themselves from "
+            f"{ladders.decisions:,} decisions each, and the intervals allow for the luck of that."
+        )
+    counts = list(answers.contests[SKILL]) * bool(len(tables.curves))
+    if made:
+        yield Section("Skill", text, [answer_charts.curves(tables, n) for n in counts], made)
+
+
+def _gain(contest: Contest, variant: str) -> str:
+    value, _, high = contest.signed(variant)
+    return f"{w.percent(value)} ±{100 * (high - value):.1f}"
+
+
+def _ranking(answers: Answers) -> Iterator[Section]:
+    tables, made = answers.tables, []
+    for question, each in answers.contests.items() if answers.is_raced else ():
+        metric = tables.defined[METRICS[question]]
+        for players, contest in each.items():
+            rows = [
+                [
+                    words.name(tables, variant),
+                    words.amount(metric, figure.value),
+                    words.bounds(metric, figure),
+                    "still in"
+                    if variant in contest.race.running
+                    else f"out in heat {contest.ran[variant] + 1}",
+                ]
+                for variant in contest.ranked
+                for figure in [contest.signed(variant)]
+            ]
+            caption = f"The {KINDS[question]}" + f" with {players} players" * (len(each) > 1)
+            made.append(Table(["variant", "figure", "95% interval", "race"], rows, (0, 3), caption))
+    if made:
+        yield Section("The races", _RACES, tables=made)
+
+
+def _sweep(answers: Answers) -> Iterator[Section]:
+    if (sweep := answers.tables.study.sweep) and answers.sweeps:
+        most = max(players for _, players in answers.sweeps)
+        races = [answer_charts.race(answers, q, n) for q, n in answers.sweeps if n == most]
+        counts = sorted(set(answers.extremes.players), reverse=True)
+        cards = [answer_charts.extremes(answers, count) for count in counts]
+        text = f"{sweep.text} All are played by {answers.tables.top}. {_RACES * answers.can_race}"
+        yield Section(sweep.title, text, races + cards)
 
 
 def _definitions(tables: Tables) -> Section:
     rows: dict[str, list[str]] = {}
     for name in tables.metrics.metric.unique():
-        metric, threshold = tables._metrics[name], tables._setup["thresholds"].get(name, "5%")
+        metric, threshold = tables.defined[name], tables.threshold(name)
         if threshold.endswith("%"):
             threshold += " of its value"
         elif metric.unit != NUMBER:
@@ -135,28 +197,20 @@ def _definitions(tables: Tables) -> Section:
     )
 
 
-def sections(tables: Tables) -> list[Section]:
-    measured = [tables._metrics[name] for name in tables.metrics.metric.unique()]
-    made = [
-        Section(
-            words.capital(metric.title), metric.meaning, [charts.by_variant(tables, metric.name)]
-        )
-        for metric in measured
-        if metric.name in tables._study.headlines
-    ]
-    if len(tables.handicaps):
-        made.insert(
-            0,
-            Section(
-                "Speed against strategy", next(words.exchange(tables)), [charts.handicaps(tables)]
-            ),
-        )
+def sections(answers: Answers) -> list[Section]:
+    tables = answers.tables
+    measured = [tables.defined[name] for name in tables.metrics.metric.unique()]
+    made = [*_ranking(answers), *_skill(answers)]
+    for metric in (metric for metric in measured if metric.name in tables.study.headlines):
+        chart = charts.by_variant(tables, metric.name)
+        made.append(Section(words.capital(metric.title), metric.meaning, [chart]))
+    for text in balance_facts.exchange(tables):
+        made.append(Section("Speed against strategy", text, [charts.handicaps(tables)]))
     if len(tables.readings):
         made.append(_readings(tables))
-    made += _sweep(tables)
-    for family, meaning in {
-        m.family: m.meaning for m in measured if m.family not in ("", "seat")
-    }.items():
+    made += _sweep(answers)
+    families = {m.family: m.meaning for m in measured if m.family not in ("", "seat")}
+    for family, meaning in families.items():
         made.append(Section(f"By {family}", meaning, [charts.family(tables, family)]))
     detail = _differences(tables) if len(tables.differences) else _figures(tables)
     return [*made, detail, _definitions(tables)]

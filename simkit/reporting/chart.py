@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F", "#B8A900")
-INK = "#222222"
+INK, GREY = "#222222", "#aaaaaa"
 FORMATS = ("png", "svg", "pdf")
 
 _DPI = 110

@@ -3,9 +3,9 @@
 import base64
 import functools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -47,6 +47,15 @@ class Section:
     tables: Sequence[Table] = ()
 
 
+class Answer(NamedTuple):
+    question: str
+    short: str
+    detail: str
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
 @dataclass(frozen=True)
 class Document:
     title: str
@@ -57,11 +66,19 @@ class Document:
     rules: GameRules | None = None
     command: str = ""
     """These three are missing if the run did not record them."""
-    warnings: Sequence[str] = field(default_factory=tuple)
+    warnings: Sequence[str] = ()
+    answers: Sequence[Answer] = ()
+    picture: Chart | None = None
+    """These two come before the findings."""
+
+    @property
+    def lines(self) -> list[str]:
+        return [*map(str, self.answers), *self.findings]
 
     @property
     def charts(self) -> list[Chart]:
-        return [chart for section in self.sections for chart in section.charts]
+        own = (chart for section in self.sections for chart in section.charts)
+        return [*filter(None, [self.picture]), *own]
 
     @property
     def options(self) -> list[tuple[str, str, str, str]]:
@@ -77,7 +94,7 @@ class Document:
 
 
 def assumed_line(rules: GameRules) -> str:
-    names = [name for name, _, _, why in rules._rows() if why]
+    names = rules._assumed()
     return f"Assumed, not from the rulebook: {', '.join(names)}." if names else ""
 
 

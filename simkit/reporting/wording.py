@@ -1,6 +1,7 @@
 """How numbers and lists are written."""
 
 import math
+import re
 from collections.abc import Sequence
 
 NONE = "n/a"
@@ -50,3 +51,18 @@ def duration(seconds: float) -> str:
 def shortened(label: str, most: int = 36) -> str:
     """Labels often differ at their ends, so the middle goes."""
     return label if len(label) <= most else f"{label[: most // 2]}…{label[-(most // 2 - 1) :]}"
+
+
+def short_labels(labels: Sequence[str], most: int = 36) -> list[str]:
+    """Shortened, but never so that two look alike: those keep the parts in which they differ."""
+    found = [shortened(label, most) for label in labels]
+    for short in {short for short in found if found.count(short) > 1}:
+        alike = [index for index, each in enumerate(found) if each == short]
+        parts = [re.split(r"(?<=[:,/ ])", labels[index]) for index in alike]
+        for number, (index, own) in enumerate(zip(alike, parts, strict=True), 1):
+            kept = (
+                p if not i or any(p not in o for o in parts) else "…" for i, p in enumerate(own)
+            )
+            label = shortened(re.sub("…+", "…", "".join(kept)), most)
+            found[index] = f"{label} ({number})" if label in found else label
+    return found

@@ -7,12 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.learning import experience
 from simkit.learning.experience import Tape
 from simkit.learning.network import Network
 from simkit.runner import duel
 from simkit.runner.schedule import against_field
+
+BATCH = 16_384
+"""Decisions between updates of the players."""
 
 TESTED = 10**11
 """Tests play the blocks from here on, which no batch reaches."""
@@ -25,12 +29,16 @@ class Practice(NamedTuple):
     scores: np.ndarray
 
 
-def _with(match: Match, arrays: dict[str, np.ndarray]) -> Match:
-    """The first entrant is the learner. Its code stays the same."""
-    learner, strategy = match.entrants[0], copy.copy(match.entrants[0].strategy)
-    vars(strategy).update(arrays)
+def with_arrays(learner: Entrant, arrays: dict[str, np.ndarray]) -> Entrant:
+    """Its code stays the same."""
+    vars(strategy := copy.copy(learner.strategy)).update(arrays)
     vars(twin := replace(learner, strategy=strategy))["program"] = learner.program
-    return replace(match, entrants=(twin, *match.entrants[1:]))
+    return twin
+
+
+def _with(match: Match, arrays: dict[str, np.ndarray]) -> Match:
+    """The first entrant is the learner."""
+    return replace(match, entrants=(with_arrays(match.entrants[0], arrays), *match.entrants[1:]))
 
 
 def practise(

@@ -19,6 +19,8 @@ from simkit.core.wins import WIN, win_shares
 GROUPS = 61
 """Errors come from this many groups of games. It is prime, so each group sees every seat."""
 
+MIN_GAMES = 2 * GROUPS
+
 _TRACE_ROWS = 4096  # at a time, so that a trace stays in the CPU's cache
 _CHUNK = 1 << 14
 
@@ -37,6 +39,10 @@ class Games:
     def __len__(self) -> int:
         return len(self.alike) + len(self.lone) + 2 * len(self.replayed)
 
+    @property
+    def first(self) -> int:
+        return self.alike.start
+
     def one_by_one(self, group: int) -> list["Games"]:
         """Each game of a group that is played alike or alone."""
         alike, lone = (r[(group - r.start) % GROUPS :: GROUPS] for r in (self.alike, self.lone))
@@ -45,7 +51,9 @@ class Games:
         ]
 
     def split(self, most: int) -> Iterator["Games"]:
-        pieces = -(-len(self) // most)
+        return self.pieces(-(-len(self) // most))
+
+    def pieces(self, pieces: int) -> Iterator["Games"]:
         for piece in range(pieces):
             ranges = (self.alike, self.lone, self.replayed)
             yield Games(

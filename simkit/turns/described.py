@@ -78,7 +78,8 @@ class Described(Game):
         heuristics = [name for name in bundled if name not in ("random", "search")]
         searchers = ["search:samples=30"] * ("search" in bundled)
         skills = ["random", *heuristics, *self.own_entries, *searchers]
-        return study.of(self.definition["metrics"], self.default_players, skills)
+        metrics = self.definition["metrics"]
+        return study.of(metrics, self.default_players, skills, "search" * bool(searchers))
 
 
 def round_ends(trace: Ints) -> Ints:

@@ -101,7 +101,7 @@ def measure(
     return {name: np.bincount(group, values, groups) for name, values in figures.items()}
 
 
-def of(meanings: Mapping[str, str], players: int, skills: Sequence[Any]) -> Study:
+def of(meanings: Mapping[str, str], players: int, skills: Sequence[Any], searcher: str) -> Study:
     return Study(
         title="how fair it is",
         variants={"standard": {}},
@@ -113,5 +113,5 @@ def of(meanings: Mapping[str, str], players: int, skills: Sequence[Any]) -> Stud
         metrics=(*_METRICS, *declared(meanings)),
         headlines=_HEADLINES,
         measure=functools.partial(measure, list(meanings)),
-        states_fairness=True,
+        searcher=searcher,
     )

@@ -1,0 +1,59 @@
+"""A trial among players that are trained for it. Each job trains one, and is one of its groups.
+
+So the trial's errors include the luck of the training.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from simkit.core.features import Features
+from simkit.core.match import Match
+from simkit.core.study import Sums
+from simkit.learning import experience, lessons, network
+from simkit.learning.network import Network
+from simkit.runner import coaching, trials
+
+PLAYERS = 6
+YOUNG = 8
+"""A player is also set against itself as it was after one part in so many of its training."""
+
+AMONG_RANDOM, AMONG_YOUNG = "among_random", "among_young"
+_SURVEY, _BATCHES, _LEAST_BATCH = 16, 200, 1024
+
+
+def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple[Network, Network]:
+    """The young player and the grown one. The match seats a pupil."""
+    sizes, weights = network.shapes(features), network.untrained(features, seed)
+    student = lessons.Student(weights, weights.copy(), 0 * weights, 0 * weights)
+    grown, young = network.over(weights, sizes), weights.copy()
+    survey = coaching.practise(match, seed, grown, 1.0, 100 * _SURVEY, range(_SURVEY))
+    scale, steps, games = experience.typical_lead(survey.scores), len(survey.tape.steps), _SURVEY
+    batch, done = min(max(decisions // _BATCHES, _LEAST_BATCH), coaching.BATCH), 0
+    rng = np.random.default_rng(seed)
+    while steps and done < decisions:
+        numbers = range(games, games + max(1, batch * games // (steps + done)))
+        tape = coaching.practise(match, seed, grown, scale, batch, numbers).tape
+        student.study(sizes, tape, lessons.pace(done / decisions, "win"), rng, map)
+        young = weights.copy() if done < decisions / YOUNG else young
+        games, done = numbers.stop, done + max(len(tape.steps), len(numbers))
+    return network.over(young, sizes), grown
+
+
+def play(
+    match: Match, features: Features, seed: int, decisions: int, player: int, games: trials.Games
+) -> Sums:
+    """A worker's job. The match seats a learner, the level below, a pupil and `random`."""
+    learner, below, pupil, careless = match.entrants
+    own_seed = int(np.random.SeedSequence([seed, player, games.first]).generate_state(1)[0])
+    both = _train(replace(match, entrants=(pupil,)), features, own_seed, decisions)
+    young, grown = (coaching.with_arrays(learner, weights._asdict()) for weights in both)
+    sums = dict(trials.play(replace(match, entrants=(grown, below)), seed, games))
+    for name, rival in ((AMONG_RANDOM, careless), (AMONG_YOUNG, young)) * bool(games.lone):
+        alone = trials.Games(range(0), games.lone)
+        found = trials.play(replace(match, entrants=(grown, rival)), seed, alone)
+        sums |= {
+            f"{name}_edge": found["lone_edge"],
+            f"unfinished_{name}": found["unfinished_alone"],
+        }
+    return {name: values.sum() * (np.arange(PLAYERS) == player) for name, values in sums.items()}
