@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from simkit.api.checkup import Checkup
     from simkit.api.compare import compare
     from simkit.api.comparison import Comparison
+    from simkit.api.handicap import handicap
+    from simkit.api.handicaps import Handicaps
     from simkit.api.loading import load
     from simkit.api.play import play
     from simkit.api.result import Result
@@ -53,6 +55,8 @@ _HOMES = {
     "api.checkup": ("Checkup",),
     "api.compare": ("compare",),
     "api.comparison": ("Comparison",),
+    "api.handicap": ("handicap",),
+    "api.handicaps": ("Handicaps",),
     "api.loading": ("load",),
     "api.play": ("play",),
     "api.result": ("Result",),
@@ -79,6 +83,7 @@ __all__ = [
     "Comparison",
     "Game",
     "GameError",
+    "Handicaps",
     "InputError",
     "Interrupted",
     "NotEnoughData",
@@ -100,6 +105,7 @@ __all__ = [
     "feature",
     "field",
     "gym_env",
+    "handicap",
     "list_games",
     "list_strategies",
     "load",

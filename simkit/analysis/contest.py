@@ -96,8 +96,7 @@ class Contest:
         if len(parts := list(filter(None, found))) < len(keys):
             return None
         unit = len(parts) * (1 - (self.question == SKILL) / self.field[variant])
-        value, pulls = (np.sum([getattr(p, n) for p in parts], axis=0) for n in ("value", "pulls"))
-        return Estimate(value / unit, pulls / unit, parts[0].groups)
+        return sum(parts[1:], parts[0]) / unit
 
     def signed(self, variant: str) -> Figure:
         """From its last heat; with several measures, their mean."""

@@ -43,6 +43,12 @@ class Estimate:
         index = index if isinstance(index, tuple) else (index,)
         return Estimate(self.value[index], self.pulls[:, *index], self.groups[index])
 
+    def __add__(self, other: "Estimate") -> "Estimate":
+        return self - other / -1
+
+    def __truediv__(self, divisor: float) -> "Estimate":
+        return Estimate(self.value / divisor, self.pulls / divisor, self.groups)
+
     def __sub__(self, other: "Estimate") -> "Estimate":
         """A paired difference: both must come from the same groups."""
         groups = np.minimum(self.groups, other.groups)

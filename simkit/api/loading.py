@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simkit.api import comparison, transcript
+from simkit.api.handicaps import Handicaps
 from simkit.api.result import Result, read_tally
 from simkit.api.study import Balance
 from simkit.api.training import Training
@@ -16,6 +17,7 @@ _KINDS: dict[str, Callable[[Store], Any]] = {
     "tournament": lambda run: Result(run, read_tally(run)),
     "compare": comparison.Played,
     "balance": Balance,
+    "handicap": Handicaps,
     "tune": Tuning,
     "train": Training,
 }
@@ -24,8 +26,8 @@ _KINDS: dict[str, Callable[[Store], Any]] = {
 def load(path: Place) -> Any:
     """Open a run directory or a saved transcript.
 
-    A run gives what its call returned: a `Result`, `Comparison`, `Balance`, `Tuning` or `Training`.
-    A JSON file gives a `Transcript`. Nothing that is stored is ever run as code.
+    A run gives what its call returned, such as a `Result` or a `Balance`. A JSON file gives a
+    `Transcript`. Nothing that is stored is ever run as code.
     """
     place = Path(path).expanduser()
     if place.is_file():

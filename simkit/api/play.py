@@ -30,6 +30,7 @@ def play(
     options, players = played.rules_type._from(rules), played.players(players)
     seat, seed = text.whole("seat", seat, 0, players - 1), text.choose_seed(seed)
     named = entries.resolve(played, opponents or played.study().skills[-1])
+    entries.refuse_handicaps(named, "it counts only in runs")
     if len(named) >= players:
         raise InputError(
             f"A table of {players} has room for {players - 1} opponents, not {len(named)}."

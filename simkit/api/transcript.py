@@ -12,6 +12,7 @@ import pandas as pd
 from simkit.core import text
 from simkit.core.catalogue import Choice
 from simkit.core.game import UNFINISHED, Game
+from simkit.core.handicap import POINTS
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
@@ -59,6 +60,7 @@ class Transcript(dict[str, Any]):
         totals = zip(self["seats"], self["scores"], strict=True)
         final = ", ".join(f"{seat} {label} {score}" for seat, (label, score) in enumerate(totals))
         cut = " (unfinished)" if self.get(UNFINISHED) else ""
+        cut += f", with the head starts {self['head_starts']}" if "head_starts" in self else ""
         return f"{self._title}\n{self._game.narrate(self)}\n\nFinal scores{cut}: {final}"
 
     def review(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
@@ -95,9 +97,12 @@ def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Trans
     game, labels = match.game, [match.entrants[index].label for index in seats]
     scores, cut = results[0, 0].tolist(), bool(game.unfinished(results)[0])
     rounds = game.transcribe(trace, match.players)
-    return Transcript._of(
+    record = Transcript._of(
         game, match.rules, seed, number, number // match.players, labels, scores, cut, rounds
     )
+    if any(starts := [match.entrants[index].handicap.get(POINTS, 0) for index in seats]):
+        record["head_starts"] = starts
+    return record
 
 
 def read(path: Path) -> Transcript:

@@ -3,7 +3,7 @@
 import functools
 import pickle
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from simkit.core import shipping, surroundings
@@ -41,6 +41,7 @@ class Entrant:
     """The share of its moves that are made at random instead."""
     settled: bool = False
     """Whether a stored run has fixed `plain`."""
+    handicap: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def bundled(self) -> bool:
@@ -109,7 +110,7 @@ class Entrant:
     @functools.cached_property
     def packed(self) -> bytes:
         """Raises `InputError` if the strategy cannot leave this process."""
-        values = [getattr(self, field.name) for field in fields(self)]
+        values = [getattr(self, each.name) for each in fields(self)]
         return shipping.pack(values, self.modules, self.label)
 
     def __reduce__(self) -> tuple[Any, ...]:

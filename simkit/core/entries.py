@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from simkit.core import catalogue, loading, text
+from simkit.core import catalogue, handicap, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.strategy import (
@@ -141,7 +141,8 @@ def typed(entrant: Entrant, with_arguments: bool = True) -> str:
     """The entrant as a `-s` entry, without a label."""
     given = plain_arguments(entrant.strategy) if with_arguments else {}
     written = (f"{k}={text.literal(v)}" for k, v in given.items())
-    values = ",".join(filter(None, (settings(entrant.strategy), *written)))
+    helped = handicap.typed(entrant.handicap)
+    values = ",".join(filter(None, (settings(entrant.strategy), *written, *helped)))
     return f"{entrant.name}:{values}" if values else entrant.name
 
 
@@ -211,7 +212,7 @@ def choose_game(name: catalogue.Choice, entries: Entries | None) -> Game:
 def game_written_for(name: catalogue.Choice, entry: Entry) -> Game:
     """As `choose_game`, but it also looks inside a file."""
     if name is None and isinstance(entry, (str, os.PathLike)):
-        found = _expand(catalogue.get(None), entry, loading.Files(), {})
+        found = _expand(catalogue.get(None), handicap.split(str(entry))[0], loading.Files(), {})
         return catalogue.written_for(type(found[0].strategy))
     return choose_game(name, [entry])
 
@@ -220,8 +221,9 @@ def resolve(game: Game, entries: Entries | None, given: Arguments | None = None)
     """An entrant for each strategy named. Repeats still share a label; see `distinct`."""
     files, entrants = loading.Files(), []
     for label, entry in _items(entries):
-        for entrant in _expand(game, entry, files, given or {}):
-            require_suited(game, entrant)
+        bare, helped = handicap.split(entry) if isinstance(entry, str) else (entry, {})
+        for plain in _expand(game, bare, files, given or {}):
+            require_suited(game, entrant := replace(plain, handicap=helped))
             unfiled = replace(entrant, name=PurePath(entrant.name.rpartition("::")[2]).name)
             short = typed(unfiled, with_arguments=isinstance(entry, str))
             chosen = label or entrant.label
@@ -238,6 +240,11 @@ def require_suited(game: Game, entrant: Entrant) -> None:
             f"{cls.__name__} is a strategy for {other.title}, but the game is {game.title}. "
             f"Add --game {text.quoted(other.source)}."
         )
+
+
+def refuse_handicaps(entrants: Iterable[Entrant], why: str) -> None:
+    for entrant in (entrant for entrant in entrants if entrant.handicap):
+        raise InputError(f"Leave out the handicap of {entrant.label}: {why}.")
 
 
 def resolve_one(game: Game, entry: Entry) -> Entrant:

@@ -10,6 +10,7 @@ import numpy as np
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
+from simkit.core.handicap import HEAD_START, POINTS, Help
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView, Batch
 from simkit.core.strategy import BaseStrategy
@@ -86,6 +87,8 @@ class Game(abc.ABC):
     """The folder with the game's `strategy.py.txt`, `replay.js` and `replay.css`."""
     readings: tuple[str, ...] = ()
     """Assumptions that no option changes."""
+    caveats: tuple[str, ...] = ()
+    """What is said beside any handicap."""
     variants: tuple[Mapping[str, Any], ...]
     """Changes to the rules that together try every option."""
     figures: tuple[str, ...] = ()
@@ -143,6 +146,10 @@ class Game(abc.ABC):
             allowed = f"{', '.join(map(str, some))} or {last}" if some else last
             raise InputError(f"{self.title} is for {allowed} players, not {count}.")
         return count
+
+    def handicaps(self, rules: Any) -> dict[str, Help]:
+        """The head start, and then those that its engine reads from a seat."""
+        return {POINTS: HEAD_START}
 
     def unfinished(self, results: np.ndarray) -> np.ndarray:
         """By game, 1 if a limit of the simulation cut it short."""

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Arrays, Game, RulesFault
 from simkit.core.options import GameRules
@@ -67,9 +68,17 @@ class Match:
         Game number `n` gets deal number `n // per_deal`. `room` is a guess at the rows of trace;
         if it is too small, the games are played again.
         """
-        if any(entrant.is_batched for entrant in self.entrants):
-            given = seed, first_game, tables, per_deal, detail, room
-            return self.game.play_in_batches(self, *given)
+        is_batched = any(entrant.is_batched for entrant in self.entrants)
+        play = functools.partial(self.game.play_in_batches, self) if is_batched else self._sit
+        played: Played = play(seed, first_game, tables, per_deal, detail, room)
+        if self._handicaps[:, 0].any():
+            totals = played.results[0] + self._handicaps[tables, 0]
+            played.results[0] = totals.clip(max=np.iinfo(np.int32).max)
+        return played
+
+    def _sit(
+        self, seed: int, first_game: int, tables: Ints, per_deal: int, detail: int, room: int
+    ) -> Played:
         while True:
             sitting = _Sitting(self, seed, first_game, tables, per_deal, detail, room)
             sitting.run()
@@ -125,9 +134,23 @@ class Match:
     def roster(self) -> Ints:
         rows = [entrant.row() for entrant in self.entrants]
         roster = np.zeros((len(rows), max(map(len, rows)) + _PADDING), np.int64)
-        for target, row in zip(roster, rows, strict=True):
+        for target, row, amounts in zip(roster, rows, self._handicaps[:, 1:], strict=True):
             target[: len(row)] = row
+            Seat(target).handicap[: len(amounts)] = amounts
         return roster
+
+    @functools.cached_property
+    def _handicaps(self) -> Ints:
+        """By entrant and kind. The first is the head start."""
+        kinds = self.game.handicaps(self.rules)
+        amounts = np.zeros((len(self.entrants), len(kinds)), np.int64)
+        for row, entrant in zip(amounts, self.entrants, strict=True):
+            for given, amount in entrant.handicap.items():
+                kind = text.choice(f"handicap in {self.game.title}", given, kinds)
+                row[[*kinds].index(kind)] = text.whole(
+                    f"handicap.{kind}", amount, 0, kinds[kind].most
+                )
+        return amounts
 
 
 @functools.cache

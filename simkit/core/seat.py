@@ -65,6 +65,8 @@ class Seat(Struct):
     game: int = word()
     """Counted from the start of the batch."""
     traits: Ints = words(12)
+    handicap: Ints = words(2)
+    """The amounts of the game's own kinds."""
 
 
 HEADER = Seat._size

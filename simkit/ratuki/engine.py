@@ -154,7 +154,7 @@ def _play_round(
 
 def _trace_decks(state: State, batch: Batch, trace: Ints) -> None:
     for seat in range(state.players):
-        for depth in range(state._deck_size):
+        for depth in range(state.deck_sizes[seat]):
             card = state._rings[rules.ring_index(state, seat, depth)] & 7
             _record(batch, trace, DECK, (seat, card))
 
@@ -200,6 +200,10 @@ def play_games(
                 return STOPPED
             state.round = number
             rules.shuffle_decks(state, cards, players)
+            for seat in range(players):
+                fewer, wilds = seat_at(seats, seat).handicap[0], seat_at(seats, seat).handicap[1]
+                if fewer or wilds:
+                    rules.lighten(state, seat, fewer, wilds, recycling)
             if batch.detail == MOVES:
                 _trace_decks(state, batch, trace)
             end = _play_round(state, batch, seats, results, trace, timing, recycling, players)

@@ -8,6 +8,7 @@ import numpy as np
 
 from simkit.core.features import Features
 from simkit.core.game import Arrays, Game
+from simkit.core.handicap import Help
 from simkit.core.seat import Batch
 from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
@@ -18,6 +19,7 @@ from simkit.learning.trained import Trained
 from simkit.ratuki import engine, features, rules, transcript
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
 from simkit.ratuki.options import Rules
+from simkit.ratuki.rules import HAND
 from simkit.ratuki.state import State, View
 from simkit.ratuki.strategy import Strategy
 
@@ -38,6 +40,7 @@ class Ratuki(Game):
         "A round is stuck when no card that anyone still owns fits anywhere.",
         "Reflexes are a model of timing, not measurements of Ratuki players.",
     )
+    caveats = ("The reflexes are a model of timing, so try any handicap at a real table.",)
     variants = (
         {"wild": "capture", "recycle": "shuffle", "count_hand": True},
         {"discard": "any", "speed": True, "styles": ["dice"]},
@@ -49,6 +52,13 @@ class Ratuki(Game):
 
     def default_games(self, is_slow: bool) -> int:
         return 100_000
+
+    def handicaps(self, rules: Rules) -> dict[str, Help]:
+        numbered = sum(rules.counts)
+        return super().handicaps(rules) | {
+            "fewer_cards": Help("{} card{s} fewer in its deck", numbered + rules.wilds - HAND),
+            "wilds": Help("{} numbered card{s} swapped for wilds", numbered),
+        }
 
     def engine(self, state: State, batch: Batch, arrays: Arrays, plain: bool) -> Callable[[], int]:
         return _ENGINE.bind(state, batch, *arrays, Constant(state.players))

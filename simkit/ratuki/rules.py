@@ -78,6 +78,32 @@ def shuffle_decks(state: State, rng: Rng, players: int) -> None:
         _shuffle_deck(state, seat, rng)
 
 
+def lighten(state: State, seat: int, fewer: int, wilds: int, rng: Rng) -> None:
+    """A handicap, for a deck that has just been shuffled. All see which cards go."""
+    first, size = RING * seat, state.deck_sizes[seat] - fewer
+    for index in range(state.deck_sizes[seat]):
+        card = state._rings[first + index] & 7
+        if index >= size:
+            _own(state, seat, card, -1)
+        elif wilds and card != WILD:
+            _own(state, seat, card, -1)
+            _own(state, seat, WILD, 1)
+            state._rings[first + index], wilds = (
+                WILD + (state._rings[first + index] & ~7),
+                wilds - 1,
+            )
+    state.deck_sizes[seat] = size
+    _shuffle_deck(state, seat, rng)
+
+
+def _own(state: State, seat: int, card: int, change: int) -> None:
+    state._owned[8 * seat + card] += change
+    state._all_owned[card] += change
+    state._in_play = state._in_play & ~_uses(card) | select(
+        state._all_owned[card] > 0, _uses(card), 0
+    )
+
+
 def take_hand(state: State, seat: int, rng: Rng) -> None:
     state.hand_sizes[seat] = HAND
     for slot in range(HAND):

@@ -7,7 +7,7 @@ import numpy as np
 from simkit.analysis.answers import KINDS, Answers
 from simkit.analysis.balance import Tables
 from simkit.analysis.contest import FAIRNESS, METRICS, SKILL
-from simkit.analysis.intervals import ALPHA, Estimate
+from simkit.analysis.intervals import ALPHA
 from simkit.analysis.metrics import MATTERS, NEGLIGIBLE
 from simkit.core.study import SHARE
 from simkit.reporting import wording as w
@@ -32,8 +32,7 @@ def _lopsided(tables: Tables) -> Iterator[Fact]:
         parts.sort(key=lambda part: -float(part.value))
         enough = np.flatnonzero(np.cumsum([part.value for part in parts]) >= _MOST)
         if len(enough) and (count := int(enough[0]) + 1) <= len(parts) / 2:
-            value, pulls = (sum(getattr(p, n) for p in parts[:count]) for n in ("value", "pulls"))
-            least = float(Estimate(value, pulls, parts[0].groups).interval(ALPHA / 100)[0])
+            least = float(sum(parts[1:count], parts[0]).interval(ALPHA / 100)[0])  # of many tried
             yield least * len(parts) / count, family, (
                 f"Among {key.players} {key.skill} players {under(tables, key.variant)}, {count} of "
                 f"the {len(parts)} {family}s carry at least {int(100 * min(least, 1))}% of the "

@@ -1,6 +1,6 @@
-"""Plots of how a comparison, a tuning run or a training went."""
+"""Plots of how a comparison, a tuning run, a training or a search for a handicap went."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -65,3 +65,18 @@ def training(
         ax.legend(fontsize=9, frameon=False, loc="lower right")
 
     return Chart("training", title, draw)
+
+
+def handicap(found: Any, tried: pd.DataFrame, fair: float, axis: str, title: str) -> Chart:
+    """`found` is a row of a search's `amounts`."""
+    shown = tried[~(tried.amount > 2.5 * max(found.amount, 2))]
+
+    def draw(ax: "Axes") -> None:
+        rate, low, high = 100 * shown.iloc[:, 2:].to_numpy(float).T
+        ax.errorbar(shown.amount, rate, (rate - low, high - rate), fmt=".-", color=PALETTE[0], lw=1)
+        ax.axhline(100 * fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
+        ax.set(xlabel=axis, ylabel="its win rate (%), with 95% intervals")
+        ax.locator_params("x", integer=True)
+        ax.legend(fontsize=9, frameon=False)
+
+    return Chart(found.handicap, title, draw, (5.6, 2.8))

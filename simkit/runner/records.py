@@ -46,6 +46,7 @@ def describe_entrant(entrant: Entrant) -> Record:
         "exact_arguments": {k: text.literal(v) for k, v in plain.items()},
         "unstored_arguments": [name for name in arguments(strategy) if name not in plain],
         "source_hash": entrant.survey.digest,
+        **({"handicap": dict(entrant.handicap)} if entrant.handicap else {}),
     } | (version if entrant.bundled else {})
 
 

@@ -137,7 +137,8 @@ def _likeliest(stored: Record, given: Sequence[Entrant], again: str) -> Entrant:
 
     best = max(candidates, key=likeness)
     mode = stored.get("mode") if best.survey.digest == stored["source_hash"] else None
-    return replace(best, label=stored["label"], plain=mode == "plain", settled=bool(mode))
+    own = {"label": stored["label"], "handicap": stored.get("handicap", {})}
+    return replace(best, plain=mode == "plain", settled=bool(mode), **own)
 
 
 def _with_stored_values(entrant: Entrant, stored: Record) -> Entrant:

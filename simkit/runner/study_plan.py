@@ -47,7 +47,8 @@ class Trial:
     """An index into the run's games."""
 
 
-def _sized(deals: int, *sizes: float) -> Games:
+def sized(deals: int, *sizes: float) -> Games:
+    """So many games of each kind, from the set of deals with this number."""
     counts = (max(MIN_GAMES, round(size)) if size else 0 for size in sizes)
     return Games(*(range(deals * _APART, deals * _APART + count) for count in counts))
 
@@ -73,7 +74,7 @@ class Plan:
         below = skill - 1 if below is None else below
         alike, lone, twice = (games * share for share in shares)
         named = Key(*key[:3], self.labels[skill], *key[3:])  # type: ignore[call-arg]
-        played = _sized(deals, alike, lone * (below >= 0), twice)
+        played = sized(deals, alike, lone * (below >= 0), twice)
         return Trial(named, rules, played, skill, max(below, 0))
 
     def _seatings(self) -> Iterator[tuple[int, Mapping[str, Any], int]]:
@@ -91,8 +92,8 @@ class Plan:
                 yield replace(trial, game=variant.get("game", 0))
         for name, changes in self._readings():
             for players, variant, deals in self._seatings():
-                key, rules = (READING, variant["label"], players, name), variant["rules"] | changes
-                yield self._trial(key, self._top, rules, (0.3, 0.3, 0), deals)
+                read, rules = (READING, variant["label"], players, name), variant["rules"] | changes
+                yield self._trial(read, self._top, rules, (0.3, 0.3, 0), deals)
         if self._setup["standard"]:
             yield from self._sweep()
             if slowing := self._study.slowing:
@@ -103,7 +104,7 @@ class Plan:
         ladders, most = self._ladders, max(self._setup["player_counts"])
         for players, variant, deals in self._seatings():
             key, rules = Key(LADDER, variant["label"], players, ""), variant["rules"]
-            game, games = variant.get("game", 0), _sized(deals, 0, ladders.search_games)
+            game, games = variant.get("game", 0), sized(deals, 0, ladders.search_games)
             for weak, budgets in ladders.rungs.items():
                 for budget in budgets:
                     rung = key._replace(skill=ladders.label(budget), among=ladders.label(weak))
@@ -114,7 +115,7 @@ class Plan:
                             rung._replace(detail=name), rules | changes, games, budget, weak
                         )
             if ladders.trained:
-                games = _sized(deals, ladders.trained_games, ladders.trained_games / 3)
+                games = sized(deals, ladders.trained_games, ladders.trained_games / 3)
                 key = key._replace(role=MAIN, skill=ladders.trained)
                 yield Trial(key, rules, games, self._top, self._top, game)
 
@@ -127,7 +128,7 @@ class Plan:
         first = self.first_heat[key._replace(heat=0)]
         is_apart = self._setup["independent"] and key.role != SWEEP
         deals = key.heat * _HEAT + first.games.first // _APART * is_apart
-        games = _sized(deals, alike * len(first.games.alike), lone * len(first.games.lone))
+        games = sized(deals, alike * len(first.games.alike), lone * len(first.games.lone))
         return replace(first, key=key, games=games)
 
     def _readings(self) -> Iterator[tuple[str, Mapping[str, Any]]]:

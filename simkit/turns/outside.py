@@ -113,6 +113,7 @@ def _match(game: Any, players: Any, rules: Any, opponents: Sequence[entries.Entr
     played, ready = turn_based(game), []
     setting = modes.setting(played, played.rules_type._from(rules), played.players(players))
     for entrant in (entries.resolve_one(played, entry) for entry in opponents):
+        entries.refuse_handicaps([entrant], "it counts only in runs")
         (verdict := modes.decide(replace(setting, entrants=(entrant,)))).warn()
         if caveat := entrant.caveat(played, setting.rules, setting.players):
             warnings.warn(caveat, stacklevel=4)

@@ -1,0 +1,158 @@
+"""The result of a search for handicaps."""
+
+import functools
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from simkit.analysis import evening
+from simkit.analysis.intervals import require
+from simkit.analysis.metrics import Figure as Estimate
+from simkit.analysis.metrics import LeftOut, estimated
+from simkit.api.stored import Stored, resume_command
+from simkit.api.trial_runner import read_totals
+from simkit.core import text
+from simkit.core.handicap import POINTS
+from simkit.core.study import Sums
+from simkit.reporting import course_charts, document
+from simkit.reporting import wording as w
+from simkit.runner import records
+from simkit.runner.store import Store
+from simkit.runner.study_plan import Key
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+LAST_LOOK, CHECK = 2, 3
+"""Two looks scout, the last gives the interval, and then the rounded amount is checked."""
+
+_RATES = ["win_rate", "rate_low", "rate_high"]
+_METHOD = (
+    "Two short looks find the range, and a last one on fresh deals gives the interval. Then the "
+    "rounded amount is played once more."
+)
+
+
+def curve(totals: Mapping[Key, Sums], like: Key) -> evening.Curve:
+    """Of the trials that differ from this one only in their amount."""
+    fair, found = 1 / like.players, {}
+    for key in sorted(key for key in totals if key._replace(detail=like.detail) == like):
+        rate = estimated(lambda s: fair + s["lone_edge"] / s["lone_games"], LeftOut(totals[key]))
+        assert rate
+        bounds = rate.rate_interval(totals[key]["lone_games"].sum())
+        found[int(key.detail)] = Estimate(*(float(x) - fair for x in (rate.value, *bounds)))
+    return found
+
+
+class Handicaps(Stored):
+    """What `handicap` returns. It prints as its findings. Rates are fractions."""
+
+    def __init__(self, run: Store) -> None:
+        is_complete = run.manifest["progress"]["complete"]
+        require(is_complete, f"This search is unfinished. Resume it:\n  {resume_command(run)}")
+        super().__init__(run, complete=True)
+        setup, self._totals = run.manifest, read_totals(run)
+        self._game, rules = records.game_and_rules(setup)
+        self._helps, self._last = self._game.handicaps(rules), list(self._totals)[-1]
+        self.weaker: str = self._last.skill
+        """The label of the one that gets the help."""
+        self.stronger: str = next(
+            e["label"] for e in setup["entrants"] if e["label"] != self.weaker
+        )
+        self.fair_share: float = 1 / setup["players"]
+        kinds = [kind for kind in self._helps if self._curve(kind, LAST_LOOK)]
+        self.amounts = pd.DataFrame(
+            map(self._row, kinds), columns=["handicap", "amount", "ci_low", "ci_high", *_RATES]
+        )
+        """For each handicap, what makes them even (NaN if nothing does), and the win rate then."""
+        self.curves = pd.DataFrame(
+            [
+                (kind, amount, *(self.fair_share + edge for edge in figure))
+                for kind in kinds
+                for look in [{n: f for i in range(CHECK) for n, f in self._curve(kind, i).items()}]
+                for amount, figure in sorted(look.items())
+            ],
+            columns=["handicap", "amount", *_RATES],
+        )
+        """The weaker one's win rate at each amount that was tried."""
+
+    def _curve(self, kind: str, look: int) -> evening.Curve:
+        return curve(self._totals, self._last._replace(variant=kind, heat=look))
+
+    def _row(self, kind: str) -> tuple[Any, ...]:
+        _, low, high = evening.even_at(self._curve(kind, LAST_LOOK))
+        amount, figure = next(iter(self._curve(kind, CHECK).items()), (math.nan, [math.nan] * 3))
+        return (
+            kind,
+            amount,
+            np.floor(low),
+            np.ceil(high),
+            *(self.fair_share + edge for edge in figure),
+        )
+
+    def _finding(self, row: Any) -> str:
+        help, tried = self._helps[row.handicap], self.curves[self.curves.handicap == row.handicap]
+        if math.isnan(row.amount):
+            verdict = "not enough" if math.isnan(row.ci_low) else "not shown to be enough"
+            return (
+                f"Having {help.words.format('any number of', s='s')} is {verdict}. The most that it "
+                f"won with any was {w.percent(tried.win_rate.max())}."
+            )
+        high = "and up" if math.isnan(row.ci_high) else f"to {row.ci_high:,.0f}"
+        is_even = abs(row.win_rate - self.fair_share) <= 0.03 + row.rate_high - row.win_rate
+        return (
+            f"With {help.of(int(row.amount))} {'they are even' if is_even else 'it comes closest'} "
+            f"(95% interval {row.ci_low:,.0f} {high}): it then wins {w.percent(row.win_rate)} "
+            f"({w.percent_range(row.rate_low, row.rate_high)}). Enter that as "
+            f"handicap.{row.handicap}={row.amount:.0f}."
+        )
+
+    @property
+    def findings(self) -> list[str]:
+        """In plain words."""
+        rate, low, high = (self.fair_share + edge for edge in self._curve("", 0)[0])
+        rivals = f"{self._last.players - 1} copies of " * (self._last.players > 2) + self.stronger
+        start = (
+            f"{self.weaker} wins {w.percent(rate)} of games against {rivals} (95% interval "
+            f"{w.percent_range(low, high)}), where a fair share is {w.percent(self.fair_share)}."
+        )
+        found = [self._finding(row) for row in self.amounts.itertuples()]
+        return [start, *(found or ["It is not shown to need any help."]), *self._game.caveats]
+
+    def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> "Figure":
+        """The weaker one's win rate against the amount of a handicap."""
+        charts = {chart.name: chart for chart in self._document.charts}
+        require(len(charts), "Neither needs a handicap, so there is nothing to draw.")
+        return charts[text.choice("plot", kind, charts)].figure(ax)
+
+    @functools.cached_property
+    def _document(self) -> document.Document:
+        setup, charts = self._run.manifest, []
+        for row in self.amounts.itertuples():
+            help, tried = self._helps[row.handicap], self.curves.query("handicap == @row.handicap")
+            title = self._finding(row).split(" (")[0].split(". ")[0]
+            axis = help.words.format("this many", s="s")
+            charts.append(course_charts.handicap(row, tried, self.fair_share, axis, title))
+        cut = sum(sums["unfinished_alone"].sum() for sums in self._totals.values())
+        return self._page(
+            f": a handicap for {self.weaker}",
+            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
+            self.findings,
+            [document.Section("The search", _METHOD, charts)] * bool(charts),
+            [records.entry(setup, 0), records.entry(setup, 1), "--games", setup["games"]],
+            int(cut),
+        )
+
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        yield "amounts.csv", document.csv_bytes(self.amounts)
+        yield "curves.csv", document.csv_bytes(self.curves)
+
+    def __repr__(self) -> str:
+        return "\n".join([*self._document.warnings, *self.findings])
+
+    def _repr_html_(self) -> str:
+        return document.snippet(self._document.title, repr(self).splitlines())
