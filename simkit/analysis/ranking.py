@@ -9,6 +9,7 @@ from simkit.analysis.intervals import Estimate, t_quantile
 from simkit.analysis.metrics import TINY
 
 LEADERS = 3
+_LEVEL = 0.01  # a gap on one of several measures that does not count against a rival
 
 
 def margins(figures: Sequence[Estimate], nearest_zero: bool, alpha: float) -> np.ndarray:
@@ -37,8 +38,8 @@ class Race:
     with a chance of at most `alpha`. After the first heat, each is set only against the `leaders`
     of the heat before, which makes the test sharper.
 
-    A contender may have several measures. It is then ruled out only by one that is ahead on all of
-    them, and surely so on one.
+    A contender may have several measures. It is then ruled out only by one that is surely ahead on
+    one of them, and at least level on all.
     """
 
     running: list[str]
@@ -80,10 +81,11 @@ class Race:
             ]
         )
         merits, least = self._merits(names), by_measure.mean(axis=0)
-        is_ahead = (merits[None] >= merits[:, None] - TINY).all(axis=2)
+        gaps, is_sure = merits[None] - merits[:, None], (by_measure > TINY).any(axis=0)
+        is_level = (gaps.mean(axis=2) > 0) & (gaps > -_LEVEL).all(axis=2) & ~is_sure.T
         lows = np.where(rivals, least, -np.inf).max(axis=1)
         highs = np.where(others, -least.T, -np.inf).max(axis=1)
         self.behind |= dict(
             zip(names, zip(lows.tolist(), highs.tolist(), strict=True), strict=True)
         )
-        return np.asarray((rivals & is_ahead & (by_measure > TINY).any(axis=0)).any(axis=1))
+        return np.asarray((rivals & is_sure & is_level).any(axis=1))

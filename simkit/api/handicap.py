@@ -84,12 +84,12 @@ class _Search(TrialRunner[Handicaps]):
         """Each look has deals of its own."""
         self.setup["progress"]["complete"] = False
         self.bar.start(0, work=0)
-        self._weak, self._looks = 0, 0
-        if self._look("", 0, [0])[0].value > 0:
-            self._weak = 1
-        if self._look("", 0, [0])[0].ci_high < 0:
-            for kind, help in self.game.handicaps(self.match.rules).items():
-                self._find(kind, help.most)
+        self._looks = 0
+        for self._weak in range(2):
+            if self._look("", 0, [0])[0].ci_high < 0:
+                for kind, help in self.game.handicaps(self.match.rules).items():
+                    self._find(kind, help.most)
+                break
         self.setup["progress"]["complete"] = True
 
     def _find(self, kind: str, most: int) -> None:
@@ -131,8 +131,8 @@ class _Search(TrialRunner[Handicaps]):
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         labels = [entrant.label for entrant in self.entrants]
-        keys = (key for key in self.totals if key.variant or len(self.totals) < 3)
         stored = [
-            self._trial(labels.index(k.skill), k.variant, k.heat, int(k.detail)) for k in keys
+            self._trial(labels.index(k.skill), k.variant, k.heat, int(k.detail))
+            for k in self.totals
         ]
         return self.sample_of(stored)

@@ -98,14 +98,13 @@ class Handicaps(Stored):
         help, tried = self._helps[row.handicap], self.curves[self.curves.handicap == row.handicap]
         if math.isnan(row.amount):
             verdict = "not enough" if math.isnan(row.ci_low) else "not shown to be enough"
-            return (
-                f"Having {help.words.format('any number of', s='s')} is {verdict}. The most that it "
-                f"won with any was {w.percent(tried.win_rate.max())}."
-            )
+            what, best = help.words.format("any number of", s="s"), tried.win_rate.max()
+            return f"Having {what} is {verdict}. At best it won {w.percent(best)}."
         high = "and up" if math.isnan(row.ci_high) else f"to {row.ci_high:,.0f}"
         is_even = abs(row.win_rate - self.fair_share) <= 0.03 + row.rate_high - row.win_rate
+        effect = "they are even" if is_even else "it comes closest"
         return (
-            f"With {help.of(int(row.amount))} {'they are even' if is_even else 'it comes closest'} "
+            f"With {help.of(int(row.amount))} {effect} "
             f"(95% interval {row.ci_low:,.0f} {high}): it then wins {w.percent(row.win_rate)} "
             f"({w.percent_range(row.rate_low, row.rate_high)}). Enter that as "
             f"handicap.{row.handicap}={row.amount:.0f}."
@@ -121,7 +120,7 @@ class Handicaps(Stored):
             f"{w.percent_range(low, high)}), where a fair share is {w.percent(self.fair_share)}."
         )
         found = [self._finding(row) for row in self.amounts.itertuples()]
-        return [start, *(found or ["It is not shown to need any help."]), *self._game.caveats]
+        return [start, *(found or ["Neither is shown to need any help."]), *self._game.caveats]
 
     def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> "Figure":
         """The weaker one's win rate against the amount of a handicap."""

@@ -124,7 +124,7 @@ def _skill(answers: Answers) -> Iterator[Section]:
     text = (
         "One better player sits among weaker ones. Its gain is how far it gets from a fair share "
         "of the games towards winning them all, so that tables of any size can be compared. A "
-        "variant is ruled out only by one that is ahead on every ladder, and surely so on one."
+        "variant is ruled out only by one that is surely ahead on one ladder and level on all."
     )
     if ladders.budgets:
         text += (
