@@ -44,3 +44,11 @@ def visit(browser):
     yield open_page
     page.close()
     assert problems == []
+
+
+@pytest.fixture
+def without_ladders(monkeypatch):
+    """For balance studies whose test is about something else. Ladders are most of their time."""
+    from simkit.runner import ladders
+
+    monkeypatch.setattr(ladders, "sized", lambda *_: ladders.Ladders())

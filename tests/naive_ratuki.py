@@ -38,10 +38,11 @@ class Player:
         self.hand.append(card)
 
 
-def follow_round(record, rules):
+def follow_round(record, rules, helped=0):
+    """The first `helped` seats have decks of their own."""
     players = [Player(deck) for deck in record["decks"]]
     full = Counter(dict(enumerate([rules["wilds"], *rules["counts"]])))
-    assert all(Counter(deck) == +full for deck in record["decks"])
+    assert all(Counter(deck) == +full for deck in record["decks"][helped:])
     stacks, past, end = [[] for _ in players], [], None
     past.append((0, [[] for _ in players]))
     for event in record["events"]:
@@ -72,7 +73,7 @@ def follow_round(record, rules):
         player.free_at = event["ms"]
         past.append((event["ms"], [stack[-1:] for stack in stacks]))
         held = sum(len(p.owned()) + p.won for p in players) + sum(map(len, stacks))
-        assert held == full.total() * len(players)
+        assert held == sum(map(len, record["decks"]))
         if not player.hand:
             end = "out"
         elif not any(

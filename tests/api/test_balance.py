@@ -79,7 +79,7 @@ def noisy_match(game, players, **rules):
 
 
 @pytest.mark.parametrize("players", [3, 4])
-def test_petirs_metrics_equal_naive_ones(players):
+def test_petirs_metrics_equal_naive_ones(players, without_ladders):
     study = simkit.balance(
         {"side": "A,B"}, strategies=["random", "greedy"], players=players, games=150, seed=1
     )
@@ -109,7 +109,7 @@ def test_petirs_metrics_equal_naive_ones(players):
     assert values(study, "side=B", "greedy") == pytest.approx(expected, abs=1e-9)
 
 
-def test_ratukis_metrics_equal_naive_ones():
+def test_ratukis_metrics_equal_naive_ones(without_ladders):
     study = simkit.balance(
         {"target": [30, 9]},
         game="ratuki",
@@ -133,18 +133,19 @@ def test_ratukis_metrics_equal_naive_ones():
     assert transcribe(played, 1, 0, np.zeros(3, int))["rounds"] == games[0]
 
 
-def test_a_variant_against_itself_is_rarely_called_different():
+def test_a_variant_against_itself_is_rarely_called_different(without_ladders):
     setup = {"strategies": ["random", "duck"], "players": 4, "games": 600, "independent": True}
     studies = [simkit.balance({"side": "B,B"}, seed=seed, **setup) for seed in range(80)]
     assert np.mean([(study.differences.difference != 0).mean() for study in studies]) > 0.95
     assert sum(study.differences.real.any() for study in studies) <= 7  # 5% of 80, plus chance
+    assert sum(not study.answers.contender.all() for study in studies) <= 7
     frame = pd.concat(study.metrics for study in studies)
     frame = frame[frame.metric != "seat_gap"]
     truth = frame.groupby(["skill", "metric"]).value.transform("mean")
     assert truth.between(frame.ci_low, frame.ci_high).mean() == pytest.approx(0.95, abs=0.015)
 
 
-def test_a_planted_imbalance_is_found_with_its_sign():
+def test_a_planted_imbalance_is_found_with_its_sign(without_ladders):
     """Ducks who lead into four piles in a row are known to win 22.5% of rounds."""
     study = simkit.balance(
         {"layout": ["OOOOCDCD", "OCODOCOD"]},
@@ -161,10 +162,10 @@ def test_a_planted_imbalance_is_found_with_its_sign():
         rows.verdict["seat_0_win_rate"] == "none that matters"
         and rows.verdict["mean_score"] == "real, but small"
     )
-    assert "layout=OCODOCOD is fairer" in study.findings[1]
+    assert study.findings[0].startswith("Which is fairer? layout=OCODOCOD is fairer.")
 
 
-def test_the_standard_study_and_its_files(visit):
+def test_the_standard_study_and_its_files(visit, without_ladders):
     cli(
         "balance",
         "-s",
@@ -190,20 +191,22 @@ def test_the_standard_study_and_its_files(visit):
         side_b.value, abs=side_b.ci_high - side_b.ci_low
     )
     study = simkit.load("run")
-    fairest = study.extremes[study.extremes.kind == "fairest"]
-    assert fairest.screened.tolist() == pytest.approx(
-        sorted(layouts.query("metric == 'seat_gap'").value)[:3]
-    )
-    assert len(study.extremes) == 9 and (study.extremes.value != study.extremes.screened).all()
+    left = study.extremes[study.extremes.contender]
+    assert (left.value != left.screened).mean() > 0.95  # they were measured again
+    counts = left.kind.value_counts()
+    assert counts["swingiest"] < 10 < counts["fairest"] < 420
+    assert any(f"{counts['fairest']} of the 420 layouts cannot be" in f for f in study.findings)
+    study.plot("layouts_seat_gap_4"), study.plot("extremes_4")
     assert study.readings.reading.nunique() == 8
     page = visit("run/report.html", 400)
     assert page.locator(".findings li").all_inner_texts() == study.findings
     assert page.evaluate("document.documentElement.scrollWidth") == 400
 
 
-def test_the_exchange_rate_cancels_the_better_policy():
+def test_the_exchange_rate_cancels_the_better_policy(without_ladders):
     study = simkit.balance(game="ratuki", strategies=["greedy", "planner"], games=3000, seed=1)
     assert {"players=2", "players=5", "wild=capture", "speed=true"} <= set(study.differences.b)
+    assert "skill_edge" not in set(study.differences.metric[study.differences.b == "players=2"])
     slowed = f"planner:reflexes.reaction_ms={320 + round(study.exchange_rate.value)}"
     result = simkit.run_tournament(
         [slowed, *["greedy"] * 3], game="ratuki", lineup=True, games=8000, seed=2
@@ -259,6 +262,7 @@ def test_rules_files_resume_and_partial_studies(monkeypatch):
         ("real, matters", (-0.04, -0.02, "real, matters"), "no"),
         ("real, matters", (-0.005, 0.005, "none that matters"), "no"),
         ("real, matters", (-0.01, 0.03, "unclear"), "unclear"),
+        ("real, matters", (0.005, 0.04, "real, size unclear"), "unclear"),
         ("real, but small", (0.02, 0.04, "real, matters"), "no"),
         ("none that matters", (0.001, 0.005, "real, but small"), "yes"),
     ],

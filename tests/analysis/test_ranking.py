@@ -1,0 +1,99 @@
+"""Races and verdicts, on simulated totals whose truth is known."""
+
+import numpy as np
+import pytest
+
+from simkit.analysis import evening
+from simkit.analysis.contest import FAIRNESS, HEATS, SWING, Contest, Measure
+from simkit.analysis.intervals import ALPHA
+from simkit.analysis.metrics import Figure, verdict_on
+from simkit.core.metrics import per
+from simkit.runner.study_plan import MAIN, Key
+
+GROUPS, RUNS = 61, 400
+
+
+def raced(question, truths, rng, heats=HEATS):
+    """`truths` is by variant and measure. A first heat knows each to a standard error of 1."""
+    truths = np.reshape(truths, (len(truths), -1))
+    field, totals = dict.fromkeys(map(str, range(len(truths))), 2), {}
+    measures = [Measure([Key(MAIN, "", 0, str(m))], per("x", "n")) for m in range(truths.shape[1])]
+    for heat in range(heats + 1):
+        contest = Contest(question, field, measures, totals, "0.5", ALPHA, heats)
+        deals = rng.normal(size=GROUPS)  # which the variants of a heat share
+        for key, size in contest.wanted[heat].items() if heat < len(contest.wanted) else ():
+            size = size or 1
+            noise = (0.6 * deals + 0.8 * rng.normal(size=GROUPS)) * np.sqrt(GROUPS / size)
+            truth = truths[int(key.variant), int(key.skill)]
+            totals[key] = {"x": size * (truth + noise), "n": np.full(GROUPS, size)}
+    return contest
+
+
+@pytest.mark.parametrize(
+    "question, truths, heats",
+    [
+        (SWING, [0.01, 0], 1),
+        (SWING, [0.01, *[0] * 7], HEATS),
+        (SWING, [0.01, 0, 0, -1, -2, -3, -5, -9], HEATS),
+        (FAIRNESS, [0, 0.01, -0.01], 1),
+        (FAIRNESS, [4, -4.01, 4.01, -4.01, 5, -6, 9, 4.01], HEATS),
+    ],
+)
+def test_the_best_stays_in_and_near_equals_get_no_winner(question, truths, heats):
+    rng = np.random.default_rng(1)
+    found = [raced(question, truths, rng, heats) for _ in range(RUNS)]
+    assert np.mean(["0" in contest.contenders for contest in found]) >= 0.95
+    assert np.mean([contest.winner is not None for contest in found]) <= 0.065  # 5%, plus chance
+
+
+def test_a_race_among_hundreds_keeps_the_best_and_drops_most():
+    rng, truths = np.random.default_rng(2), np.linspace(0, 12, 120) * (-1) ** np.arange(120)
+    found = [raced(FAIRNESS, truths, rng) for _ in range(30)]
+    assert all("0" in contest.contenders for contest in found)
+    assert np.mean([len(contest.contenders) for contest in found]) < 25
+    assert all(sum(size for size in c.wanted[2].values()) < 2 * len(truths) for c in found)
+
+
+def test_heats_find_a_winner_that_one_look_misses_and_do_not_flatter_it():
+    rng, truths = np.random.default_rng(3), [3, 0, 0, -4, -4, -6, -8, -9]
+    once, often = ([raced(SWING, truths, rng, n) for _ in range(100)] for n in (1, HEATS))
+    assert (
+        np.mean([c.winner == "0" for c in once]) < 0.5 < np.mean([c.winner == "0" for c in often])
+    )
+    assert np.mean([c.figure("0").value for c in often]) == pytest.approx(3, abs=0.3)
+
+
+def test_measures_must_agree():
+    rng = np.random.default_rng(4)
+    assert raced(SWING, [[20, 10], [0, 0]], rng, 1).winner == "0"
+    assert raced(SWING, [[20, 0], [0, 10]], rng, 1).winner is None
+
+
+@pytest.mark.parametrize(
+    "low, high, verdict",
+    [
+        (0.2, 1.2, "real, size unclear"),
+        (-3, -0.5, "real, size unclear"),
+        (1.1, 1.2, "real, matters"),
+        (-0.9, -0.1, "real, but small"),
+        (-0.9, 0.9, "none that matters"),
+        (-0.1, 3, "unclear"),
+    ],
+)
+def test_a_verdict_claims_only_what_the_interval_allows(low, high, verdict):
+    assert verdict_on(low, high, 1.0) == verdict
+
+
+def test_the_interval_of_a_handicap_covers_the_amount_that_evens():
+    rng, amounts, covered = np.random.default_rng(5), np.arange(0, 45, 5), []
+    for _ in range(1000):
+        edges = 0.01 * (amounts - 17) + rng.normal(0, 0.02) * 0.8 + rng.normal(0, 0.02, 9) * 0.6
+        curve = {n: Figure(x, x - 0.04, x + 0.04) for n, x in zip(amounts, edges, strict=True)}
+        _, low, high = evening.even_at(curve)
+        covered.append(
+            low <= 17 <= high and evening.bracket(curve)[0] < 17 < evening.bracket(curve)[1]
+        )
+    assert np.mean(covered) >= 0.94
+    assert np.isnan(
+        evening.even_at({0: Figure(-0.3, -0.4, -0.2), 9: Figure(-0.2, -0.3, -0.1)})
+    ).all()

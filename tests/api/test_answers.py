@@ -1,0 +1,166 @@
+"""A balance study's three answers, in games where they are known."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from helpers import ROOT, cli
+
+import simkit
+
+pytestmark = pytest.mark.xdist_group("answers")
+
+
+class Tilt(simkit.Game):
+    """Each rolls twice. The one good move wins a prize, and moving first gives a bonus."""
+
+    seats = (2, 3)
+    moves = 4
+    bonus: int = simkit.rule(0, -20, 20)
+    prize: int = simkit.rule(4, 0, 50)
+    die: int = simkit.rule(20, 1, 100)
+    colour: int = simkit.rule(0, 0, 9)
+    good = simkit.field()
+    turns = simkit.field()
+
+    def begin_round(self, rng):
+        self.good, self.scores[0] = rng.below(4), self.bonus
+
+    def legal_moves(self):
+        return range(4)
+
+    def play(self, move, rng):
+        self.scores[self.seat] += rng.below(self.die) + self.prize * (move == self.good)
+        self.good, self.turns = rng.below(4), self.turns + 1
+        self.seat = (self.seat + 1) % self.players
+        if self.turns == 2 * self.players:
+            self.end_round()
+
+
+class Blind(Tilt):
+    """It has no look-ahead."""
+
+    secret = simkit.field(seen_by="nobody")
+
+
+class Sharp(Tilt.Strategy):
+    wrong: bool = False
+
+    def choose(self, view, rng):
+        return (view.good + self.wrong) % 4
+
+
+class Spiteful(Tilt.Strategy):
+    """Whoever moves first throws the prize away."""
+
+    def choose(self, view, rng):
+        return (view.good + (view.seat == 0)) % 4
+
+
+def study(vary, strategies=("random", Sharp), game=Tilt, games=20_000, **more):
+    return simkit.balance(vary, game=game, strategies=strategies, games=games, seed=1, **more)
+
+
+def left(found, question):
+    rows = found.answers.query("question == @question and contender")
+    return rows.variant.tolist()
+
+
+def test_each_question_finds_its_planted_answer():
+    variants = {"plain": {}, "tilted": {"bonus": 3, "prize": 12}, "wild": {"bonus": -9, "die": 60}}
+    found = study(None, variants=variants, out="run")
+    assert [left(found, q) for q in ("fairness", "skill", "swing")] == [
+        ["plain"],
+        ["tilted"],
+        ["wild"],
+    ]
+    assert [line.split(". ")[0] for line in found.findings[:3]] == [
+        "Which is fairest? Plain is fairest",
+        "Which rewards skill most? Tilted rewards skill most",
+        "Which is swingiest? Wild is swingiest",
+    ]
+    table = pd.read_csv("run/answers.csv").set_index(["question", "variant"])
+    assert list(table) == ["players", "value", "ci_low", "ci_high", "contender"]
+    metrics = found.metrics.query("skill == 'Sharp'").set_index(["metric", "variant"]).value
+    assert table.value["fairness", "wild"] == pytest.approx(-metrics["leader_edge", "wild"])
+    assert table.value["swing", "wild"] == pytest.approx(metrics["round_score_sd", "wild"])
+    assert not any("luck" in line or "sloppy" in line for line in found.findings)
+
+
+def test_skill_does_not_depend_on_the_strategies_that_are_named():
+    ladders = ["random", Sharp], [Sharp, Sharp(wrong=True)]
+    up, down = (study({"prize": [2, 9]}, strategies) for strategies in ladders)
+    pd.testing.assert_frame_equal(*(s.answers.query("question == 'skill'") for s in (up, down)))
+    assert left(down, "skill") == ["prize=9"] and any("loses to Sharp" in f for f in down.findings)
+    assert "Among 2 Sharp players" in down.findings[0]
+
+
+def test_skill_is_compared_across_tables_as_a_share_of_its_ceiling():
+    found = study({"players": [2, 3]}, rules={"prize": 50, "die": 1}, games=4000)
+    curves = found.curves.query("among == 'random'").groupby("players").value.mean()
+    assert curves[3] > curves[2] + 0.1 and "skill_edge" not in set(found.differences.metric)
+    assert left(found, "skill") != ["players=3"]
+
+
+def test_it_says_what_reverses_an_answer():
+    first = study({"bonus": [0, 8]}, [Spiteful, "random", Sharp]).findings[0]
+    assert first.startswith("Which is fairer? bonus=0 is fairer.")
+    assert "It reverses among 2 Spiteful players, where bonus=8 is fairer" in first
+
+
+def test_a_close_call_names_an_effort_that_settles_it(without_ladders):
+    setup = {"independent": True, "thresholds": {"leader_edge": 0.03}}
+    close = study({"die": [20, 21]}, games=500, **setup).findings[0]
+    assert "Too close to call (--" in close
+    effort = close.split("(--")[1].split()[:2]
+    size = {"effort": effort[1], "games": None} if effort[0] == "effort" else {"games": effort[1]}
+    assert "too close to matter" in study({"die": [20, 21]}, **setup, **size).findings[0]
+
+
+def test_a_rule_that_changes_no_game_has_no_effect(without_ladders):
+    mixed = study({"colour": [1, 2], "bonus": [0, 5]}, games=500)
+    assert "Changing colour had no effect on any game." in mixed.findings
+    bags = simkit.balance(
+        {"bag": ["OOOOCCDD", "CCCCDDDD"]}, strategies="duck", games=200, players=4
+    )
+    assert "bag had no effect on any game: side A has a fixed layout" in bags.findings[0]
+    assert bags.answers.contender.all()
+
+
+def test_a_sweep_races_and_resumes():
+    found = study({"bonus": [-6, -4, -2, 0, 1, 3, 5, 7]}, games=4000, out="run")
+    assert left(found, "fairness") == ["bonus=0"] and "bonus=0 is fairest" in found.findings[0]
+    fair = found.answers.query("question == 'fairness'").set_index("variant").value
+    first = found.metrics.query("metric == 'leader_edge' and skill == 'Sharp'").set_index("variant")
+    is_screened = (fair - first.value.abs()).abs() < 1e-12
+    assert is_screened["bonus=7"] and not is_screened["bonus=0"]
+    last = max((found.path / "trials").iterdir())
+    last.unlink()
+    again = simkit.balance(game=Tilt, strategies=[Sharp], out="run", resume=True)
+    pd.testing.assert_frame_equal(again.answers, found.answers)
+
+
+def test_a_game_without_look_ahead_gets_trained_players():
+    found = study({"prize": [1, 20]}, "random", Blind, games=3000)
+    assert left(found, "skill") == ["prize=20"] and found.curves.empty
+    assert "trained players" in found.findings[0]
+    again = study({"prize": [1, 20]}, "random", Blind, games=3000, workers=1)
+    pd.testing.assert_frame_equal(again.answers, found.answers)
+
+
+@pytest.mark.parametrize(
+    "rules, fair, skill",
+    [({"bonus": 5}, "No: moving first helps", "Yes"), ({"prize": 0}, "Yes", "Hardly")],
+)
+def test_a_single_variant_is_judged_by_itself(rules, fair, skill):
+    found = study(None, rules=rules, games=30_000, thresholds={"skill_edge": 0.03}).findings
+    assert found[0].startswith(f"Is it fair? {fair}")
+    assert found[1].startswith(f"Does it reward skill? {skill}")
+
+
+def test_a_study_of_the_first_release_gets_answers_and_keeps_its_extremes():
+    shutil.copytree(ROOT / "tests/data/release-0.1.0/petir-balance", "run")
+    assert "Which is fairer?" in cli("report", "run").stdout
+    found = simkit.load("run")
+    assert set(found.answers.question) == {"fairness", "skill", "swing"}
+    assert "may suit one set of rules better" in found.findings[1]
