@@ -60,9 +60,6 @@ class Step(NamedTuple):
         return self.width * (self.words if self.kind in (SCALED, ONE_HOT) else 1)
 
 
-_STEP = 10  # words in a plan: a step's numbers, where its groups are, its width and its size
-
-
 class Word(Struct):
     value: int = word()
 
@@ -112,7 +109,7 @@ def as_array(steps: Sequence[Step], more: Sequence[int] = ()) -> Ints:
     """The number of steps, the steps, their groups, and at the very end any `more`."""
     rows, groups = [], list[int]()
     for step in steps:
-        start = (1 + _STEP * len(steps) + len(groups)) * bool(step.groups)
+        start = (1 + _Planned._size * len(steps) + len(groups)) * bool(step.groups)
         rows += [*step[:-1], start, step.width, step.size]
         groups += step.groups
     return np.array([len(steps), *rows, *groups, *more], np.int64)
@@ -165,39 +162,59 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
                 yield from numbers(name, start, place.words, *by_seat)
 
 
+class _Planned(Struct):
+    """A step in a plan."""
+
+    kind: int = word()
+    start: int = word()
+    low: int = word()
+    values: int = word()
+    words: int = word()
+    place: int = word()
+    stride: int = word()
+    groups: int = word()
+    """Where they are in the plan; 0 if there are none."""
+    width: int = word()
+    size: int = word()
+
+
 def write(view: Any, plan: Ints, notes: Any, first: int) -> None:
     """Add what the plan's steps give to some `Notes`, from the place `first` on."""
-    for row in range(1, 1 + _STEP * int(plan[0]), _STEP):
-        if plan[row + 5] < view.players:
-            _follow(view, plan, row, notes, first)
-        first += int(plan[row + 9])
+    viewer, players, steps = view.seat, view.players, address(plan) + 8
+    for index in range(plan[0]):
+        step = at(_Planned, steps + 8 * _Planned._size * index)
+        if step.place < players:
+            seat = viewer + step.place
+            start = step.start + step.stride * (seat - players * (seat >= players))  # % is slower
+            _follow(view, plan, step, start, notes, first)
+        first += step.size
 
 
-def _follow(view: Any, plan: Ints, row: int, notes: Any, first: int) -> None:
-    kind, start, low, values, words, place, stride, groups, width = _nine(plan, row)
-    seat = view.seat + place
-    start += stride * (seat - view.players * (seat >= view.players))  # quicker than %
-    if kind >= COUNTS:
-        held = _word(view, start)
-        start, words = start + (held if kind == LAST else 1), held if kind == COUNTS else held > 0
+def _follow(view: Any, plan: Ints, step: _Planned, start: int, notes: Any, first: int) -> None:
+    kind, low, values, groups = step.kind, step.low, step.values, step.groups
+
+    def count(value: int, place: int, weight: float) -> None:
+        if groups:
+            if 0 <= value < values and (group := int(plan[groups + value])) >= 0:
+                notes.add(place + group, weight)
+        elif low <= value < low + values:
+            notes.add(place + value - low, weight)
+
     if kind == SCALED:
-        for index in range(words):
+        for index in range(step.words):
             scaled = (float(_word(view, start + index)) - low) / max(values - 1, 1)
             notes.add(first + index, max(-LARGEST, min(scaled, LARGEST)))
-        return
-    weight = _MANY if kind == TALLY or (kind == COUNTS and groups) else 1.0
-    for index in range(words):
-        if low <= (value := _word(view, start + index)) < low + values:
-            group = int(plan[groups + value]) if groups else value - low
-            place = first + index * width * (kind == ONE_HOT) + max(group, 0)
-            notes.add(place, weight * (group >= 0))
-
-
-def _nine(plan: Ints, row: int) -> tuple[int, int, int, int, int, int, int, int, int]:
-    def word(index: int) -> int:
-        return int(plan[row + index])
-
-    return word(0), word(1), word(2), word(3), word(4), word(5), word(6), word(7), word(8)
+    elif kind == ONE_HOT:
+        for index in range(step.words):
+            count(_word(view, start + index), first + index * step.width, 1.0)
+    elif kind == TALLY:
+        for index in range(step.words):
+            count(_word(view, start + index), first, _MANY)
+    elif kind == COUNTS:
+        for index in range(_word(view, start)):
+            count(_word(view, start + 1 + index), first, _MANY if groups else 1.0)
+    elif held := _word(view, start):
+        count(_word(view, start + (held if kind == LAST else 1)), first, 1.0)
 
 
 def _word(view: Any, index: int) -> int:
