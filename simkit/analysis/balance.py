@@ -87,8 +87,7 @@ class Tables:
         levels = zip([*self.levels, self.ladders.trained], [*self.setup["slow"], True], strict=True)
         for level, is_slow in levels:
             own = edges[edges.skill == level]
-            is_ahead = (own.value > 0).all() and (own.ci_low > 0).any()
-            is_stronger = is_ahead if is_slow else (own.ci_high >= 0).all()
+            is_stronger = (own.ci_low > 0 if is_slow else own.ci_high >= 0).all()
             found = level if len(own) == len(seatings) and is_stronger else found
         return found
 

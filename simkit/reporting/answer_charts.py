@@ -179,7 +179,8 @@ def extremes(answers: Answers, players: int) -> Chart:
     def draw(ax: "Axes") -> None:
         for line, (kind, rows) in enumerate(kinds):
             metric, heading = tables.defined[rows.metric.iloc[0]], words.capital(kind)
-            heading += f": {left[kind]} still in the running" if kind in left else ""
+            some = f"{_PICTURED} of the " * (left.get(kind, 0) > _PICTURED)
+            heading += f": {some}{left[kind]} still in the running" if kind in left else ""
             ax.text(0, step * line - 0.3, heading, weight="bold", size=9.5)
             for place, (_, row) in enumerate(rows[:_PICTURED].iterrows()):
                 swept.draw(ax, row[swept.option], tables.rules, 0, y := step * line + 2.1 * place)

@@ -18,7 +18,11 @@ _CLAIMS = {
     SKILL: ("rewards skill more", "rewards skill most"),
     SWING: ("is swingier", "is swingiest"),
 }
-_GAINS = {FAIRNESS: "fairness", SKILL: "its reward for skill", SWING: "bigger swings"}
+_GAINS = {
+    FAIRNESS: "fairness",
+    SKILL: "its reward for skill",
+    SWING: "bigger swings, if you want those",
+}
 _SIZES = {
     SMALL: ", but by too little to matter",
     UNSIZED: ", though perhaps by too little to matter",

@@ -128,7 +128,7 @@ def exchange(tables: Tables) -> Iterator[str]:
             f"Against {rival}, playing like {tables.top} is worth {rate.value:.0f} "
             f"{slowing.unit} of {slowing.what} (95% interval {rate.ci_low:.0f} to "
             f"{rate.ci_high:.0f}): slowed by that much, it wins only its fair share. The reflexes "
-            "are a model. For a handicap that can be printed on a box, use `simkit handicap`."
+            "are a model. For a handicap that can be printed on a box, run simkit handicap."
         )
     else:
         yield (

@@ -34,8 +34,22 @@ def number(value: float, digits: int = 1) -> str:
     return NONE if math.isnan(value) else f"{value:z,.{digits}f}"
 
 
+def significant(value: float, width: float) -> str:
+    """With the decimals that resolve an interval of this width."""
+    return number(value, min(max(1, 1 - math.floor(math.log10(width or 1) + 0.3)), 4))
+
+
+def clock(ms: float) -> str:
+    """As in 4:59.8."""
+    if math.isnan(ms):
+        return NONE
+    minutes, tenths = divmod(round(ms / 100), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
+
+
 def listed(items: Sequence[object], most: int = 6) -> str:
     """'a, b and c', cut short after `most`."""
+    most += len(items) == most + 1
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most} more")

@@ -141,10 +141,10 @@ def test_a_sweep_races_and_resumes():
 
 
 def test_a_game_without_look_ahead_gets_trained_players():
-    found = study({"prize": [1, 20]}, "random", Blind, games=3000)
+    found = study({"prize": [7, 20]}, "random", Blind, games=3000)
     assert left(found, "skill") == ["prize=20"] and found.curves.empty
     assert "trained players" in found.findings[0]
-    again = study({"prize": [1, 20]}, "random", Blind, games=3000, workers=1)
+    again = study({"prize": [7, 20]}, "random", Blind, games=3000, workers=1)
     pd.testing.assert_frame_equal(again.answers, found.answers)
 
 
