@@ -61,15 +61,11 @@ def standings(tally: Tally) -> pd.DataFrame:
 
 
 def _tiers(ranked: list[str], pairs: pd.DataFrame) -> list[int]:
-    """A new tier starts with the first strategy that someone in the current tier clearly beats."""
+    """A new tier starts only where each strategy above clearly beats each one below."""
     clear = pairs[pairs.significant]
     beats = set(zip(clear.strategy, clear.opponent, strict=True))
-    tiers: list[list[str]] = [[]]
-    for label in ranked:
-        if any((member, label) in beats for member in tiers[-1]):
-            tiers.append([])
-        tiers[-1].append(label)
-    return [number for number, tier in enumerate(tiers, 1) for _ in tier]
+    starts = (set(itertools.product(ranked[:n], ranked[n:])) <= beats for n in range(len(ranked)))
+    return list(itertools.accumulate(map(int, starts)))
 
 
 def corrected(gap: Estimate, blocks: np.ndarray) -> dict[str, np.ndarray]:

@@ -92,6 +92,17 @@ def test_tiers_group_what_cannot_be_separated():
     assert by_name(run.standings).tier.tolist() == [3, 3, 2, 1, 1]
 
 
+def test_tiers_claim_only_what_was_tested():
+    schedule, rng, splits = Schedule(ROUND_ROBIN, 6, 4), np.random.default_rng(5), 0
+    for _ in range(30):
+        run = summarise(schedule, 720, skilled([0, 0, 0.15, 0.3, 0.3, 0.8], rng))
+        tier, pairs = by_name(run.standings).tier, run.differences
+        is_split = pairs.strategy.map(tier) != pairs.opponent.map(tier)
+        assert pairs.significant[is_split].all()
+        splits += is_split.any()
+    assert splits > 15
+
+
 def test_ratings_recover_planted_strengths():
     """With Gumbel noise, the chance of finishing ahead is exactly that of the Elo formula."""
     planted, rng, hits = np.array([1250, 1400, 1500, 1550, 1800]), np.random.default_rng(4), []
