@@ -66,6 +66,7 @@ class LiarsDice(simkit.Game):
         return seat % self.players
 
     def finished(self) -> bool:
+        """The game ends when only one player has dice left, unless it is played for one round."""
         return self.one_round or sum(self.left(seat) > 0 for seat in range(self.players)) == 1
 
 

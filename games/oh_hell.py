@@ -69,6 +69,7 @@ class OhHell(simkit.Game):
                 self.end_round()
 
     def finished(self) -> bool:
+        """The game ends after a set number of rounds."""
         return self.round + 1 == self.rounds
 
     def after(self, seat: int) -> int:

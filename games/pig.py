@@ -4,7 +4,10 @@ HOLD, ROLL = range(2)
 
 
 class Pig(simkit.Game):
-    """Roll as often as you dare: a 1 loses the pot."""
+    """Roll as often as you dare: a 1 loses the pot.
+
+    The game ends when someone holds, and has reached the goal.
+    """
 
     seats = range(2, 7)
     moves = ("hold", "roll")
