@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from simkit.api.checkup import Checkup
     from simkit.api.compare import compare
     from simkit.api.comparison import Comparison
+    from simkit.api.explanation import Explanation
     from simkit.api.handicap import handicap
     from simkit.api.handicaps import Handicaps
     from simkit.api.loading import load
@@ -55,6 +56,7 @@ _HOMES = {
     "api.checkup": ("Checkup",),
     "api.compare": ("compare",),
     "api.comparison": ("Comparison",),
+    "api.explanation": ("Explanation",),
     "api.handicap": ("handicap",),
     "api.handicaps": ("Handicaps",),
     "api.loading": ("load",),
@@ -81,6 +83,7 @@ __all__ = [
     "BatchStrategy",
     "Checkup",
     "Comparison",
+    "Explanation",
     "Game",
     "GameError",
     "Handicaps",

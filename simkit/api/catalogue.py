@@ -1,6 +1,5 @@
 """The bundled games and strategies, and the start of a new one."""
 
-import inspect
 import keyword
 import re
 from pathlib import Path
@@ -11,6 +10,7 @@ from simkit.core import catalogue, loading
 from simkit.core.catalogue import Choice
 from simkit.core.text import shown
 from simkit.errors import InputError
+from simkit.runner import records
 from simkit.runner.store import Place, write_atomically
 from simkit.turns.described import Described
 
@@ -30,8 +30,7 @@ def list_strategies(game: Choice = catalogue.DEFAULT) -> pd.DataFrame:
     for name in loading.bundled_names(played):
         cls = loading.bundled(played, name)
         parameters = {n: {"default": p.default, "help": p.help} for n, p in cls._parameters.items()}
-        summary = (inspect.getdoc(cls) or "").partition("\n")[0]
-        rows.append((name, summary, getattr(cls, "slow", False), parameters))
+        rows.append((name, records.summary(cls), getattr(cls, "slow", False), parameters))
     return pd.DataFrame(rows, columns=["name", "description", "slow", "parameters"])
 
 

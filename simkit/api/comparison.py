@@ -82,7 +82,8 @@ class Comparison(Stored):
         return {
             "a": f"{a} is better than {b}",
             "b": f"{b} is better than {a}",
-            "equivalent": f"{a} and {b} are equivalent to within {100 * self.margin:g} points",
+            "equivalent": f"{a} and {b} are equivalent to within {100 * self.margin:g} percentage "
+            "points",
             "undecided": f"It is undecided whether {a} or {b} is better",
         }[self.verdict]
 
@@ -95,7 +96,7 @@ class Comparison(Stored):
         cut = f", though {self.unfinished:,} games were cut short" if self.unfinished else ""
         return (
             f"{self._headline(self.a, self.b)}: the gap in win rate is "
-            f"{w.points(sign * self.difference, digits)} points (95% interval "
+            f"{w.points(sign * self.difference, digits)} percentage points (95% interval "
             f"{w.points_range(low, high, digits)}) after {self.games:,} games{cut}."
         )
 
@@ -104,7 +105,8 @@ class Comparison(Stored):
 
     @property
     def _chart(self) -> Chart:
-        title = self._headline(f"{w.shortened(self.a)} (A)", f"{w.shortened(self.b)} (B)")
+        a, b = w.short_labels([self.a, self.b])
+        title = self._headline(f"{a} (A)", f"{b} (B)")
         return course_charts.narrowing(self.history, self.margin, title)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":

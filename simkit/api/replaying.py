@@ -1,7 +1,9 @@
 """Plays a tournament's games again from its seed, and checks them against what it stored."""
 
+import contextlib
 import functools
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from simkit.runner import parts, recheck, records, restoring
 from simkit.runner.pool import Pool
 from simkit.runner.schedule import Schedule, rotations
 from simkit.runner.store import Part, Store
+from simkit.turns.following import Differs, Games
 
 
 def schedule_of(run: Store) -> Schedule:
@@ -65,41 +68,59 @@ def sample(
             return
 
 
-def replay(
-    run: Store,
-    game_id: int,
-    choice: Choice,
-    strategies: Entries | None,
-    pool: Pool,
-    known: Sequence[Entrant] | None = None,
-) -> Transcript:
-    setup, players = run.manifest, run.manifest["players"]
-    number = text.whole("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
-    table = schedule_of(run).tables(number // players, 1)[number % players]
-    present, seats = np.unique(table, return_inverse=True)
-    seated, again = present.tolist(), command(run, number)
-    (game,) = restoring.games(setup, [choice], again)
-    if known is not None and strategies is None:
-        entrants = [known[index] for index in seated]
-    else:
-        entrants = restoring.restore(setup, game, strategies, again, seated)
-    changes = recheck.Changes(setup, [game], dict(zip(seated, entrants, strict=True)))
-    own = [index for index in changes.edited if not setup["entrants"][index]["bundled"]]
-    rules, own = game.rules_type(**setup["rules"]), seated if changes.edited_games else own
-    with pool, reproduced_by(lambda _: f"{again} --no-compile"):
-        match = pool.match(game, rules, players, pool.prepare(game, entrants, rules, players))
-        changes.confirm(sample(run, pool, match, seated, own))
-        transcript = transcribe(match, setup["seed"], number, seats)
-    for part in run.parts:
-        if 0 <= number - part["first_game"] < part["games"]:
-            stored = stored_results(run, part)[0, number - part["first_game"]].tolist()
-            if stored == transcript["scores"]:
-                break
-            if changes:
-                raise changes.refusal()
-            raise RunError(
-                f"Game {number} replays with the scores {transcript['scores']}, but the run "
-                f"stored {stored}. A strategy or the game depends on more than its state and "
-                "`rng`; `simkit check` finds out on what."
-            )
-    return transcript
+class Rerun(NamedTuple):
+    """A stored tournament, with what is needed to play it again."""
+
+    run: Store
+    game: Choice
+    strategies: Entries | None
+    known: Sequence[Entrant] | None = None
+    """The entrants, if the run has just been played."""
+
+    def games(self) -> Iterator[Games]:
+        """Those that are stored, a part at a time."""
+        schedule = schedule_of(self.run)
+        for part in self.run.parts:
+            first, count, players = part["first_game"], part["games"], schedule.players
+            tables = schedule.tables(first // players, count // players)
+            yield Games(first + np.arange(count), tables, stored_results(self.run, part)[0])
+
+    @contextlib.contextmanager
+    def match(self, pool: Pool, seated: Sequence[int], again: str) -> Iterator[Match]:
+        """Of those entrants. `again` is the command that supplies users' code."""
+        run, setup, players = self.run, self.run.manifest, self.run.manifest["players"]
+        (game,) = restoring.games(setup, [self.game], again)
+        if self.known is not None and self.strategies is None:
+            entrants = [self.known[index] for index in seated]
+        else:
+            entrants = restoring.restore(setup, game, self.strategies, again, seated)
+        changes = recheck.Changes(setup, [game], dict(zip(seated, entrants, strict=True)))
+        own = [index for index in changes.edited if not setup["entrants"][index]["bundled"]]
+        rules, doubted = game.rules_type(**setup["rules"]), seated if changes.edited_games else own
+        with pool, reproduced_by(lambda number: f"{command(run, number)} --no-compile"):
+            match = pool.match(game, rules, players, pool.prepare(game, entrants, rules, players))
+            changes.confirm(sample(run, pool, match, seated, doubted))
+            try:
+                yield match
+            except Differs as error:
+                if changes:
+                    raise changes.refusal() from None
+                raise RunError(
+                    "Game {} replays with the scores {}, but the run stored {}. A strategy or the "
+                    "game depends on more than its state and `rng`; `simkit check` finds out on "
+                    "what.".format(*error.args)
+                ) from None
+
+    def replay(self, game_id: int, pool: Pool) -> Transcript:
+        run, setup, players = self.run, self.run.manifest, self.run.manifest["players"]
+        number = text.whole("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
+        table = schedule_of(run).tables(number // players, 1)[number % players]
+        present, seats = np.unique(table, return_inverse=True)
+        with self.match(pool, present.tolist(), command(run, number)) as match:
+            transcript = transcribe(match, setup["seed"], number, seats)
+            for part in run.parts:
+                if 0 <= (row := number - part["first_game"]) < part["games"]:
+                    stored = stored_results(run, part)[0, row].tolist()
+                    if stored != transcript["scores"]:
+                        raise Differs(number, transcript["scores"], stored)
+        return transcript

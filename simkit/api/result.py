@@ -1,12 +1,12 @@
 """A tournament's result, from a run that has just been played or from its directory."""
 
+import dataclasses
 import functools
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +15,11 @@ from simkit.analysis import highlights
 from simkit.analysis.intervals import require
 from simkit.analysis.summary import Summary
 from simkit.analysis.tally import Tally
-from simkit.api.replaying import replay, schedule_of, stored_results
+from simkit.api import decisions
+from simkit.api.explain import explain
+from simkit.api.explanation import Explanation
+from simkit.api.replaying import Rerun, schedule_of, stored_results
+from simkit.api.running import Execution
 from simkit.api.stored import REPORT, Stored
 from simkit.api.transcript import Transcript
 from simkit.core import text
@@ -110,14 +114,9 @@ class Result(Summary, Stored):
         """The number of the "closest" game, the biggest "blowout" or the biggest "upset"."""
         self._require_games()
         rates = self.standings.set_index("strategy").win_rate[self._tally.labels].to_numpy()
-        players, schedule = self.players, self._tally.schedule
-
-        def pieces() -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-            for part in self._files.parts:
-                tables = schedule.tables(part["first_game"] // players, part["games"] // players)
-                yield part["first_game"], stored_results(self._files, part)[0], rates[tables]
-
-        return highlights.find(text.choice("kind of game", kind, highlights.KINDS), pieces())
+        stored = self._rerun(None, None).games()
+        pieces = ((int(numbers[0]), scores, rates[tables]) for numbers, tables, scores in stored)
+        return highlights.find(text.choice("kind of game", kind, highlights.KINDS), pieces)
 
     def replay(
         self,
@@ -128,8 +127,66 @@ class Result(Summary, Stored):
         game: Choice = None,
     ) -> Transcript:
         """Play one game again. After `load`, pass your own `strategies` and `game` again."""
-        pool, played = Pool(1, compiled=compiled), game or self._played
-        return replay(self._files, game_id, played, strategies, pool, self._entrants)
+        return self._rerun(game, strategies).replay(game_id, Pool(1, compiled=compiled))
+
+    def decisions(
+        self,
+        games: int | float | str | None = None,
+        strategies: Entries | None = None,
+        *,
+        observations: bool = False,
+        game: Choice = None,
+        **execution: Unpack[Execution],
+    ) -> pd.DataFrame:
+        """A row for each decision of the first so many games, by default all, with the view.
+
+        `observations` adds the arrays that a `BatchStrategy` would get. After `load`, pass your
+        own `strategies` and `game` again.
+        """
+        rerun, wanted = self._rerun(game, strategies), self._first(games)
+        return decisions.joined(decisions.frames(rerun, wanted, observations, execution), wanted)
+
+    def iter_decisions(
+        self,
+        games: int | float | str | None = None,
+        strategies: Entries | None = None,
+        *,
+        observations: bool = False,
+        game: Choice = None,
+        **execution: Unpack[Execution],
+    ) -> Iterator[pd.DataFrame]:
+        """`decisions` in order, in pieces of whole games that each fit easily in memory."""
+        rerun = self._rerun(game, strategies)
+        return decisions.frames(rerun, self._first(games), observations, execution)
+
+    def explain(
+        self,
+        label: str,
+        games: int | float | str | None = None,
+        strategies: Entries | None = None,
+        *,
+        game: Choice = None,
+        progress: bool = True,
+        **execution: Unpack[Execution],
+    ) -> Explanation:
+        """Say where an entrant loses its points, from the first so many games that it played.
+
+        By default it reviews as many as half a minute allows. After `load`, pass your own
+        `strategies` and `game` again.
+        """
+        wanted = None if games is None else self._first(games)
+        self._require_games()
+        return explain(
+            self._rerun(game, strategies), label, wanted, self._home, progress, execution
+        )
+
+    def _rerun(self, game: Choice, strategies: Entries | None) -> Rerun:
+        return Rerun(self._files, game or self._played, strategies, self._entrants)
+
+    def _first(self, games: int | float | str | None) -> int:
+        self._require_games()
+        wanted = self.games_played if games is None else games
+        return min(text.count("games", wanted, records.MAX_GAMES), self.games_played)
 
     @property
     def _title(self) -> str:
@@ -146,14 +203,16 @@ class Result(Summary, Stored):
         setup = self._run.manifest
         mode = {LINEUP: ["--lineup"], MIXED: ["--schedule", MIXED]}.get(setup["schedule"], [])
         named = records.entry_flags(setup, setup["lineup"] or range(len(setup["entrants"])))
-        return self._page(
+        sections, lacks = tournament_report.sections(self)
+        page = self._page(
             " tournament",
             self._title,
             tournament_report.findings(self),
-            tournament_report.sections(self),
+            sections,
             [*named, *mode, "--games", self.games_played],
             tournament_report.unfinished_games(self),
         )
+        return dataclasses.replace(page, lacks=lacks)
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:
         yield "standings.csv", document.csv_bytes(self.standings)
@@ -163,7 +222,8 @@ class Result(Summary, Stored):
 
     def __repr__(self) -> str:
         shown = ["strategy", "games", "win_rate", "ci_low", "ci_high", "fair_share", "mean_score"]
-        return "\n".join([self._title, *self._warnings, self.standings[shown].to_string()])
+        table = self.standings[shown].rename(columns={"games": "games (seats)"})
+        return "\n".join([self._title, *self._warnings, table.to_string()])
 
     def _repr_html_(self) -> str:
         lines = [*self._warnings, *tournament_report.findings(self)[:2]]

@@ -83,4 +83,5 @@ class Stored(abc.ABC):
         game, rules = records.game_and_rules(setup)
         command = text.command(setup["kind"], *records.setup_flags(setup), *words)
         title, notes = game.title + title, self._notes(unfinished)
-        return Document(title, subtitle, findings, sections, game, rules, command, notes)
+        said = title, subtitle, findings, sections
+        return Document(*said, game, rules, command, notes, cast=records.cast(setup))

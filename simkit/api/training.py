@@ -100,7 +100,8 @@ class Training(Stored):
         edge = w.points_range(self.ci_low - fair, self.ci_high - fair)
         wins = (
             f"wins {w.percent(self.win_rate)} on fresh deals, where a fair share is "
-            f"{w.percent(fair)}: {w.points(self.win_rate - fair)} points (95% interval {edge})"
+            f"{w.percent(fair)}: {w.points(self.win_rate - fair)} percentage points "
+            f"(95% interval {edge})"
         )
         scores = (
             f"scores {last.lead:+z,.2f} a game over the table's mean on fresh deals "

@@ -1,5 +1,6 @@
 """One game, move by move."""
 
+import collections
 import functools
 import html
 import json
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.core import text
+from simkit.core import catalogue, text
 from simkit.core.catalogue import Choice
 from simkit.core.game import UNFINISHED, Game
 from simkit.core.handicap import POINTS
@@ -20,6 +21,7 @@ from simkit.errors import InputError
 from simkit.reporting import document
 from simkit.runner import records, restoring
 from simkit.runner.store import FORMAT, Place, write_file
+from simkit.turns.transcript import advice_lines
 
 MAX_FILE_BYTES = 1 << 28
 
@@ -54,14 +56,17 @@ class Transcript(dict[str, Any]):
 
     @property
     def _title(self) -> str:
-        return f"{self._game.title}, game {self['game_id']} of seed {self['seed']}"
+        if "seed" not in self:
+            return f"{self._game.title}, a game from a real table"
+        return f"{self._game.title}, game {self.get('game_id', 0)} of seed {self['seed']}"
 
     def __str__(self) -> str:
         totals = zip(self["seats"], self["scores"], strict=True)
         final = ", ".join(f"{seat} {label} {score}" for seat, (label, score) in enumerate(totals))
         cut = " (unfinished)" if self.get(UNFINISHED) else ""
         cut += f", with the head starts {self['head_starts']}" if "head_starts" in self else ""
-        return f"{self._title}\n{self._game.narrate(self)}\n\nFinal scores{cut}: {final}"
+        advice = "\n\n" + "\n  ".join(advice_lines(self)) if "advice" in self else ""
+        return f"{self._title}\n{self._game.narrate(self)}\n\nFinal scores{cut}: {final}{advice}"
 
     def review(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
         """Judge each move that was a choice, from the mover's view alone.
@@ -69,9 +74,20 @@ class Transcript(dict[str, Any]):
         The verdicts are also kept under "review", so that the text and the page show them. After
         `load`, pass your own `game` again.
         """
-        judged = self._game if game is None else restoring.games(self, [game], "")[0]
-        self["review"] = judged.review(self, text.whole("samples", samples, 50, 100_000))
+        self["review"] = self._with_code(game).review(self, _checked(samples))
+        self.pop("spotlight", None)
         return pd.DataFrame(self["review"])
+
+    def advise(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
+        """Where an unfinished game stops, the legal moves with their prospects, best first.
+
+        They are also kept under "advice". A `contender` is not shown to be worse than the first.
+        """
+        self["advice"] = self._with_code(game).advise(self, _checked(samples))
+        return pd.DataFrame(self["advice"]["moves"])
+
+    def _with_code(self, game: Choice) -> Game:
+        return self._game if game is None else restoring.games(self, [game], "")[0]
 
     def html(self) -> str:
         """A self-contained page to step through the game."""
@@ -91,6 +107,10 @@ class Transcript(dict[str, Any]):
         printer.text(self._title)
 
 
+def _checked(samples: int) -> int:
+    return text.whole("samples", samples, 50, 100_000)
+
+
 def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Transcript:
     """Play game `number` of a tournament with the entrants `seats`, and write it down."""
     results, trace, _ = match.play(seed, number, seats[None], match.players, MOVES, room=10_000)
@@ -105,15 +125,33 @@ def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Trans
     return record
 
 
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in collections.Counter(key for key, _ in pairs).most_common(1):
+        if count > 1:
+            raise InputError(f"'{key}' is given twice within one pair of braces. Keep one.")
+    return dict(pairs)
+
+
 def read(path: Path) -> Transcript:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise ValueError("it is larger than 256 MiB")
-        transcript = Transcript(json.loads(path.read_bytes()))
-        if transcript["format"] > FORMAT:
+        typed = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        given = {"format": FORMAT, "game": catalogue.DEFAULT} | text.by_key("it", typed)
+        if text.whole("format", given["format"]) > FORMAT:
             raise ValueError("a newer simkit wrote it")
+        game = records.game_of(given)
+        transcript = Transcript(game.understand(given | {"game": game.name}))
         transcript._game.players(len(transcript["seats"]))
         str(transcript)  # follows every move
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path} is not a transcript, as it is not valid JSON: {error}. Check the quotes, "
+            "commas and brackets there."
+        ) from None
+    except InputError as error:
+        counting = "\nRounds, tricks and seats count from 0." * str(error).startswith("round")
+        raise InputError(f"In {path}, {error}{counting}") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{path} is not a transcript that simkit can read ({type(error).__name__}: {error}). "

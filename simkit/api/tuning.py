@@ -65,7 +65,7 @@ class Tuning(Stored):
     def __repr__(self) -> str:
         change = (
             f"from {w.percent(self.start_win_rate)} to {w.percent(self.win_rate)} on fresh deals: "
-            f"{w.points(self.gain)} points "
+            f"{w.points(self.gain)} percentage points "
             f"(95% interval {w.points_range(self.ci_low, self.ci_high)})."
         )
         cut = f" {self.unfinished:,} of those games were cut short." if self.unfinished else ""
@@ -79,7 +79,7 @@ class Tuning(Stored):
     @property
     def _chart(self) -> Chart:
         title = (
-            f"Tuning gained {100 * self.gain:.1f} points"
+            f"Tuning gained {100 * self.gain:.1f} percentage points"
             if self.improved
             else "Tuning showed no gain"
         )

@@ -28,6 +28,9 @@ GAME = "NAME|FILE.py[::Class]"
 game = click.option(
     "--game", metavar=GAME, help="One of `simkit games`, or your own. [default: the first]"
 )
+own_game = click.option(
+    "--game", metavar="FILE.py[::Class]", help="Your own game again, if it is of one."
+)
 players = click.option("--players", type=int, metavar="N", help="Seats at the table.")
 seed = click.option(
     "--seed", type=int, metavar="N", help="Fixes all chance. [default: drawn and printed]"

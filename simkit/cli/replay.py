@@ -10,9 +10,12 @@ from simkit.cli import flags, process
 @click.argument("run")
 @click.argument("game_id", metavar="[GAME]", type=int, required=False)
 @flags.strategies("Your own strategies again, if the run has any.")
-@click.option("--game", metavar="FILE.py[::Class]", help="Your own game again, if it is of one.")
+@flags.own_game
 @click.option("--find", metavar="KIND", help="Pick the game: closest, blowout or upset.")
 @click.option("--review", is_flag=True, help="Judge each move by search and flag the mistakes.")
+@click.option(
+    "--advise", is_flag=True, help="Say what to play where a saved game stops. [default: if typed]"
+)
 @click.option(
     "--samples",
     default=1000,
@@ -33,13 +36,14 @@ def command(
     game: str | None,
     find: str | None,
     review: bool,
+    advise: bool,
     samples: int,
     html: bool,
     out: str | None,
     compiled: bool,
     as_json: bool,
 ) -> None:
-    """Show one game of a run, or a saved transcript."""
+    """Show one game of a run, or a transcript that was saved or typed."""
     from simkit.reporting.progress import Progress
     from simkit.runner.store import write_file
 
@@ -54,6 +58,8 @@ def command(
             page = source / f"game-{transcript['game_id']}.html"
         if review:
             transcript.review(samples, game if source.is_file() else None)
+        if advise or (transcript.get("unfinished") and "seed" not in transcript):
+            _advise(transcript, samples, game, advise)
     if html:
         written = write_file(out or page, transcript.html().encode())
         click.echo(f"Wrote {written}", err=as_json)
@@ -61,6 +67,15 @@ def command(
         process.print_json(transcript)
     elif not html:
         click.echo(str(transcript))
+
+
+def _advise(transcript: "simkit.Transcript", samples: int, game: str | None, must: bool) -> None:
+    try:
+        transcript.advise(samples, game)
+    except simkit.InputError as error:
+        if must:
+            raise
+        click.echo(str(error), err=True)
 
 
 def _from_run(
@@ -71,7 +86,7 @@ def _from_run(
     strategies: tuple[str, ...],
     compiled: bool,
 ) -> "simkit.Transcript":
-    from simkit.api.replaying import replay
+    from simkit.api.replaying import Rerun
     from simkit.runner.pool import Pool
     from simkit.runner.store import Store
 
@@ -79,4 +94,4 @@ def _from_run(
     if (game_id is None) == (find is None):
         raise simkit.InputError("Give either a game's number or --find closest|blowout|upset.")
     number = simkit.load(path).find(find) if game_id is None else game_id
-    return replay(run, number, game, strategies, Pool(1, compiled=compiled))
+    return Rerun(run, game, strategies).replay(number, Pool(1, compiled=compiled))

@@ -216,6 +216,14 @@ class Game(abc.ABC):
         """Add to a new transcript what it needs to be shown without the game's code."""
         return
 
+    def understand(self, record: dict[str, Any]) -> dict[str, Any]:
+        """A transcript from a file, checked and completed, if people can type this game's."""
+        return record
+
+    def ending(self, record: Mapping[str, Any]) -> str:
+        """What ends a game, in a sentence or a few."""
+        return str(record.get("ending", ""))
+
     @abc.abstractmethod
     def narrate(self, record: Mapping[str, Any]) -> str:
         """A transcript as readable text."""
@@ -243,6 +251,10 @@ class Game(abc.ABC):
     def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
         """A verdict on each move that was a choice."""
         raise InputError(f"{self.title} has no move review.")
+
+    def advise(self, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
+        """The `seat` that is to move where a transcript stops, and its `moves`, best first."""
+        raise InputError(f"{self.title} has no turns, so there is no next move to advise on.")
 
     def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
         """Play at the terminal, with the user in the seat that is None."""

@@ -5,21 +5,35 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from simkit.core.features import Features
 from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant
 from simkit.jit.struct import Ints
-from simkit.petir import encoding, features, house, rules, storyboard, study, transcript
-from simkit.petir.deck import card_name, parse_card
+from simkit.petir import (
+    encoding,
+    features,
+    house,
+    rules,
+    situations,
+    storyboard,
+    study,
+    transcript,
+    typed,
+)
+from simkit.petir.deck import TRICKS, card_name, count, parse_card
 from simkit.petir.options import Rules
 from simkit.petir.terminal import Screen
 from simkit.petir.view import View
 from simkit.turns import picture
 from simkit.turns.described import round_ends
+from simkit.turns.engine import Entry
 from simkit.turns.game import TurnGame
 from simkit.turns.layout import Layout
 from simkit.turns.observing import Observer
+from simkit.turns.situations import Situations, shared
 from simkit.turns.table import Table
 
 
@@ -27,6 +41,7 @@ class Petir(TurnGame):
     move_noun = "card"
     base_rules = Rules
     screen_type = Screen
+    derived, has_own_rollouts = situations.DERIVED, True
     templates = Path(__file__).with_name("templates")
     readings = ("Strategies remember every card that they have seen, face-down ones included.",)
     variants = (
@@ -97,13 +112,51 @@ class Petir(TurnGame):
 
     def illustrate(self, record: dict[str, Any], deal: int) -> None:
         record |= {} if self.is_bundled else {"deal": deal}
+        record |= {"ending": self._ending} if self.layout.overrides("finished") else {}
+
+    def understand(self, record: dict[str, Any]) -> dict[str, Any]:
+        return typed.completed(record) if self.is_bundled else record
+
+    def ending(self, record: Mapping[str, Any]) -> str:
+        rounds = record["rules"]["rounds"]
+        length = "a round for each player" if rounds == "players" else f"round {rounds - 1}"
+        return str(record.get("ending", f"The game ends after {length}."))
+
+    def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
+        ends, first = round_ends(trace), Entry._size + View._fields["_history"].offset
+        return np.repeat(ends[:, 0], TRICKS * players), ends[:, first:][
+            :, : TRICKS * players
+        ].ravel()
+
+    def situations(self, decisions: Any) -> Situations:
+        yield from situations.of(decisions)
+        yield from shared(self.layout, decisions)
+
+    def costly_points(self, view: View) -> float:
+        """Three by the default scoring, in which the average card is worth two and a half."""
+        return float(1.2 * np.abs([view.face_up, view.face_down]).mean())
+
+    def next_view(self, record: Mapping[str, Any]) -> Any:
+        if not self.is_bundled:
+            table = self._table(record)
+            for _, card, _ in transcript.moves(record):
+                table.play(card)
+            return None if table.over else table.view()
+        state = transcript.last_state(record)
+        if state and not _is_known(state):
+            raise InputError(
+                f"Seat {state.seat} ({record['seats'][state.seat]}) is to play, but its hand is "
+                "not given. For advice, type the cards that were played up to your own turn."
+            )
+        return state and self.view_of(state)
 
     def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
         """Only a house rule's own code knows all of its state, so that is played from the seed."""
         table = None if self.is_bundled else self._table(record)
         for state, card, _ in transcript.moves(record):
             view = table.view() if table else self.view_of(state)
-            yield view, card, {"round": view.round, "trick": view.trick}
+            if _is_known(state):
+                yield view, card, {"round": view.round, "trick": view.trick}
             if table:
                 table.play(card)
 
@@ -130,6 +183,11 @@ class Petir(TurnGame):
     def _observer(self, table: Table) -> Observer:
         declared = self._observed(table) if self.layout.places else []
         return Observer(self, declared, encoding.write, encoding.SIZE, encoding.LARGEST)
+
+
+def _is_known(state: rules.State) -> bool:
+    """Whether the mover's hand is. A typed game may have only the cards that it played."""
+    return count(state._dealt[state.seat]) == TRICKS
 
 
 def bundled() -> TurnGame:

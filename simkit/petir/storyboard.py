@@ -4,8 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from simkit.petir import transcript
-from simkit.petir.deck import card_name, card_names
+from simkit.petir.deck import TRICKS, card_name, card_names, count
 from simkit.petir.rules import State
+
+
+def _hand(state: State, seat: int) -> list[str | None]:
+    """None for each card that a typed game does not give."""
+    return [*card_names(state.hand_of(seat)), *[None] * (TRICKS - count(state._dealt[seat]))]
 
 
 def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str, Any]:
@@ -14,7 +19,7 @@ def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str
         "layout": state.layout.tolist(),
         "disc": state.disc,
         "turn": None if state.over else state.seat,
-        "hands": [card_names(state.hand_of(seat)) for seat in range(state.players)],
+        "hands": [_hand(state, seat) for seat in range(state.players)],
         "up": [card_names(taken) for taken in state.taken_up],
         "down": [card_names(taken) for taken in state.taken_down],
         "voids": [[name[0] for name in card_names(void)[::8]] for void in state.voids],
@@ -48,9 +53,4 @@ def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
             frames[-1] |= {"turn": None, "struck": seat}
             frames.append(_frame(after, trick, caption) | {"disc": before.disc, "struck": seat})
             trick = []
-    return {
-        "seats": seats,
-        "dogs": card_names(dogs),
-        "frames": frames,
-        "unfinished": record.get("unfinished", False),
-    }
+    return {"dogs": card_names(dogs), "frames": frames}

@@ -5,7 +5,7 @@ from typing import Any
 
 from simkit.jit.struct import Ints
 from simkit.petir import rules
-from simkit.petir.deck import card_name, card_names, number, parse_card
+from simkit.petir.deck import TRICKS, card_name, card_names, number, parse_card
 from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.rules import State
 from simkit.petir.view import ICON_WORDS, OWN, View
@@ -70,8 +70,8 @@ def _mask(names: list[str]) -> int:
     return sum(1 << parse_card(name) for name in names)
 
 
-def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
-    """Each move of a game: the state before it, the card, and the state after it."""
+def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[State, Iterator[int]]]:
+    """Each round's state and cards, for the caller to play. One without hands only scores."""
     is_house, given = "definition" in transcript, transcript["rules"]
     state = _as_recorded(transcript["rounds"])() if is_house else State()
     players = state.players = len(transcript["seats"])
@@ -79,16 +79,35 @@ def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
         state, Rules(**{k: v for k, v in given.items() if k in Rules._options or not is_house})
     )
     for index, record in enumerate(transcript["rounds"]):
+        if "hands" not in record:
+            state.scores[:] += record["scores"]
+            continue
         state.layout[:] = [ICON_LETTERS.index(letter) for letter in record["layout"]]
         state._dealt[:players] = [_mask(hand) for hand in record["hands"]]
         state.round, state.extra = index, _mask(record["extra"])
         rules.clear_table(state, players)
-        state.leader = record["leader"] if is_house else state.leader
+        state.leader = record["leader"]
         rules.begin_turn(state, 0, players)
-        for card in (parse_card(name) for trick in record["tricks"] for name in trick["cards"]):
+        yield state, (parse_card(name) for trick in record["tricks"] for name in trick["cards"])
+
+
+def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
+    """Each move of a game: the state before it, the card, and the state after it."""
+    for state, cards in dealt(transcript):
+        for card in cards:
             before = state.copy()
             state._step_(card)
             yield before, card, state.copy()
+
+
+def last_state(transcript: Mapping[str, Any]) -> State | None:
+    """None unless the game stops within a round."""
+    for state, cards in dealt(transcript):
+        for card in cards:
+            state._step_(card)
+        if not state.over:
+            return state
+    return None
 
 
 def strike_reason(cards: list[int], position: int, disc: int) -> str:
@@ -129,7 +148,7 @@ def narrate(transcript: Mapping[str, Any]) -> str:
             record = transcript["rounds"][before.round]
             lines += ["", f"Round {before.round}: layout {record['layout']}"]
             for name, hand in zip(names, record["hands"], strict=True):
-                lines.append(f"  {name:<{width}}  {' '.join(hand)}")
+                lines.append(f"  {name:<{width}}  {' '.join([*hand, *'?' * (TRICKS - len(hand))])}")
             if record["extra"]:
                 lines.append(f"  Undealt, on the piles: {' '.join(record['extra'])}")
         played.append(f"{before.seat}:{card_name(card)}")
@@ -146,4 +165,5 @@ def narrate(transcript: Mapping[str, Any]) -> str:
             played = []
         if after.over:
             lines.append(f"  Scores {after.round_scores.tolist()}, totals {after.scores.tolist()}")
+    lines += [f"  On the table: {' '.join(played)}"] * bool(played)
     return "\n".join([*lines, *review_lines(transcript)])

@@ -22,7 +22,7 @@ WAITS, DISCARDS, TWINS, PLAYS, HAUL, STEP, FOLLOWED, FOLLOWED_HAUL, ONWARD, OUTP
 
 
 class Learned(player.Learned, Strategy):
-    pass
+    """Play by a network from `simkit train`."""
 
 
 class Pupil(player.Pupil, Strategy):

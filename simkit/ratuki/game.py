@@ -89,6 +89,13 @@ class Ratuki(Game):
     def narrate(self, record: Mapping[str, Any]) -> str:
         return transcript.narrate(record)
 
+    def ending(self, record: Mapping[str, Any]) -> str:
+        if record["rules"]["speed"]:
+            return "The speed game ends after one round."
+        return (
+            f"The game ends after the round in which a total reaches {record['rules']['target']}."
+        )
+
     def storyboard(self, record: Mapping[str, Any]) -> Any:
         from simkit.ratuki.storyboard import storyboard
 

@@ -22,10 +22,10 @@ def _frames(
     yield frame(0, f"Round {number} begins.")
     for event in played["events"]:
         seat, action = event["seat"], event["action"]
-        caption = f"{seats[seat]} (seat {seat}) {describe(event)}"
+        who, late = f"{seats[seat]} (seat {seat})", ""
         if action == "miss":
             rival = last_play[event["stack"]]
-            caption += f": seat {rival['seat']} changed it {event['ms'] - rival['ms']} ms earlier"
+            late = f": seat {rival['seat']} changed it {event['ms'] - rival['ms']} ms earlier"
         else:
             hands[seat].remove(event["card"])
             hands[seat] += [] if event["drawn"] is None else [event["drawn"]]
@@ -37,10 +37,14 @@ def _frames(
                 top=0 if takes else event["value"], height=0 if takes else stack["height"] + 1
             )
             last_play[event["stack"]], action = event, "take" if takes else action
-        yield frame(event["ms"], f"{caption}.", event=event | {"action": action})
+        captions = f"{who} {describe(event)}{late}.", f"{who} {describe(event, False)}{late}."
+        others = {other: captions[1] for other in range(len(seats)) if other != seat}
+        unseen = {} if captions[0] == captions[1] else {"captions": others}
+        yield frame(event["ms"], captions[0], event=event | {"action": action}, **unseen)
     totals[:] = [total + score for total, score in zip(totals, played["scores"], strict=True)]
     scores = ", ".join(map(str, played["scores"]))
-    yield frame(played["ms"], f"Round {number} ends: {ENDINGS[played['end']]}. It scores {scores}.")
+    ended = f"Round {number} ends: {ENDINGS[played['end']]}."
+    yield frame(played["ms"], f"{ended} The totals rise by {scores}.")
 
 
 def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -49,4 +53,4 @@ def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
     frames = [
         frame for number, played in rounds for frame in _frames(number, played, seats, totals)
     ]
-    return {"seats": seats, "frames": frames, "unfinished": record.get("unfinished", False)}
+    return {"frames": frames}

@@ -36,8 +36,10 @@ def transcribe(trace: Ints, players: int) -> list[dict[str, Any]]:
     return rounds
 
 
-def describe(event: Mapping[str, Any]) -> str:
-    """What a player did, to follow their name."""
+def describe(event: Mapping[str, Any], is_own: bool = True) -> str:
+    """What a player did, to follow their name. Others know only the cards that land on a stack."""
+    if not is_own and event["action"] != "play":
+        return f"misses stack {event['stack']}" if event["action"] == "miss" else "discards a card"
     if event["action"] == "discard":
         return f"discards a {card_name(event['card'])}"
     card = f"a wild as a {event['value']}" if event["card"] == WILD else f"a {event['card']}"

@@ -47,10 +47,9 @@ def by_variant(tables: Tables, name: str) -> Chart:
     metric, frame = tables.defined[name], tables.metrics[tables.metrics.metric == name]
     several = len(tables.counts) > 1
     frame = frame.sort_values("players", kind="stable") if several else frame
-    rows = [
-        f"{r.players} players, {shortened(r.skill, 24)}" if several else shortened(r.skill)
-        for r in frame.itertuples()
-    ]
+    skills = list(frame.skill.unique())
+    short = dict(zip(skills, short_labels(skills, 24 if several else 36), strict=True))
+    rows = [f"{r.players} players, " * several + short[r.skill] for r in frame.itertuples()]
     order, variants = list(dict.fromkeys(rows)), shown_variants(tables)
     labels = [words.name(tables, variant) for variant in variants]
 

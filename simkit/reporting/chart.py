@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit.reporting.display import in_notebook
-from simkit.reporting.wording import shortened
+from simkit.reporting.wording import short_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,6 +24,7 @@ INK, GREY = "#222222", "#aaaaaa"
 FORMATS = ("png", "svg", "pdf")
 
 _DPI = 110
+_PHONE, _PHONE_LABELS = 3.7, 1.25  # inches: a plot's width, and the most of that for its labels
 _WIDE_FONTS = ("Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Microsoft YaHei", "Yu Gothic")
 
 
@@ -36,14 +37,14 @@ def _fonts() -> list[str]:
 
 
 @contextlib.contextmanager
-def _styled() -> Iterator[None]:
+def _styled(size: float = 10) -> Iterator[None]:
     import matplotlib
 
     style: Any = {
         "text.parse_math": False,  # a label such as $a_b$ is text
         "text.usetex": False,
         "font.family": _fonts(),
-        "font.size": 10,
+        "font.size": size,
         "svg.fonttype": "none",
         "svg.hashsalt": "simkit",
     }
@@ -55,8 +56,8 @@ def _styled() -> Iterator[None]:
 def inches(labels: Sequence[str]) -> float:
     """About the width of the longest label, once shortened."""
     widths = (
-        sum(1.7 if ord(c) > 0x2E80 else 1.3 if c.isupper() else 1 for c in shortened(label))
-        for label in labels
+        sum(1.7 if ord(c) > 0x2E80 else 1.3 if c.isupper() else 1 for c in label)
+        for label in short_labels(labels)
     )
     return 0.085 * max(widths, default=0)
 
@@ -72,6 +73,9 @@ class Chart:
     left: float = 0.9
     bottom: float = 0.65
     right: float = 0.3
+    """Beyond an inch, it holds a legend."""
+    narrows: bool = True
+    """Whether a phone gets a layout of its own. Otherwise the plot is only scaled."""
 
     def _lay_out(self, figure: "Figure") -> "Figure":
         """Margins are worked out here: matplotlib's layout engines would double the time."""
@@ -120,6 +124,29 @@ class Chart:
             self._offscreen.savefig(output, format=format, **options)
         return output.getvalue()
 
+    def for_phone(self) -> bytes:
+        """As SVG, with text that is readable at that width. The legend goes below."""
+        from matplotlib.figure import Figure
+
+        left, output = min(self.left, _PHONE_LABELS), io.BytesIO()
+        width, height = min(self.size[0], _PHONE - left - 0.15), self.size[1]
+        if self.left > left:  # labels may take two lines
+            height *= 1.2
+        figure = Figure(figsize=(_PHONE, height))
+        with _styled(9):
+            self._fill(ax := figure.add_axes((left / _PHONE, 0, width / _PHONE, 1)))
+            title = textwrap.fill(self.title, 43)
+            figure.text(0, 1 + 0.14 / height, title, size=10, weight="bold", va="bottom")
+            ax.xaxis.label.set_text(textwrap.fill(ax.get_xlabel(), int(14.5 * width)))
+            if self.left > left:
+                labels = [textwrap.fill(label.get_text(), 18) for label in ax.get_yticklabels()]
+                ax.set_yticks(ax.get_yticks(), labels, size=8)
+            if self.right > 1 and (legend := ax.get_legend()):
+                legend.set_bbox_to_anchor((0, -(self.bottom + 0.1) / height))
+            options: Any = {"bbox_inches": "tight", "pad_inches": 0.04, "metadata": {"Date": None}}
+            figure.savefig(output, format="svg", **options)
+        return output.getvalue()
+
 
 def _show_once(figure: "Figure") -> None:
     """A figure that is a cell's value would otherwise appear again when the cell ends."""
@@ -166,7 +193,7 @@ def intervals_chart(
         backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
         for row in rows[~np.isnan(value)]:
             ax.text(high[row] + 0.02 * span, row, write(value[row]), va="center", bbox=backing)
-        ax.set_yticks(rows, [shortened(label) for label in labels], parse_math=False)
+        ax.set_yticks(rows, short_labels(labels), parse_math=False)
         ax.set_ylim(len(rows) - 0.4, -1.3 if marks else -0.6)
         ax.locator_params("x", nbins=6)
         ax.set_xlabel(axis)
@@ -197,7 +224,7 @@ def grid_chart(
         edges = np.arange(len(labels) + 1) - 0.5
         cells = ax.pcolormesh(edges, edges, shade, cmap="RdBu", vmin=-1.15, vmax=1.15)
         ax.invert_yaxis()
-        short, ticks = [shortened(label) for label in labels], range(len(labels))
+        short, ticks = short_labels(labels), range(len(labels))
         slant: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         ax.set_xticks(ticks, short, parse_math=False, **slant)
         ax.set_yticks(ticks, short, parse_math=False)
@@ -206,9 +233,14 @@ def grid_chart(
             key = ax.figure.colorbar(cells, cax=ax.inset_axes((1.02, 0.3, 0.02, 0.4)))
             key.set_ticks([-1, 0, 1], labels=["0%", f"{centre:.0f}%", "100%"])
             return
+        cell = 72 * ax.bbox.width / ax.figure.dpi / len(labels)  # in points
+        look: Any = {"ha": "center", "va": "center", "size": min(10, cell / 2.2)}
         for row, column in np.argwhere(~np.isnan(values)):
-            ink = "white" if abs(shade[row, column]) > 0.6 else INK
-            ax.text(column, row, f"{values[row, column]:.0f}%", ha="center", va="center", color=ink)
+            ink, written = "white" if abs(shade[row, column]) > 0.6 else INK, values[row, column]
+            ax.text(column, row, f"{written:.0f}" + "%" * int(cell > 30), color=ink, **look)
 
     room = inches(labels)
-    return Chart(name, title, draw, (side, side), room + 0.35, 0.72 * room + 0.6, 0.9)
+    margins = room + 0.35, 0.72 * room + 0.6, 0.9
+    return Chart(
+        name, title, draw, (side, side), *margins, narrows=len(labels) <= 12 and room < 1.6
+    )

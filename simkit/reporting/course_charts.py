@@ -20,7 +20,7 @@ def narrowing(history: pd.DataFrame, margin: float, title: str) -> Chart:
         ax.plot(games, value, ".-", color=PALETTE[0], markersize=4, label="estimate")
         reach = min(100, 300 * max(abs(last.ci_low), abs(last.ci_high), margin))
         ax.set(xscale="log", ylim=(-reach, reach), xlabel="games played")
-        ax.set_ylabel("A's win rate less B's (points)")
+        ax.set_ylabel("A's win rate less B's\n(percentage points)")
         steps = [step * 10**power for power in range(11) for step in (1, 3)]
         ticks = [tick for tick in steps if games.min() <= tick <= games.max()] or [games.max()]
         ticks = ticks[:: 1 + len(ticks) // 7]

@@ -13,6 +13,7 @@ from simkit._version import __version__
 from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.reporting.chart import Chart
+from simkit.turns.transcript import advice_lines
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,13 @@ class Table:
     words: Sequence[int] = (0,)
     folded: str = ""
     """If set, the page shows this caption and opens the table on a click."""
+    links: Sequence[str] = ()
+    """By row, where its first cell leads."""
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a phone must show each row as a paragraph."""
+        return len(self.headers) > 3 or len(self.words) > 2
 
     def print(self, console: Any) -> None:
         from rich import box, table
@@ -69,7 +77,11 @@ class Document:
     warnings: Sequence[str] = ()
     answers: Sequence[Answer] = ()
     picture: Chart | None = None
-    """These two come before the findings."""
+    """A page shows this after the answers if there are any, and else after the findings."""
+    cast: Sequence[tuple[str, str]] = ()
+    """The strategies that it speaks of, with what each does."""
+    lacks: Sequence[str] = ()
+    """Why some analyses are left out."""
 
     @property
     def lines(self) -> list[str]:
@@ -83,6 +95,10 @@ class Document:
     @property
     def options(self) -> list[tuple[str, str, str, str]]:
         return self.rules._rows() if self.rules else []
+
+    @property
+    def rules_table(self) -> Table:
+        return Table(["option", "value", "meaning"], [row[:3] for row in self.options], (0, 1, 2))
 
     @property
     def assumptions(self) -> list[str]:
@@ -104,7 +120,7 @@ def _templates() -> Any:
 
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    templates.filters["svg"] = lambda chart: base64.b64encode(chart.render("svg")).decode()
+    templates.filters["base64"] = lambda data: base64.b64encode(data).decode()
     return templates
 
 
@@ -119,9 +135,18 @@ def snippet(heading: str, lines: Iterable[str], tables: Iterable[Table] = ()) ->
 
 def replay_page(game: Game, record: Mapping[str, Any], title: str) -> str:
     script, style = ((game.templates / f"replay.{end}").read_text("utf-8") for end in ("js", "css"))
-    return render(
-        "replay.html", title=title, story=game.storyboard(record), script=script, style=style
-    )
+    story = game.storyboard(record) | {
+        "seats": record["seats"],
+        "rounds": [played["scores"] for played in record["rounds"]],
+        "totals": record["scores"],
+        "headStarts": record.get("head_starts"),
+        "unfinished": record.get("unfinished", False),
+        "ending": game.ending(record),
+        "advice": advice_lines(record),
+        "isReviewed": "review" in record,
+        "spotlight": record.get("spotlight"),
+    }
+    return render("replay.html", title=title, story=story, script=script, style=style)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:

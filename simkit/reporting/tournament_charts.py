@@ -8,7 +8,7 @@ import pandas as pd
 from simkit.analysis.intervals import require
 from simkit.analysis.summary import Summary
 from simkit.reporting.chart import PALETTE, Chart, grid_chart, intervals_chart
-from simkit.reporting.wording import listed, percent, shortened
+from simkit.reporting.wording import listed, percent, short_labels, shortened
 
 
 def _colours(summary: Summary, labels: Iterable[str]) -> list[str]:
@@ -23,14 +23,25 @@ def _percent(value: float) -> str:
     return f"{value:.1f}%"
 
 
-def leaders(standings: pd.DataFrame) -> list[str]:
-    """The top tier; none if the run is too small to have tiers."""
-    return list(standings.strategy[standings.tier.fillna(0) == 1])
+def leaders(summary: Summary) -> list[str]:
+    """The first, and all that it does not clearly beat. None if the run is too small to tell."""
+    if summary.standings.tier.isna().any():
+        return []
+    best, pairs = summary.standings.strategy[0], summary.differences
+    beaten = set(pairs.opponent[(pairs.strategy == best) & pairs.significant])
+    return [label for label in summary.standings.strategy if label not in beaten]
+
+
+def _short(summary: Summary, labels: Iterable[str]) -> list[str]:
+    """As the axes have them."""
+    every = list(summary.standings.strategy)
+    short = dict(zip(every, short_labels(every), strict=True))
+    return [short[label] for label in labels]
 
 
 def win_rates(summary: Summary) -> Chart:
     frame = summary.standings
-    top, fair = [shortened(label) for label in leaders(frame)], frame.fair_share[0]
+    top, fair = _short(summary, leaders(summary)), frame.fair_share[0]
     if len(frame) == 1:
         title = f"{shortened(frame.strategy[0])} plays itself, so it wins its fair share"
     elif not top:
@@ -62,17 +73,17 @@ def head_to_head(summary: Summary) -> Chart:
     frame, order = summary.head_to_head, list(summary.standings.strategy)
     require(len(frame), "Head-to-head results need two strategies that have met.")
     wins = (frame.ci_low[frame.strategy == order[0]] > 0.5).sum()
-    title = f"{shortened(order[0])} clearly finishes ahead of {wins} of {len(order) - 1}"
+    title = f"{_short(summary, order)[0]} clearly finishes ahead of {wins} of {len(order) - 1}"
     title += " opponents" if len(order) > 2 else " opponent"
     values = 100 * matrix(summary, frame, "opponent", "ahead").to_numpy(float)
-    across = "how often the row finishes ahead of this opponent"
+    across = "how often the row finishes ahead of this opponent (%)"
     return grid_chart("head_to_head", title, order, values, 50, across)
 
 
 def ratings(summary: Summary) -> Chart:
     frame = summary.ratings
     gap = frame.rating[0] - frame.rating[1]
-    title = f"{shortened(frame.strategy[0])} is rated {gap:.0f} above the next"
+    title = f"{_short(summary, frame.strategy)[0]} is rated {gap:.0f} above the next"
     if frame.ci_low[0] <= frame.ci_high[1]:
         title += ", but their intervals overlap"
     labels, colours = list(frame.strategy), _colours(summary, frame.strategy)
@@ -87,7 +98,7 @@ def uninvadable(summary: Summary) -> list[str]:
 
 
 def invasion(summary: Summary) -> Chart:
-    safe, fair = [shortened(name) for name in uninvadable(summary)], summary.standings.fair_share[0]
+    safe, fair = _short(summary, uninvadable(summary)), summary.standings.fair_share[0]
     title = f"No newcomer can invade {listed(safe, 3)}" if safe else "No strategy is clearly safe"
     values = 100 * matrix(summary, summary.invasion, "resident", "win_rate").to_numpy(float)
     across = f"the row's win rate alone among these (fair: {percent(fair, 0)})"
@@ -101,7 +112,7 @@ def survivors(summary: Summary) -> pd.DataFrame:
 
 
 def mix(summary: Summary) -> Chart:
-    frame, left = summary.mix, [shortened(label) for label in survivors(summary).strategy]
+    frame, left = summary.mix, _short(summary, survivors(summary).strategy)
     title = f"When winners are copied, {listed(left, 3)} survive{'s' * (len(left) == 1)}"
     labels, colours = list(frame.strategy), _colours(summary, frame.strategy)
     estimates, axis = 100 * _estimates(frame, "share"), "long-run share (%), with 95% interval"

@@ -31,7 +31,7 @@ def standings_table(summary: Summary) -> Table:
         "fair": [w.percent(share, 0) for share in frame.fair_share],
         "ceiling": [w.percent(share, 0) for share in frame.ceiling],
         "mean score": [w.number(score) for score in frame.mean_score],
-        "games": [f"{games:,}" for games in frame.games],
+        "seats played": [f"{games:,}" for games in frame.games],
     }
     if not (frame.ceiling < 1).any():
         del columns["ceiling"]
@@ -68,7 +68,7 @@ def unfinished_games(summary: Summary) -> int:
 
 def _ranking(summary: Summary) -> Iterator[str]:
     frame, digits = summary.standings, _digits(summary.standings)
-    best, top = frame.iloc[0], charts.leaders(frame)
+    best, top = frame.iloc[0], charts.leaders(summary)
     fair = w.percent(best.fair_share, 0)
     rate = (
         f"{w.percent(best.win_rate, digits)} of its games (95% interval "
@@ -80,17 +80,20 @@ def _ranking(summary: Summary) -> Iterator[str]:
     elif not top:
         yield f"Too few games to rank the strategies: each needs at least {MIN_BLOCKS} deals."
     elif len(top) > 1:
-        yield f"The data cannot separate {w.listed(top, 4)}. {best.strategy} leads, winning {rate}."
+        others = w.listed(top[1:], 4)
+        yield f"The data cannot separate {best.strategy} from {others}. It leads, winning {rate}."
     else:
         gap = summary.differences.iloc[0]
         yield f"{best.strategy} is the strongest here. It wins {rate}."
         # Tiers come from Holm's tests, which are a little sharper than the intervals.
         bounds = w.points_range(gap.ci_low, gap.ci_high, digits)
         sureness = f" ({bounds})" if gap.ci_low > 0 else ", which is only just enough to tell"
-        yield f"It is {100 * gap.difference:.{digits}f} points ahead of {gap.opponent}{sureness}."
-    if top and len(top) < len(frame) and len(frame) > _LONG:
+        lead = f"{100 * gap.difference:.{digits}f} percentage points"
+        yield f"It is {lead} ahead of {gap.opponent}{sureness}."
+    has_tiers = bool(top) and frame.tier.max() > 1
+    if has_tiers and len(frame) > _LONG:
         yield f"The data separates the {len(frame)} strategies into {frame.tier.max()} tiers."
-    elif top and len(top) < len(frame) and len(frame) > 2:
+    elif has_tiers and len(frame) > 2:
         tiers = [w.listed(list(group)) for _, group in frame.strategy.groupby(frame.tier)]
         yield f"In tiers that the data separates: {'; then '.join(tiers)}."
 
@@ -111,8 +114,8 @@ def _neighbours(summary: Summary) -> Iterator[str]:
     for row in _strongest_neighbours(summary).head(1).itertuples():
         yield (
             f"Seating matters most for {row.strategy}: it wins {100 * abs(row.difference):.1f} "
-            f"points {'more' if row.difference > 0 else 'less'} with {row.before} just before it "
-            f"than with {row.before} in another seat."
+            f"percentage points {'more' if row.difference > 0 else 'less'} with {row.before} just "
+            f"before it than with {row.before} in another seat."
         )
 
 
@@ -146,13 +149,14 @@ def _gaps_table(frame: pd.DataFrame, other: str, header: str) -> Table:
         for row in frame.head(_MOST_PAIRS).itertuples()
     ]
     folded = f"Show {len(rows)} of {len(frame)} pairs" if len(rows) > _LONG else ""
-    return Table(["strategy", header, "points", "interval", "clear?"], rows, (0, 1), folded)
+    headers = ["strategy", header, "percentage points", "interval", "clear?"]
+    return Table(headers, rows, (0, 1), folded)
 
 
 def _standings_section(summary: Summary) -> Section:
     text = (
         "A win rate is wins, with ties split, over seats occupied. Intervals allow for games that "
-        "share a deal. The data cannot separate the strategies within a tier."
+        "share a deal. Each strategy of a tier clearly beats all in the tiers below."
     )
     return Section("", text, [charts.win_rates(summary)], [standings_table(summary)])
 
@@ -199,15 +203,18 @@ def _mix_section(summary: Summary) -> Section:
 def _figures_section(summary: Summary) -> Section:
     frame = summary.standings
     names = [name for name in frame if name.startswith("mean_") and name != "mean_score"]
-    headers = [name.removeprefix("mean_").replace("_", " ") for name in names]
-    rows = [[row.strategy, *(w.number(row[name]) for name in names)] for _, row in frame.iterrows()]
+    headers = [n.removeprefix("mean_").replace("_ms", " (min:s)").replace("_", " ") for n in names]
+    rows = [
+        [row.strategy, *((w.clock if n.endswith("_ms") else w.number)(row[n]) for n in names)]
+        for _, row in frame.iterrows()
+    ]
     return Section(
         "", "Means for one seat of one game.", tables=[Table(["strategy", *headers], rows)]
     )
 
 
-def sections(summary: Summary) -> list[Section]:
-    """An analysis that the run cannot support says why, and shows no number."""
+def sections(summary: Summary) -> tuple[list[Section], list[str]]:
+    """Those that the run can support, and why it cannot support the others."""
     makers: dict[str, Callable[[Summary], Section]] = {
         "Standings": _standings_section,
         "Head to head": _head_to_head_section,
@@ -218,13 +225,13 @@ def sections(summary: Summary) -> list[Section]:
         "Invasion": _invasion_section,
         "The mix that survives": _mix_section,
     }
-    if summary._tally.figure_names:
+    if set(summary._tally.figure_names) - {UNFINISHED}:
         makers["How the games went"] = _figures_section
-    made = []
+    made, lacks = [], []
     for title, make in makers.items():
         try:
             section = make(summary)
             made.append(Section(title, section.text, section.charts, section.tables))
         except NotEnoughData as reason:
-            made.append(Section(title, str(reason)))
-    return made
+            lacks.append(str(reason))
+    return made, list(dict.fromkeys(lacks))

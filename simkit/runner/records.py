@@ -1,5 +1,6 @@
 """What a manifest says about who played what, and how to get the same match back from it."""
 
+import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
@@ -15,6 +16,7 @@ from simkit.turns.game import TurnGame
 
 Record = dict[str, Any]
 MAX_GAMES = 10**10
+_LONGEST_SUMMARY = 300
 
 
 def describe(game: Game, rules: GameRules, seed: int, entrants: Sequence[Entrant]) -> Record:
@@ -41,6 +43,7 @@ def describe_entrant(entrant: Entrant) -> Record:
         "name": entrant.name,
         "entry": entries.typed(entrant),
         "bundled": entrant.bundled,
+        "summary": summary(type(strategy)),
         "parameters": values(entrant),
         "arguments": plain,
         "exact_arguments": {k: text.literal(v) for k, v in plain.items()},
@@ -48,6 +51,26 @@ def describe_entrant(entrant: Entrant) -> Record:
         "source_hash": entrant.survey.digest,
         **({"handicap": dict(entrant.handicap)} if entrant.handicap else {}),
     } | (version if entrant.bundled else {})
+
+
+def summary(cls: type) -> str:
+    """The first paragraph of a strategy's own docstring."""
+    return " ".join((cls.__doc__ or "").strip().partition("\n\n")[0].split())[:_LONGEST_SUMMARY]
+
+
+def cast(record: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Each entrant's label, and what it does. Those that are alike but for numbers share a line."""
+    labels: dict[tuple[str, str], list[str]] = {}
+    for entrant in record["entrants"]:
+        said = entrant.get("summary", "")
+        if entrant["bundled"] and not said:
+            with contextlib.suppress(InputError):
+                said = summary(loading.bundled(game_of(record), entrant["name"]))
+        labels.setdefault((entrant["name"], said), []).append(entrant["label"])
+    return [
+        (", ".join(own), said or f"{name}, which has no docstring to say how it plays.")
+        for (name, said), own in labels.items()
+    ]
 
 
 def stored_arguments(stored: Record) -> Record:

@@ -30,12 +30,14 @@ from simkit.turns import (
     options,
     picture,
     review,
+    situations,
     stepping,
     terminal,
     transcript,
     waves,
 )
 from simkit.turns.described import Described, title_of
+from simkit.turns.judge import Judge
 from simkit.turns.layout import Layout
 from simkit.turns.learners import Learned, Pupil
 from simkit.turns.observing import Observer
@@ -46,6 +48,10 @@ from simkit.turns.table import Table
 class TurnGame(Described):
     screen_type: type[terminal.Screen] = terminal.Screen
     learners = Learned, Pupil
+    derived: tuple[str, ...] = ()
+    """The properties of its view that a table of decisions has."""
+    has_own_rollouts = False
+    """Whether its `search` plays on well enough to judge by, and not at random."""
 
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
@@ -240,8 +246,14 @@ class TurnGame(Described):
         return transcript.transcribe(trace, players, self.layout.moves)
 
     def illustrate(self, record: dict[str, Any], deal: int) -> None:
-        record["deal"] = deal
+        record["deal"], record["ending"] = deal, self._ending
         picture.illustrate(self.layout, self._table(record), record["rounds"])
+
+    @property
+    def _ending(self) -> str:
+        """In its author's words, if there are any."""
+        own = self.layout.overrides("finished") and self.layout.cls.finished.__doc__
+        return " ".join((own or self.layout.cls.__doc__ or "").split())
 
     def _table(self, record: Mapping[str, Any]) -> Table:
         return Table(self, len(record["seats"]), record["rules"], record["seed"], record["deal"])
@@ -255,18 +267,43 @@ class TurnGame(Described):
                 table.play(made["move"])
 
     @functools.cached_property
-    def judge(self) -> review.Judge:
+    def judge(self) -> Judge:
         if why := self.layout.rules._cannot_sample_:
             raise InputError(f"Moves cannot be judged, since {why}.")
-        return review.Judge(self, sys.modules[loading.bundled(self, "search").__module__])
+        return Judge(self, sys.modules[loading.bundled(self, "search").__module__])
 
     def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
-        judge, names = self.judge, self.layout.moves
-        return [
-            place | judge.verdict(view, move, samples, names)
-            for view, move, place in self.decisions(record)
-            if len(view.legal_moves()) > 1
-        ]
+        judge, made = self.judge, self.decisions(record)
+        rows = [(view, move, place) for view, move, place in made if len(view.legal_moves()) > 1]
+        views, moves, places = zip(*rows, strict=True) if rows else ((), (), ())
+        found = review.verdicts(judge, views, moves, samples, self.layout.moves)
+        return [place | verdict for place, verdict in zip(places, found, strict=True)]
+
+    def next_view(self, record: Mapping[str, Any]) -> Any:
+        """Of the seat that is to move where a transcript stops."""
+        table = self._table(record)
+        for made in (made for played in record["rounds"] for made in played["moves"]):
+            table.play(made["move"])
+        return None if table.over else table.view()
+
+    def advise(self, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
+        if (view := self.next_view(record)) is None:
+            raise InputError("This game does not stop at anyone's turn, so there is no advice.")
+        moves = review.advice(self.judge, view, samples)
+        named = [each | {"move": self.layout.moves[each["move"]]} for each in moves]
+        return {"seat": view.seat, "moves": named}
+
+    def costly_points(self, view: Any) -> float | None:
+        """The loss from which a move is a mistake, if the game knows."""
+        return None
+
+    def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
+        """For each move of a `MOVES` trace, its game in the batch, and the move."""
+        games, moves = (trace[:, engine.Entry._fields[name].offset] for name in ("game", "move"))
+        return games[moves != engine.END], moves[moves != engine.END]
+
+    def situations(self, decisions: Any) -> "situations.Situations":
+        return situations.of(self.layout, decisions)
 
     def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
         return terminal.host(self, Table(self, len(opponents), options, seed), opponents)

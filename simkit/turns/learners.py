@@ -10,7 +10,7 @@ from simkit.turns import base
 
 
 class Learned(player.Learned, base.Strategy):
-    pass
+    """Play by a network from `simkit train`."""
 
 
 class Bundled(Learned):

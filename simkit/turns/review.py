@@ -1,81 +1,67 @@
-"""Judges moves by search, from what the mover could know."""
+"""Verdicts on the moves of one game, and advice on the next."""
 
-from collections.abc import Sequence
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from simkit.core import surroundings
-from simkit.jit.kernel import GaveUp, Kernel
-from simkit.jit.machine import CompileError
-from simkit.jit.rng import Rng
-from simkit.turns.referee import Referee
+from simkit.jit.struct import Ints
+from simkit.turns.judge import COSTLY, NONE, Judge, Positions, Tries, choices
 
-if TYPE_CHECKING:
-    from simkit.turns.game import TurnGame
-
-COSTLY = 0.03
-"""The loss of win chance from which a move is a mistake."""
-
-_SURE = 3.0  # standard errors, allowing for the best of several noisy moves
-_PLAIN_SAMPLES = 50  # at most, for a game that does not compile
+_SURE = 3.0  # standard errors, since a game has many moves
 
 
-class Judge:
-    """It plays on as the game's `search` does, whose module has `outlook` and `play_out`."""
+def verdicts(
+    judge: Judge, views: Sequence[Any], made: Sequence[int], samples: int, names: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    """The best of several noisy moves looks better than it is, so it is valued on fresh deals."""
+    if not views:
+        return
+    positions = Positions.of(views)
+    moves = choices([view.legal_moves() for view in views], made)
+    first, costly = judge.tries(positions, moves, samples), judge.costly_points(positions, moves)
+    best = np.take_along_axis(moves, _best(first, moves, costly)[:, None], axis=1)
+    pairs = np.hstack([moves[:, :1], best])
+    fresh = judge.tries(positions, np.where(best == moves[:, :1], NONE, pairs), samples, 1)
+    for row, (view, costs) in enumerate(zip(views, losses(fresh, costly), strict=True)):
+        chances = sorted(zip(moves[row], first.mean(chance=1)[row].tolist(), strict=True))
+        named = {"seat": view.seat, "played": names[pairs[row, 0]], "best": names[pairs[row, 1]]}
+        yield named | costs | {"win_chances": {names[m]: x for m, x in chances if m != NONE}}
 
-    def __init__(self, game: "TurnGame", searcher: ModuleType) -> None:
-        outlook, play_out = searcher.outlook, searcher.play_out
 
-        def try_moves(view: Any, rng: Rng, chances: np.ndarray, points: np.ndarray) -> int:
-            seen = outlook(view)
-            for deal in range(len(chances)):
-                imagined = view.sample(rng)
-                for index, move in enumerate(view.legal_moves()):
-                    state, luck = imagined.copy(), Rng.seeded(deal)
-                    state.step(move, luck)
-                    chances[deal, index] = play_out(state, view.seat, luck, seen)
-                    points[deal, index] = state.scores[view.seat]
-            return 0
+def _best(tries: Tries, moves: Ints, costly: float) -> Ints:
+    """By win chance. Where little of that is at stake, as when far behind, points decide."""
+    chance, points = tries.gap(chance=1)[0], tries.gap(points=1)[0]
+    chance[moves == NONE] = -np.inf
+    points[chance < 0] = -np.inf
+    by_points = (chance.max(axis=1) < COSTLY) & (points.max(axis=1) >= costly)
+    return np.where(by_points, points.argmax(axis=1), chance.argmax(axis=1))
 
-        self._game, self._plain = game, try_moves
-        self._kernel: Kernel | None = Kernel(try_moves, "the move review")
 
-    def estimates(self, view: Any, samples: int) -> tuple[np.ndarray, np.ndarray]:
-        """By imagined deal and legal move: the chance to win, and the total after the round."""
-        shape = 2, samples, len(view.legal_moves())
-        chances, points = np.zeros(shape)
-        try:
-            if self._kernel:
-                with surroundings.importing(view):
-                    self._kernel(view, Rng.seeded(0), chances, points)
-                return chances, points
-        except CompileError:
-            self._kernel = None
-        except GaveUp:
-            pass
-        chances, points = chances[:_PLAIN_SAMPLES], points[:_PLAIN_SAMPLES]
-        referee = Referee(self._game, self._game.layout.rules(view._raw))
-        referee.blaming(0, self._plain, view, Rng.seeded(0), chances, points)
-        return chances, points
-
-    def verdict(self, view: Any, move: int, samples: int, names: Sequence[str]) -> dict[str, Any]:
-        (chances, points), legal = self.estimates(view, samples), view.legal_moves()
-        means, made = chances.mean(axis=0), legal.index(move)
-        best = max([made, *range(len(legal))], key=means.__getitem__)
-        losses = chances[:, best] - chances[:, made]
-        cost, error = float(losses.mean()), float(losses.std(ddof=1) / np.sqrt(len(losses)))
-        return {
-            "seat": view.seat,
-            "played": names[move],
-            "best": names[legal[best]],
+def losses(pairs: Tries, costly: float) -> Iterator[dict[str, Any]]:
+    """Of each first move, against the second."""
+    columns = (side[:, 1].tolist() for side in (*pairs.gap(chance=1), *pairs.gap(points=1)))
+    for cost, error, points, points_error in zip(*columns, strict=True):
+        is_dear = points >= costly and points > _SURE * points_error and cost >= 0
+        yield {
             "cost": cost,
             "ci_low": cost - 1.96 * error,
             "ci_high": cost + 1.96 * error,
-            "round_points": float((points[:, best] - points[:, made]).mean()),
-            "mistake": cost >= COSTLY and cost > _SURE * error,
-            "win_chances": {
-                names[each]: float(mean) for each, mean in zip(legal, means, strict=True)
-            },
+            "round_points": points,
+            "mistake": is_dear or (cost >= COSTLY and cost > _SURE * error),
+            "points_low": points - 1.96 * points_error,
+            "points_high": points + 1.96 * points_error,
         }
+
+
+def advice(judge: Judge, view: Any, samples: int) -> list[dict[str, Any]]:
+    """The legal moves, best first. One is a `contender` unless it is surely worse than that."""
+    positions, moves = Positions.of([view]), np.array([view.legal_moves()])
+    weights = {"chance": 1.0, "points": COSTLY / judge.costly_points(positions, moves) / 10}
+    moves = moves[:, np.argsort(-judge.tries(positions, moves, samples).mean(**weights)[0])]
+    fresh = judge.tries(positions, np.ascontiguousarray(moves), samples, 1)
+    gap, error = fresh.gap(**weights)
+    columns = moves, fresh.mean(chance=1), fresh.mean(points=1), gap >= -_SURE * error
+    rows = zip(*(column[0, np.argsort(-gap[0], kind="stable")].tolist() for column in columns))  # noqa: B905
+    names = "move", "win_chance", "round_points", "contender"
+    return [dict(zip(names, row, strict=True)) for row in rows]

@@ -16,9 +16,9 @@ from simkit.turns.referee import Referee
 T = TypeVar("T")
 
 
-def turn_based(choice: catalogue.Choice) -> Any:
+def turn_based(choice: catalogue.Choice, so: str = "it cannot be stepped through") -> Any:
     if not hasattr(type(game := catalogue.get(choice)), "layout"):
-        raise InputError(f"{game.title} has no turns, so it cannot be stepped through.")
+        raise InputError(f"{game.title} has no turns, so {so}.")
     return game
 
 

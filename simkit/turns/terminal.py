@@ -12,7 +12,7 @@ from simkit.core.game import Hosted
 from simkit.core.wins import winners
 from simkit.errors import InputError
 from simkit.jit.primitives import members
-from simkit.turns import secrecy
+from simkit.turns import review, secrecy
 from simkit.turns.bots import Bots
 from simkit.turns.table import Table
 
@@ -64,9 +64,8 @@ class Screen:
             self.say("\n", textwrap.indent(last, "  "))
 
     def hint(self, view: Any) -> None:
-        means = self.game.judge.estimates(view, 1000)[0].mean(axis=0)
-        chances = dict(zip(view.legal_moves(), means, strict=True))
-        ranked = sorted(chances, key=lambda move: -chances[move])
+        advice = review.advice(self.game.judge, view, 1000)
+        ranked = list(chances := {each["move"]: each["win_chance"] for each in advice})
         each = ", ".join(f"{self.moves([move])} {chances[move]:.1%}" for move in ranked[:_HINTED])
         self.say("Hint: play ", self.moves(ranked[:1]), f". Rough chances to win: {each}.")
 

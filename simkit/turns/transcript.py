@@ -10,6 +10,8 @@ from typing import Any
 from simkit.jit.struct import Ints
 from simkit.turns.engine import END, Entry
 
+_ADVISED = 10  # moves
+
 
 def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str, Any]]:
     rounds, moves = [], list[dict[str, Any]]()
@@ -22,14 +24,22 @@ def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str
     return rounds
 
 
+def _loss(move: Mapping[str, Any]) -> str:
+    """In points, in win chance or in both: whatever is sure."""
+    sizes = []
+    if move.get("points_low", 0) > 0:
+        low, high = move["points_low"], move["points_high"]
+        sizes.append(f"{move['round_points']:.1f} points (95% interval {low:.1f} to {high:.1f})")
+    if move["ci_low"] > 0:
+        cost, low, high = (100 * move[key] for key in ("cost", "ci_low", "ci_high"))
+        sizes.append(f"{cost:.1f} percentage points of win chance ({low:.1f} to {high:.1f})")
+    return f"{move['best']} was better than {move['played']}, by about {' and '.join(sizes)}"
+
+
 def mistakes(record: Mapping[str, Any], *place: str) -> dict[tuple[int, ...], str]:
     """A reviewed game's mistakes in words, by these keys of its verdicts."""
     return {
-        tuple(move[key] for key in place): (
-            f"{move['best']} was better than {move['played']}: "
-            f"about {100 * move['cost']:.1f} points of win chance "
-            f"(95% interval {100 * move['ci_low']:.1f} to {100 * move['ci_high']:.1f})"
-        )
+        tuple(move[key] for key in place): _loss(move)
         for move in record.get("review", ())
         if move["mistake"]
     }
@@ -38,7 +48,25 @@ def mistakes(record: Mapping[str, Any], *place: str) -> dict[tuple[int, ...], st
 def review_lines(record: Mapping[str, Any]) -> list[str]:
     verdicts = record.get("review", ())
     count = sum(move["mistake"] for move in verdicts)
-    return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] * ("review" in record)
+    is_whole = "review" in record and "spotlight" not in record
+    return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] * is_whole
+
+
+def advice_lines(record: Mapping[str, Any]) -> list[str]:
+    """A sentence, and then each move."""
+    if "advice" not in record:
+        return []
+    seat, moves = record["advice"]["seat"], record["advice"]["moves"]
+    best, *near = (each["move"] for each in moves if each["contender"])
+    also = f" ({' or '.join(near[:3])} may be as good)" * bool(near)
+    return [
+        f"Advice for seat {seat} ({record['seats'][seat]}): play {best}{also}.",
+        *(
+            f"{each['move']}: a chance of about {each['win_chance']:.1%} to win, and "
+            f"{each['round_points']:+z.1f} points in the rest of the round"
+            for each in moves[:_ADVISED]
+        ),
+    ]
 
 
 def narrate(record: Mapping[str, Any]) -> str:
@@ -83,6 +111,5 @@ def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
             }
             frames.append(frame(number, made, f"{who} plays {made['name']}.") | notes)
     if frames:
-        frames[-1]["scores"] = record["scores"]
         frames[-1]["caption"] += " The rest of the game is too long to show." * (not is_whole)
-    return {"seats": seats, "frames": frames, "unfinished": record.get("unfinished", False)}
+    return {"frames": frames}

@@ -31,20 +31,18 @@ function seatRow(frame, seat, viewer) {
     struck ? "seat struck" : "seat",
     el("div", "", el("div", "", name), score(frame, seat), el("span", "quiet", voids)),
     el("div", "row", played, el("span", struck ? "" : "quiet", mark)),
-    el("div", "row hand", frame.hands[seat].map(n => (open ? card(n) : el("span", "card back")))),
+    el("div", "row hand", frame.hands[seat].map(n => (open && n ? card(n) : el("span", "card back")))),
     el("div", "row received", frame.up[seat].map(n => card(n)), frame.down[seat].map(n => card(n, "down"))),
   );
 }
 
 function draw(frame, viewer) {
   const titles = ["seat and total", "this trick", "hand", "received (dashed: face down)"];
-  const review = frame.mistake && (viewer === null || viewer === frame.mover);
   return [
     weather(frame),
     el("div", "piles", pile("cats", frame.piles[0]), pile("dogs", frame.piles[1])),
     el("div", "seat heading quiet", titles.map(title => el("div", "", title))),
     ...story.seats.map((_, seat) => seatRow(frame, seat, viewer)),
-    review ? el("p", "mistake", `Mistake: ${frame.mistake}.`) : "",
   ];
 }
 

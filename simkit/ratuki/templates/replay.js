@@ -1,4 +1,6 @@
 const WINDOW_MS = 10000, NOW = 0.6;
+const LABEL_PX = 44, MOST_PX_A_MS = 0.2;
+const quickest = story.frames.reduce((ms, { event }) => (event ? Math.min(ms, event.ms - event.seen_ms) : ms), WINDOW_MS);
 const face = card => (card === 0 ? "W" : String(card));
 
 function stack(frame, { top, height }, index) {
@@ -24,34 +26,40 @@ function seatBox(frame, seat, viewer) {
   );
 }
 
-// A bar runs from the look to the landing, so bars that aim at one stack show a race.
-function bar(event, index, now) {
-  const sign = { play: "", take: "★ ", miss: "✗ ", discard: "↓ " }[event.action];
-  const text = event.action === "discard" ? face(event.card) : `${face(event.card)}→${event.stack}`;
-  const node = el("div", `move ${event.action} ${index > current ? "later" : ""}`, sign + text);
-  node.style.left = `${100 * (NOW + (event.seen_ms - now) / WINDOW_MS)}%`;
-  node.style.width = `${(100 * (event.ms - event.seen_ms)) / WINDOW_MS}%`;
-  node.title = story.frames[index].caption;
-  node.onclick = () => go(index);
-  return node;
+function label(event, viewer) {
+  const sign = { play: "", take: "★", miss: "✗", discard: "↓" }[event.action];
+  const isSeen = [null, event.seat].includes(viewer) || ["play", "take"].includes(event.action);
+  return `${sign}${isSeen ? face(event.card) : ""}${event.action === "discard" ? "" : `→${event.stack}`}`;
 }
 
+// A bar runs from the look to the landing, so bars that aim at one stack show a race.
+// A narrow screen shows less time, so that each bar has room for its label.
 function timeline(frame, viewer) {
-  const lanes = story.seats.map((_, seat) => el("div", "lane", el("span", "quiet", String(seat)), el("div", "now")));
-  story.frames.forEach(({ event, round }, index) => {
-    const near = event && round === frame.round && Math.abs(event.ms - frame.ms) < WINDOW_MS;
-    if (near && (viewer === null || index <= current)) lanes[event.seat].append(bar(event, index, frame.ms));
+  const width = byId("stage").clientWidth - 24;
+  const scale = Math.max(width / WINDOW_MS, Math.min(LABEL_PX / quickest, MOST_PX_A_MS));
+  const x = ms => NOW * width + scale * (ms - frame.ms);
+  const lanes = story.seats.map(() => el("div", "lane", el("div", "now")));
+  lanes.forEach(lane => (lane.firstChild.style.left = `${x(frame.ms)}px`));
+  story.frames.forEach(({ event, round, caption, captions }, index) => {
+    if (!event || round !== frame.round || (viewer !== null && index > current)) return;
+    const left = Math.max(x(event.seen_ms), 0), right = x(event.ms);
+    if (right < 0 || left > width) return;
+    const fits = right - left > LABEL_PX - 1 && right <= width;
+    const bar = el("div", `move ${event.action} ${index > current ? "later" : ""}`, fits ? label(event, viewer) : "");
+    Object.assign(bar.style, { left: `${left}px`, width: `${right - left}px` });
+    Object.assign(bar, { title: captions?.[viewer] ?? caption, onclick: () => go(index) });
+    lanes[event.seat].append(bar);
   });
-  return el("div", "timeline", lanes);
+  return el("div", "timeline", lanes.flatMap((lane, seat) => [el("span", "quiet", String(seat)), lane]));
 }
 
 function draw(frame, viewer) {
   const key = "Each bar runs from a look to the landing. 3→1 is a 3 on stack 1; ★ takes the stack; ✗ lost the race; ↓ is a discard; W is a wild.";
   return [
+    el("b", "clock", `Round ${frame.round}, ${(frame.ms / 1000).toFixed(2)} s`),
+    timeline(frame, viewer),
     el("div", "stacks", frame.stacks.map((found, index) => stack(frame, found, index))),
     el("div", "seats", story.seats.map((_, seat) => seatBox(frame, seat, viewer))),
-    el("b", "", `Round ${frame.round}, ${(frame.ms / 1000).toFixed(2)} s`),
-    timeline(frame, viewer),
     el("div", "quiet", key),
   ];
 }

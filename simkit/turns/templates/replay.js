@@ -4,10 +4,8 @@ function seatRow(frame, seat) {
 }
 
 function draw(frame, viewer) {
-  const review = frame.mistake && (viewer === null || viewer === frame.mover);
   return [
     el("div", "seats", story.seats.map((_, seat) => seatRow(frame, seat))),
-    review ? el("p", "mistake", `Mistake: ${frame.mistake}.`) : "",
     el("pre", "position", (viewer === null ? frame.text : frame.views[viewer]) ?? frame.text),
   ];
 }

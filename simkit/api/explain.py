@@ -1,0 +1,139 @@
+"""Why does a strategy lose? Reviews its choices over many stored games."""
+
+import functools
+import itertools
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simkit.analysis.intervals import require
+from simkit.analysis.losses import MIN_DEALS, Losses
+from simkit.api.explanation import Explanation, Review
+from simkit.api.replaying import Rerun
+from simkit.api.running import Execution
+from simkit.api.transcript import Transcript, transcribe
+from simkit.core import text
+from simkit.reporting.progress import Progress
+from simkit.runner import records
+from simkit.runner.pool import Pool
+from simkit.turns.appraisal import BETTER, COST, NUMBER, REAL_COST, Appraiser
+from simkit.turns.following import Games
+from simkit.turns.judge import NONE
+from simkit.turns.table import turn_based
+
+SECONDS, MOST_GAMES = 25.0, 20_000
+"""Unless the games are given."""
+
+_LARGEST_JOB = 512  # games
+_SUSPECTS, _SHOWN = 20, 5  # positions
+_USUAL = 0.4  # of a situation's cost, from which one wrong move is named
+
+
+def explain(
+    rerun: Rerun, label: str, wanted: int | None, home: Path, progress: bool, execution: Execution
+) -> Explanation:
+    setup = rerun.run.manifest
+    turn_based(records.game_of(setup), "its moves cannot be judged")
+    labels = [entrant["label"] for entrant in setup["entrants"]]
+    entrant = labels.index(label if label in labels else text.choice("label", label, labels))
+    games = _games_of(rerun, entrant, wanted or MOST_GAMES)
+    require(
+        _deals(games) >= MIN_DEALS,
+        f"To be explained, {labels[entrant]} needs {MIN_DEALS * setup['players']} games or more.",
+    )
+    words = ["explain", rerun.run.path, labels[entrant], *records.own_code_flags(setup)]
+    pool, everyone = Pool(**execution), range(len(labels))
+    with Progress(progress) as bar, rerun.match(pool, everyone, text.command(*words)) as match:
+        game: Any = match.game
+        appraiser = _calibrated(Appraiser(match, setup["seed"], entrant), games)
+        games, frames = _reviewed(appraiser, games, pool, bar, wanted is None)
+        require(len(frames), f"{labels[entrant]} never had a choice in these games.")
+        frame = pd.concat(frames, ignore_index=True)
+        seats = np.repeat(games.numbers, (games.tables == entrant).sum(axis=1))
+        losses = Losses(frame.game_id.to_numpy() // match.players, seats // match.players)
+        costs, real = frame[COST].to_numpy(), frame[REAL_COST].to_numpy()
+        kinds = dict(game.situations(frame))
+        table = losses.by_situation(costs, kinds.items())
+        top = frame[kinds[table.situation[0]]] if len(table) and table.ci_low[0] > 0 else frame
+        found = Review(
+            labels[entrant],
+            len(games.numbers),
+            len(frame),
+            losses.a_game(costs),
+            losses.a_game(real),
+            losses.a_game(real - costs),
+            table,
+            _habit(top, game.layout.moves),
+            list(_spotlights(appraiser, games, top)),
+            appraiser.stand_ins[entrant] != NONE,
+        )
+    return Explanation(found, setup, home, text.command(*words, "--games", found.games))
+
+
+def _games_of(rerun: Rerun, entrant: int, wanted: int) -> Games:
+    found = []
+    for games in rerun.games():
+        found.append(games.only(np.flatnonzero((games.tables == entrant).any(axis=1))[:wanted]))
+        if not (wanted := wanted - len(found[-1].numbers)):
+            break
+    return Games(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _deals(games: Games) -> int:
+    return len(np.unique(games.numbers // games.tables.shape[1]))
+
+
+def _calibrated(appraiser: Appraiser, games: Games) -> Appraiser:
+    """This also compiles all that is needed."""
+    match: Any = appraiser.match
+    judge, chosen = match.game.judge, appraiser.chosen(games.only(slice(match.players)))
+    if chosen is None:
+        return appraiser
+    some = slice(None, None, -(-len(chosen.moves) // 40))
+    positions, moves = chosen.positions.only(np.arange(len(chosen.moves))[some]), chosen.moves[some]
+    judge.tries(positions, np.full((len(moves), 1), NONE), 0, plain=match.plain_rules)
+    return replace(appraiser, costly=judge.costly_points(positions, moves, match.plain_rules))
+
+
+def _reviewed(
+    appraiser: Appraiser, games: Games, pool: Pool, bar: Progress, is_timed: bool
+) -> tuple[Games, list[pd.DataFrame]]:
+    began = last = time.monotonic()
+    total, frames = len(games.numbers), []
+    bar.start(total * (not is_timed), work=SECONDS if is_timed else None)
+    job = functools.partial(appraiser.costs, games)
+    for start, count, frame in pool.spans(job, 0, total, _LARGEST_JOB):
+        frames += [] if frame is None else [frame]
+        done, now = games.only(slice(start + count)), time.monotonic()
+        bar.advance(count, max(now - last, 1e-6) if is_timed else None)
+        if is_timed and (last := now) - began > SECONDS and _deals(done) >= MIN_DEALS:
+            break
+    return done, frames
+
+
+def _habit(choices: pd.DataFrame, names: Any) -> tuple[str, str] | None:
+    """A move that it makes in place of a better one, if that is much of the cost."""
+    costs = choices[choices[BETTER] != NONE].groupby(["move", BETTER])[COST].sum()
+    if not (len(costs) and costs.max() > _USUAL * costs.clip(lower=0).sum()):
+        return None
+    made, better = costs.idxmax()
+    return names[made], names[better]
+
+
+def _spotlights(appraiser: Appraiser, games: Games, choices: pd.DataFrame) -> Iterator[Transcript]:
+    """Games whose review is of one costly move alone."""
+    match, suspects = appraiser.match, choices[choices[COST] > 0].nlargest(_SUSPECTS, COST)
+    game: Any = match.game
+    for loss in appraiser.costliest(games, suspects, _SHOWN):
+        row, names = loss.pop("row"), game.layout.moves
+        table = games.tables[np.searchsorted(games.numbers, row["game_id"])]
+        record = transcribe(match, appraiser.seed, row["game_id"], table)
+        *_, place = next(itertools.islice(game.decisions(record), row[NUMBER], None))
+        moves = {"seat": row["seat"], "played": names[row["move"]], "best": names[row[BETTER]]}
+        record |= {"review": [place | moves | loss | {"mistake": True}], "spotlight": row["seat"]}
+        yield record

@@ -1,0 +1,150 @@
+const byId = id => document.getElementById(id);
+const END = story.frames.length; // the place after the last frame, which shows the result
+let current = 0, timer = null;
+
+// Children are nodes or text, never markup.
+function el(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children.flat());
+  return node;
+}
+
+function score(frame, seat) {
+  return el("b", "score", String(frame.scores[seat]));
+}
+
+const viewer = () => (byId("viewer").value === "" ? null : Number(byId("viewer").value));
+const named = seat => `${story.seats[seat]} (seat ${seat})`;
+const isShown = frame => frame?.mistake && [null, frame.mover].includes(viewer());
+const mistakes = () => story.frames.flatMap((frame, index) => (isShown(frame) ? [index] : []));
+const best = story.seats.map((_, seat) => seat).filter(seat => story.totals[seat] === Math.max(...story.totals));
+
+function verdict() {
+  if (story.unfinished) return "The game stopped here, unfinished.";
+  const who = best.map(named).join(" and "), total = story.totals[best[0]];
+  return best.length > 1 ? `Winners, tied at ${total}: ${who}.` : `Winner: ${who}, with a total of ${total}.`;
+}
+
+function result() {
+  const isWinner = seat => !story.unfinished && best.includes(seat);
+  const row = (title, cell) =>
+    el("tr", "", el("th", "", title), story.seats.map((_, seat) => el(title ? "td" : "th", isWinner(seat) ? "winner" : "", cell(seat))));
+  const totals = story.seats.map((_, seat) => story.headStarts?.[seat] ?? 0);
+  const rows = [row("", seat => `${isWinner(seat) ? "★ " : ""}${seat} ${story.seats[seat]}`)];
+  if (story.headStarts) rows.push(row("head start", seat => String(totals[seat])));
+  story.rounds.forEach((scores, round) => rows.push(row(`round ${round}`, seat => String((totals[seat] += scores[seat])))));
+  rows.push(row(story.unfinished ? "so far" : "final", seat => score({ scores: story.totals }, seat)));
+  return [
+    el("p", "ending", `${story.ending} The highest total wins.`),
+    el("div", "quiet", "The totals after each round"),
+    el("div", "totals", el("table", "", rows)),
+  ];
+}
+
+function notes(frame) {
+  const [advice, ...moves] = current >= END - 1 ? story.advice : [];
+  if (isShown(frame)) {
+    const place = `${mistakes().indexOf(current) + 1} of ${mistakes().length}`;
+    return [el("p", "mistake", `${story.spotlight === null ? `Mistake ${place}` : "A costly move"}: ${frame.mistake}.`)];
+  }
+  const details = el("details", "", el("summary", "", "Each move"), el("ul", "", moves.map(move => el("li", "", move))));
+  return advice ? [el("div", "advice", advice, details)] : [];
+}
+
+function show(index) {
+  current = Math.max(0, Math.min(END, index));
+  const frame = story.frames[current];
+  byId("slider").value = current;
+  byId("caption").textContent = frame ? (frame.captions?.[viewer()] ?? frame.caption) : verdict();
+  byId("notes").replaceChildren(...notes(frame));
+  byId("stage").replaceChildren(...(frame ? draw(frame, viewer()) : result()));
+}
+
+// Browsers limit how often the address may change, and a sandboxed frame may not change it at all.
+function keepPlace() {
+  try {
+    history.replaceState(null, "", `#frame=${current}&seat=${byId("viewer").value}`);
+  } catch {}
+}
+
+function listMistakes() {
+  const found = mistakes(), list = byId("mistakes"), whose = viewer() === null ? "" : ` by ${named(viewer())}`;
+  list.hidden = byId("mistake").hidden = !story.isReviewed;
+  byId("mistake").disabled = !found.length;
+  const count = `${found.length || "No"} mistake${found.length === 1 ? "" : "s"}${whose}`;
+  list.firstChild.textContent = story.spotlight === null ? count : "Only this move of the game was reviewed";
+  list.lastChild.replaceChildren(
+    ...found.map(index => {
+      const button = el("button", "", `${story.frames[index].caption} ${story.frames[index].mistake}.`);
+      button.onclick = () => { go(index); scrollTo(0, 0); };
+      return el("li", "", button);
+    }),
+  );
+}
+
+function stop() {
+  clearTimeout(timer);
+  timer = null;
+  byId("auto").textContent = "Play";
+}
+
+function run() {
+  if (current >= END) return stop();
+  byId("auto").textContent = "Pause";
+  const wait = current + 1 < END ? pause(story.frames[current], story.frames[current + 1]) : 2000;
+  timer = setTimeout(() => { show(current + 1); keepPlace(); run(); }, wait / byId("speed").value);
+}
+
+function go(index) {
+  stop();
+  show(index);
+  keepPlace();
+}
+
+function goToRound(round) {
+  const index = story.frames.findIndex(frame => frame.round >= round);
+  go(index < 0 ? END : index);
+}
+
+function toggle() {
+  if (timer) return stop();
+  if (current >= END) go(0);
+  run();
+}
+
+const actions = {
+  Home: () => go(0),
+  ArrowLeft: () => go(current - 1),
+  ArrowRight: () => go(current + 1),
+  End: () => go(END),
+  " ": toggle,
+  PageUp: () => goToRound(story.frames[current - 1]?.round ?? 0),
+  PageDown: () => goToRound((story.frames[current]?.round ?? Infinity) + 1),
+};
+const buttons = { first: "Home", back: "ArrowLeft", next: "ArrowRight", last: "End", auto: " " };
+for (const [id, key] of Object.entries(buttons)) byId(id).onclick = actions[key];
+document.onkeydown = event => {
+  const isTaken = event.target.matches(event.key === " " ? "select, button, summary" : "select");
+  if (actions[event.key] && !(isTaken || event.altKey || event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    actions[event.key]();
+  }
+};
+byId("mistake").onclick = () => go(mistakes().find(index => index > current) ?? mistakes()[0]);
+story.seats.forEach((label, seat) => byId("viewer").add(new Option(`seat ${seat}: ${label}`, seat)));
+byId("viewer").onchange = () => { listMistakes(); show(current); keepPlace(); };
+byId("slider").max = END;
+byId("slider").oninput = event => go(Number(event.target.value));
+onresize = () => show(current);
+
+function openPlace() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  byId("viewer").value = place.get("seat") ?? story.spotlight ?? "";
+  if (byId("viewer").selectedIndex < 0) byId("viewer").value = "";
+  listMistakes();
+  const start = story.advice.length ? END - 1 : story.spotlight === null ? 0 : mistakes()[0];
+  show(parseInt(place.get("frame") ?? start) || 0);
+}
+onhashchange = openPlace;
+openPlace();
