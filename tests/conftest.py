@@ -34,10 +34,11 @@ def visit(browser):
     page.on("pageerror", lambda error: problems.append(error))
     page.on("console", lambda line: line.type == "error" and problems.append(line.text))
 
-    def open_page(path, width=1100):
+    def open_page(path, width=1100, scheme="light"):
         address = Path(path).resolve().as_uri()
         page.on("request", lambda r: r.url.startswith(("data:", "file:")) or problems.append(r.url))
         page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=scheme)
         page.goto(address)
         return page
 

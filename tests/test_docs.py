@@ -15,6 +15,8 @@ FEWER_GAMES = {
     "compare": 4000,
     "tune": 4000,
     "balance": 200,
+    "handicap": 400,
+    "explain": 24,
     "check": 8,
     "train": 400,
 }
@@ -42,6 +44,8 @@ def test_examples_run_and_links_lead_somewhere(page):
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if file := re.match(r"# (\w+\.py)\n", code):
             write(file[1], code)
+        elif language == "json":
+            write("typed.json", code)
         elif language == "python" and "import torch" not in code:
             exec(code, {"__name__": "example"})
         elif language == "sh":

@@ -7,6 +7,7 @@ import simkit
 from simkit import petir
 from simkit.core import catalogue
 from simkit.petir.transcript import moves
+from simkit.turns import review
 
 
 class Blunderer(petir.Strategy):
@@ -45,10 +46,26 @@ def test_a_planted_blunder_is_flagged_and_a_forced_move_never_is():
     assert planted >= 3
 
 
+def test_a_seat_that_is_far_behind_still_has_its_losses_flagged():
+    record = transcript(match(["random", "planner", "planner", "planner"]), seed=1)
+    late = record.review(500).query("seat == 0 and round >= 2")
+    assert late.cost.max() < 0.03 and late.mistake.sum() >= (late.points_low >= 3).sum() * 0.7 > 0
+
+
+def test_the_cost_of_a_move_is_not_flattered_by_picking_the_best():
+    record = transcript(match(["planner"], rounds=1), seed=2)
+    rough, close = record.review(50), record.review(3000)
+    gains = [
+        own[best] - own[row]
+        for own, best, row in zip(close.win_chances, rough.best, rough.played, strict=True)
+    ]
+    assert abs(rough.cost.mean() - sum(gains) / len(gains)) < 0.01
+
+
 def test_estimates_ignore_the_hidden_hands():
     view = petir.Table(seed=4)._state
     other = petir.sample(copy.deepcopy(view), simkit.Rng.seeded(1))
     assert other.hand_of(1) != view.hand_of(1)
     game = catalogue.get("petir")
-    ours, theirs = (game.judge.estimates(petir.View(s._raw), 50)[0] for s in (view, other))
-    assert (ours == theirs).all()
+    ours, theirs = (review.advice(game.judge, petir.View(s._raw), 50) for s in (view, other))
+    assert ours == theirs

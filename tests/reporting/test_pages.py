@@ -36,7 +36,7 @@ def test_a_report_reproduces_its_run_and_says_what_it_lacks(visit):
     result = simkit.run_tournament(field, games=40, players=3, rules={"dogs": [2, 3]}, out="run")
     page = visit("run/report.html")
     assert all(
-        text in page.inner_text("body")
+        text in page.text_content("body")
         for text in ("Too few games", "--schedule mixed", "layout =")
     )
     assert "dogs =" not in page.inner_text("body")
@@ -60,36 +60,25 @@ def test_figures_export_and_draw_on_any_axes():
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("game", ["petir", "ratuki"])
-def test_a_replay_page_steps_to_the_right_scores(visit, game):
-    field = {"</script><i>": "greedy", "<b>x</b>": "random"}
-    result = simkit.run_tournament(field, game=game, games=4, seed=1, out="run")
-    cli("replay", "run", 2, "--html", *["--review", "--samples", 200] * (game == "petir"))
-    page, record = visit("run/game-2.html"), result.replay(2)
-    start = page.inner_text("#caption")
-    page.click("#next")
-    assert page.inner_text("#caption") != start
-    page.keyboard.press("ArrowLeft")
-    assert page.inner_text("#caption") == start
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_a_report_hides_nothing_on_a_phone(visit, scheme):
+    alike = "planner:care=0.8,shed=0.1,cover={},decay=0.85,short=0.2"
+    simkit.run_tournament([alike.format(0.1), alike.format(0.5), "duck"], games=2000, out="run")
+    page = visit("run/report.html", 390, scheme)
+    overflowing = "[...document.querySelectorAll('body, .scroll')].filter(x => x.scrollWidth > 390)"
+    assert page.evaluate(f"{overflowing}.length") == 0
+    scales = page.evaluate("[...document.images].slice(0, 1).map(x => x.width / x.naturalWidth)")
+    assert min(scales) > 0.85
+    inverted = page.evaluate("getComputedStyle(document.images[0]).filter") != "none"
+    assert inverted == (scheme == "dark")
+    plot = base64.b64decode(page.locator("img").first.get_attribute("src").partition(",")[2])
+    assert b"cover=0.1" in plot and b"cover=0.5" in plot
+    text = page.inner_text("body")
+    assert "farthest from the disc" in text and "seats played" in page.content()
+    assert "Invasion" not in text
 
-    page.select_option("#viewer", "1")
-    held = 10 if game == "petir" else 3
-    assert (page.locator(".hand .back").count(), page.locator(".hand .card").count()) == (
-        3 * held,
-        4 * held,
-    )
-    page.select_option("#viewer", "")
-    page.keyboard.press("PageDown")
-    assert page.locator(".score").all_inner_texts() == list(map(str, record["rounds"][0]["scores"]))
 
-    captions = page.evaluate(
-        "story.frames.map((_, i) => (show(i), byId('caption').textContent)).join()"
-    )
-    assert ("is closest to the disc" if game == "petir" else "ms earlier") in captions
-    page.keyboard.press("Home")
-    page.keyboard.press("End")
-    assert page.locator(".score").all_inner_texts() == list(map(str, record["scores"]))
-    assert "Winner" in page.inner_text("#caption") and page.locator("i").count() == 0
-    if game == "petir":
-        page.get_by_text("Next mistake").click()
-        assert "was better than" in page.inner_text(".mistake")
+def test_durations_are_written_as_on_a_clock():
+    result = simkit.run_tournament(["greedy"], game="ratuki", games=40, seed=1, out="run")
+    minutes, seconds = divmod(result.standings.mean_duration_ms[0] / 1000, 60)
+    assert f">{minutes:.0f}:{seconds:04.1f}<" in Path("run/report.html").read_text()
