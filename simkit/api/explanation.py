@@ -91,7 +91,7 @@ class Explanation:
         for row in clear[:1].itertuples():
             yield (
                 f"{self.label} loses most where {row.situation}: "
-                f"{_points(row[3:6], '95% interval ')} more than its other choices would suggest."
+                f"{_points(row[3:6], '95% interval ')} beyond its average for so many choices."
             )
             if found.habit:
                 yield "There it mostly plays {} where {} is better.".format(*found.habit)
@@ -104,7 +104,7 @@ class Explanation:
         if clear.empty:
             yield f"No kind of situation is shown to cost {self.label} more than the others."
         if self.ci_low > 0:
-            yield f"In all, the judge's moves would have gained it {_points(found.cost)}."
+            yield f"In all, its moves lose {_points(found.cost)} against the judge's."
         else:
             yield f"The judge's moves are not shown to be better: they gain {_points(found.cost)}."
 

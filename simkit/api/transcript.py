@@ -63,10 +63,10 @@ class Transcript(dict[str, Any]):
     def __str__(self) -> str:
         totals = zip(self["seats"], self["scores"], strict=True)
         final = ", ".join(f"{seat} {label} {score}" for seat, (label, score) in enumerate(totals))
-        cut = " (unfinished)" if self.get(UNFINISHED) else ""
+        cut = "Scores so far (unfinished)" if self.get(UNFINISHED) else "Final scores"
         cut += f", with the head starts {self['head_starts']}" if "head_starts" in self else ""
         advice = "\n\n" + "\n  ".join(advice_lines(self)) if "advice" in self else ""
-        return f"{self._title}\n{self._game.narrate(self)}\n\nFinal scores{cut}: {final}{advice}"
+        return f"{self._title}\n{self._game.narrate(self)}\n\n{cut}: {final}{advice}"
 
     def review(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
         """Judge each move that was a choice, from the mover's view alone.

@@ -24,14 +24,14 @@ def command(
     Store.open(run, "tournament")
     with process.guarding_stdout(as_json):
         found = simkit.load(run).explain(label, strategies=strategies or None, **rest)
+    page = found.report(out)[0]
     if as_json:
         facts = {key: getattr(found, key) for key in "label games cost ci_low ci_high".split()}
         tables = {name: process.rows(getattr(found, name)) for name in ("situations", "positions")}
-        page = found.report(out)[0]
         process.print_json(facts | {"out": str(page.parent), "findings": found.findings} | tables)
         return
     click.echo(f"{found}\n")
     for section in found._document.sections:
         section.tables[0].print(process.console())
         click.echo()
-    click.echo(f"The report, with those positions to replay, is {found.report(out)[0]}")
+    click.echo(f"The report, with those positions to replay, is {page}")
