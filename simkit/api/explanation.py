@@ -97,8 +97,9 @@ class Explanation:
                 yield "There it mostly plays {} where {} is better.".format(*found.habit)
             field = clear.situation.str.partition(" = ")[0]
             for other in clear[field != field.iloc[0]][:1].itertuples():
+                next_one = "Perhaps as costly is" if other.ci_high > row.ci_low else "Next comes"
                 yield (
-                    f"Next comes {other.situation}, with {_points(other[3:6])}. Situations "
+                    f"{next_one} {other.situation}, with {_points(other[3:6])}. Situations "
                     "overlap, so some of that may be the same moves."
                 )
         if clear.empty:

@@ -22,4 +22,3 @@ def of(decisions: pd.DataFrame) -> Situations:
     for first, last, stage in _STAGES:
         yield f"trick = {first} to {last} ({stage})", (first <= trick) & (trick <= last)
     yield from by_value("trick", trick)
-    yield from by_value("disc", column["disc"])
