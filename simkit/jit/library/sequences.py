@@ -206,7 +206,15 @@ class List(Sequence):
     def __mul__(self: Any, times: Any) -> Any:
         if not _is_count(times):
             return NotImplemented
-        return [item for _ in range(times) for item in self]
+        row: Any = []
+        if len(self) == 1:  # as in [0] * 8
+            only = self[0]
+            for _ in range(times):
+                append(row, only)
+        else:
+            for _ in range(times):
+                extend(row, self)
+        return row
 
     __rmul__ = __mul__
 
