@@ -4,7 +4,7 @@ import html
 from typing import Any, ClassVar
 
 from simkit.core.seat import MaskView
-from simkit.jit.primitives import new, overwrite
+from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, word, words
 from simkit.petir.dealing import deal_unseen
@@ -123,7 +123,7 @@ class View(MaskView, frozen=True):
 
     def pile(self, icon: int) -> int:
         """The cards that an icon would hand out now; none for `OWN`."""
-        return self.cat_pile if icon == CAT else self.dog_pile if icon == DOG else 0
+        return select(icon == CAT, self.cat_pile, select(icon == DOG, self.dog_pile, 0))
 
     def points(self, mask: int) -> int:
         """What a set of cards is worth when received face down."""
@@ -135,7 +135,7 @@ class View(MaskView, frozen=True):
     def stake(self, card: int) -> int:
         """The points that you get if lightning strikes you for `card` in this trick."""
         icon = self.icon
-        return self.face_up[card & 7] if icon == OWN else self.points(self.pile(icon))
+        return select(icon == OWN, self.face_up[card & 7], self.points(self.pile(icon)))
 
     def strike_order(self, card: int, position: int) -> int:
         """Lightning strikes the card that is lowest in this order, and of equals the last."""

@@ -4,6 +4,18 @@ import simkit
 from simkit import petir
 from simkit.strategies.petir.greedy import RIVALS, exposed
 
+_MOST = 40  # cards
+
+# By two numbers of cards: the first as a share of the second.
+SHARE = np.arange(_MOST + 1)[:, None] / np.maximum(1, np.arange(_MOST + 1))
+
+# By the cards in a hand, the cards that it may hold, and a number of those: the chance that it
+# has none of them, if each were dealt by itself.
+LACKS = np.ones((petir.TRICKS + 1, _MOST + 1, 9))
+LACKS[..., 1:] = np.cumprod((1 - SHARE[: petir.TRICKS + 1, :, None]).repeat(8, axis=2), axis=2)
+
+CHOICES = 3  # roughly how many cards a player who cannot follow picks among
+
 
 def takeover_chance(view: petir.View, seat: int, led: int, rivals: int, lean: float) -> float:
     """The chance that `seat` plays one of the `rivals`, judging by the cards it may hold.
@@ -12,30 +24,29 @@ def takeover_chance(view: petir.View, seat: int, led: int, rivals: int, lean: fl
     not care, to 1, for one who seeks them.
     """
     possible = view.unseen & ~view.voids[seat]
-    held = (petir.TRICKS - view.trick) / petir.count(possible)
-    void = no_rival = no_other = 1.0
-    for card in petir.cards(possible & led):
-        void *= 1 - held
-        if rivals >> card & 1:
-            no_rival *= 1 - held
-        else:
-            no_other *= 1 - held
-    following = petir.count(possible & led & rivals) / max(1, petir.count(possible & led))
-    discarding = petir.count(possible & ~led & rivals) / max(1, petir.count(possible & ~led))
-    careless = (1 - void) * following + void * discarding
-    avoiding = no_other - void + void * discarding * discarding * discarding
-    seeking = 1 - no_rival + void * min(1.0, 3 * discarding)
-    return careless + abs(lean) * ((seeking if lean > 0 else avoiding) - careless)
+    size, in_led = petir.count(possible), petir.count(possible & led)
+    led_rivals, other_rivals = (
+        petir.count(possible & led & rivals),
+        petir.count(possible & ~led & rivals),
+    )
+    lacks = LACKS[petir.TRICKS - view.trick, size]
+    void, discarding = lacks[in_led], SHARE[other_rivals, size - in_led]
+    careless = (1 - void) * SHARE[led_rivals, in_led] + void * discarding
+    if lean > 0:
+        keen = 1 - lacks[led_rivals] + void * min(1.0, CHOICES * discarding)
+    else:
+        keen = lacks[in_led - led_rivals] - void + void * discarding * discarding * discarding
+    return float(careless + abs(lean) * (keen - careless))
 
 
 def strike_chance(view: petir.View, card: int, stake: int, care: float) -> float:
     """The chance that an exposed card is still the nearest when the trick is complete."""
     led = view.led or petir.colour_mask(petir.colour(card))
     rivals = RIVALS[view.disc - 1, petir.number(card) - 1]
-    chance = 1.0
-    for steps in range(1, view.players - view.position):
-        seat = (view.seat + steps) % view.players
-        chance *= 1 - takeover_chance(view, seat, led, rivals, care * np.sign(stake))
+    chance, seat, lean = 1.0, view.seat, care * np.sign(stake)
+    for _ in range(1, view.players - view.position):
+        seat = seat + 1 if seat + 1 < view.players else 0
+        chance *= 1 - takeover_chance(view, seat, led, rivals, lean)
     return chance
 
 

@@ -27,12 +27,27 @@ def exposed(view: petir.View) -> int:
     return view.deck if target < 0 else RIVALS[view.disc - 1, petir.number(target) - 1]
 
 
+# By disc and number: the chance that a player with any number at all leaves the lightning on it.
+# Of eight numbers, those struck later do: 7/8 of its nearness. That is blurred a little.
+_SPARED = 0.05 + 0.825 * NEARNESS
+
+# The same for all the players still to come, by their number.
+_STRUCK = np.cumprod([np.ones((8, 8)), _SPARED, _SPARED, _SPARED], axis=0)
+
+
+YES = np.array([0.0, 1.0])
+"""A factor in place of an `if`, whose outcome a CPU could not predict."""
+
+
 def rough_chance(view: petir.View, card: int) -> float:
     """The chance that an exposed card is struck, if later players play any number at all."""
-    chance = 1.0
-    for _ in range(view.players - 1 - view.position):
-        chance *= 0.05 + 0.825 * NEARNESS[view.disc - 1, petir.number(card) - 1]
-    return chance
+    to_come = (view.players - 1 - view.position) & 3
+    return float(_STRUCK[to_come, view.disc - 1, petir.number(card) - 1])
+
+
+def rough_points(view: petir.View, at_risk: int, card: int) -> float:
+    """What a card can expect in this trick, given those that are `exposed`."""
+    return float(YES[at_risk >> card & 1] * rough_chance(view, card) * view.stake(card))
 
 
 class Greedy(petir.Strategy):
@@ -40,8 +55,4 @@ class Greedy(petir.Strategy):
 
     def choose(self, view: petir.View, rng: simkit.Rng) -> int:
         at_risk = exposed(view)
-
-        def worth(card: int) -> float:
-            return rough_chance(view, card) * view.stake(card) if at_risk >> card & 1 else 0.0
-
-        return max(petir.cards(view.legal), key=worth)
+        return max(petir.cards(view.legal), key=lambda card: rough_points(view, at_risk, card))

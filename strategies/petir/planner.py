@@ -14,11 +14,18 @@ DRAW = NEARNESS * NEARNESS
 _HELD = np.array([[held >> n & 1 for n in range(8)] for held in range(256)], bool)
 LEAST = np.where(_HELD, DRAW[:, None, :], 1.0).min(axis=2) * _HELD.any(axis=1)
 MOST = np.where(_HELD, DRAW[:, None, :], 0.0).max(axis=2)
+ANSWERS = np.array([LEAST, MOST])  # to a stake that is unwanted, and to one that is wanted
+
+# By icon: factors in place of an `if`, whose outcome a CPU could not predict.
+IS_OWN, IS_CAT, IS_DOG = np.eye(3, 4)
 
 
 def card_size(view: petir.View) -> float:
     """The size of a typical card's points, so that weights suit any scoring."""
-    return sum(abs(view.face_up[index]) + abs(view.face_down[index]) for index in range(8)) / 16
+    total = 0.0
+    for index in range(8):
+        total += abs(float(view.face_up[index])) + abs(float(view.face_down[index]))
+    return total / 16
 
 
 class Weights(NamedTuple):
@@ -63,49 +70,35 @@ class Planner(petir.Strategy):
 def best_card(view: petir.View, weights: Weights) -> int:
     if petir.count(view.legal) == 1:
         return petir.cards(view.legal)[0]
-    unit = card_size(view)
-    at_risk = exposed(view)
-    piles = view.points(view.cat_pile), view.points(view.dog_pile)
-    growth = (
-        view.points(view.deck & ~view.dogs) / petir.TRICKS,
-        view.points(view.deck & view.dogs) / petir.TRICKS,
-    )
-
-    def worth(card: int) -> float:
-        value = later(view, weights, card, piles, growth)
+    unit, at_risk, gains = card_size(view), exposed(view), later(view, weights)
+    best, most = 0, -np.inf
+    for place, card in enumerate(petir.cards(view.legal)):
+        value = gains[place]
         value += weights.short * unit / petir.count(view.hand & petir.colour_mask(card >> 3))
         if at_risk >> card & 1:
             stake = view.stake(card)
             value += (stake + weights.lead * unit) * strike_chance(view, card, stake, weights.care)
-        return value
+        best, most = card if value > most else best, max(most, value)
+    return best
 
-    return max(petir.cards(view.legal), key=worth)
 
-
-def later(
-    view: petir.View,
-    weights: Weights,
-    card: int,
-    piles: tuple[int, int],
-    growth: tuple[float, float],
-) -> float:
-    """What the coming tricks gain if `card` leaves the hand now."""
-    index = petir.number(card) - 1
-    before = view.hand >> 8 * petir.colour(card) & 255
-    after = before ^ 1 << index
-    cats, dogs, weight, gain = float(piles[0]), float(piles[1]), 1.0, 0.0
-    for trick in range(view.trick, petir.TRICKS):
-        icon, disc = view.icon_at(trick), view.disc_at(trick) - 1
-        if icon == petir.CAT:
-            stake, cats = cats, 0.0
-        elif icon == petir.DOG:
-            stake, dogs = dogs, 0.0
-        else:
-            stake = weights.own * view.face_up[index]
-        cats, dogs = cats + growth[0], dogs + growth[1]
-        if trick > view.trick:
-            answer = MOST if stake > 0 else LEAST
-            change = weights.cover * (answer[disc, after] - answer[disc, before])
-            gain += weight * stake * (change - weights.shed * DRAW[disc, index])
-            weight *= weights.decay
-    return gain
+def later(view: petir.View, weights: Weights) -> list[float]:
+    """For each legal card, what the coming tricks gain if it leaves the hand now."""
+    more_cats = view.points(view.deck & ~view.dogs) / petir.TRICKS
+    more_dogs = view.points(view.deck & view.dogs) / petir.TRICKS
+    icon, hand, legal = view.icon_at(view.trick), view.hand, view.legal
+    cats = (icon != petir.CAT) * view.points(view.cat_pile) + more_cats
+    dogs = (icon != petir.DOG) * view.points(view.dog_pile) + more_dogs
+    gains, weight = [0.0 for _ in range(petir.count(legal))], 1.0
+    for trick in range(view.trick + 1, petir.TRICKS):
+        icon, disc = view.icon_at(trick) & 3, view.disc_at(trick) - 1
+        own, pile = IS_OWN[icon] * weights.own, IS_CAT[icon] * cats + IS_DOG[icon] * dogs
+        for place, card in enumerate(petir.cards(legal)):
+            index, before = card & 7, hand >> (card & 56) & 255
+            stake = own * view.face_up[index] + pile
+            answer = ANSWERS[int(stake > 0), disc]
+            change = weights.cover * (answer[before ^ 1 << index] - answer[before])
+            gains[place] += float(weight * stake * (change - weights.shed * DRAW[disc, index]))
+        cats, dogs = (1 - IS_CAT[icon]) * cats + more_cats, (1 - IS_DOG[icon]) * dogs + more_dogs
+        weight *= weights.decay
+    return gains

@@ -1,6 +1,6 @@
 import simkit
 from simkit import petir
-from simkit.strategies.petir.greedy import exposed, rough_chance
+from simkit.strategies.petir.greedy import exposed, rough_points
 
 
 class Voider(petir.Strategy):
@@ -13,8 +13,6 @@ class Voider(petir.Strategy):
 
         def worth(card: int) -> float:
             value = self.zeal / petir.count(view.hand & petir.colour_mask(petir.colour(card)))
-            if at_risk >> card & 1:
-                value += rough_chance(view, card) * view.stake(card)
-            return value
+            return value + rough_points(view, at_risk, card)
 
         return max(petir.cards(view.legal), key=worth)
