@@ -75,6 +75,14 @@ def _members(site: Site, kind: Kind) -> Plan | None:
     return _listed(Script(site, kind), bits) if is_whole(kind) else None
 
 
+@rule(list)
+def _copy(site: Site, kind: Kind) -> Plan | None:
+    if not isinstance(kind, Mask):
+        return None
+    bits = Plan(Mask(site.cell("members"), kind.words), lambda out, value: value)
+    return _listed(Script(site, kind), bits)
+
+
 @rule(primitives.members_in)
 def _members_in(site: Site, array: Array, count: Known) -> Plan:
     mask = Mask(site.cell("members"), count.value)
