@@ -24,7 +24,7 @@ from simkit.runner import records
 from simkit.turns import inspection
 from simkit.turns.engine import MAX_ROUNDS, MAX_TURNS
 from simkit.turns.game import TurnGame
-from simkit.turns.table import Table
+from simkit.turns.table import PlainTable, Table
 
 _GAMES, _PLAIN_GAMES = 1000, 4  # for each setting, at most
 _SECONDS = 0.2  # for each setting, after which no more games are begun
@@ -146,7 +146,7 @@ class _Examiner:
         deal = 0
         while turns > 0:
             table, deal, turns = (
-                Table(self.game, match.players, match.rules, self.seed, deal),
+                PlainTable(self.game, match.players, match.rules, self.seed, deal),
                 deal + 1,
                 turns - 1,
             )

@@ -12,7 +12,7 @@ from simkit.errors import RunError
 from simkit.runner import records
 from simkit.runner.pool import Pool
 from simkit.turns import columns
-from simkit.turns.table import turn_based
+from simkit.turns.described import turn_based
 
 _FIRST_GAMES, _PIECE_BYTES = 8, 1 << 25
 

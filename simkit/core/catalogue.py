@@ -21,14 +21,16 @@ Choice = str | os.PathLike[str] | type[Declared] | Game | None
 _FILE = re.compile(r"\s*(?P<file>.+?\.py)(?:::(?P<cls>\w+))?\s*", re.IGNORECASE | re.DOTALL)
 
 
-def packaged() -> list[str]:
+@functools.cache
+def packaged() -> tuple[str, ...]:
     """The games that are a package of simkit, each with a folder of strategies."""
     folders = importlib.import_module(loading.STRATEGIES).__path__
-    return [module.name for module in pkgutil.iter_modules(folders) if module.ispkg]
+    return tuple(module.name for module in pkgutil.iter_modules(folders) if module.ispkg)
 
 
-def names() -> list[str]:
-    return [*packaged(), *loading.modules_in(loading.GAMES)]
+@functools.cache
+def names() -> tuple[str, ...]:
+    return (*packaged(), *loading.modules_in(loading.GAMES))
 
 
 def get(choice: Choice) -> Game:

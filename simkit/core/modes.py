@@ -48,7 +48,7 @@ def setting(
     game: Game, rules: GameRules, players: int, timeout: float = DEFAULT_MOVE_TIMEOUT
 ) -> Match:
     """A match of random players, in the mode that the game needs. It warns if that is plain."""
-    match = Match(game, rules, players, (resolve_one(game, "random@1"),), timeout)
+    match = _at_random(game, rules, players, timeout)
     if game.survey and (what := unrepeatable(game.survey)):
         warnings.warn(
             f"{game.title} uses {what}, so a seed will not repeat its games. "
@@ -62,6 +62,17 @@ def setting(
         check = text.command("check", game.source)
         warnings.warn(f"Random games of {game.title} never end. See `{check}`.", stacklevel=4)
     return replace(match, plain_rules=verdict.plain)
+
+
+def is_faithful(game: Game, rules: GameRules, players: int) -> bool:
+    """Whether the game's own code may run compiled. It does not warn."""
+    if _is_switched_off() or game.is_bundled:
+        return not _is_switched_off()
+    return not decide_rules(_at_random(game, rules, players, DEFAULT_MOVE_TIMEOUT)).plain
+
+
+def _at_random(game: Game, rules: GameRules, players: int, timeout: float) -> Match:
+    return Match(game, rules, players, (resolve_one(game, "random@1"),), timeout)
 
 
 def decide_rules(match: Match, afresh: bool = False) -> Verdict:

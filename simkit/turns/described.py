@@ -12,6 +12,7 @@ from simkit.core import catalogue, loading
 from simkit.core.game import UNFINISHED, Game
 from simkit.core.options import GameRules
 from simkit.core.study import Study
+from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.turns import options, study, transcript
 from simkit.turns.engine import END, Course, Entry
@@ -80,6 +81,12 @@ class Described(Game):
         skills = ["random", *heuristics, *self.own_entries, *searchers]
         metrics = self.definition["metrics"]
         return study.of(metrics, self.default_players, skills, "search" * bool(searchers))
+
+
+def turn_based(choice: catalogue.Choice, so: str = "it cannot be stepped through") -> Any:
+    if not hasattr(type(game := catalogue.get(choice)), "layout"):
+        raise InputError(f"{game.title} has no turns, so {so}.")
+    return game
 
 
 def round_ends(trace: Ints) -> Ints:

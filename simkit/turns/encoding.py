@@ -19,7 +19,7 @@ from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, Struct, word
 from simkit.turns.declaring import NOBODY, OWNER
 from simkit.turns.layout import Layout
-from simkit.turns.table import Table
+from simkit.turns.table import PlainTable, Table
 
 VERSION = 1
 """Raised whenever the same game would get other numbers."""
@@ -78,7 +78,7 @@ def survey(layout: Layout, tables: Sequence[Table]) -> Ranges:
 def _states(like: Table, count: int) -> Iterator[Any]:
     rng, deal = Rng.seeded(0), 0
     while count > 0:
-        table, deal = Table(like._game, like.players, like.rules, 0, deal), deal + 1
+        table, deal = PlainTable(like._game, like.players, like.rules, 0, deal), deal + 1
         yield table._state.copy()
         while (count := count - 1) > 0 and not table.over:
             table.play(rng.choice(table.legal))

@@ -42,7 +42,7 @@ from simkit.turns.layout import Layout
 from simkit.turns.learners import Learned, Pupil
 from simkit.turns.observing import Observer
 from simkit.turns.referee import Referee
-from simkit.turns.table import Table
+from simkit.turns.table import PlainTable, Table
 
 
 class TurnGame(Described):
@@ -256,7 +256,9 @@ class TurnGame(Described):
         return " ".join((own or self.layout.cls.__doc__ or "").split())
 
     def _table(self, record: Mapping[str, Any]) -> Table:
-        return Table(self, len(record["seats"]), record["rules"], record["seed"], record["deal"])
+        return PlainTable(
+            self, len(record["seats"]), record["rules"], record["seed"], record["deal"]
+        )
 
     def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
         """Each move of a transcript, with the mover's view and its place in the game."""
@@ -291,7 +293,8 @@ class TurnGame(Described):
             raise InputError("This game does not stop at anyone's turn, so there is no advice.")
         moves = review.advice(self.judge, view, samples)
         named = [each | {"move": self.layout.moves[each["move"]]} for each in moves]
-        return {"seat": view.seat, "moves": named}
+        until = "round" if self.has_own_rollouts else "game"
+        return {"seat": view.seat, "moves": named, "until": until}
 
     def costly_points(self, view: Any) -> float | None:
         """The loss from which a move is a mistake, if the game knows."""
@@ -306,7 +309,7 @@ class TurnGame(Described):
         return situations.of(self.layout, decisions)
 
     def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
-        return terminal.host(self, Table(self, len(opponents), options, seed), opponents)
+        return terminal.host(self, PlainTable(self, len(opponents), options, seed), opponents)
 
     @property
     def lineage(self) -> list[tuple[str, bool]]:
@@ -319,7 +322,7 @@ class TurnGame(Described):
         return Trained.read(folder, name).fit(self.learners[0](**traits), self)
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
-        tables = [Table(self, players, rules, 0) for rules, players in settings]
+        tables = [PlainTable(self, players, rules, 0) for rules, players in settings]
         return features.describe(self.layout, tables) | {"own": list(self.layout.features)}
 
     def features(self, described: Mapping[str, Any]) -> Features:
@@ -329,7 +332,7 @@ class TurnGame(Described):
 
     def observer(self, rules: Any, players: int) -> Observer:
         if (rules, players) not in self._observers:
-            self._observers[rules, players] = self._observer(Table(self, players, rules, 0))
+            self._observers[rules, players] = self._observer(PlainTable(self, players, rules, 0))
         return self._observers[rules, players]
 
     def _observer(self, table: Table) -> Observer:

@@ -13,7 +13,7 @@ from simkit.core import catalogue, entries, modes, text
 from simkit.core.match import Match
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
-from simkit.turns.table import turn_based
+from simkit.turns.described import turn_based
 from simkit.turns.vector import VectorEnv
 
 Opponents = Mapping[int, entries.Entry] | None

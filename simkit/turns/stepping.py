@@ -1,15 +1,15 @@
-"""Takes many games each to its next decision, compiled or in plain Python. `hall` drives it."""
+"""Takes games to their next decision, compiled or in plain Python, for `hall` and `table`."""
 
 from typing import Any
 
 from simkit.core.seat import FAULT, FINISHED, STOPPED, Batch, seat_at, stream_of, take_seats
-from simkit.jit.primitives import address, at, call, overwrite
+from simkit.jit.primitives import address, at, call, overwrite, part
 from simkit.jit.rng import TIMING, Rng
 from simkit.jit.struct import Ints, word
 from simkit.turns import engine
 
 DEAL, RESUME = -2, -1
-"""In place of a move: start a game; let the strategies move."""
+"""In place of a move: start a game or a round; let the strategies move."""
 
 GOING, OVER, CUT = range(3)
 
@@ -37,14 +37,10 @@ def step(
         take_seats(course, roster, lineup, seats, blank.players)
         overwrite(state, blank)
         course.rounds, course.stage = 0, GOING
-        engine.open_round(state, course, 0, state.players)
     while True:
-        if move >= 0:
-            course.ruling, course.move, course.turns = 1, move, course.turns + 1
-            engine.note_move(state, course, trace, course.choices)
-            state.play(move, stream_of(course, TIMING))
-        if move != RESUME:
-            _settle(state, course, trace)
+        due = move
+        while due != RESUME and not _advance(state, course, due, trace) and course.stage == GOING:
+            due = DEAL
         if move == DEAL or course.stage != GOING:
             return FINISHED
         player, course.ruling = seat_at(seats, state.seat), 0
@@ -57,19 +53,43 @@ def step(
             return FAULT
 
 
-def _settle(state: Any, course: Progress, trace: Ints) -> None:
-    """Between two moves, as `engine.play_games` does."""
-    while state.over or course.moves >= engine.MAX_TURNS:
-        is_last, course.rounds = state.over and bool(state.finished()), course.rounds + 1
-        if course.detail:
-            engine.note_round(state, course, trace, state.players)
-        if is_last or not state.over or course.rounds == engine.MAX_ROUNDS:
-            course.stage = OVER if is_last else CUT
-            state._stepped_()
-            return engine.check_scores(state, state.players)
+def _advance(state: Any, course: Progress, move: int, trace: Ints) -> int:
+    """Make a move or `DEAL` the next round, and go on as `engine.play_games` does.
+
+    Returns how many moves are then legal, which is none if the round has ended.
+    """
+    if move == DEAL:
         engine.open_round(state, course, course.rounds, state.players)
-    course.choices = state._turn_()
-    return None
+    else:
+        course.ruling, course.move, course.turns = 1, move, course.turns + 1
+        engine.note_move(state, course, trace, course.choices)
+        state.play(move, stream_of(course, TIMING))
+    if not state.over and course.moves < engine.MAX_TURNS:
+        course.choices = state._turn_()
+        return course.choices
+    is_last, course.rounds = state.over and bool(state.finished()), course.rounds + 1
+    if course.detail:
+        engine.note_round(state, course, trace, state.players)
+    state._stepped_()
+    if is_last or not state.over or course.rounds == engine.MAX_ROUNDS:
+        course.stage = OVER if is_last else CUT
+        engine.check_scores(state, state.players)
+    return 0
+
+
+def step_one(state: Any, course: Progress, trace: Ints, legal: Ints, like: Any) -> int:
+    """`_advance` by `course.move`, and list the legal moves. `like` is any view of the game."""
+    course.traced = 0
+    if count := _advance(state, course, course.move, trace):
+        for index, move in enumerate(part(type(like), state, 0).legal_moves()):
+            legal[index] = move
+    return count
+
+
+def try_one(state: Any, course: Progress, trace: Ints, legal: Ints, like: Any, saved: Ints) -> int:
+    """`step_one`, for machine code. If that gives up, `saved` has the table as it was."""
+    _save(state, course, saved)
+    return step_one(state, course, trace, legal, like)
 
 
 def step_all(
@@ -93,9 +113,7 @@ def step_all(
         if desk.stop:
             return STOPPED
         course, state = _parts(blank, rows[table])
-        kept_course, kept_state = _parts(blank, saved)
-        overwrite(kept_course, course)
-        overwrite(kept_state, state)
+        _save(state, course, saved)
         _copy(seats[table], saved_seats)
         course.traced, move = desk.traced, orders[index, 1]
         if status := step(state, blank, course, roster, lineups[table], seats[table], move, trace):
@@ -106,6 +124,12 @@ def step_all(
 
 def _parts(blank: Any, row: Ints) -> tuple[Progress, Any]:
     return at(Progress, address(row)), at(type(blank), address(row) + 8 * Progress._size)
+
+
+def _save(state: Any, course: Progress, row: Ints) -> None:
+    kept_course, kept_state = _parts(state, row)
+    overwrite(kept_course, course)
+    overwrite(kept_state, state)
 
 
 def _copy(source: Ints, target: Ints) -> None:

@@ -6,20 +6,20 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simkit.core import catalogue, text
-from simkit.core.seat import MOVES, stream_of
+from simkit.core.seat import MOVES
 from simkit.errors import InputError
-from simkit.jit.rng import SEAT, TIMING, stream
+from simkit.jit.kernel import GaveUp
+from simkit.jit.rng import SEAT, stream
 from simkit.jit.struct import Ints
-from simkit.turns import engine
+from simkit.turns import engine, stepping
+from simkit.turns.readiness import readiness_of, remembered
 from simkit.turns.referee import Referee
+from simkit.turns.stepping import CUT, DEAL, GOING, Progress
 
 T = TypeVar("T")
 
-
-def turn_based(choice: catalogue.Choice, so: str = "it cannot be stepped through") -> Any:
-    if not hasattr(type(game := catalogue.get(choice)), "layout"):
-        raise InputError(f"{game.title} has no turns, so {so}.")
-    return game
+_MOVE, _SEAT = Progress._fields["move"].offset, Progress._size
+_NOTED = [engine.Entry._fields[name].offset for name in ("move", "seat")]
 
 
 class Table:
@@ -40,31 +40,52 @@ class Table:
         seed: int | None = None,
         deal: int = 0,
     ) -> None:
-        self._game = turn_based(game)
+        self._game = remembered(game)
         self.players: int = self._game.players(players)
         self.rules = self._game.rules_type._from(rules)
         self.seed = text.choose_seed(seed)
         self._deal = text.whole("deal", deal, 0, 2**59)
-        self._state: Any = self._game.new_state(self.rules, self.players)
-        self._course = course = engine.Course()
+        blank = self._game.new_state(self.rules, self.players)
+        self._row = np.concatenate([Progress()._raw, blank._raw])
+        self._lay_out()
+        course = self._course
         course.seed, course.first_game = self.seed, self._deal
         course.per_deal, course.detail = 1, MOVES
-        self.rounds: list[dict[str, Any]] = []
-        """The finished rounds, as a transcript has them."""
         self.unfinished = False
         """Whether the game was cut, at the limit of moves or rounds."""
-        self._is_over, self._choices = False, 0
-        self._after: Any = self._state
-        """As the last move left it, before any new deal."""
-        self._rows: list[Ints] = []
-        """The trace of the round in play."""
-        self._ruled(self._begin)
+        self._legal: list[int] = []
+        self._made: list[tuple[int, int]] = []
+        """The moves of the round in play, with their seats."""
+        self._ended: list[tuple[list[tuple[int, int]], Ints]] = []
+        """Rounds that are not written up yet, each with its last row of trace."""
+        self._rounds: list[dict[str, Any]] = []
+        self._before_deal: Any = None
+        if not self._step(DEAL):
+            self._end_round()
+
+    def _lay_out(self) -> None:
+        """All that points into memory."""
+        game, row = self._game, self._row
+        self._course, self._state = Progress(row[:_SEAT]), game.layout.rules(row[_SEAT:])
+        self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
+        listed = np.empty(game.move_count, np.int64)
+        self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
+        self._given = self._state, self._course, self._trace, listed, game.view_type()
+        self._saved = np.empty_like(row)
+        self._compiled = self._machine_code()
+
+    def _machine_code(self) -> Callable[[], int] | None:
+        return readiness_of(self._game).machine_code(self.rules, *self._given, self._saved)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_state": self._state._raw, "_after": None}
+        laid_out = "_course _state _trace _words _listed _given _saved _compiled".split()
+        kept = {name: value for name, value in vars(self).items() if name not in laid_out}
+        return kept | {"_before_deal": None}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        vars(self).update(stored, _state=stored["_game"].layout.rules(stored["_state"].copy()))
+        own = {name: stored[name].copy() for name in ("_row", "_made", "_ended", "_rounds")}
+        vars(self).update(stored | own)
+        self._lay_out()
 
     def __str__(self) -> str:
         return self._seen_by(None)
@@ -75,23 +96,30 @@ class Table:
 
     @property
     def over(self) -> bool:
-        """Whether the whole game is."""
-        return self._is_over
+        """Whether the whole game is. A state's `over` is about its round."""
+        return not self._legal
 
     @property
     def seat(self) -> int:
         """The seat to move."""
-        return int(self._state.seat)
+        return self._words[_SEAT]
 
     @property
     def legal(self) -> list[int]:
         """The moves that it may make."""
-        return [] if self.over else self.view().legal_moves()
+        return self._legal.copy()
 
     @property
     def scores(self) -> list[int]:
         """The totals so far."""
         return list(self._state.scores.tolist())
+
+    @property
+    def rounds(self) -> list[dict[str, Any]]:
+        """The finished rounds, as a transcript has them."""
+        self._rounds += [self._written(*ended) for ended in self._ended]
+        self._ended = []
+        return self._rounds
 
     def view(self, seat: int | None = None) -> Any:
         """What a seat knows; by default the one to move. Any other seat has no legal move."""
@@ -100,53 +128,66 @@ class Table:
 
     def play(self, move: int | str) -> None:
         """Make the next move, by number or by name. An illegal one changes nothing."""
-        if self.over:
-            raise InputError("The game is over.")
-        self._course.move = self._game.legal_move(self._state, move)
-        self._rows.append(self._noted(engine.note_move, self._choices))
-        self._ruled(self._make_move)
+        if type(move) is not int or move not in self._legal:
+            if self.over:
+                raise InputError("The game is over.")
+            move = self._game.legal_move(self._state, move)
+        self._made.append((move, self._words[_SEAT]))
+        self._before_deal = None
+        if not self._step(move):
+            self._end_round()
 
-    def _begin(self) -> None:
-        engine.open_round(self._state, self._course, 0, self.players)
-        self._go_on()
+    def _step(self, move: int) -> int:
+        """Returns how many moves are then legal."""
+        self._words[_MOVE] = move
+        try:
+            count = self._compiled() if self._compiled else self._step_in_python()
+        except GaveUp:
+            self._row[:] = self._saved
+            count = self._step_in_python()
+        self._legal = self._listed[:count].tolist()
+        return count
 
-    def _make_move(self) -> None:
-        self._state.play(self._course.move, stream_of(self._course, TIMING))
-        self._go_on()
+    def _step_in_python(self) -> int:
+        count = self._ruled(lambda: stepping.step_one(*self._given))
+        self._lose_patience()
+        return count
+
+    def _lose_patience(self) -> None:
+        (readiness := readiness_of(self._game)).patience -= 1
+        if readiness.patience == 0:
+            self._compiled = self._machine_code()
+
+    def _end_round(self) -> None:
+        """And any rounds after it that end as they are dealt."""
+        self._before_deal = self._state.copy()
+        while not self._legal:
+            self._ended.append((self._made, self._trace[self._course.traced - 1].copy()))
+            self._made = []
+            if self._course.stage != GOING:
+                self.unfinished = self._course.stage == CUT
+                return
+            self._step(DEAL)
+
+    @property
+    def _after(self) -> Any:
+        """The state as the last move left it, before any new deal."""
+        return self._state if self._before_deal is None else self._before_deal
 
     def _ruled(self, action: Callable[[], T]) -> T:
         return Referee(self._game, self._state).blaming(self._number, action)
 
-    def _go_on(self) -> None:
-        """To the next decision, as `engine.play_games` does."""
-        state, course = self._state, self._course
-        self._after = state
-        while state.over or course.moves >= engine.MAX_TURNS:
-            state._stepped_()
-            is_last = state.over and bool(state.finished())
-            self._after = state.copy() if self._after is state else self._after
-            self.rounds.append(self._round())
-            self.unfinished = not is_last and (
-                not state.over or len(self.rounds) == engine.MAX_ROUNDS
-            )
-            if is_last or self.unfinished:
-                self._is_over = True
-                return engine.check_scores(state, self.players)
-            self._rows = []
-            engine.open_round(state, course, len(self.rounds), self.players)
-        self._choices = state._turn_()
-        return None
-
-    def _noted(self, note: Callable[..., None], detail: int) -> Ints:
-        row, self._course.traced = np.zeros((1, self._game.trace_width), np.int64), 0
-        note(self._state, self._course, row, detail)
-        return row
+    def _written(self, made: list[tuple[int, int]], end: Ints) -> dict[str, Any]:
+        rows = np.zeros((len(made) + 1, len(end)), np.int64)
+        rows[:-1, _NOTED], rows[-1] = np.reshape(made, (-1, 2)), end
+        found: dict[str, Any] = self._game.transcribe(rows, self.players)[0]
+        return found
 
     def _round(self) -> dict[str, Any]:
         """The record of the round in play, as far as it has gone."""
-        rows = np.concatenate([*self._rows, self._noted(engine.note_round, self.players)])
-        found: dict[str, Any] = self._game.transcribe(rows, self.players)[0]
-        return found
+        self._course.traced = 0
+        engine.note_round(self._state, self._course, self._trace, self.players)
+        return self._written(self._made, self._trace[0])
 
     @property
     def _number(self) -> int:
@@ -155,3 +196,13 @@ class Table:
 
     def _seat_stream(self, seat: int) -> int:
         return stream(self.seed, SEAT + seat, self._number)
+
+
+class PlainTable(Table):
+    """For simkit's own few games, which are not worth the wait for machine code."""
+
+    def _machine_code(self) -> None:
+        return None
+
+    def _lose_patience(self) -> None:
+        pass

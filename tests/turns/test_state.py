@@ -13,6 +13,8 @@ from helpers import match, transcript
 
 import simkit
 from simkit.core.seat import MOVES
+from simkit.turns import readiness
+from simkit.turns.table import PlainTable
 
 
 def stir(items, rng):
@@ -205,6 +207,46 @@ def test_the_engine_plays_the_same_games_compiled_plain_and_at_a_table(game):
                 table.play(made["name"])
         assert table.over and table.rounds == fast.game.transcribe(rows, players)
         assert table.scores == record["scores"] == together.results[0, deal * players].tolist()
+
+
+@pytest.mark.parametrize("game", ["petir", "liars_dice", Auction])
+def test_a_table_plays_alike_before_and_after_it_compiles(game, monkeypatch):
+    def played(kind, deal):
+        table, rng, seen = kind(game, seed=2, deal=deal), random.Random(deal), []
+        while not table.over:
+            seen.append((table.seat, table.legal, table.view()._raw.tolist()))
+            table.play(rng.choice(table.legal))
+        return table, (seen, table.rounds, table.scores, table.unfinished)
+
+    monkeypatch.setattr(readiness, "PATIENCE", 5)
+    readiness.readiness_of.cache_clear()
+    for deal in range(2):
+        table, found = played(simkit.Table, deal)
+        assert table._compiled and found == played(PlainTable, deal)[1]
+
+
+def test_a_compiled_table_leaves_an_error_to_plain_python(monkeypatch):
+    class Brittle(simkit.Game):
+        """Random play hardly ever finds the fault."""
+
+        seats, moves = 2, 1000
+        turns = simkit.field()
+
+        def legal_moves(self):
+            return range(1000)
+
+        def play(self, move, rng):
+            self.scores[0] += move
+            self.turns += 1 + 0 // (self.scores[0] - 3 * 999)
+            if self.turns == 3:
+                self.end_round()
+
+    monkeypatch.setattr(readiness, "PATIENCE", 0)
+    table = simkit.Table(Brittle, seed=1)
+    assert table._compiled
+    table.play(999), table.play(999)
+    with pytest.raises(simkit.GameError, match=r"(?s)ZeroDivisionError.*scores \[1998, 0\]"):
+        table.play(999)
 
 
 def test_variants_get_the_same_deals_whatever_was_played_before():
