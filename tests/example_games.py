@@ -136,3 +136,35 @@ class Cheapest(Auction):
 
     def award(self, offers):
         super().award([-offer for offer in offers])
+
+
+class Farm(simkit.Game):
+    """Eat for 2 points now, or sow for 10 in the next of four rounds."""
+
+    seats = 2
+    moves = ("eat", "sow")
+    sown = simkit.field(per_seat=True)
+
+    def begin_round(self, rng):
+        self.seat = 0
+        for seat in range(2):
+            self.scores[seat] += 10 * self.sown[seat] + rng.below(3)
+
+    def legal_moves(self):
+        return range(2)
+
+    def play(self, move, rng):
+        self.scores[self.seat] += 2 * (1 - move)
+        self.sown[self.seat], self.seat = move, 1 - self.seat
+        if self.seat == 0:
+            self.end_round()
+
+    def finished(self):
+        return self.round == 3
+
+
+class Farmer(Farm.Strategy):
+    sowings: int = 3
+
+    def choose(self, view, rng):
+        return int(view.round < self.sowings)

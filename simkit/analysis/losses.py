@@ -10,6 +10,7 @@ from simkit.analysis.metrics import Figure, LeftOut, jackknife
 
 MIN_DEALS = 5
 _GROUPS = 101
+_TRIFLE = 0.01  # of all that is lost
 
 
 class Losses:
@@ -49,6 +50,11 @@ class Losses:
         columns = ["situation", "decisions", "cost", "ci_low", "ci_high", "total"]
         frame = pd.DataFrame(rows, columns=columns)
         return frame.sort_values("cost", ascending=False, kind="stable", ignore_index=True)
+
+
+def standing_out(situations: pd.DataFrame, lost: float) -> pd.DataFrame:
+    """The rows where the judge gains, and surely by more than a trifle beyond the average."""
+    return situations[(situations.ci_low > _TRIFLE * max(lost, 0)) & (situations.total > 0)]
 
 
 def _figure(estimate: Estimate, alpha: float) -> Figure:

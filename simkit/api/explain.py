@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis.intervals import require
-from simkit.analysis.losses import MIN_DEALS, Losses
+from simkit.analysis.losses import MIN_DEALS, Losses, standing_out
 from simkit.api.explanation import Explanation, Review
 from simkit.api.replaying import Rerun
 from simkit.api.running import Execution
@@ -22,9 +22,9 @@ from simkit.reporting.progress import Progress
 from simkit.runner import records
 from simkit.runner.pool import Pool
 from simkit.turns.appraisal import BETTER, COST, NUMBER, REAL_COST, Appraiser
+from simkit.turns.described import turn_based
 from simkit.turns.following import Games
 from simkit.turns.judge import NONE
-from simkit.turns.table import turn_based
 
 SECONDS, MOST_GAMES = 25.0, 20_000
 """Unless the games are given."""
@@ -59,7 +59,8 @@ def explain(
         costs, real = frame[COST].to_numpy(), frame[REAL_COST].to_numpy()
         kinds = dict(game.situations(frame))
         table = losses.by_situation(costs, kinds.items())
-        top = frame[kinds[table.situation[0]]] if len(table) and table.ci_low[0] > 0 else frame
+        clear = standing_out(table, losses.a_game(costs).value).situation
+        top = frame[kinds[clear.iloc[0]]] if len(clear) else frame
         found = Review(
             labels[entrant],
             len(games.numbers),
@@ -70,7 +71,7 @@ def explain(
             table,
             _habit(top, game.layout.moves),
             list(_spotlights(appraiser, games, top)),
-            appraiser.stand_ins[entrant] != NONE,
+            _method(appraiser),
         )
     return Explanation(found, setup, home, text.command(*words, "--games", found.games))
 
@@ -114,6 +115,14 @@ def _reviewed(
         if is_timed and (last := now) - began > SECONDS and _deals(done) >= MIN_DEALS:
             break
     return done, frames
+
+
+def _method(appraiser: Appraiser) -> str:
+    game: Any = appraiser.match.game
+    if game.has_own_rollouts:
+        return "the game's search played the round out"
+    is_seated = appraiser.stand_ins[appraiser.entrant] != NONE
+    return "the table's strategies played on" if is_seated else "all played on at random"
 
 
 def _habit(choices: pd.DataFrame, names: Any) -> tuple[str, str] | None:

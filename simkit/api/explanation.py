@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pandas as pd
 
 from simkit.analysis.intervals import require
+from simkit.analysis.losses import standing_out
 from simkit.analysis.metrics import Figure as Estimate
 from simkit.api.stored import REPORT
 from simkit.api.transcript import Transcript
@@ -43,8 +44,8 @@ class Review(NamedTuple):
     habit: tuple[str, str] | None
     """In the costliest situation, the move that it makes and the better one."""
     spotlights: list[Transcript]
-    is_played_on: bool
-    """Whether the table's own strategies played on, in place of the game's search."""
+    method: str
+    """How the imagined games went on."""
 
 
 def _points(figure: Any, interval: str = "") -> str:
@@ -69,7 +70,7 @@ class Explanation:
         dropped = ["cost", "ci_low", "ci_high", "mistake"]
         frame = pd.DataFrame(rows).drop(columns=dropped, errors="ignore")
         self.positions = frame.rename(columns=_POSITIONS)
-        """A few of the costliest, in the first situation if that stands out."""
+        """A few of the costliest, in the first situation that stands out, if any does."""
         name = re.sub(r"[^\w.-]+", "-", found.label, flags=re.ASCII)[:40]
         mark = f"-{zlib.crc32(found.label.encode()):08x}" * (name != found.label)
         self._home = home / f"explain-{name}{mark}"
@@ -82,19 +83,22 @@ class Explanation:
 
     @property
     def _clear(self) -> pd.DataFrame:
-        """A situation stands out only if the judge is shown to gain there."""
-        frame = self.situations
-        return frame[(frame.ci_low > 0) & (frame.total > 0)]
+        return standing_out(self.situations, self.cost)
+
+    def _headline(self, label: str) -> str:
+        """A row above the first clear one may be costlier, but is not shown to be."""
+        place, name = next(iter(self._clear.situation.items()))
+        return f"{label} {'most clearly loses' if place else 'loses most'} where {name}"
 
     def _sentences(self) -> Iterator[str]:
         found, clear = self._found, self._clear
         for row in clear[:1].itertuples():
             yield (
-                f"{self.label} loses most where {row.situation}: "
+                f"{self._headline(self.label)}: "
                 f"{_points(row[3:6], '95% interval ')} beyond its average for so many choices."
             )
             if found.habit:
-                yield "There it mostly plays {} where {} is better.".format(*found.habit)
+                yield "Much of that comes from playing {} where {} is better.".format(*found.habit)
             field = clear.situation.str.partition(" = ")[0]
             for other in clear[field != field.iloc[0]][:1].itertuples():
                 next_one = "Perhaps as costly is" if other.ci_high > row.ci_low else "Next comes"
@@ -103,7 +107,7 @@ class Explanation:
                     "overlap, so some of that may be the same moves."
                 )
         if clear.empty:
-            yield f"No kind of situation is shown to cost {self.label} more than the others."
+            yield f"No kind of situation is shown to cost {self.label} notably more than others."
         if self.ci_low > 0:
             yield f"In all, its moves lose {_points(found.cost)} against the judge's."
         else:
@@ -129,7 +133,7 @@ class Explanation:
         require(len(frame), "All of its choices were of one kind, so there is nothing to draw.")
         title = f"No situation stands out for {w.shortened(self.label)}"
         if len(clear):
-            title = f"{w.shortened(self.label)} loses most where {clear.situation.iloc[0]}"
+            title = self._headline(w.shortened(self.label))
         width = (frame.ci_high - frame.ci_low).median()
         return intervals_chart(
             "situations",
@@ -181,10 +185,9 @@ class Explanation:
     @property
     def _document(self) -> document.Document:
         game, rules = records.game_and_rules(self._setup)
-        rest = "the table's strategies" if self._found.is_played_on else "the game's search"
         method = (
             f"At each choice, a judge tried every legal move on deals that fit the view, and "
-            f"{rest} played the round out. Its pick was then valued on fresh deals. Points are a "
+            f"{self._found.method}. Its pick was then valued on fresh deals. Points are a "
             "seat's own, less the table's mean. A better judge may find more. Situations overlap, "
             "and their intervals hold for all together."
         )

@@ -14,7 +14,7 @@ from simkit.core.watchdog import watch
 from simkit.jit.kernel import GaveUp, Kernel
 from simkit.jit.machine import CompileError
 from simkit.jit.primitives import address, at, part
-from simkit.jit.rng import Rng
+from simkit.jit.rng import DEAL, Rng, stream
 from simkit.jit.struct import Ints, word
 from simkit.turns.referee import Referee
 
@@ -27,8 +27,8 @@ NONE = -1
 COSTLY = 0.03
 """The loss of win chance from which a move is a mistake."""
 
-_COSTLY_SPREAD = 0.2  # the same in points, as a share of the spread of a round's outcome
-_HORIZON = 1000  # moves that strategies make in one try
+_COSTLY_SPREAD = 0.2  # the same in points, as a share of the spread of those to come
+_HORIZON, _ROUNDS = 1000, 20  # moves of a round, and rounds, in one try
 _PLAIN_SHARE, _PLAIN_LEAST = 20, 4  # plain Python gets one deal in so many, but at least some
 _DEALS, _CHANCE, _POINTS, _POINTS2, _CHANCE_GAP2, _POINTS_GAP2, _BOTH_GAPS = range(7)
 
@@ -40,7 +40,7 @@ class Positions(NamedTuple):
     keys: Ints
     """They seed the deals."""
     lineups: Ints
-    """By seat, the row of the `roster` that plays on. With `NONE`, the game's search does."""
+    """By seat, the row of the `roster` that plays on. With `NONE`, none does."""
     roster: Ints = np.zeros((1, HEADER), np.int64)
 
     @classmethod
@@ -77,24 +77,33 @@ class Tries(NamedTuple):
         return np.asarray(self.sums[..., column] / np.maximum(self.sums[..., _DEALS], 1))
 
 
-def _by_strategies(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
-    """If one has no answer in an imagined position, the rest is left to the search."""
-    if lineup[0] == NONE:
-        return
-    for seat in range(state.players):
-        seat_at(roster, lineup[seat]).rng = luck._bits()
+def _to_the_end(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> None:
+    """Of the game, since a move may pay off in a later round. Each move meets the same deals."""
     rules = part(state._rules_, state, 0)
+    for number in range(1, _ROUNDS + 1):
+        _play_round(state, luck, lineup, roster)
+        if not rules.over or rules.finished() or number == _ROUNDS:
+            return
+        luck._state = stream(dice, DEAL, number)
+        rules._round_, rules._over_ = rules._round_ + 1, False
+        rules.begin_round(luck)
+
+
+def _play_round(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
+    """At random where there is no strategy, or it has no answer in an imagined position."""
+    rules, is_seated = part(state._rules_, state, 0), lineup[0] != NONE
+    for seat in range(state.players * is_seated):
+        seat_at(roster, lineup[seat]).rng = luck._bits()
     for _ in range(_HORIZON):
         if rules.over:
             break
-        rules._turn_()
-        if not rules._allows_(move := ask(rules, seat_at(roster, lineup[rules.seat]))):
-            break
-        rules.play(move, luck)
+        legal = state.legal_moves()
+        move = ask(rules, seat_at(roster, lineup[rules.seat])) if is_seated else NONE
+        rules.play(move if rules._allows_(move) else luck.choice(legal), luck)
     rules._stepped_()
 
 
-def _by_nobody(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
+def _not_at_all(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> None:
     pass
 
 
@@ -133,7 +142,7 @@ def _trying(searcher: ModuleType, play_on: Callable[..., None]) -> Callable[...,
                         continue
                     state, luck = deal.copy(), Rng.seeded(dice)
                     state.step(moves[row, index], luck)
-                    play_on(state, luck, lineups[row], roster)
+                    play_on(state, luck, dice, lineups[row], roster)
                     chance, order.turns = float(play_out(state, seat, luck, seen)), order.turns + 1
                     points = float(state.scores[seat] - view.scores[seat])
                     if order.is_relative:
@@ -158,11 +167,14 @@ def _add(sums: np.ndarray, chance: float, points: float, *first: float) -> None:
 
 
 class Judge:
-    """It plays on as the game's `search` does, whose module has `outlook` and `play_out`."""
+    """The module of the game's `search` has `outlook`, and `play_out`, which gives a win chance.
+
+    Where that has rollouts of its own, they finish the round. Elsewhere the game is played on.
+    """
 
     def __init__(self, game: "TurnGame", searcher: ModuleType) -> None:
         self._game = game
-        self._plain = _trying(searcher, _by_nobody if game.has_own_rollouts else _by_strategies)
+        self._plain = _trying(searcher, _not_at_all if game.has_own_rollouts else _to_the_end)
         self._kernel = Kernel(self._plain, "the judge of moves")
 
     def tries(
@@ -179,7 +191,7 @@ class Judge:
     ) -> Tries:
         """Each `look` has fresh deals, unless the `real` one is asked for. May raise `Fault`.
 
-        Points are those still to come in the round; if `relative`, less the table's mean.
+        Points are those still to come; if `relative`, less the table's mean.
         """
         order, sums = Order(), np.zeros((*moves.shape, _BOTH_GAPS + 1))
         order.seed, order.is_real, order.is_relative = look << 56, real, relative

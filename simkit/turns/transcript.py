@@ -57,13 +57,14 @@ def advice_lines(record: Mapping[str, Any]) -> list[str]:
     if "advice" not in record:
         return []
     seat, moves = record["advice"]["seat"], record["advice"]["moves"]
+    until = record["advice"].get("until", "round")
     best, *near = (each["move"] for each in moves if each["contender"])
     also = f" ({' or '.join(near[:3])} may be as good)" * bool(near)
     return [
         f"Advice for seat {seat} ({record['seats'][seat]}): play {best}{also}.",
         *(
             f"{each['move']}: a chance of about {each['win_chance']:.1%} to win, and "
-            f"{each['round_points']:+z.1f} points in the rest of the round"
+            f"{each['round_points']:+z.1f} points in the rest of the {until}"
             for each in moves[:_ADVISED]
         ),
     ]

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from example_games import Farm, Farmer
 from helpers import cli, write
 
 import simkit
 from simkit import petir
-from simkit.analysis.losses import Losses
+from simkit.analysis.losses import Losses, standing_out
 from simkit.api import explain
 from simkit.strategies.petir.planner import Planner
 
@@ -111,6 +112,20 @@ def test_a_users_game_gives_the_exact_cost_and_a_replay(visit, monkeypatch):
     pd.testing.assert_frame_equal(again.situations, windy.situations)
     monkeypatch.setattr(explain, "SECONDS", 0)
     assert 10 <= result.explain("windy", game="weather.py", compiled=False).games < 600
+
+
+def test_a_move_that_pays_in_a_later_round_gets_its_due():
+    table = {"wise": Farmer(), "hungry": Farmer(sowings=0)}
+    result = simkit.run_tournament(table, game=Farm, games=40, seed=1)
+    wise, hungry = (result.explain(name) for name in table)
+    assert wise.cost == 0 and hungry.cost == pytest.approx(3 * (10 - 2) / 2)
+    assert set(hungry.positions.best) == {"sow"}
+
+
+def test_a_trifle_does_not_stand_out():
+    columns = {"cost": [0.01, 3.0], "ci_low": [0.005, -1.0], "total": [1.0, 5.0]}
+    assert standing_out(pd.DataFrame(columns), 8.0).empty
+    assert list(standing_out(pd.DataFrame(columns), 0.1).index) == [0]
 
 
 def test_a_game_without_look_ahead_is_asked_for_resample():
