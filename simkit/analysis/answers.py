@@ -10,7 +10,7 @@ import pandas as pd
 from simkit.analysis.balance import Tables
 from simkit.analysis.contest import FAIRNESS, HEATS, METRICS, SKILL, SWING, Contest, Measure
 from simkit.analysis.intervals import ALPHA
-from simkit.analysis.metrics import Figure
+from simkit.analysis.metrics import Figure, size_of
 from simkit.core.metrics import per
 from simkit.runner import taught
 from simkit.runner.ladders import MANY
@@ -18,6 +18,7 @@ from simkit.runner.study_plan import FRESH, LADDER, MAIN, READING, READING_BUDGE
 
 KINDS = {FAIRNESS: "fairest", SKILL: "most skill-rewarding", SWING: "swingiest"}
 _PODIUM = 3
+_EDGES = 4  # twice the gap that a steady fall from seat to seat makes, in first movers' edges
 
 
 class Check(NamedTuple):
@@ -80,10 +81,27 @@ class Answers:
         return list(filter(self._is_upright, steps))
 
     @cached_property
+    def _can_search(self) -> bool:
+        """It looks only to the end of a round, so in some games it loses to random players."""
+        return all(map(self._is_upright, self._searches()))
+
+    @cached_property
     def untuned(self) -> list[Measure]:
-        searches = list(self._searches())
-        is_played = all(self._contest(SKILL, n, searches, ALPHA) for n in self.tables.counts)
-        return [*searches * is_played, *filter(self._is_upright, self._trained())]
+        searches = list(self._searches()) * self._can_search
+        return [*searches, *filter(self._is_upright, self._trained())]
+
+    @cached_property
+    def uneven(self) -> pd.DataFrame:
+        """The rows of `seat_gap` that surely matter, beyond what the first move explains."""
+        tables = self.tables
+        frame = tables.metrics[tables.metrics.skill == tables.strongest]
+        edges = frame[frame.metric == METRICS[FAIRNESS]]
+        rows = frame[frame.metric == "seat_gap"].merge(
+            edges, on=["variant", "players"], suffixes=("", "_edge")
+        )
+        least = [size_of(tables.threshold("seat_gap"), [gap]) for gap in rows.value]
+        explained = _EDGES * rows[["ci_low_edge", "ci_high_edge"]].abs().max(axis=1)
+        return rows[rows.ci_low > explained + least]
 
     @cached_property
     def contests(self) -> dict[str, dict[int, Contest]]:
@@ -113,7 +131,9 @@ class Answers:
         readings = dict.fromkeys(str(key.detail) for key in tables.keys(READING))
         if question == SKILL:
             asked += [([step], step.among, "") for step in self._steps if self.untuned]
-            asked += [(list(self._searches(name)), "", name) for name in readings]
+            asked += [
+                (list(self._searches(name)), "", name) for name in readings if self._can_search
+            ]
         else:
             levels = (*tables.levels, tables.ladders.trained)
             others = [level for level in levels if level and level != tables.strongest]

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 LAST_LOOK, CHECK = 2, 3
 """Two looks scout, the last gives the interval, and then the rounded amount is checked."""
 
+_NEAR = 0.03  # of games, from the fair share to the interval of a win rate
 _RATES = ["win_rate", "rate_low", "rate_high"]
 _METHOD = (
     "Two short looks find the range, and a last one on fresh deals gives the interval. Then the "
@@ -101,13 +102,17 @@ class Handicaps(Stored):
             what, best = help.words.format("any number of", s="s"), tried.win_rate.max()
             return f"Having {what} is {verdict}. At best it won {w.percent(best)}."
         high = "and up" if math.isnan(row.ci_high) else f"to {row.ci_high:,.0f}"
-        is_even = abs(row.win_rate - self.fair_share) <= 0.03 + row.rate_high - row.win_rate
-        effect = "they are even" if is_even else "it comes closest"
+        miss = max(row.rate_low - self.fair_share, self.fair_share - row.rate_high)
+        wins = f"wins {w.percent(row.win_rate)} ({w.percent_range(row.rate_low, row.rate_high)})"
+        entry = f" Enter that as handicap.{row.handicap}={row.amount:.0f}." * (row.amount > 0)
+        if miss > _NEAR:
+            return (
+                f"No whole amount is found to make them even. With {help.of(int(row.amount))} it "
+                f"comes closest, and {wins}.{entry}"
+            )
         return (
-            f"With {help.of(int(row.amount))} {effect} "
-            f"(95% interval {row.ci_low:,.0f} {high}): it then wins {w.percent(row.win_rate)} "
-            f"({w.percent_range(row.rate_low, row.rate_high)}). Enter that as "
-            f"handicap.{row.handicap}={row.amount:.0f}."
+            f"With {help.of(int(row.amount))} they are {'nearly ' * (miss > 0)}even "
+            f"(95% interval {row.ci_low:,.0f} {high}): it then {wins}.{entry}"
         )
 
     @property

@@ -17,10 +17,10 @@ NOISE = 0.1
 _COLUMNS = (
     *("games", "seats", "rounds", "seat_rounds", "round_score", "round_score2", "score", "score2"),
     *("margin", "ties", "lead_changes", "long_games", "comebacks"),
-    *(f"seat_{seat}_wins" for seat in range(MAX_SEATS)),
+    *(f"seat_{seat}_{what}" for seat in range(MAX_SEATS) for what in ("wins", "points")),
 )
 _GAMES, _SEATS, _ROUNDS, _SEAT_ROUNDS, _ROUND_SCORE, _ROUND_SCORE2, _SCORE, _SCORE2 = range(8)
-_MARGIN, _TIES, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_WINS = range(8, 14)
+_MARGIN, _TIES, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_WINS, _SEAT_POINTS = range(8, 15)
 
 
 def _margin(totals: Ints) -> int:
@@ -59,7 +59,8 @@ def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray)
         for seat in range(players):
             row[_SCORE] += totals[seat]
             row[_SCORE2] += totals[seat] * totals[seat]
-            row[_SEAT_WINS + seat] += share(leaders, seat) / WIN
+            row[_SEAT_WINS + 2 * seat] += share(leaders, seat) / WIN
+            row[_SEAT_POINTS + 2 * seat] += totals[seat]
             totals[seat] = 0
         before = last_alone = 0
     return 0
@@ -72,7 +73,8 @@ def measure(rounds: Ints, first_game: int, groups: int) -> Sums:
     """Totals from `Game.round_scores`."""
     players, sums = rounds.shape[1] - 1, np.zeros((groups, len(_COLUMNS)))
     _FOLLOW_GAMES(first_game, rounds, np.zeros(players, np.int64), sums)
-    return named_columns(_COLUMNS[: _SEAT_WINS + players], sums[:, : _SEAT_WINS + players])
+    used = _SEAT_WINS + 2 * players
+    return named_columns(_COLUMNS[:used], sums[:, :used])
 
 
 def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
@@ -80,7 +82,11 @@ def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
 
 
 def _spread(sums: Sums, score: str, count: str) -> np.ndarray:
-    return np.asarray(np.sqrt(np.maximum(covariance(sums, f"{score}2", score, score, count), 0)))
+    """About each seat's own mean, so that a head start is no swing. simkit 0.1 pooled them."""
+    seats = {f"seat_{seat}_points" for seat in range(MAX_SEATS)}
+    totals = [sums[name] for name in sums if name in seats] or [sums[score]]
+    means = len(totals) * sum((total / sums[count]) ** 2 for total in totals)
+    return np.asarray(np.sqrt(np.maximum(sums[f"{score}2"] / sums[count] - means, 0)))
 
 
 def _luck_share(sums: Sums) -> np.ndarray:
@@ -134,7 +140,7 @@ COMMON = (
     Metric(
         "round_score_sd",
         "the spread of round scores",
-        "The standard deviation of a seat's score in one round.",
+        "The standard deviation of a seat's score in one round, about its own mean.",
         NUMBER,
         lambda sums: _spread(sums, "round_score", "seat_rounds"),
     ),

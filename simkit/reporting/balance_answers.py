@@ -11,7 +11,7 @@ from simkit.reporting import balance_facts
 from simkit.reporting import wording as w
 from simkit.reporting.balance_words import capital, name, under
 from simkit.reporting.document import Answer
-from simkit.runner.study_plan import EFFORTS
+from simkit.runner.study_plan import EFFORTS, READING
 
 _CLAIMS = {
     FAIRNESS: ("is fairer", "is fairest"),
@@ -116,7 +116,9 @@ def _who(answers: Answers, contest: Contest) -> str:
     if contest.question != SKILL:
         return _among(contest, answers.tables.strongest)
     count, counts = len(contest.measures), set(contest.field.values())
-    ladders = f"On average over {count} ladders that nobody tuned"
+    ladders = f"Averaged over {count} ways to seat one better player among weaker ones"
+    if count == 1:
+        ladders = f"For {contest.measures[0].among}"
     if not answers.untuned:
         pairs = w.listed([measure.among for measure in contest.measures], _SHOWN)
         ladders = f"For {pairs}, which may suit one set of rules better than another"
@@ -143,7 +145,8 @@ def _exceptions(answers: Answers, question: str) -> str:
         if named or check.reading or question != SKILL
     ]
     if not found:
-        return "Nothing else that was tried is shown to reverse it." * bool(named)
+        is_tried = len(tables.levels) > 1 or bool(tables.keys(READING))
+        return "Nothing else that was tried is shown to reverse it." * (bool(named) and is_tried)
     first, *rest = sorted(found, key=lambda c: (bool(c.reading), -c.contest.lead[0]))
     places = list(dict.fromkeys(_where(tables, check) for check in (first, *rest)))
     if named and (first.reading or question == SKILL):
@@ -151,20 +154,39 @@ def _exceptions(answers: Answers, question: str) -> str:
     winner = f"{name(tables, str(first.contest.winner))} {claim(tables, question)}"
     place = places.pop(0)
     figures = _figures(tables, first.contest, "").removeprefix(", ")
-    start = f"It reverses {place}, where {winner}" if named else f"But {place}, {winner}"
+    is_reversal = (
+        bool(answers.contests[question].get(first.players, first.contest).winner) and named
+    )
+    start = f"It reverses {place}, where {winner}" if is_reversal else f"But {place}, {winner}"
     more = " It also reverses {}." if named else " There is also a difference {}."
     return f"{start}: {figures}." + more.format(w.listed(places, _SHOWN)) * bool(places)
+
+
+def _other_seats(answers: Answers) -> str:
+    """The question of fairness looks only at the first mover."""
+    tables, rows = answers.tables, answers.uneven
+    if rows.empty:
+        return ""
+    row, places = rows.loc[rows.ci_low.idxmax()], [under(tables, v) for v in rows.variant.unique()]
+    where = f" {w.listed(places, _SHOWN)}" * (len(tables.variants) > 1)
+    return (
+        f" The other seats are uneven{where}: the best wins {'up to ' * (len(rows) > 1)}"
+        f"{100 * row.value:.1f} percentage points more often than the worst "
+        f"({100 * row.ci_low:.1f} to {100 * row.ci_high:.1f})."
+    )
 
 
 def _compared(answers: Answers, question: str) -> Answer:
     tables, contests = answers.tables, answers.contests[question]
     asked = f"Which {claim(tables, question)}?"
-    if len(tables.twins) == math.comb(len(tables.variants), 2):
+    if _are_twins(tables):
         why = next(balance_facts.without_effect(tables)) if question == FAIRNESS else ""
         return Answer(asked, "None of them: every game went the same way.", why)
     telling = max(contests.values(), key=lambda c: (bool(c.winner), max(c.field.values())))
     figures = capital(_figures(tables, telling, _who(answers, telling)))
     detail = f"{figures}. {_exceptions(answers, question)}".strip()
+    if question == FAIRNESS and (others := _other_seats(answers)):
+        return Answer(asked, f"For the first mover, {_verdict(answers, contests)}.{others}", detail)
     return Answer(asked, f"{capital(_verdict(answers, contests))}.", detail)
 
 
@@ -176,12 +198,15 @@ def _alone(answers: Answers, question: str) -> Answer:
     if question == SWING:
         return Answer("How swingy is it?", detail, "")
     if question == SKILL:
-        said = "Yes." if low > 0 else "Hardly." if high <= least else "It is not shown to."
+        said = "Yes." if low >= least else f"Yes{_SIZES[UNSIZED]}."
+        said = "Hardly." if high <= least else said if low > 0 else "It is not shown to."
         return Answer("Does it reward skill?", said, detail)
     if high - low < TINY and tables.is_scripted:
         detail += " Every game went the same way, so let the players break ties with `rng`."
     effect = "helps" if low > 0 else "hurts"
-    if max(-low, high) <= least:
+    if others := _other_seats(answers):
+        said = f"No.{others}"
+    elif max(-low, high) <= least:
         said = "Yes: moving first makes too little difference to matter."
     elif low <= 0 <= high:
         times = max(2, ((high - low) / max(least, TINY)) ** 2)
@@ -201,18 +226,27 @@ def _choice(answers: Answers) -> Answer:
             if all(winner in contest.contenders for contest in each.values()):
                 reasons.setdefault(winner, []).append(_GAINS[question])
     every = [contest for each in answers.contests.values() for contest in each.values()]
-    if reasons:
+    uneven = [name(tables, variant) for variant in answers.uneven.variant.unique()]
+    if 0 < len(uneven) < len(tables.variants):
+        said = f"For fairness, not {w.listed(uneven, _SHOWN)}, where the seats are uneven"
+    elif _are_twins(tables):
+        said = "It does not matter"
+    elif reasons:
         offers = [
             f"{name(tables, variant)} for {w.listed(why)}" for variant, why in reasons.items()
         ]
         said = capital(", or ".join(offers))
     elif all(c.verdict in (SMALL, NEGLIGIBLE) for c in every) and not _some_are_out(every):
-        said = "By these measures it does not matter"
+        said = "Among the strongest players, it does not matter by these measures"
     elif _some_are_out(every) or any(contest.verdict == MATTERS for contest in every):
         said = "No single one stands out, so pick among those named above"
     else:
-        said = "Nothing is yet shown to matter enough to choose by"
+        said = "Among the strongest players, nothing is yet shown to matter enough to choose by"
     return Answer("Which should you choose?", f"{said}.", "".join(balance_facts.assumed(tables)))
+
+
+def _are_twins(tables: Tables) -> bool:
+    return len(tables.twins) == math.comb(len(tables.variants), 2)
 
 
 def _some_are_out(contests: Sequence[Contest]) -> bool:
@@ -228,6 +262,7 @@ def answered(answers: Answers) -> Iterator[Answer]:
         elif METRICS[question] not in answers.tables.defined:
             yield Answer(asked, "All are fair: nobody moves first, and the seats are alike.", "")
         else:
-            yield Answer(asked, "This study has not measured that.", "")
+            why = ": none of its players is shown to be the better one" * (question == SKILL)
+            yield Answer(asked, f"This study has not measured that{why}.", "")
     if not is_alone and any(answers.contests.values()):
         yield _choice(answers)

@@ -4,6 +4,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from example_games import Farm, Farmer
 from helpers import ROOT, cli
 
 import simkit
@@ -41,6 +42,20 @@ class Blind(Tilt):
     """It has no look-ahead."""
 
     secret = simkit.field(seen_by="nobody")
+
+
+class Rigged(simkit.Game):
+    """The first seat wins its third, and the second all the rest."""
+
+    seats, moves = 3, 2
+    even: bool = simkit.rule(False)
+
+    def legal_moves(self):
+        return range(2)
+
+    def play(self, move, rng):
+        self.scores[min(rng.below(3), 1 + self.even)] += 1
+        self.end_round()
 
 
 class Sharp(Tilt.Strategy):
@@ -156,6 +171,22 @@ def test_a_single_variant_is_judged_by_itself(rules, fair, skill):
     found = study(None, rules=rules, games=30_000, thresholds={"skill_edge": 0.03}).findings
     assert found[0].startswith(f"Is it fair? {fair}")
     assert found[1].startswith(f"Does it reward skill? {skill}")
+
+
+def test_a_head_start_is_no_swing(without_ladders):
+    spreads = study({"bonus": [0, 20]}).answers.query("question == 'swing'")
+    assert spreads.value.iloc[0] == pytest.approx(spreads.value.iloc[1]) and spreads.contender.all()
+
+
+def test_a_seat_that_never_wins_is_not_called_fair(without_ladders):
+    alone, both = (study(vary, ["random"], Rigged).findings for vary in (None, {"even": [0, 1]}))
+    assert alone[0].startswith("Is it fair? No. The other seats are uneven")
+    assert "uneven with even=false" in both[0] and "not even=false" in both[3]
+
+
+def test_a_search_that_loses_says_nothing_about_skill():
+    found = study(None, ["random", Farmer], Farm, 2000).findings
+    assert found[1].startswith("Does it reward skill? Yes. For Farmer among random")
 
 
 def test_a_study_of_the_first_release_gets_answers_and_keeps_its_extremes():

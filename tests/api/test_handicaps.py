@@ -48,7 +48,7 @@ def test_the_amount_that_is_found_makes_them_even():
     rates = simkit.run_tournament(table, lineup=True, games=20_000, seed=2).standings
     assert rates.set_index("strategy").win_rate["it"] == pytest.approx(0.25, abs=0.025)
     max((found.path / "trials").iterdir()).unlink()
-    assert "they are even" in cli("handicap", "--resume", "--out", "run").stdout
+    assert " even (95%" in cli("handicap", "--resume", "--out", "run").stdout
     pd.testing.assert_frame_equal(simkit.load("run").amounts, found.amounts)
 
 
