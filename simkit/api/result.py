@@ -143,8 +143,10 @@ class Result(Summary, Stored):
         `observations` adds the arrays that a `BatchStrategy` would get. After `load`, pass your
         own `strategies` and `game` again.
         """
-        rerun, wanted = self._rerun(game, strategies), self._first(games)
-        return decisions.joined(decisions.frames(rerun, wanted, observations, execution), wanted)
+        pieces = self.iter_decisions(
+            games, strategies, observations=observations, game=game, **execution
+        )
+        return decisions.joined(pieces, self._first(games))
 
     def iter_decisions(
         self,
@@ -156,8 +158,8 @@ class Result(Summary, Stored):
         **execution: Unpack[Execution],
     ) -> Iterator[pd.DataFrame]:
         """`decisions` in order, in pieces of whole games that each fit easily in memory."""
-        rerun = self._rerun(game, strategies)
-        return decisions.frames(rerun, self._first(games), observations, execution)
+        rerun, observed = self._rerun(game, strategies), text.truth("observations", observations)
+        return decisions.frames(rerun, self._first(games), observed, execution)
 
     def explain(
         self,

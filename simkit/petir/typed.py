@@ -11,7 +11,7 @@ from simkit.errors import InputError, unknown
 from simkit.jit.rng import Rng
 from simkit.petir import rules, transcript
 from simkit.petir.deck import COLOURS, TRICKS, card_name, card_names, colour, count, parse_card
-from simkit.petir.options import Rules
+from simkit.petir.options import PRESETS, Rules
 from simkit.petir.rules import State
 
 Record = dict[str, Any]
@@ -76,13 +76,29 @@ class _Game:
     def who(self, seat: int) -> str:
         return f"seat {seat} ({self.seats[seat]})"
 
-    def scores(self, given: Any) -> list[int]:
-        listed = _listed("scores", given, self.players, self.players)
-        return [text.whole("Each score", score, -(2**31), 2**31) for score in listed]
+    def by_seat(self, name: str, given: Any) -> list[Any]:
+        """From a list, or from a table whose keys are seats."""
+        if isinstance(given, Mapping):
+            found = {self.seat(name, key): item for key, item in given.items()}
+            given = [found.get(seat) for seat in range(self.players)]
+        return _listed(name, given, self.players, self.players)
+
+    def scores(self, given: Any, name: str = "scores") -> list[int]:
+        listed = self.by_seat(name, given)
+        return [text.whole(f"Each of the `{name}`", score, -(2**31), 2**31) for score in listed]
+
+    def _possible(self, scores: list[int]) -> list[int]:
+        """Penalties are often written down without their minus sign."""
+        scoring = self.rules.scoring
+        table = scoring if isinstance(scoring, Mapping) else PRESETS[scoring]
+        points = [*table["face_up"], *table["face_down"]]
+        if max(points) <= 0 < max(scores) or min(scores) < 0 <= min(points):
+            raise InputError(f"its `scores` are {scores}, but this scoring gives the other sign.")
+        return scores
 
     def round(self, number: int, given: Record, is_last: bool) -> Record:
         if "scores" in given and not given.keys() & {"hands", "tricks"}:
-            return {"scores": self.scores(given["scores"])}
+            return {"scores": self._possible(self.scores(given["scores"]))}
         if "layout" not in given and self.rules.side == "B":
             raise InputError('on side B, give the discs\' `layout`, such as "OCODOCOD".')
         layout = Rules(layout=given.get("layout", self.rules.layout)).layout
@@ -107,12 +123,8 @@ class _Game:
 
     def _hands(self, given: Record) -> list[int]:
         """By seat and then for the undealt cards, those that are named."""
-        hands = given.get("hands", [None] * self.players)
-        if isinstance(hands, Mapping):
-            by_seat = {self.seat("hands", key): hand for key, hand in hands.items()}
-            hands = [by_seat.get(seat) for seat in range(self.players)]
         masks, owners = [], dict[int, str]()
-        parts = *_listed("hands", hands, self.players, self.players), given.get("extra")
+        parts = *self.by_seat("hands", given.get("hands", {})), given.get("extra")
         for seat, typed in enumerate(parts):
             whose = "`extra`" if seat == self.players else f"the hand of {self.who(seat)}"
             with _within(whose):
@@ -213,12 +225,16 @@ def completed(record: Mapping[str, Any]) -> Record:
     """Raises `InputError`, with the round, trick, seat and card."""
     given = _table("A transcript", record, [*_GAME, *_ADDED])
     game, rounds = _Game(given), list[Record]()
+    for key in ("review", "advice"):
+        if isinstance(given.get(key), str):
+            raise InputError(f"`{key}` is written by simkit. Put your own words under `note`.")
     typed = _listed("rounds", given.get("rounds"), 1, _MOST_ROUNDS)
     for number, each in enumerate(typed):
         with _within(f"round {number}"):
             each = _table("A round", each, _ROUND)
             rounds.append(game.round(number, each, number == len(typed) - 1))
-    parts = [each["scores"] for each in rounds] + [given.get("head_starts", [0] * game.players)]
+    starts = game.scores(given.get("head_starts", [0] * game.players), "head_starts")
+    parts = [each["scores"] for each in rounds] + [starts]
     totals = [sum(column) for column in zip(*parts, strict=True)]
     if game.scores(given.get("scores", totals)) != totals:
         raise InputError(f"its `scores` are {given['scores']}, but its rounds add up to {totals}.")

@@ -74,6 +74,8 @@ TRICK = "rounds", 1, "tricks", 2
         (changed(["rounds", 1, "tricks"], lambda t: t[:9]), "only the last round may stop"),
         (changed(["rounds", 0, "hands", 1], lambda h: [h[0], *h[:9]]), "seat 1 (greedy) twice"),
         (changed(["rounds", 0, "layout"], "OCD"), "round 0: "),
+        (changed(["rounds", 0], {"scores": [12, 20, 31, 9]}), "gives the other sign"),
+        (changed(["review"], "a fine game"), "under `note`"),
         (changed(["seats"], ["a", "b"]), "`seats` must be a list of 3 to 4"),
         (changed(["rules"], {"side": "C"}), "side"),
     ],
