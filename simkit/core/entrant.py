@@ -71,6 +71,10 @@ class Entrant:
     def stand_ins(self) -> list[surroundings.StandIn]:
         return surroundings.stand_ins(self.survey.functions)
 
+    @functools.cached_property
+    def plain_members(self) -> dict[str, Any]:
+        return surroundings.plain_members(self.strategy)
+
     @property
     def modules(self) -> set[str]:
         return self.survey.modules | {type(self.strategy).__module__}

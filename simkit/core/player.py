@@ -22,6 +22,8 @@ from simkit.jit.primitives import ENTRY, RAISED, address, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
+_FRESH = Seat._fields["fresh"].offset
+
 
 class Fault(Exception):
     """What a strategy did, to follow its name, and any more that there is to say."""
@@ -67,10 +69,11 @@ class Player:
         Where machine code finds none, plain Python makes that decision again and plays out the
         game. So it has the last word, and an error comes with a traceback.
         """
-        if (seat := Seat(row)).fresh:
-            seat.fresh = 0
-            self._selves.pop(view.seat, None)
-        if view.seat not in self._selves:
+        seat = view.seat
+        if row.item(_FRESH):
+            row[_FRESH] = 0
+            self._selves.pop(seat, None)
+        if seat not in self._selves:
             self.entrant.program.point(self.entrant.strategy, row)  # the row may have travelled
             before = row.copy()
             if not self.entrant.plain:
@@ -78,13 +81,13 @@ class Player:
                 if view._allows_(move := call(code.address, address(view), address(row))):
                     return move
                 self.failure, row[:] = code.failure(move), before
-            self._selves[view.seat] = self.self_from(before)
-        return self.plain_move(self._selves[view.seat], view, row)
+            self._selves[seat] = self.self_from(before)
+        return self.plain_move(self._selves[seat], view, row)
 
     def self_from(self, row: Ints) -> BaseStrategy:
         """What `self` is in plain Python. Its memory arrays are views of the row."""
         strategy = _own_copy(self.entrant.strategy)
-        vars(strategy).update(surroundings.plain_members(strategy))
+        vars(strategy).update(self.entrant.plain_members)
         vars(strategy).update(self.entrant.program.memory(row))
         return strategy
 
@@ -93,7 +96,8 @@ class Player:
             answer = surroundings.choose(strategy, view, Rng(row), self.entrant.stand_ins)
         except (Exception, SystemExit) as error:
             raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error
-        return self._checked(view, answer)
+        is_legal = type(answer) is int and view._allows_(answer)
+        return answer if is_legal else self._checked(view, answer)
 
     def _checked(self, view: BaseView, answer: Any) -> int:
         is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
@@ -123,16 +127,14 @@ class Callback:
 
     def __init__(self, player: Player, state: BaseView, seats: Ints) -> None:
         self.raised: BaseException | None = None
-        self._player, self._state = player, state
+        self._move, self._view_of, self._state = player.move, player._game.view_of, state
         self._rows = {address(row): row for row in seats}
         self._entry = ENTRY(self._choose)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
 
     def _choose(self, view_address: int, seat_address: int) -> int:
         try:
-            return self._player.move(
-                self._player._game.view_of(self._state), self._rows[seat_address]
-            )
+            return self._move(self._view_of(self._state), self._rows[seat_address])
         except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
             self.raised = error
             return RAISED

@@ -64,9 +64,9 @@ def around(state: Any, others: Sequence[StandIn]) -> contextlib.AbstractContextM
 
 
 def choose(strategy: Any, view: Any, rng: Any, others: Sequence[StandIn]) -> Any:
-    if not (changes := [*_imports(strategy), *others]):
+    if not (others or getattr(strategy, "__imports__", None)):
         return strategy.choose(view, rng)
-    with _in_place(changes):
+    with _in_place([*_imports(strategy), *others]):
         return strategy.choose(view, rng)
 
 

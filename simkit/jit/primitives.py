@@ -21,6 +21,9 @@ ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 
 BLOCK = 64
 
+STEP, TWIST = 0xA0761D6478BD642F, 0xE7037ED1A0B428DB
+"""The constants of wyrand."""
+
 RAISED = -_SIGN
 """An entry whose code failed returns this plus the number of the failure."""
 
@@ -47,7 +50,15 @@ def shift_right(value: int, places: int) -> int:
 
 def multiply_high(a: int, b: int) -> int:
     """The upper half of the unsigned 128-bit product."""
-    return wrap((int(a) & _WORD) * (int(b) & _WORD) >> 64)
+    return (((int(a) & _WORD) * (int(b) & _WORD) >> 64) + _SIGN & _WORD) - _SIGN
+
+
+def next_bits(stream: Struct) -> int:
+    """A step of wyrand, whose state is the struct's first word."""
+    state = stream._raw.item(0) + STEP & _WORD
+    stream._raw[0] = (state ^ _SIGN) - _SIGN
+    product = state * (state ^ TWIST)
+    return (product >> 64 ^ product & _WORD ^ _SIGN) - _SIGN
 
 
 def popcount(mask: int) -> int:
@@ -77,7 +88,7 @@ def members(mask: int) -> list[int]:
     found = []
     mask = int(mask) & _WORD
     while mask:
-        found.append(lowest(mask))
+        found.append((mask & -mask).bit_length() - 1)
         mask &= mask - 1
     return found
 

@@ -249,7 +249,8 @@ class Survey:
         elif is_followed(type(value).__module__, referrer):
             slots = [n for cls in type(value).__mro__ for n in vars(cls).get("__slots__", ())]
             held = [getattr(value, name, None) for name in slots if not name.startswith("__")]
-            parts = [type(value), getattr(value, "__dict__", None), *held]
+            own = getattr(value, "__dict__", None)
+            parts = [type(value), value.__getstate__() if isinstance(value, Struct) else own, *held]
         else:
             name = getattr(value, "__name__", type(value).__name__)
             owner = getattr(value, "__module__", None) or _bound_to(value)

@@ -5,7 +5,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simkit.jit.primitives import multiply_high, new, nth_bit, popcount, shift_right, wrap
+from simkit.jit.primitives import (
+    multiply_high,
+    new,
+    next_bits,
+    nth_bit,
+    popcount,
+    shift_right,
+    wrap,
+)
 from simkit.jit.struct import Struct, word
 
 T = TypeVar("T")
@@ -17,7 +25,6 @@ DEAL, WEATHER, TIMING, FIELD, SEAT = range(5)
 
 _GOLDEN = wrap(0x9E3779B97F4A7C15)
 _MIX_1, _MIX_2 = wrap(0xBF58476D1CE4E5B9), wrap(0x94D049BB133111EB)
-_STEP, _TWIST = wrap(0xA0761D6478BD642F), wrap(0xE7037ED1A0B428DB)
 
 
 def mix(value: int) -> int:
@@ -39,10 +46,7 @@ class Rng(Struct):
     _state: int = word()
 
     def _bits(self) -> int:
-        state = wrap(self._state + _STEP)
-        self._state = state
-        twisted = state ^ _TWIST
-        return multiply_high(state, twisted) ^ wrap(state * twisted)
+        return next_bits(self)
 
     def random(self) -> float:
         """A float from 0 up to, but not including, 1."""

@@ -25,6 +25,8 @@ class Numbers(np.ndarray):
         return numbers
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int and self._plain and self.ndim == 1:
+            return self.item(index)
         found = super().__getitem__(index)
         if self._plain and isinstance(found, np.generic):
             return found.item()
@@ -90,10 +92,11 @@ class Field:
             return self
         if self.shape:
             return self._array(struct)
+        if self.kind is int:
+            return struct._raw.item(self.offset)
         if self.kind is float:
             return float(struct._raw.view(np.float64)[self.offset])
-        value = struct._raw.item(self.offset)
-        return value if self.kind is int else bool(value)
+        return bool(struct._raw.item(self.offset))
 
     def __set__(self, struct: "Struct", value: Any) -> None:
         if struct._frozen:
@@ -123,12 +126,14 @@ class Field:
         return cells if is_words else cells.view(self.kind)[: math.prod(self.shape)]
 
     def _array(self, struct: "Struct") -> np.ndarray:
-        cells = self._cells(struct._raw).reshape(self.shape)
-        if self.length:
-            cells = cells[: getattr(struct, self.length)]
-        if struct._frozen:
-            cells.flags.writeable = False
-        return Numbers.over(cells)
+        """The struct keeps it for next time, under the field's name."""
+        length = getattr(struct, self.length) if self.length else self.shape[0]
+        if (kept := struct.__dict__.get(self.name)) is None or len(kept) != length:
+            cells = self._cells(struct._raw).reshape(self.shape)[:length]
+            if struct._frozen:
+                cells.flags.writeable = False
+            kept = struct.__dict__[self.name] = Numbers.over(cells)
+        return kept
 
 
 def word(kind: type = int, limits: range | None = None) -> Any:
@@ -165,6 +170,10 @@ class Struct:
 
     def __init__(self, raw: Ints | None = None) -> None:
         self._raw = np.zeros(self._size, np.int64) if raw is None else raw
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the arrays that it keeps, which lie over `_raw`."""
+        return {"_raw": self._raw}
 
     @classmethod
     def _can_change(cls) -> bool:

@@ -81,6 +81,8 @@ class Petir(TurnGame):
         return Constant(players) if self.is_bundled else players
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
+        if seat is None and self.is_bundled and state.legal:  # a plain-Python player's turn
+            return View(state._raw[: View._size].copy())
         view = super().view_of(state, seat)
         view._raw[View._size : house.Game._fields["_leaders"].offset] = 0  # the hands
         return view
@@ -145,8 +147,9 @@ class Petir(TurnGame):
         state = transcript.last_state(record)
         if state and not _is_known(state):
             raise InputError(
-                f"Seat {state.seat} ({record['seats'][state.seat]}) is to play, but its hand is "
-                "not given. For advice, type the cards that were played up to your own turn."
+                f"Seat {state.seat} ({record['seats'][state.seat]}) is to play, but only "
+                f"{count(state._dealt[state.seat])} of its {TRICKS} cards are known. For advice, "
+                "give your whole hand, and the cards that were played up to your own turn."
             )
         return state and self.view_of(state)
 

@@ -4,16 +4,18 @@ import html
 from typing import Any, ClassVar
 
 from simkit.core.seat import MaskView
-from simkit.jit.primitives import new, overwrite, select
+from simkit.jit.primitives import new, overwrite, popcount, select
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, word, words
 from simkit.petir.dealing import deal_unseen
-from simkit.petir.deck import TRICKS, card_name, card_names, colour, colour_mask, count, number_mask
+from simkit.petir.deck import TRICKS, card_name, card_names, colour, colour_mask, number_mask
 from simkit.petir.judgment import card_order, strike_key
 from simkit.petir.options import ICON_LETTERS
 
 OWN, CAT, DOG = range(3)
 ICON_WORDS = ("own card", "cats", "dogs")
+
+_ONES = number_mask(1)
 
 
 class View(MaskView, frozen=True):
@@ -127,9 +129,9 @@ class View(MaskView, frozen=True):
 
     def points(self, mask: int) -> int:
         """What a set of cards is worth when received face down."""
-        total = 0
+        total, worth = 0, self.face_down
         for index in range(8):
-            total += self.face_down[index] * count(mask & number_mask(index + 1))
+            total += worth[index] * popcount(mask & _ONES << index)
         return total
 
     def stake(self, card: int) -> int:

@@ -11,6 +11,7 @@ from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, Known, Pointer
 from simkit.jit.compiler.layout import BIT, BYTE, DATA, NULL, POINTER, WORD
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Site, known, rule
+from simkit.jit.primitives import multiply_high, wrap
 from simkit.jit.rules.numbers import number, word
 
 _WIDE = ir.IntType(128)
@@ -53,6 +54,19 @@ def _shift_right(out: Out, value: Any, places: Any) -> Any:
 def _multiply_high(out: Out, x: Any, y: Any) -> Any:
     product = out.b.mul(out.b.zext(x, _WIDE), out.b.zext(y, _WIDE))
     return out.b.trunc(out.b.lshr(product, _WIDE(64)), WORD)
+
+
+_STEP, _TWIST = wrap(primitives.STEP), wrap(primitives.TWIST)
+
+
+def _wyrand(stream: Any) -> int:
+    state = stream._state = wrap(stream._state + _STEP)
+    return multiply_high(state, state ^ _TWIST) ^ wrap(state * (state ^ _TWIST))
+
+
+@rule(primitives.next_bits)
+def _next_bits(site: Site, stream: Pointer) -> Plan:
+    return site.call(_wyrand, stream)
 
 
 @_on_words(primitives.popcount)
