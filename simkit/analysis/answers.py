@@ -9,8 +9,8 @@ import pandas as pd
 
 from simkit.analysis.balance import Tables
 from simkit.analysis.contest import FAIRNESS, HEATS, METRICS, SKILL, SWING, Contest, Measure
+from simkit.analysis.estimates import Figure, size_of
 from simkit.analysis.intervals import ALPHA
-from simkit.analysis.metrics import Figure, size_of
 from simkit.core.metrics import per
 from simkit.runner import taught
 from simkit.runner.ladders import MANY

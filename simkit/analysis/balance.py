@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.analysis.intervals import ALPHA
-from simkit.analysis.metrics import (
+from simkit.analysis.estimates import (
     MATTERS,
     TINY,
     UNCLEAR,
@@ -18,6 +17,7 @@ from simkit.analysis.metrics import (
     crossing,
     judge,
 )
+from simkit.analysis.intervals import ALPHA
 from simkit.core.game import Game
 from simkit.core.metrics import COMMON
 from simkit.core.study import Metric, Sums
@@ -31,9 +31,12 @@ _CELL = ["players", "skill", "metric"]
 _DIFFERENCE = "value_a value_b difference ci_low ci_high threshold real verdict".split()
 
 
-def metrics_of(games: Sequence[Game]) -> dict[str, Metric]:
+def metrics_of(game_list: Sequence[Game]) -> dict[str, Metric]:
     """By name: the headlines, then single metrics, then families."""
-    found, study = {m.name: m for game in games for m in game.study().metrics}, games[0].study()
+    found, study = (
+        {m.name: m for game in game_list for m in game.study().metrics},
+        game_list[0].study(),
+    )
     found |= {metric.name: metric for metric in COMMON if metric.name not in found}
     order = sorted(found, key=lambda name: bool(found[name].family))
     return {name: found[name] for name in (*study.headlines, *order)}

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.analysis.intervals import Estimate
-from simkit.analysis.metrics import (
+from simkit.analysis.estimates import (
     NEGLIGIBLE,
     TINY,
     UNCLEAR,
@@ -16,6 +15,7 @@ from simkit.analysis.metrics import (
     size_of,
     verdict_on,
 )
+from simkit.analysis.intervals import Estimate
 from simkit.analysis.ranking import Race
 from simkit.core.study import Sums
 from simkit.runner.study_plan import SWEEP, Key

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from simkit.analysis.metrics import Figure
+from simkit.analysis.estimates import Figure
 
 Curve = Mapping[int, Figure]
 """By rising amount, the win rate less the fair share."""

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from simkit.analysis.estimates import Figure, LeftOut, jackknife
 from simkit.analysis.intervals import ALPHA, Estimate, ratio
-from simkit.analysis.metrics import Figure, LeftOut, jackknife
 
 MIN_DEALS = 5
 _GROUPS = 101

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from simkit.analysis.estimates import TINY
 from simkit.analysis.intervals import Estimate, t_quantile
-from simkit.analysis.metrics import TINY
 
 LEADERS = 3
 _LEVEL = 0.01  # a gap on one of several measures that does not count against a rival

@@ -6,6 +6,7 @@ import pandas as pd
 
 from simkit.analysis import matchups, metagame, ratings, standings
 from simkit.analysis.tally import Tally
+from simkit.core.game import UNFINISHED
 
 
 class Summary:
@@ -58,3 +59,19 @@ class Summary:
     def mix(self) -> pd.DataFrame:
         """The shares that survive when winners are copied. Needs `schedule="mixed"`."""
         return metagame.mix(self._tally)
+
+
+def entered(summary: Summary) -> list[str]:
+    """The labels, in the order given."""
+    return summary._tally.labels
+
+
+def unfinished_games(summary: Summary) -> int:
+    """Games that a limit of the simulation cut short."""
+    frame = summary.standings
+    return int(frame[UNFINISHED].sum()) // summary._tally.players if UNFINISHED in frame else 0
+
+
+def has_figures(summary: Summary) -> bool:
+    """Whether the game counts more than scores."""
+    return bool(set(summary._tally.figure_names) - {UNFINISHED})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 from simkit.analysis.balance import metrics_of
-from simkit.analysis.metrics import check_thresholds
+from simkit.analysis.estimates import check_thresholds
 from simkit.api.running import Execution, InResults
 from simkit.api.study import Balance
 from simkit.api.study_runner import StudyRunner
@@ -61,7 +61,7 @@ def balance(
     }
     if resume:
         run = _Study.reopen(out, chosen, strategies, seed=seed, rules=rules, **request)
-        setup, played = run.setup, run.games
+        setup, played = run.setup, run.game_list
         bases = _bases(played, setup.get("given_rules", setup["rules"]), variants)
         listed = _variants(bases, vary, setup["players"]) if vary or variants else None
         limits = thresholds and check_thresholds(thresholds, metrics_of(played))
@@ -86,7 +86,7 @@ def balance(
         run = _Study.begin(
             out, played[0], _bases(played, rules, None)[0].rules, seed, entrants, **own
         )
-        run.games = played
+        run.game_list = played
         run.setup["flags"] = _flags(
             run.setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
         )
@@ -98,12 +98,12 @@ class _Study(StudyRunner[Balance]):
         return Balance(self.store)
 
 
-def _skills(games: Sequence[Game], strategies: Entries | None, effort: Any) -> list[Entrant]:
+def _skills(game_list: Sequence[Game], strategies: Entries | None, effort: Any) -> list[Entrant]:
     """By default the first game's ladder, as far as it can play the others."""
-    study = games[0].study()
+    study = game_list[0].study()
     ladder = [*study.skills, *(study.thorough_skills if effort == "thorough" else ())]
-    entrants = entries.resolve(games[0], strategies or ladder)
-    for game in games[1:]:
+    entrants = entries.resolve(game_list[0], strategies or ladder)
+    for game in game_list[1:]:
         for entrant in entrants if strategies else entrants[:1]:
             entries.require_suited(game, entrant)
         entrants = [
@@ -147,17 +147,19 @@ def _given(rules: Any) -> dict[str, Any]:
     )
 
 
-def _bases(games: Sequence[Game], rules: Any, named: Mapping[str, Any] | None) -> list[grids.Base]:
+def _bases(
+    game_list: Sequence[Game], rules: Any, named: Mapping[str, Any] | None
+) -> list[grids.Base]:
     """Each game under each set of rules. Among several, each takes the options that it has."""
-    known, found = {key for game in games for key in game.rules_type._options}, []
-    titles = [game.title for game in games]
-    for number, game in enumerate(games):
+    known, found = {key for game in game_list for key in game.rules_type._options}, []
+    titles = [game.title for game in game_list]
+    for number, game in enumerate(game_list):
         title = game.title if titles.count(game.title) == 1 else game.source
         for label, given in (named or {"": rules}).items():
-            if games[1:]:
+            if game_list[1:]:
                 others = known - game.rules_type._options.keys()
                 given = {key: value for key, value in _given(given).items() if key not in others}
-            name = f"{title} {label}".strip() if games[1:] else str(label)
+            name = f"{title} {label}".strip() if game_list[1:] else str(label)
             found.append(grids.Base(name, game, game.rules_type._from(given), number))
     return found
 

@@ -137,7 +137,7 @@ class _Examiner:
         for promise, kept in _KEPT.items():
             if promise in broken:
                 yield Finding(promise, FAIL, broken[promise])
-            elif promise == inspection.RESAMPLE and (why := self.game.layout.rules._cannot_sample_):
+            elif promise == inspection.RESAMPLE and (why := self.game.layout.state._cannot_sample_):
                 yield Finding(promise, WARN, f"`search` cannot play, since {why}.")
             else:
                 yield Finding(promise, PASS, kept)

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from simkit.analysis.estimates import Figure as Estimate
 from simkit.analysis.intervals import require
 from simkit.analysis.losses import standing_out
-from simkit.analysis.metrics import Figure as Estimate
 from simkit.api.stored import REPORT
 from simkit.api.transcript import Transcript
 from simkit.core import text

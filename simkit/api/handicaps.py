@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis import evening
+from simkit.analysis.estimates import Figure as Estimate
+from simkit.analysis.estimates import LeftOut, estimated
 from simkit.analysis.intervals import require
-from simkit.analysis.metrics import Figure as Estimate
-from simkit.analysis.metrics import LeftOut, estimated
 from simkit.api.stored import Stored, resume_command
 from simkit.api.trial_runner import read_totals
 from simkit.core import text

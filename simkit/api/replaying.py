@@ -89,7 +89,7 @@ class Rerun(NamedTuple):
     def match(self, pool: Pool, seated: Sequence[int], again: str) -> Iterator[Match]:
         """Of those entrants. `again` is the command that supplies users' code."""
         run, setup, players = self.run, self.run.manifest, self.run.manifest["players"]
-        (game,) = restoring.games(setup, [self.game], again)
+        (game,) = restoring.game_list(setup, [self.game], again)
         if self.known is not None and self.strategies is None:
             entrants = [self.known[index] for index in seated]
         else:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from simkit.analysis import highlights
 from simkit.analysis.intervals import require
-from simkit.analysis.summary import Summary
+from simkit.analysis.summary import Summary, unfinished_games
 from simkit.analysis.tally import Tally
 from simkit.api import decisions
 from simkit.api.explain import explain
@@ -197,7 +197,7 @@ class Result(Summary, Stored):
 
     @property
     def _warnings(self) -> list[str]:
-        return self._notes(tournament_report.unfinished_games(self))
+        return self._notes(unfinished_games(self))
 
     @functools.cached_property
     def _document(self) -> document.Document:
@@ -212,7 +212,7 @@ class Result(Summary, Stored):
             tournament_report.findings(self),
             sections,
             [*named, *mode, "--games", self.games_played],
-            tournament_report.unfinished_games(self),
+            unfinished_games(self),
         )
         return dataclasses.replace(page, lacks=lacks)
 

@@ -59,10 +59,10 @@ class Run(abc.ABC, Generic[R]):
     bar: Progress
 
     def __init__(
-        self, run: Store, games: list[Game], entrants: Sequence[Entrant], out: Out, *news: str
+        self, run: Store, game_list: list[Game], entrants: Sequence[Entrant], out: Out, *news: str
     ) -> None:
         self.store, self.entrants, self._out, self._news = run, entrants, out, list(news)
-        self.games, self.game = games, games[0]
+        self.game_list, self.game = game_list, game_list[0]
         self._wanted: dict[str, int] = {}
 
     @classmethod
@@ -80,14 +80,14 @@ class Run(abc.ABC, Generic[R]):
 
     @classmethod
     def reopen(
-        cls, out: Out, games: Sequence[Choice], supplied: Entries | None, /, **given: Any
+        cls, out: Out, game_list: Sequence[Choice], supplied: Entries | None, /, **given: Any
     ) -> Self:
         """`given` holds settings that must be the run's own, unless they are None."""
         if out is None or isinstance(out, InResults):
             raise InputError("To resume, name the run: --resume --out RUN.")
         run = Store.open(out, cls.kind)
         again = resume_command(run)
-        played = restoring.games(run.manifest, games, again)
+        played = restoring.game_list(run.manifest, game_list, again)
         records.refuse_changes(run.manifest, **given)
         return cls(run, played, restoring.restore(run.manifest, played[0], supplied, again), out)
 
@@ -169,7 +169,7 @@ class Run(abc.ABC, Generic[R]):
         return result
 
     def _recheck(self) -> None:
-        if changes := recheck.Changes(self.setup, self.games, dict(enumerate(self.entrants))):
+        if changes := recheck.Changes(self.setup, self.game_list, dict(enumerate(self.entrants))):
             self.bar.say("Code has changed since this run. Replaying a sample of its games.")
             changes.accept(changes.confirm(self.replay(changes.doubted)))
 

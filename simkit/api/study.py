@@ -9,8 +9,8 @@ import pandas as pd
 
 from simkit.analysis.answers import Answers
 from simkit.analysis.balance import Tables
+from simkit.analysis.estimates import Figure as Estimate
 from simkit.analysis.intervals import require
-from simkit.analysis.metrics import Figure as Estimate
 from simkit.api.stored import Stored, resume_command
 from simkit.api.trial_runner import read_totals
 from simkit.core import text

@@ -17,7 +17,7 @@ from simkit.core import entries
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.match import Match
-from simkit.core.metrics import NOISE
+from simkit.core.metrics import NOISE, SEAT_POINTS
 from simkit.core.study import Sums
 from simkit.learning import network, player
 from simkit.reporting.wording import duration
@@ -29,7 +29,10 @@ from simkit.runner.study_plan import HANDICAP, LADDER, MAIN, SWEEP, Plan, Trial
 _STAGE = 100_000  # trial numbers for each stage after those of simkit 0.1
 _JOB = 0.008  # seconds that even a small one takes
 _TIMED_DECISIONS = 4000
-_FOR_RACES = ("games", "rounds", "seat_rounds", "round_score", "place_0", "lone", "among", "unfin")
+_FOR_RACES = (
+    *("games", "rounds", "seat_rounds", "round_score", "place_0", "lone", "among", "unfinished"),
+    *SEAT_POINTS,
+)
 """The totals that a later heat keeps start so."""
 
 
@@ -51,7 +54,7 @@ class StudyRunner(TrialRunner[R]):
         """The skills, then whoever makes their careless moves."""
         careless = replace(entries.resolve_one(self.game, "random@1"), name="random")
         ready = *self.entrants, careless
-        for game in self.games:
+        for game in self.game_list:
             ready = self.pool.prepare(game, ready)
         self.keep_modes(ready)
         return ready
@@ -65,7 +68,7 @@ class StudyRunner(TrialRunner[R]):
         """By budget."""
         own = Ladders.of(self.setup)
         ready = tuple(entries.resolve(self.game, f"{own.searcher}@1"))
-        for game in self.games:
+        for game in self.game_list:
             ready = self.pool.prepare(game, ready)
         return {0: self._ready[-1]} | {n: ready[0].with_values({"samples": n}) for n in own.budgets}
 
@@ -98,7 +101,7 @@ class StudyRunner(TrialRunner[R]):
         some = trials.Games(range(trials.GROUPS))
         sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
         moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
-        searchers = {game.study().searcher for game in self.games}
+        searchers = {game.study().searcher for game in self.game_list}
         return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
 
     def _estimate(self, plan: Plan) -> None:
@@ -128,7 +131,7 @@ class StudyRunner(TrialRunner[R]):
         return self._seated(trial, skill, self._ready[trial.below], self._noisy[trial.skill])
 
     def _seated(self, trial: Trial, *seated: Entrant) -> Match:
-        rules = (game := self.games[trial.game]).rules_type(**trial.rules)
+        rules = (game := self.game_list[trial.game]).rules_type(**trial.rules)
         return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
 
     def jobs(self, trial: Trial) -> list[Job]:
@@ -175,7 +178,10 @@ class StudyRunner(TrialRunner[R]):
 
     def _class(self, trial: Trial) -> tuple[Match, Features]:
         if (cell := (trial.key.variant, trial.key.players)) not in self._classes:
-            setting = (game := self.games[trial.game]).rules_type(**trial.rules), trial.key.players
+            setting = (
+                (game := self.game_list[trial.game]).rules_type(**trial.rules),
+                trial.key.players,
+            )
             features = game.features(game.describe_features([setting]))
             blank = network.over(network.untrained(features, 0), network.shapes(features))
             learners = [player.entrant(cls, features, blank) for cls in game.learners]

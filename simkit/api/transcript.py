@@ -87,7 +87,7 @@ class Transcript(dict[str, Any]):
         return pd.DataFrame(self["advice"]["moves"])
 
     def _with_code(self, game: Choice) -> Game:
-        return self._game if game is None else restoring.games(self, [game], "")[0]
+        return self._game if game is None else restoring.game_list(self, [game], "")[0]
 
     def html(self) -> str:
         """A self-contained page to step through the game."""

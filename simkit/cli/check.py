@@ -36,11 +36,11 @@ def command(strategy: str, as_json: bool, **options: Any) -> None:
         return simkit.check(subject, **given)
 
     with process.guarding_stdout(as_json):
-        games = games_named(strategy)
-        checkups = [check(game, game) for game in games]
-        sound = [game for game, checkup in zip(games, checkups, strict=True) if checkup.ok]
+        game_list = games_named(strategy)
+        checkups = [check(game, game) for game in game_list]
+        sound = [game for game, checkup in zip(game_list, checkups, strict=True) if checkup.ok]
         own = {entry: game for game in reversed(sound) for entry in game.own_entries}
-        if not games:
+        if not game_list:
             game = entries.game_written_for(options["game"], strategy)
             own = {entries.typed(entrant): game for entrant in entries.resolve(game, strategy)}
         checkups += [check(entry, game) for entry, game in own.items()]

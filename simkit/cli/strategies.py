@@ -10,6 +10,7 @@ from simkit.cli import flags, process
 def command(game: str | None, as_json: bool) -> None:
     """List the bundled strategies and their parameters."""
     from simkit.core import catalogue
+    from simkit.core.options import rows_of
 
     played = catalogue.get(game)
     listing = process.rows(simkit.list_strategies(played))
@@ -22,6 +23,6 @@ def command(game: str | None, as_json: bool) -> None:
             click.echo(f"{'':<12} {name + '=' + str(spec['default']):<20} {spec['help']}")
     for trait, kind in played.strategy_type._trait_kinds.items():
         click.echo(f"\nEvery strategy also takes {trait}=PRESET and these:")
-        for name, value, meaning, _ in kind()._rows():
+        for name, value, meaning, _ in rows_of(kind()):
             click.echo(f"  {f'{trait}.{name}={value}':<30} {meaning}")
     click.echo("\nSet parameters with -s NAME:key=value,key=value")

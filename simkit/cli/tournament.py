@@ -38,7 +38,7 @@ def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 
 def summary(result: "simkit.Result") -> dict[str, Any]:
-    from simkit.reporting.tournament_report import unfinished_games
+    from simkit.analysis.summary import unfinished_games
 
     return {
         "game": result.game,

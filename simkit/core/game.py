@@ -158,7 +158,7 @@ class Game(abc.ABC):
         return results[1 + self.figures.index(UNFINISHED), :, 0]
 
     @abc.abstractmethod
-    def new_state(self, options: Any, players: int) -> BaseView:
+    def new_state(self, rules: Any, players: int) -> BaseView:
         """The engine's state, set up for these rules."""
 
     @abc.abstractmethod
@@ -256,6 +256,6 @@ class Game(abc.ABC):
         """The `seat` that is to move where a transcript stops, and its `moves`, best first."""
         raise InputError(f"{self.title} has no turns, so there is no next move to advise on.")
 
-    def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
+    def host(self, rules: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
         """Play at the terminal, with the user in the seat that is None."""
         raise InputError(f"{self.title} cannot be played at the terminal.")

@@ -14,6 +14,8 @@ from simkit.jit.struct import Ints
 NOISE = 0.1
 """The share of moves made at random when a deal is replayed."""
 
+SEAT_POINTS = tuple(f"seat_{seat}_points" for seat in range(MAX_SEATS))
+
 _COLUMNS = (
     *("games", "seats", "rounds", "seat_rounds", "round_score", "round_score2", "score", "score2"),
     *("margin", "ties", "lead_changes", "long_games", "comebacks"),
@@ -83,8 +85,7 @@ def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
 
 def _spread(sums: Sums, score: str, count: str) -> np.ndarray:
     """About each seat's own mean, so that a head start is no swing. simkit 0.1 pooled them."""
-    seats = {f"seat_{seat}_points" for seat in range(MAX_SEATS)}
-    totals = [sums[name] for name in sums if name in seats] or [sums[score]]
+    totals = [sums[name] for name in sums if name in SEAT_POINTS] or [sums[score]]
     means = len(totals) * sum((total / sums[count]) ** 2 for total in totals)
     return np.asarray(np.sqrt(np.maximum(sums[f"{score}2"] / sums[count] - means, 0)))
 

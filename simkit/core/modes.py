@@ -17,6 +17,7 @@ from simkit.core.strategy import parameter_values, traits
 from simkit.core.tracing import point_at
 from simkit.errors import SlowStrategyWarning
 from simkit.jit import cache
+from simkit.jit.kernel import Code
 from simkit.jit.machine import PRINTS, USE_MEMORY, CompileError
 from simkit.jit.reach import Survey
 
@@ -92,9 +93,12 @@ def decide_rules(match: Match, afresh: bool = False) -> Verdict:
         return Verdict(True, refusal(error.reason, error.where))
     if game.is_bundled and not afresh:
         return Verdict(False)
-    outcome = _audited(match, code.key, afresh, audit.audit_rules)
+    return _after(_audited(match, code.key, afresh, audit.audit_rules), code, game.title, refusal)
+
+
+def _after(outcome: audit.Outcome, code: Code, name: str, refusal: Callable[..., str]) -> Verdict:
     if outcome.difference:
-        message = f"{game.title} cannot be compiled faithfully, {_SLOWER}\n{outcome.difference}"
+        message = f"{name} cannot be compiled faithfully, {_SLOWER}\n{outcome.difference}"
         return Verdict(True, message, outcome=outcome)
     if failure := code.failure(outcome.failure):
         return Verdict(True, "" if failure.reason == PRINTS else refusal(*failure))
@@ -119,6 +123,10 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
     """For the match's one entrant. `afresh` audits it even if that is not due."""
     (entrant,), program = match.entrants, match.entrants[0].program
     name = type(entrant.strategy).__name__
+
+    def refusal(reason: str, where: tuple[str, int] | None) -> str:
+        return f"{name} cannot be compiled, {_SLOWER}{program.point_at(reason, where)}"
+
     if _is_switched_off() or entrant.is_batched:
         return Verdict(True)
     if entrant.settled and entrant.plain:
@@ -130,17 +138,10 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
         is_own = any(map(is_copied, vars(entrant.strategy).values()))  # each game has its copy
         if error.reason.endswith(USE_MEMORY) and not is_own:
             return Verdict(True, f"{name} {_SHARED} It also cannot be compiled.{place}", True)
-        return Verdict(True, f"{name} cannot be compiled, {_SLOWER}{place}")
+        return Verdict(True, refusal(error.reason, error.where))
     if (entrant.bundled or entrant.settled) and not afresh:  # our tests audit the bundled ones
         return Verdict(False)
-    outcome = _audited(match, code.key, afresh, audit.audit)
-    if outcome.difference:
-        message = f"{name} cannot be compiled faithfully, {_SLOWER}\n{outcome.difference}"
-        return Verdict(True, message, outcome=outcome)
-    if failure := code.failure(outcome.failure):
-        message = f"{name} cannot be compiled, {_SLOWER}{program.point_at(*failure)}"
-        return Verdict(True, "" if failure.reason == PRINTS else message)
-    return Verdict(False, outcome=outcome)
+    return _after(_audited(match, code.key, afresh, audit.audit), code, name, refusal)
 
 
 def warn_if_changed(entrant: Entrant) -> None:

@@ -87,28 +87,25 @@ class Options:
         changes = ", ".join(f"{name}={value!r}" for name, value in self._changes().items())
         return f"{type(self).__name__}({changes})"
 
-    def _rows(self) -> list[tuple[str, str, str, str]]:
-        """Each option's name, value, meaning and, if it is still our guess, why."""
-        changed, values = self._changes(), self.to_dict()
-        return [
-            (
-                name,
-                text.to_toml(values[name]),
-                spec.meaning,
-                "" if name in changed else spec.assumed,
-            )
-            for name, spec in self._options.items()
-        ]
-
-    def _assumed(self) -> list[str]:
-        """The options that are still our guess."""
-        return [name for name, _, _, why in self._rows() if why]
-
     def _repr_html_(self) -> str:
-        rows = [(self._noun, "value", "meaning", "assumed because"), *self._rows()]
+        rows = [(self._noun, "value", "meaning", "assumed because"), *rows_of(self)]
         cell = '<td style="text-align:left">{}</td>'
         lines = ("".join(cell.format(html.escape(item)) for item in row) for row in rows)
         return "<table><tr>" + "</tr><tr>".join(lines) + "</tr></table>"
+
+
+def rows_of(options: Options) -> list[tuple[str, str, str, str]]:
+    """Each option's name, value, meaning and, if it is still our guess, why."""
+    changed, values = options._changes(), options.to_dict()
+    return [
+        (name, text.to_toml(values[name]), spec.meaning, "" if name in changed else spec.assumed)
+        for name, spec in options._options.items()
+    ]
+
+
+def guesses_in(options: Options) -> list[str]:
+    """The options that are still our guess."""
+    return [name for name, _, _, why in rows_of(options) if why]
 
 
 class GameRules(Options):
@@ -117,7 +114,7 @@ class GameRules(Options):
     def to_toml(self) -> str:
         """A commented rules file that holds these options."""
         blocks = []
-        for name, value, meaning, assumed in self._rows():
+        for name, value, meaning, assumed in rows_of(self):
             notes = [meaning, f"ASSUMED: {assumed}"] if assumed else [meaning]
             comments = [f"# {line}\n" for note in notes for line in textwrap.wrap(note, 90)]
             blocks.append(f"{''.join(comments)}{name} = {value}\n")

@@ -1,6 +1,6 @@
 """Operations that compile to a few instructions, written here as they behave in plain Python.
 
-Each has a twin in `rules.words`. Integers are signed 64-bit words in both.
+Each has a twin in `lowering.words`. Integers are signed 64-bit words in both.
 """
 
 import ctypes

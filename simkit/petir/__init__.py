@@ -17,8 +17,8 @@ from simkit.petir.encoding import observation
 from simkit.petir.forward import roll_out, sample, step
 from simkit.petir.house import Game
 from simkit.petir.judgment import judge, strike_order
+from simkit.petir.mechanics import State
 from simkit.petir.options import Rules
-from simkit.petir.rules import State
 from simkit.petir.strategy import Strategy
 from simkit.petir.table import Table, env
 from simkit.petir.view import CAT, DOG, OWN, View

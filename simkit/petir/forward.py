@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from simkit.jit.rng import Rng
-from simkit.petir.rules import State
+from simkit.petir.mechanics import State
 from simkit.petir.view import View
 
 

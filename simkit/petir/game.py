@@ -16,7 +16,7 @@ from simkit.petir import (
     encoding,
     features,
     house,
-    rules,
+    mechanics,
     situations,
     storyboard,
     study,
@@ -73,8 +73,8 @@ class Petir(TurnGame):
         bundled = [name for name in ("random", "search") if name in self._defaults()]
         return None if self.is_bundled else [*self.own_entries, *bundled]
 
-    def new_state(self, options: Any, players: int) -> Any:
-        rules.set_up(state := super().new_state(options, players), options)
+    def new_state(self, rules: Any, players: int) -> Any:
+        mechanics.set_up(state := super().new_state(rules, players), rules)
         return state
 
     def _seat_count(self, players: int) -> int:
@@ -107,7 +107,7 @@ class Petir(TurnGame):
         return parse_card(written)
 
     def objection(self, view: View, move: int) -> str:
-        return rules.objection(view, move)
+        return mechanics.objection(view, move)
 
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         return [transcript.write_round(row, not self.is_bundled) for row in round_ends(trace)]
@@ -188,7 +188,7 @@ class Petir(TurnGame):
         return Observer(self, declared, encoding.write, encoding.SIZE, encoding.LARGEST)
 
 
-def _is_known(state: rules.State) -> bool:
+def _is_known(state: mechanics.State) -> bool:
     """Whether the mover's hand is. A typed game may have only the cards that it played."""
     return count(state._dealt[state.seat]) == TRICKS
 

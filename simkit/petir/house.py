@@ -17,10 +17,10 @@ from simkit.core.seat import (
 from simkit.jit.primitives import part, popcount
 from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
 from simkit.jit.struct import Ints, word
-from simkit.petir import rules
+from simkit.petir import mechanics
 from simkit.petir.dealing import deal_unseen
 from simkit.petir.deck import TRICKS, card_name, cards, colour, colour_mask
-from simkit.petir.rules import State
+from simkit.petir.mechanics import State
 from simkit.petir.strategy import Strategy
 from simkit.petir.view import View
 from simkit.turns import base
@@ -47,17 +47,17 @@ class Game(State, base.Game):  # type: ignore[misc]
     _view_ = View
 
     def begin_round(self, rng: Rng) -> None:
-        rules.deal(self, rng, self.players)
-        rules.clear_table(self, self.players)
-        rules.begin_turn(self, 0, self.players)
+        mechanics.deal(self, rng, self.players)
+        mechanics.clear_table(self, self.players)
+        mechanics.begin_turn(self, 0, self.players)
 
     def legal_moves(self) -> Any:
-        return cards(rules.playable(self.hand, self.led))
+        return cards(mechanics.playable(self.hand, self.led))
 
     def play(self, move: int, rng: Rng) -> None:
         if not is_legal(self.hand, move):
             raise Mistake("{} is played, which is not in the hand", move)
-        rules.advance(self, move)
+        mechanics.advance(self, move)
 
     def end_round(self) -> None:
         raise Mistake("a round of Petir always has ten tricks, so it cannot be ended early")
@@ -89,7 +89,7 @@ class Game(State, base.Game):  # type: ignore[misc]
             for purpose in (DEAL, WEATHER, TIMING):
                 open_stream(course, purpose, deal_number(course))
         self.round, self.rounds = number, max(self.rounds, number + 1)
-        rules.draw_weather(self, stream_of(course, WEATHER))
+        mechanics.draw_weather(self, stream_of(course, WEATHER))
         self.begin_round(stream_of(course, DEAL))
 
     def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
@@ -97,20 +97,20 @@ class Game(State, base.Game):  # type: ignore[misc]
         course.ruling = 0
         for _ in range(TRICKS):
             for position in range(players):
-                rules.begin_turn(self, position, players)
+                mechanics.begin_turn(self, position, players)
                 legal = self.legal
                 card = ask(self, seat_at(seats, self.seat))
                 if not is_legal(legal, card):
                     course.move = card
                     return FAULT
-                rules.lay(self, card, position, players)
-            rules.end_trick(self, players)
+                mechanics.lay(self, card, position, players)
+            mechanics.end_trick(self, players)
         if course.detail:
             course.moves, course.forced = TRICKS * players, _forced_moves(self)
         return FINISHED
 
     def _turn_(self) -> int:
-        rules.begin_turn(self, self.position, self.players)
+        mechanics.begin_turn(self, self.position, self.players)
         self._viewer_ = self.seat
         if not self._follows_colour_:
             legal = 0
@@ -133,7 +133,7 @@ class Game(State, base.Game):  # type: ignore[misc]
         base.Game._forget_(self, rng)
 
 
-Strategy.__game__ = Game._rules_ = Game
+Strategy.__game__ = Game._state_ = Game
 _LUCK = Game._fields["_luck_"].offset
 
 
@@ -142,8 +142,8 @@ def _forced_moves(state: State) -> int:
     forced = gone = led = 0
     for index, card in enumerate(state.history):
         trick, position = divmod(index, state.players)
-        hand = state._dealt[rules.seat_after(state._leaders[trick], position, state.players)]
-        forced += popcount(rules.playable(hand & ~gone, led if position else 0)) == 1
+        hand = state._dealt[mechanics.seat_after(state._leaders[trick], position, state.players)]
+        forced += popcount(mechanics.playable(hand & ~gone, led if position else 0)) == 1
         gone, led = gone | 1 << card, led if position else colour_mask(colour(card))
     return int(forced)
 

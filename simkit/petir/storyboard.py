@@ -5,7 +5,7 @@ from typing import Any
 
 from simkit.petir import transcript
 from simkit.petir.deck import TRICKS, card_name, card_names, count
-from simkit.petir.rules import State
+from simkit.petir.mechanics import State
 
 
 def _hand(state: State, seat: int) -> list[str | None]:

@@ -24,8 +24,8 @@ from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
 from simkit.petir.deck import TRICKS, count, number_mask
+from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
-from simkit.petir.rules import State
 from simkit.turns import study
 from simkit.turns.engine import Entry
 
@@ -134,9 +134,9 @@ _METRICS = (
 )
 
 
-def layouts(options: Rules) -> list[str]:
+def layouts(rules: Rules) -> list[str]:
     """Every order in which the discs can come out of the bag."""
-    return sorted({"".join(order) for order in itertools.permutations(options.bag)})
+    return sorted({"".join(order) for order in itertools.permutations(rules.bag)})
 
 
 _ICONS = {
@@ -146,14 +146,14 @@ _ICONS = {
 }
 
 
-def _draw_weather(ax: Any, layout: str, options: Rules, x: float, y: float) -> None:
+def _draw_weather(ax: Any, layout: str, rules: Rules, x: float, y: float) -> None:
     for index, letter in enumerate(layout):
         word, fill, ink = _ICONS[letter]
         left = x + index
         ax.fill(
             [left, left + 1, left + 1, left], [y, y, y + 1, y + 1], fc=fill, ec="#222222", lw=0.7
         )
-        start = "⚡" if index + 1 == options.start else ""
+        start = "⚡" if index + 1 == rules.start else ""
         ax.text(
             left + 0.5,
             y + 0.5,

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from simkit.jit.struct import Ints
-from simkit.petir import rules
+from simkit.petir import mechanics
 from simkit.petir.deck import TRICKS, card_name, card_names, number, parse_card
+from simkit.petir.mechanics import State
 from simkit.petir.options import ICON_LETTERS, Rules
-from simkit.petir.rules import State
 from simkit.petir.view import ICON_WORDS, OWN, View
 from simkit.turns.engine import Entry
 from simkit.turns.transcript import mistakes, review_lines
@@ -75,7 +75,7 @@ def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[State, Iterator[int]]
     is_house, given = "definition" in transcript, transcript["rules"]
     state = _as_recorded(transcript["rounds"])() if is_house else State()
     players = state.players = len(transcript["seats"])
-    rules.set_up(
+    mechanics.set_up(
         state, Rules(**{k: v for k, v in given.items() if k in Rules._options or not is_house})
     )
     for index, record in enumerate(transcript["rounds"]):
@@ -85,9 +85,9 @@ def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[State, Iterator[int]]
         state.layout[:] = [ICON_LETTERS.index(letter) for letter in record["layout"]]
         state._dealt[:players] = [_mask(hand) for hand in record["hands"]]
         state.round, state.extra = index, _mask(record["extra"])
-        rules.clear_table(state, players)
+        mechanics.clear_table(state, players)
         state.leader = record["leader"]
-        rules.begin_turn(state, 0, players)
+        mechanics.begin_turn(state, 0, players)
         yield state, (parse_card(name) for trick in record["tricks"] for name in trick["cards"])
 
 

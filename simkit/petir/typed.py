@@ -9,10 +9,10 @@ from typing import Any
 from simkit.core import text
 from simkit.errors import InputError, unknown
 from simkit.jit.rng import Rng
-from simkit.petir import rules, transcript
+from simkit.petir import mechanics, transcript
 from simkit.petir.deck import COLOURS, TRICKS, card_name, card_names, colour, count, parse_card
+from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
-from simkit.petir.rules import State
 
 Record = dict[str, Any]
 
@@ -196,7 +196,7 @@ class _Game:
         if count(state._dealt[seat] | bit) > TRICKS:
             raise InputError(f"{name} is not in its hand: {' '.join(card_names(state.hand))}.")
         state._dealt[seat] |= bit
-        rules.begin_turn(state, state.position, self.players)
+        mechanics.begin_turn(state, state.position, self.players)
         if not state.legal & bit:
             led, held = COLOURS[colour(state._trick_card(0))], " ".join(card_names(state.legal))
             raise InputError(f"{name} is played, but {led} was led, and it holds {held}.")

@@ -27,7 +27,7 @@ from simkit.core.seat import (
 from simkit.jit.primitives import popcount, select, shift_right
 from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
 from simkit.jit.struct import Ints
-from simkit.ratuki import rules
+from simkit.ratuki import mechanics
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, stack_of, value_of
 from simkit.ratuki.reflexes import CHOICE, DRAW, REACH, REACTION, READ, SLIP, reaction_time
 from simkit.ratuki.state import State
@@ -75,7 +75,7 @@ def _schedule(state: State, seat: int, move: int, traits: Ints, timing: Rng) -> 
     if move == WAIT:
         state._due[seat] = due << _TIME | _LOOK | seat
         return
-    slot, lot = rules.slot_of(state, seat, card_of(move)), timing._bits()
+    slot, lot = mechanics.slot_of(state, seat, card_of(move)), timing._bits()
     due += traits[READ + (state._hands[4 * seat + slot] >> 3)] + traits[REACH]
     stack = select(move < FIRST_DISCARD, stack_of(move), 0)
     covers_a_card = (move < FIRST_DISCARD) & (state.tops[stack] > 0)
@@ -90,21 +90,21 @@ def _land(
     state: State, seat: int, ms: int, traits: Ints, batch: Batch, trace: Ints, recycling: Rng
 ) -> int:
     """The card arrives. Returns `PLAY`, `DISCARD` or `MISS`."""
-    move, slot, drawn = state._moves[seat], state._slots[seat], rules.NO_CARD
+    move, slot, drawn = state._moves[seat], state._slots[seat], mechanics.NO_CARD
     if move >= FIRST_DISCARD:
         kind = DISCARD
-        rules.throw_away(state, seat, slot)
+        mechanics.throw_away(state, seat, slot)
     else:
-        landed = rules.landing(state, move, state._seen_empty[seat])
+        landed = mechanics.landing(state, move, state._seen_empty[seat])
         kind = MISS if landed < 0 else PLAY
         if kind == PLAY:
             move, state._changed_ms = landed, ms
-            rules.place(state, seat, slot, stack_of(move), value_of(move))
+            mechanics.place(state, seat, slot, stack_of(move), value_of(move))
     if kind == MISS:
         pause = traits[REACH]
     else:
-        drawn = rules.refill(state, seat, slot, recycling)
-        pause = select(drawn == rules.NO_CARD, 0, traits[DRAW])
+        drawn = mechanics.refill(state, seat, slot, recycling)
+        pause = select(drawn == mechanics.NO_CARD, 0, traits[DRAW])
     state._due[seat] = (ms + pause) << _TIME | _LOOK | seat
     if batch.detail == MOVES:
         event = ms, state._seen_ms[seat], seat, card_of(move), value_of(move), stack_of(move), drawn
@@ -125,7 +125,7 @@ def _play_round(
     """Returns how the round ended, with `state.ms` at that moment."""
     game, end = batch.game, _GOING
     for seat in range(players):
-        rules.take_hand(state, seat, recycling)
+        mechanics.take_hand(state, seat, recycling)
         state._due[seat] = _LOOK | seat
     while end == _GOING:
         key = state._due[0]
@@ -136,7 +136,7 @@ def _play_round(
         if ms > state._max_ms:
             state.ms, end = state._max_ms, TIMEOUT
         elif key & _LOOK:
-            rules.look(state, seat, ms)
+            mechanics.look(state, seat, ms)
             move = ask(state, player)
             if not is_legal(state.legal, move):
                 batch.move = move
@@ -148,14 +148,16 @@ def _play_round(
             results[MISSES, game, seat] += kind == MISS
             results[CAPTURES, game, seat] += (kind == PLAY) & (value_of(state._moves[seat]) == 5)
             state.ms = ms
-            end = OUT if state.hand_sizes[seat] == 0 else STUCK if rules.is_stuck(state) else end
+            end = (
+                OUT if state.hand_sizes[seat] == 0 else STUCK if mechanics.is_stuck(state) else end
+            )
     return end
 
 
 def _trace_decks(state: State, batch: Batch, trace: Ints) -> None:
     for seat in range(state.players):
         for depth in range(state.deck_sizes[seat]):
-            card = state._rings[rules.ring_index(state, seat, depth)] & 7
+            card = state._rings[mechanics.ring_index(state, seat, depth)] & 7
             _record(batch, trace, DECK, (seat, card))
 
 
@@ -166,7 +168,7 @@ def _score_round(
     if batch.detail:
         _record(batch, trace, END, (end, state.ms))
     for seat in range(state.players):
-        points = rules.round_score(state, seat)
+        points = mechanics.round_score(state, seat)
         state.scores[seat] += points
         results[SCORE, game, seat] += points
         results[ROUNDS, game, seat] += 1
@@ -199,18 +201,18 @@ def play_games(
             if batch.stop:
                 return STOPPED
             state.round = number
-            rules.shuffle_decks(state, cards, players)
+            mechanics.shuffle_decks(state, cards, players)
             for seat in range(players):
                 fewer, wilds = seat_at(seats, seat).handicap[0], seat_at(seats, seat).handicap[1]
                 if fewer or wilds:
-                    rules.lighten(state, seat, fewer, wilds, recycling)
+                    mechanics.lighten(state, seat, fewer, wilds, recycling)
             if batch.detail == MOVES:
                 _trace_decks(state, batch, trace)
             end = _play_round(state, batch, seats, results, trace, timing, recycling, players)
             if end == _FAULTED:
                 return FAULT
             _score_round(state, end, batch, results, trace)
-            finished = rules.is_over(state)
+            finished = mechanics.is_over(state)
             if finished or end == TIMEOUT:
                 break
         results[UNFINISHED, game] = end == TIMEOUT or not finished

@@ -16,10 +16,10 @@ from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
 from simkit.learning.trained import Trained
-from simkit.ratuki import engine, features, rules, transcript
+from simkit.ratuki import engine, features, mechanics, transcript
+from simkit.ratuki.mechanics import HAND
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
 from simkit.ratuki.options import Rules
-from simkit.ratuki.rules import HAND
 from simkit.ratuki.state import State, View
 from simkit.ratuki.strategy import Strategy
 
@@ -63,8 +63,8 @@ class Ratuki(Game):
     def engine(self, state: State, batch: Batch, arrays: Arrays, plain: bool) -> Callable[[], int]:
         return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
 
-    def new_state(self, options: Rules, players: int) -> State:
-        return rules.new_state(options, players)
+    def new_state(self, rules: Rules, players: int) -> State:
+        return mechanics.new_state(rules, players)
 
     def move_name(self, move: int) -> str:
         return f"'{move_name(move)}'"

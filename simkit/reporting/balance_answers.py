@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from simkit.analysis.answers import Answers, Check
 from simkit.analysis.balance import Tables
 from simkit.analysis.contest import FAIRNESS, METRICS, SKILL, SWING, Contest
-from simkit.analysis.metrics import MATTERS, NEGLIGIBLE, SMALL, TINY, UNSIZED
+from simkit.analysis.estimates import MATTERS, NEGLIGIBLE, SMALL, TINY, UNSIZED
 from simkit.reporting import balance_facts
 from simkit.reporting import wording as w
 from simkit.reporting.balance_words import capital, name, under

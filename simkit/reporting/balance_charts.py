@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit.analysis.balance import Tables
-from simkit.analysis.metrics import MATTERS
+from simkit.analysis.estimates import MATTERS
 from simkit.core.study import EDGE, NUMBER, Metric
 from simkit.reporting import balance_words as words
 from simkit.reporting.chart import GREY, INK, PALETTE, Chart, inches

@@ -7,8 +7,9 @@ import numpy as np
 from simkit.analysis.answers import KINDS, Answers
 from simkit.analysis.balance import Tables
 from simkit.analysis.contest import FAIRNESS, METRICS, SKILL
+from simkit.analysis.estimates import MATTERS, NEGLIGIBLE
 from simkit.analysis.intervals import ALPHA
-from simkit.analysis.metrics import MATTERS, NEGLIGIBLE
+from simkit.core.options import guesses_in
 from simkit.core.study import SHARE
 from simkit.reporting import wording as w
 from simkit.reporting.balance_words import amount, capital, name, spoken, under
@@ -149,7 +150,7 @@ def _upsets(tables: Tables) -> Iterator[str]:
 
 
 def assumed(tables: Tables) -> Iterator[str]:
-    if guesses := tables.rules._assumed():
+    if guesses := guesses_in(tables.rules):
         yield f"All of this rests on assumed rules for {w.listed(guesses)}."
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from simkit._version import __version__
 from simkit.core.game import Game
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, guesses_in, rows_of
 from simkit.reporting.chart import Chart
 from simkit.turns.transcript import advice_lines
 
@@ -94,7 +94,7 @@ class Document:
 
     @property
     def options(self) -> list[tuple[str, str, str, str]]:
-        return self.rules._rows() if self.rules else []
+        return rows_of(self.rules) if self.rules else []
 
     @property
     def rules_table(self) -> Table:
@@ -110,7 +110,7 @@ class Document:
 
 
 def assumed_line(rules: GameRules) -> str:
-    names = rules._assumed()
+    names = guesses_in(rules)
     return f"Assumed, not from the rulebook: {', '.join(names)}." if names else ""
 
 

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis.intervals import require
-from simkit.analysis.summary import Summary
+from simkit.analysis.summary import Summary, entered
 from simkit.reporting.chart import PALETTE, Chart, grid_chart, intervals_chart
 from simkit.reporting.wording import listed, percent, short_labels, shortened
 
 
 def _colours(summary: Summary, labels: Iterable[str]) -> list[str]:
-    return [PALETTE[summary._tally.labels.index(label) % len(PALETTE)] for label in labels]
+    return [PALETTE[entered(summary).index(label) % len(PALETTE)] for label in labels]
 
 
 def _estimates(frame: pd.DataFrame, column: str) -> np.ndarray:

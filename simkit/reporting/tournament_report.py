@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 
 from simkit.analysis.standings import MIN_BLOCKS
-from simkit.analysis.summary import Summary
-from simkit.core.game import UNFINISHED
+from simkit.analysis.summary import Summary, has_figures
 from simkit.errors import NotEnoughData
 from simkit.reporting import tournament_charts as charts
 from simkit.reporting import wording as w
@@ -58,12 +57,6 @@ def seats_table(summary: Summary, intervals: bool = False) -> Table:
         for name in summary.standings.strategy
     ]
     return Table(["win rate from", *(f"seat {seat}" for seat in range(len(rows[0]) - 1))], rows)
-
-
-def unfinished_games(summary: Summary) -> int:
-    """Games that a limit of the simulation cut short."""
-    frame = summary.standings
-    return int(frame[UNFINISHED].sum()) // summary._tally.players if UNFINISHED in frame else 0
 
 
 def _ranking(summary: Summary) -> Iterator[str]:
@@ -225,7 +218,7 @@ def sections(summary: Summary) -> tuple[list[Section], list[str]]:
         "Invasion": _invasion_section,
         "The mix that survives": _mix_section,
     }
-    if set(summary._tally.figure_names) - {UNFINISHED}:
+    if has_figures(summary):
         makers["How the games went"] = _figures_section
     made, lacks = [], []
     for title, make in makers.items():

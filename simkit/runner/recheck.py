@@ -24,7 +24,7 @@ class Changes:
     """Between a run's code and today's. It is false if nothing differs."""
 
     manifest: dict[str, Any]
-    games: Sequence[Game]
+    game_list: Sequence[Game]
     entrants: Mapping[int, Entrant]
     """By their place in the run; perhaps not all."""
 
@@ -36,7 +36,7 @@ class Changes:
     @property
     def edited_games(self) -> dict[str, list[str]]:
         """By title, the source hash then and now."""
-        pairs = zip(records.each_game(self.manifest), self.games, strict=True)
+        pairs = zip(records.each_game(self.manifest), self.game_list, strict=True)
         hashes = {
             game.title: [side["definition"]["source_hash"] for side in (stored, game.describe())]
             for stored, game in pairs
@@ -109,7 +109,7 @@ class Changes:
             manifest.setdefault("sample_checks", []).append(check)
         for index in self.edited:
             stored[index] = records.describe_entrant(self.entrants[index])
-        for record, game in zip(records.each_game(manifest), self.games, strict=True):
+        for record, game in zip(records.each_game(manifest), self.game_list, strict=True):
             record |= json.loads(json.dumps(game.describe()))
         manifest["versions"] = store.versions()
 

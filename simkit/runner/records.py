@@ -101,12 +101,12 @@ def each_game(record: Mapping[str, Any]) -> list[Any]:
 def own_code_flags(record: Mapping[str, Any]) -> list[str]:
     """The flags that name a run's own games and strategies again."""
     names = dict.fromkeys(e["name"] for e in record["entrants"] if not e["bundled"])
-    games = [game for game in map(game_of, each_game(record)) if not game.is_bundled]
-    return [*game_flags(games), *(word for name in names for word in ("-s", name))]
+    game_list = [game for game in map(game_of, each_game(record)) if not game.is_bundled]
+    return [*game_flags(game_list), *(word for name in names for word in ("-s", name))]
 
 
-def game_flags(games: Iterable[Game]) -> list[str]:
-    return [word for game in games for word in ("--game", game.source)]
+def game_flags(game_list: Iterable[Game]) -> list[str]:
+    return [word for game in game_list for word in ("--game", game.source)]
 
 
 def rule_flags(rules: GameRules) -> list[str]:
@@ -139,10 +139,10 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
 
 def setup_flags(record: Mapping[str, Any]) -> list[object]:
     """The flags that give a run's game, players, seed and rules."""
-    games, (_, rules) = map(game_of, each_game(record)), game_and_rules(record)
+    game_list, (_, rules) = map(game_of, each_game(record)), game_and_rules(record)
     players = ["--players", record["players"]] if record.get("players") else []
     return [
-        *game_flags(games),
+        *game_flags(game_list),
         *players,
         "--seed",
         record["seed"],

@@ -15,7 +15,7 @@ from simkit.runner import records
 from simkit.runner.records import Record, bare_name
 
 
-def games(
+def game_list(
     record: Mapping[str, Any], supplied: Sequence[catalogue.Choice], again: str
 ) -> list[Game]:
     """A run's games, with their code. That may have changed since; see `recheck`."""

@@ -60,7 +60,7 @@ class Game(BaseView, Declared):
     _metrics_: ClassVar[tuple[Any, ...]] = ()
     _kept_: ClassVar[Any] = None
     """A struct that the state starts with, to be copied into the trace after each round."""
-    _rules_: ClassVar[Any] = None
+    _state_: ClassVar[Any] = None
     _sampled_: ClassVar[Any] = None
     _cannot_sample_: ClassVar[str] = ""
 
@@ -76,7 +76,7 @@ class Game(BaseView, Declared):
             cls.Strategy = type("Strategy", parents, names | {"__game__": cls})
 
     def __init__(self, raw: Ints | None = None) -> None:
-        if not vars(type(self)).get("_rules_"):
+        if not vars(type(self)).get("_state_"):
             name = type(self).__name__
             raise InputError(
                 f"Pass the class {name} itself, or start a game: simkit.Table({name})."
@@ -116,18 +116,18 @@ class Game(BaseView, Declared):
             raise Mistake(self._cannot_sample_)
         state = new(self._sampled_)
         overwrite(state, part(self._sampled_, self, 0))
-        rules = part(self._rules_, state, 0)
-        rules._forget_(rng)
-        rules.resample(rng)
+        whole = part(self._state_, state, 0)
+        whole._forget_(rng)
+        whole.resample(rng)
         return state
 
     def step(self, move: int, rng: Rng) -> None:
         """Play a legal move in a sampled state. It never deals a new round."""
-        rules = part(self._rules_, self, 0)
-        if rules.over or not (rules._allows_(move) or (rules._turn_() and rules._allows_(move))):
+        whole = part(self._state_, self, 0)
+        if whole.over or not (whole._allows_(move) or (whole._turn_() and whole._allows_(move))):
             raise ValueError("step needs one of state.legal_moves(), in a round that is not over")
-        rules.play(int(move), rng)
-        rules._stepped_()
+        whole.play(int(move), rng)
+        whole._stepped_()
 
     def copy(self) -> Self:
         twin = new(type(self))
@@ -218,11 +218,11 @@ def _listed(self: Any) -> list[int]:
 
 def _listed_afresh(self: Any) -> list[int]:
     """The legal moves, in rising order; none once the round is over."""
-    rules = part(self._rules_, self, 0)
-    if rules.over:
-        rules._stepped_()
+    whole = part(self._state_, self, 0)
+    if whole.over:
+        whole._stepped_()
     else:
-        rules._turn_()
+        whole._turn_()
     return _listed(self)
 
 

@@ -1,51 +1,42 @@
-"""Any subclass of `simkit.Game`, behind the interface that the rest of simkit knows games by."""
+"""Any subclass of `simkit.Game` as the rest of simkit knows it, with all that is built on play."""
 
 import functools
 import inspect
-import pickle
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from simkit.core import catalogue, loading, shipping, surroundings, text
+from simkit.core import catalogue, loading
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
-from simkit.core.game import Arrays, Game, Hosted
+from simkit.core.game import Game, Hosted
 from simkit.core.strategy import BaseStrategy
-from simkit.errors import InputError, unknown
-from simkit.jit import reach
-from simkit.jit.kernel import Code, Kernel
-from simkit.jit.machine import CompileError
+from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.learning.trained import Trained
 from simkit.turns import (
-    aliases,
     base,
     encoding,
     engine,
     features,
-    options,
     picture,
     review,
     situations,
-    stepping,
     terminal,
     transcript,
     waves,
 )
-from simkit.turns.described import Described, title_of
+from simkit.turns.coded import Coded, survey_of
+from simkit.turns.described import title_of
 from simkit.turns.judge import Judge
 from simkit.turns.layout import Layout
 from simkit.turns.learners import Learned, Pupil
 from simkit.turns.observing import Observer
-from simkit.turns.referee import Referee
 from simkit.turns.table import PlainTable, Table
 
 
-class TurnGame(Described):
+class TurnGame(Coded):
     screen_type: type[terminal.Screen] = terminal.Screen
     learners = Learned, Pupil
     derived: tuple[str, ...] = ()
@@ -54,19 +45,8 @@ class TurnGame(Described):
     """Whether its `search` plays on well enough to judge by, and not at random."""
 
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
-        super().__init__(name, definition)
-        self._layout = layout
-        self._kernel = Kernel(engine.play_games, f"the rules of {self.title}")
-        self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
+        super().__init__(name, definition, layout)
         self._observers: dict[tuple[Any, int], Observer] = {}
-        if layout:
-            self.strategy_type, self.view_type = layout.cls.Strategy, layout.view
-            self.summary = (inspect.getdoc(layout.cls) or "").partition("\n")[0]
-            self.move_count = len(layout.moves)
-            self.variants = (*getattr(self, "variants", ()), *options.extremes(layout.options))
-            kept = layout.cls._kept_._size if layout.cls._kept_ else 0
-            self.trace_width = engine.Entry._size + kept + len(layout.metrics)
-            self.survey = None if reach.is_own(layout.cls.__module__) else _survey(layout.cls)
 
     @classmethod
     def of(
@@ -85,13 +65,13 @@ class TurnGame(Described):
             "source": name
             or source
             or f"{game.__source__ if is_filed else 'FILE.py'}::{game.__name__}",
-            "source_hash": _survey(game).digest,
+            "source_hash": survey_of(game).digest,
             "bundled": bool(name),
             "family": family,
             "seats": list(layout.seats),
             "rules": layout.options,
             "metrics": {n: inspect.getdoc(m) or "" for n, m in layout.metrics.items()},
-            "cannot_sample": layout.rules._cannot_sample_,
+            "cannot_sample": layout.state._cannot_sample_,
         }
         adapter = cls(name or game.__name__, definition, layout)
         if beside is None:
@@ -110,137 +90,6 @@ class TurnGame(Described):
         kind: Any = type(catalogue.get(packaged[0])) if packaged else TurnGame
         game: Game = kind(record["game"], definition, None)
         return game
-
-    @property
-    def layout(self) -> Layout:
-        if self._layout is None:
-            raise InputError(
-                f"{self.title} is your own game, and its code is never stored. Name it again with "
-                f"--game {text.quoted(self.source)} (in Python, game=...)."
-            )
-        return self._layout
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self.is_bundled:
-            return catalogue.get, (self.name,)
-        return _unpack, (self._packed,)
-
-    def __deepcopy__(self, memo: Any) -> "TurnGame":
-        return self
-
-    @functools.cached_property
-    def _packed(self) -> bytes:
-        modules = self.survey.modules if self.survey else set()
-        return shipping.pack((self.layout.cls, self.source), modules, self.title)
-
-    @functools.cached_property
-    def stand_ins(self) -> list[surroundings.StandIn]:
-        return surroundings.stand_ins(self.survey.functions if self.survey else ())
-
-    def doubts(self) -> list[str]:
-        return list(aliases.doubts(self.layout, self.survey.functions if self.survey else ()))
-
-    def has_changed(self) -> bool:
-        """Whether its globals or class variables have, since it was read."""
-        return bool(_survey(self.layout.cls).digest != self.definition["source_hash"])
-
-    def _defaults(self) -> list[str]:
-        """In plain Python, a search would take hours."""
-        try:
-            is_fast = self.is_bundled or self._layout is None or bool(self.code())
-        except CompileError:
-            is_fast = False
-        return [name for name in super()._defaults() if is_fast or name != "search"]
-
-    def suits(self, cls: type[BaseStrategy]) -> bool:
-        """Classes are told by name, since a file is run anew wherever it is named or imported."""
-
-        def mark(game: type) -> tuple[str, bool]:
-            return game.__name__, reach.is_own(game.__module__)
-
-        if not issubclass(cls, base.Strategy):
-            return False
-        return cls.__game__ is None or mark(cls.__game__) in map(mark, self.layout.cls.__mro__)
-
-    def new_state(self, options: Any, players: int) -> Any:
-        return self.layout.new_state(vars(options), players)
-
-    def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
-        arguments = state, state.copy(), batch, *arrays, self._seat_count(state.players)
-        if plain:
-            return functools.partial(Referee(self, state).run, engine.play_games, *arguments)
-        with surroundings.importing(state):
-            return self._kernel.bind(*arguments)
-
-    def _seat_count(self, players: int) -> int:
-        """As the engine gets it. One compilation serves every count."""
-        return players
-
-    def code(self) -> Code:
-        state, table = self.layout.rules(), np.zeros((0, 0), np.int64)
-        arrays = Arrays(table, table, table, np.zeros((0, 0, 0), np.int32), table)
-        with surroundings.importing(state):
-            return self._kernel.code(state, state, engine.Course(), *arrays, 0)
-
-    def progress(self, state: Any, batch: Any) -> object:
-        """Not the state, which rules in an endless loop may go on changing."""
-        return (batch.game, batch.turns) if self.survey else super().progress(state, batch)
-
-    def view_of(self, state: Any, seat: int | None = None) -> Any:
-        """Any seat but the one to move has no legal move."""
-        viewer = state.seat % state.players if seat is None else seat
-        view = self.layout.seen(state, viewer)
-        if state.over or viewer != state.seat:
-            view._fields["seat"].store(view._raw, viewer)
-            self._clear_turn(view, state)
-        return view
-
-    def _clear_turn(self, view: Any, state: Any) -> None:
-        self.layout.rules(view._raw)._stepped_()
-
-    def text(self, state: Any, viewer: int | None) -> str:
-        """For people. It runs the game's `__str__`."""
-        return picture.text(self.layout, state, viewer)
-
-    def shown(self, view: Any) -> str:
-        moves = ", ".join(self.layout.moves[move] for move in view.legal_moves()[:40])
-        return f"{self.pictured(view, view.seat)}\nlegal: {moves}"
-
-    def pictured(self, state: Any, viewer: int | None = None) -> str:
-        """All that the state holds, or that a seat sees of it, without running the game's code."""
-        return picture.listing(self.layout, state, viewer)
-
-    def move_name(self, move: int) -> str:
-        return f"'{self.layout.moves[move]}'"
-
-    def parse_move(self, written: str, legal: Sequence[int]) -> int:
-        """By name, in any case and with or without spaces."""
-
-        def squeezed(name: str) -> str:
-            return "".join(name.split()).casefold()
-
-        names = self.layout.moves
-        for matches in (lambda n: n == written.strip(), lambda n: squeezed(n) == squeezed(written)):
-            for move in (*legal, *range(len(names))):
-                if matches(names[move]):
-                    return move
-        raise unknown("move", written, [names[move] for move in legal[:60]])
-
-    def legal_move(self, state: Any, move: int | str) -> int:
-        """As a user gives it, by number or by name. Raises `InputError`."""
-        if isinstance(move, str):
-            number = self.parse_move(move, self.view_of(state).legal_moves())
-        else:
-            number = move if type(move) is int else text.whole(f"A {self.move_noun}", move)
-        if not state._allows_(number):
-            objection = self.objection(self.view_of(state), number)
-            raise InputError(f"Seat {state.seat} played {objection}.")
-        return number
-
-    def objection(self, view: Any, move: int) -> str:
-        if not 0 <= move < self.move_count:
-            return f"{move}, which is not a move"
-        return f"{self.move_name(move)}, which is not legal now"
 
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         return transcript.transcribe(trace, players, self.layout.moves)
@@ -270,7 +119,7 @@ class TurnGame(Described):
 
     @functools.cached_property
     def judge(self) -> Judge:
-        if why := self.layout.rules._cannot_sample_:
+        if why := self.layout.state._cannot_sample_:
             raise InputError(f"Moves cannot be judged, since {why}.")
         return Judge(self, sys.modules[loading.bundled(self, "search").__module__])
 
@@ -308,8 +157,8 @@ class TurnGame(Described):
     def situations(self, decisions: Any) -> "situations.Situations":
         return situations.of(self.layout, decisions)
 
-    def host(self, options: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
-        return terminal.host(self, PlainTable(self, len(opponents), options, seed), opponents)
+    def host(self, rules: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
+        return terminal.host(self, PlainTable(self, len(opponents), rules, seed), opponents)
 
     @property
     def lineage(self) -> list[tuple[str, bool]]:
@@ -345,21 +194,8 @@ class TurnGame(Described):
         return waves.play(match, *given)
 
 
-def _survey(cls: type) -> reach.Survey:
-    """Its `digest` is the game's source hash."""
-    authored = [parent for parent in cls.__mro__[:-1] if not reach.is_own(parent.__module__)]
-    return reach.Survey(*authored, portable=True)
-
-
 def _bundled_name(cls: type) -> str | None:
     _, package, name, *_ = f"{cls.__module__}..".split(".")
     if not (cls.__module__.startswith("simkit.") and issubclass(cls, base.Game)):
         return None
     return name if package == "games" else package if package in catalogue.packaged() else None
-
-
-@functools.lru_cache(maxsize=64)
-def _unpack(data: bytes) -> Game:
-    cls, source = pickle.loads(data)
-    game: Game = cls._adapter_(source, {})
-    return game

@@ -31,7 +31,7 @@ class Hall:
         game: Any = match.game
         self.game = game
         self.desk = Batch()
-        self.rows = np.zeros((count, Progress._size + self.game.layout.rules._size), np.int64)
+        self.rows = np.zeros((count, Progress._size + self.game.layout.state._size), np.int64)
         self.seats = np.zeros((count, match.players, self._roster.shape[1]), np.int64)
         self.lineups = np.zeros((count, match.players), np.int64)
         self.trace = np.empty((room, self.game.trace_width), np.int64)
@@ -61,11 +61,11 @@ class Hall:
 
     @property
     def scores(self) -> Ints:
-        first = Progress._size + self.game.layout.rules._fields["scores"].offset
+        first = Progress._size + self.game.layout.state._fields["scores"].offset
         return self.rows[:, first : first + self.match.players]
 
     def state(self, table: int) -> Any:
-        return self.game.layout.rules(self.states[table])
+        return self.game.layout.state(self.states[table])
 
     def number(self, table: int) -> int:
         return int(self.column("first_game")[table] + self.column("game")[table])

@@ -62,7 +62,7 @@ def _changes(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, s
 
 
 def _guesses(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, str]]:
-    legal, can_sample = _moves(state.copy()), not layout.rules._cannot_sample_
+    legal, can_sample = _moves(state.copy()), not layout.state._cannot_sample_
     for _ in range(_GUESSES):
         guess = state.copy()
         guess._forget_(rng)

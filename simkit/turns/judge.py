@@ -79,28 +79,28 @@ class Tries(NamedTuple):
 
 def _to_the_end(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> None:
     """Of the game, since a move may pay off in a later round. Each move meets the same deals."""
-    rules = part(state._rules_, state, 0)
+    whole = part(state._state_, state, 0)
     for number in range(1, _ROUNDS + 1):
         _play_round(state, luck, lineup, roster)
-        if not rules.over or rules.finished() or number == _ROUNDS:
+        if not whole.over or whole.finished() or number == _ROUNDS:
             return
         luck._state = stream(dice, DEAL, number)
-        rules._round_, rules._over_ = rules._round_ + 1, False
-        rules.begin_round(luck)
+        whole._round_, whole._over_ = whole._round_ + 1, False
+        whole.begin_round(luck)
 
 
 def _play_round(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
     """At random where there is no strategy, or it has no answer in an imagined position."""
-    rules, is_seated = part(state._rules_, state, 0), lineup[0] != NONE
+    whole, is_seated = part(state._state_, state, 0), lineup[0] != NONE
     for seat in range(state.players * is_seated):
         seat_at(roster, lineup[seat]).rng = luck._bits()
     for _ in range(_HORIZON):
-        if rules.over:
+        if whole.over:
             break
         legal = state.legal_moves()
-        move = ask(rules, seat_at(roster, lineup[rules.seat])) if is_seated else NONE
-        rules.play(move if rules._allows_(move) else luck.choice(legal), luck)
-    rules._stepped_()
+        move = ask(whole, seat_at(roster, lineup[whole.seat])) if is_seated else NONE
+        whole.play(move if whole._allows_(move) else luck.choice(legal), luck)
+    whole._stepped_()
 
 
 def _not_at_all(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> None:
@@ -207,7 +207,7 @@ class Judge:
                 except GaveUp:
                     sums[order.game] = 0
                 order.deals, order.end = max(deals // _PLAIN_SHARE, _PLAIN_LEAST), order.game + 1
-                state = self._game.layout.rules(positions.states[order.game].copy())
+                state = self._game.layout.state(positions.states[order.game].copy())
                 if Referee(self._game, state).blaming(0, self._plain, *given) == STOPPED:
                     return STOPPED
                 order.game += 1

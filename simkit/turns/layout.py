@@ -2,7 +2,7 @@
 
 All three lie over the same words, so a view costs nothing to make and compiled code copies nothing:
 
-    rules     what `self` is in the game's own methods
+    state     what `self` is in the game's own methods
     sampled   a state in look-ahead, whose `legal_moves` is a list in rising order
     view      the same, but read-only, and without what the seat cannot see
 """
@@ -66,11 +66,11 @@ class Layout:
         self.features = {n: getattr(cls, n) for n, member in declared if is_feature(member)}
         self.places = {name: place for name, place in declared if isinstance(place, Place)}
         self.spots: list[Spot] = []
-        self.rules: Any
+        self.state: Any
         self.sampled: Any
         self.view: Any
         if is_own(cls.__module__):  # a packaged game is its own struct
-            self.rules, self.sampled, self.view = cls, cls._sampled_, vars(cls)["_view_"]
+            self.state, self.sampled, self.view = cls, cls._sampled_, vars(cls)["_view_"]
         else:
             self._build()
 
@@ -82,7 +82,7 @@ class Layout:
         return any(place.seen_by != ALL for place in self.places.values())
 
     def new_state(self, values: dict[str, Any], players: int) -> Any:
-        state = self.rules()
+        state = self.state()
         state._fields["players"].store(state._raw, players)
         for name, spec in self.options.items():
             value = values[text.key_name(name)]
@@ -130,12 +130,12 @@ class Layout:
             {n: self._member(n, p, starts[n], shared, is_view) for n, p in self.places.items()}
             for is_view in (False, True)
         )
-        in_rules, in_sampled, in_view = self.cls._extras_(self.overrides)
-        self.rules = self._subclass(shared | own | in_rules)
-        self.sampled = self._subclass(shared | own | in_rules | in_sampled)
+        in_state, in_sampled, in_view = self.cls._extras_(self.overrides)
+        self.state = self._subclass(shared | own | in_state)
+        self.sampled = self._subclass(shared | own | in_state | in_sampled)
         self.view = self._subclass(shared | seen | _ONLY_IN_STATES | in_view, frozen=True)
-        for cls in (self.rules, self.sampled, self.view):
-            cls._rules_, cls._sampled_ = self.rules, self.sampled
+        for cls in (self.state, self.sampled, self.view):
+            cls._state_, cls._sampled_ = self.state, self.sampled
 
     def _subclass(self, body: dict[str, Any], frozen: bool = False) -> Any:
         body = body | {"__module__": self.cls.__module__, "__setattr__": _set_declared}

@@ -10,13 +10,13 @@ from simkit.core.tracing import point_at
 from simkit.turns import mistakes
 
 if TYPE_CHECKING:
-    from simkit.turns.game import TurnGame
+    from simkit.turns.coded import Coded
 
 T = TypeVar("T")
 
 
 class Referee:
-    def __init__(self, game: "TurnGame", state: Any) -> None:
+    def __init__(self, game: "Coded", state: Any) -> None:
         self._game, self._state = game, state
         self._before, self._last = None, ""
 

@@ -66,7 +66,7 @@ class Table:
     def _lay_out(self) -> None:
         """All that points into memory."""
         game, row = self._game, self._row
-        self._course, self._state = Progress(row[:_SEAT]), game.layout.rules(row[_SEAT:])
+        self._course, self._state = Progress(row[:_SEAT]), game.layout.state(row[_SEAT:])
         self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers

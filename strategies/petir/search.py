@@ -13,7 +13,8 @@ from simkit.strategies.petir._rollouts import (
 from simkit.strategies.petir.planner import TUNED, best_card
 
 CAREFUL_TRICKS = 2  # a rollout starts with the full planner, where a mistake matters most
-CHECK_EVERY = 32
+CARDS = 40
+CHECK_EVERY = 32  # deals
 CLEARLY = 1.8  # standard errors behind the best card, at which a card is dropped
 
 
@@ -41,7 +42,7 @@ class Search(petir.Strategy):
         if petir.count(alive) == 1:
             return best
         seen = outlook(view)
-        totals, latest, squares = np.zeros(40), np.zeros(40), np.zeros((40, 40))
+        totals, latest, squares = np.zeros(CARDS), np.zeros(CARDS), np.zeros((CARDS, CARDS))
         for done in range(1, self.samples + 1):
             deal = petir.sample(view, rng)
             state = deal.copy()

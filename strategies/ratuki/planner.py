@@ -3,6 +3,9 @@ from simkit import ratuki
 from simkit.strategies.ratuki.blocker import can_follow_up
 from simkit.strategies.ratuki.greedy import haul
 
+JITTER = 0.1  # breaks ties, or all planners would reach for one stack
+KEEP_WILD = 5.0  # more than a whole hand of one card makes up for, so a wild goes last
+
 
 class Planner(ratuki.Strategy):
     """Weigh taking, shedding, holding back and blocking against each other."""
@@ -25,7 +28,7 @@ class Planner(ratuki.Strategy):
     tops = simkit.memory([0] * 5)  # the table at the last look
 
     def choose(self, view: ratuki.View, rng: simkit.Rng) -> int:
-        rated = ((m, self.worth(view, m) + 0.1 * rng.random()) for m in ratuki.moves(view.plays))
+        rated = ((m, self.worth(view, m) + JITTER * rng.random()) for m in ratuki.moves(view.plays))
         best, most = max(rated, key=lambda pair: pair[1], default=(ratuki.WAIT, 0.0))
         for stack in range(view.players):
             self.tops[stack] = view.tops[stack]
@@ -52,7 +55,7 @@ class Planner(ratuki.Strategy):
 
         def loss(move: int) -> float:
             card = ratuki.card_of(move)
-            dear = self.keep_five if card == 5 else 5.0 if card == ratuki.WILD else 0.0
-            return 0.5 * rng.random() - view.holds(card) + dear
+            dear = self.keep_five if card == 5 else KEEP_WILD if card == ratuki.WILD else 0.0
+            return rng.random() / 2 - view.holds(card) + dear  # chance only breaks ties
 
         return min(ratuki.moves(view.discards), key=loss, default=ratuki.WAIT)

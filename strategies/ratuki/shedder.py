@@ -1,6 +1,8 @@
 import simkit
 from simkit import ratuki
 
+FOLLOW_UP = 4.0  # copies of a card, which count as much as a top that it can play on next
+
 
 class Shedder(ratuki.Strategy):
     """Race to go out: play the card it has most of, and leave a top that it can follow."""
@@ -13,6 +15,6 @@ class Shedder(ratuki.Strategy):
             value = ratuki.value_of(move)
             above = value % 5 + 1  # a 5 leaves an empty place, which wants a 1
             follows = view.holds(above) or (1 < value < 5 and view.holds(value - 1))
-            return view.unplayed(view.seat, card) + (4.0 if follows else 0.0) + rng.random()
+            return view.unplayed(view.seat, card) + (FOLLOW_UP if follows else 0.0) + rng.random()
 
         return max(ratuki.moves(view.plays or view.discards), key=worth, default=ratuki.WAIT)

@@ -5,8 +5,8 @@ import pytest
 
 from simkit.analysis import evening
 from simkit.analysis.contest import FAIRNESS, HEATS, SWING, Contest, Measure
+from simkit.analysis.estimates import Figure, verdict_on
 from simkit.analysis.intervals import ALPHA
-from simkit.analysis.metrics import Figure, verdict_on
 from simkit.core.metrics import per
 from simkit.runner.study_plan import MAIN, Key
 

@@ -11,7 +11,7 @@ from helpers import strategy_file
 
 import simkit
 from simkit.core import audit
-from simkit.jit.compiler import build  # noqa: F401  (loads the rules)
+from simkit.jit.compiler import build  # noqa: F401  (loads the lowerings)
 from simkit.jit.compiler.plans import RULES, known, rule
 
 WRONG = "return petir.cards(view.legal)[-callable(SALT)]"

@@ -10,7 +10,7 @@ from helpers import match, transcript
 import simkit
 from simkit import petir
 from simkit.core.seat import ROUNDS
-from simkit.petir import rules as steps
+from simkit.petir import mechanics as steps
 from simkit.turns.engine import Entry
 
 

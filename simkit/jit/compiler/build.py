@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from simkit.jit import library, rules
+from simkit.jit import library, lowering
 from simkit.jit.compiler import calls, emit, heap, kinds, layout
 from simkit.jit.compiler.flow import Program, Routine
 from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
 from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
 from simkit.jit.compiler.out import Out, Unit
+from simkit.jit.lowering.arrays import make_array
 from simkit.jit.machine import CompileError, Lowered
 from simkit.jit.primitives import RAISED
-from simkit.jit.rules.arrays import make_array
 
 _FRAMES = 6000  # inference nests a dozen Python calls for each call in the code
 
 library.load()
-rules.load()
+lowering.load()
 
 
 def lower(

@@ -28,7 +28,7 @@ from simkit.jit.compiler.kinds import (
     Pointer,
     Refusal,
 )
-from simkit.jit.compiler.plans import CALL, RULES, Plan, Script, Site, Value, known, raises
+from simkit.jit.compiler.plans import CALL, LOWERINGS, Plan, Script, Site, Value, known, raises
 from simkit.jit.library import tools
 from simkit.jit.library.registry import FUNCTIONS
 
@@ -66,15 +66,15 @@ def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str,
     if function is CALL:
         return _call_value(site, args, names)
     function = reach.undecorated(function)
-    rules = RULES.get(function, ()) if _is_hashable(function) else ()
-    if not rules and _is_compiled(site, function) and not _is_library(function):
+    found = LOWERINGS.get(function, ()) if _is_hashable(function) else ()
+    if not found and _is_compiled(site, function) and not _is_library(function):
         return _call_function(site, function, args, names)
-    is_whole = any(rule.whole for rule in rules)
+    is_whole = any(each.whole for each in found)
     if not is_whole and any(isinstance(kind, Either) for kind in args):
         return split(site, function, args, names)
     if plan := _fold(function, args, names):
         return plan
-    for make, signature, _ in rules:
+    for make, signature, _ in found:
         extra = {
             k: v for k, v in (("function", function), ("names", names)) if k in signature.parameters
         }

@@ -1,6 +1,6 @@
 """Operations that Python has syntax for but no function, and those that `library` is built on.
 
-They exist only in compiled code, where `rules` says what each does.
+They exist only in compiled code, where `lowering` says what each does.
 """
 
 from typing import Any

@@ -61,25 +61,25 @@ class Site:
         return self.routine.program.resolve(self, function, args, tuple(names))
 
 
-class Rule(NamedTuple):
+class Lowering(NamedTuple):
     make: Callable[..., Plan | None]
     signature: inspect.Signature
     whole: bool
 
 
-RULES: dict[Any, list[Rule]] = defaultdict(list)
+LOWERINGS: dict[Any, list[Lowering]] = defaultdict(list)
 
 
-def rule(*functions: Any, whole: bool = False) -> Callable[[F], F]:
+def lowers(*functions: Any, whole: bool = False) -> Callable[[F], F]:
     """Register `make(site, *kinds)`, which gives a plan or else None.
 
     It gets `function` and the keywords' `names` too if it asks for them. An `Either` is split into
-    its members first, unless the rule takes it `whole`.
+    its members first, unless the lowering takes it `whole`.
     """
 
     def register(make: F) -> F:
         for function in functions:
-            RULES[function].append(Rule(make, inspect.signature(make), whole))
+            LOWERINGS[function].append(Lowering(make, inspect.signature(make), whole))
         return make
 
     return register

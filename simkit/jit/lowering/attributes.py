@@ -26,11 +26,11 @@ from simkit.jit.compiler.kinds import (
 )
 from simkit.jit.compiler.layout import BIT, DATA, NULL, OWNER, POINTER, WORD, llvm, region
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.library import arrays as library
 from simkit.jit.library.registry import METHODS
-from simkit.jit.rules.arrays import make_array
-from simkit.jit.rules.numbers import convert, number
+from simkit.jit.lowering.arrays import make_array
+from simkit.jit.lowering.numbers import convert, number
 from simkit.jit.struct import Field, Struct
 
 MISSING = object()
@@ -101,7 +101,7 @@ def bind(script: Script, owner: Value, found: Any) -> Value:
     return script.group(Bound(), Value(Known(found)), owner)
 
 
-@rule(getattr)
+@lowers(getattr)
 def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
     if not isinstance(name, Known):
         raise Refusal("getattr() needs a name that is fixed; use a dict or `if` instead")
@@ -228,7 +228,7 @@ def _of_instance(kind: Heap, name: str) -> Plan:
     return Plan(held, emit)
 
 
-@rule(setattr, object.__setattr__)
+@lowers(setattr, object.__setattr__)
 def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> Plan | None:
     if not isinstance(name, Known):
         return None
@@ -292,7 +292,7 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
     return Plan(NONE, emit)
 
 
-@rule(super)
+@lowers(super)
 def _super(site: Site, cls: Known, instance: Kind) -> Plan:
     script = Script(site, cls, instance)
     if isinstance(instance, Known) and isinstance(instance.value, type):
@@ -301,12 +301,12 @@ def _super(site: Site, cls: Known, instance: Kind) -> Plan:
     return script.done(script.group(Super(cls.value), script.args[1]))
 
 
-@rule(object.__init__)
+@lowers(object.__init__)
 def _no_init(site: Site, instance: Kind) -> Plan:
     return Plan(NONE)
 
 
-@rule(hasattr)
+@lowers(hasattr)
 def _has(site: Site, kind: Kind, name: Known) -> Plan | None:
     if isinstance(kind, Known):
         return known(hasattr(kind.value, name.value))

@@ -10,22 +10,22 @@ from simkit.jit.compiler.flow import Closure
 from simkit.jit.compiler.kinds import BOOL, NONE, Either, Group, Heap, Kind, Known, Refusal
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD
 from simkit.jit.compiler.out import CATCHABLE, Out
-from simkit.jit.compiler.plans import Plan, Script, Site, known, raises, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, known, lowers, raises
 from simkit.jit.library import iterators
+from simkit.jit.lowering import tuples
 from simkit.jit.machine import PRINTS
-from simkit.jit.rules import tuples
 
 _UNSET = Known(forms.UNSET)
 _READERS = ("get", "items", "keys", "values", "copy")
 _NOT_SET = "it reads a variable that has no value yet"
 
 
-@rule(forms.copy, whole=True)
+@lowers(forms.copy, whole=True)
 def _copy(site: Site, kind: Kind) -> Plan:
     return Plan(kind, lambda out, value: value, lent=True)
 
 
-@rule(forms.require, whole=True)
+@lowers(forms.require, whole=True)
 def _require(site: Site, kind: Kind) -> Plan:
     if kind == _UNSET:
         return raises(None, _NOT_SET)
@@ -41,20 +41,20 @@ def _require(site: Site, kind: Kind) -> Plan:
     return Plan(result, emit, lent=True)
 
 
-@rule(forms.closure, whole=True)
+@lowers(forms.closure, whole=True)
 def _closure(site: Site, code: Known, captured: Kind, defaults: Kind, by_name: Kind) -> Plan:
     script = Script(site, code, captured, defaults, by_name)
     source = site.routine.program.nested(code.value, site.routine.source)
     return script.done(script.group(Closure(source), *script.args[1:]))
 
 
-@rule(forms.keywords, whole=True)
+@lowers(forms.keywords, whole=True)
 def _keywords(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     script = Script(site, *values)
     return script.done(script.group(Keywords(names), *(kept(script, v) for v in script.args)))
 
 
-@rule(getattr, operator.getitem, operator.contains, operator.or_, len, bool, forms.cursor)
+@lowers(getattr, operator.getitem, operator.contains, operator.or_, len, bool, forms.cursor)
 def _as_dict(site: Site, *args: Kind, function: Any) -> Plan | None:
     """`**kwargs` is read as a dict, but never changed."""
     script, is_found = Script(site, *args), False
@@ -69,13 +69,13 @@ def _as_dict(site: Site, *args: Kind, function: Any) -> Plan | None:
     return script.finish(function, *given) if is_found else None
 
 
-@rule(functools.partial, whole=True)
+@lowers(functools.partial, whole=True)
 def _partial(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     script = Script(site, *values)
     return script.done(script.group(Bound(names), *(kept(script, v) for v in script.args)))
 
 
-@rule(forms.spread)
+@lowers(forms.spread)
 def _spread(site: Site, callee: Kind, row: Kind, *named: Kind) -> Plan:
     script = Script(site, callee, row, *named)
     if callee == Known(print):
@@ -95,12 +95,12 @@ def _spread(site: Site, callee: Kind, row: Kind, *named: Kind) -> Plan:
     return script.finish(script.args[0], *args, names=names)
 
 
-@rule(print, breakpoint, whole=True)
+@lowers(print, breakpoint, whole=True)
 def _print(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     return raises(None, PRINTS)
 
 
-@rule(forms.attempt)
+@lowers(forms.attempt)
 def _attempt(site: Site, callee: Known, *args: Kind) -> Plan:
     script = Script(site, callee, *args)
     try:
@@ -109,7 +109,7 @@ def _attempt(site: Site, callee: Known, *args: Kind) -> Plan:
         return raises(None, refusal.reason)
 
 
-@rule(forms.memo)
+@lowers(forms.memo)
 def _memo(site: Site, cached: Known) -> Plan:
     """A list for the function that is the same throughout one call of the entry."""
     cells = site.routine.program.cells
@@ -126,7 +126,7 @@ def _memo(site: Site, cached: Known) -> Plan:
     return Plan(kind, emit)
 
 
-@rule(forms.matches)
+@lowers(forms.matches)
 def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
     classes: Any = wanted.items if isinstance(wanted, Group) else [wanted]
     if not all(isinstance(cls, Known) for cls in classes):
@@ -144,7 +144,7 @@ def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
     return Plan(BOOL, emit)
 
 
-@rule(forms.match_class)
+@lowers(forms.match_class)
 def _match_class(site: Site, subject: Kind, cls: Known, named: Known, count: Known) -> Plan:
     if not issubclass(refusals.class_of(subject), cls.value):
         return Plan(NONE)
@@ -155,7 +155,7 @@ def _match_class(site: Site, subject: Kind, cls: Known, named: Known, count: Kno
     return script.finish(forms.pack, *(script.call(getattr, script.args[0], n) for n in wanted))
 
 
-@rule(operator.itemgetter, operator.attrgetter)
+@lowers(operator.itemgetter, operator.attrgetter)
 def _getter(site: Site, *keys: Kind, function: Any) -> Plan | None:
     """Made of constants, a getter is itself one, so that it can pick from a mixed tuple."""
     if not all(isinstance(key, Known) for key in keys):

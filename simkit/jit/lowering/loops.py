@@ -12,12 +12,12 @@ from simkit.jit.compiler.flow import Closure, Routine, Unstarted, is_unstarted
 from simkit.jit.compiler.kinds import INT, ITEM, Either, Group, Heap, Kind, Known, Mask, Refusal
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, lowers
+from simkit.jit.lowering import masks
+from simkit.jit.lowering.arrays import as_array
+from simkit.jit.lowering.lists import as_row
+from simkit.jit.lowering.objects import special
 from simkit.jit.primitives import by_index, times
-from simkit.jit.rules import masks
-from simkit.jit.rules.arrays import as_array
-from simkit.jit.rules.lists import as_row
-from simkit.jit.rules.objects import special
 
 _END, _ZERO = Known(forms.END), Value(Known(0))
 
@@ -52,7 +52,7 @@ def _start(out: Out, routine: Routine, generator: Group, value: Any) -> Any:
     return out.hold(frame := emit.frame(routine), out.group(frame, [WORD(0), *slots]))
 
 
-@rule(forms.cursor)
+@lowers(forms.cursor)
 def _cursor(site: Site, kind: Kind) -> Plan:
     script = Script(site, kind)
     (whole,) = script.args
@@ -92,7 +92,7 @@ def _cursor(site: Site, kind: Kind) -> Plan:
     raise Refusal(f"{refusals.describe(kind)} cannot be looped over; use a list or a range")
 
 
-@rule(by_index)
+@lowers(by_index)
 def _start_by_index(site: Site, kind: Kind) -> Plan:
     return _indexed(Script(site, kind), kind)
 
@@ -103,7 +103,7 @@ def _indexed(script: Script, held: Kind) -> Plan:
     )
 
 
-@rule(forms.take, whole=True)
+@lowers(forms.take, whole=True)
 def _take(site: Site, kind: Kind) -> Plan:
     if isinstance(kind, Either):
         plans = [_take(site, member) for member in kind.members]
@@ -194,7 +194,7 @@ def _from_heap(kind: Heap) -> Plan:
     return Plan(result, write, in_place=True)
 
 
-@rule(forms.share)
+@lowers(forms.share)
 def _share(site: Site, kind: Kind) -> Plan:
     if not is_unstarted(kind):
         return Plan(kind, lambda out, value: value, lent=True)

@@ -10,16 +10,16 @@ from simkit.jit.compiler import heap
 from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, Known, Pointer
 from simkit.jit.compiler.layout import BIT, BYTE, DATA, NULL, POINTER, WORD
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Site, known, rule
+from simkit.jit.compiler.plans import Plan, Site, known, lowers
+from simkit.jit.lowering.numbers import number, word
 from simkit.jit.primitives import multiply_high, wrap
-from simkit.jit.rules.numbers import number, word
 
 _WIDE = ir.IntType(128)
 
 
 def _on_words(primitive: Any) -> Callable[[Any], Any]:
     def register(write: Callable[..., Any]) -> Callable[..., Any]:
-        @rule(primitive)
+        @lowers(primitive)
         def make(site: Site, *args: Kind) -> Plan | None:
             if not all((found := number(kind)) and found.letter != "f" for kind in args):
                 return None
@@ -64,7 +64,7 @@ def _wyrand(stream: Any) -> int:
     return multiply_high(state, state ^ _TWIST) ^ wrap(state * (state ^ _TWIST))
 
 
-@rule(primitives.next_bits)
+@lowers(primitives.next_bits)
 def _next_bits(site: Site, stream: Pointer) -> Plan:
     return site.call(_wyrand, stream)
 
@@ -107,7 +107,7 @@ def _call(out: Out, entry: Any, a: Any, b: Any) -> Any:
     return heap.call_pointer(out, out.b.inttoptr(entry, POINTER), WORD, a, b)
 
 
-@rule(primitives.new)
+@lowers(primitives.new)
 def _new(site: Site, cls: Known) -> Plan:
     kind = Pointer(cls.value)
     return Plan(
@@ -115,7 +115,7 @@ def _new(site: Site, cls: Known) -> Plan:
     )
 
 
-@rule(primitives.at)
+@lowers(primitives.at)
 def _at(site: Site, cls: Known, location: Kind) -> Plan:
     def emit(out: Out, _: Any, value: Any) -> Any:
         data = out.b.inttoptr(word(out, value, location), POINTER)
@@ -126,7 +126,7 @@ def _at(site: Site, cls: Known, location: Kind) -> Plan:
     return Plan(Pointer(cls.value), emit)
 
 
-@rule(primitives.part)
+@lowers(primitives.part)
 def _part(site: Site, cls: Known, whole: Pointer, offset: Kind) -> Plan:
     def emit(out: Out, _: Any, struct: Any, at: Any) -> Any:
         data = out.offset(WORD, out.b.extract_value(struct, DATA), word(out, at, offset))
@@ -135,14 +135,14 @@ def _part(site: Site, cls: Known, whole: Pointer, offset: Kind) -> Plan:
     return Plan(Pointer(cls.value), emit)
 
 
-@rule(primitives.address)
+@lowers(primitives.address)
 def _address(site: Site, kind: Kind) -> Plan | None:
     if not isinstance(kind, (Array, Pointer)):
         return None
     return Plan(INT, lambda out, value: out.b.ptrtoint(out.b.extract_value(value, DATA), WORD))
 
 
-@rule(primitives.overwrite)
+@lowers(primitives.overwrite)
 def _overwrite(site: Site, target: Kind, source: Kind) -> Plan | None:
     if not (isinstance(target, Pointer) and isinstance(source, Pointer)):
         return None
@@ -157,7 +157,7 @@ def _overwrite(site: Site, target: Kind, source: Kind) -> Plan | None:
     return Plan(NONE, emit)
 
 
-@rule(primitives.as_move)
+@lowers(primitives.as_move)
 def _as_move(site: Site, answer: Kind) -> Plan:
     found = number(answer)
     return site.call(int, answer) if found and found.letter == "i" else known(-1)

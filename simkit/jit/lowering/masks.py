@@ -8,10 +8,10 @@ from simkit.jit.compiler import heap
 from simkit.jit.compiler.kinds import INT, ITEM, Array, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import DATA, WORD, llvm
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, lowers
 from simkit.jit.library import syntax
-from simkit.jit.rules.numbers import is_whole, word
-from simkit.jit.rules.words import lowest, nth_bit, popcount
+from simkit.jit.lowering.numbers import is_whole, word
+from simkit.jit.lowering.words import lowest, nth_bit, popcount
 
 CHANGED = "changed"
 """The field of a `Mask`'s cell that says that some code changes the list."""
@@ -69,13 +69,13 @@ def _listed(script: Script, bits: Plan) -> Plan:
     return script.done(row)
 
 
-@rule(primitives.members)
+@lowers(primitives.members)
 def _members(site: Site, kind: Kind) -> Plan | None:
     bits = Plan(Mask(site.cell("members")), lambda out, value: word(out, value, kind))
     return _listed(Script(site, kind), bits) if is_whole(kind) else None
 
 
-@rule(list)
+@lowers(list)
 def _copy(site: Site, kind: Kind) -> Plan | None:
     if not isinstance(kind, Mask):
         return None
@@ -83,7 +83,7 @@ def _copy(site: Site, kind: Kind) -> Plan | None:
     return _listed(Script(site, kind), bits)
 
 
-@rule(primitives.members_in)
+@lowers(primitives.members_in)
 def _members_in(site: Site, array: Array, count: Known) -> Plan:
     mask = Mask(site.cell("members"), count.value)
     bits = Plan(mask, lambda out, value, _: out.load(llvm(mask), out.b.extract_value(value, DATA)))

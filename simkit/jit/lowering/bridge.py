@@ -17,8 +17,8 @@ from numba.np.arrayobj import populate_array
 from simkit.jit.compiler.kinds import NONE, Array, Group, Kind, Known, Number
 from simkit.jit.compiler.layout import DATA, DOUBLE, OWNER, WORD, stored
 from simkit.jit.compiler.out import Out
-from simkit.jit.rules.arrays import measures
-from simkit.jit.rules.numbers import narrowed
+from simkit.jit.lowering.arrays import measures
+from simkit.jit.lowering.numbers import narrowed
 
 
 @dataclass(frozen=True)

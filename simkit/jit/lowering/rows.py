@@ -8,9 +8,9 @@ from simkit.jit import primitives
 from simkit.jit.compiler.kinds import NONE, Array, Kind
 from simkit.jit.compiler.layout import DATA, SHAPE, STATUS, WORD, region, stored, zero
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Site, rule
+from simkit.jit.compiler.plans import Plan, Site, lowers
+from simkit.jit.lowering.numbers import word
 from simkit.jit.primitives import BLOCK
-from simkit.jit.rules.numbers import word
 
 
 def _item(out: Out, kind: Array, array: Any, index: Any) -> Any:
@@ -33,7 +33,7 @@ def _blocks(out: Out, total: Any) -> Any:
     return out.count(WORD(0), out.b.udiv(out.b.extract_value(total, SHAPE), WORD(BLOCK)))
 
 
-@rule(primitives.add_rows)
+@lowers(primitives.add_rows)
 def _add_rows(site: Site, to: Array, rows: Array, at: Array, by: Array, *span: Kind) -> Plan:
     def emit(out: Out, total: Any, matrix: Any, places: Any, factors: Any, *ends: Any) -> None:
         b, width = out.b, out.b.extract_value(total, SHAPE)
@@ -50,7 +50,7 @@ def _add_rows(site: Site, to: Array, rows: Array, at: Array, by: Array, *span: K
     return Plan(NONE, emit)
 
 
-@rule(primitives.add_to_rows)
+@lowers(primitives.add_to_rows)
 def _add_to_rows(site: Site, source: Array, rows: Array, at: Array, by: Array, *span: Kind) -> Plan:
     def emit(out: Out, row: Any, matrix: Any, places: Any, factors: Any, *ends: Any) -> None:
         b, width = out.b, out.b.extract_value(row, SHAPE)

@@ -13,7 +13,7 @@ from simkit.jit.compiler import forms, kinds, refusals
 from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, Known, Number
 from simkit.jit.compiler.layout import BIT, DOUBLE, WORD, stored, struct
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, lowers
 from simkit.jit.library import arithmetic
 
 OVERFLOW = "a whole number outgrows 64 bits; use floats, or keep it smaller with % or &"
@@ -99,7 +99,7 @@ def _is_huge(out: Out, value: Any) -> Any:
     return out.b.icmp_unsigned(">", out.b.add(value, WORD(_EXACT)), WORD(2 * _EXACT))
 
 
-@rule(*_COMPARISONS)
+@lowers(*_COMPARISONS)
 def _compare(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | None:
     a, b = number(left), number(right)
     if not (a and b):
@@ -123,8 +123,8 @@ def _compare(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | No
     return Plan(Number(np.bool_) if a.is_numpy or b.is_numpy else BOOL, emit)
 
 
-@rule(*_PLAIN, *_BITWISE, operator.lshift, operator.rshift)
-@rule(operator.truediv, operator.floordiv, operator.mod)
+@lowers(*_PLAIN, *_BITWISE, operator.lshift, operator.rshift)
+@lowers(operator.truediv, operator.floordiv, operator.mod)
 def _binary(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | None:
     a, b = number(left), number(right)
     if not (a and b and (result := _result(function, a, b))):
@@ -201,7 +201,7 @@ def _on_words(out: Out, function: Any, x: Any, y: Any, checked: bool, error: Any
     return out.choose(is_near, lambda: wrapped, divided, INT)
 
 
-@rule(operator.pow, pow)
+@lowers(operator.pow, pow)
 def _power(site: Site, left: Kind, right: Kind) -> Plan | None:
     a, b = number(left), number(right)
     if not (a and b and (result := _result(pow, a, b))):
@@ -215,7 +215,7 @@ def _power(site: Site, left: Kind, right: Kind) -> Plan | None:
     return script.finish(result.cls, script.call(arithmetic.whole_power, *script.args))
 
 
-@rule(operator.neg, operator.pos, operator.invert, abs)
+@lowers(operator.neg, operator.pos, operator.invert, abs)
 def _unary(site: Site, kind: Kind, *, function: Any) -> Plan | None:
     if not (source := number(kind)):
         return None
@@ -238,7 +238,7 @@ def _unary(site: Site, kind: Kind, *, function: Any) -> Plan | None:
     return Plan(result, emit)
 
 
-@rule(bool, int, float, *_SCALARS)
+@lowers(bool, int, float, *_SCALARS)
 def _convert(site: Site, kind: Kind, *, function: Any) -> Plan | None:
     if not number(kind):
         return None
@@ -246,7 +246,7 @@ def _convert(site: Site, kind: Kind, *, function: Any) -> Plan | None:
     return Plan(to, lambda out, value: convert(out, value, kind, to, site.checked))
 
 
-@rule(operator.index)
+@lowers(operator.index)
 def _index(site: Site, kind: Kind) -> Plan | None:
     if not is_whole(kind):
         raise kinds.Refusal(
@@ -293,19 +293,19 @@ def _intrinsic(name: str) -> Callable[..., Any]:
 
 
 for _name in _LIBM:
-    rule(getattr(math, _name))(_on_floats(1, _from_libm(_name)))
+    lowers(getattr(math, _name))(_on_floats(1, _from_libm(_name)))
 for _name in ("pow", "atan2", "fmod"):
-    rule(getattr(math, _name))(_on_floats(2, _from_libm(_name)))
-rule(math.sqrt)(_on_floats(1, _square_root))
-rule(math.fabs)(_on_floats(1, _intrinsic("fabs")))
-rule(math.copysign)(_on_floats(2, _intrinsic("copysign")))
-rule(forms.round_down)(_on_floats(1, _intrinsic("floor")))
-rule(forms.round_even)(_on_floats(1, _intrinsic("rint")))
-rule(forms.multiply_add)(_on_floats(3, _intrinsic("fma")))
-rule(forms.loose_add)(_on_floats(2, lambda out, x, y: out.b.fadd(x, y, flags=("reassoc",))))
+    lowers(getattr(math, _name))(_on_floats(2, _from_libm(_name)))
+lowers(math.sqrt)(_on_floats(1, _square_root))
+lowers(math.fabs)(_on_floats(1, _intrinsic("fabs")))
+lowers(math.copysign)(_on_floats(2, _intrinsic("copysign")))
+lowers(forms.round_down)(_on_floats(1, _intrinsic("floor")))
+lowers(forms.round_even)(_on_floats(1, _intrinsic("rint")))
+lowers(forms.multiply_add)(_on_floats(3, _intrinsic("fma")))
+lowers(forms.loose_add)(_on_floats(2, lambda out, x, y: out.b.fadd(x, y, flags=("reassoc",))))
 
 
-@rule(forms.inexact)
+@lowers(forms.inexact)
 def _inexact(site: Site, kind: Kind) -> Plan:
     if site.routine.program.shaken:
         return site.call(arithmetic.shaken, kind)
@@ -317,7 +317,7 @@ def _inexact(site: Site, kind: Kind) -> Plan:
     return Plan(kind, emit, lent=True)
 
 
-@rule(forms.noise)
+@lowers(forms.noise)
 def _noise(site: Site) -> Plan:
     def emit(out: Out) -> Any:
         if "noise" not in out.unit.helpers:

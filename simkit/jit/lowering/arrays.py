@@ -11,12 +11,12 @@ from simkit.jit.compiler import forms, heap, kinds, refusals
 from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Group, Kind, Known, Number, Refusal
 from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, region, stored
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers
 from simkit.jit.library import arrays as library
 from simkit.jit.library import syntax
-from simkit.jit.rules import tuples
-from simkit.jit.rules.lists import as_row
-from simkit.jit.rules.numbers import convert, is_whole, narrowed, number
+from simkit.jit.lowering import tuples
+from simkit.jit.lowering.lists import as_row
+from simkit.jit.lowering.numbers import convert, is_whole, narrowed, number
 
 _MAX_DIMENSIONS = 8
 _IN_PLACE = {
@@ -48,7 +48,7 @@ def measures(out: Out, kind: Array, value: Any) -> tuple[list[Any], list[Any]]:
     return words[: kind.ndim], words[kind.ndim :]
 
 
-@rule(forms.new_array)
+@lowers(forms.new_array)
 def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
     script = Script(site, shape, dtype)
     if not isinstance(dtype, Known) or not (is_whole(shape) or tuples.size(shape)):
@@ -73,19 +73,19 @@ def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
     return script.done(script.apply(Plan(made, emit), *(script.cast(size, INT) for size in sizes)))
 
 
-@rule(forms.codes)
+@lowers(forms.codes)
 def _codes(site: Site, text: Kind) -> Plan:
     if not kinds.is_text(text):
         raise Refusal(f"{refusals.describe(text)} stands where text is needed; use str()")
     return Plan(kinds.CODES, lambda out, value: out.cast(value, text, kinds.TEXT), lent=True)
 
 
-@rule(forms.spell)
+@lowers(forms.spell)
 def _spell(site: Site, numbers: Array) -> Plan:
     return Plan(kinds.TEXT, lambda out, value: value, lent=True)
 
 
-@rule(forms.leaves)
+@lowers(forms.leaves)
 def _leaves(site: Site, nest: Kind) -> Plan:
     found = _numbers(nest, 0)
     dtypes = [np.dtype(dtype) for dtype, _ in found if dtype] or [np.dtype(float)]
@@ -113,7 +113,7 @@ def _numbers(kind: Kind, depth: int) -> list[tuple[Any, int]]:
     raise Refusal(f"NumPy is given {refusals.describe(kind)} here; pass numbers, or lists of them")
 
 
-@rule(getattr)
+@lowers(getattr)
 def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
     if not ((array := as_array(kind)) and isinstance(name, Known)):
         return None
@@ -134,7 +134,7 @@ def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
     return Plan(result, emit, lent=True)
 
 
-@rule(len)
+@lowers(len)
 def _length(site: Site, kind: Kind) -> Plan | None:
     if not (array := as_array(kind)):
         return None
@@ -184,7 +184,7 @@ def _has_no_step(index: Kind) -> bool:
     return isinstance(last, Group) and last.tag is slice and last.items[2] == NONE
 
 
-@rule(operator.getitem)
+@lowers(operator.getitem)
 def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     script = Script(site, kind, index)
     if not (array := as_array(kind)) or (axes := _axes(script, array)) is None:
@@ -221,7 +221,7 @@ def writable(array: Array) -> None:
         )
 
 
-@rule(operator.setitem)
+@lowers(operator.setitem)
 def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
     script = Script(site, kind, index, item)
     if not (array := as_array(kind)):
@@ -251,7 +251,7 @@ def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
     return script.done(script.apply(Plan(NONE, emit), script.args[0], script.args[2], *axes))
 
 
-@rule(*_IN_PLACE)
+@lowers(*_IN_PLACE)
 def _in_place(site: Site, kind: Kind, other: Kind, *, function: Any) -> Plan | None:
     if not (array := as_array(kind)):
         return None

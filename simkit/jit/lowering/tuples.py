@@ -8,9 +8,9 @@ from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.kinds import INT, NONE, Group, Kind, Known, Refusal
 from simkit.jit.compiler.layout import WORD
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.library import syntax
-from simkit.jit.rules.numbers import is_whole, word
+from simkit.jit.lowering.numbers import is_whole, word
 
 
 def size(kind: Kind) -> int | None:
@@ -32,13 +32,13 @@ def position(out: Out, index: Any, length: Any, checked: bool = True) -> Any:
     return b.load(place)
 
 
-@rule(forms.pack, whole=True)
+@lowers(forms.pack, whole=True)
 def _pack(site: Site, *items: Kind) -> Plan:
     script = Script(site, *items)
     return script.done(script.group(tuple, *(kept(script, item) for item in script.args)))
 
 
-@rule(forms.splice)
+@lowers(forms.splice)
 def _splice(site: Site, row: Kind, more: Kind, is_starred: Known) -> Plan:
     script = Script(site, row, more, is_starred)
     first, second, _ = script.args
@@ -49,7 +49,7 @@ def _splice(site: Site, row: Kind, more: Kind, is_starred: Known) -> Plan:
     return script.finish(forms.pack, *script.parts(first), *script.parts(second))
 
 
-@rule(forms.unpack)
+@lowers(forms.unpack)
 def _unpack(site: Site, row: Kind, count: Known) -> Plan:
     script = Script(site, row, count)
     if size(row) == count.value:
@@ -62,12 +62,12 @@ def _unpack(site: Site, row: Kind, count: Known) -> Plan:
     )
 
 
-@rule(len)
+@lowers(len)
 def _length(site: Site, row: Kind) -> Plan | None:
     return None if size(row) is None else known(size(row))
 
 
-@rule(operator.getitem)
+@lowers(operator.getitem)
 def _item(site: Site, row: Kind, index: Kind) -> Plan | None:
     if not (isinstance(row, Group) and row.is_tuple):
         return None
@@ -92,14 +92,14 @@ def _item(site: Site, row: Kind, index: Kind) -> Plan | None:
     return Plan(result, emit, lent=True)
 
 
-@rule(slice)
+@lowers(slice)
 def _slice(site: Site, *args: Kind) -> Plan:
     script = Script(site, *args)
     given = [Value(NONE), *script.args] if len(args) == 1 else script.args
     return script.done(script.group(slice, *[*given, Value(NONE)][:3]))
 
 
-@rule(range)
+@lowers(range)
 def _range(site: Site, first: Kind, *more: Kind) -> Plan:
     script = Script(site, first, *more)
     if len(more) > 2:

@@ -13,12 +13,12 @@ from simkit.jit.compiler.calls import FALLBACKS, kept
 from simkit.jit.compiler.kinds import BOOL, INT, Group, Heap, Kind, Known, Refusal
 from simkit.jit.compiler.layout import DATA, WORD
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, rule
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers
 from simkit.jit.library import syntax
-from simkit.jit.rules import tuples
-from simkit.jit.rules.arrays import as_array
-from simkit.jit.rules.attributes import MISSING, bind, is_instance, lookup
-from simkit.jit.rules.numbers import number
+from simkit.jit.lowering import tuples
+from simkit.jit.lowering.arrays import as_array
+from simkit.jit.lowering.attributes import MISSING, bind, is_instance, lookup
+from simkit.jit.lowering.numbers import number
 
 _MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 _SINGLE = {
@@ -131,7 +131,7 @@ def _named_tuple(script: Script, cls: Any, given: list[Value], names: Any) -> Pl
     return script.done(script.group(cls, *(kept(script, item) for item in items)))
 
 
-@rule(forms.replace, dataclasses.replace)
+@lowers(forms.replace, dataclasses.replace)
 def _replace(site: Site, kind: Kind, *changes: Kind, names: tuple[str, ...]) -> Plan | None:
     script, cls = Script(site, kind, *changes), refusals.class_of(kind)
     if not (hasattr(cls, "_fields") or dataclasses.is_dataclass(cls)):
@@ -142,7 +142,7 @@ def _replace(site: Site, kind: Kind, *changes: Kind, names: tuple[str, ...]) -> 
     return script.finish(cls, *values.values(), names=tuple(values))
 
 
-@rule(copy.copy)
+@lowers(copy.copy)
 def _copy(site: Site, kind: Kind) -> Plan | None:
     script = Script(site, kind)
     if kinds.is_users_class(refusals.class_of(kind)) or isinstance(kind, kinds.Pointer):
@@ -151,7 +151,7 @@ def _copy(site: Site, kind: Kind) -> Plan | None:
     return method and script.finish(method)
 
 
-@rule(isinstance)
+@lowers(isinstance)
 def _is_a(site: Site, kind: Kind, classes: Kind) -> Plan | None:
     wanted = classes.items if isinstance(classes, Group) else [classes]
     values = tuple(each.value for each in wanted if isinstance(each, Known))
@@ -160,17 +160,17 @@ def _is_a(site: Site, kind: Kind, classes: Kind) -> Plan | None:
     )
 
 
-@rule(type)
+@lowers(type)
 def _type(site: Site, kind: Kind) -> Plan:
     return known(refusals.class_of(kind))
 
 
-@rule(callable)
+@lowers(callable)
 def _callable(site: Site, kind: Kind) -> Plan:
     return known(any("__call__" in vars(cls) for cls in refusals.class_of(kind).__mro__))
 
 
-@rule(operator.not_)
+@lowers(operator.not_)
 def _not(site: Site, kind: Kind) -> Plan:
     script = Script(site, kind)
     truth = script.call(bool, *script.args)
@@ -179,7 +179,7 @@ def _not(site: Site, kind: Kind) -> Plan:
     return script.done(script.apply(Plan(BOOL, lambda out, value: out.b.not_(value)), truth))
 
 
-@rule(operator.is_, whole=True)
+@lowers(operator.is_, whole=True)
 def _is(site: Site, left: Kind, right: Kind) -> Plan | None:
     if (
         isinstance(left, kinds.Either)
@@ -198,7 +198,7 @@ def _is(site: Site, left: Kind, right: Kind) -> Plan | None:
     return site.call(forms.same, left, right)
 
 
-@rule(forms.same)
+@lowers(forms.same)
 def _same(site: Site, left: Kind, right: Kind) -> Plan:
     if isinstance(left, Known) and isinstance(right, Known):
         return known(left.value is right.value)
@@ -213,7 +213,7 @@ def _same(site: Site, left: Kind, right: Kind) -> Plan:
     return script.finish(operator.eq, *(script.call(forms.identity, each) for each in script.args))
 
 
-@rule(forms.identity)
+@lowers(forms.identity)
 def _identity(site: Site, kind: Kind) -> Plan:
     if not isinstance(held := kinds.general(kind), (Heap, kinds.Pointer)):
         return known(0)
@@ -227,12 +227,12 @@ def _identity(site: Site, kind: Kind) -> Plan:
     return Plan(INT, emit)
 
 
-@rule(forms.fixed)
+@lowers(forms.fixed)
 def _is_fixed(site: Site, kind: Kind) -> Plan:
     return known(tuples.size(kind) is not None)
 
 
-@rule(forms.defines)
+@lowers(forms.defines)
 def _defines(site: Site, kind: Kind, name: Known) -> Plan:
     is_ours = reach.is_own(getattr(found := lookup(kind, name.value), "__module__", None))
     return known(found is not MISSING and found is not None and (is_instance(kind) or not is_ours))

@@ -17,10 +17,10 @@ from simkit.jit.compiler.calls import FALLBACKS
 from simkit.jit.compiler.kinds import Array, Group, Kind, Known, Number, Refusal
 from simkit.jit.compiler.plans import Plan, Script, Site, Value
 from simkit.jit.library import arrays as library
-from simkit.jit.rules import tuples
-from simkit.jit.rules.arrays import as_array
-from simkit.jit.rules.lists import as_row
-from simkit.jit.rules.numbers import number
+from simkit.jit.lowering import tuples
+from simkit.jit.lowering.arrays import as_array
+from simkit.jit.lowering.lists import as_row
+from simkit.jit.lowering.numbers import number
 
 _SINGLE: dict[Any, str] = {
     operator.neg: "-{}",
@@ -80,7 +80,7 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
     cut = len(words) - len(names)
     words[cut:] = (f"{name}={word}" for name, word in zip(names, words[cut:], strict=True))
     line = template.format(*words, all=", ".join(words), rest=", ".join(words[1:]))
-    from simkit.jit.rules import bridge
+    from simkit.jit.lowering import bridge
 
     built = bridge.build(line, tuple(constants.items()), tuple(leaf.kind for leaf in leaves))
     result = built and _agreed(built.result, _tried(line, constants, leaves), leaves)

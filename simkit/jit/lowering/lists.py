@@ -9,10 +9,10 @@ from simkit.jit.compiler.flow import is_unstarted
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import llvm
 from simkit.jit.compiler.out import Out
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, raises, rule
-from simkit.jit.rules import masks
-from simkit.jit.rules.numbers import is_whole, word
-from simkit.jit.rules.tuples import position
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
+from simkit.jit.lowering import masks
+from simkit.jit.lowering.numbers import is_whole, word
+from simkit.jit.lowering.tuples import position
 
 
 def as_row(kind: Kind) -> Heap | None:
@@ -32,7 +32,7 @@ def _changeable(kind: Kind) -> Heap | Plan | None:
     return row
 
 
-@rule(forms.new_list, whole=True)
+@lowers(forms.new_list, whole=True)
 def _new(site: Site, *items: Kind) -> Plan:
     script, kind = Script(site, *items), Heap(list, site.cell("list"))
     row = script.apply(Plan(kind, lambda out: heap.new_row(out, kind)))
@@ -41,12 +41,12 @@ def _new(site: Site, *items: Kind) -> Plan:
     return script.done(row)
 
 
-@rule(forms.freeze)
+@lowers(forms.freeze)
 def _freeze(site: Site, row: Heap) -> Plan:
     return Plan(Heap(tuple, row.cell), lambda out, value: value, lent=True)
 
 
-@rule(len)
+@lowers(len)
 def _length(site: Site, kind: Kind) -> Plan | None:
     if isinstance(kind, Mask):
         return Plan(INT, masks.size)
@@ -55,12 +55,12 @@ def _length(site: Site, kind: Kind) -> Plan | None:
     return Plan(INT, lambda out, value: heap.length(out, row, out.cast(value, kind, row)))
 
 
-@rule(bool)
+@lowers(bool)
 def _has_members(site: Site, kind: Kind) -> Plan | None:
     return Plan(BOOL, masks.has_members) if isinstance(kind, Mask) else None
 
 
-@rule(operator.getitem)
+@lowers(operator.getitem)
 def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     if not is_whole(index):
         return None
@@ -83,7 +83,7 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     return Plan(item, emit)
 
 
-@rule(operator.setitem, forms.append)
+@lowers(operator.setitem, forms.append)
 def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     *index, item = rest
     if not all(map(is_whole, index)):
@@ -105,7 +105,7 @@ def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     return Plan(NONE, emit)
 
 
-@rule(forms.keep, whole=True)
+@lowers(forms.keep, whole=True)
 def _keep(site: Site, row: Kind, offered: Kind, item: Kind) -> Plan:
     script = Script(site, row, offered, item)
     if offered != INT:
@@ -113,7 +113,7 @@ def _keep(site: Site, row: Kind, offered: Kind, item: Kind) -> Plan:
     return script.done(Value(Known(offered == INT)))
 
 
-@rule(forms.append_if, whole=True)
+@lowers(forms.append_if, whole=True)
 def _append_if(site: Site, row: Heap, offered: Kind, wanted: Kind) -> Plan:
     if offered != INT or wanted == Known(False):
         return known(None)
@@ -125,7 +125,7 @@ def _append_if(site: Site, row: Heap, offered: Kind, wanted: Kind) -> Plan:
     return Plan(NONE, emit)
 
 
-@rule(forms.shrink)
+@lowers(forms.shrink)
 def _shrink(site: Site, kind: Kind, size: Kind) -> Plan | None:
     if not isinstance(row := _changeable(kind), Heap):
         return row
