@@ -70,13 +70,14 @@ def test_only_the_registry_and_a_games_own_package_name_it():
             assert not re.search("petir|ratuki", file.read_text("utf-8"), re.IGNORECASE), file
 
 
-def test_a_wheel_runs_a_tournament_outside_the_checkout():
+def test_a_wheel_plays_and_trains_outside_the_checkout():
     for name in ("simkit", "games", "strategies", "pyproject.toml", "README.md"):
         Path("source").mkdir(exist_ok=True)
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, f"source/{name}")
     build = "from setuptools import build_meta; build_meta.build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd="source", check=True, capture_output=True)
     zipfile.ZipFile(next(Path().glob("*.whl"))).extractall("site-packages")
+    shutil.copy(ROOT / "tests/data/release-0.2.0/own.py", "own.py")
     script = """
 import sys, warnings; sys.path.insert(0, "site-packages")
 import simkit, simkit.strategies.petir.duck as duck
@@ -86,6 +87,8 @@ simkit.run_tournament(["learned"], games=4)
 for game in "petir", "ratuki", "pig":
     simkit.run_tournament(["random"], game=game, games=4, out=game).replay(0).html()
     simkit.new_strategy(f"new_{game}", game)
+simkit.train("own.py", games=200, out="player")
+simkit.run_tournament(["own.py", "player"], game="own.py", games=40, out="own")
 """
     process("-c", script, program=[sys.executable], env=os.environ | {"SIMKIT_CACHE_DIR": "cache"})
-    assert Path("ratuki/report.html").exists() and Path("site-packages/simkit/py.typed").exists()
+    assert Path("own/report.html").exists() and Path("site-packages/simkit/py.typed").exists()

@@ -40,6 +40,11 @@ def _for_races(call: Callable[[], Sums]) -> Sums:
     return {name: values for name, values in call().items() if name.startswith(_FOR_RACES)}
 
 
+def _as_begun(call: Callable[[], Sums]) -> Sums:
+    """A study of simkit 0.1 pools the seats' scores, in its later trials too."""
+    return {name: values for name, values in call().items() if name not in SEAT_POINTS}
+
+
 def _seconds(call: Callable[[], object]) -> float:
     began = time.perf_counter()
     call()
@@ -137,8 +142,10 @@ class StudyRunner(TrialRunner[R]):
     def jobs(self, trial: Trial) -> list[Job]:
         is_trained = trial.key.skill == Ladders.of(self.setup).trained
         jobs = self._trainings(trial) if is_trained else self._pieces(trial)
-        thinned = [job._replace(call=functools.partial(_for_races, job.call)) for job in jobs]
-        return thinned if trial.key.heat else jobs
+        if "ladders" in self.setup and not trial.key.heat:
+            return jobs
+        thin = _for_races if trial.key.heat else _as_begun
+        return [job._replace(call=functools.partial(thin, job.call)) for job in jobs]
 
     def _pieces(self, trial: Trial) -> list[Job]:
         """No clock has a say in how a trial is cut, since sums round by their order."""

@@ -158,7 +158,9 @@ def test_arguments_that_cannot_be_stored_are_asked_for():
 
 RELEASED = ROOT / "tests/data"
 RUNS = sorted(
-    str(f.parent.relative_to(RELEASED)) for f in RELEASED.glob("release-*/*/manifest.json")
+    str(file.parent.relative_to(RELEASED))
+    for file in RELEASED.glob("release-*/*/manifest.json")
+    if not file.parent.name.startswith("own-")
 )
 
 
@@ -176,6 +178,38 @@ def test_a_run_of_an_earlier_release_loads_replays_reports_and_resumes(name):
     lose_last_part("run")
     cli(stored["kind"], "--resume", "--out", "run", *own)
     assert answer("run") == before
+
+
+@pytest.mark.xdist_group("own runs")
+@pytest.mark.parametrize(
+    "name, table, file, own",
+    [
+        ("game", "standings", "standings", ["own.py", "own-train"]),
+        ("balance", "answers", "answers", ["own.py"]),
+        ("handicap", "amounts", "amounts", ["own.py"]),
+        ("train", "history", "training", None),
+    ],
+)
+def test_a_stored_run_of_a_users_game_opens_without_its_code_and_resumes(name, table, file, own):
+    """A training repeats exactly only on one kind of machine, but its player does on all."""
+    shutil.copytree(RELEASED / "release-0.2.0", ".", dirs_exist_ok=True)
+    run = f"own-{name}"
+    stored = pd.read_csv(f"{run}/{file}.csv")
+
+    def check():
+        found = getattr(simkit.load(run), table)
+        pd.testing.assert_frame_equal(found, stored, check_dtype=False)
+
+    check()
+    cli("report", run)
+    if own:
+        flags = ["--game", "own.py", *(word for entry in own for word in ("-s", entry))]
+        lose_last_part(run)
+        cli(manifest(run)["kind"], "--resume", "--out", run, *flags)
+        check()
+    if name == "game":
+        game = json.loads(cli("replay", run, 7, *flags, "--json").stdout)
+        assert game == simkit.load(f"{run}/game-7.json")
 
 
 def test_a_comparison_of_the_first_release_loads_and_reports():
