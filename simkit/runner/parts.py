@@ -68,9 +68,9 @@ def encode(match: Match, first_game: int, tables: Any, results: Results) -> byte
     for name, plane in zip(figures, results[1:], strict=True):
         columns[name] = plane.ravel() != 0 if name == UNFINISHED else plane.ravel()
     counters = ("game_id", "block")
-    sink = pa.BufferOutputStream()
+    table, sink = pa.table(columns), pa.BufferOutputStream()
     pq.write_table(
-        pa.table(columns),
+        table.cast(pa.schema([field.with_nullable(False) for field in table.schema])),
         sink,
         compression="zstd",
         use_dictionary=[name for name in columns if name not in (*counters, "seat")],

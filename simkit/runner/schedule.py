@@ -42,6 +42,11 @@ class Schedule:
 
     def lineups(self, first: int, count: int) -> Ints:
         """The entrants of `count` blocks, in their order round the table."""
+        if count > self.cycle:
+            return _repeated(self._worked_out(first, self.cycle), count)
+        return self._worked_out(first, count)
+
+    def _worked_out(self, first: int, count: int) -> Ints:
         if self.kind == LINEUP:
             return np.tile(np.array(self.lineup, np.int64), (count, 1))
         laps = np.arange(first // self.lap, (first + count - 1) // self.lap + 1)
@@ -51,7 +56,9 @@ class Schedule:
 
     def tables(self, first: int, count: int) -> Ints:
         """The entrant in each seat of each game of `count` blocks."""
-        return rotations(self.lineups(first, count))
+        return _repeated(
+            rotations(self.lineups(first, min(count, self.cycle))), count * self.players
+        )
 
     @functools.cached_property
     def _patterns(self) -> int:
@@ -101,6 +108,10 @@ class Schedule:
         invasions = laps % 2 == 1
         patterns[invasions, 1:] = ((laps[invasions] // 2 + 1) % self.entrants)[:, None]
         return patterns
+
+
+def _repeated(rows: Ints, count: int) -> Ints:
+    return rows if count == len(rows) else np.tile(rows, (-(-count // len(rows)), 1))[:count]
 
 
 def rotations(lineups: Ints) -> Ints:
