@@ -1,10 +1,15 @@
 """Long runs: memory, time and disk against the number of games, and Dask against threads.
 
-python benchmarks/scale.py      about four minutes and 600 MB of temporary disk
+python benchmarks/scale.py [growth] [flatness] [decisions] [cluster]
+
+It takes about eight minutes and 600 MB of temporary disk.
 """
 
+import statistics
+import sys
+
 import distributed
-from measuring import SIMKIT, process, seconds, versus
+from measuring import ROOT, SIMKIT, process, seconds, versus
 
 import simkit
 
@@ -23,6 +28,28 @@ def growth() -> None:
         f"time: {short.seconds:.1f} s and {long.seconds:.1f} s; {ratio:.1f}× without start-up [10]"
     )
     print(f"stored: {long.stored_bytes / 1e8:.1f} bytes a game")
+
+
+def flatness() -> None:
+    """A user's game, a training and `decisions`, at a usual size and at ten times that."""
+    hearts = f"{ROOT}/benchmarks/listed_games.py::Hearts"
+    listing = "import simkit, sys\nrun = simkit.run_tournament(['random'], games=sys.argv[1])\n"
+    listing += "for frame in run.iter_decisions(): pass"
+    sizes: dict[str, tuple[list[object], int]] = {
+        "Hearts": ([*SIMKIT, "tournament", "--game", hearts, "-s", "random", "--games"], 120_000),
+        "training": ([*SIMKIT, "train", "--games"], 20_000),
+        "iter_decisions": ([sys.executable, "-c", listing], 20_000),
+    }
+    for name, (command, games) in sizes.items():
+        _, usual, large = (process([*command, n]).peak_megabytes for n in (400, games, 10 * games))
+        print(f"{name}: {usual:.0f} MB at {games:,} games, {large:.0f} MB at ten times that [1.25]")
+
+
+def decisions() -> None:
+    run = simkit.run_tournament(["random"], games=20_000, seed=1, progress=False)
+    rows = len(run.decisions())
+    taken = statistics.median(seconds(run.decisions) for _ in range(5))
+    print(f"decisions: {rows / taken:,.0f} rows a second [1,000,000]")
 
 
 def cluster() -> None:
@@ -47,5 +74,6 @@ def cluster() -> None:
 
 
 if __name__ == "__main__":
-    growth()
-    cluster()
+    parts = {part.__name__: part for part in (growth, flatness, decisions, cluster)}
+    for chosen in sys.argv[1:] or parts:
+        parts[chosen]()

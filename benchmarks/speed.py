@@ -67,13 +67,13 @@ def oh_hell_games_a_second(count: int = 10_000) -> float:
 
 def engine() -> None:
     random = functools.partial(rounds_a_second, "random")
-    versus("Petir rounds/s, against C", random, c_rounds_a_second, "0.65, aim 1.0", 9)
+    versus("Petir rounds/s, against C", random, c_rounds_a_second, "0.75, aim 0.9", 9)
     versus("Petir rounds/s, against Oh Hell games/s", random, oh_hell_games_a_second, "75, aim 130")
     versus(
         "Ratuki decisions/s, against Oh Hell's",
         ratuki_decisions_a_second,
         lambda: 44 * oh_hell_games_a_second(),
-        "10, aim 25",
+        "16, aim 25",
     )
     for name, count in (("random", 400_000), ("planner", 15_000)):
         copy = shutil.copy(ROOT / f"strategies/petir/{name}.py", f"{SCRATCH.name}/my_{name}.py")
@@ -126,7 +126,11 @@ def command() -> None:
     one, two = (functools.partial(marginal_games_a_second, workers) for workers in (1, 2))
     bare = functools.partial(rounds_a_second, "random", count=1_500_000)
     versus(
-        "the command's games/s, against the bare engine", one, lambda: bare() / 4, "0.7, aim 0.9", 3
+        "the command's games/s, against the bare engine",
+        one,
+        lambda: bare() / 4,
+        "0.85, aim 0.95",
+        3,
     )
     versus("two workers, against one", two, one, "1.7, aim 1.95", 3)
 
@@ -161,7 +165,7 @@ def start() -> None:
     )
     small = functools.partial(timed, *SIMKIT, "tournament", "--games", 1000)
     small()
-    versus("seconds for 1,000 games, against the imports", small, imports, "at most 2, aim 1.3")
+    versus("seconds for 1,000 games, against the imports", small, imports, "at most 2, aim 1.2")
     versus(
         "seconds for --help, against the same",
         lambda: timed(*SIMKIT, "--help"),
