@@ -28,6 +28,13 @@ RAISED = -_SIGN
 """An entry whose code failed returns this plus the number of the failure."""
 
 
+_MEMBERS = [
+    [tuple(8 * place + bit for bit in range(8) if value >> bit & 1) for value in range(256)]
+    for place in range(8)
+]
+"""By a byte's place in a word, and its value."""
+
+
 def wrap(value: int) -> int:
     """Overflow as a 64-bit word does."""
     return ((int(value) + _SIGN) & _WORD) - _SIGN
@@ -55,10 +62,16 @@ def multiply_high(a: int, b: int) -> int:
 
 def next_bits(stream: Struct) -> int:
     """A step of wyrand, whose state is the struct's first word."""
-    state = stream._raw.item(0) + STEP & _WORD
-    stream._raw[0] = (state ^ _SIGN) - _SIGN
+    return (next_below(stream, _WORD + 1) ^ _SIGN) - _SIGN
+
+
+def next_below(stream: Struct, limit: int) -> int:
+    """The same step, as a whole number from 0 to `limit - 1`."""
+    raw = stream._raw
+    state = raw.item(0) + STEP & _WORD
+    raw[0] = (state ^ _SIGN) - _SIGN
     product = state * (state ^ TWIST)
-    return (product >> 64 ^ product & _WORD ^ _SIGN) - _SIGN
+    return (product >> 64 ^ product & _WORD) * limit >> 64
 
 
 def popcount(mask: int) -> int:
@@ -78,19 +91,25 @@ def width(mask: int) -> int:
 
 def nth_bit(mask: int, n: int) -> int:
     """The mask of the `n`-th set bit alone, counting from 0."""
-    for _ in range(n):
-        mask &= mask - 1
+    while n > 0:
+        mask, n = mask & mask - 1, n - 1
     return int(mask & -mask)
 
 
 def members(mask: int) -> list[int]:
     """The indices of the set bits. Compiled, this iterates without building a list."""
-    found = []
-    mask = int(mask) & _WORD
+    found: list[int] = []
+    mask, place = int(mask) & _WORD, 0
     while mask:
-        found.append((mask & -mask).bit_length() - 1)
-        mask &= mask - 1
+        found += _MEMBERS[place][mask & 255]
+        mask, place = mask >> 8, place + 1
     return found
+
+
+def random_member(mask: int, stream: Struct) -> int:
+    """One of the `members` of a mask that is not empty."""
+    found = members(mask)
+    return found[next_below(stream, len(found))]
 
 
 def members_in(words: np.ndarray, count: int) -> list[int]:

@@ -8,9 +8,9 @@ import numpy as np
 from simkit.jit.primitives import (
     multiply_high,
     new,
+    next_below,
     next_bits,
     nth_bit,
-    popcount,
     shift_right,
     wrap,
 )
@@ -56,7 +56,7 @@ class Rng(Struct):
         """A whole number from 0 to `n - 1`."""
         if n < 1:
             raise ValueError("rng.below(n) needs n of at least 1")
-        return multiply_high(self._bits(), int(n))
+        return next_below(self, int(n))
 
     def choice(self, items: Sequence[T]) -> T:
         """One of the items of a list, tuple, range or array, each as likely as the others."""
@@ -78,11 +78,6 @@ class Rng(Struct):
         return rng
 
 
-def random_bit(mask: int, rng: Rng) -> int:
-    """One of the set bits of a mask that is not empty, as a mask."""
-    return nth_bit(mask, multiply_high(rng._bits(), popcount(mask)))
-
-
 def draw(mask: int, size: int, count: int, rng: Rng) -> int:
     """A uniform choice of `count` of the `size` set bits of `mask`.
 
@@ -100,5 +95,5 @@ def draw(mask: int, size: int, count: int, rng: Rng) -> int:
 def shuffle(items: Any, size: int, rng: Rng) -> None:
     """Shuffle the first `size` items in place."""
     for last in range(size - 1, 0, -1):
-        other = multiply_high(rng._bits(), last + 1)
+        other = next_below(rng, last + 1)
         items[last], items[other] = items[other], items[last]

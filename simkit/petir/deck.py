@@ -10,8 +10,8 @@ import re
 
 from simkit.core.text import shown
 from simkit.errors import InputError
-from simkit.jit.primitives import lowest, members, popcount
-from simkit.jit.rng import Rng, random_bit
+from simkit.jit.primitives import members, popcount, random_member
+from simkit.jit.rng import Rng
 
 COLOURS = ("red", "blue", "yellow", "purple", "green")
 LETTERS = "RBYPG"
@@ -57,7 +57,7 @@ def random_card(mask: int, rng: Rng) -> int:
     """One card of a set, each as likely as the others."""
     if mask == 0:
         raise ValueError("random_card needs a set that is not empty")
-    return lowest(random_bit(mask, rng))
+    return random_member(mask, rng)
 
 
 def card_name(card: int) -> str:

@@ -7,8 +7,8 @@
 A card is its number, 1 to 5, or 0 for a wild.
 """
 
-from simkit.jit.primitives import lowest, members, select
-from simkit.jit.rng import Rng, random_bit
+from simkit.jit.primitives import members, random_member, select
+from simkit.jit.rng import Rng
 
 WILD = 0
 FIRST_DISCARD = 50
@@ -43,7 +43,7 @@ def random_move(mask: int, rng: Rng) -> int:
     """One move of a set, each as likely as the others."""
     if mask == 0:
         raise ValueError("random_move needs a set that is not empty")
-    return lowest(random_bit(mask, rng))
+    return random_member(mask, rng)
 
 
 def card_of(move: int) -> int:

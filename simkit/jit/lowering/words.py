@@ -69,6 +69,24 @@ def _next_bits(site: Site, stream: Pointer) -> Plan:
     return site.call(_wyrand, stream)
 
 
+def _below(stream: Any, limit: int) -> int:
+    return multiply_high(_wyrand(stream), limit)
+
+
+@lowers(primitives.next_below)
+def _next_below(site: Site, stream: Pointer, limit: Kind) -> Plan:
+    return site.call(_below, stream, limit)
+
+
+def _drawn(mask: int, stream: Any) -> int:
+    return primitives.lowest(primitives.nth_bit(mask, _below(stream, primitives.popcount(mask))))
+
+
+@lowers(primitives.random_member)
+def _random_member(site: Site, mask: Kind, stream: Pointer) -> Plan:
+    return site.call(_drawn, mask, stream)
+
+
 @_on_words(primitives.popcount)
 def popcount(out: Out, mask: Any) -> Any:
     return out.native("llvm.ctpop.i64", WORD, mask)
