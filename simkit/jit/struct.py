@@ -99,8 +99,6 @@ class Field:
         return bool(struct._raw.item(self.offset))
 
     def __set__(self, struct: "Struct", value: Any) -> None:
-        if struct._frozen:
-            raise AttributeError(f"'{self.name}' cannot be assigned to: a view is read-only")
         if self.readonly:
             raise AttributeError(f"'{self.name}' cannot be assigned to: it is read-only")
         if self.shape:
@@ -129,11 +127,36 @@ class Field:
         """The struct keeps it for next time, under the field's name."""
         length = getattr(struct, self.length) if self.length else self.shape[0]
         if (kept := struct.__dict__.get(self.name)) is None or len(kept) != length:
-            cells = self._cells(struct._raw).reshape(self.shape)[:length]
+            shape = min(length, self.shape[0]), *self.shape[1:]
+            kept = struct.__dict__[self.name] = Numbers(
+                shape, self.kind, struct._raw, 8 * self.offset
+            )
+            kept._plain = True
             if struct._frozen:
-                cells.flags.writeable = False
-            kept = struct.__dict__[self.name] = Numbers.over(cells)
+                kept.setflags(write=False)
         return kept
+
+
+class _ReadOnce:
+    """A field of a frozen struct. From its second use, Python finds it among the attributes."""
+
+    def __init__(self, field: Field) -> None:
+        self._field = field
+        self._is_word = field.kind is int and not field.shape
+
+    def __get__(self, struct: "Struct | None", owner: type) -> Any:
+        field = self._field
+        if struct is None:
+            return field
+        value = struct._raw.item(field.offset) if self._is_word else field.__get__(struct, owner)
+        struct.__dict__[field.name] = value
+        return value
+
+
+def set_unless_frozen(struct: "Struct", name: str, value: Any) -> None:
+    if struct._frozen and name in struct._fields:
+        raise AttributeError(f"'{name}' cannot be assigned to: a view is read-only")
+    object.__setattr__(struct, name, value)
 
 
 def word(kind: type = int, limits: range | None = None) -> Any:
@@ -150,14 +173,16 @@ class Struct:
     """Subclasses declare fields with `word` and `words`; their methods and properties compile.
 
     A subclass's fields follow its parent's, so a pointer to the one is a pointer to the other.
+    In Python a frozen struct remembers what it has read, so its words must not change after that.
     """
 
     _fields: ClassVar[dict[str, Field]] = {}
     _size: ClassVar[int] = 0
     _frozen: ClassVar[bool] = False
+    _raw: Ints
 
     def __init_subclass__(cls, frozen: bool = False) -> None:
-        cls._frozen = frozen
+        has_thawed, cls._frozen = cls._frozen and not frozen, frozen
         cls._fields = dict(cls._fields)
         for name, field in list(vars(cls).items()):
             if isinstance(field, Field):
@@ -167,12 +192,17 @@ class Struct:
                 cls._size = max(cls._size, offset + field.size)
             else:
                 cls._fields.pop(name, None)
+        if frozen or has_thawed:
+            for name, field in cls._fields.items():
+                setattr(cls, name, _ReadOnce(field) if frozen else field)
+            setter = set_unless_frozen if frozen else object.__setattr__
+            cls.__setattr__ = vars(cls).get("__setattr__", setter)  # type: ignore[method-assign]
 
     def __init__(self, raw: Ints | None = None) -> None:
-        self._raw = np.zeros(self._size, np.int64) if raw is None else raw
+        self.__dict__["_raw"] = np.zeros(self._size, np.int64) if raw is None else raw
 
     def __getstate__(self) -> dict[str, Any]:
-        """Without the arrays that it keeps, which lie over `_raw`."""
+        """Without what it keeps of `_raw`."""
         return {"_raw": self._raw}
 
     @classmethod
@@ -195,5 +225,6 @@ def class_members(cls: type, root: type) -> dict[str, Any]:
     return {
         name: value
         for name, value in found.items()
-        if not (name.startswith(("__", "_repr_")) or name in hidden or isinstance(value, Field))
+        if not (name.startswith(("__", "_repr_")) or name in hidden)
+        and not isinstance(value, (Field, _ReadOnce))
     }

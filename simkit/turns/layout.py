@@ -21,7 +21,7 @@ from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
 from simkit.jit.primitives import part
 from simkit.jit.reach import is_own
-from simkit.jit.struct import Field, Ints
+from simkit.jit.struct import Field, Ints, set_unless_frozen
 from simkit.turns import options, piles
 from simkit.turns.base import Game
 from simkit.turns.declaring import (
@@ -266,11 +266,11 @@ def _chosen(index: str, choices: tuple[str, ...]) -> property:
 
 
 def _set_declared(self: Any, name: str, value: Any) -> None:
-    if not hasattr(getattr(type(self), name, None), "__set__"):
+    if name not in self._fields and not hasattr(getattr(type(self), name, None), "__set__"):
         raise AttributeError(
             f"'{name}' is not part of the game's state; declare it, as in {name} = simkit.field()"
         )
-    object.__setattr__(self, name, value)
+    set_unless_frozen(self, name, value)
 
 
 def _declarations(cls: type) -> list[tuple[str, Any]]:
