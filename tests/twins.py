@@ -71,7 +71,7 @@ def compare(strategy):
         Seat(ours).rng = Seat(theirs).rng = number
         answer, plain = call(code.address, address(view), address(ours)), player.self_from(theirs)
         try:
-            move = player.plain_move(plain, view, theirs)
+            move = player.mover(plain, theirs)(view)
         except Fault as fault:
             assert not is_legal(view.legal, answer), (
                 f"only plain Python {fault.what}\n{fault.detail}"

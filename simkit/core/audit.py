@@ -202,7 +202,7 @@ class _Auditor:
         strategy, move = self.player.self_from(row), None
         try:
             with self.counting(allowed):
-                move = self.player.plain_move(strategy, view, row)
+                move = self.player.mover(strategy, row)(view)
         except _Enough:
             self.given_up += 1
             return False

@@ -1,6 +1,7 @@
 """The one interface through which the rest of simkit knows a game."""
 
 import abc
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -179,6 +180,10 @@ class Game(abc.ABC):
     def view_of(self, state: Any) -> BaseView:
         """A copy of what the seat to move can see."""
         return self.view_type(state._raw[: self.view_type._size].copy())
+
+    def watcher(self, state: Any) -> Callable[[], BaseView]:
+        """`view_of`, for a state that a player in Python looks at on each of its turns."""
+        return functools.partial(self.view_of, state)
 
     def shown(self, view: Any) -> str:
         """A position, for an error message."""

@@ -6,6 +6,7 @@ import ctypes
 import numbers
 import pickle
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ class Player:
                     return move
                 self.failure, row[:] = code.failure(move), before
             self._selves[seat] = self.self_from(before)
-        return self.plain_move(self._selves[seat], view, row)
+        return self.mover(self._selves[seat], row)(view)
 
     def self_from(self, row: Ints) -> BaseStrategy:
         """What `self` is in plain Python. Its memory arrays are views of the row."""
@@ -91,13 +92,28 @@ class Player:
         vars(strategy).update(self.entrant.program.memory(row))
         return strategy
 
-    def plain_move(self, strategy: Any, view: BaseView, row: Ints) -> int:
-        try:
-            answer = surroundings.choose(strategy, view, Rng(row), self.entrant.stand_ins)
-        except (Exception, SystemExit) as error:
-            raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error
-        is_legal = type(answer) is int and view._allows_(answer)
-        return answer if is_legal else self._checked(view, answer)
+    def mover(self, strategy: Any, row: Ints) -> Callable[[BaseView], int]:
+        """Gives a legal move in plain Python, or raises `Fault`."""
+        rng, stand_ins = Rng(row), self.entrant.stand_ins
+        is_surrounded = surroundings.are_needed(strategy, stand_ins)
+
+        def move(view: BaseView) -> int:
+            try:
+                if is_surrounded:
+                    with surroundings.around(strategy, stand_ins):
+                        answer = strategy.choose(view, rng)
+                else:
+                    answer = strategy.choose(view, rng)
+            except (Exception, SystemExit) as error:
+                raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error
+            is_legal = type(answer) is int and view._allows_(answer)
+            return answer if is_legal else self._checked(view, answer)
+
+        return move
+
+    def takes_over(self, seat: int, row: Ints) -> Callable[[BaseView], int] | None:
+        """A `mover` for the rest of the game, once plain Python has the seat."""
+        return self.mover(self._selves[seat], row) if seat in self._selves else None
 
     def _checked(self, view: BaseView, answer: Any) -> int:
         is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
@@ -127,14 +143,20 @@ class Callback:
 
     def __init__(self, player: Player, state: BaseView, seats: Ints) -> None:
         self.raised: BaseException | None = None
-        self._move, self._view_of, self._state = player.move, player._game.view_of, state
+        self._player, self._look = player, player._game.watcher(state)
         self._rows = {address(row): row for row in seats}
+        self._movers: dict[int, Callable[[BaseView], int] | None] = dict.fromkeys(self._rows)
         self._entry = ENTRY(self._choose)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
 
     def _choose(self, view_address: int, seat_address: int) -> int:
         try:
-            return self._move(self._view_of(self._state), self._rows[seat_address])
+            row, mover, view = self._rows[seat_address], self._movers[seat_address], self._look()
+            if mover and not row.item(_FRESH):
+                return mover(view)
+            move = self._player.move(view, row)
+            self._movers[seat_address] = self._player.takes_over(view.seat, row)
+            return move
         except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
             self.raised = error
             return RAISED

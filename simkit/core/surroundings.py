@@ -57,17 +57,14 @@ def importing(strategy: Any) -> contextlib.AbstractContextManager[None]:
     return _in_place(imports) if (imports := _imports(strategy)) else contextlib.nullcontext()
 
 
-def around(state: Any, others: Sequence[StandIn]) -> contextlib.AbstractContextManager[None]:
-    """For a game's own code."""
-    changes = [*_imports(state), *others]
+def around(owner: Any, others: Sequence[StandIn]) -> contextlib.AbstractContextManager[None]:
+    """For the code of a game's state, or of a strategy."""
+    changes = [*_imports(owner), *others]
     return _in_place(changes) if changes else contextlib.nullcontext()
 
 
-def choose(strategy: Any, view: Any, rng: Any, others: Sequence[StandIn]) -> Any:
-    if not (others or getattr(strategy, "__imports__", None)):
-        return strategy.choose(view, rng)
-    with _in_place([*_imports(strategy), *others]):
-        return strategy.choose(view, rng)
+def are_needed(owner: Any, others: Sequence[StandIn]) -> bool:
+    return bool(others or _imports(owner))
 
 
 @contextlib.contextmanager

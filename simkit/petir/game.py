@@ -1,7 +1,7 @@
 """Petir and its house rules behind the `Game` interface: what differs from any turn-based game."""
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -81,11 +81,15 @@ class Petir(TurnGame):
         return Constant(players) if self.is_bundled else players
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
-        if seat is None and self.is_bundled and state.legal:  # a plain-Python player's turn
-            return View(state._raw[: View._size].copy())
+        if seat is None and self.is_bundled and state.legal:  # someone's turn
+            return self.watcher(state)()
         view = super().view_of(state, seat)
         view._raw[View._size : house.Game._fields["_leaders"].offset] = 0  # the hands
         return view
+
+    def watcher(self, state: Any) -> Callable[[], Any]:
+        public = state._raw[: View._size]
+        return (lambda: View(public.copy())) if self.is_bundled else super().watcher(state)
 
     def _clear_turn(self, view: Any, state: Any) -> None:
         View._fields["hand"].store(view._raw, state.hand_of(view.seat))
