@@ -58,6 +58,11 @@ UNFINISHED = len(FIGURES)
 PLAY, DISCARD, MISS, DECK, END = range(5)
 TRACE_WIDTH = 9
 
+# The parts of each move, which are quicker to look up than to divide out. A discard has stack 0.
+_CARDS = np.array([card_of(move) for move in range(WAIT)], np.uint8)
+_STACKS = np.array([stack_of(move) % 5 for move in range(WAIT)], np.uint8)
+_VALUES = np.array([value_of(move) for move in range(WAIT)], np.uint8)
+
 
 def _record(batch: Batch, trace: Ints, kind: int, values: tuple[int, ...]) -> None:
     if batch.traced < len(trace):
@@ -75,11 +80,11 @@ def _schedule(state: State, seat: int, move: int, traits: Ints, timing: Rng) -> 
     if move == WAIT:
         state._due[seat] = due << _TIME | _LOOK | seat
         return
-    slot, lot = mechanics.slot_of(state, seat, card_of(move)), timing._bits()
-    due += traits[READ + (state._hands[4 * seat + slot] >> 3)] + traits[REACH]
-    stack = select(move < FIRST_DISCARD, stack_of(move), 0)
+    slot, lot = mechanics.slot_of(state, seat, int(_CARDS[move])), timing._bits()
+    due += traits[READ + (state._hands[4 * seat + slot] >> 3 & 7)] + traits[REACH]
+    stack = int(_STACKS[move])
     covers_a_card = (move < FIRST_DISCARD) & (state.tops[stack] > 0)
-    due += select(covers_a_card, traits[READ + state._top_styles[stack]], 0)
+    due += select(covers_a_card, traits[READ + (state._top_styles[stack] & 7)], 0)
     due += select(shift_right(lot, 32) < traits[SLIP], traits[REACTION] + traits[REACH], 0)
     state._due[seat] = due << _TIME | (lot & 0xFFFFFFFF) << 3 | seat
     state._moves[seat], state._slots[seat] = move, slot
@@ -87,10 +92,18 @@ def _schedule(state: State, seat: int, move: int, traits: Ints, timing: Rng) -> 
 
 
 def _land(
-    state: State, seat: int, ms: int, traits: Ints, batch: Batch, trace: Ints, recycling: Rng
-) -> int:
-    """The card arrives. Returns `PLAY`, `DISCARD` or `MISS`."""
-    move, slot, drawn = state._moves[seat], state._slots[seat], mechanics.NO_CARD
+    state: State,
+    seat: int,
+    traits: Ints,
+    batch: Batch,
+    results: NDArray[np.int32],
+    trace: Ints,
+    recycling: Rng,
+) -> None:
+    """The card arrives, at `state.ms`."""
+    ms = state.ms
+    # The masks change nothing, but show the compiler that no index counts from the end.
+    move, slot, drawn = state._moves[seat] & 63, state._slots[seat] & 3, mechanics.NO_CARD
     if move >= FIRST_DISCARD:
         kind = DISCARD
         mechanics.throw_away(state, seat, slot)
@@ -99,8 +112,10 @@ def _land(
         kind = MISS if landed < 0 else PLAY
         if kind == PLAY:
             move, state._changed_ms = landed, ms
-            mechanics.place(state, seat, slot, stack_of(move), value_of(move))
+            mechanics.place(state, seat, slot, int(_STACKS[move]), int(_VALUES[move]))
+            results[CAPTURES, batch.game, seat] += _VALUES[move] == 5
     if kind == MISS:
+        results[MISSES, batch.game, seat] += 1
         pause = traits[REACH]
     else:
         drawn = mechanics.refill(state, seat, slot, recycling)
@@ -109,7 +124,6 @@ def _land(
     if batch.detail == MOVES:
         event = ms, state._seen_ms[seat], seat, card_of(move), value_of(move), stack_of(move), drawn
         _record(batch, trace, kind, event)
-    return kind
 
 
 def _play_round(
@@ -125,7 +139,7 @@ def _play_round(
     """Returns how the round ended, with `state.ms` at that moment."""
     game, end = batch.game, _GOING
     for seat in range(players):
-        mechanics.take_hand(state, seat, recycling)
+        mechanics.take_hand(state, seat)
         state._due[seat] = _LOOK | seat
     while end == _GOING:
         key = state._due[0]
@@ -144,10 +158,8 @@ def _play_round(
             results[DECISIONS, game, seat] += 1
             _schedule(state, seat, move, player.traits, timing)
         else:
-            kind = _land(state, seat, ms, player.traits, batch, trace, recycling)
-            results[MISSES, game, seat] += kind == MISS
-            results[CAPTURES, game, seat] += (kind == PLAY) & (value_of(state._moves[seat]) == 5)
             state.ms = ms
+            _land(state, seat, player.traits, batch, results, trace, recycling)
             end = (
                 OUT if state.hand_sizes[seat] == 0 else STUCK if mechanics.is_stuck(state) else end
             )

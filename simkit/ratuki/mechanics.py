@@ -2,15 +2,25 @@
 
 import itertools
 
+import numpy as np
+
 from simkit.jit.primitives import lowest, multiply_high, select, wrap
 from simkit.jit.rng import Rng
-from simkit.ratuki.move import EACH_STACK, FIRST_DISCARD, WAIT, WILD
+from simkit.ratuki.move import EACH_STACK, FIRST_DISCARD, WAIT, WILD, discard
 from simkit.ratuki.options import STYLES, Rules
 from simkit.ratuki.state import RING, State
 
 HAND = 3
 NO_CARD = -1
+_DISCARDS = (1 << WAIT) - (1 << FIRST_DISCARD)
 _ANY_WILD = 0b11111_00000
+_USES = np.array(
+    [
+        (_ANY_WILD if card == WILD else 1 << card - 1) * EACH_STACK | 1 << discard(card)
+        for card in range(6)
+    ]
+)
+"""By card, every move that it could make."""
 
 
 def new_state(rules: Rules, players: int) -> State:
@@ -19,9 +29,13 @@ def new_state(rules: Rules, players: int) -> State:
     state.wild_captures, state.count_hand = rules.wild == "capture", rules.count_hand
     state._free_discard, state._shuffles = rules.discard == "any", rules.recycle == "shuffle"
     state._max_rounds, state._max_ms = rules.max_rounds, 1000 * rules.max_seconds
+    for top in range(5):  # a 1 starts a stack; after that comes one higher or one lower
+        fits = (1 << top) | (1 << top) >> 2
+        state._fits[top] = fits | (fits | (0b10000 if state.wild_captures and top else 0)) << 5
+    state._counts[:] = counts = rules.wilds, *rules.counts
     deck = [
         card + 8 * STYLES.index(style)
-        for card, count in enumerate((rules.wilds, *rules.counts))
+        for card, count in enumerate(counts)
         for style in itertools.islice(itertools.cycle(rules.styles), count)
     ]
     state._deck_size = len(deck)
@@ -29,33 +43,31 @@ def new_state(rules: Rules, players: int) -> State:
     return state
 
 
-def _uses(card: int) -> int:
-    """The plays that a card could make, within one stack's ten bits."""
-    return select(card == WILD, _ANY_WILD, (1 << card) >> 1)
-
-
 def _set_top(state: State, stack: int, top: int) -> None:
-    """A 1 starts a stack. After that comes one higher or one lower."""
-    fits = (1 << top) | (1 << top) >> 2
-    wild_fits = fits | select(state.wild_captures and top > 0, 0b10000, 0)
     shift = 10 * stack
     state.tops[stack] = top
-    state._accepts = state._accepts & ~(1023 << shift) | (fits | wild_fits << 5) << shift
+    state._accepts = state._accepts & ~(1023 << shift) | state._fits[top] << shift
     state._empty = state._empty & ~(1 << shift) | select(top == 0, 1, 0) << shift
 
 
+def _in_ring(seat: int, place: int) -> int:
+    return RING * (seat & 7) + (place & RING - 1)
+
+
 def ring_index(state: State, seat: int, depth: int) -> int:
-    return RING * seat + ((state._heads[seat] + depth) & (RING - 1))
+    return _in_ring(seat, state._heads[seat] + depth)
 
 
 def _shuffle_deck(state: State, seat: int, rng: Rng) -> None:
-    bits = 0
-    for drawn in range(state.deck_sizes[seat] - 1):
-        size = state.deck_sizes[seat] - drawn
+    bits, cards, head = 0, state.deck_sizes[seat], state._heads[seat]
+    for drawn in range(cards - 1):
+        size = cards - drawn
         if drawn % 4 == 0:  # one random word serves four draws
             bits = rng._bits()
-        last = ring_index(state, seat, size - 1)
-        other = ring_index(state, seat, multiply_high(bits, size))
+        last, other = (
+            _in_ring(seat, head + size - 1),
+            _in_ring(seat, head + multiply_high(bits, size)),
+        )
         bits = wrap(bits * size)
         state._rings[last], state._rings[other] = state._rings[other], state._rings[last]
 
@@ -63,18 +75,17 @@ def _shuffle_deck(state: State, seat: int, rng: Rng) -> None:
 def shuffle_decks(state: State, rng: Rng, players: int) -> None:
     """Clear the table and give each player their whole deck, shuffled."""
     state._accepts = state._empty = state._in_play = state._changed_ms = state.ms = 0
-    state._owned[:] = 0
-    state._all_owned[:] = 0
+    for card in range(6):
+        state._all_owned[card] = players * state._counts[card]
+        state._in_play |= _USES[card] if state._counts[card] else 0
     for seat in range(players):  # there are as many places for stacks as players
         _set_top(state, seat, 0)
         state.heights[seat] = state.won[seat] = state._heads[seat] = 0
         state.deck_sizes[seat], state.discard_sizes[seat] = state._deck_size, 0
         for index in range(state._deck_size):
-            card = state._rings[RING * seat + index] = state._full_deck[index]
-            state._owned[8 * seat + (card & 7)] += 1
+            state._rings[RING * seat + index] = state._full_deck[index]
         for card in range(6):
-            state._all_owned[card] += state._owned[8 * seat + card]
-            state._in_play |= _uses(card) if state._all_owned[card] else 0
+            state._owned[8 * seat + card] = state._counts[card]
         _shuffle_deck(state, seat, rng)
 
 
@@ -99,15 +110,15 @@ def lighten(state: State, seat: int, fewer: int, wilds: int, rng: Rng) -> None:
 def _own(state: State, seat: int, card: int, change: int) -> None:
     state._owned[8 * seat + card] += change
     state._all_owned[card] += change
-    state._in_play = state._in_play & ~_uses(card) | select(
-        state._all_owned[card] > 0, _uses(card), 0
-    )
+    uses = _USES[card]
+    state._in_play = state._in_play & ~uses | select(state._all_owned[card] > 0, uses, 0)
 
 
-def take_hand(state: State, seat: int, rng: Rng) -> None:
+def take_hand(state: State, seat: int) -> None:
+    """A deck always starts with enough."""
     state.hand_sizes[seat] = HAND
     for slot in range(HAND):
-        refill(state, seat, slot, rng)
+        _draw(state, seat, slot)
 
 
 def refill(state: State, seat: int, slot: int, rng: Rng) -> int:
@@ -117,26 +128,36 @@ def refill(state: State, seat: int, slot: int, rng: Rng) -> int:
         if state._shuffles:
             _shuffle_deck(state, seat, rng)
         if state.deck_sizes[seat] == 0:
-            state.hand_sizes[seat] -= 1
-            state._hands[4 * seat + slot] = state._hands[4 * seat + state.hand_sizes[seat]]
+            _close_gap(state, seat, slot)
             return NO_CARD
+    return _draw(state, seat, slot)
+
+
+def _draw(state: State, seat: int, slot: int) -> int:
     card = state._hands[4 * seat + slot] = state._rings[ring_index(state, seat, 0)]
     state._heads[seat] += 1
     state.deck_sizes[seat] -= 1
     return card & 7
 
 
+def _close_gap(state: State, seat: int, slot: int) -> None:
+    """A short hand repeats its last card, so that `look` need not count."""
+    first, held = 4 * seat, state.hand_sizes[seat] - 1
+    state.hand_sizes[seat], state._hands[first + slot] = held, state._hands[first + held]
+    for spare in range(max(held, 1), HAND):
+        state._hands[first + spare] = state._hands[first + spare - 1]
+
+
 def look(state: State, seat: int, ms: int) -> None:
     """Show a seat its hand and its legal moves. Normally it may discard only if nothing fits."""
-    held, uses, cards = state.hand_sizes[seat], 0, 0
+    held, uses = state.hand_sizes[seat], 0
     state.seat, state.ms, state._held = seat, ms, HAND
     for slot in range(HAND):
-        card = state._hands[4 * seat + min(slot, held - 1)] & 7
+        card = state._hands[4 * seat + slot] & 7
         state.hand[slot] = card
-        uses |= _uses(card)
-        cards |= 1 << card
-    plays, empty = state._accepts & uses * EACH_STACK, state._empty
-    discards = select((plays == 0) | state._free_discard, cards << FIRST_DISCARD, 0)
+        uses |= _USES[card]
+    plays, empty = state._accepts & uses, state._empty
+    discards = select((plays == 0) | state._free_discard, uses & _DISCARDS, 0)
     state._held, state.legal = held, plays | discards | 1 << WAIT
     state.plays = plays & ~((empty & (empty - 1)) * 1023)
 
@@ -169,7 +190,7 @@ def place(state: State, seat: int, slot: int, stack: int, value: int) -> None:
     _set_top(state, stack, select(takes, 0, value))
     state._owned[8 * seat + card] -= 1
     state._all_owned[card] -= 1
-    state._in_play &= ~select(state._all_owned[card] == 0, _uses(card), 0)
+    state._in_play &= ~select(state._all_owned[card] == 0, _USES[card], 0)
 
 
 def throw_away(state: State, seat: int, slot: int) -> None:
@@ -180,7 +201,7 @@ def throw_away(state: State, seat: int, slot: int) -> None:
 
 def is_stuck(state: State) -> bool:
     """No card that anyone still owns fits anywhere."""
-    return state._accepts & state._in_play * EACH_STACK == 0
+    return state._accepts & state._in_play == 0
 
 
 def round_score(state: State, seat: int) -> int:

@@ -97,7 +97,9 @@ class State(View):
     _empty: int = word()
     """The lowest bit of each empty place."""
     _in_play: int = word()
-    """The bits, within one stack's ten, of the cards that anyone still owns."""
+    """The moves of the cards that anyone still owns."""
+    _fits: Ints = words(5)
+    """By the number on top, the plays within one stack's ten bits."""
     _all_owned: Ints = words(8)
     _top_styles: Ints = words(5)
     _hands: Ints = words(5 * 4)
@@ -108,6 +110,8 @@ class State(View):
     _slots: Ints = words(5)
     _seen_ms: Ints = words(5)
     _seen_empty: Ints = words(5)
+    _counts: Ints = words(6)
+    """By card, how many a full deck has."""
     _full_deck: Ints = words(RING)
     _rings: Ints = words(5 * RING)
     """A ring for each seat: from its head come the deck, then the discards, oldest first."""
