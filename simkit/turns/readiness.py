@@ -30,12 +30,22 @@ class Readiness:
     def __init__(self, game: Any) -> None:
         self._game, self._kernel = game, Kernel(stepping.try_one, f"a table of {game.title}")
         self._compiles: bool | None = None
-        self.patience = 0 if game.is_bundled else PATIENCE
+        self._patience = 0 if game.is_bundled else PATIENCE
         """Moves that are still to be made in plain Python."""
+
+    def note_move(self) -> bool:
+        """Counts one in plain Python, and says whether to ask for machine code."""
+        self._patience -= 1
+        if self._patience > 0 or self._compiles is False:
+            return False
+        if self._game.has_changed():  # the code is shared, so it must be of the game as it was read
+            self._patience = PATIENCE
+            return False
+        return True
 
     def machine_code(self, rules: Any, state: Any, *others: Any) -> Callable[[], int] | None:
         """The call of `stepping.try_one`, if it is due and plays as plain Python does."""
-        if self._compiles is None and self.patience <= 0:
+        if self._compiles is None and self._patience <= 0:
             self._compiles = modes.is_faithful(self._game, rules, state.players)
         try:
             with surroundings.importing(state):

@@ -52,7 +52,7 @@ class Table:
         course.seed, course.first_game = self.seed, self._deal
         course.per_deal, course.detail = 1, MOVES
         self.unfinished = False
-        """Whether the game was cut, at the limit of moves or rounds."""
+        """Whether the game was cut, at the limit of moves or rounds or by an error."""
         self._legal: list[int] = []
         self._made: list[tuple[int, int]] = []
         """The moves of the round in play, with their seats."""
@@ -149,13 +149,16 @@ class Table:
         return count
 
     def _step_in_python(self) -> int:
-        count = self._ruled(lambda: stepping.step_one(*self._given))
+        try:
+            count = self._ruled(lambda: stepping.step_one(*self._given))
+        except BaseException:  # half a move is no position to play on from
+            self._legal, self.unfinished = [], True
+            raise
         self._lose_patience()
         return count
 
     def _lose_patience(self) -> None:
-        (readiness := readiness_of(self._game)).patience -= 1
-        if readiness.patience == 0:
+        if not self._compiled and readiness_of(self._game).note_move():
             self._compiled = self._machine_code()
 
     def _end_round(self) -> None:

@@ -247,6 +247,40 @@ def test_a_compiled_table_leaves_an_error_to_plain_python(monkeypatch):
     table.play(999), table.play(999)
     with pytest.raises(simkit.GameError, match=r"(?s)ZeroDivisionError.*scores \[1998, 0\]"):
         table.play(999)
+    assert table.over and table.unfinished and table.rounds == []
+
+
+BONUS = 1
+
+
+class Counting(simkit.Game):
+    seats, moves = 2, 1
+    turns = simkit.field()
+
+    def legal_moves(self):
+        return [0]
+
+    def play(self, move, rng):
+        self.scores[0] += BONUS
+        self.turns += 1
+        if self.turns == 10:
+            self.end_round()
+
+
+def test_tables_share_machine_code_only_for_the_globals_that_they_began_with(monkeypatch):
+    def finished(table):
+        while not table.over:
+            table.play(0)
+        return table
+
+    monkeypatch.setattr(readiness, "PATIENCE", 5)
+    across, waiting = simkit.Table(Counting), simkit.Table(Counting)
+    with monkeypatch.context() as edit:
+        edit.setitem(globals(), "BONUS", 5)
+        assert finished(across).scores == [50, 0]
+    later = finished(simkit.Table(Counting))
+    assert later.scores == finished(waiting).scores == [10, 0]
+    assert later._compiled and waiting._compiled
 
 
 def test_variants_get_the_same_deals_whatever_was_played_before():
