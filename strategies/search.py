@@ -7,6 +7,8 @@ import simkit
 
 HORIZON = 1000  # moves, after which a round that is being played out counts as it stands
 CHANCES = 1 << 62
+WIN = 2  # in typical gains of points
+FINALISTS = 2  # moves that get every deal; after a third of the deals, three times as many are left
 
 
 class Search(simkit.Game.Strategy):
@@ -30,10 +32,12 @@ class Search(simkit.Game.Strategy):
                 leads[index] += gain
                 squares, tries = squares + gain * gain, tries + 1
             # Points count beside wins, which tell little while a seat is far ahead or behind.
-            unit = 2 * math.sqrt(squares / tries) or 1.0
+            unit = WIN * math.sqrt(squares / tries) or 1.0
             worth = [win + points / unit for win, points in zip(wins, leads, strict=True)]
             alive.sort(key=worth.__getitem__, reverse=True)
-            del alive[max(2, 2 * self.samples // done) :]  # ever fewer stay in the race
+            del alive[
+                max(FINALISTS, FINALISTS * self.samples // done) :
+            ]  # ever fewer stay in the race
         return int(moves[alive[0]])
 
 

@@ -1,6 +1,7 @@
 """What `search` and `ismcts` share: a quick policy for rollouts, and what to play for.
 
 All of it is plain arithmetic, because `exp` and `log` may round differently from CPU to CPU.
+A mask on an index, such as `& 3`, changes nothing but lets the compiler drop the bounds check.
 """
 
 import math
@@ -28,6 +29,8 @@ RISK = np.array(
 )
 
 SHORT = petir.TRICKS
+_OWN_WEIGHT = 0.5  # of a stake that is the struck card itself, taken to be the disc's number
+_STEPS = 1024  # in a point: a value is rounded to these, and shares one integer with its card
 
 
 def make_plan(view: petir.View) -> np.ndarray:
@@ -40,7 +43,8 @@ def make_plan(view: petir.View) -> np.ndarray:
     cats, dogs = float(view.points(view.cat_pile)), float(view.points(view.dog_pile))
     for trick in range(view.trick, petir.TRICKS):
         icon, disc = view.icon_at(trick), view.disc_at(trick) - 1
-        stake = cats if icon == petir.CAT else dogs if icon == petir.DOG else view.face_up[disc] / 2
+        own = _OWN_WEIGHT * view.face_up[disc]
+        stake = cats if icon == petir.CAT else dogs if icon == petir.DOG else own
         for earlier in range(view.trick, trick):
             for index in range(8):
                 plan[earlier, index] -= _SHED_WEIGHT * stake * DRAW[disc, index]
@@ -66,7 +70,7 @@ def quick_card(view: petir.View, rng: simkit.Rng, plan: np.ndarray) -> int:
         stake = own * view.face_up[index] + pile + short[0]
         value = YES[at_risk >> card & 1] * RISK[to_come, disc, index] * stake
         value += now[index] + _SHORT_WEIGHT * short[(length - 1) & 7]
-        best = max(best, int(value * 1024) << 6 | card)  # no branch for the CPU to mispredict
+        best = max(best, int(value * _STEPS) << 6 | card)  # no branch for the CPU to mispredict
     return best & 63
 
 

@@ -4,14 +4,14 @@ import simkit
 from simkit import petir
 from simkit.strategies.petir.greedy import RIVALS, exposed
 
-_MOST = 40  # cards
+CARDS = 40
 
 # By two numbers of cards: the first as a share of the second.
-SHARE = np.arange(_MOST + 1)[:, None] / np.maximum(1, np.arange(_MOST + 1))
+SHARE = np.arange(CARDS + 1)[:, None] / np.maximum(1, np.arange(CARDS + 1))
 
 # By the cards in a hand, the cards that it may hold, and a number of those: the chance that it
 # has none of them, if each were dealt by itself.
-LACKS = np.ones((petir.TRICKS + 1, _MOST + 1, 9))
+LACKS = np.ones((petir.TRICKS + 1, CARDS + 1, 9))
 LACKS[..., 1:] = np.cumprod((1 - SHARE[: petir.TRICKS + 1, :, None]).repeat(8, axis=2), axis=2)
 
 CHOICES = 3  # roughly how many cards a player who cannot follow picks among

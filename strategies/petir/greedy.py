@@ -41,7 +41,7 @@ YES = np.array([0.0, 1.0])
 
 def rough_chance(view: petir.View, card: int) -> float:
     """The chance that an exposed card is struck, if later players play any number at all."""
-    to_come = (view.players - 1 - view.position) & 3
+    to_come = (view.players - 1 - view.position) & 3  # the mask spares a bounds check
     return float(_STRUCK[to_come, view.disc - 1, petir.number(card) - 1])
 
 

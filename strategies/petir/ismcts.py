@@ -67,6 +67,7 @@ class Ismcts(petir.Strategy):
                     untried ^= 1 << links[child, CARD]
                     stats[child, OFFERS] += 1  # only the deals in which it was legal count
                     visits = stats[child, VISITS]
+                    # As in UCB, with a root for the logarithm, which CPUs may round differently.
                     doubt = math.sqrt(math.sqrt(stats[child, OFFERS]) / visits)
                     value = stats[child, WINS] / visits + self.explore * doubt
                     if value > most:

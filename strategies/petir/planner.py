@@ -94,7 +94,7 @@ def later(view: petir.View, weights: Weights) -> list[float]:
         icon, disc = view.icon_at(trick) & 3, view.disc_at(trick) - 1
         own, pile = IS_OWN[icon] * weights.own, IS_CAT[icon] * cats + IS_DOG[icon] * dogs
         for place, card in enumerate(petir.cards(legal)):
-            index, before = card & 7, hand >> (card & 56) & 255
+            index, before = card & 7, hand >> (card & 56) & 255  # the hand's byte for its colour
             stake = own * view.face_up[index] + pile
             answer = ANSWERS[int(stake > 0), disc]
             change = weights.cover * (answer[before ^ 1 << index] - answer[before])

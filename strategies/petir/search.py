@@ -10,10 +10,10 @@ from simkit.strategies.petir._rollouts import (
     uncertainty,
     win_chance,
 )
+from simkit.strategies.petir.counter import CARDS
 from simkit.strategies.petir.planner import TUNED, best_card
 
 CAREFUL_TRICKS = 2  # a rollout starts with the full planner, where a mistake matters most
-CARDS = 40
 CHECK_EVERY = 32  # deals
 CLEARLY = 1.8  # standard errors behind the best card, at which a card is dropped
 
