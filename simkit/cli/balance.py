@@ -85,13 +85,15 @@ def command(
         click.echo(f"{result}\n\nThe report is {result.path / 'report.html'}")
 
 
-def _rules(file: str | None, games: tuple[str, ...], options: dict[str, Any]) -> Any:
+def _rules(file: str | None, games_named: tuple[str, ...], options: dict[str, Any]) -> Any:
     """Several games each have their own defaults, so they get only the options that are named."""
     from simkit.core import text
     from simkit.core.options import read_rules, with_settings
 
-    if games[1:]:
+    if games_named[1:]:
         values = text.by_key(file, read_rules(file)) if file else {}
         return with_settings(values, options["settings"]) or None
-    flags.take_rules(given := options | {"rules": file, "game": games[0] if games else None})
+    flags.take_rules(
+        given := options | {"rules": file, "game": games_named[0] if games_named else None}
+    )
     return given["rules"]

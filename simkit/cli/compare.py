@@ -15,14 +15,7 @@ from simkit.cli import flags, process
     metavar="RATE",
     help="A gap too small to matter, as 0.005 or 0.5%. [default: 0.005]",
 )
-@flags.game
-@flags.players
-@flags.count("The most games to play; 4M by default.")
-@flags.seed
-@flags.rules
-@flags.run_directory
-@flags.execution
-@flags.as_json
+@flags.of_a_run("The most games to play; 4M by default.")
 def command(
     a: str | None, b: str | None, strategies: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:

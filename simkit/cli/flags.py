@@ -78,6 +78,11 @@ def count(help: str) -> Decorator:
     return click.option("--games", metavar="N", help=f"{help} Also written 1e6 or 2M.")
 
 
+def of_a_run(games_help: str) -> Decorator:
+    shared = game, players, count(games_help), seed, rules, run_directory, execution, as_json
+    return _together(*shared)
+
+
 def take_rules(options: dict[str, Any]) -> None:
     """Replace the values of --rules and --set in `options` with the rules that they make.
 

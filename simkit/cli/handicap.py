@@ -10,14 +10,7 @@ from simkit.cli import flags, process
 @click.argument("a", required=False)
 @click.argument("b", required=False)
 @flags.strategies("With --resume, your own strategies again.")
-@flags.game
-@flags.players
-@flags.count("Games for each amount near the answer; 20,000 by default.")
-@flags.seed
-@flags.rules
-@flags.run_directory
-@flags.execution
-@flags.as_json
+@flags.of_a_run("Games for each amount near the answer; 20,000 by default.")
 def command(
     a: str | None, b: str | None, strategies: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:

@@ -29,14 +29,7 @@ _FIELDS = (
     help="Tune this one. [default: all numeric ones]",
 )
 @click.option("--generations", type=int, metavar="N", help="[default: 30]")
-@flags.game
-@flags.players
-@flags.count("The whole budget of games.")
-@flags.seed
-@flags.rules
-@flags.run_directory
-@flags.execution
-@flags.as_json
+@flags.of_a_run("The whole budget of games.")
 def command(
     strategy: str | None,
     strategies: tuple[str, ...],
