@@ -103,7 +103,7 @@ class StudyRunner(TrialRunner[R]):
         matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
         if not self.pool.compiles or any(match.plain_rules for match in matches):
             return Ladders()
-        some = trials.Games(range(trials.GROUPS))
+        some = trials.Deals(range(trials.GROUPS))
         sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
         moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
         searchers = {game.study().searcher for game in self.game_list}
@@ -170,7 +170,7 @@ class StudyRunner(TrialRunner[R]):
         if like not in self._costs and getattr(trial.games, kind):
 
             def seconds(count: int) -> float:
-                games = replace(trials.Games(range(0)), **{kind: range(count)})
+                games = replace(trials.Deals(range(0)), **{kind: range(count)})
                 return _seconds(lambda: trials.play(match, 0, games))
 
             seconds(count := 1)  # compiles the metrics
@@ -202,7 +202,7 @@ class StudyRunner(TrialRunner[R]):
         decisions = Ladders.of(self.setup).decisions
         if "training" not in self._costs:
             short = functools.partial(
-                play, min(decisions, _TIMED_DECISIONS), 0, trials.Games(range(0))
+                play, min(decisions, _TIMED_DECISIONS), 0, trials.Deals(range(0))
             )
             self._costs["training"] = min(_seconds(short), _seconds(short)) / _TIMED_DECISIONS
         work = decisions * self._costs["training"]

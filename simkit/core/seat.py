@@ -47,7 +47,7 @@ class MaskView(BaseView, frozen=True):
         return members(self.legal)
 
     def _allows_(self, move: int) -> bool:
-        return 0 <= move < 63 and self.legal >> move & 1 == 1
+        return 0 <= move < 63 and self.legal >> move & 1 == 1  # `is_legal`, less a Python call
 
 
 class Seat(Struct):

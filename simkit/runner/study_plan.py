@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from simkit.runner import records
 from simkit.runner.ladders import Ladders
-from simkit.runner.trials import MIN_GAMES, Games
+from simkit.runner.trials import MIN_GAMES, Deals
 
 MAIN, READING, SWEEP, FRESH, HANDICAP = "main", "reading", "sweep", "fresh", "handicap"
 LADDER = "ladder"
@@ -39,7 +39,7 @@ class Key(NamedTuple):
 class Trial:
     key: Key
     rules: Mapping[str, Any]
-    games: Games
+    games: Deals
     skill: int
     below: int
     """Both are indices into the run's entrants, or on a search ladder, budgets."""
@@ -47,10 +47,10 @@ class Trial:
     """An index into the run's games."""
 
 
-def sized(deals: int, *sizes: float) -> Games:
+def sized(deals: int, *sizes: float) -> Deals:
     """So many games of each kind, from the set of deals with this number."""
     counts = (max(MIN_GAMES, round(size)) if size else 0 for size in sizes)
-    return Games(*(range(deals * _APART, deals * _APART + count) for count in counts))
+    return Deals(*(range(deals * _APART, deals * _APART + count) for count in counts))
 
 
 class Plan:

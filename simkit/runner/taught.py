@@ -41,7 +41,7 @@ def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple
 
 
 def play(
-    match: Match, features: Features, seed: int, decisions: int, player: int, games: trials.Games
+    match: Match, features: Features, seed: int, decisions: int, player: int, games: trials.Deals
 ) -> Sums:
     """A worker's job. The match seats a learner, the level below, a pupil and `random`."""
     learner, below, pupil, careless = match.entrants
@@ -50,7 +50,7 @@ def play(
     young, grown = (coaching.with_arrays(learner, weights._asdict()) for weights in both)
     sums = dict(trials.play(replace(match, entrants=(grown, below)), seed, games))
     for name, rival in ((AMONG_RANDOM, careless), (AMONG_YOUNG, young)) * bool(games.lone):
-        alone = trials.Games(range(0), games.lone)
+        alone = trials.Deals(range(0), games.lone)
         found = trials.play(replace(match, entrants=(grown, rival)), seed, alone)
         sums |= {
             f"{name}_edge": found["lone_edge"],
