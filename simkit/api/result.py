@@ -83,7 +83,8 @@ class Result(Summary, Stored):
                 "  for frame in result.iter_games(): ..."
             )
         self._require_games()
-        return pa.concat_tables(self._tables()).to_pandas(self_destruct=True)
+        whole = pa.concat_tables(self._tables(), promote_options="default")  # old parts allow nulls
+        return whole.to_pandas(self_destruct=True)
 
     def _require_games(self) -> None:
         require(self.games_played, "This run has no finished game yet. Resume it.")

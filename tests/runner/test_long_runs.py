@@ -272,6 +272,7 @@ def test_a_run_of_format_1_opens_replays_and_extends(game):
     )
     pd.testing.assert_frame_equal(again.games[: len(games)], games)
     assert_same(simkit.run_tournament(out="run", resume=True, games=len(games) // 2), again)
+    assert pd.read_parquet("run/games").score.tolist() == again.games.score.tolist()
 
 
 def test_studies_and_tuning_runs_of_format_1_open():
