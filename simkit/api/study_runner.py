@@ -98,13 +98,15 @@ class StudyRunner(TrialRunner[R]):
         self.setup["progress"]["complete"] = True
 
     def _sized_ladders(self) -> Ladders:
-        """Plain Python would need hours for them, so it gets none."""
+        """Plain Python, or a game that never ends, would need hours for them, so it gets none."""
         first = [t for t in Plan(self.setup).levels() if t.key.role == MAIN and not t.skill]
         matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
         if not self.pool.compiles or any(match.plain_rules for match in matches):
             return Ladders()
         some = trials.Deals(range(trials.GROUPS))
         sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
+        if sums["unfinished"].sum() == sums["games"].sum():
+            return Ladders()
         moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
         searchers = {game.study().searcher for game in self.game_list}
         return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
