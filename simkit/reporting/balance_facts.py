@@ -112,6 +112,8 @@ def _sweeps(answers: Answers) -> Iterator[str]:
     for (question, players), contest in answers.sweeps.items():
         if sweep and players == max(tables.counts) and len(contest.field) > 1:
             own, left = getattr(tables.rules, sweep.option), contest.contenders
+            if question == SKILL and all(contest.figure(each).ci_low <= 0 for each in left):
+                continue  # the player that should be better is not shown to be
             is_near = len(left) > 1 and contest.verdict == NEGLIGIBLE
             near = ", and they differ too little to matter" * is_near
             ours = f"; the default, {own}, is {'among them' if own in left else 'ruled out'}"

@@ -57,9 +57,9 @@ def common_metrics(played, games):
     twice = twice - twice.mean(axis=0)
     return {
         "mean_round_score": scores.mean(),
-        "round_score_sd": scores.std(),
+        "round_score_sd": (scores - scores.mean(axis=0)).std(),
         "mean_score": totals.mean(),
-        "score_sd": totals.std(),
+        "score_sd": (totals - totals.mean(axis=0)).std(),
         "winning_margin": np.diff(np.sort(totals))[:, -1].mean(),
         "tie_rate": (shares(totals).max(axis=1) < 1).mean(),
         "lead_changes": np.mean(changes),
@@ -194,12 +194,16 @@ def test_the_standard_study_and_its_files(visit, without_ladders):
     left = study.extremes[study.extremes.contender]
     assert (left.value != left.screened).mean() > 0.95  # they were measured again
     counts = left.kind.value_counts()
-    assert counts["swingiest"] < 10 < counts["fairest"] < 420
-    assert any(f"{counts['fairest']} of the 420 layouts cannot be" in f for f in study.findings)
+    assert counts["swingiest"] < 10 and counts["fairest"] == 420
+    said = " ".join(study.findings)
+    assert "none of the 420 layouts is ruled out as the fairest" in said
+    assert "the swingiest of the 420 layouts is OOODDCCO or OOOCCDDO" in said
+    assert "random loses to duck" in said and "most skill-rewarding" not in said
     study.plot("layouts_seat_gap_4"), study.plot("extremes_4")
     assert study.readings.reading.nunique() == 8
     page = visit("run/report.html", 400)
-    assert page.locator(".findings li").all_inner_texts() == study.findings
+    shown = page.locator(".findings li").all_inner_texts()
+    assert [line.replace("\n", " ") for line in shown] == study.findings
     assert page.evaluate("document.documentElement.scrollWidth") == 400
 
 
