@@ -35,12 +35,14 @@ def run_command(line):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page):
+def test_examples_run_and_links_lead_somewhere(page, request):
     """`sh` and `python` blocks run in order; a block that starts with `# NAME.py` is that file.
 
     PyTorch is no dependency of ours, so its example is left out.
     """
     text = page.read_text("utf-8")
+    if page.name != "balance.md":
+        request.getfixturevalue("without_ladders")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if file := re.match(r"# (\w+\.py)\n", code):
             write(file[1], code)

@@ -14,7 +14,7 @@ WEAK_SEARCH = 2
 _TOP_BUDGET = {"quick": 16, "normal": 16, "thorough": 32}
 _SEARCHED = 320
 """For each game of the study, the moves of a game times those of a round, which is what a search
-costs. Petir's four players get a twentieth of the games."""
+costs. Four rounds of forty moves get a twentieth of the games."""
 _TRAINING, _TESTING = 15, 60  # for each game of the study, decisions to learn from and to play
 
 

@@ -111,7 +111,8 @@ def test_a_users_game_gives_the_exact_cost_and_a_replay(visit, monkeypatch):
     again = result.explain("windy", 600, game="weather.py", workers=1)
     pd.testing.assert_frame_equal(again.situations, windy.situations)
     monkeypatch.setattr(explain, "SECONDS", 0)
-    assert 10 <= result.explain("windy", game="weather.py", compiled=False).games < 600
+    fewest = 2 * explain.MIN_DEALS - 1  # it plays each deal twice
+    assert fewest <= result.explain("windy", game="weather.py", compiled=False).games < 600
 
 
 def test_a_move_that_pays_in_a_later_round_gets_its_due():

@@ -12,7 +12,7 @@ from helpers import strategy_file
 import simkit
 from simkit.core import audit
 from simkit.jit.compiler import build  # noqa: F401  (loads the lowerings)
-from simkit.jit.compiler.plans import RULES, known, rule
+from simkit.jit.compiler.plans import LOWERINGS, known, lowers
 
 WRONG = "return petir.cards(view.legal)[-callable(SALT)]"
 
@@ -20,8 +20,8 @@ WRONG = "return petir.cards(view.legal)[-callable(SALT)]"
 @pytest.fixture
 def miscompiled(monkeypatch):
     """Writes strategies in which `callable` is always true when compiled."""
-    monkeypatch.setitem(RULES, callable, [])
-    rule(callable)(lambda site, kind: known(True))
+    monkeypatch.setitem(LOWERINGS, callable, [])
+    lowers(callable)(lambda site, kind: known(True))
     return lambda body, **parts: strategy_file(body, top=f"SALT = '{uuid.uuid4()}'", **parts)
 
 

@@ -117,7 +117,7 @@ def test_the_page_shows_one_seats_view(visit):
     assert "unseen" not in page.inner_text("body") and "<b>x</b> (seat 0) plays" in page.inner_text(
         "body"
     )
-    page.select_option("select", "1")
+    page.select_option("#viewer", "1")
     seen = page.inner_text("body")
     assert "hands[0]: (2 unseen)" in seen and "a move that is not shown" in seen
 
