@@ -17,6 +17,7 @@ _FEWER_BRANCHES = (
     "-phi-node-folding-threshold=8",
     "-bonus-inst-threshold=3",
     "-jump-is-expensive",
+    "-inline-threshold=400",  # the pipeline's own setting for this has no effect
 )
 
 PRINTS = "it prints"
@@ -81,7 +82,6 @@ def _avoid_branches() -> None:
 
 def _optimise(module: Any, target: Any) -> None:
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.inlining_threshold = 1000
     builder = llvm.create_pass_builder(target, tuning)
     # No allocation is ever shared between threads, so reference counts need not be atomic.
     plain = llvm.create_new_module_pass_manager()
