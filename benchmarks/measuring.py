@@ -40,7 +40,7 @@ def process(command: Sequence[object], one_core: bool = False, **env: str) -> Us
         child = subprocess.Popen(
             list(map(str, command)),
             cwd=folder,
-            env=os.environ | env,
+            env=os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | env,  # as in an installed copy
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             preexec_fn=lambda: os.sched_setaffinity(0, cores),
