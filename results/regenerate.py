@@ -38,17 +38,17 @@ def ladder() -> None:
 
 
 def sides() -> None:
-    study = simkit.balance(seed=1)
+    study = simkit.balance(effort="thorough", seed=1)
     plots = {
-        "leader_edge": "The first leader's edge",
-        "skill_edge": "The reward for skill",
-        "layouts_leader_edge_4": "Side A among all layouts",
-        "extremes_4": "The most extreme layouts",
+        "answers": "The three answers",
+        "leader_edge": "The first leader's edge at each level of skill",
+        "search_4": "The reward for more search",
+        "layouts_leader_edge_4": "Side A among all layouts, with planners",
     }
     lines = [f"- {finding}" for finding in study.findings]
-    lines.append("\n`planner` was tuned on side A, which favours that side's reward for skill.")
     draw(study, "petir-sides", plots)
-    publish("petir-sides", "Side A against side B", "simkit balance --seed 1", lines, plots)
+    command = "simkit balance --effort thorough --seed 1"
+    publish("petir-sides", "Side A against side B", command, lines, plots)
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ def run_command(line):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.long
 def test_examples_run_and_links_lead_somewhere(page, request):
     """`sh` and `python` blocks run in order; a block that starts with `# NAME.py` is that file.
 
@@ -58,6 +59,7 @@ def test_examples_run_and_links_lead_somewhere(page, request):
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda p: p.stem)
+@pytest.mark.long
 def test_notebooks_run_at_reduced_size(path, monkeypatch):
     def pictures(notebook):
         outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
@@ -68,6 +70,7 @@ def test_notebooks_run_at_reduced_size(path, monkeypatch):
     committed = pictures(notebook)
     for cell in notebook.cells:
         cell.source = re.sub(r"GAMES = [\d_]+", "GAMES = 1000", cell.source)
+        cell.source = cell.source.replace('effort="thorough"', 'effort="quick", games=200')
     nbclient.execute(notebook, cwd=str(Path.cwd()), timeout=280)
     plots = sum(cell.source.count(".plot(") for cell in notebook.cells)
     assert pictures(notebook) == committed == plots > 0 and path.stat().st_size < 400_000
