@@ -9,6 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from helpers import ROOT, process
 
 import simkit
@@ -70,6 +71,7 @@ def test_only_the_registry_and_a_games_own_package_name_it():
             assert not re.search("petir|ratuki", file.read_text("utf-8"), re.IGNORECASE), file
 
 
+@pytest.mark.long
 def test_a_wheel_plays_and_trains_outside_the_checkout():
     for name in ("simkit", "games", "strategies", "pyproject.toml", "README.md"):
         Path("source").mkdir(exist_ok=True)

@@ -142,6 +142,7 @@ def test_a_rule_that_changes_no_game_has_no_effect(without_ladders):
     assert bags.answers.contender.all()
 
 
+@pytest.mark.long
 def test_a_sweep_races_and_resumes():
     found = study({"bonus": [-6, -4, -2, 0, 1, 3, 5, 7]}, games=4000, out="run")
     assert left(found, "fairness") == ["bonus=0"] and "bonus=0 is fairest" in found.findings[0]
@@ -155,6 +156,7 @@ def test_a_sweep_races_and_resumes():
     pd.testing.assert_frame_equal(again.answers, found.answers)
 
 
+@pytest.mark.long
 def test_a_game_without_look_ahead_gets_trained_players():
     found = study({"prize": [7, 20]}, "random", Blind, games=3000)
     assert left(found, "skill") == ["prize=20"] and found.curves.empty

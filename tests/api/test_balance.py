@@ -133,6 +133,7 @@ def test_ratukis_metrics_equal_naive_ones(without_ladders):
     assert transcribe(played, 1, 0, np.zeros(3, int))["rounds"] == games[0]
 
 
+@pytest.mark.long
 def test_a_variant_against_itself_is_rarely_called_different(without_ladders):
     setup = {"strategies": ["random", "duck"], "players": 4, "games": 600, "independent": True}
     studies = [simkit.balance({"side": "B,B"}, seed=seed, **setup) for seed in range(80)]
@@ -165,6 +166,7 @@ def test_a_planted_imbalance_is_found_with_its_sign(without_ladders):
     assert study.findings[0].startswith("Which is fairer? layout=OCODOCOD is fairer.")
 
 
+@pytest.mark.long
 def test_the_standard_study_and_its_files(visit, without_ladders):
     cli(
         "balance",

@@ -69,6 +69,7 @@ class Lapse(Planner):
     "kind, situation",
     list(enumerate(["position = 3 (last)", "position = 0", "trick = 0 to 2", "icon = 2 (dogs)"])),
 )
+@pytest.mark.long
 def test_a_weakness_planted_in_petir_comes_first(kind, situation):
     table = {"it": Lapse(kind=kind), "a": "planner", "b": "planner", "c": "planner"}
     found = simkit.run_tournament(table, games=240, seed=1).explain("IT")
@@ -80,6 +81,7 @@ def test_a_weakness_planted_in_petir_comes_first(kind, situation):
     assert places.total.sum() == pytest.approx(found.cost)
 
 
+@pytest.mark.long
 def test_the_judges_own_policy_has_about_nothing_to_explain():
     result = simkit.run_tournament(["search", "planner"], games=32, seed=1)
     own, other = result.explain("search"), result.explain("planner")

@@ -23,6 +23,7 @@ class Shifted(petir.Strategy):
         return petir.cards(view.legal)[(rng.below(count) + self.shift) % count]
 
 
+@pytest.mark.long
 def test_compare_rarely_names_a_winner_among_equals():
     setup = {"games": 16_000, "rules": {"rounds": 1}, "margin": 0}
     runs = [simkit.compare(Shifted(), Shifted(shift=1), seed=seed, **setup) for seed in range(60)]

@@ -21,7 +21,7 @@ def test_random_noughts_and_crosses():
     assert found == pytest.approx([737 / 1260, 8 / 63, 121 / 420], abs=0.003)
 
 
-def test_the_shooter_wins_244_of_495_games_of_craps():
+def test_the_shooter_wins_244_of_495_games_of_craps(without_ladders):
     study = simkit.balance(game=Craps, strategies=["random"], games=400_000, seed=1)
     found = study.metrics.set_index("metric")
     for metric, known in ("seat_0_win_rate", 244 / 495), ("rolls_taken", 557 / 165):

@@ -87,6 +87,7 @@ def test_a_damaged_cache_entry_is_a_miss(monkeypatch):
     assert cache.read("key") is None
 
 
+@pytest.mark.long
 def test_first_runs_at_once_share_a_cache_and_any_cpu_gives_the_same_results():
     """The portable build has no pdep, popcnt or vector instructions beyond the baseline."""
     words = "tournament -s random -s greedy --games 400 --seed 1 --json --no-report".split()

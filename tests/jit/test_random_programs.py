@@ -7,6 +7,7 @@ SEEDS = range(8)
 
 
 @pytest.mark.parametrize("seeds", [SEEDS[::2], SEEDS[1::2]])
+@pytest.mark.long
 def test_random_strategies_mean_the_same_in_both_modes(seeds):
     counts = sum(map(trial, seeds), collections.Counter())
     assert counts["equal"] > 50 and counts["both raise"] > 0

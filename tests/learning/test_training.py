@@ -32,6 +32,7 @@ def pig(tmp_path_factory):
     )
 
 
+@pytest.mark.long
 def test_it_learns_to_bluff():
     training = simkit.train(Kuhn, games=1_500_000, objective="score", seed=1)
     assert solved.kuhn_exploitability(solved.policy_of(Kuhn, training.entry)) < 0.03
@@ -55,6 +56,7 @@ def test_a_seed_and_a_number_of_games_fix_the_weights(pig):
     assert pig.history.ci_high[0] < 0.3 and pig.ci_low > 0.42
 
 
+@pytest.mark.long
 def test_a_killed_training_resumes_to_the_same_weights():
     words = "train", "--game", "pig", "--games", 10_000, "--seed", 1
     child = subprocess.Popen(
@@ -76,6 +78,7 @@ def test_a_killed_training_resumes_to_the_same_weights():
     assert len(list(Path("killed/checkpoint").iterdir())) == 1
 
 
+@pytest.mark.long
 def test_resuming_refuses_a_game_that_now_plays_differently(monkeypatch):
     source = "from simkit.games.pig import Pig\nclass Mine(Pig):\n    def finished(self): return self.round == {}"
     write("mine.py", source.format(0))
@@ -91,6 +94,7 @@ def test_resuming_refuses_a_game_that_now_plays_differently(monkeypatch):
     assert "replayed the same" in cli(*again).stdout
 
 
+@pytest.mark.long
 def test_a_folder_enters_anywhere_with_the_same_moves(pig):
     shutil.copytree(pig.entry, "players/mine")
     game = "--game", "pig", "--set", "goal=30"
@@ -120,7 +124,8 @@ def test_other_games_are_refused_and_other_rules_warned_about(pig):
             simkit.run_tournament([pig.entry], game="pig", games=10, **given)
 
 
-def test_a_player_reads_a_house_rules_state_where_that_has_it():
+@pytest.mark.long
+def test_a_player_reads_a_house_rules_state_where_that_has_it(without_ladders):
     class Shifted(Auction):
         unused: int = simkit.rule(7)
 
@@ -160,6 +165,7 @@ def test_a_challenger_finds_a_weakness_and_no_more():
     assert best - 0.06 < last.lead_low < best and "Honest can be exploited" in repr(challenger)
 
 
+@pytest.mark.long
 def test_varied_rules_are_told_apart_and_own_features_are_used():
     class Guess(simkit.Game):
         seats, moves = 2, 50
@@ -190,6 +196,7 @@ def test_varied_rules_are_told_apart_and_own_features_are_used():
         assert result.games.score.mean() > 0.9
 
 
+@pytest.mark.long
 def test_petir_and_ratuki_train_and_report():
     said = cli("train", "--games", 3000, "--seed", 1, "--out", "bot", "--json").stdout
     assert json.loads(said)["opponents"] == ["planner"] and Path("bot/training.png").exists()
@@ -198,6 +205,7 @@ def test_petir_and_ratuki_train_and_report():
     assert simkit.compare("quick:reflexes=expert", "quick", game="ratuki", seed=1).verdict == "a"
 
 
+@pytest.mark.long
 def test_a_house_rule_of_petir_with_its_own_state_trains():
     class Marked(petir.Game):
         mark = simkit.field()
@@ -227,6 +235,7 @@ def test_what_cannot_be_trained_is_refused(given, words):
         simkit.train(**given)
 
 
+@pytest.mark.long
 def test_a_batch_without_a_choice_teaches_nothing():
     class Late(TicTacToe):
         def legal_moves(self):

@@ -170,7 +170,7 @@ def test_a_subclass_that_changes_nothing_plays_the_same_games():
     assert usual.games.score.equals(same.games.score)
 
 
-def test_a_house_rule_is_checked_compared_reviewed_and_stored():
+def test_a_house_rule_is_checked_compared_reviewed_and_stored(without_ladders):
     assert simkit.check(ToTarget).ok
     study = simkit.balance(
         game=["petir", TwoSteps], strategies=["random"], players=4, games=2000, seed=1

@@ -45,7 +45,7 @@ def lose_last_part(path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_refactor_resumes_and_a_change_in_play_does_not(kind, monkeypatch):
+def test_a_refactor_resumes_and_a_change_in_play_does_not(kind, monkeypatch, without_ladders):
     monkeypatch.setattr("simkit.runner.store.HOLD_SECONDS", 0)
     strategy_file(FIRST, fields=X)
     cli(kind, *KINDS[kind].split(), "--seed", 1, "--out", "run", "--workers", 1)
@@ -165,6 +165,7 @@ RUNS = sorted(
 
 
 @pytest.mark.parametrize("name", RUNS)
+@pytest.mark.long
 def test_a_run_of_an_earlier_release_loads_replays_reports_and_resumes(name):
     """These runs are never regenerated. Between them they have every bundled strategy."""
     shutil.copytree(RELEASED / name, "run")

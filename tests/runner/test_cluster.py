@@ -22,7 +22,7 @@ from simkit.reporting.progress import Progress
 from simkit.runner import cluster as clusters
 from simkit.runner.pool import Pool
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.long]
 
 
 def free_address():

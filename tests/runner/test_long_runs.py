@@ -63,6 +63,7 @@ main()
     return [sys.executable, "-c", script]
 
 
+@pytest.mark.long
 def test_a_run_killed_again_and_again_resumes_to_the_same_rows():
     """benchmarks/kills.py does this at random moments. Here a part is always left unlisted."""
     whole, words, before = run(1_200_000), [*FLAGS, "--games", "1.2M"], 0

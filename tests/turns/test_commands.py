@@ -76,7 +76,7 @@ def test_a_strategy_for_the_parent_plays_a_house_rule_but_not_another_game():
     assert "High is a strategy for Auction, but the game is Pig" in said
 
 
-def test_balance_varies_rules_and_compares_classes():
+def test_balance_varies_rules_and_compares_classes(without_ladders):
     both = *GAME, "--game", "mine.py::Cheapest", "-s", "random", "--games", 2000, "--seed", 1
     cli("balance", *both, "--vary", "double=false,true", "--out", "study")
     Path("mine.py").unlink()
@@ -88,7 +88,7 @@ def test_balance_varies_rules_and_compares_classes():
     assert "--game mine.py::Cheapest" in study.report()[0].read_text()
 
 
-def test_balance_says_how_fair_the_first_move_is():
+def test_balance_says_how_fair_the_first_move_is(without_ladders):
     study = simkit.balance(game=TicTacToe, strategies=["random"], games=20_000, seed=1)
     assert "moving first helps" in study.findings[0]
     edge = study.metrics.set_index("metric").loc["leader_edge"]
@@ -152,6 +152,7 @@ def test_an_observation_has_all_that_the_seat_sees_and_nothing_else():
     assert not any(changes_with(f"state.{change}") for change in unseen)
 
 
+@pytest.mark.long
 def test_a_new_game_file_passes_its_own_next_steps():
     for line in cli("new", "my_game", "--kind", "game").stdout.splitlines()[1:]:
         cli(*line.split()[1:], "--games", 200)
@@ -174,7 +175,7 @@ def test_a_game_in_a_notebook_cell_is_read_anew_when_the_cell_is():
     assert "iframe" in notebook.cells[-1].outputs[-1].data["text/html"]
 
 
-def test_points_given_in_finished_count_and_metrics_keep_apart():
+def test_points_given_in_finished_count_and_metrics_keep_apart(without_ladders):
     class Bonus(TicTacToe):
         def finished(self):
             self.scores[1] += 10
@@ -204,7 +205,7 @@ def test_one_game_played_over_and_over_is_not_taken_for_many():
     assert "went the same way" in simkit.balance(strategies=[First], games=200).findings[0]
 
 
-def test_a_study_of_namesakes_needs_both_files_again():
+def test_a_study_of_namesakes_needs_both_files_again(without_ladders):
     shutil.copy("mine.py", "other.py")
     cli(
         "balance",

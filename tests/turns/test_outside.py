@@ -105,7 +105,7 @@ def test_a_batch_strategy_plays_the_games_of_its_compiled_twin(game):
     assert one.games.equals(many.games) and one.replay(7) == many.replay(7)
 
 
-def test_a_batch_strategy_is_measured_as_its_twin_is():
+def test_a_batch_strategy_is_measured_as_its_twin_is(without_ladders):
     one, many = (
         simkit.balance(
             game=[Auction, Cheapest], strategies={"r": "random", "x": x}, games=300, seed=1
