@@ -48,8 +48,10 @@ def flatness() -> None:
 def decisions() -> None:
     run = simkit.run_tournament(["random"], games=20_000, seed=1, progress=False)
     rows = len(run.decisions())
-    taken = statistics.median(seconds(run.decisions) for _ in range(5))
-    print(f"decisions: {rows / taken:,.0f} rows a second [1,000,000]")
+    ways = {"one frame": run.decisions, "pieces": lambda: sum(map(len, run.iter_decisions()))}
+    for name, way in ways.items():
+        taken = statistics.median(seconds(way) for _ in range(5))
+        print(f"decisions in {name}: {rows / taken:,.0f} rows a second [1,000,000]")
 
 
 def cluster() -> None:

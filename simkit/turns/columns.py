@@ -21,6 +21,7 @@ from simkit.turns.layout import Layout
 from simkit.turns.stepping import Progress
 
 _OURS = ("game_id", "strategy", "move", "choices", "observation", "mask")
+_STATE = Progress._size  # in a hall's row. A state begins with the seat to move
 
 
 def _column(name: str) -> str:
@@ -51,41 +52,55 @@ class Columns:
                 words[name] = field.offset, 0
         words["scores[seat]"] = fields["scores"].offset, 1
         words |= {column: (start, stride) for column, _, start, stride in declared(layout)}
-        self._starts, self._strides = np.array(list(words.values())).T
+        progress = [(Progress._fields[name].offset, 0) for name in ("choices", "moves")]
+        self._places = np.array(progress + [(_STATE + word, step) for word, step in words.values()])
         self.names = ["choices", "step", *words, *game.derived]
 
     def read(self, hall: Hall, tables: Ints) -> Ints:
-        places = self._starts + Progress._size + self._strides * hall.movers[tables, None]
-        found = np.empty((len(tables), len(self.names)), np.int64)
-        found[:, 0], found[:, 1] = hall.column("choices")[tables], hall.column("moves")[tables]
-        found[:, 2:][:, : len(self._starts)] = hall.rows.take(
-            places + tables[:, None] * hall.rows.shape[1]
-        )
-        if self._game.derived:
-            self._derive(hall, tables, found)
-        return found
+        """A row for each table."""
+        found = np.empty((len(self.names), len(tables)), np.int64)
+        self.fill(found, np.arange(len(tables)), hall, tables)
+        return found.T
 
-    def _derive(self, hall: Hall, tables: Ints, found: Ints) -> None:
+    def fill(self, found: Ints, rows: Ints, hall: Hall, tables: Ints) -> None:
+        """`found` is by column, as pandas keeps it, and `rows` says where each table goes."""
+        _GATHER(self._places, hall.rows, tables, found, rows)
+        if self._game.derived:
+            self._derive(found, rows, hall, tables)
+
+    def _derive(self, found: Ints, rows: Ints, hall: Hall, tables: Ints) -> None:
         kind, names = self._game.view_type, self._game.derived
         if not self._match.plain_rules:
             with contextlib.suppress(CompileError, GaveUp):
-                _deriving(kind, names)(kind(), hall.rows, tables, found)
+                _deriving(kind, names)(kind(), hall.rows, tables, found, rows)
                 return
-        for row, table in zip(found, tables, strict=True):
+        for row, table in zip(rows, tables, strict=True):
             view = self._game.view_of(hall.state(table))
-            row[-len(names) :] = [getattr(view, name) for name in names]
+            found[-len(names) :, row] = [getattr(view, name) for name in names]
+
+
+def _gather(places: Ints, words: Ints, tables: Ints, found: Ints, rows: Ints) -> int:
+    for index in range(len(tables)):
+        table, row = tables[index], rows[index]
+        seat = words[table, _STATE]
+        for column in range(len(places)):
+            found[column, row] = words[table, places[column, 0] + places[column, 1] * seat]
+    return 0
+
+
+_GATHER = Kernel(_gather, "the columns of decisions")
 
 
 @functools.cache
 def _deriving(kind: type, names: Sequence[str]) -> Callable[..., int]:
-    getters, start = tuple(getattr(kind, name).fget for name in names), 8 * Progress._size
+    getters, start = tuple(getattr(kind, name).fget for name in names), 8 * _STATE
 
-    def derive(like: Any, rows: Ints, tables: Ints, found: Ints) -> int:
-        for row in range(len(tables)):
-            view = at(type(like), address(rows[tables[row]]) + start)
-            column = found.shape[1] - len(getters)
+    def derive(like: Any, words: Ints, tables: Ints, found: Ints, rows: Ints) -> int:
+        for index in range(len(tables)):
+            view = at(type(like), address(words[tables[index]]) + start)
+            column = len(found) - len(getters)
             for getter in getters:
-                found[row, column], column = getter(view), column + 1
+                found[column, rows[index]], column = getter(view), column + 1
         return 0
 
     return Kernel(derive, "the table of decisions")
@@ -97,13 +112,13 @@ def table(match: Match, seed: int, games: Games, observations: bool) -> pd.DataF
     followed, columns = Followed(match, seed, games), Columns(match)
     count, moves = len(followed.moves), game.move_count
     size = game.observer(match.rules, match.players).size if observations else 0
-    numbers = np.empty((count, len(columns.names)), np.int64)
+    numbers = np.empty((len(columns.names), count), np.int64)
     seen, masks = np.empty((count, size), np.float32), np.empty((count, moves * observations), bool)
     for hall, tables, rows in followed.decisions():
-        numbers[rows] = columns.read(hall, tables)
+        columns.fill(numbers, rows, hall, tables)
         if observations:
             seen[rows], masks[rows] = hall.observe(tables)
-    own = dict(zip(columns.names, numbers.T, strict=True))
+    own = dict(zip(columns.names, numbers, strict=True))
     labels = [entrant.label for entrant in match.entrants]
     found = {
         "game_id": games.numbers[followed.games],
