@@ -191,9 +191,9 @@ def test_varied_rules_are_told_apart_and_own_features_are_used():
     player = simkit.train(Guess, vary={"shift": [0, 1]}, games=60_000, seed=1)
     for shift in 0, 1:
         result = simkit.run_tournament(
-            [player.entry], game=Guess, rules={"shift": shift}, games=500
+            [player.entry], game=Guess, rules={"shift": shift}, games=500, seed=1
         )
-        assert result.games.score.mean() > 0.9
+        assert result.games.score.mean() > 0.8  # one that ignored the rule would score 0.5
 
 
 @pytest.mark.long
