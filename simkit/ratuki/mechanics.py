@@ -6,13 +6,12 @@ import numpy as np
 
 from simkit.jit.primitives import lowest, multiply_high, select, wrap
 from simkit.jit.rng import Rng
-from simkit.ratuki.move import EACH_STACK, FIRST_DISCARD, WAIT, WILD, discard
+from simkit.ratuki.move import DISCARDS, EACH_STACK, WAIT, WILD, discard
 from simkit.ratuki.options import STYLES, Rules
 from simkit.ratuki.state import RING, State
 
 HAND = 3
 NO_CARD = -1
-_DISCARDS = (1 << WAIT) - (1 << FIRST_DISCARD)
 _ANY_WILD = 0b11111_00000
 _USES = np.array(
     [
@@ -157,7 +156,7 @@ def look(state: State, seat: int, ms: int) -> None:
         state.hand[slot] = card
         uses |= _USES[card]
     plays, empty = state._accepts & uses, state._empty
-    discards = select((plays == 0) | state._free_discard, uses & _DISCARDS, 0)
+    discards = select((plays == 0) | state._free_discard, uses & DISCARDS, 0)
     state._held, state.legal = held, plays | discards | 1 << WAIT
     state.plays = plays & ~((empty & (empty - 1)) * 1023)
 

@@ -13,6 +13,7 @@ from simkit.jit.rng import Rng
 WILD = 0
 FIRST_DISCARD = 50
 WAIT = 56
+DISCARDS = (1 << WAIT) - (1 << FIRST_DISCARD)
 
 EACH_STACK = sum(1 << 10 * stack for stack in range(5))
 """Multiplying the ten bits of one stack by this repeats them for all stacks."""

@@ -4,7 +4,7 @@ import html
 
 from simkit.core.seat import MaskView
 from simkit.jit.struct import Ints, word, words
-from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_name, move_name, moves
+from simkit.ratuki.move import DISCARDS, card_name, move_name, moves
 
 RING = 128
 """Room for one seat's cards, more than the largest deck."""
@@ -46,7 +46,7 @@ class View(MaskView, frozen=True):
     @property
     def discards(self) -> int:
         """The legal discards."""
-        return self.legal & ((1 << WAIT) - (1 << FIRST_DISCARD))
+        return self.legal & DISCARDS
 
     @property
     def idle_ms(self) -> int:
