@@ -43,7 +43,7 @@ def strike_chance(view: petir.View, card: int, stake: int, care: float) -> float
     """The chance that an exposed card is still the nearest when the trick is complete."""
     led = view.led or petir.colour_mask(petir.colour(card))
     rivals = RIVALS[view.disc - 1, petir.number(card) - 1]
-    chance, seat, lean = 1.0, view.seat, care * ((stake > 0) - (stake < 0))
+    chance, seat, lean = 1.0, view.seat, care * (int(stake > 0) - int(stake < 0))
     for _ in range(1, view.players - view.position):
         seat = seat + 1 if seat + 1 < view.players else 0
         chance *= 1 - takeover_chance(view, seat, led, rivals, lean)
