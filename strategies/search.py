@@ -35,9 +35,8 @@ class Search(simkit.Game.Strategy):
             unit = WIN * math.sqrt(squares / tries) or 1.0
             worth = [win + points / unit for win, points in zip(wins, leads, strict=True)]
             alive.sort(key=worth.__getitem__, reverse=True)
-            del alive[
-                max(FINALISTS, FINALISTS * self.samples // done) :
-            ]  # ever fewer stay in the race
+            # Ever fewer stay in the race.
+            del alive[max(FINALISTS, FINALISTS * self.samples // done) :]
         return int(moves[alive[0]])
 
 
