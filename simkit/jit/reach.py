@@ -99,6 +99,8 @@ def _imports(code: CodeType) -> list[tuple[str, Any, int]]:
     """The name, the list after `import` and the level of each import statement."""
     found = []
     for part in _nested(code):
+        if dis.opmap["IMPORT_NAME"] not in part.co_code[::2]:  # most have none, and `dis` is slow
+            continue
         steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
         for level, wanted, step in zip(steps, steps[1:], steps[2:], strict=False):
             if step.opname == "IMPORT_NAME":
@@ -171,11 +173,11 @@ class Survey:
         """Whether it could look inside everything, so that any edit changes the digest."""
         self._portable = portable
         self._seen: dict[int, tuple[int, Any]] = {}
-        hasher = hashlib.sha256()
+        self._tokens: list[str] = []
         for root in roots:
-            for token in self._tokens(root, getattr(root, "__module__", None)):
-                hasher.update(token.encode(errors="replace") + b"\0")
-        self.digest = hasher.hexdigest()
+            self._visit(root, getattr(root, "__module__", None))
+        self.digest = hashlib.sha256("".join(self._tokens).encode(errors="replace")).hexdigest()
+        self._tokens.clear()
 
     def place(self, where: tuple[str, int] | None) -> tuple[int, int] | None:
         """A file and line as a code object and an offset, which survive edits to comments."""
@@ -196,28 +198,34 @@ class Survey:
         users = (function for function in self.functions if not is_own(function.__module__))
         return [code for function in users for code in _nested(function.__code__)]
 
-    def _tokens(self, value: Any, referrer: str | None) -> Iterator[str]:
+    def _note(self, token: str) -> None:
+        self._tokens.append(f"{token}\0")
+
+    def _visit(self, value: Any, referrer: str | None) -> None:
+        if type(value) in (str, int):  # most are
+            self._note(repr(value))
+            return
         if undecorated(value) is not value:
             value = undecorated(value)
             referrer = value.__module__
         if not self._portable and _has_own_class(value):
-            yield from self._tokens(type(value), referrer)
+            self._visit(type(value), referrer)
         if isinstance(value, _PLAIN) or (isinstance(value, _SHOWN) and not self._portable):
-            yield repr(value)
+            self._note(repr(value))
         elif isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
-            yield f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+            self._note(f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}")
         elif isinstance(value, tuple):
-            yield f"tuple {len(value)} {getattr(value, '_fields', '')}"
+            self._note(f"tuple {len(value)} {getattr(value, '_fields', '')}")
             for item in value:
-                yield from self._tokens(item, referrer)
+                self._visit(item, referrer)
         elif id(value) in self._seen:
-            yield f"again {self._seen[id(value)][0]}"
+            self._note(f"again {self._seen[id(value)][0]}")
         else:
             self._seen[id(value)] = len(self._seen), value
             label, parts, module = self._open(value, referrer)
-            yield f"{label} {len(parts)}"
+            self._note(f"{label} {len(parts)}")
             for part in parts:
-                yield from self._tokens(part, module)
+                self._visit(part, module)
 
     def _open(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str | None]:
         """A label for a compound value, its parts, and the module that refers to them."""
@@ -378,7 +386,9 @@ def _bytecode(code: CodeType) -> list[Any]:
 
 def _source(function: FunctionType) -> str | None:
     """The function's text without comments and layout; None for code typed on stdin."""
+    # `inspect` would unwrap a wrapper, and for bare code it searches every module.
+    own = function.__code__ if hasattr(function, "__wrapped__") else function
     try:
-        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function.__code__))))
+        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(own))))
     except (OSError, SyntaxError):
         return None
