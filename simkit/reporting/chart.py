@@ -33,7 +33,7 @@ def _fonts() -> list[str]:
     from matplotlib.font_manager import fontManager
 
     installed = {font.name for font in fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed), "sans-serif"]
+    return ["sans-serif", *(name for name in _WIDE_FONTS if name in installed)]
 
 
 @contextlib.contextmanager
@@ -44,6 +44,7 @@ def _styled(size: float = 10) -> Iterator[None]:
         "text.parse_math": False,  # a label such as $a_b$ is text
         "text.usetex": False,
         "font.family": _fonts(),
+        "font.sans-serif": ["DejaVu Sans"],
         "font.size": size,
         "svg.fonttype": "none",
         "svg.hashsalt": "simkit",
@@ -143,8 +144,8 @@ class Chart:
                 ax.set_yticks(ax.get_yticks(), labels, size=8)
             if self.right > 1 and (legend := ax.get_legend()):
                 legend.set_bbox_to_anchor((0, -(self.bottom + 0.1) / height))
-            options: Any = {"bbox_inches": "tight", "pad_inches": 0.04, "metadata": {"Date": None}}
-            figure.savefig(output, format="svg", **options)
+            used = figure.get_tightbbox().padded(0.04)  # "tight" would draw it all twice
+            figure.savefig(output, format="svg", bbox_inches=used, metadata={"Date": None})
         return output.getvalue()
 
 
