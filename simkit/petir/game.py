@@ -82,14 +82,22 @@ class Petir(TurnGame):
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
         if seat is None and self.is_bundled and state.legal:  # someone's turn
-            return self.watcher(state)()
+            return View(state._raw[: View._size].copy())
         view = super().view_of(state, seat)
         view._raw[View._size : house.Game._fields["_leaders"].offset] = 0  # the hands
         return view
 
     def watcher(self, state: Any) -> Callable[[], Any]:
         public = state._raw[: View._size]
-        return (lambda: View(public.copy())) if self.is_bundled else super().watcher(state)
+        words, legal, disc = public.data, *(View._fields[name].offset for name in ("legal", "disc"))
+
+        def look() -> View:
+            """`View(public.copy())`, with the two fields that nearly every player reads."""
+            known = (view := View.__new__(View)).__dict__
+            known["_raw"], known["legal"], known["disc"] = public.copy(), words[legal], words[disc]
+            return view
+
+        return look if self.is_bundled else super().watcher(state)
 
     def _clear_turn(self, view: Any, state: Any) -> None:
         View._fields["hand"].store(view._raw, state.hand_of(view.seat))
