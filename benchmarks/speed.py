@@ -130,7 +130,7 @@ def command() -> None:
         one,
         lambda: bare() / 4,
         "0.85, aim 0.95",
-        3,
+        9,
     )
     versus("two workers, against one", two, one, "1.7, aim 1.95", 3)
 
