@@ -40,9 +40,9 @@ def wrap(value: int) -> int:
     return ((int(value) + _SIGN) & _WORD) - _SIGN
 
 
-def byte(value: int) -> int:
-    """Overflow as a signed byte does, which lets a CPU work on 32 values at once."""
-    return (int(value) + 128 & 255) - 128
+def lesser_byte(a: int, b: int) -> int:
+    """The lesser of two lowest bytes. With `min`, LLVM would keep whole words in its vectors."""
+    return min(int(a) & 255, int(b) & 255)
 
 
 def times(a: int, b: int, plus: int) -> int:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
-from simkit.jit.primitives import byte, select
+from simkit.jit.primitives import lesser_byte, select
 from simkit.petir.deck import number
 
 LONG_LOOPS = True
@@ -47,17 +47,17 @@ def key_position(key: int) -> int:
 def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> int:
     """Returns whether any card or disc was out of range.
 
-    Every value is cut down to a byte, which lets the CPU judge 32 tricks with one instruction.
+    No value needs more than a byte, which lets the CPU judge 32 tricks with one instruction.
     """
-    wrong = byte(0)
+    wrong = False
     for trick in range(len(discs)):
-        disc, nearest = discs[trick], byte(127)
-        wrong = byte(wrong | (disc < 1) | (disc > 8))
+        disc, nearest = discs[trick], 127
+        wrong |= (disc < 1) | (disc > 8)
         for position in range(players):
             card = cards[trick * players + position]
-            wrong = byte(wrong | (card < 0) | (card > 39))
-            order = strike_order(number(byte(card)), byte(disc) & 15)
-            nearest = min(nearest, byte(order << 2 | 3 - position))
+            wrong |= (card < 0) | (card > 39)
+            order = strike_order(number(card), disc & 15)
+            nearest = lesser_byte(nearest, order << 2 | 3 - position)
         struck[trick] = 3 - (nearest & 3)
     return 1 if wrong else 0
 

@@ -27,6 +27,7 @@ def every_primitive(a, b, out):
     out[8] = len(p.members(a)) + 100 * p.members(mask)[-1] + (5 in p.members(a))
     for member in p.members(b):
         out[9] = (out[9] * 3 + member) % 1000003
+    out[10] = p.lesser_byte(a, b)
     return 0
 
 
@@ -36,7 +37,7 @@ EVERY_PRIMITIVE = Kernel(every_primitive, "a test")
 @given(WORDS, WORDS)
 @settings(deadline=None, derandomize=True, database=None, max_examples=300)
 def test_primitives_agree_compiled_and_in_python(a, b):
-    compiled, plain = np.zeros(10, np.int64), np.zeros(10, np.int64)
+    compiled, plain = np.zeros(11, np.int64), np.zeros(11, np.int64)
     EVERY_PRIMITIVE(a, b, compiled)
     every_primitive(a, b, plain)
     assert compiled.tolist() == plain.tolist()

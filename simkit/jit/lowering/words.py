@@ -35,9 +35,10 @@ def _wrap(out: Out, value: Any) -> Any:
     return value
 
 
-@_on_words(primitives.byte)
-def _byte(out: Out, value: Any) -> Any:
-    return out.b.sext(out.b.trunc(value, BYTE), WORD)
+@_on_words(primitives.lesser_byte)
+def _lesser_byte(out: Out, x: Any, y: Any) -> Any:
+    x, y = out.b.trunc(x, BYTE), out.b.trunc(y, BYTE)
+    return out.b.zext(out.b.select(out.b.icmp_unsigned("<", x, y), x, y), WORD)
 
 
 @_on_words(primitives.times)
