@@ -70,10 +70,10 @@ class Planner(petir.Strategy):
 def best_card(view: petir.View, weights: Weights) -> int:
     if petir.count(view.legal) == 1:
         return petir.cards(view.legal)[0]
-    unit, at_risk, gains = card_size(view), exposed(view), later(view, weights)
+    unit, at_risk, tricks = card_size(view), exposed(view), coming(view, weights)
     best, most = 0, -np.inf
-    for place, card in enumerate(petir.cards(view.legal)):
-        value = gains[place]
+    for card in petir.cards(view.legal):
+        value = later(view, weights, tricks, card)
         value += weights.short * unit / petir.count(view.hand & petir.colour_mask(card >> 3))
         if at_risk >> card & 1:
             stake = view.stake(card)
@@ -82,23 +82,39 @@ def best_card(view: petir.View, weights: Weights) -> int:
     return best
 
 
-def later(view: petir.View, weights: Weights) -> list[float]:
-    """For each legal card, what the coming tricks gain if it leaves the hand now."""
+class Trick(NamedTuple):
+    """One that is to come. Its stake is `own` times the struck card's points, plus `pile`."""
+
+    disc: int
+    weight: float
+    own: float
+    pile: float
+
+
+def coming(view: petir.View, weights: Weights) -> list[Trick]:
+    """The tricks after this one, if the piles grow evenly."""
     more_cats = view.points(view.deck & ~view.dogs) / petir.TRICKS
     more_dogs = view.points(view.deck & view.dogs) / petir.TRICKS
-    icon, hand, legal = view.icon_at(view.trick), view.hand, view.legal
+    icon = view.icon_at(view.trick)
     cats = (icon != petir.CAT) * view.points(view.cat_pile) + more_cats
     dogs = (icon != petir.DOG) * view.points(view.dog_pile) + more_dogs
-    gains, weight = [0.0 for _ in range(petir.count(legal))], 1.0
+    tricks, weight = [], 1.0
     for trick in range(view.trick + 1, petir.TRICKS):
         icon, disc = view.icon_at(trick) & 3, view.disc_at(trick) - 1
         own, pile = IS_OWN[icon] * weights.own, IS_CAT[icon] * cats + IS_DOG[icon] * dogs
-        for place, card in enumerate(petir.cards(legal)):
-            index, before = card & 7, hand >> (card & 56) & 255  # the hand's byte for its colour
-            stake = own * view.face_up[index] + pile
-            answer = ANSWERS[int(stake > 0), disc]
-            change = weights.cover * (answer[before ^ 1 << index] - answer[before])
-            gains[place] += float(weight * stake * (change - weights.shed * DRAW[disc, index]))
+        tricks.append(Trick(disc, weight, own, pile))
         cats, dogs = (1 - IS_CAT[icon]) * cats + more_cats, (1 - IS_DOG[icon]) * dogs + more_dogs
         weight *= weights.decay
-    return gains
+    return tricks
+
+
+def later(view: petir.View, weights: Weights, tricks: list[Trick], card: int) -> float:
+    """What the coming tricks gain if `card` leaves the hand now."""
+    index, before = card & 7, view.hand >> (card & 56) & 255  # the hand's byte for its colour
+    gain, face = 0.0, float(view.face_up[index])
+    for disc, weight, own, pile in tricks:
+        stake = own * face + pile
+        answer = ANSWERS[int(stake > 0), disc & 7]
+        change = weights.cover * (answer[before ^ 1 << index] - answer[before])
+        gain += float(weight * stake * (change - weights.shed * DRAW[disc & 7, index]))
+    return gain
