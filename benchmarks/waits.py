@@ -81,7 +81,7 @@ def plain() -> None:
 
         for tree in ROOT, first_release():
             timed(tree, "-s", name, "--no-compile", "--no-report", "--games", 4)
-        against_first_release(f"plain {Path(name).name} rounds/s", rate, "3, aim 6", 3)
+        against_first_release(f"plain {Path(name).name} rounds/s", rate, "3, aim 6", 7)
 
 
 def table() -> None:
