@@ -1,7 +1,6 @@
 """How a command meets its process: signals, warnings, errors, exit status and standard output."""
 
 import _thread
-import atexit
 import contextlib
 import gc
 import json
@@ -46,10 +45,9 @@ def _complain(prefix: str, message: object) -> None:
 
 @contextlib.contextmanager
 def _seldom_collecting() -> Iterator[None]:
-    """Most objects are imported code. Sweeping them, then and at exit, is 15% of a short run."""
+    """Most objects are imported code. `gc.freeze` would save more, but leaves files unflushed."""
     usual = gc.get_threshold()
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     try:
         yield
     finally:

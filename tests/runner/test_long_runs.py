@@ -288,3 +288,10 @@ def test_studies_and_tuning_runs_of_format_1_open():
         expected[["value"]],
     )
     assert tuning.entry.startswith("voider") and len(tuning.history) == 2
+
+
+def test_a_file_that_a_strategy_leaves_open_is_written_to_its_end():
+    top = "LOG = open('moves.log', 'w')"
+    strategy_file("print(view.trick, file=LOG)\nreturn petir.cards(view.legal)[0]", top=top)
+    process("tournament", "-s", "bot.py", "--games", 4, "--no-compile", "--no-report")
+    assert len(Path("moves.log").read_text().splitlines()) == 4 * 4 * 40
