@@ -386,9 +386,7 @@ def _bytecode(code: CodeType) -> list[Any]:
 
 def _source(function: FunctionType) -> str | None:
     """The function's text without comments and layout; None for code typed on stdin."""
-    # `inspect` would unwrap a wrapper, and for bare code it searches every module.
-    own = function.__code__ if hasattr(function, "__wrapped__") else function
     try:
-        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(own))))
+        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function.__code__))))
     except (OSError, SyntaxError):
         return None

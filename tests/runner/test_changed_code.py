@@ -268,3 +268,24 @@ def test_results_can_be_pickled():
     assert pickle.loads(pickle.dumps(result)).standings.equals(result.standings)
     duel = simkit.compare("duck", "random", seed=1)
     assert dataclasses.asdict(pickle.loads(pickle.dumps(duel)))["verdict"] == "a"
+
+
+def test_a_change_in_a_function_without_a_file_is_noticed():
+    script = """
+    import sys
+    import simkit
+    from simkit import petir
+
+    exec(compile(f"def score(card): return {sys.argv[1]}", "formula", "exec"))
+
+    class Generated(petir.Strategy):
+        def choose(self, view, rng):
+            return max(petir.cards(view.legal), key=score)
+
+    again = len(sys.argv) > 2
+    simkit.run_tournament([Generated(), "random"], games=40, out="run", resume=again, report=False)
+    """
+    write("script.py", script)
+    program = [sys.executable, "script.py"]
+    process("card % 8", program=program)
+    assert "has changed" in process("-card % 5", "again", program=program, status=1).stderr
