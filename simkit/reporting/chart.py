@@ -33,7 +33,7 @@ def _fonts() -> list[str]:
     from matplotlib.font_manager import fontManager
 
     installed = {font.name for font in fontManager.ttflist}
-    return ["sans-serif", *(name for name in _WIDE_FONTS if name in installed)]
+    return ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed), "sans-serif"]
 
 
 @contextlib.contextmanager
@@ -44,7 +44,6 @@ def _styled(size: float = 10) -> Iterator[None]:
         "text.parse_math": False,  # a label such as $a_b$ is text
         "text.usetex": False,
         "font.family": _fonts(),
-        "font.sans-serif": ["DejaVu Sans"],
         "font.size": size,
         "svg.fonttype": "none",
         "svg.hashsalt": "simkit",
@@ -127,13 +126,14 @@ class Chart:
 
     def for_phone(self) -> bytes:
         """As SVG, with text that is readable at that width. The legend goes below."""
+        from matplotlib.backends.backend_svg import FigureCanvasSVG
         from matplotlib.figure import Figure
 
         left, output = min(self.left, _PHONE_LABELS), io.BytesIO()
         width, height = min(self.size[0], _PHONE - left - 0.15), self.size[1]
         if self.left > left:  # labels may take two lines
             height *= 1.2
-        figure = Figure(figsize=(_PHONE, height))
+        FigureCanvasSVG(figure := Figure(figsize=(_PHONE, height), dpi=72))  # to measure as SVG
         with _styled(9):
             self._fill(ax := figure.add_axes((left / _PHONE, 0, width / _PHONE, 1)))
             title = textwrap.fill(self.title, 43)

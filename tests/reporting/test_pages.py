@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from helpers import NASTY_LABELS, cli
-from matplotlib import pyplot
+from matplotlib import font_manager, pyplot
 
 import simkit
 
@@ -82,3 +82,12 @@ def test_durations_are_written_as_on_a_clock():
     result = simkit.run_tournament(["greedy"], game="ratuki", games=40, seed=1, out="run")
     minutes, seconds = divmod(result.standings.mean_duration_ms[0] / 1000, 60)
     assert f">{minutes:.0f}:{seconds:04.1f}<" in Path("run/report.html").read_text()
+
+
+def test_a_figure_keeps_its_font_under_a_users_style():
+    result = simkit.run_tournament(["duck", "random"], games=400, seed=1)
+    with pyplot.rc_context({"font.sans-serif": ["cmss10"]}):  # which has few glyphs
+        figure = result.plot()
+        font = font_manager.findfont(figure.axes[0].xaxis.label.get_fontproperties())
+    pyplot.close(figure)
+    assert Path(font).stem == "DejaVuSans"
