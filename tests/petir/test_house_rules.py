@@ -201,3 +201,16 @@ def test_a_stake_reads_the_struck_players_hand_as_its_view_did():
         table.play(table.legal[0])
     for index, trick in enumerate(table.rounds[0]["tricks"]):
         assert trick["points"] == said[4 * index + (trick["struck"] - trick["leader"]) % 4]
+
+
+def test_a_stake_may_be_a_numpy_number():
+    class FromTable(petir.Game):
+        def stake(self, card):
+            return np.array(super().stake(card))[()]
+
+    tables = np.tile(np.arange(4) % 2, (3, 1))
+    house, usual = (
+        match(["counter", "planner"], game, compiled=False).play(1, 0, tables).results[0]
+        for game in (FromTable, "petir")
+    )
+    assert house.tolist() == usual.tolist()
