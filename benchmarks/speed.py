@@ -165,7 +165,7 @@ def start() -> None:
     )
     small = functools.partial(timed, *SIMKIT, "tournament", "--games", 1000)
     small()
-    versus("seconds for 1,000 games, against the imports", small, imports, "at most 2, aim 1.2")
+    versus("seconds for 1,000 games, against the imports", small, imports, "at most 2, aim 1.2", 21)
     versus(
         "seconds for --help, against the same",
         lambda: timed(*SIMKIT, "--help"),
