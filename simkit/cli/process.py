@@ -45,7 +45,7 @@ def _complain(prefix: str, message: object) -> None:
 
 @contextlib.contextmanager
 def _seldom_collecting() -> Iterator[None]:
-    """Most objects are imported code. `gc.freeze` would save more, but leaves files unflushed."""
+    """Most objects are imported code, which is never garbage."""
     usual = gc.get_threshold()
     gc.set_threshold(50_000)
     try:

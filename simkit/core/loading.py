@@ -1,8 +1,10 @@
 """Finds strategy classes, bundled or in a user's file, and runs such files."""
 
+import atexit
 import collections
 import contextlib
 import functools
+import gc
 import importlib
 import inspect
 import itertools
@@ -142,6 +144,7 @@ def run_file(path: Path, as_typed: str) -> ModuleType:
     module = ModuleType(f"simkit_user_{next(_serial)}")
     module.__file__ = str(path)
     linecache.clearcache()
+    atexit.unregister(gc.freeze)  # the command's quick exit would not close files that it opens
     try:
         with _importing_beside(path, module):
             exec(compile(source, str(path), "exec"), vars(module))
