@@ -45,7 +45,7 @@ def timed(tree: Path, *words: object, cache: object = "warm") -> float:
 def tournament() -> None:
     for tree in ROOT, first_release():
         timed(tree, "--games", 1000)
-    against_first_release("default tournaments/s", lambda tree: 1 / timed(tree), "1.5, aim 3", 5)
+    against_first_release("default tournaments/s", lambda tree: 1 / timed(tree), "1.5, aim 3", 11)
 
 
 def first_run() -> None:
