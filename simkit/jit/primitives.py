@@ -98,9 +98,12 @@ def nth_bit(mask: int, n: int) -> int:
 
 def members(mask: int) -> list[int]:
     """The indices of the set bits. Compiled, this iterates without building a list."""
-    a, b, c, d, e, f, g, h = (int(mask) & _WORD).to_bytes(8, "little")
-    m = _MEMBERS  # a loop over the bytes takes a third longer
-    return [*m[0][a], *m[1][b], *m[2][c], *m[3][d], *m[4][e], *m[5][f], *m[6][g], *m[7][h]]
+    found: list[int] = []
+    mask, place = int(mask) & _WORD, 0
+    while mask:
+        found += _MEMBERS[place][mask & 255]
+        mask, place = mask >> 8, place + 1
+    return found
 
 
 def random_member(mask: int, stream: Struct) -> int:
