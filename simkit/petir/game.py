@@ -88,6 +88,8 @@ class Petir(TurnGame):
         return view
 
     def watcher(self, state: Any) -> Callable[[], Any]:
+        if not self.is_bundled:
+            return super().watcher(state)
         public = state._raw[: View._size]
         words, legal, disc = public.data, *(View._fields[name].offset for name in ("legal", "disc"))
 
@@ -97,7 +99,7 @@ class Petir(TurnGame):
             known["_raw"], known["legal"], known["disc"] = public.copy(), words[legal], words[disc]
             return view
 
-        return look if self.is_bundled else super().watcher(state)
+        return look
 
     def _clear_turn(self, view: Any, state: Any) -> None:
         View._fields["hand"].store(view._raw, state.hand_of(view.seat))
