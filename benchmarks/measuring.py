@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 SIMKIT = [sys.executable, "-m", "simkit"]
 ROOT = Path(__file__).parents[1]
 SCRATCH = tempfile.TemporaryDirectory()
-FIRST_RELEASE = "ced3bda"
+FIRST_RELEASE, LAST_RELEASE = "ced3bda", "6fa92a6"
 
 
 class Usage(NamedTuple):
@@ -54,14 +54,19 @@ def process(command: Sequence[object], one_core: bool = False, **env: str) -> Us
 
 
 @functools.cache
-def first_release() -> Path:
+def release(commit: str) -> Path:
     """A folder with its files from git, from which `simkit` can be imported."""
-    folder = Path(SCRATCH.name, FIRST_RELEASE)
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+    folder = Path(SCRATCH.name, commit)
+    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-    (folder / "strategies").rename(folder / "simkit/strategies")
+    for bundled in {"games", "strategies"} & {item.name for item in folder.iterdir()}:
+        (folder / bundled).rename(folder / "simkit" / bundled)
     return folder
+
+
+def first_release() -> Path:
+    return release(FIRST_RELEASE)
 
 
 @contextlib.contextmanager

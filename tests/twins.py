@@ -13,8 +13,7 @@ from simkit.core import catalogue
 from simkit.core.entrant import Entrant
 from simkit.core.player import Fault, Player
 from simkit.core.seat import Seat, is_legal
-from simkit.jit.kernel import OUR_FAULT
-from simkit.jit.machine import CompileError
+from simkit.jit.failures import OUR_FAULT, CompileError
 from simkit.jit.primitives import address, call
 from simkit.jit.rng import Rng
 

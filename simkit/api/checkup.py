@@ -49,7 +49,7 @@ class Checkup:
 
 def compilation(verdict: Verdict, noun: str) -> Iterator[Finding]:
     if (outcome := verdict.outcome) is None:
-        why = "It plays in plain Python, since it prints or NUMBA_DISABLE_JIT is set."
+        why = "It plays in plain Python, since it prints."
         yield Finding("compiles", WARN, verdict.message or why)
         return
     yield Finding("compiles", PASS, "It compiles to machine code.")

@@ -24,8 +24,8 @@ from simkit.core.player import Fault, Player
 from simkit.core.seat import MOVES, BaseView, Seat
 from simkit.errors import GameError, StrategyError
 from simkit.jit import reach
+from simkit.jit.failures import Failure
 from simkit.jit.kernel import Code
-from simkit.jit.machine import Failure
 from simkit.jit.primitives import RAISED, address, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints

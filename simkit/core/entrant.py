@@ -67,14 +67,6 @@ class Entrant:
         with surroundings.importing(strategy):
             return reach.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
 
-    @functools.cached_property
-    def stand_ins(self) -> list[surroundings.StandIn]:
-        return surroundings.stand_ins(self.survey.functions)
-
-    @functools.cached_property
-    def plain_members(self) -> dict[str, Any]:
-        return surroundings.plain_members(self.strategy)
-
     @property
     def modules(self) -> set[str]:
         return self.survey.modules | {type(self.strategy).__module__}

@@ -22,8 +22,8 @@ from simkit.core.seat import FAULT, FINISHED, NO_TRACE, STOPPED, Seat, noisy_ent
 from simkit.core.tracing import point_at
 from simkit.core.watchdog import watch
 from simkit.errors import GameError, RunError, SlowStrategyWarning, StrategyError
-from simkit.jit.kernel import GaveUp, compile_entry
-from simkit.jit.machine import PRINTS, Failure
+from simkit.jit.failures import PRINTS, Failure, GaveUp
+from simkit.jit.kernel import compile_entry
 from simkit.jit.struct import Ints
 
 DEFAULT_MOVE_TIMEOUT = 60.0

@@ -1,7 +1,6 @@
 """Decides whether an entrant or a game plays compiled or in plain Python, and says why."""
 
 import json
-import os
 import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
@@ -17,8 +16,8 @@ from simkit.core.strategy import parameter_values, traits
 from simkit.core.tracing import point_at
 from simkit.errors import SlowStrategyWarning
 from simkit.jit import cache
+from simkit.jit.failures import PRINTS, USE_MEMORY, CompileError
 from simkit.jit.kernel import Code
-from simkit.jit.machine import PRINTS, USE_MEMORY, CompileError
 from simkit.jit.reach import Survey
 
 _SLOWER = "so it plays in plain Python, typically a thousand times slower."
@@ -39,10 +38,6 @@ class Verdict:
         if self.message:
             category = UserWarning if self.is_shared else SlowStrategyWarning
             warnings.warn(self.message, category, stacklevel=4)
-
-
-def _is_switched_off() -> bool:
-    return os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
 
 
 def setting(
@@ -67,8 +62,8 @@ def setting(
 
 def is_faithful(game: Game, rules: GameRules, players: int) -> bool:
     """Whether the game's own code may run compiled. It does not warn."""
-    if _is_switched_off() or game.is_bundled:
-        return not _is_switched_off()
+    if game.is_bundled:
+        return True
     return not decide_rules(_at_random(game, rules, players, DEFAULT_MOVE_TIMEOUT)).plain
 
 
@@ -79,8 +74,8 @@ def _at_random(game: Game, rules: GameRules, players: int, timeout: float) -> Ma
 def decide_rules(match: Match, afresh: bool = False) -> Verdict:
     """For the game's own code. The match's one entrant plays at random."""
     game = match.game
-    if game.survey is None or _is_switched_off():
-        return Verdict(game.survey is not None)
+    if game.survey is None:
+        return Verdict(False)
 
     def refusal(reason: str, where: tuple[str, int] | None) -> str:
         reason = reason.replace(USE_MEMORY, "keep what changes in a simkit.field() or a pile")
@@ -93,7 +88,7 @@ def decide_rules(match: Match, afresh: bool = False) -> Verdict:
         return Verdict(True, refusal(error.reason, error.where))
     if game.is_bundled and not afresh:
         return Verdict(False)
-    return _after(_audited(match, code.key, afresh, audit.audit_rules), code, game.title, refusal)
+    return _after(_audited(match, code, afresh, audit.audit_rules), code, game.title, refusal)
 
 
 def _after(outcome: audit.Outcome, code: Code, name: str, refusal: Callable[..., str]) -> Verdict:
@@ -106,12 +101,12 @@ def _after(outcome: audit.Outcome, code: Code, name: str, refusal: Callable[...,
 
 
 def _audited(
-    match: Match, code_key: str | None, afresh: bool, run: Callable[[Match], audit.Outcome]
+    match: Match, code: Code, afresh: bool, run: Callable[[Match], audit.Outcome]
 ) -> audit.Outcome:
     strategy = match.entrants[0].strategy
     values = parameter_values(strategy), [vars(trait) for trait in traits(strategy).values()]
     given = match.entrants[0].survey.digest, values, vars(match.rules), match.players
-    key = code_key and Survey(code_key, *given).digest
+    key = code.is_cached and Survey(code.digest, *given).digest
     if stored := key and not afresh and cache.read(key):
         return audit.Outcome(**json.loads(stored))
     if (outcome := run(match)).is_finished and key:
@@ -127,7 +122,7 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
     def refusal(reason: str, where: tuple[str, int] | None) -> str:
         return f"{name} cannot be compiled, {_SLOWER}{program.point_at(reason, where)}"
 
-    if _is_switched_off() or entrant.is_batched:
+    if entrant.is_batched:
         return Verdict(True)
     if entrant.settled and entrant.plain:
         return Verdict(True, f"{name} plays in plain Python, as it has so far in this run.")
@@ -141,7 +136,7 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
         return Verdict(True, refusal(error.reason, error.where))
     if (entrant.bundled or entrant.settled) and not afresh:  # our tests audit the bundled ones
         return Verdict(False)
-    return _after(_audited(match, code.key, afresh, audit.audit), code, name, refusal)
+    return _after(_audited(match, code, afresh, audit.audit), code, name, refusal)
 
 
 def warn_if_changed(entrant: Entrant) -> None:

@@ -18,7 +18,7 @@ from simkit.core.seat import BaseView, Seat
 from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
 from simkit.core.tracing import users_traceback
 from simkit.errors import StrategyError
-from simkit.jit.machine import Failure
+from simkit.jit.failures import Failure
 from simkit.jit.primitives import ENTRY, RAISED, address, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
@@ -88,19 +88,18 @@ class Player:
     def self_from(self, row: Ints) -> BaseStrategy:
         """What `self` is in plain Python. Its memory arrays are views of the row."""
         strategy = _own_copy(self.entrant.strategy)
-        vars(strategy).update(self.entrant.plain_members)
         vars(strategy).update(self.entrant.program.memory(row))
         return strategy
 
     def mover(self, strategy: Any, row: Ints) -> Callable[[BaseView], int]:
         """Gives a legal move in plain Python, or raises `Fault`."""
-        rng, stand_ins = Rng(row), self.entrant.stand_ins
-        is_surrounded = surroundings.are_needed(strategy, stand_ins)
+        rng, surveys = Rng(row), (self.entrant.survey, self._game.survey)
+        is_surrounded = surroundings.are_needed(strategy, *surveys)
 
         def move(view: BaseView) -> int:
             try:
                 if is_surrounded:
-                    with surroundings.around(strategy, stand_ins):
+                    with surroundings.around(strategy, *surveys):
                         answer = strategy.choose(view, rng)
                 else:
                     answer = strategy.choose(view, rng)

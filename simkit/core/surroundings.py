@@ -1,24 +1,16 @@
-"""What a strategy finds around it in plain Python, made the same as what the compiler finds."""
+"""What users' code finds around it in plain Python, made the same as what the compiler finds."""
 
 import contextlib
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from types import FunctionType
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
 
-import numpy as np
-
+from simkit.core import zeroing
 from simkit.jit import reach
 
-_ZEROED = ((np.empty, np.zeros), (np.empty_like, np.zeros_like))
 _lock = threading.RLock()
-
-
-class StandIn(NamedTuple):
-    names: dict[str, Any]
-    name: str
-    value: Any
 
 
 def pin_imports(cls: type) -> None:
@@ -27,56 +19,34 @@ def pin_imports(cls: type) -> None:
         cls.__imports__ = reach.Survey(cls).imported  # type: ignore[attr-defined]
 
 
-def stand_ins(functions: Iterable[FunctionType]) -> list[StandIn]:
-    """A helper with `@njit` is its Python function, and `np.empty` is `np.zeros`."""
-    found = {}
-    for function in functions:
-        for chain, value in reach.references(function).items():
-            new = next((b for a, b in _ZEROED if value is a), reach.undecorated(value))
-            names = function.__globals__
-            for link in chain[:-1] if new is not value else ():
-                names = getattr(names.get(link), "__dict__", {})
-            if new is not value and isinstance(names, dict) and names.get(chain[-1]) is value:
-                found[id(names), chain[-1]] = StandIn(names, chain[-1], new)
-    return list(found.values())
+def _imports(owner: Any) -> dict[str, ModuleType]:
+    return getattr(type(owner), "__imports__", {})
 
 
-def plain_members(strategy: Any) -> dict[str, Any]:
-    """Its static methods that have `@njit`, without it."""
-    held = (item for cls in reversed(type(strategy).__mro__) for item in vars(cls).items())
-    static = {n: m.__func__ for n, m in dict(held).items() if isinstance(m, staticmethod)}
-    return {n: reach.undecorated(f) for n, f in static.items() if reach.undecorated(f) is not f}
-
-
-def _imports(strategy: Any) -> list[StandIn]:
-    pinned = getattr(type(strategy), "__imports__", {})
-    return [StandIn(sys.modules, name, module) for name, module in pinned.items()]
-
-
-def importing(strategy: Any) -> contextlib.AbstractContextManager[None]:
-    return _in_place(imports) if (imports := _imports(strategy)) else contextlib.nullcontext()
-
-
-def around(owner: Any, others: Sequence[StandIn]) -> contextlib.AbstractContextManager[None]:
-    """For the code of a game's state, or of a strategy."""
-    changes = [*_imports(owner), *others]
-    return _in_place(changes) if changes else contextlib.nullcontext()
-
-
-def are_needed(owner: Any, others: Sequence[StandIn]) -> bool:
-    return bool(others or _imports(owner))
+def importing(owner: Any) -> contextlib.AbstractContextManager[None]:
+    return _in_place(modules) if (modules := _imports(owner)) else contextlib.nullcontext()
 
 
 @contextlib.contextmanager
-def _in_place(changes: Sequence[StandIn]) -> Iterator[None]:
+def around(owner: Any, *surveys: reach.Survey | None) -> Iterator[None]:
+    """For the code of a game's state, or of a strategy, and all that it may call."""
+    is_zeroed = any(map(zeroing.is_needed, surveys))
+    with importing(owner), zeroing.zeroed() if is_zeroed else contextlib.nullcontext():
+        yield
+
+
+def are_needed(owner: Any, *surveys: reach.Survey | None) -> bool:
+    return bool(_imports(owner)) or any(map(zeroing.is_needed, surveys))
+
+
+@contextlib.contextmanager
+def _in_place(modules: dict[str, ModuleType]) -> Iterator[None]:
     with _lock:
-        before = [names.get(name) for names, name, _ in changes]
-        for names, name, value in changes:
-            names[name] = value
+        before = {name: sys.modules[name] for name in modules.keys() & sys.modules.keys()}
+        sys.modules.update(modules)
         try:
             yield
         finally:
-            for (names, name, _), value in zip(changes, before, strict=True):
-                names[name] = value
-                if value is None:
-                    del names[name]
+            for name in modules:
+                del sys.modules[name]
+            sys.modules.update(before)

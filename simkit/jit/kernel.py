@@ -1,33 +1,25 @@
 """Compiles a function, or finds it in the cache, and calls it without the GIL."""
 
-import importlib.metadata
-import json
+import ctypes
 import logging
-import sys
+import pickle
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.jit import cache, machine
-from simkit.jit.machine import CompileError, Failure
+from simkit.jit import backend, cache
+from simkit.jit.failures import OUR_FAULT, CompileError, Failure, GaveUp
+from simkit.jit.links import Link
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
 
 log = logging.getLogger("simkit")
 
-_COMPILER = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-_TOOLCHAIN = Survey(
-    _COMPILER, sys.version, np.__version__, importlib.metadata.version("numba"), machine.cpu()
-).digest
-
-OUR_FAULT = "something here trips up simkit's compiler"
-
 _lock = threading.RLock()
-_loaded: dict[str, "Code"] = {}
+_loaded: dict[tuple[Any, ...], "Code"] = {}
 
 
 class Code(NamedTuple):
@@ -35,8 +27,10 @@ class Code(NamedTuple):
 
     address: int
     """Of an `ENTRY`."""
-    key: str | None
-    """What it is cached under; None if it cannot be told whether it is out of date."""
+    digest: str
+    """Of all that it was made from, as far as that could be looked into."""
+    is_cached: bool
+    """False if it cannot be told whether it is out of date."""
     failures: list[Failure]
     is_inexact: bool
     """Whether some of its floats may differ from plain Python's in their last bits."""
@@ -46,59 +40,56 @@ class Code(NamedTuple):
         return self.failures[number - 1] if 0 < number <= len(self.failures) else None
 
 
+class _Built(NamedTuple):
+    """What the cache holds."""
+
+    machine_code: bytes
+    places: list[tuple[str, tuple[int, int] | None]]
+    """The failures, each with its `Survey.place`."""
+    is_inexact: bool
+    links: list[Link]
+
+
 def compile_entry(
     function: Any, what: str, kinds: tuple[Any, ...] | None = None, shaken: bool = False
 ) -> Code:
     """Raises `CompileError`. With `shaken`, inexact floats get random last bits."""
-    survey = Survey(_TOOLCHAIN, function, kinds, shaken)
-    key = survey.digest if survey.is_complete else None
+    survey = Survey(backend.toolchain(), function, kinds, shaken)
+    key = survey.digest, *survey.jitted
     with _lock:
-        if key in _loaded:
+        if survey.is_complete and key in _loaded:
             return _loaded[key]
-        stored = key and cache.read(key)
-        if not stored:
+        stored = survey.is_complete and cache.read(survey.digest)
+        built: _Built | None = pickle.loads(stored) if stored else None
+        if built is None or not all(link.fits(survey.jitted) for link in built.links):
             log.info("Compiling %s", what)
-            stored = _build(function, kinds, survey, shaken)
-            if key:
-                cache.write(key, stored)
-        notes_read, _, machine_code = stored.partition(b"\n")
-        places, is_inexact, uses_numba = json.loads(notes_read)
-        if uses_numba or sys.platform == "win32":
-            _load_numba()
-        failures = [Failure(reason, survey.where(place)) for reason, place in places]
-        code = Code(machine.load(machine_code), key, failures, is_inexact)
-        return _loaded.setdefault(key, code) if key else code
+            built = _build(function, kinds, survey, shaken)
+            if survey.is_complete:
+                cache.write(survey.digest, pickle.dumps(built))
+        code = _loaded[key] = _load(built, survey)
+        return code
 
 
-def _build(function: Any, kinds: tuple[Any, ...] | None, survey: Survey, shaken: bool) -> bytes:
+def _build(function: Any, kinds: tuple[Any, ...] | None, survey: Survey, shaken: bool) -> _Built:
     from simkit.jit.compiler.build import lower
 
     try:
-        lowered = lower(function, kinds, survey.modules, shaken)
-        machine_code = machine.link(lowered)
+        unit = lower(function, kinds, survey, shaken)
+        machine_code = backend.link(str(unit.module), unit.callees)
     except CompileError:
         raise
     except Exception as error:  # compiling is only an optimisation, so play goes on
         raise CompileError(f"{OUR_FAULT} ({type(error).__name__}); please report it") from error
-    places = [(failure.reason, survey.place(failure.where)) for failure in lowered.failures]
-    notes = json.dumps([places, lowered.is_inexact, bool(lowered.foreign)])
-    return notes.encode() + b"\n" + machine_code
+    places = [(failure.reason, survey.place(failure.where)) for failure in unit.failures]
+    return _Built(machine_code, places, unit.is_inexact, list(unit.links))
 
 
-def _load_numba() -> None:
-    """Make its allocator and helpers visible to machine code, and on Windows the C library."""
-    from numba.core.registry import cpu_target
-
-    cpu_target.target_context.refresh()
-
-
-class GaveUp(RuntimeError):
-    """A kernel met what only plain Python can decide. Without users' code in it, that is a bug."""
-
-    @property
-    def failure(self) -> Failure:
-        found: Failure = self.args[1]
-        return found
+def _load(built: _Built, survey: Survey) -> Code:
+    entry, links = backend.load(built.machine_code)
+    for index, link in enumerate(built.links):
+        ctypes.c_int64.from_address(links + 8 * index).value = link.address(survey.jitted)
+    failures = [Failure(reason, survey.where(place)) for reason, place in built.places]
+    return Code(entry, survey.digest, survey.is_complete, failures, built.is_inexact)
 
 
 class Constant(int):

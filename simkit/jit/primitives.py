@@ -1,6 +1,6 @@
 """Operations that compile to a few instructions, written here as they behave in plain Python.
 
-Each has a twin in `lowering.words`. Integers are signed 64-bit words in both.
+Each has a twin in `instructions` or `lowering`. Integers are signed 64-bit words in both.
 """
 
 import ctypes
@@ -19,11 +19,6 @@ _SIGN = 1 << 63
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 """The one C signature of all compiled code."""
 
-BLOCK = 64
-
-STEP, TWIST = 0xA0761D6478BD642F, 0xE7037ED1A0B428DB
-"""The constants of wyrand."""
-
 RAISED = -_SIGN
 """An entry whose code failed returns this plus the number of the failure."""
 
@@ -40,11 +35,6 @@ def wrap(value: int) -> int:
     return ((int(value) + _SIGN) & _WORD) - _SIGN
 
 
-def lesser_byte(a: int, b: int) -> int:
-    """The lesser of two lowest bytes. With `min`, LLVM would keep whole words in its vectors."""
-    return min(int(a) & 255, int(b) & 255)
-
-
 def times(a: int, b: int, plus: int) -> int:
     """`a * b + plus`, wrapped even in code whose arithmetic is checked."""
     return wrap(int(a) * int(b) + int(plus))
@@ -58,20 +48,6 @@ def shift_right(value: int, places: int) -> int:
 def multiply_high(a: int, b: int) -> int:
     """The upper half of the unsigned 128-bit product."""
     return (((int(a) & _WORD) * (int(b) & _WORD) >> 64) + _SIGN & _WORD) - _SIGN
-
-
-def next_bits(stream: Struct) -> int:
-    """A step of wyrand, whose state is the struct's first word."""
-    return (next_below(stream, _WORD + 1) ^ _SIGN) - _SIGN
-
-
-def next_below(stream: Struct, limit: int) -> int:
-    """The same step, as a whole number from 0 to `limit - 1`."""
-    raw = stream._raw
-    state = raw.item(0) + STEP & _WORD
-    raw[0] = (state ^ _SIGN) - _SIGN
-    product = state * (state ^ TWIST)
-    return (product >> 64 ^ product & _WORD) * limit >> 64
 
 
 def popcount(mask: int) -> int:
@@ -106,12 +82,6 @@ def members(mask: int) -> list[int]:
     return found
 
 
-def random_member(mask: int, stream: Struct) -> int:
-    """One of the `members` of a mask that is not empty."""
-    found = members(mask)
-    return found[next_below(stream, len(found))]
-
-
 def members_in(words: np.ndarray, count: int) -> list[int]:
     """The `members` of a mask of several words. Their `count` must be a constant, and small."""
     return [64 * index + bit for index in range(count) for bit in members(words[index])]
@@ -128,18 +98,6 @@ def by_index(items: Any) -> Iterator[Any]:
 def select(condition: bool, if_true: int, if_false: int) -> int:
     """A choice that never becomes a branch, for conditions that a CPU cannot predict."""
     return if_true if condition else if_false
-
-
-def add_rows(total: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
-    """Add a stretch of scaled rows to `total`, whose length is a multiple of `BLOCK`."""
-    for index in range(start, stop):
-        total += matrix[places[index]] * factors[index]
-
-
-def add_to_rows(row: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
-    """The reverse of `add_rows`."""
-    for index in range(start, stop):
-        matrix[places[index]] += row * factors[index]
 
 
 def new(cls: type[S]) -> S:

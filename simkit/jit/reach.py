@@ -22,6 +22,7 @@ from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+import numba.extending
 import numpy as np
 
 from simkit.jit.struct import Struct
@@ -29,7 +30,10 @@ from simkit.jit.struct import Struct
 Chain = tuple[str, ...]
 """A global or closure name and the attributes read from it: `math.sqrt` has two links."""
 
-_LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_LIBRARY_FOLDERS = [
+    Path(sysconfig.get_path(name)).resolve()
+    for name in ("stdlib", "platstdlib", "purelib", "platlib")
+]
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, enum.Enum, PurePath)
 _SHOWN = (
     slice,
@@ -64,8 +68,16 @@ def is_installed(module: str | None) -> bool:
     return _is_in_library(file)
 
 
+@functools.cache
 def _is_in_library(file: str) -> bool:
-    return file.startswith(_LIBRARY_FOLDERS) or "site-packages" in Path(file).parts
+    """Homebrew, Debian and some installers reach a library through symbolic links."""
+    given = Path(file)
+    paths = given, given.resolve(), given.parent.resolve() / given.name
+    return any(
+        {"site-packages", "dist-packages"} & {*path.parts}
+        or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
+        for path in paths
+    )
 
 
 def is_followed(module: str | None, referrer: str | None) -> bool:
@@ -74,10 +86,9 @@ def is_followed(module: str | None, referrer: str | None) -> bool:
     return package in ("simkit", str(referrer).partition(".")[0]) or not is_installed(module)
 
 
-def undecorated(value: Any) -> Any:
-    """The Python function behind `numba.njit`; anything else as it is."""
-    jitted = str(type(value).__module__).startswith("numba.") and hasattr(value, "py_func")
-    return value.py_func if jitted else value
+def is_jitted(value: Any) -> bool:
+    """Whether it has `numba.njit`."""
+    return bool(numba.extending.is_jitted(value))
 
 
 def attributes(value: Any) -> dict[str, Any]:
@@ -169,6 +180,8 @@ class Survey:
         self.imported: dict[str, ModuleType] = {}
         """The users' modules that functions import as they run."""
         self.functions: list[FunctionType] = []
+        self.jitted: list[Any] = []
+        """The users' `@njit` functions."""
         self.is_complete = True
         """Whether it could look inside everything, so that any edit changes the digest."""
         self._portable = portable
@@ -205,8 +218,9 @@ class Survey:
         if type(value) in (str, int):  # most are
             self._note(repr(value))
             return
-        if undecorated(value) is not value:
-            value = undecorated(value)
+        if is_jitted(value):
+            self._note_jitted(value)
+            value = value.py_func
             referrer = value.__module__
         if not self._portable and _has_own_class(value):
             self._visit(type(value), referrer)
@@ -226,6 +240,11 @@ class Survey:
             self._note(f"{label} {len(parts)}")
             for part in parts:
                 self._visit(part, module)
+
+    def _note_jitted(self, dispatcher: Any) -> None:
+        if not (self._portable or is_own(dispatcher.py_func.__module__)):
+            self.jitted += [] if dispatcher in self.jitted else [dispatcher]
+            self._note(f"njit {self.jitted.index(dispatcher)}")
 
     def _open(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str | None]:
         """A label for a compound value, its parts, and the module that refers to them."""

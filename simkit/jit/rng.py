@@ -1,43 +1,18 @@
-"""Random streams. They are part of the stored format: replays depend on every bit here."""
+"""A random stream as users meet it: in Python, in compiled code and in their `@njit` functions."""
 
 from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+from numba import extending, types
 
-from simkit.jit.primitives import (
-    multiply_high,
-    new,
-    next_below,
-    next_bits,
-    nth_bit,
-    shift_right,
-    wrap,
-)
+from simkit.jit.primitives import new, shift_right, wrap
+from simkit.jit.streams import SEAT, next_below, next_bits, stream
 from simkit.jit.struct import Struct, word
 
 T = TypeVar("T")
 
-STREAMS_VERSION = 1
-
-DEAL, WEATHER, TIMING, FIELD, SEAT = range(5)
-"""What a stream is for. Seat `s` uses `SEAT + s`."""
-
-_GOLDEN = wrap(0x9E3779B97F4A7C15)
-_MIX_1, _MIX_2 = wrap(0xBF58476D1CE4E5B9), wrap(0x94D049BB133111EB)
-
-
-def mix(value: int) -> int:
-    """SplitMix64's finaliser: a one-to-one scramble of a word."""
-    value = wrap((value ^ shift_right(value, 30)) * _MIX_1)
-    value = wrap((value ^ shift_right(value, 27)) * _MIX_2)
-    return value ^ shift_right(value, 31)
-
-
-def stream(seed: int, purpose: int, index: int) -> int:
-    """Where the stream starts that serves `purpose` in deal or game number `index`."""
-    family = mix(wrap(mix(seed) + (purpose + 1) * _GOLDEN))
-    return mix(wrap(family + index * _GOLDEN))
+_LARGEST = 2**63 - 1
 
 
 class Rng(Struct):
@@ -46,23 +21,26 @@ class Rng(Struct):
     _state: int = word()
 
     def _bits(self) -> int:
-        return next_bits(self)
+        return next_bits(self._raw)
 
     def random(self) -> float:
         """A float from 0 up to, but not including, 1."""
-        return shift_right(self._bits(), 11) * 2.0**-53
+        return shift_right(next_bits(self._raw), 11) * 2.0**-53
 
     def below(self, n: int) -> int:
         """A whole number from 0 to `n - 1`."""
         if n < 1:
             raise ValueError("rng.below(n) needs n of at least 1")
-        return next_below(self, int(n))
+        if (limit := int(n)) <= _LARGEST:
+            return next_below(self._raw, limit)
+        bits = next_bits(self._raw)  # only plain Python gets here; the bits count as unsigned
+        return (bits * limit >> 64) + (limit if bits < 0 else 0)
 
     def choice(self, items: Sequence[T]) -> T:
         """One of the items of a list, tuple, range or array, each as likely as the others."""
         if len(items) == 0:
             raise IndexError("rng.choice(items) needs at least one item")
-        return items[self.below(len(items))]
+        return items[next_below(self._raw, len(items))]
 
     def shuffle(self, items: MutableSequence[Any]) -> None:
         """Put a list, or an array of one dimension, in a random order."""
@@ -78,22 +56,46 @@ class Rng(Struct):
         return rng
 
 
-def draw(mask: int, size: int, count: int, rng: Rng) -> int:
-    """A uniform choice of `count` of the `size` set bits of `mask`.
-
-    One random word serves five draws, which leaves a bias below one in 10**10.
-    """
-    rest, bits = mask, 0
-    for drawn in range(count):
-        if drawn % 5 == 0:
-            bits = rng._bits()
-        rest ^= nth_bit(rest, multiply_high(bits, size - drawn))
-        bits = wrap(bits * (size - drawn))
-    return mask ^ rest
-
-
+@extending.register_jitable
 def shuffle(items: Any, size: int, rng: Rng) -> None:
     """Shuffle the first `size` items in place."""
     for last in range(size - 1, 0, -1):
-        other = next_below(rng, last + 1)
+        other = next_below(rng._raw, last + 1)
         items[last], items[other] = items[other], items[last]
+
+
+class _RngType(types.Type):
+    state = types.int64[::1]
+
+
+RNG = _RngType("Rng")
+"""What numba takes an `Rng` for."""
+
+
+@extending.register_model(_RngType)
+class _RngModel(extending.models.StructModel):
+    def __init__(self, manager: Any, rng_type: _RngType) -> None:
+        super().__init__(manager, rng_type, [("_raw", rng_type.state)])
+
+
+@extending.unbox(_RngType)
+def _unbox(rng_type: _RngType, rng: Any, c: Any) -> Any:
+    raw = c.pyapi.object_getattr_string(rng, "_raw")
+    state = c.unbox(rng_type.state, raw)
+    c.pyapi.decref(raw)
+    value = c.context.make_tuple(c.builder, rng_type, [state.value])
+    return extending.NativeValue(value, state.is_error)
+
+
+@extending.overload_method(_RngType, "shuffle")
+def _shuffle(rng: Any, items: Any) -> Any:
+    if getattr(items, "ndim", 1) > 1:
+        return None
+    return lambda rng, items: shuffle(items, len(items), rng)
+
+
+extending.typeof_impl.register(Rng)(lambda rng, context: RNG)
+extending.make_attribute_wrapper(_RngType, "_raw", "_raw")
+extending.overload_method(_RngType, "random", strict=False)(lambda self: Rng.random)
+extending.overload_method(_RngType, "below", strict=False)(lambda self, n: Rng.below)
+extending.overload_method(_RngType, "choice", strict=False)(lambda self, items: Rng.choice)

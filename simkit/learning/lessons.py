@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 
+from simkit.jit.backend import cached
 from simkit.jit.kernel import Kernel
-from simkit.jit.primitives import add_rows, add_to_rows
 from simkit.learning import network
 from simkit.learning.experience import CHANCE, CHOSEN, GAIN, OPTIONS, ROW, Tape
 from simkit.learning.network import HEADS, SCORE, WIN, Network
@@ -36,17 +37,27 @@ def pace(done: float, objective: str) -> Pace:
     return Pace(0.005 * min(1, (1.005 - done) / 0.4), 0.022 - 0.02 * done, points, 0.5 * done)
 
 
+@cached
+@njit(nogil=True)
 def _first_layer(
-    places: Any, values: Any, ends: Any, steps: Any, weights: Any, hidden: Any, is_back: int
-) -> int:
+    places: Any, values: Any, ends: Any, steps: Any, weights: Any, hidden: Any
+) -> None:
     """Its inputs are sparse, so it adds rows where the others use BLAS."""
     for index in range(len(steps)):
         start, stop = ends[steps[index, ROW]], ends[steps[index, ROW] + 1]
-        if is_back:
-            add_to_rows(hidden[index], weights, places, values, start, stop)
-        else:
-            add_rows(hidden[index], weights, places, values, start, stop)
-    return 0
+        network.add_rows(hidden[index], weights, places, values, start, stop)
+
+
+@cached
+@njit(nogil=True)
+def _first_layer_back(
+    places: Any, values: Any, ends: Any, steps: Any, into: Any, slopes: Any
+) -> None:
+    for index in range(len(steps)):
+        for note in range(ends[steps[index, ROW]], ends[steps[index, ROW] + 1]):
+            place, value = places[note], values[note]
+            for unit in range(slopes.shape[1]):
+                into[place, unit] += slopes[index, unit] * value
 
 
 def _losses(
@@ -90,7 +101,7 @@ def _losses(
     return 0
 
 
-_FIRST_LAYER, _LOSSES = Kernel(_first_layer, "the training"), Kernel(_losses, "the training")
+_LOSSES = Kernel(_losses, "the training")
 
 
 def gradient(
@@ -99,7 +110,7 @@ def gradient(
     """The total loss of the tape's steps. Its gradient is written `into` a network."""
     notes, (first, second, last) = (tape.places, tape.values, tape.ends, tape.steps), weights
     one = np.tile(first[-1], (len(tape.steps), 1))
-    _FIRST_LAYER(*notes, first, one, 0)
+    _first_layer(*notes, first, one)
     two = np.maximum(one, 0, out=one) @ second[:-1]
     two += second[-1]
     outputs = np.maximum(two, 0, out=two) @ last[:-1]
@@ -113,7 +124,7 @@ def gradient(
         slopes = slopes @ layer[:-1].T
         slopes *= active > 0
     into.first[:-1], into.first[-1] = 0, ones @ slopes
-    _FIRST_LAYER(*notes, into.first, slopes, 1)
+    _first_layer_back(*notes, into.first, slopes)
     return float(losses.sum())
 
 

@@ -7,15 +7,16 @@ import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 
 from simkit.core.features import Features
-from simkit.jit.primitives import BLOCK, add_rows
+from simkit.jit.backend import cached
 
 WIDTH = 128
 WIN, SCORE, HEADS = range(3)
 """The first outputs say what the mover can expect. Those for its moves' features follow."""
 
-_WIDTH_PLACES = WIDTH + 1
+_BLOCK = 64  # stored players have their outputs rounded up to a multiple of this
 
 
 class Network(NamedTuple):
@@ -27,7 +28,7 @@ class Network(NamedTuple):
 
 
 def shapes(features: Features) -> list[tuple[int, int]]:
-    outputs = -(-(HEADS + features.outputs) // BLOCK) * BLOCK
+    outputs = -(-(HEADS + features.outputs) // _BLOCK) * _BLOCK
     return [(features.inputs + 1, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, outputs)]
 
 
@@ -47,31 +48,63 @@ def untrained(features: Features, seed: int) -> np.ndarray:
     return numbers
 
 
-def layer(weights: Any, places: Any, values: Any, start: int, stop: int) -> np.ndarray:
+@cached
+@njit
+def add_rows(total: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
+    """Add a stretch of scaled rows to `total`, in order. Four at a time save loads and stores."""
+    for index in range(start, stop):
+        if not 0 <= places[index] < len(matrix):
+            raise IndexError("the weights do not fit the game's features")
+    split = stop - (stop - start) % 4
+    for index in range(start, split, 4):
+        a, b, c, d = places[index], places[index + 1], places[index + 2], places[index + 3]
+        p, q, r, s = factors[index], factors[index + 1], factors[index + 2], factors[index + 3]
+        for unit in range(len(total)):
+            half = total[unit] + matrix[a, unit] * p + matrix[b, unit] * q
+            total[unit] = half + matrix[c, unit] * r + matrix[d, unit] * s
+    for index in range(split, stop):
+        a, p = places[index], factors[index]
+        for unit in range(len(total)):
+            total[unit] += matrix[a, unit] * p
+
+
+@cached
+@njit
+def layer(weights: Any, places: Any, values: Any, start: int, stop: int) -> Any:
+    if len(weights) == 0:
+        raise IndexError("a layer has no weights")
     total = weights[-1].copy()
     add_rows(total, weights, places, values, start, stop)
-    return np.asarray(total)
+    return total
 
 
-def outputs_of(hidden: np.ndarray, second: np.ndarray, last: np.ndarray) -> np.ndarray:
-    places, values = np.zeros(_WIDTH_PLACES, np.int32), np.zeros(_WIDTH_PLACES, np.float32)
-    hidden = layer(second, places, values, 0, _active(hidden, places, values))
-    return layer(last, places, values, 0, _active(hidden, places, values))
-
-
-def _active(hidden: np.ndarray, places: np.ndarray, values: np.ndarray) -> int:
-    count = 0
-    for unit in range(WIDTH):
+@cached
+@njit
+def _next_layer(weights: Any, hidden: Any) -> Any:
+    """Only the units above zero count."""
+    places, values, count = np.empty(len(hidden), np.int32), np.empty(len(hidden), np.float32), 0
+    for unit in range(len(hidden)):
         places[count], values[count] = unit, hidden[unit]
-        count += int(hidden[unit] > 0)
-    return count
+        count += hidden[unit] > 0
+    return layer(weights, places, values, 0, count)
 
 
+@cached
+@njit
+def outputs_of(hidden: Any, second: Any, last: Any) -> Any:
+    return _next_layer(last, _next_layer(second, hidden))
+
+
+@cached
+@njit
 def liking(outputs: Any, places: Any, values: Any, start: int, stop: int) -> float:
     """For the move with these features."""
     total = 0.0
     for index in range(start, stop):
-        total += float(outputs[HEADS + int(places[index])]) * float(values[index])
+        place = HEADS + places[index]
+        if not 0 <= place < len(outputs):
+            raise IndexError("the weights do not fit the game's features")
+        total += np.float64(outputs[place]) * np.float64(values[index])
     return total
 
 
@@ -85,6 +118,8 @@ def to_chances(likings: list[float]) -> None:
         likings[index] /= total
 
 
+@cached
+@njit
 def _exp(x: float) -> float:
     """For x up to 0. Libraries differ in the last bit."""
     x = max(x, -40.0) / 256

@@ -8,10 +8,15 @@ A card is `8 * colour + number - 1`, and a set of cards is a mask with that bit 
 
 import re
 
+from numba import njit
+from numba.extending import register_jitable
+
 from simkit.core.text import shown
 from simkit.errors import InputError
-from simkit.jit.primitives import members, popcount, random_member
+from simkit.jit.backend import cached
+from simkit.jit.primitives import members, popcount
 from simkit.jit.rng import Rng
+from simkit.jit.streams import random_member
 
 COLOURS = ("red", "blue", "yellow", "purple", "green")
 LETTERS = "RBYPG"
@@ -20,49 +25,62 @@ LIGHTNING = (4, 3, 2, 1, 1, 2, 3, 4)
 
 TRICKS = 10
 
-_ONES = 0x0101010101
+ONES = 0x0101010101
+"""The set of all cards with the number 1."""
 
 
+@cached
+@njit
 def number(card: int) -> int:
     """A card's number, 1 to 8."""
     return (card & 7) + 1
 
 
+@cached
+@njit
 def colour(card: int) -> int:
     """A card's colour, 0 to 4: red, blue, yellow, purple, green."""
     return card >> 3
 
 
+@register_jitable
 def cards(mask: int) -> list[int]:
     """The cards in a set, lowest first."""
     return members(mask)
 
 
+@cached
+@njit
 def count(mask: int) -> int:
     """How many cards a set holds."""
     return popcount(mask)
 
 
+@cached
+@njit
 def colour_mask(colour: int) -> int:
     """The set of all cards of a colour."""
     return 0xFF << 8 * (colour & 7)
 
 
+@cached
+@njit
 def number_mask(number: int) -> int:
     """The set of all cards with a number."""
-    return _ONES << ((number - 1) & 7)
+    return ONES << ((number - 1) & 7)
 
 
+@register_jitable
 def random_card(mask: int, rng: Rng) -> int:
     """One card of a set, each as likely as the others."""
     if mask == 0:
         raise ValueError("random_card needs a set that is not empty")
-    return random_member(mask, rng)
+    return random_member(mask, rng._raw)
 
 
 def card_name(card: int) -> str:
     """A card's short name, such as "R5"."""
-    return f"{LETTERS[colour(card)]}{number(card)}"
+    return f"{LETTERS[card >> 3]}{(card & 7) + 1}"
 
 
 def card_names(mask: int) -> list[str]:

@@ -7,7 +7,7 @@ import numpy as np
 from simkit.core.features import Features, Notes, spaced
 from simkit.jit.struct import Ints
 from simkit.petir.deck import TRICKS, cards, colour, colour_mask, count, number, number_mask
-from simkit.petir.judgment import card_order
+from simkit.petir.judgment import ORDERS, card_order
 from simkit.turns import features
 
 VERSION = 1
@@ -26,7 +26,7 @@ MOST = 130 + TRICKS * 50
 _CARD, _PILE, _GAP = 4, 12, 30  # points: of a dear card, a fat pile, and a clear lead
 
 # By disc, and by the numbers held in one colour: how near the farthest and the nearest of them are.
-_NEAR = np.array([[1 / (1 + card_order(n, disc)) * 2 for n in range(8)] for disc in range(1, 9)])
+_NEAR = 1 / (1 + ORDERS) * 2
 _HELD = np.array([[held >> n & 1 for n in range(8)] for held in range(256)], bool)
 _FARTHEST = np.where(_HELD, _NEAR[:, None], 1.0).min(axis=2) * _HELD.any(axis=1)
 _NEAREST = np.where(_HELD, _NEAR[:, None], 0.0).max(axis=2)

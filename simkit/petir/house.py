@@ -15,7 +15,8 @@ from simkit.core.seat import (
     stream_of,
 )
 from simkit.jit.primitives import part, popcount
-from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, TIMING, WEATHER
 from simkit.jit.struct import Ints, word
 from simkit.petir import mechanics
 from simkit.petir.dealing import deal_unseen

@@ -6,10 +6,14 @@
 import operator
 from collections.abc import Mapping
 
+from numba import njit
+
 from simkit.core.seat import is_legal
+from simkit.jit.backend import cached
 from simkit.jit.primitives import new, overwrite, select
-from simkit.jit.rng import Rng, draw, shuffle
+from simkit.jit.rng import Rng, shuffle
 from simkit.jit.struct import Ints, words
+from simkit.petir.dealing import deal_hands
 from simkit.petir.deck import COLOURS, TRICKS, card_name, colour, colour_mask
 from simkit.petir.judgment import key_position, strike_key
 from simkit.petir.options import ICON_LETTERS, PRESETS, Rules
@@ -83,11 +87,8 @@ def draw_weather(state: State, rng: Rng) -> None:
 
 def deal(state: State, rng: Rng, players: int) -> None:
     """Ten cards each. With three players, two are left over."""
-    rest, size = state.deck, 8 * (players + 1)
-    for seat in range(3):
-        hand = draw(rest, size - TRICKS * seat, TRICKS, rng)
-        state._dealt[seat] = hand
-        rest ^= hand
+    dealt = state._dealt
+    dealt[0], dealt[1], dealt[2], rest = deal_hands(state.deck, 8 * (players + 1), rng._raw)
     state._dealt[3] = rest if players == 4 else 0
     state.extra = 0 if players == 4 else rest
 
@@ -125,6 +126,8 @@ def begin_turn(state: State, position: int, players: int) -> None:
     state.legal = playable(hand, state._led if position else 0)
 
 
+@cached
+@njit
 def playable(hand: int, led: int) -> int:
     """Follow the led colour if you can; otherwise, and when leading, play any card."""
     return select(hand & led != 0, hand & led, hand)
@@ -147,7 +150,8 @@ def end_trick(state: State, players: int) -> None:
     nearest, table = 1 << 62, 0
     for position in range(players):
         card = state._history[trick * players + position]
-        nearest = min(nearest, strike_key(state.strike_order(card, position), card, position))
+        order = operator.index(state.strike_order(card, position))
+        nearest = min(nearest, strike_key(order, card, position))
         table |= 1 << card
     seat, card = seat_after(state.leader, key_position(nearest), players), nearest & 63
     if state._is_restaked_:  # the struck player is "you" in `stake`, as in a view

@@ -1,6 +1,7 @@
 """What a player knows, and the rules that follow from that alone, which house rules override."""
 
 import html
+import operator
 from typing import Any, ClassVar
 
 from simkit.core.seat import MaskView
@@ -8,14 +9,12 @@ from simkit.jit.primitives import new, overwrite, popcount, select
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, word, words
 from simkit.petir.dealing import deal_unseen
-from simkit.petir.deck import TRICKS, card_name, card_names, colour, colour_mask, number_mask
+from simkit.petir.deck import ONES, TRICKS, card_name, card_names, colour, colour_mask
 from simkit.petir.judgment import card_order, strike_key
 from simkit.petir.options import ICON_LETTERS
 
 OWN, CAT, DOG = range(3)
 ICON_WORDS = ("own card", "cats", "dogs")
-
-_ONES = number_mask(1)
 
 
 class View(MaskView, frozen=True):
@@ -131,7 +130,7 @@ class View(MaskView, frozen=True):
         """What a set of cards is worth when received face down."""
         total, worth = 0, self.face_down
         for index in range(8):
-            total += worth[index] * popcount(mask & _ONES << index)
+            total += worth[index] * popcount(mask & ONES << index)
         return total
 
     def stake(self, card: int) -> int:
@@ -170,7 +169,7 @@ class View(MaskView, frozen=True):
 
     def _strike_key(self, position: int) -> int:
         card = self._trick_card(position)
-        return strike_key(self.strike_order(card, position), card, position)
+        return strike_key(operator.index(self.strike_order(card, position)), card, position)
 
     def _trick_card(self, position: int) -> int:
         return self._history[(self.trick * self.players + position) & 63]

@@ -1,12 +1,4 @@
-"""Plays batches of Ratuki games as discrete events in whole milliseconds.
-
-Each seat has one event due: a look at the table, or the landing of the card that it decided on at
-its last look. The lowest key goes first:
-
-    | time in ms | 1 for a look | lot (32 bits) | seat (3 bits) |
-
-So at equal times cards land in the order of a seeded lot, and a look sees all of them.
-"""
+"""Plays batches of Ratuki games as discrete events in whole milliseconds, by the `clock`."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,15 +16,14 @@ from simkit.core.seat import (
     seat_at,
     take_seats,
 )
-from simkit.jit.primitives import popcount, select, shift_right
-from simkit.jit.rng import DEAL, TIMING, WEATHER, Rng
+from simkit.jit.primitives import popcount, select
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, TIMING, WEATHER
 from simkit.jit.struct import Ints
-from simkit.ratuki import mechanics
+from simkit.ratuki import clock, mechanics
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, stack_of, value_of
-from simkit.ratuki.reflexes import CHOICE, DRAW, REACH, REACTION, READ, SLIP, reaction_time
+from simkit.ratuki.reflexes import DRAW, REACH
 from simkit.ratuki.state import State
-
-_LOOK, _TIME = 1 << 35, 36
 
 OUT, STUCK, TIMEOUT, _GOING, _FAULTED = range(5)
 ENDS = ("out", "stuck", "timeout")
@@ -75,18 +66,16 @@ def _record(batch: Batch, trace: Ints, kind: int, values: tuple[int, ...]) -> No
 
 def _schedule(state: State, seat: int, move: int, traits: Ints, timing: Rng) -> None:
     """Work out when the move that a seat has just chosen will land."""
-    due = state.ms + reaction_time(traits, timing._bits())
-    due += traits[CHOICE] * max(0, popcount(state.plays) - 1)
+    decided = state.ms + clock.decision_time(traits, popcount(state.plays), timing._bits())
     if move == WAIT:
-        state._due[seat] = due << _TIME | _LOOK | seat
+        state._due[seat] = clock.look_at(decided, seat)
         return
-    slot, lot = mechanics.slot_of(state, seat, int(_CARDS[move])), timing._bits()
-    due += traits[READ + (state._hands[4 * seat + slot] >> 3 & 7)] + traits[REACH]
-    stack = int(_STACKS[move])
+    slot, stack = mechanics.slot_of(state, seat, int(_CARDS[move])), int(_STACKS[move])
+    style, top_style = state._hands[4 * seat + slot] >> 3, state._top_styles[stack]
     covers_a_card = (move < FIRST_DISCARD) & (state.tops[stack] > 0)
-    due += select(covers_a_card, traits[READ + (state._top_styles[stack] & 7)], 0)
-    due += select(shift_right(lot, 32) < traits[SLIP], traits[REACTION] + traits[REACH], 0)
-    state._due[seat] = due << _TIME | (lot & 0xFFFFFFFF) << 3 | seat
+    state._due[seat] = clock.landing_after(
+        decided, seat, traits, style, top_style, covers_a_card, timing._bits()
+    )
     state._moves[seat], state._slots[seat] = move, slot
     state._seen_ms[seat], state._seen_empty[seat] = state.ms, state._empty
 
@@ -120,7 +109,7 @@ def _land(
     else:
         drawn = mechanics.refill(state, seat, slot, recycling)
         pause = select(drawn == mechanics.NO_CARD, 0, traits[DRAW])
-    state._due[seat] = (ms + pause) << _TIME | _LOOK | seat
+    state._due[seat] = clock.look_at(ms + pause, seat)
     if batch.detail == MOVES:
         event = ms, state._seen_ms[seat], seat, card_of(move), value_of(move), stack_of(move), drawn
         _record(batch, trace, kind, event)
@@ -140,16 +129,13 @@ def _play_round(
     game, end = batch.game, _GOING
     for seat in range(players):
         mechanics.take_hand(state, seat)
-        state._due[seat] = _LOOK | seat
+        state._due[seat] = clock.look_at(0, seat)
     while end == _GOING:
-        key = state._due[0]
-        for seat in range(1, players):
-            key = min(key, state._due[seat])
-        seat, ms = key & 7, key >> _TIME
+        seat, ms, is_look = clock.next_event(state._due, players)
         player = seat_at(seats, seat)
         if ms > state._max_ms:
             state.ms, end = state._max_ms, TIMEOUT
-        elif key & _LOOK:
+        elif is_look:
             mechanics.look(state, seat, ms)
             move = ask(state, player)
             if not is_legal(state.legal, move):

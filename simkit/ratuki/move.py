@@ -7,8 +7,9 @@
 A card is its number, 1 to 5, or 0 for a wild.
 """
 
-from simkit.jit.primitives import members, random_member, select
+from simkit.jit.primitives import members, select
 from simkit.jit.rng import Rng
+from simkit.jit.streams import random_member
 
 WILD = 0
 FIRST_DISCARD = 50
@@ -44,7 +45,7 @@ def random_move(mask: int, rng: Rng) -> int:
     """One move of a set, each as likely as the others."""
     if mask == 0:
         raise ValueError("random_move needs a set that is not empty")
-    return random_member(mask, rng)
+    return random_member(mask, rng._raw)
 
 
 def card_of(move: int) -> int:

@@ -4,8 +4,6 @@ from typing import Any, Self
 
 from simkit.core import text
 from simkit.core.options import Options, option
-from simkit.jit.primitives import shift_right
-from simkit.jit.struct import Ints
 
 # Where each value lies in a seat's traits. The five reading times follow READ, as in STYLES.
 REACTION, SPREAD, CHOICE, REACH, DRAW, SLIP, READ = range(7)
@@ -72,14 +70,3 @@ class Reflexes(Options):
         words = super()._words()
         words[SLIP] = round(self.slip * 2**32)
         return words
-
-
-def reaction_time(traits: Ints, bits: int) -> int:
-    """A reaction time from a random word, in integers alone.
-
-    The product of two uniform numbers has the long right tail of real reaction times. On this
-    scale its mean is 2**30 and its standard deviation is 2**32 * sqrt(7) / 12.
-    """
-    product = (bits & 0xFFFF) * (shift_right(bits, 16) & 0xFFFF)
-    deviation = traits[SPREAD] * (product - (1 << 30)) * 4644  # 4644 = 2**10 * 12 / sqrt(7)
-    return max(1, traits[REACTION] + ((deviation + (1 << 41)) >> 42))

@@ -105,7 +105,7 @@ class State(View):
     _hands: Ints = words(5 * 4)
     _heads: Ints = words(5)
     _due: Ints = words(5)
-    """Each seat's next event; see `engine`."""
+    """Each seat's next event; see `clock`."""
     _moves: Ints = words(5)
     _slots: Ints = words(5)
     _seen_ms: Ints = words(5)

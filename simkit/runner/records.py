@@ -11,7 +11,7 @@ from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
 from simkit.errors import InputError
-from simkit.jit.rng import STREAMS_VERSION
+from simkit.jit.streams import STREAMS_VERSION
 from simkit.turns.game import TurnGame
 
 Record = dict[str, Any]

@@ -10,7 +10,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.strategy import arguments, plain_arguments
 from simkit.errors import InputError
-from simkit.jit.rng import STREAMS_VERSION
+from simkit.jit.streams import STREAMS_VERSION
 from simkit.runner import records
 from simkit.runner.records import Record, bare_name
 

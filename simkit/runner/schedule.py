@@ -17,7 +17,7 @@ import numpy as np
 
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import multiply_high
-from simkit.jit.rng import FIELD, stream
+from simkit.jit.streams import FIELD, stream
 from simkit.jit.struct import Ints
 
 ROUND_ROBIN, MIXED, LINEUP = "round-robin", "mixed", "lineup"

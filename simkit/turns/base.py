@@ -16,7 +16,8 @@ from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
 from simkit.jit.primitives import members, members_in, new, overwrite, part, popcount, wrap
 from simkit.jit.reach import is_own
-from simkit.jit.rng import DEAL, TIMING, Rng, stream
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, TIMING, stream
 from simkit.jit.struct import Field, Ints
 from simkit.turns import engine, sampling
 from simkit.turns.declaring import is_declaration

@@ -35,7 +35,7 @@ def choose(
     """Raises `Fault`. `draw` gives a number from 0 to 1 for each row, from its seat's stream."""
     strategy: Any = entrant.strategy
     try:
-        with surroundings.around(strategy, entrant.stand_ins):
+        with surroundings.around(strategy, entrant.survey):
             answer = np.asarray(strategy.choose_many(observations, masks.copy()))
     except (Exception, SystemExit) as error:
         raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error

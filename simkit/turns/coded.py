@@ -13,8 +13,8 @@ from simkit.core.game import Arrays, Game
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
 from simkit.jit import reach
+from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Code, Kernel
-from simkit.jit.machine import CompileError
 from simkit.turns import (
     aliases,
     base,
@@ -64,10 +64,6 @@ class Coded(Described):
     def _packed(self) -> bytes:
         modules = self.survey.modules if self.survey else set()
         return shipping.pack((self.layout.cls, self.source), modules, self.title)
-
-    @functools.cached_property
-    def stand_ins(self) -> list[surroundings.StandIn]:
-        return surroundings.stand_ins(self.survey.functions if self.survey else ())
 
     def doubts(self) -> list[str]:
         return list(aliases.doubts(self.layout, self.survey.functions if self.survey else ()))

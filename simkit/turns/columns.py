@@ -10,8 +10,8 @@ import pandas as pd
 
 from simkit.core import text
 from simkit.core.match import Match
-from simkit.jit.kernel import GaveUp, Kernel
-from simkit.jit.machine import CompileError
+from simkit.jit.failures import CompileError, GaveUp
+from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
 from simkit.turns.declaring import NOBODY

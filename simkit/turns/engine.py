@@ -20,7 +20,7 @@ from simkit.core.seat import (
     take_seats,
 )
 from simkit.jit.primitives import address, at, overwrite
-from simkit.jit.rng import TIMING
+from simkit.jit.streams import TIMING
 from simkit.jit.struct import Ints, Struct, word, words
 from simkit.turns.mistakes import Mistake
 

@@ -12,7 +12,7 @@ from simkit.core.match import Match, rules_error
 from simkit.core.player import Fault, Player
 from simkit.core.seat import FAULT, HEADER, NO_TRACE, Batch, Seat
 from simkit.errors import InputError, StrategyError
-from simkit.jit.kernel import GaveUp
+from simkit.jit.failures import GaveUp
 from simkit.jit.struct import Ints
 from simkit.turns import batches, stepping
 from simkit.turns.referee import Referee

@@ -11,10 +11,11 @@ import numpy as np
 from simkit.core import surroundings
 from simkit.core.seat import FINISHED, HEADER, STOPPED, Batch, ask, seat_at
 from simkit.core.watchdog import watch
-from simkit.jit.kernel import GaveUp, Kernel
-from simkit.jit.machine import CompileError
+from simkit.jit.failures import CompileError, GaveUp
+from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at, part
-from simkit.jit.rng import DEAL, Rng, stream
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, stream
 from simkit.jit.struct import Ints, word
 from simkit.turns.referee import Referee
 

@@ -14,7 +14,7 @@ from simkit.jit.struct import Ints, Struct
 from simkit.turns.mistakes import UnseenError
 
 CHECKED = True
-"""Indices come from users."""
+"""Its numbers come from users, and must not wrap."""
 
 
 class Pile(Struct):

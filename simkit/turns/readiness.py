@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from simkit.core import catalogue, modes, surroundings
+from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Kernel
-from simkit.jit.machine import CompileError
 from simkit.turns import stepping
 from simkit.turns.described import turn_based
 

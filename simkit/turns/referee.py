@@ -25,7 +25,7 @@ class Referee:
         game, state = self._game, self._state
         vars(state)["play"] = self._play
         try:
-            with surroundings.around(state, game.stand_ins):
+            with surroundings.around(state, game.survey):
                 return function(*arguments)
         except (Exception, SystemExit) as error:
             when, shown = ("after", state) if self._before is None else ("before", self._before)

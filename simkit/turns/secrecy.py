@@ -4,7 +4,8 @@ import copy
 from typing import Any
 
 from simkit.jit.primitives import part
-from simkit.jit.rng import TIMING, Rng
+from simkit.jit.rng import Rng
+from simkit.jit.streams import TIMING
 from simkit.turns.layout import Layout
 
 _RIVALS = 24  # other moves that are tried, beside the nearest two

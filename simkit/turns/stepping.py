@@ -4,7 +4,8 @@ from typing import Any
 
 from simkit.core.seat import FAULT, FINISHED, STOPPED, Batch, seat_at, stream_of, take_seats
 from simkit.jit.primitives import address, at, call, overwrite, part
-from simkit.jit.rng import TIMING, Rng
+from simkit.jit.rng import Rng
+from simkit.jit.streams import TIMING
 from simkit.jit.struct import Ints, word
 from simkit.turns import engine
 

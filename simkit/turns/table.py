@@ -8,8 +8,8 @@ import numpy as np
 from simkit.core import catalogue, text
 from simkit.core.seat import MOVES
 from simkit.errors import InputError
-from simkit.jit.kernel import GaveUp
-from simkit.jit.rng import SEAT, stream
+from simkit.jit.failures import GaveUp
+from simkit.jit.streams import SEAT, stream
 from simkit.jit.struct import Ints
 from simkit.turns import engine, stepping
 from simkit.turns.readiness import readiness_of, remembered

@@ -14,7 +14,8 @@ from simkit.jit import cache
 from simkit.jit import primitives as p
 from simkit.jit.kernel import Kernel
 from simkit.jit.reach import Survey
-from simkit.jit.rng import Rng, draw, mix, stream
+from simkit.jit.rng import Rng
+from simkit.jit.streams import draw, mix, stream
 
 WORDS = st.integers(-(2**63), 2**63 - 1)
 

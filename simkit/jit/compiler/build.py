@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from simkit.jit import library, lowering
+from simkit.jit import backend, library, lowering
 from simkit.jit.compiler import calls, emit, heap, kinds, layout
 from simkit.jit.compiler.flow import Program, Routine
 from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
 from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
 from simkit.jit.compiler.out import Out, Unit
+from simkit.jit.failures import CompileError
 from simkit.jit.lowering.arrays import make_array
-from simkit.jit.machine import CompileError, Lowered
 from simkit.jit.primitives import RAISED
+from simkit.jit.reach import Survey
 
 _FRAMES = 6000  # inference nests a dozen Python calls for each call in the code
 
@@ -26,13 +27,13 @@ lowering.load()
 
 
 def lower(
-    function: FunctionType, packed: tuple[Any, ...] | None, modules: set[str], shaken: bool
-) -> Lowered:
+    function: FunctionType, packed: tuple[Any, ...] | None, survey: Survey, shaken: bool
+) -> Unit:
     """Compile `function(a, b)`, or with `packed` a function whose arguments lie at `a`."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _FRAMES))
     try:
-        program = Program(calls.resolve, modules, shaken)
+        program = Program(calls.resolve, survey, shaken)
         args = (INT, INT) if packed is None else tuple(map(_kind, packed))
         return _write(program.settle(function, args), packed)
     except Refusal as refusal:
@@ -49,7 +50,7 @@ def _kind(packed: Any) -> Kind:
     return Pointer(packed) if isinstance(packed, type) else INT
 
 
-def _write(root: Routine, packed: tuple[Any, ...] | None) -> Lowered:
+def _write(root: Routine, packed: tuple[Any, ...] | None) -> Unit:
     functions: dict[Routine, Any] = {}
     todo: list[Routine] = []
 
@@ -65,13 +66,13 @@ def _write(root: Routine, packed: tuple[Any, ...] | None) -> Lowered:
         routine = todo.pop()
         emit.Writer(unit, routine, functions[routine]).write()
     _write_entry(unit, root, packed)
-    return Lowered(
-        str(unit.module), list(unit.foreign.values()), list(unit.failures), unit.is_inexact
-    )
+    unit.link_table.value_type = ir.ArrayType(WORD, len(unit.links))
+    unit.link_table.initializer = layout.zero(unit.link_table.value_type)
+    return unit
 
 
 def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> None:
-    out = Out(unit, unit.declare("simkit_entry", WORD, WORD, WORD))
+    out = Out(unit, unit.declare(backend.ENTRY_NAME, WORD, WORD, WORD))
     b, args = out.b, out.function.args
     context = out.alloca(ir.ArrayType(WORD, unit.context_size))
     out.context, result = context, out.alloca(llvm(root.result))
@@ -85,6 +86,7 @@ def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> N
     if unit.has_cycles:
         heap.sweep(out)
     heap.free_spares(out)
+    heap.count_for_numba(out)
     out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)
     b.ret(out.cast(b.load(result), root.result, INT))
     b.position_at_end(out.function.append_basic_block())

@@ -65,7 +65,6 @@ def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str,
         return raises(None, "an earlier step failed")
     if function is CALL:
         return _call_value(site, args, names)
-    function = reach.undecorated(function)
     found = LOWERINGS.get(function, ()) if _is_hashable(function) else ()
     if not found and _is_compiled(site, function) and not _is_library(function):
         return _call_function(site, function, args, names)
@@ -105,7 +104,7 @@ def _is_compiled(site: Site, function: Any) -> bool:
     referrer = site.routine.source.names.get("__name__")
     return (
         is_generated
-        or function.__module__ in site.routine.program.modules
+        or function.__module__ in site.routine.program.survey.modules
         or reach.is_followed(function.__module__, referrer)
     )
 

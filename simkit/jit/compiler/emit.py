@@ -12,7 +12,7 @@ from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
 from simkit.jit.compiler.kinds import INT, Array, Group, Kind, Known, Pointer
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.out import CATCHABLE, Out, Unit
-from simkit.jit.machine import CompileError
+from simkit.jit.failures import CompileError
 
 MAX_DEPTH = 800
 """Of recursion. Beyond it Python decides, with a limit of its own."""
@@ -190,7 +190,9 @@ class Writer:
             self.b.position_at_end(self.out.function.append_basic_block())
         else:
             sides = [self.out.function.append_basic_block() for _ in range(3)]
-            self.b.cbranch(self._get(end.operand, scope), *sides[:2])
+            fork = self.b.cbranch(self._get(end.operand, scope), *sides[:2])
+            # LLVM takes branches for cheap, but a CPU cannot guess those on random cards.
+            fork.set_metadata("unpredictable", self.out.unit.module.add_metadata([]))
             for side, target in zip(sides, end.targets, strict=False):
                 self.b.position_at_end(side)
                 self._edge(target, scope, typed.exits[target])

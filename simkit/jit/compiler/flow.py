@@ -257,12 +257,12 @@ def _passing(test: Step, members: tuple[Kind, ...], other: Kind) -> list[Kind] |
 class Program:
     """One compilation."""
 
-    def __init__(self, resolve: Callable[..., Plan], modules: set[str], shaken: bool) -> None:
-        self.modules = modules
-        """Those whose code counts as the users'."""
+    def __init__(self, resolve: Callable[..., Plan], survey: reach.Survey, shaken: bool) -> None:
+        self.survey = survey
         self.resolve, self.shaken = resolve, shaken
         """Whether inexact floats get random last bits."""
         self.uses_numba = False
+        """Whether arrays may come from numba's allocator."""
         self.constants: dict[Any, Any] = {}
         """Objects that were made while compiling, and must be the same in each pass."""
         self.cells: dict[tuple[Any, ...], Cell] = {}

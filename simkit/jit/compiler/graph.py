@@ -39,9 +39,14 @@ class Source:
 
     @property
     def is_checked(self) -> bool:
-        """Whether indices and overflow are checked. The engines' arithmetic wraps on purpose."""
-        is_asked = "UNCHECKED" not in self.names if self.is_library else "CHECKED" in self.names
+        """Whether overflow is checked. The engines' arithmetic wraps on purpose."""
+        is_asked = self.checks_indices if self.is_library else "CHECKED" in self.names
         return self.is_users or is_asked
+
+    @property
+    def checks_indices(self) -> bool:
+        """simkit's own code does too, since users' code gives it arguments and changes states."""
+        return not (self.is_library and "UNCHECKED" in self.names)
 
 
 @dataclass

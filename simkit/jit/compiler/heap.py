@@ -111,6 +111,16 @@ def destroyer(out: "Out", kind: Heap | None) -> Any:
     return out.helper(("destroy", kind), VOID, [POINTER], write)
 
 
+def count_for_numba(out: "Out") -> None:
+    """Have the linked code count references as ours does: inlined, and not atomically."""
+    for name, ours in ("NRT_incref", holder(out)), ("NRT_decref", dropper(out, None)):
+        function = out.unit.declare(name, VOID, POINTER)
+        function.attributes.add("alwaysinline")
+        builder = ir.IRBuilder(function.append_basic_block())
+        builder.call(ours, function.args)
+        builder.ret_void()
+
+
 def _head(out: "Out", kind: Heap, row: Any, part: int) -> Any:
     return layout.region(out.field(body(kind), row, part), f"part {part} of a list")
 

@@ -11,15 +11,19 @@ from typing import Any
 
 from llvmlite import ir
 
+from simkit.jit import backend
 from simkit.jit.compiler import heap, kinds, layout
 from simkit.jit.compiler.kinds import NEVER, Either, Group, Kind, Known
 from simkit.jit.compiler.layout import BIT, BYTE, EMPTY, POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.plans import Plan, Where
-from simkit.jit.machine import Failure
+from simkit.jit.failures import Failure
+from simkit.jit.links import Link
 
 CATCHABLE: list[Any] = [None] + [
     cls for cls in vars(builtins).values() if isinstance(cls, type) and issubclass(cls, Exception)
 ]
+
+_INLINE_READILY = '"function-inline-threshold"="400"'
 
 
 class Unit:
@@ -30,8 +34,10 @@ class Unit:
         self.constants = layout.Constants(self.module)
         self.failures: dict[Failure, int] = {}
         self.helpers: dict[Any, Any] = {}
-        self.foreign: dict[str, str] = {}
-        """The code that numba made, by its symbol."""
+        self.callees: dict[backend.Compiled, None] = {}
+        """What numba made for it, to be linked in."""
+        self.links: dict[Link, int] = {}
+        self.link_table = ir.GlobalVariable(self.module, WORD, backend.LINKS_NAME)
         self.memos: dict[Known, tuple[int, kinds.Heap]] = {}
         """By cached function, its word in the context and what that holds."""
         self.is_inexact = self.has_cycles = False
@@ -59,7 +65,9 @@ class Unit:
         return loop
 
     def define(self, name: str, result: Any, *args: Any) -> Any:
-        return self.declare(self.module.get_unique_name(f"simkit.{name}"), result, *args)
+        function = self.declare(self.module.get_unique_name(f"simkit.{name}"), result, *args)
+        set.add(function.attributes, _INLINE_READILY)  # llvmlite's `add` knows only the flags
+        return function
 
 
 class _Builder(ir.IRBuilder):
@@ -127,6 +135,11 @@ class Out:
     def native(self, name: str, result: Any, *args: Any) -> Any:
         """Call an LLVM intrinsic or a C function."""
         return self.b.call(self.unit.declare(name, result, *(arg.type for arg in args)), args)
+
+    def linked(self, link: Link) -> Any:
+        """The address of a user's `@njit` function. `build` gives the array its length."""
+        index = self.unit.links.setdefault(link, len(self.unit.links))
+        return self.load(WORD, self.offset(WORD, self.unit.link_table, WORD(index)))
 
     def run(self, plan: Plan, *args: Any) -> Any:
         value = plan.emit(self, *args)

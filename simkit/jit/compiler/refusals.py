@@ -10,7 +10,7 @@ import numpy as np
 from simkit.jit.compiler import kinds
 from simkit.jit.compiler.graph import Source
 from simkit.jit.compiler.kinds import Array, Either, Group, Heap, Kind, Known, Number, Refusal
-from simkit.jit.machine import USE_MEMORY
+from simkit.jit.failures import USE_MEMORY
 
 _BINARY = dict(
     zip(

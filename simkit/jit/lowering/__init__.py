@@ -2,7 +2,7 @@
 
 import importlib
 
-_MODULES = "words numbers tuples lists arrays rows functions loops attributes objects foreign"
+_MODULES = "words numbers tuples lists arrays functions loops attributes objects jitted foreign"
 
 
 def load() -> None:

@@ -161,14 +161,14 @@ def _axes(script: Script, array: Array) -> list[Value] | None:
     ]
 
 
-def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], checked: bool) -> Any:
+def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], site: Site) -> Any:
     """The data, shape and strides of what the axes pick out."""
     b, data = out.b, out.b.extract_value(value, DATA)
     shape, strides = measures(out, array, value)
     kept = []
     for axis, extent, stride in zip(axes, shape, strides, strict=False):
         if axis.type == WORD:
-            start = tuples.position(out, axis, extent, checked)
+            start = tuples.position(out, axis, extent, site.routine.source.checks_indices)
         else:
             start, step, count = (b.extract_value(axis, part) for part in range(3))
             kept.append((count, b.mul(stride, step)))
@@ -195,7 +195,7 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     view = replace(array, ndim=array.ndim - picked, packed=is_packed)
 
     def emit(out: Out, value: Any, *given: Any) -> Any:
-        data, shape, strides = _locate(out, array, value, given, site.checked)
+        data, shape, strides = _locate(out, array, value, given, site)
         if view.ndim:
             return out.group(view, [out.b.extract_value(value, OWNER), data, *shape, *strides])
         item, b = out.load(stored(array.dtype), data), out.b
@@ -237,7 +237,7 @@ def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
         return None
 
     def emit(out: Out, value: Any, new: Any, *given: Any) -> None:
-        b, data = out.b, _locate(out, array, value, given, site.checked)[0]
+        b, data = out.b, _locate(out, array, value, given, site)[0]
         cut = convert(out, new, item, Number(array.dtype.type), site.checked)
         if array.plain and source.letter == "f" and array.dtype.kind != "f":
             back = convert(out, cut, Number(array.dtype.type), kinds.FLOAT)

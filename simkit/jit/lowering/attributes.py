@@ -81,9 +81,13 @@ def _can_change(kind: Kind) -> bool:
     return isinstance(kind, Heap) and not (kind.frozen or is_fixed)
 
 
+def _is_method(found: Any) -> bool:
+    is_wrapped = hasattr(found, "cache_info") or reach.is_jitted(found)
+    return is_wrapped or isinstance(found, (FunctionType, MethodDescriptorType))
+
+
 def bind(script: Script, owner: Value, found: Any) -> Value:
     """What a class's attribute is when read from an instance."""
-    found = reach.undecorated(found)
     if isinstance(found, functools.cached_property) and _can_change(owner.kind):
         raise Refusal("a cached_property of what can change does not compile; use @property", True)
     if isinstance(found, (property, functools.cached_property)):
@@ -92,9 +96,7 @@ def bind(script: Script, owner: Value, found: Any) -> Value:
         return Value(Known(found.__func__))
     if isinstance(found, classmethod):
         found, owner = found.__func__, Value(Known(refusals.class_of(owner.kind)))
-    elif not isinstance(found, (FunctionType, MethodDescriptorType)) and not hasattr(
-        found, "cache_info"
-    ):
+    elif not _is_method(found):
         if hasattr(type(found), "__get__"):
             raise Refusal(f"a {type(found).__name__} does not compile; use a method or a property")
         return Value(Known(found))
@@ -122,6 +124,8 @@ def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
         return _of_constant(script, kind.value, text)
     elif isinstance(kind, Pointer) and text in kind.cls._fields:
         return _field(kind, kind.cls._fields[text])
+    elif isinstance(kind, Pointer) and text == "_raw" and not site.routine.source.is_users:
+        return _field(kind, Field(int, (kind.cls._size,), offset=0))
     elif isinstance(kind, Group) and text in (fields := _field_names(cls)):
         return script.done(script.parts(owner)[fields.index(text)])
     elif isinstance(kind, Group) and text == "_replace" and kind.is_tuple:
@@ -203,8 +207,10 @@ def _field(kind: Pointer, field: Field) -> Plan:
     def emit(out: Out, struct: Any, _: Any) -> Any:
         shape = list(map(WORD, field.shape))
         if field.length:
-            shape[0] = out.load(WORD, _cell(out, struct, kind.cls._fields[field.length]))
-            shape[0].set_metadata("range", out.within(range(field.shape[0] + 1)))
+            used = out.load(WORD, _cell(out, struct, length := kind.cls._fields[field.length]))
+            if length.limits:
+                used.set_metadata("range", out.within(length.limits))
+            shape[0] = out.native("llvm.umin.i64", WORD, used, shape[0])
         return make_array(
             out, array, out.b.extract_value(struct, OWNER), _cell(out, struct, field), shape
         )
@@ -283,7 +289,7 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
     def emit(out: Out, struct: Any, _: Any, new: Any) -> None:
         held = kinds.INT if field.kind is bool else wanted
         new = convert(out, new, value.kind, held)
-        if (limits := field.limits) and script.site.checked:
+        if limits := field.limits:
             above = out.b.sub(new, WORD(limits.start))
             is_beyond = out.b.icmp_unsigned(">=", above, WORD(len(limits)))
             out.fail(is_beyond, None, f"it sets '{name}' to a number that is out of range")

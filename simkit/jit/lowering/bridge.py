@@ -1,128 +1,111 @@
-"""Has numba compile one line, and calls the result. Nothing else imports numba's compiler."""
+"""Passes values to functions that numba compiled, and takes their results back."""
 
-import contextlib
-import functools
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
-import numba
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.np import numpy_support
-from numba.np.arrayobj import populate_array
+from llvmlite import ir
+from numba import from_dtype, types
 
-from simkit.jit.compiler.kinds import NONE, Array, Group, Kind, Known, Number
+from simkit.jit import backend
+from simkit.jit.compiler import kinds
+from simkit.jit.compiler.kinds import NONE, Array, Group, Kind, Number, Pointer
 from simkit.jit.compiler.layout import DATA, DOUBLE, OWNER, WORD, stored
 from simkit.jit.compiler.out import Out
+from simkit.jit.compiler.plans import Plan, Site
+from simkit.jit.links import Link
 from simkit.jit.lowering.arrays import measures
 from simkit.jit.lowering.numbers import narrowed
+from simkit.jit.rng import RNG, Rng
+
+_NUMBERS = (types.Integer, types.Float, types.Boolean)
 
 
-@dataclass(frozen=True)
-class Built:
-    compiled: Any
-    args: tuple[Kind, ...]
-    result: Kind
-
-    def emit(self, result: Kind, reason: str, out: Out, *values: Any) -> Any:
-        context, signature = self.compiled.target_context, self.compiled.signature
-        function = context.declare_function(out.unit.module, self.compiled.fndesc)
-        out.unit.foreign[function.name] = self.compiled.library.get_llvm_str()
-        given = [_to_numba(out, context, *each) for each in zip(self.args, values, strict=True)]
-        status, value = context.call_conv.call_function(
-            out.b, function, signature.return_type, signature.args, given
-        )
-        out.fail(status.is_error, None, reason)
-        return _from_numba(out, context, result, signature.return_type, value)
-
-
-def build(
-    line: str, constants: tuple[tuple[str, Any], ...], args: tuple[Kind, ...]
-) -> Built | None:
-    return _build(line, tuple((name, Known(value)) for name, value in constants), args)
-
-
-@functools.cache
-def _build(
-    line: str, constants: tuple[tuple[str, Known], ...], args: tuple[Kind, ...]
-) -> Built | None:
-    names = {name: known.value for name, known in constants} | {"__name__": __name__}
-    function = eval(f"lambda {', '.join(f'x{index}' for index in range(len(args)))}: {line}", names)
-    lean = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    try:
-        with _fixed_settings():
-            dispatcher = numba.njit([tuple(map(_numba_type, args))], **lean)(function)
-    except Exception:  # numba has no common base class for what it rejects
-        return None
-    (compiled,) = dispatcher.overloads.values()
-    result, code = _kind(compiled.signature.return_type), compiled.library.get_llvm_str()
-    is_tied = (
-        compiled.library.has_dynamic_globals or "missing Environment" in code
-    )  # to this process
-    return None if is_tied or result is None else Built(compiled, args, result)
-
-
-@contextlib.contextmanager
-def _fixed_settings() -> Iterator[None]:
-    """What is cached must not depend on numba's environment variables."""
-    numba.config.reload_config()
-    before = numba.config.BOUNDSCHECK, numba.config.DISABLE_JIT
-    numba.config.BOUNDSCHECK, numba.config.DISABLE_JIT = 1, 0
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        numba.config.BOUNDSCHECK, numba.config.DISABLE_JIT = before
-
-
-def _numba_type(kind: Kind) -> Any:
+def numba_type(kind: Kind) -> Any:
+    """None if numba has none for it."""
     if isinstance(kind, Array):
-        dtype = numpy_support.from_dtype(kind.dtype)
-        return types.Array(dtype, kind.ndim, "C" if kind.packed else "A", readonly=kind.readonly)
-    assert isinstance(kind, Number)
-    return numpy_support.from_dtype(np.dtype(kind.cls))
+        layout = "C" if kind.packed else "A"
+        return types.Array(from_dtype(kind.dtype), kind.ndim, layout, readonly=kind.readonly)
+    if isinstance(kind, Number):
+        return from_dtype(np.dtype(kind.cls))
+    return RNG if kind == Pointer(Rng) else None
 
 
-def _kind(theirs: Any) -> Kind | None:
+def result_kind(theirs: Any, boxed: bool) -> Kind | None:
+    """With `boxed`, numbers are Python's, as when Python calls numba; otherwise NumPy's."""
     theirs = types.unliteral(theirs)
     if isinstance(theirs, types.Array):
-        if theirs.ndim and isinstance(theirs.dtype, (types.Integer, types.Float, types.Boolean)):
-            dtype = numpy_support.as_dtype(theirs.dtype)
+        if theirs.ndim and isinstance(theirs.dtype, _NUMBERS):
+            dtype = np.dtype(str(theirs.dtype))
             return Array(dtype, theirs.ndim, not theirs.mutable, packed=theirs.layout == "C")
-    elif isinstance(theirs, (types.Integer, types.Float, types.Boolean)):
-        return Number(numpy_support.as_dtype(theirs).type)
+    elif isinstance(theirs, _NUMBERS):
+        cls = np.dtype(str(theirs)).type
+        return Number(type(cls(0).item()) if boxed else cls)
     elif isinstance(theirs, types.BaseTuple):
-        items = tuple(kind for item in theirs if (kind := _kind(item)))
-        return Group(tuple, items) if len(items) == len(theirs) else None
+        items = tuple(kind for item in theirs if (kind := result_kind(item, boxed)))
+        tag = getattr(theirs, "instance_class", tuple)
+        return Group(tag, items) if len(items) == len(theirs) else None
+    elif isinstance(theirs, types.Optional):
+        return (inner := result_kind(theirs.type, boxed)) and kinds.join(inner, NONE)
     return NONE if theirs == types.none else None
 
 
-def _to_numba(out: Out, context: Any, kind: Any, value: Any) -> Any:
+def plan(
+    site: Site,
+    callee: backend.Compiled,
+    args: Sequence[Kind],
+    result: Kind,
+    reason: str,
+    link: Link | None = None,
+) -> Plan:
+    """If the callee raises, plain Python meets the error again. `link` is for a user's."""
+    site.routine.program.uses_numba |= link is not None or callee.allocates
+
+    def emit(out: Out, *values: Any) -> Any:
+        given = [_to_numba(out, *each) for each in zip(args, values, strict=True)]
+        if link is None:
+            out.unit.callees[callee] = None
+        has_raised, value = callee.call(out.b, given, link and out.linked(link))
+        out.fail(has_raised, None, reason)
+        return _from_numba(out, result, callee.returns, value)
+
+    return Plan(result, emit)
+
+
+def _to_numba(out: Out, kind: Any, value: Any) -> Any:
     b = out.b
     if isinstance(kind, Number):
         fit = b.fptrunc if kind.letter == "f" else b.trunc
         return value if kind.letter == "b" else fit(value, stored(np.dtype(kind.cls)))
-    array = context.make_array(_numba_type(kind))(context, b)
-    data = b.bitcast(b.extract_value(value, DATA), array.data.type)
-    owner = b.bitcast(b.extract_value(value, OWNER), array.meminfo.type)
-    populate_array(array, data, *measures(out, kind, value), WORD(kind.dtype.itemsize), owner)
-    return array._getvalue()
+    owner, data = b.extract_value(value, OWNER), b.extract_value(value, DATA)
+    if isinstance(kind, Array):
+        return backend.pack_array(b, numba_type(kind), owner, data, *measures(out, kind, value))
+    state = backend.pack_array(b, RNG.state, owner, data, [WORD(1)], [WORD(8)])
+    return b.insert_value(ir.LiteralStructType([state.type])(ir.Undefined), state, 0)
 
 
-def _from_numba(out: Out, context: Any, kind: Kind, theirs: Any, value: Any) -> Any:
-    b = out.b
+def _from_numba(out: Out, kind: Kind, theirs: Any, value: Any) -> Any:
+    b, theirs = out.b, types.unliteral(theirs)
+    if isinstance(theirs, types.Optional):
+        inner = kinds.without(kind, NONE)
+        return out.choose(
+            b.extract_value(value, 1),
+            lambda: out.cast(
+                _from_numba(out, inner, theirs.type, b.extract_value(value, 0)), inner, kind
+            ),
+            lambda: out.cast(out.nothing, NONE, kind),
+            kind,
+        )
     if isinstance(kind, Number):
         if kind.letter != "i":
             return value if kind.letter == "b" else b.fpext(value, DOUBLE)
-        return narrowed(out, (b.sext if theirs.signed else b.zext)(value, WORD), kind, True)
+        word = (b.sext if theirs.signed else b.zext)(value, WORD)
+        return narrowed(out, word, Number(np.uint64), theirs == types.uint64)
     if isinstance(kind, Array):
-        array = context.make_array(theirs)(context, b, value)
-        sizes = *cgutils.unpack_tuple(b, array.shape), *cgutils.unpack_tuple(b, array.strides)
-        return out.group(kind, [array.meminfo, array.data, *sizes])
+        return out.group(kind, backend.unpack_array(b, theirs, value))
     if isinstance(kind, Group):
-        parts = zip(kind.items, theirs, cgutils.unpack_tuple(b, value, len(theirs)), strict=True)
-        return out.group(kind, [_from_numba(out, context, *part) for part in parts])
+        parts = enumerate(zip(kind.items, theirs, strict=True))
+        return out.group(
+            kind, [_from_numba(out, *part, b.extract_value(value, i)) for i, part in parts]
+        )
     return out.nothing

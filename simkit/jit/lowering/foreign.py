@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from simkit.jit import backend
 from simkit.jit.compiler import forms, kinds, refusals
 from simkit.jit.compiler.calls import FALLBACKS
 from simkit.jit.compiler.kinds import Array, Group, Kind, Known, Number, Refusal
 from simkit.jit.compiler.plans import Plan, Script, Site, Value
 from simkit.jit.library import arrays as library
-from simkit.jit.lowering import tuples
+from simkit.jit.lowering import bridge, tuples
 from simkit.jit.lowering.arrays import as_array
 from simkit.jit.lowering.lists import as_row
 from simkit.jit.lowering.numbers import number
@@ -80,18 +81,31 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
     cut = len(words) - len(names)
     words[cut:] = (f"{name}={word}" for name, word in zip(names, words[cut:], strict=True))
     line = template.format(*words, all=", ".join(words), rest=", ".join(words[1:]))
-    from simkit.jit.lowering import bridge
-
-    built = bridge.build(line, tuple(constants.items()), tuple(leaf.kind for leaf in leaves))
-    result = built and _agreed(built.result, _tried(line, constants, leaves), leaves)
+    passed = tuple(leaf.kind for leaf in leaves)
+    built = _build(line, tuple((name, Known(value)) for name, value in constants.items()), passed)
+    theirs = built and bridge.result_kind(built.returns, boxed=False)
+    result = theirs and _agreed(theirs, _tried(line, constants, leaves), leaves)
     if not (built and result):
         return None
-    site.routine.program.uses_numba = True
     reason = f"{name} fails, or is given shapes that do not fit"
-    value = script.apply(Plan(result, functools.partial(built.emit, result, reason)), *leaves)
+    value = script.apply(bridge.plan(site, built, passed, result, reason), *leaves)
     if _is_float(result) and name not in _EXACT:
         return script.finish(forms.inexact, value)
     return script.done(value)
+
+
+@functools.cache
+def _build(
+    line: str, constants: tuple[tuple[str, Known], ...], args: tuple[Kind, ...]
+) -> backend.Compiled | None:
+    names = {name: known.value for name, known in constants} | {"__name__": __name__}
+    function = eval(f"lambda {', '.join(f'x{index}' for index in range(len(args)))}: {line}", names)
+    try:
+        with backend.own_settings(boundscheck=True):
+            built = backend.Compiled.of(function, [*map(bridge.numba_type, args)])
+    except Exception:  # numba has no common base class for what it rejects
+        return None
+    return None if built.is_tied else built
 
 
 def _dtype(kind: Kind) -> np.dtype | None:

@@ -11,9 +11,9 @@ from simkit.jit.compiler.kinds import BOOL, NONE, Either, Group, Heap, Kind, Kno
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD
 from simkit.jit.compiler.out import CATCHABLE, Out
 from simkit.jit.compiler.plans import Plan, Script, Site, known, lowers, raises
+from simkit.jit.failures import PRINTS
 from simkit.jit.library import iterators
 from simkit.jit.lowering import tuples
-from simkit.jit.machine import PRINTS
 
 _UNSET = Known(forms.UNSET)
 _READERS = ("get", "items", "keys", "values", "copy")

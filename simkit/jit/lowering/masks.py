@@ -9,9 +9,9 @@ from simkit.jit.compiler.kinds import INT, ITEM, Array, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import DATA, WORD, llvm
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, lowers
+from simkit.jit.instructions import lowest, nth_bit, popcount
 from simkit.jit.library import syntax
 from simkit.jit.lowering.numbers import is_whole, word
-from simkit.jit.lowering.words import lowest, nth_bit, popcount
 
 CHANGED = "changed"
 """The field of a `Mask`'s cell that says that some code changes the list."""
@@ -24,7 +24,7 @@ def _words(out: Out, mask: Any) -> list[Any]:
 
 
 def size(out: Out, mask: Any) -> Any:
-    return functools.reduce(out.b.add, (popcount(out, each) for each in _words(out, mask)))
+    return functools.reduce(out.b.add, (popcount(out.b, each) for each in _words(out, mask)))
 
 
 def has_members(out: Out, mask: Any) -> Any:
@@ -33,10 +33,10 @@ def has_members(out: Out, mask: Any) -> Any:
 
 def first(out: Out, mask: Any) -> Any:
     b, (*lower, last) = out.b, _words(out, mask)
-    found = lowest(out, last)
+    found = lowest(b, last)
     for each in reversed(lower):
         is_empty = b.icmp_signed("==", each, WORD(0))
-        found = b.select(is_empty, b.add(found, WORD(64)), lowest(out, each))
+        found = b.select(is_empty, b.add(found, WORD(64)), lowest(b, each))
     return found
 
 
@@ -53,10 +53,10 @@ def rest(out: Out, mask: Any) -> Any:
 def nth(out: Out, mask: Any, place: Any) -> Any:
     b, start, (found, *higher) = out.b, WORD(0), _words(out, mask)
     for index, each in enumerate(higher, 1):
-        is_later = b.icmp_signed(">=", place, count := popcount(out, found))
+        is_later = b.icmp_signed(">=", place, count := popcount(out.b, found))
         place = b.select(is_later, b.sub(place, count), place)
         found, start = b.select(is_later, each, found), b.select(is_later, WORD(64 * index), start)
-    return b.add(start, lowest(out, nth_bit(out, found, place)))
+    return b.add(start, lowest(b, nth_bit(b, found, place)))
 
 
 def _listed(script: Script, bits: Plan) -> Plan:

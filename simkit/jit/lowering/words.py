@@ -1,129 +1,32 @@
 """The compiled twins of `primitives`."""
 
-from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-
-from simkit.jit import machine, primitives
+from simkit.jit import instructions, primitives
 from simkit.jit.compiler import heap
 from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, Known, Pointer
-from simkit.jit.compiler.layout import BIT, BYTE, DATA, NULL, POINTER, WORD
+from simkit.jit.compiler.layout import BIT, DATA, NULL, POINTER, WORD
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Site, known, lowers
 from simkit.jit.lowering.numbers import number, word
-from simkit.jit.primitives import multiply_high, wrap
-
-_WIDE = ir.IntType(128)
 
 
-def _on_words(primitive: Any) -> Callable[[Any], Any]:
-    def register(write: Callable[..., Any]) -> Callable[..., Any]:
-        @lowers(primitive)
-        def make(site: Site, *args: Kind) -> Plan | None:
-            if not all((found := number(kind)) and found.letter != "f" for kind in args):
-                return None
-            return Plan(INT, lambda out, *values: write(out, *map(word, [out] * 3, values, args)))
-
-        return write
-
-    return register
+def _call(builder: Any, entry: Any, a: Any, b: Any) -> Any:
+    function = heap.callable_as(builder.inttoptr(entry, POINTER), WORD, WORD, WORD)
+    return builder.call(function, [a, b])
 
 
-@_on_words(primitives.wrap)
-def _wrap(out: Out, value: Any) -> Any:
-    return value
+_WRITERS = instructions.WRITERS | {primitives.call: _call}
 
 
-@_on_words(primitives.lesser_byte)
-def _lesser_byte(out: Out, x: Any, y: Any) -> Any:
-    x, y = out.b.trunc(x, BYTE), out.b.trunc(y, BYTE)
-    return out.b.zext(out.b.select(out.b.icmp_unsigned("<", x, y), x, y), WORD)
+@lowers(*_WRITERS)
+def _on_words(site: Site, *args: Kind, function: Any) -> Plan | None:
+    def emit(out: Out, *values: Any) -> Any:
+        words = (word(out, *each) for each in zip(values, args, strict=True))
+        return _WRITERS[function](out.b, *words)
 
-
-@_on_words(primitives.times)
-def _times(out: Out, a: Any, b: Any, plus: Any) -> Any:
-    return out.b.add(out.b.mul(a, b), plus)
-
-
-@_on_words(primitives.shift_right)
-def _shift_right(out: Out, value: Any, places: Any) -> Any:
-    return out.b.lshr(value, places)
-
-
-@_on_words(primitives.multiply_high)
-def _multiply_high(out: Out, x: Any, y: Any) -> Any:
-    product = out.b.mul(out.b.zext(x, _WIDE), out.b.zext(y, _WIDE))
-    return out.b.trunc(out.b.lshr(product, _WIDE(64)), WORD)
-
-
-_STEP, _TWIST = wrap(primitives.STEP), wrap(primitives.TWIST)
-
-
-def _wyrand(stream: Any) -> int:
-    state = stream._state = wrap(stream._state + _STEP)
-    return multiply_high(state, state ^ _TWIST) ^ wrap(state * (state ^ _TWIST))
-
-
-@lowers(primitives.next_bits)
-def _next_bits(site: Site, stream: Pointer) -> Plan:
-    return site.call(_wyrand, stream)
-
-
-def _below(stream: Any, limit: int) -> int:
-    return multiply_high(_wyrand(stream), limit)
-
-
-@lowers(primitives.next_below)
-def _next_below(site: Site, stream: Pointer, limit: Kind) -> Plan:
-    return site.call(_below, stream, limit)
-
-
-def _drawn(mask: int, stream: Any) -> int:
-    return primitives.lowest(primitives.nth_bit(mask, _below(stream, primitives.popcount(mask))))
-
-
-@lowers(primitives.random_member)
-def _random_member(site: Site, mask: Kind, stream: Pointer) -> Plan:
-    return site.call(_drawn, mask, stream)
-
-
-@_on_words(primitives.popcount)
-def popcount(out: Out, mask: Any) -> Any:
-    return out.native("llvm.ctpop.i64", WORD, mask)
-
-
-@_on_words(primitives.lowest)
-def lowest(out: Out, mask: Any) -> Any:
-    return out.native("llvm.cttz.i64", WORD, mask, BIT(0))
-
-
-@_on_words(primitives.width)
-def _width(out: Out, mask: Any) -> Any:
-    return out.b.sub(WORD(64), out.native("llvm.ctlz.i64", WORD, mask, BIT(0)))
-
-
-@_on_words(primitives.nth_bit)
-def nth_bit(out: Out, mask: Any, n: Any) -> Any:
-    b = out.b
-    if machine.has_fast_pdep():
-        return out.native("llvm.x86.bmi.pdep.64", WORD, b.shl(WORD(1), n), mask)
-    b.store(mask, rest := out.alloca(WORD))
-    with out.count(WORD(0), n):
-        b.store(b.and_(bits := b.load(rest), b.sub(bits, WORD(1))), rest)
-    return b.and_(bits := b.load(rest), b.neg(bits))
-
-
-@_on_words(primitives.select)
-def _select(out: Out, condition: Any, if_true: Any, if_false: Any) -> Any:
-    choice = out.b.select(out.b.icmp_signed("!=", condition, WORD(0)), if_true, if_false)
-    choice.set_metadata("unpredictable", out.unit.module.add_metadata([]))
-    return choice
-
-
-@_on_words(primitives.call)
-def _call(out: Out, entry: Any, a: Any, b: Any) -> Any:
-    return heap.call_pointer(out, out.b.inttoptr(entry, POINTER), WORD, a, b)
+    is_whole = all((found := number(kind)) and found.letter != "f" for kind in args)
+    return Plan(INT, emit) if is_whole else None
 
 
 @lowers(primitives.new)
