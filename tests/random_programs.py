@@ -1,16 +1,23 @@
 """Writes random strategies, and compares their machine code with plain Python.
 
-For a long run: python tests/random_programs.py FIRST_SEED LAST_SEED
+For a long run on fresh seeds: python tests/random_programs.py --minutes 60
+For one program, and its text:  python tests/random_programs.py --seed 123
 """
 
+import argparse
 import collections
+import itertools
 import random
 import re
 import sys
 import textwrap
+import time
 import warnings
 
+import loky
 from twins import DIGEST, compare, define
+
+_PATIENCE = 120  # seconds for one program
 
 # By sort of value, what makes one. `<i>` stands for any int, and so on. `x` is a bound variable.
 EXPRESSIONS = {
@@ -31,6 +38,11 @@ EXPRESSIONS = {
         is_even(<s>) ; NAMES[<X>] ; NAMES.get(<X>, <i>) ; TABLE[<s>] ; <N> or <i> ; <N> + 1
         Pair(<i>, <i>).high ; Tally(<i>).add(<i>).total ; (lambda x, y=<i>: <j> + y)(<i>)
         collections.Counter(<I>)[<i>] ; bisect.bisect(sorted(<I>), <i>) ; fibonacci(<s> + 5)
+        hook(<i>) ; <H>(<i>) ; hooks[<s>](<i>) ; sum(h(<i>) for h in hooks) ; <O>.worth(<i>) ; <O>.level
+        <O>.bump(<i>).n ; <O>.kind() ; len(<O>) ; <O>(<i>) ; <O>.LIMIT ; type(<O>).make(<i>).worth(<i>)
+        max(*<I>, <i>) ; min(*<L>, key=<K>) ; min(<i>, *<I>, *<T>) ; <L>[2 ** <s>] ; <i> >> 2 ** <s>
+        risky(<i>) ; guarded(<i>) ; next(lazy) ; max(<Q>).n ; sum(o.worth(<i>) for o in <Q>)
+        petir.number(<i>) ; petir.strike_order(<i>, <s>) ; view.round_score(<i>) ; view.stake(<i>)
         Icon(<i> % 3).value ; petir.count(view.hand & petir.colour_mask(<i>)) ; ord(<X>[<s>])
     """,
     "f": """
@@ -46,6 +58,7 @@ EXPRESSIONS = {
         <i> not in <S> ; any(<B> for x in <I>) ; all(<I>) ; <L> == <L> ; <L> < <L> ; <T> <= <T>
         <S> <= <S> ; <S> > <S> ; <S> == <S> ; <S>.isdisjoint(<I>) ; <D> == <D> ; <N> is None ; <N> == <N>
         <X> == <X> ; <X> < <X> ; <X> in <X> ; bool((<A> > <i>).any()) ; isinstance(<f>, int) ; bool(<n> > <i>)
+        <N> == None ; <i> != <N> ; isinstance(<O>, Left) ; <O> == <O> ; <O> < <O> ; <O> is thing ; bool(<O>)
         Pair(<i>, <i>) < Pair(<i>, <i>) ; <i> == Icon.CAT ; (<i>, <f>) > (<i>, <i>)
     """,
     "n": """
@@ -88,7 +101,25 @@ EXPRESSIONS = {
     "X": """
         <X> + <X> ; str(<i>) ; <X> if <b> else <X> ; f"{<s>}x" ; WORDS[<s>] ; petir.card_name(<i> % 40)
     """,
-    "J": "lambda x: <j> ; lambda x: <j> ; petir.number ; abs ; self.worth ; functools.partial(operator.sub, <i>)",
+    "H": """
+        lambda x: <c> ; lambda x: <c> ; lambda x, y=<i>: <c> + y ; <H> if <b> else <H> ; <O>.worth ; adder(<i>)
+        functools.partial(lambda y, x: <c> - y, <i>) ; doubling(<H>) ; (lambda: lambda x: <c>)() ; counter()
+        (lambda x: <c>, <i>)[0] ; Holder(lambda x: <c>).call ; {0: lambda x: <c>}[0]
+    """,
+    "c": "x + <k> ; <k> * 3 - x ; <c> + <k> ; <c> if <k> % 2 else x ; <k> % 7 + <j>",
+    "k": "hidden ; hidden ; a ; b ; len(row) ; thing.n ; (maybe or 0)",
+    "O": """
+        Base(<i>) ; Left(<i>) ; Right(<i>) ; Both(<i>) ; <O> if <b> else <O> ; <Q>[<s>] ; <O>.bump(<i>) ; <O> + <O>
+        (Base, Left, Right, Both)[<s>](<i>) ; Both.make(<i>) ; min(<Q>, key=lambda o: o.worth(<i>))
+    """,
+    "Q": "[<O>, <O>] ; [<O>, <O>, <O>] ; sorted(<Q>) ; [Left(x) if x % 2 else Right(x) for x in <I>]",
+    "G": """
+        (<c> for x in <L>[:]) ; (x for x in <L>[:] if <c> % 2) ; map(<H>, <L>[:]) ; filter(<H>, <L>[:])
+        (x + y for x, y in zip(<G>, <G>)) ; itertools.chain(<G>, <G>) ; spaced(<G>, <s>) ; each(<H>, <s>)
+        (risky(x) for x in <G>) ; (<c> for x in <G>) ; itertools.takewhile(<H>, <G>)
+    """,
+    "E": "ValueError ; KeyError ; IndexError ; ZeroDivisionError ; LookupError ; ArithmeticError",
+    "J": "lambda x: <j> ; <H> ; lambda x: <j> ; petir.number ; abs ; self.worth ; functools.partial(operator.sub, <i>)",
     "K": "<J> ; lambda x: (<j>, -x) ; lambda x: <B> ; lambda x: x % 3 * <f> ; <D>.get ; <L>.count",
     "j": "x + <i> ; x % <i> ; abs(x - <i>) ; <i> - x * x ; x >> 3 ; x & 3 ; <L>[x % 3] ; x if <b> else <i>",
     "B": "<j> > <i> ; x in <L> ; <j> == <i>",
@@ -107,6 +138,13 @@ LEAVES = {
     "A": "array ; np.array(view.face_up)",
     "I": "row ; petir.cards(view.hand) ; range(view.disc) ; seen ; lazy",
     "X": "word ; 'cat' ; ''",
+    "H": "hook ; lambda x: x + hidden ; lambda x: hidden - a",
+    "c": "x + hidden ; hidden - x ; x + a",
+    "k": "hidden ; b",
+    "O": "thing ; thing ; Left(a) ; Both(b)",
+    "Q": "things ; [Base(1), Right(a)]",
+    "G": "(x + hidden for x in (1, 2, 3)) ; (x * a for x in range(3))",
+    "E": "ValueError ; LookupError ; Exception ; StopIteration ; Foul",
     "J": "petir.colour ; abs",
     "K": "petir.number ; lambda x: x % 3",
     "j": "x ; x % 4",
@@ -124,8 +162,13 @@ STATEMENTS = """
     array[<s>] = <i> ; array[<s>:] = <i> ; array[<s>] = <f> ; self.counts[<s>] += <i> ; self.counts[<s>] = <f>
     self.total += <i> ; self.drift = <f> ; late = <i> ; a, late = late, 0 ; lazy = iter(list(<I>)) ; b = next(lazy, <i>)
     lazy = (<j> for x in <L>[:]) ; assert <b> or <b> ; out = digest((out, <n>)) ; out = digest((out, <b>, <f>))
+    hidden = <i> ; hidden = <i> ; hidden = <i> ; hidden += <i> ; hidden, a = <i>, <i> ; a = (hidden := <i>) + 1
+    hook = <H> ; hook = <H> ; hooks.append(<H>) ; hooks[0] = <H> ; holder.call = <H> ; lazy = <G> ; lazy = <G>
+    out = digest((out, hook(1))) ; b = hook(<i>) ; thing = <O> ; thing.n += <i> ; thing.level = <i> ; things.append(<O>)
+    things.sort() ; self.total = 2 ** <s> ; self.counts[<s>] = 2 ** <s> ; row = [(hidden := x) for x in <G>]
     out = digest((out, <L>, <X>)) ; out = digest((out, <D>, <S>)) ; out = digest((out, <A>, <T>, <N>))
 """
+# `<>` is some statements one level in, and `<^>` some on the same level.
 BLOCKS = [
     "if <b>:\n<>",
     "if <b>:\n<>\nelif <N>:\n<>\nelse:\n<>",
@@ -141,6 +184,25 @@ BLOCKS = [
     "def inner(x, y=<i>):\n    nonlocal b\n    b += <j>\n    return y\na = inner(<i>) + inner(<i>, b)",
     "def several():\n    yield <i>\n    yield from <L>[:]\n    if <b>:\n        return\n    yield <i>\nlazy = several()",
     "groups = collections.defaultdict(list)\nfor c in <I>:\n    groups[c % 3].append(<i>)\nrow = groups[<s>]",
+    "def reader(x):\n    return <c>\n<^>\nhook = reader",
+    "def reader(x):\n    return <c>\nif <b>:\n    hidden = <i>\n<^>\na = reader(<i>)",
+    "def writer(x):\n    nonlocal hidden\n    hidden = (<c>) % 99\n    return x\nhook = writer",
+    "def outer(y):\n    def middle(x):\n        return <c> + y\n    y += <k>\n    return middle\nhook = outer(<i>)",
+    "def again(x):\n    return <k> if x <= 0 else again(x - 1) + 1\n<^>\nb = again(<s>)",
+    "def making():\n    for n in range(3):\n        yield lambda x: <c> + n\n        n += 5\nhooks.extend(making())",
+    "def filling(into):\n    n = <i>\n    into.append(lambda x: x + n)\n    yield n\n    n = <i>\n    yield 0\nlazy = filling(hooks)",
+    "def watching():\n    for x in range(3):\n        yield <c>\nfor item in watching():\n    out = digest((out, item))\n    hidden = <i>\n<>",
+    "def careful():\n    for x in <G>:\n        try:\n            x = risky(x)\n        except <E>:\n            x = <k>\n        yield x\nlazy = careful()",
+    "for item in <G>:\n    out = digest((out, item))\n    hidden = <i>\n<>",
+    "for hidden in range(<s>):\n    hooks.append(lambda x: <c>)\n<>",
+    "try:\n<>\n    a = risky(<i>)\n<>\nexcept <E>:\n    hidden = <i>\n<>",
+    "try:\n    hidden = <i>\n    if <b>:\n        raise <E>\n<>\nexcept (<E>, <E>) as error:\n<>\nfinally:\n<>",
+    "try:\n    try:\n        b = risky(<i>)\n    except <E>:\n    <>\n        raise\n    finally:\n    <>\nexcept Exception:\n<>",
+    "try:\n    try:\n        b = <i>\n    except <E> as error:\n        raise KeyError(a) from error\nexcept LookupError:\n<>",
+    "for b in range(3):\n    try:\n        if risky(<i>) % 2:\n            continue\n    <>\n        break\n    except <E>:\n    <>\n    finally:\n        hidden = <i>",
+    "def leaving(x):\n    try:\n        return risky(<c>)\n    except <E>:\n        return -1\n    finally:\n        row.append(x % 9)\nb = leaving(<i>)",
+    "try:\n    row = list(<G>)\n    a = next(lazy)\nexcept (StopIteration, <E>):\n<>",
+    "match <O>:\n    case Both(n=0):\n    <>\n    case Left(a) | Right(n=a):\n    <>\n    case _:\n    <>",
     "queue = collections.deque(<I>, 4)\nqueue.appendleft(<i>)\nqueue.rotate(<s>)\nrow = list(queue)",
 ]
 
@@ -193,6 +255,84 @@ def nested(depth):
     if depth > 0:
         yield from nested(depth - 1)
 
+class Foul(ValueError): pass
+
+def risky(n):
+    if n % 7 == 0: raise ValueError("a multiple")
+    if n % 31 == 1: raise Foul
+    return (4, 9, 2, 7, 5, 1)[n % 7] // (n % 11)
+
+def guarded(n):
+    try: return risky(n)
+    except ArithmeticError: return -2
+    except (ValueError, IndexError): return -3
+
+def adder(n):
+    add = lambda x: x + n
+    n *= 2
+    return add
+
+def counter():
+    calls = 0
+    def count(x):
+        nonlocal calls
+        calls += 1
+        return calls + x
+    return count
+
+def doubling(function):
+    def doubled(*args): return 2 * function(*args)
+    return doubled
+
+def each(function, count):
+    for n in range(count):
+        yield function(n)
+
+class Holder:
+    def __init__(self, call): self.call = call
+
+class Base:
+    LIMIT = 5
+    __match_args__ = ("n",)
+    def __init__(self, n): self.n = n
+    def worth(self, card): return card + self.n % self.LIMIT
+    def bump(self, more):
+        self.n += more % 9
+        return self
+    def kind(self): return 0
+    @property
+    def level(self): return self.n // 2
+    @level.setter
+    def level(self, new): self.n = 2 * new
+    @classmethod
+    def make(cls, n): return cls(n + cls.LIMIT)
+    def __len__(self): return self.n % 3
+    def __call__(self, x): return self.worth(x) + 1
+    def __lt__(self, other): return self.n < other.n
+    def __add__(self, other): return type(self)(self.n + other.n)
+
+class Left(Base):
+    LIMIT = 7
+    def __init__(self, n):
+        super().__init__(n + 1)
+        self.extra = n % 4
+    def worth(self, card): return -super().worth(card) + self.extra
+    def kind(self): return super().kind() + 1
+    def __eq__(self, other): return self.n % 3 == other.n % 3
+    def __gt__(self, other): return self.n % 5 > other.n % 5
+
+class Right(Base):
+    def worth(self, card): return 3 * super().worth(card)
+    def kind(self): return Base.kind(self) + 10
+    @classmethod
+    def make(cls, n): return super().make(2 * n)
+    def __radd__(self, other): return Base(other.n - self.n)
+    def __bool__(self): return self.n > 3
+
+class Both(Left, Right):
+    def worth(self, card): return super().worth(card + 1) - super().level
+    def __eq__(self, other): return self.n % 2 == other.n % 2
+
 DIGEST
 
 class Parent(petir.Strategy):
@@ -216,7 +356,11 @@ class Bot(Parent):
         maybe, word = view.position or None, WORDS[view.icon]
         seen, table, array = set(row), {1: a, a: b}, np.array(view.face_down)
         lazy = iter((3, 1, 4, 1, 5))
+        hidden = view.position
+        hook, hooks, holder = lambda x: x + hidden, [abs], Holder(abs)
+        thing, things = Left(a) if view.seat % 2 else Base(b), [Right(a), Both(3)]
 BODY
+        out = digest((out, hook(2), [h(3) for h in hooks], holder.call(4), thing.n, [o.n for o in things]))
         self.seen = digest((out, a, b, f, row, maybe, word, seen, table, array))
         return rng.choice(petir.cards(view.legal))
 """
@@ -241,14 +385,20 @@ def _statement(rng, nesting):
 
     def inside(match):
         lines = "\n".join(_statement(rng, nesting - 1) for _ in range(rng.randint(1, 2)))
-        return textwrap.indent(lines, match[1] + "    ")
+        return textwrap.indent(lines, match[1] + ("" if match[2] else "    "))
 
-    return re.sub(r"(?m)^( *)<>", inside, _fill(rng, rng.choice(BLOCKS), 1))
+    return re.sub(r"(?m)^( *)<(\^?)>", inside, _fill(rng, rng.choice(BLOCKS), 1))
+
+
+def _survived(statement):
+    """Or most programs would raise before they got far."""
+    return f"try:\n{textwrap.indent(statement, '    ')}\nexcept Exception:\n    out += 1"
 
 
 def body(seed):
     rng = random.Random(seed)
-    return "\n".join(_statement(rng, 2) for _ in range(rng.randint(2, 5)))
+    statements = [_statement(rng, 2) for _ in range(rng.randint(2, 5))]
+    return "\n".join(_survived(each) if rng.random() < 0.6 else each for each in statements)
 
 
 def trial(seed):
@@ -263,17 +413,29 @@ def trial(seed):
             raise
 
 
-if __name__ == "__main__":
-    import faulthandler
-    import traceback
-
-    faulthandler.enable()
-    totals = collections.Counter()
-    for seed in range(*map(int, sys.argv[1:])):
-        print(seed, end="\r", file=sys.stderr)
-        try:
-            totals += trial(seed)
-        except Exception:
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--seed", type=int, help="the first seed; by default a fresh one")
+    parser.add_argument("--minutes", type=float, default=0, help="how long to go on")
+    given = parser.parse_args()
+    first = random.randrange(10**12) if given.seed is None else given.seed
+    if not given.minutes:
+        print(body(first))
+    totals, end = collections.Counter(), time.monotonic() + 60 * given.minutes
+    for seed in itertools.count(first):
+        try:  # in a process that may crash or hang, and that is renewed as machine code piles up
+            worker = loky.get_reusable_executor(1, reuse=seed % 100 > 0)
+            totals += worker.submit(trial, seed).result(_PATIENCE)
+        except Exception as error:
             totals["FAILED"] += 1
-            traceback.print_exc(limit=-3, file=sys.stdout)
+            print(f"seed {seed} failed:", error.__cause__ or repr(error), flush=True)
+            loky.get_reusable_executor(1, kill_workers=True, reuse=False)
+        if time.monotonic() > end:
+            break
+    print(f"seeds {first} to {seed}")
     print(*(f"{count:8} {what}" for what, count in totals.most_common()), sep="\n")
+    return bool(totals["FAILED"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

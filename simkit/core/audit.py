@@ -29,6 +29,7 @@ from simkit.jit.kernel import Code
 from simkit.jit.primitives import RAISED, address, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 
 SEED = 0
 _GAMES, _POSITIONS = 6, 300  # at most; positions are for each game
@@ -245,7 +246,7 @@ class _Auditor:
 
     def is_near_tie(self, position: _Position, move: int, row: Ints, strategy: Any) -> bool:
         """Whether other last bits in its inexact floats can make machine code agree."""
-        shaken: Code = self.program.code(type(position.view), shaken=True)
+        shaken: Code = self.program.code(type(position.view), Style.SHAKEN)
         for _ in range(_SHAKES):
             after = position.before.copy()
             answer = call(shaken.address, address(position.view), address(after))

@@ -13,6 +13,7 @@ from simkit.jit.kernel import Code, compile_entry
 from simkit.jit.primitives import as_move, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Field, Ints, Struct
+from simkit.jit.style import Style
 
 
 class Program:
@@ -20,7 +21,7 @@ class Program:
 
     def __init__(self, strategy: BaseStrategy, name: str) -> None:
         self._strategy, self._name = strategy, name
-        self._codes: dict[tuple[type[BaseView], bool], Code] = {}
+        self._codes: dict[tuple[type[BaseView], Style], Code] = {}
 
     @functools.cached_property
     def _self_type(self) -> type[Struct]:
@@ -67,13 +68,13 @@ class Program:
         stored = self._self_type(row)
         return {name: getattr(stored, name) for name in self._strategy._memory}
 
-    def code(self, view_type: type[BaseView], shaken: bool = False) -> Code:
+    def code(self, view_type: type[BaseView], style: Style = Style.USUAL) -> Code:
         """Raises `CompileError`."""
-        if (view_type, shaken) not in self._codes:
+        if (view_type, style) not in self._codes:
             with surroundings.importing(self._strategy):
                 entry = _entry(self._self_type, view_type)
-                self._codes[view_type, shaken] = compile_entry(entry, self._name, shaken=shaken)
-        return self._codes[view_type, shaken]
+                self._codes[view_type, style] = compile_entry(entry, self._name, style=style)
+        return self._codes[view_type, style]
 
     def point_at(self, reason: str, where: tuple[str, int] | None) -> str:
         code = getattr(members(self._strategy)["choose"], "__code__", None)

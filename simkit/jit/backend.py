@@ -39,6 +39,11 @@ class _Library(codegen.JITCodeLibrary):
     def _optimize_functions(self, ll_module: Any) -> None:
         """The front end writes hundreds of tiny functions, which are best inlined first."""
 
+    def _optimize_final_module(self) -> None:
+        """Without the pass that prepares numba's own code, which slows ours by up to a quarter."""
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
 
 class _Codegen(codegen.JITCPUCodegen):
     """Each library gets its own, so that no symbol can clash with an older version of itself."""

@@ -15,6 +15,7 @@ from simkit.jit.links import Link
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
+from simkit.jit.style import Style
 
 log = logging.getLogger("simkit")
 
@@ -51,10 +52,10 @@ class _Built(NamedTuple):
 
 
 def compile_entry(
-    function: Any, what: str, kinds: tuple[Any, ...] | None = None, shaken: bool = False
+    function: Any, what: str, kinds: tuple[Any, ...] | None = None, style: Style = Style.USUAL
 ) -> Code:
-    """Raises `CompileError`. With `shaken`, inexact floats get random last bits."""
-    survey = Survey(backend.toolchain(), function, kinds, shaken)
+    """Raises `CompileError`."""
+    survey = Survey(backend.toolchain(), function, kinds, style.name)
     key = survey.digest, *survey.jitted
     with _lock:
         if survey.is_complete and key in _loaded:
@@ -63,18 +64,18 @@ def compile_entry(
         built: _Built | None = pickle.loads(stored) if stored else None
         if built is None or not all(link.fits(survey.jitted) for link in built.links):
             log.info("Compiling %s", what)
-            built = _build(function, kinds, survey, shaken)
+            built = _build(function, kinds, survey, style)
             if survey.is_complete:
                 cache.write(survey.digest, pickle.dumps(built))
         code = _loaded[key] = _load(built, survey)
         return code
 
 
-def _build(function: Any, kinds: tuple[Any, ...] | None, survey: Survey, shaken: bool) -> _Built:
+def _build(function: Any, kinds: tuple[Any, ...] | None, survey: Survey, style: Style) -> _Built:
     from simkit.jit.compiler.build import lower
 
     try:
-        unit = lower(function, kinds, survey, shaken)
+        unit = lower(function, kinds, survey, style)
         machine_code = backend.link(str(unit.module), unit.callees)
     except CompileError:
         raise
@@ -108,15 +109,15 @@ def _kind(argument: Any) -> Any:
 class Kernel:
     """A function of integers, structs and C-ordered arrays that returns an integer."""
 
-    def __init__(self, function: Callable[..., int], what: str) -> None:
-        self._function, self._what = function, what
+    def __init__(self, function: Callable[..., int], what: str, style: Style = Style.USUAL) -> None:
+        self._function, self._what, self._style = function, what, style
         self._codes: dict[tuple[Any, ...], Code] = {}
 
     def code(self, *arguments: Any) -> Code:
         """Raises `CompileError`."""
         kinds = tuple(map(_kind, arguments))
         if kinds not in self._codes:
-            self._codes[kinds] = compile_entry(self._function, self._what, kinds)
+            self._codes[kinds] = compile_entry(self._function, self._what, kinds, self._style)
         return self._codes[kinds]
 
     def bind(self, *arguments: Any) -> Callable[[], int]:

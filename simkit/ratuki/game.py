@@ -15,6 +15,7 @@ from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 from simkit.learning.trained import Trained
 from simkit.ratuki import engine, features, mechanics, transcript
 from simkit.ratuki.mechanics import HAND
@@ -23,7 +24,7 @@ from simkit.ratuki.options import Rules
 from simkit.ratuki.state import State, View
 from simkit.ratuki.strategy import Strategy
 
-_ENGINE = Kernel(engine.play_games, "the Ratuki engine")
+_ENGINE = Kernel(engine.play_games, "the Ratuki engine", Style.UNCHECKED)
 
 
 class Ratuki(Game):

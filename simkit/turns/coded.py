@@ -15,6 +15,7 @@ from simkit.errors import InputError, unknown
 from simkit.jit import reach
 from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Code, Kernel
+from simkit.jit.style import Style
 from simkit.turns import (
     aliases,
     base,
@@ -32,7 +33,6 @@ class Coded(Described):
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
         self._layout = layout
-        self._kernel = Kernel(engine.play_games, f"the rules of {self.title}")
         self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
         if layout:
             self.strategy_type, self.view_type = layout.cls.Strategy, layout.view
@@ -42,6 +42,8 @@ class Coded(Described):
             kept = layout.cls._kept_._size if layout.cls._kept_ else 0
             self.trace_width = engine.Entry._size + kept + len(layout.metrics)
             self.survey = None if reach.is_own(layout.cls.__module__) else survey_of(layout.cls)
+        style = Style.USUAL if self.survey else Style.UNCHECKED
+        self._kernel = Kernel(engine.play_games, f"the rules of {self.title}", style)
 
     @property
     def layout(self) -> Layout:

@@ -19,6 +19,7 @@ from simkit.jit.failures import CompileError
 from simkit.jit.lowering.arrays import make_array
 from simkit.jit.primitives import RAISED
 from simkit.jit.reach import Survey
+from simkit.jit.style import Style
 
 _FRAMES = 6000  # inference nests a dozen Python calls for each call in the code
 
@@ -27,13 +28,13 @@ lowering.load()
 
 
 def lower(
-    function: FunctionType, packed: tuple[Any, ...] | None, survey: Survey, shaken: bool
+    function: FunctionType, packed: tuple[Any, ...] | None, survey: Survey, style: Style
 ) -> Unit:
     """Compile `function(a, b)`, or with `packed` a function whose arguments lie at `a`."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _FRAMES))
     try:
-        program = Program(calls.resolve, survey, shaken)
+        program = Program(calls.resolve, survey, style)
         args = (INT, INT) if packed is None else tuple(map(_kind, packed))
         return _write(program.settle(function, args), packed)
     except Refusal as refusal:

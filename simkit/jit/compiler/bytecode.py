@@ -74,7 +74,7 @@ class _Reader:
                 self.jumps.add(step.offset if prefix is None else prefix)
             prefix = (prefix or step.offset) if step.opname == "EXTENDED_ARG" else None
         captured = self.code.co_freevars if source.free is None else ()
-        self.graph = Graph([*captured, *parameters(self.code)])
+        self.graph = Graph([*captured, *parameters(self.code)], self.code.co_cellvars)
         self.serial, self.line = itertools.count(), self.code.co_firstlineno
         self.waiting: dict[int, list[Operand]] = {0: []}
         while todo := self.waiting.keys() - self.graph.blocks.keys():

@@ -51,6 +51,8 @@ class Bound:
     """The tag of a method or a partial: the function, then arguments, the last with `names`."""
 
     names: tuple[str, ...] = ()
+    method: Known | None = None
+    """Keeps the methods of different classes apart, so that each stays with its own object."""
 
 
 @dataclass(frozen=True)

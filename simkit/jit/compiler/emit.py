@@ -191,8 +191,10 @@ class Writer:
         else:
             sides = [self.out.function.append_basic_block() for _ in range(3)]
             fork = self.b.cbranch(self._get(end.operand, scope), *sides[:2])
-            # LLVM takes branches for cheap, but a CPU cannot guess those on random cards.
-            fork.set_metadata("unpredictable", self.out.unit.module.add_metadata([]))
+            is_loop = any(step.calls(forms.take) for step in block.steps)
+            if self.routine.source.is_users and not is_loop:
+                # LLVM takes branches for cheap, but a CPU cannot guess those on random cards.
+                fork.set_metadata("unpredictable", self.out.unit.module.add_metadata([]))
             for side, target in zip(sides, end.targets, strict=False):
                 self.b.position_at_end(side)
                 self._edge(target, scope, typed.exits[target])

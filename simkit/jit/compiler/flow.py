@@ -19,6 +19,7 @@ from simkit.jit.compiler.graph import CAUGHT, Block, Graph, Operand, Source, Ste
 from simkit.jit.compiler.kinds import INT, NEVER, Cell, Group, Heap, Kind, Known, Mask, Refusal
 from simkit.jit.compiler.plans import CALL, Plan, Site, Where, raises
 from simkit.jit.library.syntax import Box
+from simkit.jit.style import Style
 
 Scope = dict[str, Kind]
 
@@ -193,15 +194,16 @@ class Routine:
         """Box the variables that may change while a closure that has a copy is still alive."""
         boxed = self.program.boxed[self.source.code]
         for kind in (part for whole in alive for part in kinds.reachable(whole)):
-            if isinstance(kind, Group) and isinstance(kind.tag, (Closure, Unstarted)):
+            if isinstance(kind, Group) and isinstance(kind.tag, (Closure, Unstarted, Routine)):
                 source = kind.tag.source
                 exposed = {*names} & {*source.code.co_freevars} if source.free is None else set()
             elif isinstance(kind, Heap) and "captures" in kind.cell.fields:
                 exposed = {*names}
             else:
                 continue
-            Cell.changes += bool(exposed - boxed)
-            boxed |= exposed
+            if exposed - boxed:
+                boxed |= exposed
+                Cell.changes, self.program.has_new_boxes = Cell.changes + 1, True
 
 
 def _reason(operand: Operand) -> tuple[str, bool]:
@@ -257,10 +259,8 @@ def _passing(test: Step, members: tuple[Kind, ...], other: Kind) -> list[Kind] |
 class Program:
     """One compilation."""
 
-    def __init__(self, resolve: Callable[..., Plan], survey: reach.Survey, shaken: bool) -> None:
-        self.survey = survey
-        self.resolve, self.shaken = resolve, shaken
-        """Whether inexact floats get random last bits."""
+    def __init__(self, resolve: Callable[..., Plan], survey: reach.Survey, style: Style) -> None:
+        self.resolve, self.survey, self.style = resolve, survey, style
         self.uses_numba = False
         """Whether arrays may come from numba's allocator."""
         self.constants: dict[Any, Any] = {}
@@ -269,6 +269,7 @@ class Program:
         self.memories: dict[tuple[Any, ...], Cell] = defaultdict(Cell)
         """By path, what earlier passes learnt about a recursive function."""
         self.boxed: dict[CodeType, set[str]] = defaultdict(set)
+        self.has_new_boxes = False
         self._sources: dict[Any, Source] = {}
         self._graphs: dict[Any, Graph] = {}
         self._routines: dict[Any, Routine | Refusal] = {}
@@ -276,6 +277,8 @@ class Program:
 
     def settle(self, function: FunctionType, args: tuple[Kind, ...]) -> Routine:
         for _ in range(_MAX_PASSES):
+            if self.has_new_boxes:  # what was learnt holds closures with copies of those variables
+                self.cells, self.memories, self.has_new_boxes = {}, defaultdict(Cell), False
             before, self._routines = Cell.changes, {}
             try:
                 root = self.routine(self.source(function), args, (), None)

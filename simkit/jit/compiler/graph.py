@@ -96,6 +96,8 @@ class Block:
 @dataclass
 class Graph:
     parameters: list[str]
+    captured: tuple[str, ...]
+    """The variables that nested functions read. Those see a store that nothing here reads."""
     blocks: dict[int, Block] = field(default_factory=dict)
 
     def analyse(self) -> None:
@@ -103,7 +105,7 @@ class Graph:
         while [block for block in blocks if self._update(block)]:
             pass
         for block in blocks:
-            block.steps = [step for step in block.steps if not _is_idle(step)]
+            block.steps = [step for step in block.steps if not self._is_idle(step)]
 
     def _update(self, block: Block) -> bool:
         before, end = (block.live, block.doomed), block.end
@@ -113,7 +115,7 @@ class Graph:
         live |= {end.operand} if isinstance(end.operand, str) else set()
         for step in reversed(block.steps):
             step.live = live
-            if not _is_idle(step):
+            if not self._is_idle(step):
                 live = live - {step.target} | {*step.reads} | caught
         block.live = live
         block.doomed = (
@@ -123,6 +125,6 @@ class Graph:
         )
         return before != (block.live, block.doomed)
 
-
-def _is_idle(step: Step) -> bool:
-    return step.target not in step.live and step.calls(forms.copy, forms.pack)
+    def _is_idle(self, step: Step) -> bool:
+        is_read = step.target in step.live or step.target in self.captured
+        return not is_read and step.calls(forms.copy, forms.pack)

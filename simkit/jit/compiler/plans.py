@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from simkit.jit.compiler.kinds import NEVER, Cell, Group, Kind, Known, fixed_items
+from simkit.jit.style import Style
 
 if TYPE_CHECKING:
     from simkit.jit.compiler.flow import Routine
@@ -51,6 +52,11 @@ class Site:
     @property
     def checked(self) -> bool:
         return self.routine.source.is_checked
+
+    @property
+    def checks_indices(self) -> bool:
+        routine = self.routine
+        return routine.source.checks_indices and routine.program.style is not Style.UNCHECKED
 
     def cell(self, purpose: Any) -> Cell:
         origin, cells = (*self.path, purpose), self.routine.program.cells

@@ -99,6 +99,13 @@ def _min(first: Any, second: Any = UNSET, *more: Any, key: Any = None, default: 
     return _extreme(operator.lt, (first, second, *more), key, default)
 
 
+def of_starred(extreme: Any, items: Any, **options: Any) -> Any:
+    """`max(*items)` or `min(*items)`."""
+    if len(row := [*items]) < 2:
+        raise Unsure("max(*items) or min(*items) is given fewer than two items; drop the `*`")
+    return extreme(row, **options)
+
+
 @stands_for(enumerate)
 def _enumerate(items: Any, start: int = 0) -> Any:
     index = operator.index(start)

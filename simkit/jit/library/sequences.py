@@ -21,7 +21,7 @@ def _list(items: Any = ()) -> Any:
 
 @stands_for(tuple)
 def _tuple(items: Any = ()) -> Any:
-    return items if type(items) is tuple else freeze(list(items))
+    return items if type(items) is tuple else freeze([*items])
 
 
 @stands_for(sorted)

@@ -168,7 +168,7 @@ def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], site: Site)
     kept = []
     for axis, extent, stride in zip(axes, shape, strides, strict=False):
         if axis.type == WORD:
-            start = tuples.position(out, axis, extent, site.routine.source.checks_indices)
+            start = tuples.position(out, axis, extent, site.checks_indices)
         else:
             start, step, count = (b.extract_value(axis, part) for part in range(3))
             kept.append((count, b.mul(stride, step)))

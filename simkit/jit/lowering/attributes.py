@@ -100,7 +100,7 @@ def bind(script: Script, owner: Value, found: Any) -> Value:
         if hasattr(type(found), "__get__"):
             raise Refusal(f"a {type(found).__name__} does not compile; use a method or a property")
         return Value(Known(found))
-    return script.group(Bound(), Value(Known(found)), owner)
+    return script.group(Bound(method=Known(found)), Value(Known(found)), owner)
 
 
 @lowers(getattr)
@@ -284,12 +284,12 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
         remedy = "use simkit.memory(0.0)" if is_strategy else "use // or round()"
         remedy = remedy if given else "let a number such as -1 stand for it"
         held, new = field.kind.__name__, refusals.describe(value.kind)
-        raise Refusal(f"'{name}' holds {held}s but is given {new}; {remedy}", True)
+        raise Refusal(f"'{name}' holds {held}s but is given {new}; {remedy}")
 
     def emit(out: Out, struct: Any, _: Any, new: Any) -> None:
         held = kinds.INT if field.kind is bool else wanted
         new = convert(out, new, value.kind, held)
-        if limits := field.limits:
+        if (limits := field.limits) and script.site.checks_indices:
             above = out.b.sub(new, WORD(limits.start))
             is_beyond = out.b.icmp_unsigned(">=", above, WORD(len(limits)))
             out.fail(is_beyond, None, f"it sets '{name}' to a number that is out of range")
@@ -304,6 +304,8 @@ def _super(site: Site, cls: Known, instance: Kind) -> Plan:
     if isinstance(instance, Known) and isinstance(instance.value, type):
         made = site.routine.program.constants
         return known(made.setdefault((cls, instance), super(cls.value, instance.value)))
+    if not issubclass(refusals.class_of(instance), cls.value):
+        return raises(None, "super() is given an object of another class")
     return script.done(script.group(Super(cls.value), script.args[1]))
 
 

@@ -10,7 +10,7 @@ from simkit.jit.compiler.flow import Closure
 from simkit.jit.compiler.kinds import BOOL, NONE, Either, Group, Heap, Kind, Known, Refusal
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD
 from simkit.jit.compiler.out import CATCHABLE, Out
-from simkit.jit.compiler.plans import Plan, Script, Site, known, lowers, raises
+from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.failures import PRINTS
 from simkit.jit.library import iterators
 from simkit.jit.lowering import tuples
@@ -80,18 +80,19 @@ def _spread(site: Site, callee: Kind, row: Kind, *named: Kind) -> Plan:
     script = Script(site, callee, row, *named)
     if callee == Known(print):
         return _print(site, names=())
-    if tuples.size(row) is None:
-        if callee in (Known(zip), Known(max), Known(min)) and not named:
-            return script.finish(
-                iterators.transposed if callee == Known(zip) else script.args[0], script.args[1]
-            )
-        what = f"`*` before {refusals.describe(row)} in a call"
-        raise Refusal(f"{what} does not compile; pass it whole, or name its items")
-    args, names = script.parts(script.args[1]), tuple[str, ...]()
+    given, names = list[Value](), tuple[str, ...]()
     for value in script.args[2:]:
         if not (isinstance(value.kind, Group) and isinstance(value.kind.tag, Keywords)):
             raise Refusal("`**` before a dict in a call does not compile; name the arguments")
-        args, names = args + script.parts(value), value.kind.tag.names
+        given, names = script.parts(value), value.kind.tag.names
+    if tuples.size(row) is None:
+        if callee in (Known(max), Known(min)) and "default" not in names:
+            return script.finish(iterators.of_starred, *script.args[:2], *given, names=names)
+        if callee == Known(zip) and not names:
+            return script.finish(iterators.transposed, script.args[1])
+        what = f"`*` before {refusals.describe(row)} in a call"
+        raise Refusal(f"{what} does not compile; pass it whole, or name its items")
+    args = script.parts(script.args[1]) + given
     return script.finish(script.args[0], *args, names=names)
 
 

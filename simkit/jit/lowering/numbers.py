@@ -15,6 +15,7 @@ from simkit.jit.compiler.layout import BIT, DOUBLE, WORD, stored, struct
 from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, lowers
 from simkit.jit.library import arithmetic
+from simkit.jit.style import Style
 
 OVERFLOW = "a whole number outgrows 64 bits; use floats, or keep it smaller with % or &"
 _EXACT = 1 << 53
@@ -307,7 +308,7 @@ lowers(forms.loose_add)(_on_floats(2, lambda out, x, y: out.b.fadd(x, y, flags=(
 
 @lowers(forms.inexact)
 def _inexact(site: Site, kind: Kind) -> Plan:
-    if site.routine.program.shaken:
+    if site.routine.program.style is Style.SHAKEN:
         return site.call(arithmetic.shaken, kind)
 
     def emit(out: Out, value: Any) -> Any:

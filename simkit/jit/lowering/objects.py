@@ -77,7 +77,7 @@ def _operate(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> P
 def _compares_by_identity(value: Any) -> bool:
     """Whether `==` with a value of another class is sure to be false."""
     is_data = kinds.general(Known(value)) != Known(value) or isinstance(value, (str, enum.Enum))
-    return is_data or type(value).__eq__ is object.__eq__
+    return is_data or value is None or type(value).__eq__ is object.__eq__
 
 
 def _by_default(script: Script, function: Any) -> Plan | None:

@@ -1,0 +1,11 @@
+"""The ways in which a function can be compiled."""
+
+import enum
+
+
+class Style(enum.Enum):
+    USUAL = enum.auto()
+    SHAKEN = enum.auto()
+    """Inexact floats get random last bits."""
+    UNCHECKED = enum.auto()
+    """Indices are not checked. That is for an engine whose state no user's code can change."""
