@@ -40,7 +40,7 @@ EXPRESSIONS = {
         collections.Counter(<I>)[<i>] ; bisect.bisect(sorted(<I>), <i>) ; fibonacci(<s> + 5)
         hook(<i>) ; <H>(<i>) ; hooks[<s>](<i>) ; sum(h(<i>) for h in hooks) ; <O>.worth(<i>) ; <O>.level
         <O>.bump(<i>).n ; <O>.kind() ; len(<O>) ; <O>(<i>) ; <O>.LIMIT ; type(<O>).make(<i>).worth(<i>)
-        max(*<I>, <i>) ; min(*<L>, key=<K>) ; min(<i>, *<I>, *<T>) ; <L>[2 ** <s>] ; <i> >> 2 ** <s>
+        max(*<I>, <i>) ; min(*<L>, key=<K>) ; min(<i>, *<I>, *<T>) ; <L>[2 ** <p>] ; <i> >> 2 ** <p>
         risky(<i>) ; guarded(<i>) ; next(lazy) ; max(<Q>).n ; sum(o.worth(<i>) for o in <Q>)
         petir.number(<i>) ; petir.strike_order(<i>, <s>) ; view.round_score(<i>) ; view.stake(<i>)
         Icon(<i> % 3).value ; petir.count(view.hand & petir.colour_mask(<i>)) ; ord(<X>[<s>])
@@ -123,6 +123,7 @@ EXPRESSIONS = {
     "K": "<J> ; lambda x: (<j>, -x) ; lambda x: <B> ; lambda x: x % 3 * <f> ; <D>.get ; <L>.count",
     "j": "x + <i> ; x % <i> ; abs(x - <i>) ; <i> - x * x ; x >> 3 ; x & 3 ; <L>[x % 3] ; x if <b> else <i>",
     "B": "<j> > <i> ; x in <L> ; <j> == <i>",
+    "p": "(view.trick + <i>) % 9 - 1",
     "s": "<i> % 5 - 1 ; <i> % 4 ; <i> % 3 + 1",
 }
 LEAVES = {
@@ -149,6 +150,7 @@ LEAVES = {
     "K": "petir.number ; lambda x: x % 3",
     "j": "x ; x % 4",
     "B": "x > 9 ; x % 2",
+    "p": "view.position ; view.trick - 1",
     "s": "0 ; 1 ; 2 ; -1 ; view.position ; view.disc % 3",
 }
 STATEMENTS = """
@@ -165,7 +167,7 @@ STATEMENTS = """
     hidden = <i> ; hidden = <i> ; hidden = <i> ; hidden += <i> ; hidden, a = <i>, <i> ; a = (hidden := <i>) + 1
     hook = <H> ; hook = <H> ; hooks.append(<H>) ; hooks[0] = <H> ; holder.call = <H> ; lazy = <G> ; lazy = <G>
     out = digest((out, hook(1))) ; b = hook(<i>) ; thing = <O> ; thing.n += <i> ; thing.level = <i> ; things.append(<O>)
-    things.sort() ; self.total = 2 ** <s> ; self.counts[<s>] = 2 ** <s> ; row = [(hidden := x) for x in <G>]
+    things.sort() ; self.total = 2 ** <p> ; self.counts[<s>] = 2 ** <p> ; row = [(hidden := x) for x in <G>]
     out = digest((out, <L>, <X>)) ; out = digest((out, <D>, <S>)) ; out = digest((out, <A>, <T>, <N>))
 """
 # `<>` is some statements one level in, and `<^>` some on the same level.
@@ -205,6 +207,22 @@ BLOCKS = [
     "match <O>:\n    case Both(n=0):\n    <>\n    case Left(a) | Right(n=a):\n    <>\n    case _:\n    <>",
     "queue = collections.deque(<I>, 4)\nqueue.appendleft(<i>)\nqueue.rotate(<s>)\nrow = list(queue)",
 ]
+
+# Each variable's first value, and what is compared of it. A program gets only those that it names.
+VARIABLES = {
+    "row": ("petir.cards(view.hand)", "row"),
+    "maybe": ("view.position or None", "maybe"),
+    "word": ("WORDS[view.icon]", "word"),
+    "seen": ("set(petir.cards(view.hand))", "seen"),
+    "table": ("{1: a, a: b}", "table"),
+    "array": ("np.array(view.face_down)", "array"),
+    "lazy": ("iter((3, 1, 4, 1, 5))", "next(lazy, 0)"),
+    "hook": ("lambda x: x + hidden", "hook(2)"),
+    "hooks": ("[abs]", "[h(3) for h in hooks]"),
+    "holder": ("Holder(abs)", "holder.call(4)"),
+    "thing": ("Left(a) if view.seat % 2 else Base(b)", "thing.n"),
+    "things": ("[Right(a), Both(3)]", "[o.n for o in things]"),
+}
 
 SURROUNDINGS = """
 import bisect, collections, dataclasses, enum, functools, heapq, itertools, math, operator, statistics
@@ -352,16 +370,8 @@ class Bot(Parent):
     def worth(self, card, extra=1): return super().worth(card) - extra
     def choose(self, view, rng):
         a, b, f, out = view.disc, view.trick - 3, view.seat / 4, 0
-        row = petir.cards(view.hand)
-        maybe, word = view.position or None, WORDS[view.icon]
-        seen, table, array = set(row), {1: a, a: b}, np.array(view.face_down)
-        lazy = iter((3, 1, 4, 1, 5))
         hidden = view.position
-        hook, hooks, holder = lambda x: x + hidden, [abs], Holder(abs)
-        thing, things = Left(a) if view.seat % 2 else Base(b), [Right(a), Both(3)]
 BODY
-        out = digest((out, hook(2), [h(3) for h in hooks], holder.call(4), thing.n, [o.n for o in things]))
-        self.seen = digest((out, a, b, f, row, maybe, word, seen, table, array))
         return rng.choice(petir.cards(view.legal))
 """
 
@@ -398,7 +408,11 @@ def _survived(statement):
 def body(seed):
     rng = random.Random(seed)
     statements = [_statement(rng, 2) for _ in range(rng.randint(2, 5))]
-    return "\n".join(_survived(each) if rng.random() < 0.6 else each for each in statements)
+    text = "\n".join(_survived(each) if rng.random() < 0.6 else each for each in statements)
+    used = {name: pair for name, pair in VARIABLES.items() if re.search(rf"\b{name}\b", text)}
+    starts = [f"{name} = {first}" for name, (first, _) in used.items()]
+    compared = "".join(f", {last}" for _, last in used.values())
+    return "\n".join([*starts, text, f"self.seen = digest((out, a, b, f{compared}))"])
 
 
 def trial(seed):
