@@ -442,7 +442,7 @@ def main():
             totals += worker.submit(trial, seed).result(_PATIENCE)
         except Exception as error:
             totals["FAILED"] += 1
-            print(f"seed {seed} failed:", error.__cause__ or repr(error), flush=True)
+            print(f"seed {seed} failed:", str(error.__cause__ or repr(error))[-2500:], flush=True)
             loky.get_reusable_executor(1, kill_workers=True, reuse=False)
         if time.monotonic() > end:
             break

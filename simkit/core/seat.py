@@ -9,7 +9,8 @@ and asks for a move with `entry(address of the view, address of the row)`.
 
 from typing import Any
 
-from simkit.jit.primitives import address, at, call, members, overwrite
+from simkit.jit.bits import members
+from simkit.jit.primitives import address, at, call, overwrite
 from simkit.jit.rng import Rng
 from simkit.jit.streams import SEAT, stream
 from simkit.jit.struct import Ints, Struct, word, words

@@ -4,7 +4,15 @@ import linecache
 import traceback
 from types import FrameType
 
-from simkit.jit.reach import is_own
+from numba.core.errors import TypingError
+
+from simkit.jit.reach import is_in_library, is_own
+
+_NOT_FOR_NUMBA = (
+    "This calls an @njit function, which numba cannot compile for these arguments. It can take "
+    "numbers, arrays, tuples of those and `rng`, but not a view, a state or a pile. If the "
+    "function is yours, take @njit off: simkit compiles it all the same. numba says:\n"
+)
 
 
 def users_traceback(error: BaseException) -> str:
@@ -12,6 +20,9 @@ def users_traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     report.stack[:] = _theirs(frames, report.stack) or report.stack[-1:]
+    if isinstance(error, TypingError):
+        lines = [line for line in report.stack if not is_in_library(line.filename)]
+        return "".join([*traceback.format_list(lines), _NOT_FOR_NUMBA, str(error).strip()])
     return "".join(report.format())
 
 

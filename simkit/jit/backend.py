@@ -17,7 +17,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding as llvm
 import numba
 import numpy as np
-from numba.core import caching, cgutils, codegen, compiler, config, serialize
+from numba.core import caching, cgutils, codegen, compiler, config, imputils, serialize
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
@@ -200,13 +200,15 @@ class Compiled:
 
     def call(self, builder: Any, values: Sequence[Any], address: Any = None) -> tuple[Any, Any]:
         """Write a call, by name or else to an address. Gives whether it raised, and its result."""
-        context, args = self.result.target_context, self.result.signature.args
+        context, signature = self.result.target_context, self.result.signature
+        args = signature.args
         if address is None:
             callee = context.declare_function(builder.module, self.result.fndesc)
         else:
             shape = context.call_conv.get_function_type(self.returns, args)
             callee = builder.inttoptr(address, shape.as_pointer())
         status, value = context.call_conv.call_function(builder, callee, self.returns, args, values)
+        value = imputils.fix_returning_optional(context, builder, signature, status, value)
         return status.is_error, value
 
 

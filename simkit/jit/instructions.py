@@ -6,7 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, overload, type_callable
+from numba.extending import lower_builtin, type_callable
 
 from simkit.jit import backend, primitives
 
@@ -96,11 +96,3 @@ def _select(b: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     choice = b.select(b.icmp_signed("!=", condition, _WORD(0)), if_true, if_false)
     choice.set_metadata("unpredictable", b.module.add_metadata([]))
     return choice
-
-
-@overload(primitives.members, strict=False)
-def _members(mask: Any) -> Any:
-    def listed(mask: Any) -> list[int]:
-        return [bit for bit in range(64) if primitives.shift_right(mask, bit) & 1]
-
-    return listed

@@ -23,13 +23,6 @@ RAISED = -_SIGN
 """An entry whose code failed returns this plus the number of the failure."""
 
 
-_MEMBERS = [
-    [tuple(8 * place + bit for bit in range(8) if value >> bit & 1) for value in range(256)]
-    for place in range(8)
-]
-"""By a byte's place in a word, and its value."""
-
-
 def wrap(value: int) -> int:
     """Overflow as a 64-bit word does."""
     return ((int(value) + _SIGN) & _WORD) - _SIGN
@@ -70,21 +63,6 @@ def nth_bit(mask: int, n: int) -> int:
     while n > 0:
         mask, n = mask & mask - 1, n - 1
     return int(mask & -mask)
-
-
-def members(mask: int) -> list[int]:
-    """The indices of the set bits. Compiled, this iterates without building a list."""
-    found: list[int] = []
-    mask, place = int(mask) & _WORD, 0
-    while mask:
-        found += _MEMBERS[place][mask & 255]
-        mask, place = mask >> 8, place + 1
-    return found
-
-
-def members_in(words: np.ndarray, count: int) -> list[int]:
-    """The `members` of a mask of several words. Their `count` must be a constant, and small."""
-    return [64 * index + bit for index in range(count) for bit in members(words[index])]
 
 
 def by_index(items: Any) -> Iterator[Any]:

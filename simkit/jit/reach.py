@@ -65,11 +65,11 @@ def is_installed(module: str | None) -> bool:
     file = vars(loaded).get("__file__")
     if file is None:
         return loaded.__name__.partition(".")[0] in sys.stdlib_module_names
-    return _is_in_library(file)
+    return is_in_library(file)
 
 
 @functools.cache
-def _is_in_library(file: str) -> bool:
+def is_in_library(file: str) -> bool:
     """Homebrew, Debian and some installers reach a library through symbolic links."""
     given = Path(file)
     paths = given, given.resolve(), given.parent.resolve() / given.name
@@ -342,7 +342,7 @@ def _is_users_package(name: str) -> bool:
     if name in sys.modules:
         return not is_installed(name) and name != "simkit"
     spec = importlib.util.find_spec(name)
-    return name not in sys.stdlib_module_names and not (spec and _is_in_library(spec.origin or ""))
+    return name not in sys.stdlib_module_names and not (spec and is_in_library(spec.origin or ""))
 
 
 def _has_own_class(value: Any) -> bool:

@@ -31,7 +31,8 @@ class Rng(Struct):
         """A whole number from 0 to `n - 1`."""
         if n < 1:
             raise ValueError("rng.below(n) needs n of at least 1")
-        if (limit := int(n)) <= _LARGEST:
+        limit = int(n)
+        if limit <= _LARGEST:
             return next_below(self._raw, limit)
         bits = next_bits(self._raw)  # only plain Python gets here; the bits count as unsigned
         return (bits * limit >> 64) + (limit if bits < 0 else 0)
@@ -75,7 +76,7 @@ RNG = _RngType("Rng")
 @extending.register_model(_RngType)
 class _RngModel(extending.models.StructModel):
     def __init__(self, manager: Any, rng_type: _RngType) -> None:
-        super().__init__(manager, rng_type, [("_raw", rng_type.state)])
+        super().__init__(manager, rng_type, [("state", rng_type.state)])
 
 
 @extending.unbox(_RngType)
@@ -87,7 +88,7 @@ def _unbox(rng_type: _RngType, rng: Any, c: Any) -> Any:
     return extending.NativeValue(value, state.is_error)
 
 
-@extending.overload_method(_RngType, "shuffle")
+@extending.overload_method(_RngType, "shuffle", strict=False)
 def _shuffle(rng: Any, items: Any) -> Any:
     if getattr(items, "ndim", 1) > 1:
         return None
@@ -95,7 +96,7 @@ def _shuffle(rng: Any, items: Any) -> Any:
 
 
 extending.typeof_impl.register(Rng)(lambda rng, context: RNG)
-extending.make_attribute_wrapper(_RngType, "_raw", "_raw")
+extending.make_attribute_wrapper(_RngType, "state", "_raw")
 extending.overload_method(_RngType, "random", strict=False)(lambda self: Rng.random)
 extending.overload_method(_RngType, "below", strict=False)(lambda self, n: Rng.below)
 extending.overload_method(_RngType, "choice", strict=False)(lambda self, items: Rng.choice)

@@ -14,7 +14,8 @@ from numba.extending import register_jitable
 from simkit.core.text import shown
 from simkit.errors import InputError
 from simkit.jit.backend import cached
-from simkit.jit.primitives import members, popcount
+from simkit.jit.bits import members
+from simkit.jit.primitives import popcount
 from simkit.jit.rng import Rng
 from simkit.jit.streams import random_member
 

@@ -7,7 +7,8 @@
 A card is its number, 1 to 5, or 0 for a wild.
 """
 
-from simkit.jit.primitives import members, select
+from simkit.jit.bits import members
+from simkit.jit.primitives import select
 from simkit.jit.rng import Rng
 from simkit.jit.streams import random_member
 

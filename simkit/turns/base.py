@@ -14,7 +14,8 @@ from simkit.core.game import Declared
 from simkit.core.seat import BaseView, deal_number, restart_stream
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
-from simkit.jit.primitives import members, members_in, new, overwrite, part, popcount, wrap
+from simkit.jit.bits import members, members_in
+from simkit.jit.primitives import new, overwrite, part, popcount, wrap
 from simkit.jit.reach import is_own
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, stream

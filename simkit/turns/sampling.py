@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from simkit.jit.primitives import members, wrap
+from simkit.jit.bits import members
+from simkit.jit.primitives import wrap
 from simkit.jit.rng import Rng, shuffle
 
 NO_OWNER = -1

@@ -11,7 +11,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.game import Hosted
 from simkit.core.wins import winners
 from simkit.errors import InputError
-from simkit.jit.primitives import members
+from simkit.jit.bits import members
 from simkit.turns import review, secrecy
 from simkit.turns.bots import Bots
 from simkit.turns.table import Table

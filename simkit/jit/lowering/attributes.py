@@ -153,7 +153,7 @@ def _of_constant(script: Script, value: Any, name: str) -> Plan:
     if isinstance(value, type) and value in METHODS and name in vars(METHODS[value]):
         found = vars(METHODS[value])[name]
         return known(found.__func__ if isinstance(found, staticmethod) else found)
-    if not isinstance(value, (type, ModuleType)) and name not in reach.attributes(value):
+    if not isinstance(value, (type, ModuleType, super)) and name not in reach.attributes(value):
         found = lookup(owner.kind, name)
         if found is MISSING and isinstance(value, (str, np.ndarray)):
             found = inspect.getattr_static(value, name, None)

@@ -3,7 +3,7 @@
 import functools
 from typing import Any
 
-from simkit.jit import primitives
+from simkit.jit.bits import members, members_in
 from simkit.jit.compiler import heap
 from simkit.jit.compiler.kinds import INT, ITEM, Array, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import DATA, WORD, llvm
@@ -69,7 +69,7 @@ def _listed(script: Script, bits: Plan) -> Plan:
     return script.done(row)
 
 
-@lowers(primitives.members)
+@lowers(members)
 def _members(site: Site, kind: Kind) -> Plan | None:
     bits = Plan(Mask(site.cell("members")), lambda out, value: word(out, value, kind))
     return _listed(Script(site, kind), bits) if is_whole(kind) else None
@@ -83,7 +83,7 @@ def _copy(site: Site, kind: Kind) -> Plan | None:
     return _listed(Script(site, kind), bits)
 
 
-@lowers(primitives.members_in)
+@lowers(members_in)
 def _members_in(site: Site, array: Array, count: Known) -> Plan:
     mask = Mask(site.cell("members"), count.value)
     bits = Plan(mask, lambda out, value, _: out.load(llvm(mask), out.b.extract_value(value, DATA)))

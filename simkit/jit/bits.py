@@ -1,0 +1,24 @@
+"""The set bits of a mask, as a list. The front end keeps such a list as its mask; see `masks`."""
+
+import numpy as np
+from numba import njit
+
+import simkit.jit.instructions  # noqa: F401 (teaches numba the primitives)
+from simkit.jit.backend import cached
+from simkit.jit.primitives import lowest, popcount
+
+
+@cached
+@njit
+def members(mask: int) -> list[int]:
+    """The indices of the set bits, lowest first."""
+    rest, found = np.uint64(mask), [0] * popcount(mask)
+    for place in range(len(found)):
+        found[place] = lowest(rest)
+        rest &= rest - np.uint64(1)
+    return found
+
+
+def members_in(words: np.ndarray, count: int) -> list[int]:
+    """The `members` of a mask of several words. Their `count` must be a constant, and small."""
+    return [64 * index + bit for index in range(count) for bit in members(words[index])]
