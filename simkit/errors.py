@@ -31,6 +31,13 @@ class GameError(RunError):
     game_id: int
 
 
+class Miscompiled(RunError):
+    """Machine code played what plain Python does not. A run that meets this starts again."""
+
+    part = ""
+    """The name of the entrant, or of the rules, unless the fault is known already."""
+
+
 class NotEnoughData(SimkitError):
     """A run is too small or too sparse for an analysis."""
 

@@ -13,6 +13,12 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _with_brief_spot_checks(monkeypatch):
+    """Nearly every test has new code, which a run would check for seconds."""
+    monkeypatch.setattr("simkit.core.spot_checks.FIRST_TIME", 0.1)
+
+
 @pytest.fixture(scope="session")
 def browser():
     """Chromium from PATH or SIMKIT_CHROMIUM. Only CI insists on having it."""

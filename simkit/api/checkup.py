@@ -49,7 +49,7 @@ class Checkup:
 
 def compilation(verdict: Verdict, noun: str) -> Iterator[Finding]:
     if (outcome := verdict.outcome) is None:
-        why = "It plays in plain Python, since it prints."
+        why = "It plays in plain Python, since it prints or its game does not compile faithfully."
         yield Finding("compiles", WARN, verdict.message or why)
         return
     yield Finding("compiles", PASS, "It compiles to machine code.")
@@ -57,7 +57,9 @@ def compilation(verdict: Verdict, noun: str) -> Iterator[Finding]:
     if outcome.difference:
         yield Finding("audit", WARN, verdict.message)
     elif outcome.compared:
-        yield Finding("audit", PASS, f"Plain Python agrees on {outcome.compared:,} {noun}{ties}.")
+        more = f", and on a sample from {outcome.games:,} more games" if outcome.games else ""
+        agreed = f"Plain Python agrees on {outcome.compared:,} {noun}{ties}{more}."
+        yield Finding("audit", PASS, agreed)
     else:
         yield Finding("audit", WARN, f"No {noun} could be made again in plain Python.")
 

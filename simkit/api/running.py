@@ -2,6 +2,7 @@
 
 import abc
 import contextlib
+import copy
 import functools
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -16,10 +17,10 @@ from simkit.core.entries import Entries
 from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.watchdog import left_spinning
-from simkit.errors import GameError, InputError, Interrupted, RunError, StrategyError
+from simkit.errors import GameError, InputError, Interrupted, Miscompiled, RunError, StrategyError
 from simkit.reporting.display import in_notebook
 from simkit.reporting.progress import Progress
-from simkit.runner import recheck, records, restoring, store
+from simkit.runner import recheck, records, restoring, set_aside, store
 from simkit.runner.pool import Pool
 from simkit.runner.store import Place, Store
 
@@ -121,7 +122,14 @@ class Run(abc.ABC, Generic[R]):
         for stored, entrant in zip(
             self.setup["entrants"] * self.pool.compiles, ready, strict=False
         ):
+            was_compiled = self.store.parts and stored.get("mode") == "compiled"
+            if was_compiled and entrant.plain and self.pool.has_faults:
+                raise Miscompiled(
+                    "Its compiled code has since been found to differ from plain Python."
+                )
             stored["mode"] = "plain" if entrant.plain else "compiled"
+        if self.pool.has_faulty_rules:
+            self.setup["faulty_rules"] = True
 
     @property
     def sample_size(self) -> int:
@@ -143,30 +151,56 @@ class Run(abc.ABC, Generic[R]):
         return resume_command(self.store)
 
     def conduct(self, progress: bool, execution: Execution) -> R:
-        with Progress(progress) as self.bar, Pool(**execution) as self.pool:
+        with Progress(progress) as self.bar, contextlib.ExitStack() as pools:
+            self.pool = pools.enter_context(Pool(**execution))
             if self._out is None:
                 self.store.path = Path(tempfile.mkdtemp(prefix="simkit-"))
             elif isinstance(self._out, InResults):
                 self.store.path = store.fresh_path(f"{self.setup['game']}-{self.kind}")
             for line in self._news:
                 self.bar.say(line)
-            self.pool.meanwhile = self.store.catch_up
             with self._recording(), reproduced_by(self.reproduction):
-                self.store.forget_damaged()
-                self._recheck()
-                for name in self.outdated:
-                    (self.store.path / name).unlink(missing_ok=True)
-                self.setup["progress"] |= self._wanted
-                self.store.sweep(self.folder)
-                self.play()
-                self.store.flush()
-                self.store.commit()
+                while not self._is_played_faithfully():
+                    pools.close()
+                    self.pool = pools.enter_context(Pool(**execution))
                 result = self.result()
                 if self._out is None:
                     result._make_temporary()
                 else:
                     result._write_summaries(self.report)
         return result
+
+    def _is_played_faithfully(self) -> bool:
+        """If not, the run is as it was before its first game, and the fault is remembered."""
+        attributes, setup = dict(vars(self)), copy.deepcopy(self.setup)
+        try:
+            self._play_what_is_missing()
+        except Miscompiled as fault:
+            self.pool.stop()
+            self.pool.spot_checks.convict(fault)
+            self.bar.say(set_aside.start_again(self.store, self.folder, setup, str(fault)))
+            vars(self).clear()
+            vars(self).update(attributes)
+            return False
+        return True
+
+    def _play_what_is_missing(self) -> None:
+        self.pool.meanwhile, self.bar.aside = (
+            self.store.catch_up,
+            lambda: self.pool.spot_checks.seconds,
+        )
+        self.pool.has_faulty_rules = self.setup.get("faulty_rules", False)
+        self.store.forget_damaged()
+        self._recheck()
+        for name in self.outdated:
+            (self.store.path / name).unlink(missing_ok=True)
+        self.setup["progress"] |= self._wanted
+        self.store.sweep(self.folder)
+        self.pool.spot_checks.is_on = True
+        self.play()
+        self.pool.spot_checks.close()
+        self.store.flush()
+        self.store.commit()
 
     def _recheck(self) -> None:
         if changes := recheck.Changes(self.setup, self.game_list, dict(enumerate(self.entrants))):

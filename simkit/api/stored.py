@@ -9,7 +9,7 @@ from pathlib import Path
 from simkit.core import text
 from simkit.reporting.chart import FORMATS
 from simkit.reporting.document import Document, Section
-from simkit.runner import recheck, records
+from simkit.runner import recheck, records, set_aside
 from simkit.runner.store import Place, Store, write_file
 
 REPORT = "report.html"
@@ -66,7 +66,7 @@ class Stored(abc.ABC):
             f"{unfinished:,} of {done:,} games are unfinished: they reached a limit of simulated "
             "time or rounds, and count as they stood."
         )
-        checks = recheck.notes(self._run.manifest)
+        checks = recheck.notes(self._run.manifest) + set_aside.notes(self._run.manifest)
         return [partial] * (not self.complete) + [cut] * bool(unfinished) + checks
 
     def _page(

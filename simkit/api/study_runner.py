@@ -173,7 +173,7 @@ class StudyRunner(TrialRunner[R]):
 
             def seconds(count: int) -> float:
                 games = replace(trials.Deals(range(0)), **{kind: range(count)})
-                return _seconds(lambda: trials.play(match, 0, games))
+                return _seconds(lambda: trials.play(replace(match, spot_checks=None), 0, games))
 
             seconds(count := 1)  # compiles the metrics
             while (taken := seconds(count)) < 0.01:

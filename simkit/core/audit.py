@@ -9,40 +9,42 @@ import io
 import itertools
 import os
 import sys
-import textwrap
+import time
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from simkit.core import surroundings
+from simkit.core import spot_checks, surroundings
 from simkit.core.match import Match
-from simkit.core.player import Fault, Player
-from simkit.core.seat import MOVES, BaseView, Seat
-from simkit.errors import GameError, StrategyError
+from simkit.core.player import Player
+from simkit.core.seat import MOVES, BaseView
+from simkit.core.spot_checks import SpotChecks
+from simkit.core.twin import Decision, Twin
+from simkit.errors import GameError, Miscompiled, StrategyError
 from simkit.jit import reach
 from simkit.jit.failures import Failure
 from simkit.jit.kernel import Code
 from simkit.jit.primitives import RAISED, address, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
 
 SEED = 0
 _GAMES, _POSITIONS = 6, 300  # at most; positions are for each game
 _LINES = 60_000
 _LINES_EACH = 10_000
 _FEWEST, _LINES_IF_SLOW = 3, 3_000_000  # real choices, and what may be spent to see that many
-_SHAKES = 64
 
 
 @dataclass
 class Outcome:
     compared: int = 0
     near_ties: int = 0
+    games: int = 0
+    """That were spot-checked as well."""
     difference: str = ""
     """The first position in which the two disagree, with what each did."""
     failure: int = 0
@@ -50,13 +52,6 @@ class Outcome:
     is_finished: bool = True
     is_endless: bool = False
     """Whether a game's random trials were all cut at its limits."""
-
-
-class _Position(NamedTuple):
-    view: BaseView
-    before: Ints
-    answer: int
-    after: Ints
 
 
 class _Enough(BaseException):
@@ -68,7 +63,7 @@ class _Recorder(Player):
 
     def __init__(self, match: Match, number: int) -> None:
         super().__init__(match.entrants[0], match.game)
-        self.positions: list[_Position] = []
+        self.positions: list[Decision] = []
         self._number, self._rng = number, Rng.seeded(number)
 
     def move(self, view: BaseView, row: Ints) -> int:
@@ -77,7 +72,7 @@ class _Recorder(Player):
         if (view.seat + self._number) % 2 == 0:
             before, code = row.copy(), self.entrant.program.code(type(view))
             answer = call(code.address, address(view), address(row))
-            self.positions.append(_Position(view, before, answer, row.copy()))
+            self.positions.append(Decision(view, before, answer, row.copy()))
             if view._allows_(answer):
                 return answer
         return self._rng.choice(view.legal_moves())
@@ -130,6 +125,25 @@ def audit_rules(match: Match) -> Outcome:
     return outcome
 
 
+def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
+    """Whole games, for as long as a run gives to new code: how many, and any difference."""
+    checks, first = SpotChecks(), 0
+    checks.enrol(part, code, is_users=True, afresh=True)
+    checks.is_on, end = True, time.monotonic() + 2 * spot_checks.FIRST_TIME
+    watched = replace(match, spot_checks=checks, most_turns=10 * _POSITIONS)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+            while checks.can_afford(part) and time.monotonic() < end:
+                watched.play(SEED, first, np.zeros((first + 1, match.players), np.int64))
+                first += first + 1
+    except Miscompiled as fault:
+        if fault.part == part:
+            return checks.games, str(fault)
+    except (StrategyError, GameError):  # which later checks report
+        pass
+    return checks.games, ""
+
+
 def _contrast(where: str, compiled: Any, plain: Any) -> str:
     ours, theirs = str(compiled), str(plain)
     start = max(0, len(os.path.commonprefix([ours, theirs])) - 60)
@@ -142,14 +156,14 @@ def _contrast(where: str, compiled: Any, plain: Any) -> str:
 class _Auditor:
     def __init__(self, match: Match) -> None:
         self.match, self.outcome = match, Outcome()
-        self.player, self.program = Player(match.entrants[0], match.game), match.entrants[0].program
-        self.code = self.program.code(match.game.view_type)
+        self.twin = Twin(match.entrants[0], match.game)
+        self.code = self.twin.code
         self.users = match.entrants[0].modules | getattr(match.game.survey, "modules", set())
         self.ours = {*filter(reach.is_own, sys.modules)} - {reach.__name__, surroundings.__name__}
         self.lines = self.choices = self.given_up = self.handed = 0
 
     def run(self) -> None:
-        positions: list[_Position] = []
+        positions: list[Decision] = []
         for number in range(_GAMES):
             recorder = _Recorder(self.match, number)
             with contextlib.suppress(_Enough):
@@ -197,59 +211,22 @@ class _Auditor:
         finally:
             sys.settrace(tracer)
 
-    def compare(self, position: _Position, allowed: int) -> bool:
+    def compare(self, position: Decision, allowed: int) -> bool:
         """False if plain Python needs more lines than it is allowed."""
-        view, row = position.view, position.before.copy()
-        strategy, move = self.player.self_from(row), None
         try:
             with self.counting(allowed):
-                move = self.player.mover(strategy, row)(view)
+                redone = self.twin.redo(position)
         except _Enough:
             self.given_up += 1
             return False
-        except Fault as fault:
-            said = fault.what
-        if not view._allows_(position.answer) and (
-            move is None or self.code.failure(position.answer)
+        if not position.view._allows_(position.answer) and (
+            redone.move is None or self.code.failure(position.answer)
         ):
-            self.handed += move is not None
+            self.handed += redone.move is not None
             self.outcome.failure = position.answer if self.handed > 1 else 0
             return True
         self.outcome.compared += 1
-        self.choices += len(view.legal_moves()) > 1
-        if move is not None:
-            said = f"plays {self.match.game.move_name(move)}"
-            if not (unlike := self.unlike(position, move, row, strategy)):
-                return True
-            if self.code.is_inexact and self.is_near_tie(position, move, row, strategy):
-                self.outcome.near_ties += 1
-                return True
-            said += unlike if move == position.answer else ""
-        is_move = view._allows_(position.answer)
-        name = self.match.game.move_name(position.answer) if is_move else "no legal move"
-        shown = textwrap.indent(self.match.game.shown(view), "  ")
-        self.outcome.difference = f"Compiled, it plays {name}; in plain Python it {said}.\n{shown}"
+        self.choices += len(position.view.legal_moves()) > 1
+        self.outcome.difference = self.twin.difference(position, redone)
+        self.outcome.near_ties = self.twin.near_ties
         return True
-
-    def unlike(self, position: _Position, move: int, row: Ints, strategy: Any) -> str:
-        """How the two decisions differ; empty if they do not."""
-        if move != position.answer:
-            return ", another move"
-        if Seat(row).rng != Seat(position.after).rng:
-            return " too, but draws other random numbers"
-        for name, value in self.program.memory(position.after).items():
-            theirs, slack = np.asarray(getattr(strategy, name)), 1e-4 * self.code.is_inexact
-            is_alike = theirs.shape == np.shape(value) and theirs.dtype.kind in "biuf"
-            if not (is_alike and np.allclose(theirs, value, slack, slack, equal_nan=True)):
-                return f" too, but leaves something else in '{name}'"
-        return ""
-
-    def is_near_tie(self, position: _Position, move: int, row: Ints, strategy: Any) -> bool:
-        """Whether other last bits in its inexact floats can make machine code agree."""
-        shaken: Code = self.program.code(type(position.view), Style.SHAKEN)
-        for _ in range(_SHAKES):
-            after = position.before.copy()
-            answer = call(shaken.address, address(position.view), address(after))
-            if not self.unlike(position._replace(answer=answer, after=after), move, row, strategy):
-                return True
-        return False

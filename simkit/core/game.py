@@ -110,6 +110,11 @@ class Game(abc.ABC):
         return self.name.capitalize()
 
     @property
+    def rules_name(self) -> str:
+        """Of its code, where that stands beside entrants."""
+        return f"the rules of {self.title}"
+
+    @property
     def source(self) -> str:
         """As it is typed after --game."""
         return self.name

@@ -4,6 +4,7 @@ import collections
 import contextlib
 import functools
 import textwrap
+import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
@@ -15,10 +16,13 @@ from numpy.typing import NDArray
 
 from simkit.core import text
 from simkit.core.entrant import Entrant
+from simkit.core.entries import resolve_one
 from simkit.core.game import Arrays, Game, RulesFault
 from simkit.core.options import GameRules
 from simkit.core.player import Callback, Fault, Player
+from simkit.core.recording import Recording
 from simkit.core.seat import FAULT, FINISHED, NO_TRACE, STOPPED, Seat, noisy_entry
+from simkit.core.spot_checks import Check, Sample, SpotChecks
 from simkit.core.tracing import point_at
 from simkit.core.watchdog import watch
 from simkit.errors import GameError, RunError, SlowStrategyWarning, StrategyError
@@ -28,6 +32,7 @@ from simkit.jit.struct import Ints
 
 DEFAULT_MOVE_TIMEOUT = 60.0
 
+_ROOM_FOR_A_CHECK = 10_000  # rows of trace
 _PADDING = 16  # words, so that no two threads write to one cache line
 _MANY, _RARE = 100, 2000  # games that Python finishes, and how seldom one must come not to matter
 
@@ -53,6 +58,9 @@ class Match:
     plain_rules: bool = False
     """Whether the game's own code runs in plain Python."""
     most_turns: int = 1 << 62
+    spot_checks: SpotChecks | None = None
+    faulty_rules: bool = False
+    """Whether the rules were miscompiled. Strategies can call them, so none is then compiled."""
 
     def play(
         self,
@@ -71,10 +79,32 @@ class Match:
         is_batched = any(entrant.is_batched for entrant in self.entrants)
         play = functools.partial(self.game.play_in_batches, self) if is_batched else self._sit
         played: Played = play(seed, first_game, tables, per_deal, detail, room)
+        if is_batched and self.spot_checks and not self.plain_rules:
+            self._check_without_batches(seed, first_game, tables, per_deal, detail)
         if self._handicaps[:, 0].any():
             totals = played.results[0] + self._handicaps[tables, 0]
             played.results[0] = totals.clip(max=np.iinfo(np.int32).max)
         return played
+
+    def _check_without_batches(
+        self, seed: int, first_game: int, tables: Ints, per_deal: int, detail: int
+    ) -> None:
+        """A `BatchStrategy` cannot sit at one table alone, so `random` takes its place."""
+        stand_in = resolve_one(self.game, "random@1")
+        seated = tuple(stand_in if each.is_batched else each for each in self.entrants)
+        room = _ROOM_FOR_A_CHECK if detail else 0
+        given = seed, first_game, tables, per_deal, detail, room
+        _Sitting(replace(self, entrants=seated), *given).run(is_sample_only=True)
+
+    @functools.cached_property
+    def compiled_parts(self) -> dict[str, list[int]]:
+        """By name, what a spot check can play again: the rules, and entrants by their indices."""
+        is_compiled = self.game.survey and not self.plain_rules
+        found: dict[str, list[int]] = {self.game.rules_name: []} if is_compiled else {}
+        for index, entrant in enumerate(self.entrants):
+            if not (entrant.plain or entrant.strategy._writes_arrays):
+                found.setdefault(entrant.name, []).append(index)
+        return found
 
     def _sit(
         self, seed: int, first_game: int, tables: Ints, per_deal: int, detail: int, room: int
@@ -181,7 +211,7 @@ class _Sitting:
             np.ascontiguousarray(tables, np.int64),
             np.zeros((players, match.roster.shape[1]), np.int64),
             np.empty((1 + len(game.figures), len(tables), players), np.int32),
-            np.empty((room, game.trace_width), np.int64),
+            np.zeros((room, game.trace_width), np.int64),
         )
         self.given_up: list[Failure] = []
         self._callbacks: dict[int, Callback] = {}
@@ -202,19 +232,59 @@ class _Sitting:
             seat.entry = entrant.program.code(view_type).address
         match.add_noise(entrant, seat)
 
-    def run(self) -> None:
+    def run(self, is_sample_only: bool = False) -> None:
+        match, total = self.match, len(self.arrays.tables)
+        if match.spot_checks:
+            for game in (sample := match.spot_checks.batch([*match.compiled_parts], total)):
+                if due := self._due(sample, game):
+                    if is_sample_only:
+                        self.batch.game, self.batch.traced = game, 0
+                    self._play_up_to(game)
+                    self._play_and_check(sample, due)
+        if not is_sample_only:
+            self._play_up_to(total)
+
+    def _due(self, sample: Sample, game: int) -> dict[str, list[int]]:
+        """Those of `Match.compiled_parts` that take part in a game, and can afford a check."""
+        lineup = set(self.arrays.tables[game].tolist())
+        return {
+            part: indices
+            for part, indices in self.match.compiled_parts.items()
+            if sample.is_due(part) and not (indices and lineup.isdisjoint(indices))
+        }
+
+    def _play_and_check(self, sample: Sample, due: dict[str, list[int]]) -> None:
+        """The next game."""
+        match, game, number, began = self.match, self.batch.game, self._number, time.monotonic()
+        recording = Recording(match.game, self.state, self.batch, self.arrays)
+        self._play_up_to(game + 1, recording)
+        checks: dict[str, Check] = {}
+        for part, indices in due.items():
+            if indices:
+                seated = {index: match.entrants[index] for index in indices}
+                checks[part] = functools.partial(recording.entrants_differ, seated)
+            else:
+                state = match.game.new_state(match.rules, match.players)
+                checks[part] = functools.partial(recording.rules_differ, state)
+        sample.run(checks, number, began)
+
+    def _play_up_to(self, total: int, recording: Recording | None = None) -> None:
         """A game in which machine code gives up is played again, with that part in plain Python."""
-        batch, match, total = self.batch, self.match, len(self.arrays.tables)
-        engine, helped = self._engine, dict[int, Player]()
-        while True:
+        batch, match = self.batch, self.match
+        batch.end, engine, helped = total, self._engine, dict[int, Player]()
+        while batch.game < total:
+            status = None
             try:
                 status = self._go(engine)
             except GaveUp as error:
                 if not self._plain_engine:
                     raise
-                engine, status = self._plain_engine, None
+                engine = self._plain_engine
                 self.given_up.append(error.failure)
                 match.note_help(match.game.title, error.failure, self._number)
+            if recording:
+                recording.stop(batch, status == FINISHED)
+                recording = None
             if status == FAULT:
                 if callback := self._callbacks.get(culprit := self._culprit):
                     assert callback.raised
@@ -229,8 +299,6 @@ class _Sitting:
                 index, player = helped.popitem()
                 self.seat(index, None)
                 match.note_help(player.entrant.label, player.failure, self._number)
-            if batch.end == total:
-                return
             batch.game, batch.end, engine = batch.end, total, self._engine
 
     def _go(self, engine: Callable[[], int]) -> int | None:

@@ -12,6 +12,7 @@ from simkit.core.game import Game
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
 from simkit.core.player import is_copied
+from simkit.core.spot_checks import known_fault, remember_fault
 from simkit.core.strategy import parameter_values, traits
 from simkit.core.tracing import point_at
 from simkit.errors import SlowStrategyWarning
@@ -33,6 +34,7 @@ class Verdict:
     message: str = ""
     is_shared: bool = False
     outcome: audit.Outcome | None = None
+    is_miscompiled: bool = False
 
     def warn(self) -> None:
         if self.message:
@@ -57,7 +59,7 @@ def setting(
     if verdict.outcome and verdict.outcome.is_endless:
         check = text.command("check", game.source)
         warnings.warn(f"Random games of {game.title} never end. See `{check}`.", stacklevel=4)
-    return replace(match, plain_rules=verdict.plain)
+    return replace(match, plain_rules=verdict.plain, faulty_rules=verdict.is_miscompiled)
 
 
 def is_faithful(game: Game, rules: GameRules, players: int) -> bool:
@@ -86,22 +88,30 @@ def decide_rules(match: Match, afresh: bool = False) -> Verdict:
         code = game.code()
     except CompileError as error:
         return Verdict(True, refusal(error.reason, error.where))
+    if fault := known_fault(code):
+        return _miscompiled(game.title, fault)
     if game.is_bundled and not afresh:
         return Verdict(False)
-    return _after(_audited(match, code, afresh, audit.audit_rules), code, game.title, refusal)
+    outcome = _audited(match, game.rules_name, code, afresh, audit.audit_rules)
+    return _after(outcome, code, game.title, refusal)
+
+
+def _miscompiled(name: str, difference: str, outcome: audit.Outcome | None = None) -> Verdict:
+    message = f"{name} cannot be compiled faithfully, {_SLOWER}\n{difference}"
+    outcome = outcome or audit.Outcome(difference=difference)
+    return Verdict(True, message, outcome=outcome, is_miscompiled=True)
 
 
 def _after(outcome: audit.Outcome, code: Code, name: str, refusal: Callable[..., str]) -> Verdict:
     if outcome.difference:
-        message = f"{name} cannot be compiled faithfully, {_SLOWER}\n{outcome.difference}"
-        return Verdict(True, message, outcome=outcome)
+        return _miscompiled(name, outcome.difference, outcome)
     if failure := code.failure(outcome.failure):
         return Verdict(True, "" if failure.reason == PRINTS else refusal(*failure))
     return Verdict(False, outcome=outcome)
 
 
 def _audited(
-    match: Match, code: Code, afresh: bool, run: Callable[[Match], audit.Outcome]
+    match: Match, part: str, code: Code, afresh: bool, run: Callable[[Match], audit.Outcome]
 ) -> audit.Outcome:
     strategy = match.entrants[0].strategy
     values = parameter_values(strategy), [vars(trait) for trait in traits(strategy).values()]
@@ -109,7 +119,12 @@ def _audited(
     key = code.is_cached and Survey(code.digest, *given).digest
     if stored := key and not afresh and cache.read(key):
         return audit.Outcome(**json.loads(stored))
-    if (outcome := run(match)).is_finished and key:
+    outcome = run(match)
+    if afresh and outcome.is_finished and not (outcome.difference or outcome.failure):
+        outcome.games, outcome.difference = audit.spot_check(match, part, code)
+        if outcome.difference:
+            remember_fault(code, outcome.difference)
+    if outcome.is_finished and key:
         cache.write(key, json.dumps(asdict(outcome)).encode())
     return outcome
 
@@ -122,7 +137,7 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
     def refusal(reason: str, where: tuple[str, int] | None) -> str:
         return f"{name} cannot be compiled, {_SLOWER}{program.point_at(reason, where)}"
 
-    if entrant.is_batched:
+    if entrant.is_batched or match.faulty_rules:
         return Verdict(True)
     if entrant.settled and entrant.plain:
         return Verdict(True, f"{name} plays in plain Python, as it has so far in this run.")
@@ -134,9 +149,11 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
         if error.reason.endswith(USE_MEMORY) and not is_own:
             return Verdict(True, f"{name} {_SHARED} It also cannot be compiled.{place}", True)
         return Verdict(True, refusal(error.reason, error.where))
+    if fault := known_fault(code):
+        return _miscompiled(name, fault)
     if (entrant.bundled or entrant.settled) and not afresh:  # our tests audit the bundled ones
         return Verdict(False)
-    return _after(_audited(match, code, afresh, audit.audit), code, name, refusal)
+    return _after(_audited(match, entrant.name, code, afresh, audit.audit), code, name, refusal)
 
 
 def warn_if_changed(entrant: Entrant) -> None:

@@ -2,37 +2,93 @@
 
 import contextvars
 import ctypes
+import itertools
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
+from typing import TypeVar
 
 from simkit.core.player import Fault
 from simkit.core.seat import STOPPED, Batch
 from simkit.core.tracing import users_stack
+from simkit.jit.reach import is_installed, is_own
+
+T = TypeVar("T")
 
 cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
 """A pool sets this in its threads; once the event is set, `watch` gives up."""
 
 _STUCK = 1.0  # seconds without a move, after which an abandoned thread is taken to be in a loop
+_PATIENCE = 4  # looks at a thread that is late, before it is cut short
 _stuck: list[threading.Thread] = []
+
+
+class Overran(BaseException):
+    """Not an `Exception`, so that a user's own `except` lets it pass."""
+
+
+def _start(work: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    return thread, outcome
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """Raises `Overran` if the users' Python that `work` calls keeps it well beyond that time."""
+    leaving = threading.Lock()
+
+    def guarded() -> T:
+        try:
+            return work()
+        finally:
+            with leaving:  # so that nothing is thrown at a thread that has just ended
+                pass
+
+    thread, outcome = _start(guarded)
+    thread.join(seconds)
+    seen = 0
+    while thread.is_alive():
+        with leaving:
+            seen += _is_in_users_code(thread)
+            if seen > _PATIENCE:
+                seen = 0
+                _throw(thread, Overran)
+        thread.join(0.002)
+    return outcome.result()
+
+
+def _is_in_users_code(thread: threading.Thread) -> bool:
+    """And not within a library that it calls, such as numba's compiler, which must not be cut."""
+    innermost = sys._current_frames().get(thread.ident or 0)
+    frames = traceback.walk_stack(innermost) if innermost else ()
+    modules = (frame.f_globals.get("__name__") for frame, _ in frames)
+    above = [*itertools.takewhile(lambda module: module != __name__, modules)]
+    return not any(map(is_installed, above)) and not all(map(is_own, above))
+
+
+def _throw(thread: threading.Thread, error: type[BaseException]) -> None:
+    """Python code gets the exception. Machine code never looks for one."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(error)
+    )
 
 
 def watch(
     engine: Callable[[], int], batch: Batch, progress: Callable[[], object], timeout: float
 ) -> int:
     """The engine's status. Raises `Fault` if `progress` stands still for `timeout` seconds."""
-    outcome: Future[int] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(engine())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
+    thread, outcome = _start(engine)
     cancel, position, waited = cancelled.get(None), None, 0.0
     try:
         while waited <= timeout:
@@ -57,10 +113,7 @@ def watch(
 
 
 def _end(thread: threading.Thread) -> None:
-    """Python code gets an exception. Machine code never looks for one."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit)
-    )
+    _throw(thread, SystemExit)
     thread.join(_STUCK)
     _stuck.append(thread)
 

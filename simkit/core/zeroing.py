@@ -9,7 +9,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any
 
-from numpy._core import _multiarray_umath
+from numpy._core import multiarray
 
 from simkit.jit.reach import Survey
 
@@ -44,7 +44,7 @@ def zeroed() -> Iterator[None]:
 def _allocator() -> tuple[Any, Any]:
     """NumPy's own, except that `malloc(1, size)` is `calloc(1, size)`."""
     opened = _python("PyCapsule_GetPointer", _ADDRESS, _OBJECT, ctypes.c_char_p)
-    api = ctypes.cast(opened(_multiarray_umath._ARRAY_API, None), ctypes.POINTER(_ADDRESS))
+    api = ctypes.cast(opened(vars(multiarray)["_ARRAY_API"], None), ctypes.POINTER(_ADDRESS))
     usual = _OBJECT.from_address(api[_DEFAULT_HANDLER]).value
     ours = _Handler.from_buffer_copy(_Handler.from_address(opened(usual, _NAME)))
     calloc = ctypes.PYFUNCTYPE(_ADDRESS, _ADDRESS, _SIZE, _SIZE)(ours.calloc)

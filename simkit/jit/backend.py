@@ -20,7 +20,7 @@ import numpy as np
 from numba.core import caching, cgutils, codegen, compiler, config, imputils, serialize
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python
 from numba.np.arrayobj import populate_array
 
 from simkit.jit import cache
@@ -90,7 +90,7 @@ def link(code: str, callees: Iterable["Compiled"]) -> bytes:
         if not item.is_declaration and item.name not in (ENTRY_NAME, LINKS_NAME):
             item.linkage = "internal"
     module.verify()
-    _start_allocator()
+    _provide_symbols()
     library.enable_object_caching()
     library.add_llvm_module(module)
     library.finalize()
@@ -100,21 +100,18 @@ def link(code: str, callees: Iterable["Compiled"]) -> bytes:
 @global_compiler_lock
 def load(machine_code: bytes) -> tuple[int, int]:
     """Map what `link` gave into this process. Returns the addresses of its entry and its links."""
-    _provide_symbols(machine_code)
+    _provide_symbols()
     _loaded.append(library := _Codegen("simkit").unserialize_library(pickle.loads(machine_code)))
     links = library.codegen._engine.get_global_value_address(LINKS_NAME)
     return library.get_pointer_to_function(ENTRY_NAME), links
 
 
-def _start_allocator() -> None:
-    rtsys.initialize(cpu_target.target_context)
-
-
-def _provide_symbols(machine_code: bytes) -> None:
-    """Most code needs none of numba's runtime, and a warm run is spared starting it."""
-    context = cpu_target.target_context  # making it maps the C library's functions
-    if b"NRT_" in machine_code:
-        rtsys.initialize(context)
+@functools.cache
+def _provide_symbols() -> None:
+    """Those that numba itself provides, but without compiling its runtime, for a quick start."""
+    assert cpu_target.target_context  # making it maps the C library's functions
+    for name, address in _nrt_python.c_helpers.items():
+        llvm.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 @contextlib.contextmanager
@@ -140,7 +137,7 @@ class _Cache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if (stored := cache.read(self._key(sig))) is None:
             return None
-        _provide_symbols(stored)
+        _provide_symbols()
         return compiler.CompileResult._rebuild(target_context, *pickle.loads(stored))
 
     def save_overload(self, sig: Any, cres: Any) -> None:

@@ -5,17 +5,17 @@ from numba import njit
 
 import simkit.jit.instructions  # noqa: F401 (teaches numba the primitives)
 from simkit.jit.backend import cached
-from simkit.jit.primitives import lowest, popcount
+from simkit.jit.primitives import lowest, popcount, wrap
 
 
 @cached
 @njit
 def members(mask: int) -> list[int]:
     """The indices of the set bits, lowest first."""
-    rest, found = np.uint64(mask), [0] * popcount(mask)
+    rest, found = wrap(mask), [0] * popcount(mask)
     for place in range(len(found)):
         found[place] = lowest(rest)
-        rest &= rest - np.uint64(1)
+        rest ^= 1 << found[place]
     return found
 
 

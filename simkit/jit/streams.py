@@ -8,7 +8,7 @@ from numba import njit
 
 import simkit.jit.instructions  # noqa: F401 (teaches numba the primitives)
 from simkit.jit.backend import cached
-from simkit.jit.primitives import lowest, multiply_high, nth_bit, popcount
+from simkit.jit.primitives import lowest, multiply_high, nth_bit, popcount, wrap
 from simkit.jit.struct import Ints
 
 STREAMS_VERSION = 1
@@ -17,7 +17,7 @@ DEAL, WEATHER, TIMING, FIELD, SEAT = range(5)
 """What a stream is for. Seat `s` uses `SEAT + s`."""
 
 # Unsigned, since numba lets only unsigned sums wrap around.
-_STEP, _TWIST = np.uint64(0xA0761D6478BD642F), np.uint64(0xE7037ED1A0B428DB)
+_STEP, _TWIST = np.uint64(0xA0761D6478BD642F), wrap(0xE7037ED1A0B428DB)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1, _MIX_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
@@ -42,9 +42,9 @@ def stream(seed: int, purpose: int, index: int) -> int:
 @cached
 @njit
 def next_bits(state: Ints) -> int:
-    word = np.uint64(state[0]) + _STEP
-    state[0] = word
-    return multiply_high(word, word ^ _TWIST) ^ int(np.int64(word * (word ^ _TWIST)))
+    state[0] = np.uint64(state[0]) + _STEP
+    word, twisted = state[0], state[0] ^ _TWIST
+    return multiply_high(word, twisted) ^ int(word * twisted)
 
 
 @cached

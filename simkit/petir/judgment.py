@@ -24,7 +24,7 @@ def strike_order(number: int, disc: int) -> int:
     return 2 * abs(number - disc) + (number >= disc)
 
 
-ORDERS = np.fromfunction(lambda disc, n: strike_order.py_func(n, disc), (8, 8), dtype=int)  # type: ignore[attr-defined]
+ORDERS = np.fromfunction(lambda disc, n: strike_order.py_func(n, disc), (8, 8), dtype=int)
 """By disc and number, both from 0."""
 _PACKED = (ORDERS << 8 * np.arange(8)).sum(axis=1)  # by disc, a byte for each number
 

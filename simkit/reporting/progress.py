@@ -4,6 +4,7 @@ import html
 import logging
 import sys
 import time
+from collections.abc import Callable
 from typing import Any, Self
 
 from simkit.reporting.display import in_notebook
@@ -24,6 +25,8 @@ class Progress(logging.Handler):
         self._bar: Any = None
         self._cell: Any = None
         self._estimated = False
+        self.aside: Callable[[], float] = lambda: 0.0
+        """The seconds so far that went on other things than play."""
 
     def __enter__(self) -> Self:
         self._level = _log.level
@@ -59,7 +62,7 @@ class Progress(logging.Handler):
 
         The `total` may then be 0, for unknown.
         """
-        self._total, self._done, self._began = total, done, time.monotonic()
+        self._total, self._done, self._began = total, done, time.monotonic() - self.aside()
         self._work, self._worked = work or total - done, 0.0
         if self._shown and not in_notebook() and sys.stderr.isatty():
             from rich.console import Console
@@ -88,7 +91,7 @@ class Progress(logging.Handler):
 
     def _left(self) -> float:
         """Seconds to go, or -1 while it is too early to say."""
-        elapsed, worked = time.monotonic() - self._began, self._worked
+        elapsed, worked = time.monotonic() - self.aside() - self._began, self._worked
         return (self._work - worked) * elapsed / worked if elapsed > 1 and worked else -1
 
     def _status(self) -> str:

@@ -19,8 +19,10 @@ from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
+from simkit.core.spot_checks import SpotChecks
 from simkit.core.watchdog import cancelled
 from simkit.errors import InputError, RunError, unknown
+from simkit.jit.reach import is_own
 
 T = TypeVar("T")
 
@@ -65,6 +67,11 @@ class Pool:
         self._warned: set[str] = set()
         self._settings: dict[Game, Match] = {}
         """By game, a match in the mode that its own code needs."""
+        self.spot_checks = SpotChecks()
+        self.has_faulty_rules = False
+        """Whether a game was miscompiled, here or when its run began."""
+        self.has_faults = False
+        """The same of any code that was prepared."""
         self._began: float | None = None
         self.meanwhile: Callable[[], None] = lambda: None
         """Called now and then while a job is awaited."""
@@ -110,15 +117,24 @@ class Pool:
             self._watched += entrants
             return tuple(replace(entrant, plain=True) for entrant in entrants)
         given = rules or game.rules_type(), game.players(players), self._move_timeout
-        self._settings[game] = modes.setting(game, *given)
+        self._settings[game] = setting = modes.setting(game, *given)
+        if self.has_faulty_rules or setting.faulty_rules:
+            self.has_faulty_rules = True
+            self._settings[game] = replace(setting, plain_rules=True, faulty_rules=True)
+        elif game.survey and not setting.plain_rules:
+            self.spot_checks.enrol(game.rules_name, game.code(), not game.is_bundled)
         ready: list[Entrant] = []
         for entrant in entrants:
             verdict = modes.decide(replace(self._settings[game], entrants=(entrant,)))
+            self.has_faults |= verdict.is_miscompiled or self.has_faulty_rules
             if verdict.plain:
                 if not any(type(entrant.strategy) is type(e.strategy) for e in self._plain):
                     verdict.warn()
                     self._watched += [] if verdict.is_shared else [entrant]
                 self._plain.append(entrant := replace(entrant, plain=True))
+            else:
+                is_users = not (entrant.bundled or is_own(type(entrant.strategy).__module__))
+                self.spot_checks.enrol(entrant.name, entrant.program.code(game.view_type), is_users)
             ready.append(entrant)
         return tuple(ready)
 
@@ -140,7 +156,8 @@ class Pool:
             ) and entrant.name not in self._warned:
                 self._warned.add(entrant.name)
                 warnings.warn(caveat, stacklevel=3)
-        match = Match(game, rules, players, seated, timeout, careless, plain)
+        checks = self.spot_checks if self.compiles else None
+        match = Match(game, rules, players, seated, timeout, careless, plain, spot_checks=checks)
         match.warm_up()
         return match
 

@@ -222,6 +222,13 @@ class Store:
         self._filled += share
         self.catch_up()
 
+    def start_over(self, manifest: dict[str, Any]) -> None:
+        """Forget all parts, stored or held. Their files stay."""
+        self._pack, self._held = None, []
+        self.manifest.clear()
+        self.manifest.update(manifest, parts=[])
+        self.commit()
+
     def flush(self) -> None:
         pack, pieces, self._pack, self._held = self._pack, self._held, None, []
         if pack:

@@ -43,7 +43,7 @@ class Coded(Described):
             self.trace_width = engine.Entry._size + kept + len(layout.metrics)
             self.survey = None if reach.is_own(layout.cls.__module__) else survey_of(layout.cls)
         style = Style.USUAL if self.survey else Style.UNCHECKED
-        self._kernel = Kernel(engine.play_games, f"the rules of {self.title}", style)
+        self._kernel = Kernel(engine.play_games, self.rules_name, style)
 
     @property
     def layout(self) -> Layout:

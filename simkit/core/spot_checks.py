@@ -1,0 +1,169 @@
+"""Decides which of a run's games are played again in plain Python, and keeps that to its budget.
+
+Each compiled part, the rules or an entrant, has an account of seconds. The clock fills it, and
+checking empties it. No check changes a game, so the clock has no say in any result.
+"""
+
+import functools
+import random
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from simkit.core.recording import OutOfTime
+from simkit.core.watchdog import Overran, within
+from simkit.errors import Miscompiled
+from simkit.jit import cache
+from simkit.jit.kernel import Code
+
+SHARE = 0.025
+"""Of a run's time."""
+FIRST_TIME = 1.7
+"""Seconds more, shared by the users' code that no run has checked yet."""
+
+_OVERDRAFT = 0.003  # seconds, so that even the shortest run checks something
+_UNPRICED = 8  # games that a part is taken to afford, until one has been timed
+
+_faults: dict[str, str] = {}
+
+
+def known_fault(code: Code) -> str:
+    """What a spot check once found wrong with it."""
+    return _faults.get(code.digest) or (cache.read(f"{code.digest}-fault") or b"").decode()
+
+
+def remember_fault(code: Code, difference: str) -> None:
+    _faults[code.digest] = difference
+    if code.is_cached:
+        cache.write(f"{code.digest}-fault", difference.encode())
+
+
+@dataclass
+class _Account:
+    credit: float = 0.0
+    price: float = 0.0
+    """What its last game cost."""
+    needs: float = 0.0
+    """What it saves up for, after a check that was cut short with nothing to show."""
+
+
+Check = Callable[[float], str]
+"""Given a deadline, says where a part first differs in a game; empty if it does not."""
+
+
+class SpotChecks:
+    """Of one run. Each process that plays for it has its own copy, and its own clock."""
+
+    def __init__(self, name: str = "") -> None:
+        self.is_on, self.games, self.seconds = False, 0, 0.0
+        self._name, self._lock = name or uuid.uuid4().hex, threading.Lock()
+        self._paid = time.monotonic()
+        self._accounts: dict[str, _Account] = {}
+        self._codes: dict[str, list[Code]] = {}
+        self._new: dict[str, _Account] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        first_time = tuple((part, max(0.0, account.credit)) for part, account in self._new.items())
+        return _in_worker, (self._name, self.is_on, first_time)
+
+    def __deepcopy__(self, memo: Any) -> "SpotChecks":
+        return self
+
+    def enrol(self, part: str, code: Code, is_users: bool, afresh: bool = False) -> None:
+        self._codes.setdefault(part, []).append(code)
+        if is_users and part not in self._new and (afresh or not cache.read(_mark(code))):
+            fund = (
+                sum(account.credit for account in self._new.values()) if self._new else FIRST_TIME
+            )
+            self._new[part] = self._accounts.setdefault(part, _Account())
+            for account in self._new.values():
+                account.credit = fund / len(self._new)
+
+    def close(self) -> None:
+        """After a run: its code is new no longer."""
+        for code in (code for part in self._new if self.is_on for code in self._codes[part]):
+            cache.write(_mark(code), b"checked")
+
+    def convict(self, fault: Miscompiled) -> None:
+        for code in self._codes.get(fault.part, ()):
+            remember_fault(code, str(fault))
+
+    def can_afford(self, part: str) -> bool:
+        return self._accounts[part].credit > self._accounts[part].needs + 10 * _OVERDRAFT
+
+    def batch(self, parts: Sequence[str], games: int) -> "Sample":
+        with self._lock:
+            accounts = {part: self._accounts.setdefault(part, _Account()) for part in parts}
+            earned, self._paid = SHARE * (time.monotonic() - self._paid), time.monotonic()
+            for account in self._accounts.values():
+                account.credit += earned / len(self._accounts)
+        return Sample(self, accounts if self.is_on else {}, games)
+
+
+def _mark(code: Code) -> str:
+    return f"{code.digest}-checked"
+
+
+@functools.lru_cache(maxsize=8)
+def _copy_of(name: str) -> SpotChecks:
+    return SpotChecks(name)
+
+
+def _in_worker(name: str, is_on: bool, first_time: Sequence[tuple[str, float]]) -> SpotChecks:
+    (checks := _copy_of(name)).is_on = is_on
+    for part, credit in first_time:
+        checks._accounts.setdefault(part, _Account(credit))
+    return checks
+
+
+class Sample:
+    """Of one batch. It spends half of what each account has, which spreads it over the run."""
+
+    def __init__(self, checks: SpotChecks, accounts: dict[str, _Account], games: int) -> None:
+        self._checks, self._accounts, self._games = checks, accounts, games
+        self._kept = {part: max(0.0, account.credit) / 2 for part, account in accounts.items()}
+
+    def _spare(self, part: str) -> float:
+        return self._accounts[part].credit - self._kept[part]
+
+    def is_due(self, part: str) -> bool:
+        return part in self._accounts and self._spare(part) > self._accounts[part].needs
+
+    def __iter__(self) -> Iterator[int]:
+        """Games in rising order. Each is the first of as many random ones as can still be paid."""
+        lots, start = random.SystemRandom(), 0
+        while start < self._games and (due := [*filter(self.is_due, self._accounts)]):
+            prices = ((self._spare(part), self._accounts[part].price) for part in due)
+            count = max(spare / price if price else _UNPRICED for spare, price in prices)
+            left = self._games - start
+            if count < left:
+                start += int(left * (1 - lots.random() ** (1 / max(count, 1))))
+            yield start
+            start += 1
+
+    def run(self, checks: dict[str, Check], number: int, began: float) -> None:
+        """Raises `Miscompiled`. The parts share the cost of the recording, which `began` then."""
+        shared = (time.monotonic() - began) / len(checks)
+        for part, check in checks.items():
+            account, began = self._accounts[part], time.monotonic()
+            allowed = max(0.0, self._spare(part) - shared) + _OVERDRAFT
+            found, is_cut = "", False
+            try:
+                found = within(allowed, functools.partial(check, began + allowed))
+            except (OutOfTime, Overran):
+                is_cut = True
+            with self._checks._lock:
+                account.price = shared + time.monotonic() - began
+                account.credit -= account.price
+                self._checks.seconds += account.price
+                account.needs = 2 * account.price if is_cut else 0.0
+            if found:
+                fault = Miscompiled(
+                    f"In game {number}, compiled and plain Python first differ {found}"
+                )
+                fault.part = part
+                raise fault
+        self._checks.games += 1
