@@ -17,6 +17,7 @@ import numpy as np
 from simkit.core.wins import share, winners
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 from simkit.runner.schedule import LINEUP, MIXED, Schedule
 
 MIN_GROUPS = 20
@@ -105,7 +106,7 @@ def _add(
     return 0
 
 
-_ADD = Kernel(_add, "the statistics")
+_ADD = Kernel(_add, "the statistics", Style.UNCHECKED)
 
 
 class Tally:

@@ -8,6 +8,9 @@ import numpy as np
 
 from simkit.jit.struct import Ints
 
+UNCHECKED = True
+"""`Notes.add` tests its one index itself, as it is called hundreds of times for a move."""
+
 
 class Notes:
     """Numbers that are mostly zero, as the places and values of the others."""
@@ -18,7 +21,9 @@ class Notes:
         self.places, self.values, self.count = places, values, count
 
     def add(self, place: int, value: float = 1.0) -> None:
-        self.places[self.count], self.values[self.count] = place, value
+        if not 0 <= (count := self.count) < len(self.places):
+            raise IndexError("there is no room for more features")
+        self.places[count], self.values[count] = place, value
         self.count += value != 0
 
     def one_of(self, first: int, index: int, count: int, value: float = 1.0) -> None:
@@ -32,6 +37,7 @@ def spaced(*sizes: int) -> list[int]:
 
 
 def score_of(view: Any, seat: int) -> int:
+    """Of a seat that there is."""
     return int(view.scores[seat])
 
 

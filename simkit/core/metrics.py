@@ -10,6 +10,7 @@ from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import popcount
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 
 NOISE = 0.1
 """The share of moves made at random when a deal is replayed."""
@@ -68,7 +69,7 @@ def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray)
     return 0
 
 
-_FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics")
+_FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics", Style.UNCHECKED)
 
 
 def measure(rounds: Ints, first_game: int, groups: int) -> Sums:

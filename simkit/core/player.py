@@ -20,6 +20,7 @@ from simkit.core.tracing import users_traceback
 from simkit.errors import StrategyError
 from simkit.jit.failures import Failure
 from simkit.jit.primitives import ENTRY, RAISED, address, call
+from simkit.jit.reach import Survey
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
@@ -33,6 +34,10 @@ class Fault(Exception):
         self.what, self.detail = what, detail
         self.row = row
         """Among several decisions, the one at fault."""
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Fault":
+        return cls(f"raised {type(error).__name__}", users_traceback(error))
 
     def error(self, label: str, game_id: int, shown: str) -> StrategyError:
         position = textwrap.indent(shown, "  ")
@@ -93,7 +98,7 @@ class Player:
 
     def mover(self, strategy: Any, row: Ints) -> Callable[[BaseView], int]:
         """Gives a legal move in plain Python, or raises `Fault`."""
-        rng, surveys = Rng(row), (self.entrant.survey, self._game.survey)
+        rng, surveys = Rng(row), self._surveys
         is_surrounded = surroundings.are_needed(strategy, *surveys)
 
         def move(view: BaseView) -> int:
@@ -104,17 +109,24 @@ class Player:
                 else:
                     answer = strategy.choose(view, rng)
             except (Exception, SystemExit) as error:
-                raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error
+                raise Fault.of(error) from error
             is_legal = type(answer) is int and view._allows_(answer)
-            return answer if is_legal else self._checked(view, answer)
+            return answer if is_legal else self.checked(view, answer)
 
         return move
 
-    def takes_over(self, seat: int, row: Ints) -> Callable[[BaseView], int] | None:
-        """A `mover` for the rest of the game, once plain Python has the seat."""
-        return self.mover(self._selves[seat], row) if seat in self._selves else None
+    def direct(self, seat: int, row: Ints) -> tuple[Callable[[BaseView, Rng], Any], Rng] | None:
+        """Once plain Python has the seat: its `choose` and `rng`, if no more is needed."""
+        strategy: Any = self._selves.get(seat)
+        if strategy is None or surroundings.are_needed(strategy, *self._surveys):
+            return None
+        return strategy.choose, Rng(row)
 
-    def _checked(self, view: BaseView, answer: Any) -> int:
+    @property
+    def _surveys(self) -> tuple[Survey, Survey | None]:
+        return self.entrant.survey, self._game.survey
+
+    def checked(self, view: BaseView, answer: Any) -> int:
         is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
         if not (is_whole and 0 <= answer < self._game.move_count):
             raise Fault(f"returned {text.shown(answer)}, which is not a {self._game.move_noun}")
@@ -144,17 +156,24 @@ class Callback:
         self.raised: BaseException | None = None
         self._player, self._look = player, player._game.watcher(state)
         self._rows = {address(row): row for row in seats}
-        self._movers: dict[int, Callable[[BaseView], int] | None] = dict.fromkeys(self._rows)
+        self._words = {place: row.data for place, row in self._rows.items()}
+        self._direct: dict[int, Any] = dict.fromkeys(self._rows)
         self._entry = ENTRY(self._choose)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
 
     def _choose(self, view_address: int, seat_address: int) -> int:
+        """Most moves take the first way, in which each Python call would cost a thirtieth."""
         try:
-            row, mover, view = self._rows[seat_address], self._movers[seat_address], self._look()
-            if mover and not row.item(_FRESH):
-                return mover(view)
-            move = self._player.move(view, row)
-            self._movers[seat_address] = self._player.takes_over(view.seat, row)
+            direct, view = self._direct[seat_address], self._look()
+            if direct and not self._words[seat_address][_FRESH]:
+                try:
+                    answer = direct[0](view, direct[1])
+                except (Exception, SystemExit) as error:
+                    raise Fault.of(error) from error
+                is_legal = type(answer) is int and view._allows_(answer)
+                return answer if is_legal else self._player.checked(view, answer)
+            move = self._player.move(view, row := self._rows[seat_address])
+            self._direct[seat_address] = self._player.direct(view.seat, row)
             return move
         except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
             self.raised = error

@@ -7,6 +7,7 @@ import numpy as np
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.primitives import popcount
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 
 WIN = 840
 """One win, in units that any number of tied seats can share."""
@@ -35,7 +36,7 @@ def _fill(scores: Any, shares: Ints, players: int) -> int:
     return 0
 
 
-_FILL = Kernel(_fill, "the win shares")
+_FILL = Kernel(_fill, "the win shares", Style.UNCHECKED)
 
 
 def win_shares(scores: np.ndarray) -> Ints:

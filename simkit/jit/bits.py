@@ -11,7 +11,7 @@ from simkit.jit.primitives import lowest, popcount, wrap
 @cached
 @njit
 def members(mask: int) -> list[int]:
-    """The indices of the set bits, lowest first."""
+    """What a set holds, lowest first: the indices of the mask's set bits."""
     rest, found = wrap(mask), [0] * popcount(mask)
     for place in range(len(found)):
         found[place] = lowest(rest)

@@ -8,4 +8,4 @@ class Style(enum.Enum):
     SHAKEN = enum.auto()
     """Inexact floats get random last bits."""
     UNCHECKED = enum.auto()
-    """Indices are not checked. That is for an engine whose state no user's code can change."""
+    """Indices are not checked. That is for code whose data no user's code can change."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from simkit.core import wins
 from simkit.jit.kernel import Kernel
+from simkit.jit.style import Style
 from simkit.learning.network import HEADS, SCORE, WIN
 
 GAME, SEAT, TURN, CHOSEN, ROW, OPTIONS = range(6)
@@ -86,7 +87,7 @@ def _look_back(steps: Any, figures: Any, outcomes: Any, later: Any, scale: Any) 
     return 0
 
 
-_LOOK_BACK = Kernel(_look_back, "the training")
+_LOOK_BACK = Kernel(_look_back, "the training", Style.UNCHECKED)
 
 
 def final_leads(scores: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from numba import njit
 
 from simkit.jit.backend import cached
 from simkit.jit.kernel import Kernel
+from simkit.jit.style import Style
 from simkit.learning import network
 from simkit.learning.experience import CHANCE, CHOSEN, GAIN, OPTIONS, ROW, Tape
 from simkit.learning.network import HEADS, SCORE, WIN, Network
@@ -101,7 +102,7 @@ def _losses(
     return 0
 
 
-_LOSSES = Kernel(_losses, "the training")
+_LOSSES = Kernel(_losses, "the training", Style.UNCHECKED)
 
 
 def gradient(

@@ -16,7 +16,7 @@ WIDTH = 128
 WIN, SCORE, HEADS = range(3)
 """The first outputs say what the mover can expect. Those for its moves' features follow."""
 
-_BLOCK = 64  # stored players have their outputs rounded up to a multiple of this
+_BLOCK = 64  # layers are a multiple of this wide, so vector loops have no remainder
 
 
 class Network(NamedTuple):
@@ -51,20 +51,23 @@ def untrained(features: Features, seed: int) -> np.ndarray:
 @cached
 @njit
 def add_rows(total: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
-    """Add a stretch of scaled rows to `total`, in order. Four at a time save loads and stores."""
+    """Add a stretch of scaled rows to `total`, whose length is a multiple of `_BLOCK`.
+
+    They are added in order, but four in one pass, which saves loads and stores.
+    """
     for index in range(start, stop):
         if not 0 <= places[index] < len(matrix):
             raise IndexError("the weights do not fit the game's features")
-    split = stop - (stop - start) % 4
+    split, width = stop - (stop - start) % 4, len(total) // _BLOCK * _BLOCK
     for index in range(start, split, 4):
         a, b, c, d = places[index], places[index + 1], places[index + 2], places[index + 3]
         p, q, r, s = factors[index], factors[index + 1], factors[index + 2], factors[index + 3]
-        for unit in range(len(total)):
+        for unit in range(width):
             half = total[unit] + matrix[a, unit] * p + matrix[b, unit] * q
             total[unit] = half + matrix[c, unit] * r + matrix[d, unit] * s
     for index in range(split, stop):
         a, p = places[index], factors[index]
-        for unit in range(len(total)):
+        for unit in range(width):
             total[unit] += matrix[a, unit] * p
 
 

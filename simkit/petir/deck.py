@@ -44,10 +44,8 @@ def colour(card: int) -> int:
     return card >> 3
 
 
-@register_jitable
-def cards(mask: int) -> list[int]:
-    """The cards in a set, lowest first."""
-    return members(mask)
+cards = members
+"""The cards in a set, lowest first."""
 
 
 @cached

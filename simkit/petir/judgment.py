@@ -60,7 +60,8 @@ def _judge_rows(cards: Any, discs: Any, struck: Any, players: int) -> bool:
         for position in range(players):
             card = cards[np.uint64(trick * players + position)]
             wrong |= (card < 0) | (card > 39)
-            order = strike_order(np.int64(card & 7) + 1, np.int64(disc & 15))
+            twice = 2 * ((np.int8(card) & 7) + 1 - np.int8(disc))
+            order = max(np.int8(twice + 1), np.int8(-twice))  # `strike_order`, on bytes
             nearest = min(nearest, np.uint8(order << 2 | 3 - position))
         struck[trick] = 3 - (nearest & 3)
     return wrong

@@ -23,6 +23,7 @@ from simkit.core.study import (
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 from simkit.petir.deck import TRICKS, count, number_mask
 from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
@@ -53,7 +54,7 @@ def _add_rounds(first_game: int, trace: Ints, sums: np.ndarray) -> int:
     return 0
 
 
-_ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics")
+_ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics", Style.UNCHECKED)
 
 
 def _measure(

@@ -12,6 +12,7 @@ from simkit.core.game import UNFINISHED
 from simkit.core.match import Match
 from simkit.core.wins import WIN, share, winners
 from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.style import Style
 from simkit.runner.schedule import Schedule
 
 FOLDER = "games"
@@ -47,7 +48,7 @@ def _fill(
     return 0
 
 
-_FILL = Kernel(_fill, "the results writer")
+_FILL = Kernel(_fill, "the results writer", Style.UNCHECKED)
 
 
 def encode(match: Match, first_game: int, tables: Any, results: Results) -> bytes:

@@ -19,6 +19,7 @@ from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import multiply_high
 from simkit.jit.streams import FIELD, stream
 from simkit.jit.struct import Ints
+from simkit.jit.style import Style
 
 ROUND_ROBIN, MIXED, LINEUP = "round-robin", "mixed", "lineup"
 
@@ -130,7 +131,7 @@ def _draw_field(seed: int, first: int, field: Ints, lineups: Ints) -> int:
     return 0
 
 
-_DRAW_FIELD = Kernel(_draw_field, "the draw of opponents")
+_DRAW_FIELD = Kernel(_draw_field, "the draw of opponents", Style.UNCHECKED)
 
 
 def against_field(seed: int, first: int, count: int, players: int, one: int, field: Ints) -> Ints:

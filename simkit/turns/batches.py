@@ -8,7 +8,6 @@ import numpy as np
 from simkit.core import surroundings, text
 from simkit.core.entrant import Entrant
 from simkit.core.player import Fault
-from simkit.core.tracing import users_traceback
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.rng import Rng
@@ -38,7 +37,7 @@ def choose(
         with surroundings.around(strategy, entrant.survey):
             answer = np.asarray(strategy.choose_many(observations, masks.copy()))
     except (Exception, SystemExit) as error:
-        raise Fault(f"raised {type(error).__name__}", users_traceback(error)) from error
+        raise Fault.of(error) from error
     if answer.shape == masks.shape and answer.dtype.kind in "biuf":
         return _drawn(np.where(masks, answer, 0).astype(float), draw())
     if answer.shape != (len(masks),) or answer.dtype.kind not in "iu":

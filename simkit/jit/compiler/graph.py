@@ -46,7 +46,7 @@ class Source:
     @property
     def checks_indices(self) -> bool:
         """simkit's own code does too, since users' code gives it arguments and changes states."""
-        return not (self.is_library and "UNCHECKED" in self.names)
+        return self.is_users or "UNCHECKED" not in self.names
 
 
 @dataclass

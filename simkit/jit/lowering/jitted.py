@@ -57,7 +57,8 @@ def _call_ours(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
     except NumbaError:
         raise _rejected(script, function) from None
     result = bridge.result_kind(callee.returns, boxed=True)
-    assert result
+    if result is None:
+        raise _rejected(script, function)
     plan = bridge.plan(script.site, callee, args, result, f"{function.__name__}() raises")
     return script.done(script.apply(plan, *given))
 

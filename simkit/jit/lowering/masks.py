@@ -70,7 +70,9 @@ def _listed(script: Script, bits: Plan) -> Plan:
 
 
 @lowers(members)
-def _members(site: Site, kind: Kind) -> Plan | None:
+def _members(site: Site, kind: Kind, *, names: tuple[str, ...]) -> Plan | None:
+    if names not in ((), ("mask",)):
+        return None
     bits = Plan(Mask(site.cell("members")), lambda out, value: word(out, value, kind))
     return _listed(Script(site, kind), bits) if is_whole(kind) else None
 
