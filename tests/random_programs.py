@@ -6,6 +6,7 @@ For one program, and its text:  python tests/random_programs.py --seed 123
 
 import argparse
 import collections
+import contextlib
 import itertools
 import random
 import re
@@ -400,6 +401,15 @@ def _statement(rng, nesting):
     return re.sub(r"(?m)^( *)<(\^?)>", inside, _fill(rng, rng.choice(BLOCKS), 1))
 
 
+def _valid_statement(rng):
+    """Python allows no `:=` in the iterable of a comprehension, for one."""
+    while True:
+        with contextlib.suppress(SyntaxError), warnings.catch_warnings(action="ignore"):
+            statement = _statement(rng, 2)
+            compile(f"def f(b, hidden):\n{textwrap.indent(statement, '    ')}", "", "exec")
+            return statement
+
+
 def _survived(statement):
     """Or most programs would raise before they got far."""
     return f"try:\n{textwrap.indent(statement, '    ')}\nexcept Exception:\n    out += 1"
@@ -407,7 +417,7 @@ def _survived(statement):
 
 def body(seed):
     rng = random.Random(seed)
-    statements = [_statement(rng, 2) for _ in range(rng.randint(2, 5))]
+    statements = [_valid_statement(rng) for _ in range(rng.randint(2, 5))]
     text = "\n".join(_survived(each) if rng.random() < 0.6 else each for each in statements)
     used = {name: pair for name, pair in VARIABLES.items() if re.search(rf"\b{name}\b", text)}
     starts = [f"{name} = {first}" for name, (first, _) in used.items()]

@@ -27,7 +27,11 @@ def surface():
     for module in (simkit, petir, ratuki):
         for name in module.__all__:
             item, title = getattr(module, name), f"{module.__name__}.{name}"
-            yield f"{title}({arguments(item)})" if inspect.isfunction(item) else title
+            yield (
+                f"{title}({arguments(item)})"
+                if inspect.isfunction(getattr(item, "py_func", item))
+                else title
+            )
             for member in dir(item) if inspect.isclass(item) else ():
                 value = inspect.getattr_static(item, member)
                 if (

@@ -287,9 +287,8 @@ class _Sitting:
                 recording = None
             if status == FAULT:
                 if callback := self._callbacks.get(culprit := self._culprit):
-                    assert callback.raised
-                    is_fault = isinstance(callback.raised, Fault)
-                    raise self._blame(callback.raised) if is_fault else callback.raised
+                    problem = callback.problem(batch.move)
+                    raise self._blame(problem) if isinstance(problem, Fault) else problem
                 helped[culprit] = Player(match.entrants[culprit], match.game)
                 self.seat(culprit, helped[culprit])
             if status != FINISHED:

@@ -24,6 +24,7 @@ from simkit.jit.reach import Survey
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
+_LARGE = 1 << 30
 _FRESH = Seat._fields["fresh"].offset
 
 
@@ -153,13 +154,23 @@ class Callback:
     """Puts a `Player` behind the same kind of address as compiled code, for an engine to call."""
 
     def __init__(self, player: Player, state: BaseView, seats: Ints) -> None:
-        self.raised: BaseException | None = None
+        self._raised: BaseException | None = None
         self._player, self._look = player, player._game.watcher(state)
         self._rows = {address(row): row for row in seats}
         self._words = {place: row.data for place, row in self._rows.items()}
         self._direct: dict[int, Any] = dict.fromkeys(self._rows)
         self._entry = ENTRY(self._choose)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
+
+    def problem(self, answer: int) -> BaseException:
+        """Why the engine stopped at this answer."""
+        try:
+            if self._raised is None:
+                self._player.checked(self._look(), answer)
+        except Fault as fault:
+            return fault
+        assert self._raised
+        return self._raised
 
     def _choose(self, view_address: int, seat_address: int) -> int:
         """Most moves take the first way, in which each Python call would cost a thirtieth."""
@@ -170,11 +181,11 @@ class Callback:
                     answer = direct[0](view, direct[1])
                 except (Exception, SystemExit) as error:
                     raise Fault.of(error) from error
-                is_legal = type(answer) is int and view._allows_(answer)
-                return answer if is_legal else self._player.checked(view, answer)
+                is_move = type(answer) is int and 0 <= answer < _LARGE  # the engine checks more
+                return answer if is_move else self._player.checked(view, answer)
             move = self._player.move(view, row := self._rows[seat_address])
             self._direct[seat_address] = self._player.direct(view.seat, row)
             return move
         except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
-            self.raised = error
+            self._raised = error
             return RAISED

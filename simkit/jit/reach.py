@@ -368,7 +368,10 @@ def _library_contents(value: Any) -> list[Any] | None:
         return [value.to_dict()]
     if package == "numba":  # vectorize, cfunc, jitclass
         methods = getattr(getattr(value, "class_type", None), "jit_methods", None)
-        inner = getattr(value, "_dispatcher", None), getattr(value, "_pyfunc", None), methods
+        inner = (
+            *(getattr(value, name, None) for name in ("_dispatcher", "_pyfunc", "py_func")),
+            methods,
+        )
         return list(inner) if any(inner) else None
     return None
 

@@ -26,6 +26,7 @@ def moves_digest(game, name):
         tables = (np.arange(count)[:, None] % 2) * (np.arange(players) % 2)
         for rules in ({}, *played.variants):
             seated = match([name, "random"], game, players, **rules)
+            assert not (seated.plain_rules or any(entrant.plain for entrant in seated.entrants))
             trace = seated.play(1, 0, tables, 1, MOVES, 50_000).trace
             hasher.update(json.dumps(played.transcribe(trace, players)).encode())
     return hasher.hexdigest()[:16]

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from simkit.jit import cache
 from simkit.jit import primitives as p
+from simkit.jit.bits import members
 from simkit.jit.kernel import Kernel
-from simkit.jit.reach import Survey
+from simkit.jit.reach import Survey, is_in_library
 from simkit.jit.rng import Rng
 from simkit.jit.streams import draw, mix, stream
 
@@ -25,10 +26,10 @@ def every_primitive(a, b, out):
     out[3], out[4], out[5] = p.popcount(a), p.lowest(a), p.select(a < b, a, b)
     mask = p.shift_right(a, 1) | 1
     out[6], out[7] = p.nth_bit(mask, (b & 63) % p.popcount(mask)), stream(a, 3, b)
-    out[8] = len(p.members(a)) + 100 * p.members(mask)[-1] + (5 in p.members(a))
-    for member in p.members(b):
+    out[8] = len(members(a)) + 100 * members(mask)[-1] + (5 in members(a))
+    for member in members(b):
         out[9] = (out[9] * 3 + member) % 1000003
-    out[10] = p.lesser_byte(a, b)
+    out[10] = p.width(a)
     return 0
 
 
@@ -45,13 +46,41 @@ def test_primitives_agree_compiled_and_in_python(a, b):
 
 
 def test_the_mixer_is_splitmix64():
-    assert mix(p.wrap(0x9E3779B97F4A7C15)) == p.wrap(0xE220A8397B1DCDAF)
+    assert mix(np.uint64(0x9E3779B97F4A7C15)) == 0xE220A8397B1DCDAF
+
+
+@given(WORDS, st.integers(1, 2**90))
+@settings(deadline=None, derandomize=True, database=None)
+def test_a_stream_is_wyrand_for_any_limit(state, limit):
+    word = (state + 0xA0761D6478BD642F) % 2**64
+    high, low = divmod(word * (word ^ 0xE7037ED1A0B428DB), 2**64)
+    rng = Rng(np.array([state]))
+    assert (rng.below(limit), rng._state % 2**64) == ((high ^ low) * limit >> 64, word)
+
+
+def test_a_library_is_known_through_a_symbolic_link(tmp_path):
+    """As on Homebrew, where `sysconfig` and a module's file spell one folder in two ways."""
+    (tmp_path / "python").symlink_to(Path(json.__file__).parents[1])
+    (tmp_path / "packages").symlink_to(Path(np.__file__).parents[1])
+    for file in "python/json/__init__.py", "packages/numpy/__init__.py":
+        assert is_in_library(str(tmp_path / file))
+    assert not is_in_library(str(tmp_path / "mine.py"))
+    script = (
+        "import sys; sys.path.insert(0, sys.argv[1]); import statistics, simkit\n"
+        "class Bot(simkit.petir.Strategy):\n"
+        "    def choose(self, view, rng):\n"
+        "        return simkit.petir.cards(view.legal)[int(statistics.fmean([0, view.disc])) * 0]\n"
+        "assert statistics.__file__.startswith(sys.argv[1])\n"
+        "simkit.run_tournament([Bot], games=4)"
+    )
+    python = [sys.executable, "-Werror::UserWarning"]
+    process("-c", script, tmp_path / "python", program=python)
 
 
 def test_draws_are_uniform():
     rng, counts = Rng.seeded(1), {}
     for _ in range(5600):
-        chosen = draw(0b1011_0110_1101, 8, 6, rng)
+        chosen = draw(0b1011_0110_1101, 8, 6, rng._raw)
         counts[chosen] = counts.get(chosen, 0) + 1
     assert len(counts) == 28
     assert sum((n - 200) ** 2 / 200 for n in counts.values()) < 56  # chi-squared, p = 0.001

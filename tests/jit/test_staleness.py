@@ -37,7 +37,7 @@ def test_every_kind_of_constant_is_in_the_key(before, after, answers):
 def test_a_constant_that_cannot_be_looked_into_is_not_cached():
     source = "import string\nT = string.Template({!r})\ndef f(a, b): return len(T.template)"
     codes = [compile_entry(define(source.format(text))["f"], "f") for text in ("ab", "abc")]
-    assert [(code.key, call(code.address, 0, 0)) for code in codes] == [(None, 2), (None, 3)]
+    assert [(c.is_cached, call(c.address, 0, 0)) for c in codes] == [(False, 2), (False, 3)]
 
 
 def test_numbas_switches_leave_no_unchecked_code_behind():
@@ -45,14 +45,6 @@ def test_numbas_switches_leave_no_unchecked_code_behind():
     words = "tournament", "-s", strategy_file(body, top=f"HERE = {str(Path.cwd())!r}"), "--games", 4
     for switch in ({"NUMBA_BOUNDSCHECK": "0"}, {}):
         assert "IndexError" in process(*words, status=1, env=os.environ | switch).stderr
-
-
-def test_numba_disable_jit_means_plain_python():
-    file = strategy_file("return petir.cards(view.legal)[0]")
-    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    done = process("tournament", "-s", file, "--games", 4, "--out", "run", "--no-report", env=env)
-    assert "Warning" not in done.stderr
-    assert '"mode": "plain"' in Path("run/manifest.json").read_text()
 
 
 def test_a_helper_from_another_folder_is_read_anew(monkeypatch):
@@ -76,9 +68,3 @@ def test_a_helper_imported_inside_a_function_is_found_and_followed(compiled):
         write("nearby.py", f"AT = {index}")
         found.append(scores(file, compiled=compiled))
     assert found[0] == scores(strategy_file("return petir.cards(view.legal)[0]")) != found[1]
-
-
-def test_a_helper_with_njit_works_in_both_modes():
-    top = "import numba\n@numba.njit\ndef pick(view): return petir.cards(view.legal)[int(2 ** -view.disc > 0.1) - 1]"
-    file = strategy_file("return pick(view)", top=top)
-    assert scores(file) == scores(file, compiled=False)

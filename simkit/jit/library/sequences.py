@@ -4,10 +4,11 @@ import collections
 import operator
 from typing import Any
 
-from simkit.jit.compiler.forms import Unsure, append, attempt, fixed, freeze, shrink
+from simkit.jit.compiler.forms import Unsure, append, attempt, defines, fixed, freeze, shrink
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.library.syntax import bounds, check_findable, extend
 
+_NEIGHBOURS = 64  # that each sorted key is compared with
 _FEW = 24  # items, for which insertion is the quickest sort
 
 
@@ -59,6 +60,26 @@ def _check_ordered(key: Any) -> None:
             _check_ordered(part)
     elif isinstance(key, (set, frozenset)) or (isinstance(key, float) and key != key):
         raise Unsure("it sorts by NaN or by sets, which have no order")
+
+
+def _has_own_order(key: Any) -> bool:
+    if defines(key, "__lt__") or defines(key, "__gt__"):
+        return True
+    if isinstance(key, (tuple, list)):
+        for part in key:
+            if _has_own_order(part):
+                return True
+    return False
+
+
+def _check_consistent(keys: Any) -> None:
+    """Of sorted keys. If `<` contradicts itself, each way of sorting has its own result."""
+    ties = 0  # where the run of equal keys began
+    for later in range(1, len(keys)):
+        ties = later if keys[later - 1] < keys[later] else ties
+        for earlier in range(max(0, later - _NEIGHBOURS), later):
+            if keys[later] < keys[earlier] or bool(keys[earlier] < keys[later]) != (earlier < ties):
+                raise Unsure("it sorts by a `<` that is no consistent order; sort with key=")
 
 
 def _equal(a: Any, b: Any) -> bool:
@@ -263,6 +284,8 @@ class List(Sequence):
             keys.reverse()
             self.reverse()
         _sort(keys, self, 0, len(self))
+        if any(_has_own_order(each) for each in keys):
+            _check_consistent(keys)
         if reverse:
             self.reverse()
 

@@ -58,11 +58,14 @@ def _operate(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> P
     if function not in refusals.SYMBOLS or len(args) != 2:
         return None
     name = function.__name__.rstrip("_")
+    mirrored = _MIRRORED.get(name, f"r{name}")
+    if _goes_first(*args, mirrored) and (plan := _answer(site, mirrored, args, swapped=True)):
+        return plan
     if plan := _answer(site, name, args):
         return plan
     if name[0] == "i":
         return site.call(getattr(operator, f"__{name[1:]}__"), *args)
-    if plan := _answer(site, _MIRRORED.get(name, f"r{name}"), args, swapped=True):
+    if plan := _answer(site, mirrored, args, swapped=True):
         return plan
     if name not in ("eq", "ne") or any(map(as_array, args)):
         return None
@@ -72,6 +75,15 @@ def _operate(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> P
     if any(is_opaque) or isinstance(args[0], kinds.Pointer):
         return None
     return site.call(operator.is_, *args) if not any(map(number, args)) else known(False)
+
+
+def _goes_first(left: Kind, right: Kind, mirrored: str) -> bool:
+    """A subclass on the right does: in a comparison always, and else if it has its own method."""
+    parent, child = refusals.class_of(left), refusals.class_of(right)
+    ours, theirs = (lookup(kind, f"__{mirrored}__") for kind in (left, right))
+    is_users = not reach.is_own(getattr(theirs, "__module__", None))
+    is_below = child is not parent and issubclass(child, parent)
+    return is_below and is_users and (mirrored in _MIRRORED or theirs is not ours)
 
 
 def _compares_by_identity(value: Any) -> bool:
