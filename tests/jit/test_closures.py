@@ -83,6 +83,12 @@ CASES = {
         first = calls[1](0)
         k = view.disc
         return first, [call(2) for call in calls]""",
+    "a recursive function that a loop defines": """
+        total = 0
+        for k in range(view.disc):
+            def again(n): return k if n <= 0 else again(n - 1) + 1
+            total += again(2)
+        return total""",
     "two levels down": "k = 1\nf = (lambda: lambda: k)()\nk = view.disc\nreturn f()",
     "unpacking and :=": "j = k = 1\nf = lambda: (j, k)\nj, _ = view.disc, (k := view.trick)\nreturn f()",
 }
@@ -115,3 +121,15 @@ def test_a_star_before_one_item_raises_as_in_python():
 def test_a_sort_by_an_order_that_contradicts_itself_is_left_to_python():
     counts = compare_values("return [each.n for each in sorted(map(Throw, hand))]", TOP)
     assert any("no consistent order" in outcome for outcome in counts)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "def own():\n    yield next(lazy, 1) if view.position else 2\nlazy = own()\nreturn next(lazy)",
+        "held = [iter(hand)]\nfor _ in range(view.position * 5000):\n    held[0] = (card for card in held[0])\nreturn next(held[0])",
+    ],
+    ids=["asks itself", "nested too deep"],
+)
+def test_a_generator_that_python_cannot_run_is_an_error_and_no_crash(body):
+    assert set(compare_values(body)) == {"equal", "both raise"}

@@ -14,9 +14,6 @@ from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.out import CATCHABLE, Out, Unit
 from simkit.jit.failures import CompileError
 
-MAX_DEPTH = 800
-"""Of recursion. Beyond it Python decides, with a limit of its own."""
-
 _DONE = -1
 _UNSET = Known(forms.UNSET)
 
@@ -74,12 +71,7 @@ class Writer:
     def write(self) -> None:
         out, routine = self.out, self.routine
         out.where = routine.where_is(routine.source.code.co_firstlineno)
-        is_counted = "cyclic" in routine.memory.fields
-        if is_counted:
-            depth = out.load(WORD, counter := heap.context_word(out, heap.DEPTH))
-            self.b.store(self.b.add(depth, WORD(1)), counter)
-            is_deep = self.b.icmp_signed(">", depth, WORD(MAX_DEPTH))
-            out.fail(is_deep, None, f"it recurses more than {MAX_DEPTH} calls deep")
+        leave = heap.go_deeper(out) if "cyclic" in routine.memory.fields else None
         self._resume() if routine.is_generator else self._begin()
         while self.todo:
             label = self.now = self.todo.pop()
@@ -89,8 +81,8 @@ class Writer:
         self.b.position_at_end(out.function.append_basic_block())
 
         def last(status: Any) -> Any:
-            if is_counted:
-                self.b.store(depth, counter)
+            if leave:
+                leave()
             if routine.is_generator:  # after an error, only Python knows the generator's state
                 return self.b.and_(status, STATUS(~255))
             return status

@@ -43,6 +43,10 @@ class Unstarted:
     source: Source
 
 
+class _NewBox(Exception):
+    """A variable has been found to need a `Box`, so inference starts again."""
+
+
 def is_unstarted(kind: Kind) -> bool:
     return any(isinstance(m, Group) and isinstance(m.tag, Unstarted) for m in kinds.members(kind))
 
@@ -203,7 +207,7 @@ class Routine:
                 continue
             if exposed - boxed:
                 boxed |= exposed
-                Cell.changes, self.program.has_new_boxes = Cell.changes + 1, True
+                raise _NewBox
 
 
 def _reason(operand: Operand) -> tuple[str, bool]:
@@ -269,7 +273,6 @@ class Program:
         self.memories: dict[tuple[Any, ...], Cell] = defaultdict(Cell)
         """By path, what earlier passes learnt about a recursive function."""
         self.boxed: dict[CodeType, set[str]] = defaultdict(set)
-        self.has_new_boxes = False
         self._sources: dict[Any, Source] = {}
         self._graphs: dict[Any, Graph] = {}
         self._routines: dict[Any, Routine | Refusal] = {}
@@ -277,11 +280,12 @@ class Program:
 
     def settle(self, function: FunctionType, args: tuple[Kind, ...]) -> Routine:
         for _ in range(_MAX_PASSES):
-            if self.has_new_boxes:  # what was learnt holds closures with copies of those variables
-                self.cells, self.memories, self.has_new_boxes = {}, defaultdict(Cell), False
             before, self._routines = Cell.changes, {}
             try:
                 root = self.routine(self.source(function), args, (), None)
+            except _NewBox:  # what was learnt holds closures with copies of the variable
+                self.cells, self.memories = {}, defaultdict(Cell)
+                continue
             except Refusal:
                 if Cell.changes == before:
                     raise

@@ -3,7 +3,7 @@
 Nothing on the heap outlives a call of the entry or is seen by another thread.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
@@ -19,6 +19,7 @@ VOID = ir.VoidType()
 DEPTH, CYCLIC, NESTED = FIRST_WORDS = range(3)
 """The first words of the context."""
 
+_MAX_DEPTH = 800  # of recursion; beyond it Python decides, with a limit of its own
 _MAX_NESTED = 20_000
 _SPARE_ROOM, _SPARE_WORDS = 40, 4096  # items in a spare list, and stack for all of them
 
@@ -29,6 +30,15 @@ _MAX_BYTES, _MAX_ITEMS = 1 << 32, 10_000_000  # a runaway goes to plain Python, 
 
 def context_word(out: "Out", index: int) -> Any:
     return out.offset(WORD, out.context, WORD(index))
+
+
+def go_deeper(out: "Out") -> Callable[[], Any]:
+    """Count a call that may recurse. What this returns writes the way back."""
+    depth = out.load(WORD, counter := context_word(out, DEPTH))
+    out.b.store(out.b.add(depth, WORD(1)), counter)
+    is_deep = out.b.icmp_signed(">", depth, WORD(_MAX_DEPTH))
+    out.fail(is_deep, None, f"it recurses more than {_MAX_DEPTH} calls deep")
+    return lambda: out.b.store(depth, counter)
 
 
 def size_of(out: "Out", llvm_type: Any) -> Any:
@@ -153,7 +163,7 @@ def new_row(out: "Out", kind: Heap) -> Any:
         return row
 
     if kind.cell in (k.cell for k in kinds.reachable(kind.cell[ITEM]) if isinstance(k, Heap)):
-        _count_nested(out)
+        count_nested(out)
     if layout.owners(kind.cell[ITEM]) or out.unit.context_size > _SPARE_WORDS:
         return allocated()
     index = out.unit.reserve(layout.FIRST_ITEMS + _SPARE_ROOM * _words(llvm(kind.cell[ITEM])))
@@ -172,11 +182,15 @@ def new_row(out: "Out", kind: Heap) -> Any:
     return row
 
 
-def _count_nested(out: "Out") -> None:
-    """Lists that can hold their like are freed by recursion, which must not run out of stack."""
+def count_nested(out: "Out") -> None:
+    """What can hold its like is freed by recursion, which must not run out of stack."""
     made = out.b.add(out.load(WORD, place := context_word(out, NESTED)), WORD(1))
     out.b.store(made, place)
-    out.fail(out.b.icmp_signed(">", made, WORD(_MAX_NESTED)), None, "it nests very many lists")
+    out.fail(
+        out.b.icmp_signed(">", made, WORD(_MAX_NESTED)),
+        None,
+        "it nests very many lists or generators",
+    )
 
 
 def _words(llvm_type: Any) -> int:

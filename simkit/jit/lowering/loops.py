@@ -194,6 +194,10 @@ def _from_heap(kind: Heap) -> Plan:
     return Plan(result, write, in_place=True)
 
 
+def _give_up(out: Out, *_: Any) -> None:
+    out.fail(True, None, "a generator is asked for an item while it is running")
+
+
 @lowers(forms.share)
 def _share(site: Site, kind: Kind) -> Plan:
     if not is_unstarted(kind):
@@ -214,9 +218,17 @@ def _share(site: Site, kind: Kind) -> Plan:
 
         def advance(out: Out, _: Any, result: Any, block: Any) -> None:
             function, place = out.unit.function_of(routine), out.field(whole, block, layout.CURSOR)
+            # Until it is back, the iterator's own `advance` is one that gives up.
+            busy = out.helper(("busy",), STATUS, [POINTER] * 3, _give_up)
+            out.b.store(busy, method := out.field(whole, block, layout.ADVANCE))
+            leave = heap.go_deeper(out)
             item = out.invoke(function, llvm(produced), place)
+            leave()
+            out.b.store(out.function, method)
             out.b.store(out.cast(item, produced, kinds.join(shared.cell[ITEM], _END)), result)
 
+        if shared in kinds.reachable(kind):
+            heap.count_nested(out)
         block = heap.allocate(out, heap.size_of(out, whole))
         parts = (
             out.helper(("end", routine), heap.VOID, [POINTER], destroy),
