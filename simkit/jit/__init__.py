@@ -1,5 +1,5 @@
 """Turns plain Python into cached machine code that means what Python means.
 
-Nothing outside this package imports numba or wears a decorator: whatever a kernel or a strategy
-calls is found (`reach`), compiled (`compiler`) and linked (`machine`) on demand.
+Whatever a game or a strategy calls is found (`reach`) and written as LLVM IR (`compiler`). numba
+compiles the `@njit` functions among it, and then optimises, links and loads the whole (`backend`).
 """
