@@ -90,13 +90,13 @@ def spot_checks() -> None:
     runs: list[SpotChecks] = []
     closed = SpotChecks.close
 
-    def close(checks: SpotChecks) -> None:
+    def close(checks: SpotChecks, games: int) -> None:
         runs.append(checks)
-        closed(checks)
+        closed(checks, games)
 
     SpotChecks.close = close  # type: ignore[assignment]
     for game in "petir", "ratuki", "crazy_eights", "pig":
-        simkit.run_tournament(game=game, games=100, progress=False)
+        simkit.run_tournament(game=game, games=1000, progress=False)
         began = time.perf_counter()
         simkit.run_tournament(game=game, progress=False, out=f"{SCRATCH.name}/{game}")
         taken, last = time.perf_counter() - began, runs[-1]

@@ -198,9 +198,9 @@ class Run(abc.ABC, Generic[R]):
         self.store.sweep(self.folder)
         self.pool.spot_checks.is_on = True
         self.play()
-        self.pool.spot_checks.close()
         self.store.flush()
         self.store.commit()
+        self.pool.spot_checks.close(self.setup["progress"]["games_done"])
 
     def _recheck(self) -> None:
         if changes := recheck.Changes(self.setup, self.game_list, dict(enumerate(self.entrants))):

@@ -128,7 +128,7 @@ def audit_rules(match: Match) -> Outcome:
 def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
     """Whole games, for as long as a run gives to new code: how many, and any difference."""
     checks, first = SpotChecks(), 0
-    checks.enrol(part, code, is_users=True, afresh=True)
+    checks.enrol(part, code.digest, is_users=True, afresh=True)
     checks.is_on, end = True, time.monotonic() + 2 * spot_checks.FIRST_TIME
     watched = replace(match, spot_checks=checks, most_turns=10 * _POSITIONS)
     try:
@@ -191,11 +191,12 @@ class _Auditor:
 
     @contextlib.contextmanager
     def counting(self, allowed: int) -> Iterator[None]:
-        last, tracer = self.lines + allowed, sys.gettrace()
+        last, tracer, is_cut = self.lines + allowed, sys.gettrace(), False
 
         def count(*_: Any) -> Any:
+            nonlocal is_cut
             self.lines += 1
-            if self.lines > last:
+            if is_cut := self.lines > last:
                 raise _Enough
             return count
 
@@ -210,6 +211,8 @@ class _Auditor:
             yield
         finally:
             sys.settrace(tracer)
+        if is_cut:  # a bare `except:` swallowed it
+            raise _Enough
 
     def compare(self, position: Decision, allowed: int) -> bool:
         """False if plain Python needs more lines than it is allowed."""

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from simkit._version import __version__
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
@@ -17,6 +18,7 @@ from simkit.core.seat import BaseView, Batch
 from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.errors import InputError
+from simkit.jit import backend
 from simkit.jit.kernel import Code
 from simkit.jit.reach import Survey
 from simkit.jit.struct import Ints
@@ -115,6 +117,13 @@ class Game(abc.ABC):
         return f"the rules of {self.title}"
 
     @property
+    def rules_digest(self) -> str:
+        """Of its machine code. Raises `CompileError`."""
+        if self.survey:
+            return self.code().digest
+        return Survey(backend.toolchain(), __version__, self.name).digest
+
+    @property
     def source(self) -> str:
         """As it is typed after --game."""
         return self.name
@@ -173,7 +182,7 @@ class Game(abc.ABC):
 
     @abc.abstractmethod
     def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
-        """The call that plays the batch. Only a game that has a `survey` is asked for `plain`.
+        """The call that plays the batch, in machine code or with `plain` in Python.
 
         It may raise `RulesFault`, and if it is compiled, `GaveUp`.
         """

@@ -99,8 +99,7 @@ class Match:
     @functools.cached_property
     def compiled_parts(self) -> dict[str, list[int]]:
         """By name, what a spot check can play again: the rules, and entrants by their indices."""
-        is_compiled = self.game.survey and not self.plain_rules
-        found: dict[str, list[int]] = {self.game.rules_name: []} if is_compiled else {}
+        found: dict[str, list[int]] = {} if self.plain_rules else {self.game.rules_name: []}
         for index, entrant in enumerate(self.entrants):
             if not (entrant.plain or entrant.strategy._writes_arrays):
                 found.setdefault(entrant.name, []).append(index)

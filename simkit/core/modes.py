@@ -76,8 +76,6 @@ def _at_random(game: Game, rules: GameRules, players: int, timeout: float) -> Ma
 def decide_rules(match: Match, afresh: bool = False) -> Verdict:
     """For the game's own code. The match's one entrant plays at random."""
     game = match.game
-    if game.survey is None:
-        return Verdict(False)
 
     def refusal(reason: str, where: tuple[str, int] | None) -> str:
         reason = reason.replace(USE_MEMORY, "keep what changes in a simkit.field() or a pile")
@@ -85,14 +83,14 @@ def decide_rules(match: Match, afresh: bool = False) -> Verdict:
         return f"{game.title} cannot be compiled, {_SLOWER}{place}"
 
     try:
-        code = game.code()
+        fault = known_fault(game.rules_digest)
     except CompileError as error:
         return Verdict(True, refusal(error.reason, error.where))
-    if fault := known_fault(code):
+    if fault:
         return _miscompiled(game.title, fault)
-    if game.is_bundled and not afresh:
+    if game.survey is None or (game.is_bundled and not afresh):
         return Verdict(False)
-    outcome = _audited(match, game.rules_name, code, afresh, audit.audit_rules)
+    outcome = _audited(match, game.rules_name, code := game.code(), afresh, audit.audit_rules)
     return _after(outcome, code, game.title, refusal)
 
 
@@ -123,7 +121,7 @@ def _audited(
     if afresh and outcome.is_finished and not (outcome.difference or outcome.failure):
         outcome.games, outcome.difference = audit.spot_check(match, part, code)
         if outcome.difference:
-            remember_fault(code, outcome.difference)
+            remember_fault(code.digest, outcome.difference)
     if outcome.is_finished and key:
         cache.write(key, json.dumps(asdict(outcome)).encode())
     return outcome
@@ -149,7 +147,7 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
         if error.reason.endswith(USE_MEMORY) and not is_own:
             return Verdict(True, f"{name} {_SHARED} It also cannot be compiled.{place}", True)
         return Verdict(True, refusal(error.reason, error.where))
-    if fault := known_fault(code):
+    if fault := known_fault(code.digest):
         return _miscompiled(name, fault)
     if (entrant.bundled or entrant.settled) and not afresh:  # our tests audit the bundled ones
         return Verdict(False)

@@ -52,7 +52,7 @@ class Recording:
             address(row): (seat, row, ENTRY(self._entries[self._lineup[seat]]))
             for seat, row in enumerate(arrays.seats)
         }
-        self._moves: list[_Move] = []
+        self._start, self._moves = state._raw.copy(), list[_Move]()
         self._room = _MOST_WORDS // (len(state._raw) + 2 * arrays.seats.shape[1])
         self._ending: tuple[Ints, Ints] | None = None
         self._entry = ENTRY(self._record)
@@ -100,8 +100,9 @@ class Recording:
 
         start = random.SystemRandom().randrange(len(own) or 1)
         place, found = first_in(own[start:] + own[:start], deadline)
-        is_late = found and start + place < len(own)
-        return is_late and first_in(own[:start], deadline + _TO_FIND_THE_FIRST)[1] or found
+        if found and start + place < len(own):  # the moves before the stretch are still to do
+            return first_in(own[:start], deadline + _TO_FIND_THE_FIRST)[1] or found
+        return found
 
     def _move_differs(self, twin: Twin, entrant: Entrant, number: int) -> str:
         state, seat, before, answer, after = self._moves[number]
@@ -143,8 +144,10 @@ class Recording:
         batch.traced, batch.stop = 0, 0
         tables, seats = given.tables[[self._index]], np.zeros_like(given.seats)
         again = Arrays(roster, tables, seats, np.zeros_like(results), trace.copy())
+        engine = self._game.engine(state, batch, again, True)
+        state._raw[:] = self._start  # an engine may leave words that it no longer reads
         try:
-            status = self._game.engine(state, batch, again, True)()
+            status = engine()
         except RulesFault as fault:
             return f"{self._after(made)}. In plain Python {fault}"
         ours = self._moves[made].state if made < len(self._moves) else last
@@ -160,7 +163,7 @@ class Recording:
         """Two traces, but for the game's place in its batch. Metrics are floats."""
         unlike = ours[:, 1:] != theirs[:, 1:]
         a, b = (trace[:, 1:][unlike].view(np.float64) for trace in (ours, theirs))
-        slack = 1e-4 if self._game.code().is_inexact else 0.0
+        slack = 1e-4 if self._game.survey and self._game.code().is_inexact else 0.0
         is_near = np.isclose(a, b, slack, 0) | np.isnan(a) & np.isnan(b)
         return batch.traced == len(ours) and bool(is_near.all())
 

@@ -5,6 +5,7 @@ checking empties it. No check changes a game, so the clock has no say in any res
 """
 
 import functools
+import json
 import random
 import threading
 import time
@@ -17,7 +18,6 @@ from simkit.core.recording import OutOfTime
 from simkit.core.watchdog import Overran, within
 from simkit.errors import Miscompiled
 from simkit.jit import cache
-from simkit.jit.kernel import Code
 
 SHARE = 0.025
 """Of a run's time."""
@@ -25,20 +25,26 @@ FIRST_TIME = 1.7
 """Seconds more, shared by the users' code that no run has checked yet."""
 
 _OVERDRAFT = 0.003  # seconds, so that even the shortest run checks something
+_TRIAL = 1000  # games
 _UNPRICED = 8  # games that a part is taken to afford, until one has been timed
 
 _faults: dict[str, str] = {}
 
 
-def known_fault(code: Code) -> str:
-    """What a spot check once found wrong with it."""
-    return _faults.get(code.digest) or (cache.read(f"{code.digest}-fault") or b"").decode()
+def known_fault(digest: str) -> str:
+    """What a spot check once found wrong with the code that has this digest."""
+    return _faults.get(digest) or (cache.read(f"{digest}-fault") or b"").decode()
 
 
-def remember_fault(code: Code, difference: str) -> None:
-    _faults[code.digest] = difference
-    if code.is_cached:
-        cache.write(f"{code.digest}-fault", difference.encode())
+def remember_fault(digest: str, difference: str) -> None:
+    _faults[digest] = difference
+    cache.write(f"{digest}-fault", difference.encode())
+
+
+def _past(digest: str) -> tuple[int, float]:
+    """The games that some code played while it was new, and the seconds that checks then took."""
+    games, seconds = json.loads(cache.read(f"{digest}-checked") or b"[0, 0]")
+    return games, seconds
 
 
 @dataclass
@@ -62,7 +68,7 @@ class SpotChecks:
         self._name, self._lock = name or uuid.uuid4().hex, threading.Lock()
         self._paid = time.monotonic()
         self._accounts: dict[str, _Account] = {}
-        self._codes: dict[str, list[Code]] = {}
+        self._digests: dict[str, set[str]] = {}
         self._new: dict[str, _Account] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -72,24 +78,30 @@ class SpotChecks:
     def __deepcopy__(self, memo: Any) -> "SpotChecks":
         return self
 
-    def enrol(self, part: str, code: Code, is_users: bool, afresh: bool = False) -> None:
-        self._codes.setdefault(part, []).append(code)
-        if is_users and part not in self._new and (afresh or not cache.read(_mark(code))):
-            fund = (
-                sum(account.credit for account in self._new.values()) if self._new else FIRST_TIME
-            )
+    def enrol(self, part: str, digest: str, is_users: bool, afresh: bool = False) -> None:
+        """Code stays new after a trial of a few games, and keeps what is left of its seconds."""
+        self._digests.setdefault(part, set()).add(digest)
+        games, seconds = (0, 0.0) if afresh else _past(digest)
+        if is_users and part not in self._new and games < _TRIAL and seconds < FIRST_TIME / 2:
+            credits = [account.credit for account in self._new.values()] or [FIRST_TIME - seconds]
             self._new[part] = self._accounts.setdefault(part, _Account())
             for account in self._new.values():
-                account.credit = fund / len(self._new)
+                account.credit = sum(credits) / len(self._new)
 
-    def close(self) -> None:
-        """After a run: its code is new no longer."""
-        for code in (code for part in self._new if self.is_on for code in self._codes[part]):
-            cache.write(_mark(code), b"checked")
+    def close(self, games: int) -> None:
+        """After a run of so many."""
+        for digest in (digest for part in self._new for digest in self._digests[part]):
+            before, seconds = _past(digest)
+            past = before + games, seconds + self.seconds
+            cache.write(f"{digest}-checked", json.dumps(past).encode())
 
     def convict(self, fault: Miscompiled) -> None:
-        for code in self._codes.get(fault.part, ()):
-            remember_fault(code, str(fault))
+        for digest in self._digests.get(fault.part, ()):
+            remember_fault(digest, str(fault))
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return sum(account.credit for account in list(self._accounts.values())) < 0
 
     def can_afford(self, part: str) -> bool:
         return self._accounts[part].credit > self._accounts[part].needs + 10 * _OVERDRAFT
@@ -101,10 +113,6 @@ class SpotChecks:
             for account in self._accounts.values():
                 account.credit += earned / len(self._accounts)
         return Sample(self, accounts if self.is_on else {}, games)
-
-
-def _mark(code: Code) -> str:
-    return f"{code.digest}-checked"
 
 
 @functools.lru_cache(maxsize=8)
@@ -130,7 +138,8 @@ class Sample:
         return self._accounts[part].credit - self._kept[part]
 
     def is_due(self, part: str) -> bool:
-        return part in self._accounts and self._spare(part) > self._accounts[part].needs
+        is_affordable = part in self._accounts and self._spare(part) > self._accounts[part].needs
+        return is_affordable and not self._checks.is_overdrawn
 
     def __iter__(self) -> Iterator[int]:
         """Games in rising order. Each is the first of as many random ones as can still be paid."""
@@ -147,7 +156,9 @@ class Sample:
     def run(self, checks: dict[str, Check], number: int, began: float) -> None:
         """Raises `Miscompiled`. The parts share the cost of the recording, which `began` then."""
         shared = (time.monotonic() - began) / len(checks)
-        for part, check in checks.items():
+        for part, check in random.SystemRandom().sample([*checks.items()], len(checks)):
+            if self._checks.is_overdrawn:
+                break
             account, began = self._accounts[part], time.monotonic()
             allowed = max(0.0, self._spare(part) - shared) + _OVERDRAFT
             found, is_cut = "", False

@@ -57,14 +57,16 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
     thread, outcome = _start(guarded)
     thread.join(seconds)
-    seen = 0
+    seen, is_cut = 0, False
     while thread.is_alive():
         with leaving:
             seen += _is_in_users_code(thread)
             if seen > _PATIENCE:
-                seen = 0
+                seen, is_cut = 0, True
                 _throw(thread, Overran)
         thread.join(0.002)
+    if is_cut:  # whatever came of it, as a bare `except:` may have swallowed the exception
+        raise Overran
     return outcome.result()
 
 

@@ -242,9 +242,10 @@ class Survey:
                 self._visit(part, module)
 
     def _note_jitted(self, dispatcher: Any) -> None:
-        if not (self._portable or is_own(dispatcher.py_func.__module__)):
+        if not is_own(dispatcher.py_func.__module__):
             self.jitted += [] if dispatcher in self.jitted else [dispatcher]
-            self._note(f"njit {self.jitted.index(dispatcher)}")
+            if not self._portable:
+                self._note(f"njit {self.jitted.index(dispatcher)}")
 
     def _open(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str | None]:
         """A label for a compound value, its parts, and the module that refers to them."""

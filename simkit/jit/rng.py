@@ -95,8 +95,17 @@ def _shuffle(rng: Any, items: Any) -> Any:
     return lambda rng, items: shuffle(items, len(items), rng)
 
 
+@extending.overload_method(_RngType, "below", strict=False)
+def _below(rng: Any, n: Any) -> Any:
+    def below(rng: Rng, n: int) -> int:
+        if not 1 <= n <= _LARGEST:
+            raise ValueError("rng.below(n) needs n of at least 1, and in @njit code below 2**63")
+        return next_below(rng._raw, int(np.int64(n)))
+
+    return below
+
+
 extending.typeof_impl.register(Rng)(lambda rng, context: RNG)
 extending.make_attribute_wrapper(_RngType, "state", "_raw")
 extending.overload_method(_RngType, "random", strict=False)(lambda self: Rng.random)
-extending.overload_method(_RngType, "below", strict=False)(lambda self, n: Rng.below)
 extending.overload_method(_RngType, "choice", strict=False)(lambda self, items: Rng.choice)

@@ -21,10 +21,11 @@ def strike_order(number: int, disc: int) -> int:
 
     With the disc on 5, the numbers 5, 4, 6, 3, 7, 2, 8, 1 have the orders 1 to 8.
     """
-    return 2 * abs(number - disc) + (number >= disc)
+    gap = np.int64(number) - np.int64(disc)
+    return int(2 * abs(gap) + (gap >= 0))
 
 
-ORDERS = np.fromfunction(lambda disc, n: strike_order.py_func(n, disc), (8, 8), dtype=int)
+ORDERS = np.array([[strike_order.py_func(n, disc) for n in range(8)] for disc in range(8)])
 """By disc and number, both from 0."""
 _PACKED = (ORDERS << 8 * np.arange(8)).sum(axis=1)  # by disc, a byte for each number
 

@@ -1,5 +1,6 @@
 """Ratuki behind the `Game` interface."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,8 @@ class Ratuki(Game):
         }
 
     def engine(self, state: State, batch: Batch, arrays: Arrays, plain: bool) -> Callable[[], int]:
+        if plain:
+            return functools.partial(engine.play_games, state, batch, *arrays, state.players)
         return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
 
     def new_state(self, rules: Rules, players: int) -> State:

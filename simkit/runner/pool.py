@@ -72,6 +72,8 @@ class Pool:
         """Whether a game was miscompiled, here or when its run began."""
         self.has_faults = False
         """The same of any code that was prepared."""
+        self._has_frozen_globals = False
+        """Whether numba compiled a user's function earlier, which another process would do anew."""
         self._began: float | None = None
         self.meanwhile: Callable[[], None] = lambda: None
         """Called now and then while a job is awaited."""
@@ -106,6 +108,8 @@ class Pool:
     ) -> tuple[Entrant, ...]:
         """Compile and audit the game and the entrants; any that fails will play in plain Python."""
         entrants = [entrant.fitted(game) for entrant in entrants]
+        surveys = filter(None, (game.survey, *(entrant.survey for entrant in entrants)))
+        self._has_frozen_globals |= any(f.signatures for each in surveys for f in each.jitted)
         for entrant in entrants:
             if entrant.unrepeatable:
                 warnings.warn(
@@ -121,8 +125,8 @@ class Pool:
         if self.has_faulty_rules or setting.faulty_rules:
             self.has_faulty_rules = True
             self._settings[game] = replace(setting, plain_rules=True, faulty_rules=True)
-        elif game.survey and not setting.plain_rules:
-            self.spot_checks.enrol(game.rules_name, game.code(), not game.is_bundled)
+        elif not setting.plain_rules:
+            self.spot_checks.enrol(game.rules_name, game.rules_digest, not game.is_bundled)
         ready: list[Entrant] = []
         for entrant in entrants:
             verdict = modes.decide(replace(self._settings[game], entrants=(entrant,)))
@@ -134,7 +138,8 @@ class Pool:
                 self._plain.append(entrant := replace(entrant, plain=True))
             else:
                 is_users = not (entrant.bundled or is_own(type(entrant.strategy).__module__))
-                self.spot_checks.enrol(entrant.name, entrant.program.code(game.view_type), is_users)
+                digest = entrant.program.code(game.view_type).digest
+                self.spot_checks.enrol(entrant.name, digest, is_users)
             ready.append(entrant)
         return tuple(ready)
 
@@ -213,7 +218,8 @@ class Pool:
         is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER
         if self._in_python and is_long and self.workers > 1 and self._processes is None:
             # A model may hold a GPU, or have threads of its own.
-            stays = self._cluster or any(entrant.is_batched for entrant in self._plain)
+            has_model = any(entrant.is_batched for entrant in self._plain)
+            stays = self._cluster or has_model or self._has_frozen_globals
             self._processes = not stays and _start_processes(
                 self.workers, [*self._plain, *self._settings]
             )

@@ -109,7 +109,7 @@ def test_games_stored_before_the_fault_showed_are_set_aside(monkeypatch):
 
 def test_a_run_stays_uncompiled_where_the_fault_is_not_known(monkeypatch):
     result, _ = complaint(tournament, file := dice("in_rules"), out="run")
-    monkeypatch.setattr("simkit.core.modes.known_fault", lambda code: "")
+    monkeypatch.setattr("simkit.core.modes.known_fault", lambda digest: "")
     lucky = next(
         n for n in range(0, 600, 2) if simkit.Table(file, seed=1, deal=n // 2).view().lucky
     )
@@ -210,6 +210,51 @@ def test_the_sample_keeps_to_its_budget_and_covers_the_whole_run(checked, monkey
     assert 1.5 < 0.01 * (first - len(checked)) <= 2.1
     assert np.bincount(np.array(checked) // 20_000, minlength=10).min() > 20
     assert len({number % 2000 for number in checked}) > len(checked) / 2
+
+
+def test_code_is_still_new_after_a_trial_of_a_few_games(checked, monkeypatch):
+    monkeypatch.setattr(spot_checks, "FIRST_TIME", 2.0)
+    counts, file = [], dice()
+    for games in 2, 10_000, 10_000:
+        simkit.run_tournament(["random"], game=file, games=games, workers=1, report=False)
+        counts.append(len(checked) - sum(counts))
+    assert counts[1] > 150 + counts[2]
+
+
+@pytest.mark.filterwarnings("error::simkit.SlowStrategyWarning")
+@pytest.mark.parametrize("game, rules", [("petir", {"side": "B"}), ("ratuki", {"target": 20})])
+def test_the_packaged_engines_are_checked_too(game, rules, monkeypatch):
+    said, real = [], recording.Recording.rules_differ
+    monkeypatch.setattr(spot_checks, "SHARE", 1e6)
+    monkeypatch.setattr(
+        recording.Recording, "rules_differ", lambda *given: said.append(real(*given)) or said[-1]
+    )
+    options = {"game": game, "rules": rules, "games": 12, "seed": 1, "players": 3}
+    usual = simkit.run_tournament(["random", "greedy"], **options)
+    assert said == [""] * 12
+
+    monkeypatch.setattr(recording.Recording, "rules_differ", lambda *_: "at move 1")
+    monkeypatch.setattr(spot_checks, "_faults", {})
+    monkeypatch.setattr("simkit.core.game.Game.rules_digest", str(uuid.uuid4()))
+    result, _ = complaint(simkit.run_tournament, ["random", "greedy"], out="run", **options)
+    assert manifest()["faulty_rules"] and result.games.equals(usual.games)
+
+
+@pytest.mark.filterwarnings("error::simkit.SlowStrategyWarning")
+def test_a_bare_except_in_slow_code_is_no_difference(monkeypatch):
+    monkeypatch.undo()  # with the real audit
+    monkeypatch.setattr(spot_checks, "FIRST_TIME", 0.05)
+    salt = uuid.uuid4().int % 10**9
+
+    class Bot(simkit.petir.Strategy):
+        def choose(self, view, rng):
+            try:
+                total = sum([rng.below(7) for _ in range(300_000)]) + salt
+            except:  # noqa: E722
+                total = 0
+            return simkit.petir.cards(view.legal)[-bool(total)]
+
+    assert simkit.run_tournament([Bot()], games=4, rules={"rounds": 1}).complete
 
 
 def test_a_decision_that_plain_python_would_take_minutes_over_is_cut_short(monkeypatch):

@@ -47,6 +47,14 @@ HELPERS = """
     def divide(a, b): return a // b
     @njit
     def pop(cards): return cards.pop()
+    @njit
+    def keep(cards): return cards
+    @njit
+    def same(a, b):
+        a[0] += 1
+        seen = b[0]
+        a[0] -= 1
+        return seen
     class Tools:
         @staticmethod
         @njit
@@ -73,7 +81,23 @@ def test_what_it_raises_or_changes_is_left_to_plain_python():
         "both raise",
     }
     (outcome,) = compare_values("return pop(hand), hand", HELPERS)
-    assert outcome.startswith("left to Python: pop() raises, or changes a list")
+    assert outcome.startswith("left to Python: pop() raises, or changes or returns its list")
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("body", ["keep(hand).append(1)\nreturn hand", "return same(hand, hand)"])
+def test_a_list_keeps_its_identity(body):
+    (outcome,) = compare_values(body, HELPERS)
+    assert outcome.startswith("left to Python")
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.int8, np.uint64])
+def test_the_kernels_take_any_kind_of_integer(kind):
+    for function in petir.number, petir.colour, petir.count, petir.colour_mask, petir.number_mask:
+        assert function(kind(3)) == function(3) and type(function(kind(3))) is int
+    assert petir.strike_order(kind(2), kind(5)) == 6
+    below = numba.njit(lambda rng, n: rng.below(n))
+    assert repr(below(simkit.Rng.seeded(1), kind(99))) == repr(simkit.Rng.seeded(1).below(99))
 
 
 PICK = """
@@ -141,6 +165,16 @@ def test_the_public_kernels_can_be_called_from_njit():
     for tricks, discs in (given[0] + 1, given[1]), (given[0], given[1][:5].copy()):
         with pytest.raises(simkit.InputError, match="judge needs"):
             jitted(tricks, discs, 0)
+
+
+@pytest.mark.filterwarnings("ignore::simkit.SlowStrategyWarning")
+def test_frozen_globals_hold_for_any_number_of_workers(monkeypatch):
+    monkeypatch.setattr("simkit.runner.pool._PROCESSES_AFTER", 0)
+    slow = "\n    class Slow(Pick.Strategy):\n        def choose(self, view, rng): return len('{}'.format(1))"
+    names = define(f"if True:{PICK.format(step=0, salt=1 << 40, options='')}{slow}")
+    frozen, names["SALT"] = names["mix"](12345), 5 << 40
+    games = simkit.run_tournament([names["Bot"], names["Slow"]], games=200, workers=2).games
+    assert set(games.query("strategy == 'Bot' and seat == 0").score) == {frozen}
 
 
 @pytest.mark.filterwarnings("ignore:Bot keeps state")

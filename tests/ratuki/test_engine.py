@@ -8,7 +8,7 @@ from helpers import cli, match, strategy_file, transcript
 import simkit
 from simkit import ratuki
 from simkit.core.seat import MOVES
-from simkit.ratuki.reflexes import reaction_time
+from simkit.ratuki.clock import decision_time
 
 LADDER = ["random", "greedy", "shedder", "sniper", "blocker", "planner"]
 STEADY = "reflexes.spread_ms=0,reflexes.slip=0"
@@ -78,7 +78,7 @@ def test_planner_wins_at_equal_reflexes(opponent):
 def test_reaction_times_have_the_stated_mean_and_spread():
     traits = np.array(ratuki.Reflexes(reaction_ms=400, spread_ms=90)._words())
     times = [
-        reaction_time(traits, bits) for bits in map(random.Random(0).getrandbits, [63] * 20_000)
+        decision_time(traits, 1, bits) for bits in map(random.Random(0).getrandbits, [63] * 20_000)
     ]
     assert (np.mean(times), np.std(times)) == pytest.approx((400, 90), abs=2)
 

@@ -4,6 +4,7 @@ simkit's own are linked in, to be inlined. A user's is called through a `Link`.
 """
 
 import inspect
+import itertools
 from typing import Any
 
 import numpy as np
@@ -66,8 +67,8 @@ def _call_ours(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
 class _UsersCall:
     """Writes a function that makes the call, with `x0`, `x1` and so on for what varies.
 
-    A list travels as an array. Python would show the caller any change to it, so after one the
-    call is left to plain Python, as it is for an empty list, which numba cannot type.
+    A list travels as a copy. So the call is left to plain Python if the function changes or returns
+    it, if it may be given twice, or if it is empty, which numba cannot type.
     """
 
     def __init__(self, script: Script, function: Any, names: tuple[str, ...]) -> None:
@@ -105,7 +106,10 @@ class _UsersCall:
         lines = [f"def call({', '.join(f'x{index}' for index in range(len(self.leaves)))}):"]
         for name in self.lists:
             lines += [f"if len({name}) == 0: raise ValueError", f"listed_{name} = list({name})"]
+        for one, other in itertools.combinations(self.lists, 2):
+            lines += [f"if listed_{one} == listed_{other}: raise ValueError"]
         lines += [f"result = {self.call}"]
+        lines += [f"if result is listed_{name}: raise ValueError" for name in self.lists]
         lines += [f"if listed_{name} != list({name}): raise ValueError" for name in self.lists]
         return "\n    ".join([*lines, f"return {result}"])
 
@@ -125,7 +129,7 @@ class _UsersCall:
                 f"{name}() has @njit, and returns {callee.returns}; "
                 "return numbers, arrays or tuples of those, or take @njit off"
             )
-        reason = f"{name}() raises{', or changes a list; pass it an array' if self.lists else ''}"
+        reason = f"{name}() raises{', or changes or returns its list; pass it an array' if self.lists else ''}"
         link = links.Link(source, given, callee.returns)
         plan = bridge.plan(script.site, callee, args, result, reason, link)
         value = script.apply(plan, *self.leaves)
