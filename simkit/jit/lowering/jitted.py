@@ -129,7 +129,9 @@ class _UsersCall:
                 f"{name}() has @njit, and returns {callee.returns}; "
                 "return numbers, arrays or tuples of those, or take @njit off"
             )
-        reason = f"{name}() raises{', or changes or returns its list; pass it an array' if self.lists else ''}"
+        reason = f"{name}() raises"
+        if self.lists:
+            reason += ", or changes or returns its list; pass it an array"
         link = links.Link(source, given, callee.returns)
         plan = bridge.plan(script.site, callee, args, result, reason, link)
         value = script.apply(plan, *self.leaves)
