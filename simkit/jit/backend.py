@@ -9,7 +9,6 @@ import functools
 import os
 import pickle
 import sys
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -117,7 +116,7 @@ def _provide_symbols() -> None:
 @contextlib.contextmanager
 def own_settings(boundscheck: bool = False) -> Iterator[None]:
     """What simkit compiles must not depend on numba's debugging switches."""
-    with global_compiler_lock, warnings.catch_warnings(action="ignore"):
+    with global_compiler_lock:
         config.reload_config()
         before = config.BOUNDSCHECK, config.DISABLE_JIT
         config.BOUNDSCHECK, config.DISABLE_JIT = int(boundscheck), 0

@@ -122,7 +122,11 @@ def test_a_run_stays_uncompiled_where_the_fault_is_not_known(monkeypatch):
     "where, call",
     [
         ("in_bot", lambda f, **o: simkit.compare(f, "random", game=f, games=800, **o).history),
-        ("in_bot", lambda f, **o: simkit.tune(f, ["random"], game=f, games=1500, **o).history),
+        pytest.param(
+            "in_bot",
+            lambda f, **o: simkit.tune(f, ["random"], game=f, games=1500, **o).history,
+            marks=pytest.mark.long,
+        ),
         pytest.param(
             "in_metric",
             lambda f, **o: simkit.balance(game=f, strategies=["random"], games=600, **o).metrics,

@@ -101,7 +101,7 @@ def _build(
     names = {name: known.value for name, known in constants} | {"__name__": __name__}
     function = eval(f"lambda {', '.join(f'x{index}' for index in range(len(args)))}: {line}", names)
     try:
-        with backend.own_settings(boundscheck=True):
+        with backend.own_settings(boundscheck=True), warnings.catch_warnings(action="ignore"):
             built = backend.Compiled.of(function, [*map(bridge.numba_type, args)])
     except Exception:  # numba has no common base class for what it rejects
         return None
