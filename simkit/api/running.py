@@ -185,10 +185,8 @@ class Run(abc.ABC, Generic[R]):
         return True
 
     def _play_what_is_missing(self) -> None:
-        self.pool.meanwhile, self.bar.aside = (
-            self.store.catch_up,
-            lambda: self.pool.spot_checks.seconds,
-        )
+        self.pool.meanwhile = self.store.catch_up
+        self.bar.aside = lambda: self.pool.spot_checks.seconds
         self.pool.has_faulty_rules = self.setup.get("faulty_rules", False)
         self.store.forget_damaged()
         self._recheck()

@@ -96,7 +96,9 @@ class SpotChecks:
             cache.write(f"{digest}-checked", json.dumps(past).encode())
 
     def convict(self, fault: Miscompiled) -> None:
-        for digest in self._digests.get(fault.part, ()):
+        """A part that is not the run's own, such as a stand-in, puts all in doubt."""
+        everything = set[str]().union(*self._digests.values())
+        for digest in self._digests.get(fault.part, everything) if fault.part else ():
             remember_fault(digest, str(fault))
 
     @property

@@ -4,7 +4,7 @@ import linecache
 import traceback
 from types import FrameType
 
-from numba.core.errors import TypingError
+from numba import TypingError
 
 from simkit.jit.reach import is_in_library, is_own
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from simkit.core import surroundings
 from simkit.core.game import RulesFault
-from simkit.core.match import Match, rules_error
+from simkit.core.match import Match
 from simkit.core.player import Fault, Player
 from simkit.core.seat import FAULT, HEADER, NO_TRACE, Batch, Seat
+from simkit.core.sitting import rules_error
 from simkit.errors import InputError, StrategyError
 from simkit.jit.failures import GaveUp
 from simkit.jit.struct import Ints

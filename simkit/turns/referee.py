@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from simkit.core import surroundings
 from simkit.core.game import RulesFault
-from simkit.core.match import rules_error
+from simkit.core.sitting import rules_error
 from simkit.core.tracing import point_at
 from simkit.turns import mistakes
 

@@ -4,9 +4,10 @@ from concurrent.futures import CancelledError
 
 import numpy as np
 
-from simkit.core.match import Match, Played, rules_error
+from simkit.core.match import Match, Played
 from simkit.core.player import Fault
 from simkit.core.seat import FINISHED, STOPPED
+from simkit.core.sitting import rules_error
 from simkit.core.watchdog import watch
 from simkit.jit.struct import Ints
 from simkit.turns.hall import Hall

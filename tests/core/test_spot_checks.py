@@ -196,7 +196,7 @@ def checked(monkeypatch):
         return real(self, parts[:1], games)
 
     clock = type("Clock", (), {"monotonic": staticmethod(lambda: now[0])})
-    for module in "spot_checks", "match":
+    for module in "spot_checks", "sitting":
         monkeypatch.setattr(f"simkit.core.{module}.time", clock)
     monkeypatch.setattr(recording.Recording, "rules_differ", differ)
     monkeypatch.setattr(spot_checks.SpotChecks, "batch", batch)

@@ -8,8 +8,7 @@ import itertools
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.core.errors import NumbaError
+from numba import NumbaError, types
 
 from simkit.jit import backend, links, reach
 from simkit.jit.compiler import calls, kinds, refusals
