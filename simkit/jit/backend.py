@@ -55,9 +55,6 @@ class _Codegen(codegen.JITCPUCodegen):
     def _get_host_cpu_features(self) -> str:
         return "" if _is_portable() else str(super()._get_host_cpu_features())
 
-    def _pass_builder(self, **options: Any) -> Any:
-        return super()._pass_builder(**{"slp_vectorize": True} | options)
-
 
 def _is_portable() -> bool:
     return os.environ.get("SIMKIT_PORTABLE") == "1"

@@ -1,10 +1,12 @@
 """Random streams. They are part of the stored format: replays depend on every bit here.
 
-A stream is an array whose first word is the state of wyrand.
+A stream is an array whose first word is the state of wyrand. `mix` and `draw` are only for other
+kernels, which spares numba making them callable from Python.
 """
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 import simkit.jit.instructions  # noqa: F401 (teaches numba the primitives)
 from simkit.jit.backend import cached
@@ -22,8 +24,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIX_1, _MIX_2 = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 
 
-@cached
-@njit
+@register_jitable
 def mix(value: np.uint64) -> np.uint64:
     """SplitMix64's finaliser: a one-to-one scramble of a word."""
     value = (value ^ value >> np.uint64(30)) * _MIX_1
@@ -61,8 +62,7 @@ def random_member(mask: int, state: Ints) -> int:
     return lowest(nth_bit(mask, multiply_high(next_bits(state), popcount(mask))))
 
 
-@cached
-@njit
+@register_jitable
 def draw(mask: int, size: int, count: int, state: Ints) -> int:
     """A uniform choice of `count` of the `size` set bits of `mask`.
 

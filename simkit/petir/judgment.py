@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numba import njit, types
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 from numpy.typing import ArrayLike, NDArray
 
 from simkit.errors import InputError
@@ -51,7 +51,7 @@ def key_position(key: int) -> int:
     return 3 - (key >> 6 & 3)
 
 
-@njit(inline="always")
+@register_jitable(inline="always")
 def _judge_rows(cards: Any, discs: Any, struck: Any, players: int) -> bool:
     """No value needs more than a byte, which lets the CPU judge 32 tricks with one instruction."""
     wrong = False

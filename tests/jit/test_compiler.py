@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from helpers import SIMKIT, process, write
@@ -46,7 +47,7 @@ def test_primitives_agree_compiled_and_in_python(a, b):
 
 
 def test_the_mixer_is_splitmix64():
-    assert mix(np.uint64(0x9E3779B97F4A7C15)) == 0xE220A8397B1DCDAF
+    assert numba.njit(mix)(np.uint64(0x9E3779B97F4A7C15)) == 0xE220A8397B1DCDAF
 
 
 @given(WORDS, st.integers(1, 2**90))
@@ -78,9 +79,9 @@ def test_a_library_is_known_through_a_symbolic_link(tmp_path):
 
 
 def test_draws_are_uniform():
-    rng, counts = Rng.seeded(1), {}
+    rng, counts, jitted = Rng.seeded(1), {}, numba.njit(draw)
     for _ in range(5600):
-        chosen = draw(0b1011_0110_1101, 8, 6, rng._raw)
+        chosen = jitted(0b1011_0110_1101, 8, 6, rng._raw)
         counts[chosen] = counts.get(chosen, 0) + 1
     assert len(counts) == 28
     assert sum((n - 200) ** 2 / 200 for n in counts.values()) < 56  # chi-squared, p = 0.001

@@ -243,4 +243,6 @@ def test_numbas_debugging_switch_changes_no_game():
     process(*words, "usual")
     env = os.environ | {"NUMBA_DISABLE_JIT": "1", "SIMKIT_CACHE_DIR": "cache"}
     assert "Warning" not in process(*words, "off", env=env).stderr
+    script = "from simkit import petir; print(petir.judge([[0, 4, 7]], 5)[0])"
+    assert process("-c", script, program=[sys.executable], env=env).stdout == "1\n"
     assert simkit.load("off").games.equals(simkit.load("usual").games)
