@@ -81,7 +81,7 @@ def commands() -> None:
         lambda: 1 / first(ROOT),
         lambda: 1 / first(then),
         "0.75, aim 1",
-        7,
+        9,
     )
 
 
