@@ -1,6 +1,6 @@
 """This checkout against the last release, and the cost of spot checks. Needs the `bench` extra.
 
-python benchmarks/last_release.py [engines] [commands] [plain] [spot_checks]
+python benchmarks/last_release.py [engines] [commands] [first_run] [plain] [spot_checks]
 """
 
 import functools
@@ -50,13 +50,10 @@ def plain() -> None:
 
 
 def commands() -> None:
-    then, caches = release(LAST_RELEASE), itertools.count()
+    then = release(LAST_RELEASE)
 
     def short(tree: Path) -> float:
         return timed(tree, "--games", 1000)
-
-    def first(tree: Path) -> float:
-        return timed(tree, "--games", 1000, cache=next(caches))
 
     def importing(module: str) -> float:
         return process([sys.executable, "-c", f"import {module}"]).seconds
@@ -76,6 +73,14 @@ def commands() -> None:
         "at most 1",
         21,
     )
+
+
+def first_run() -> None:
+    then, caches = release(LAST_RELEASE), itertools.count()
+
+    def first(tree: Path) -> float:
+        return timed(tree, "--games", 1000, cache=next(caches))
+
     versus(
         "first runs/s, against the last release",
         lambda: 1 / first(ROOT),
@@ -104,6 +109,6 @@ def spot_checks() -> None:
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (engines, commands, plain, spot_checks)}
+    parts = {f.__name__: f for f in (engines, commands, first_run, plain, spot_checks)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

@@ -2,8 +2,8 @@
 
 import collections
 import concurrent.futures as futures
+import contextlib
 import functools
-import os
 import pickle
 import threading
 import time
@@ -23,10 +23,12 @@ from simkit.core.spot_checks import SpotChecks
 from simkit.core.watchdog import cancelled
 from simkit.errors import InputError, RunError, unknown
 from simkit.jit.reach import is_own
+from simkit.runner import processes
 
 T = TypeVar("T")
 
 MAX_WORKERS = 1024
+_MANY_ENTRANTS = 5  # that take longer to compile than another process needs for an engine
 _PROCESSES_AFTER = 1.5  # seconds; a shorter plain-Python run is done before they would have started
 
 
@@ -127,21 +129,23 @@ class Pool:
             self._settings[game] = replace(setting, plain_rules=True, faulty_rules=True)
         elif not setting.plain_rules:
             self.spot_checks.enrol(game.rules_name, game.rules_digest, not game.is_bundled)
-        ready: list[Entrant] = []
-        for entrant in entrants:
-            verdict = modes.decide(replace(self._settings[game], entrants=(entrant,)))
-            self.has_faults |= verdict.is_miscompiled or self.has_faulty_rules
-            if verdict.plain:
-                if not any(type(entrant.strategy) is type(e.strategy) for e in self._plain):
-                    verdict.warn()
-                    self._watched += [] if verdict.is_shared else [entrant]
-                self._plain.append(entrant := replace(entrant, plain=True))
-            else:
-                is_users = not (entrant.bundled or is_own(type(entrant.strategy).__module__))
-                digest = entrant.program.code(game.view_type).digest
-                self.spot_checks.enrol(entrant.name, digest, is_users)
-            ready.append(entrant)
-        return tuple(ready)
+        is_shared = game.is_bundled and len(entrants) >= _MANY_ENTRANTS and self.workers > 1
+        with processes.compiling_engine(setting) if is_shared else contextlib.nullcontext():
+            return tuple(self._in_its_mode(game, entrant) for entrant in entrants)
+
+    def _in_its_mode(self, game: Game, entrant: Entrant) -> Entrant:
+        verdict = modes.decide(replace(self._settings[game], entrants=(entrant,)))
+        self.has_faults |= verdict.is_miscompiled or self.has_faulty_rules
+        if verdict.plain:
+            if not any(type(entrant.strategy) is type(e.strategy) for e in self._plain):
+                verdict.warn()
+                self._watched += [] if verdict.is_shared else [entrant]
+            self._plain.append(entrant := replace(entrant, plain=True))
+        else:
+            is_users = not (entrant.bundled or is_own(type(entrant.strategy).__module__))
+            digest = entrant.program.code(game.view_type).digest
+            self.spot_checks.enrol(entrant.name, digest, is_users)
+        return entrant
 
     def match(
         self,
@@ -244,19 +248,4 @@ def _start_processes(workers: int, code: Sequence[Entrant | Game]) -> Any:
         pickle.dumps(code)
     except InputError:
         return False
-    return loky.ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
-
-
-def _follow_parent(parent: int) -> None:
-    """A worker process leaves Ctrl-C to its parent, and ends if that is killed."""
-    import signal
-
-    import psutil
-
-    def follow() -> None:
-        while psutil.Process().ppid() == parent and psutil.pid_exists(parent):
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=follow, daemon=True).start()
+    return processes.start(workers)
