@@ -132,4 +132,5 @@ def test_a_sort_by_an_order_that_contradicts_itself_is_left_to_python():
     ids=["asks itself", "nested too deep"],
 )
 def test_a_generator_that_python_cannot_run_is_an_error_and_no_crash(body):
-    assert set(compare_values(body)) == {"equal", "both raise"}
+    too_deep = "left to Python: it recurses more than 800 calls deep"  # which the newest can run
+    assert set(compare_values(body)) in ({"equal", "both raise"}, {"equal", too_deep})

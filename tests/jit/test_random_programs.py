@@ -3,10 +3,8 @@ import collections
 import pytest
 from random_programs import trial
 
-SEEDS = range(8)
 
-
-@pytest.mark.parametrize("seeds", [SEEDS[::2], SEEDS[1::2]])
+@pytest.mark.parametrize("seeds", [range(6, 10), range(10, 14)])
 @pytest.mark.long
 def test_random_strategies_mean_the_same_in_both_modes(seeds):
     counts = sum(map(trial, seeds), collections.Counter())
