@@ -37,7 +37,7 @@ def rounds_a_second(*strategies: Any, count: int = 400_000, compiled: bool = Tru
 
 def ratuki_decisions_a_second() -> float:
     played, results = match("ratuki", "random"), []
-    taken = seconds(lambda: results.append(played.play(1, 0, np.zeros((10_000, 4), int)).results))
+    taken = seconds(lambda: results.append(played.play(1, 0, np.zeros((10_000, 4), int)).planes))
     return float(results[0][1 + played.game.figures.index("decisions")].sum() / taken)
 
 

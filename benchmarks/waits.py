@@ -126,7 +126,7 @@ def lists() -> None:
         entrants = pool.prepare(played, entries.resolve(played, [strategy]))
         match = pool.match(played, played.rules_type(), played.default_players, entrants)
         assert not (match.plain_rules or entrants[0].plain), "it does not compile"
-        return lambda: match.play(1, 0, np.zeros((20_000, match.players), int)).results
+        return lambda: match.play(1, 0, np.zeros((20_000, match.players), int)).planes
 
     for name, pair in PAIRS.items():
         listed, looped = (player(*each) for each in pair)

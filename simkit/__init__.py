@@ -40,10 +40,11 @@ if TYPE_CHECKING:
     from simkit.api.tune import tune
     from simkit.api.tuning import Tuning
     from simkit.core.strategy import memory, parameter
+    from simkit.core.wins import has_outcome, lead_of, win_of
     from simkit.jit.rng import Rng
-    from simkit.turns.base import Game
+    from simkit.turns.base import Game, next_round
     from simkit.turns.batches import BatchStrategy
-    from simkit.turns.declaring import feature, field, metric, pile, rule
+    from simkit.turns.declaring import feature, field, metric, outcome, pile, role, rule, team
     from simkit.turns.outside import env, gym_env, vector_env
     from simkit.turns.table import Table
     from simkit.turns.vector import VectorEnv
@@ -70,8 +71,9 @@ _HOMES = {
     "api.tuning": ("Tuning",),
     "core.strategy": ("memory", "parameter"),
     "jit.rng": ("Rng",),
-    "turns.base": ("Game",),
-    "turns.declaring": ("feature", "field", "metric", "pile", "rule"),
+    "core.wins": ("has_outcome", "lead_of", "win_of"),
+    "turns.base": ("Game", "next_round"),
+    "turns.declaring": ("feature", "field", "metric", "outcome", "pile", "role", "rule", "team"),
     "turns.batches": ("BatchStrategy",),
     "turns.outside": ("env", "gym_env", "vector_env"),
     "turns.vector": ("VectorEnv",),
@@ -109,6 +111,13 @@ __all__ = [
     "field",
     "gym_env",
     "handicap",
+    "has_outcome",
+    "lead_of",
+    "next_round",
+    "outcome",
+    "role",
+    "team",
+    "win_of",
     "list_games",
     "list_strategies",
     "load",

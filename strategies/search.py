@@ -5,7 +5,8 @@ from typing import Any
 
 import simkit
 
-HORIZON = 1000  # moves, after which a round that is being played out counts as it stands
+MOST_MOVES, MOST_ROUNDS = 10_000, 1000  # after which a game is cut
+STALLED = -1.0  # in wins. Nobody wins a game that is cut, and no points make up for that
 CHANCES = 1 << 62
 WIN = 2  # in typical gains of points
 FINALISTS = 2  # moves that get every deal; after a third of the deals, three times as many are left
@@ -27,7 +28,7 @@ class Search(simkit.Game.Strategy):
             for index in alive:
                 state, luck = deal.copy(), simkit.Rng.seeded(chance)  # the same dice for each move
                 state.step(moves[index], luck)
-                wins[index] += play_out(state, view.seat, luck, None)
+                wins[index] += play_out(state, view.seat, luck)
                 gain = lead(state, view.seat) - lead(view, view.seat)
                 leads[index] += gain
                 squares, tries = squares + gain * gain, tries + 1
@@ -41,21 +42,22 @@ class Search(simkit.Game.Strategy):
 
 
 def lead(state: Any, seat: int) -> float:
-    """Over the mean of the others."""
-    return float(
-        state.scores[seat] - (sum(state.scores) - state.scores[seat]) / (state.players - 1)
-    )
+    """Where the game declares its outcome, more points may as well be worse."""
+    return 0.0 if simkit.has_outcome(state) else float(simkit.lead_of(state, seat))
 
 
-def outlook(view: Any) -> None:
-    """What the move review works out once for `play_out`. This one needs nothing."""
+def play_out(state: Any, seat: int, rng: simkit.Rng) -> float:
+    """Finish the round at random, and give the seat's or its team's share of first place.
 
-
-def play_out(state: Any, seat: int, rng: simkit.Rng, outlook: None) -> float:
-    """Finish the round at random, and give the seat's share of first place."""
-    for _ in range(HORIZON):
-        if state.over:
+    Where the game declares its outcome, only its end can tell, so it is played that far.
+    """
+    while state.round < MOST_ROUNDS:
+        for _ in range(MOST_MOVES):
+            if state.over:
+                break
+            state.step(rng.choice(state.legal_moves()), rng)
+        if not state.over:
             break
-        state.step(rng.choice(state.legal_moves()), rng)
-    best = max(state.scores)
-    return (state.scores[seat] == best) / sum(1 for score in state.scores if score == best)
+        if not (simkit.has_outcome(state) and simkit.next_round(state, rng)):
+            return simkit.win_of(state, seat)
+    return STALLED

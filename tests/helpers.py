@@ -9,6 +9,8 @@ from click.testing import CliRunner
 from simkit.api.transcript import transcribe
 from simkit.cli import main
 from simkit.core import catalogue, entries
+from simkit.core.results import Results
+from simkit.core.sides import Sides
 from simkit.runner.pool import Pool
 
 ROOT = Path(__file__).parents[1]
@@ -52,4 +54,12 @@ def match(strategies, game="petir", players=4, compiled=True, **rules):
 
 def transcript(played, seed=0, number=0):
     """One game, with the entrants seated in turn."""
-    return transcribe(played, seed, number, np.arange(played.players) % len(played.entrants))
+    return transcribe(
+        played, seed, number, np.arange(played.players) % len(played.entrants), played.players
+    )
+
+
+def finished(scores):
+    """The results of games that end with these scores."""
+    planes = np.ascontiguousarray(scores, np.int32)[None]
+    return Results(planes, Sides.each_alone(planes.shape[2]), np.zeros(planes.shape[1], bool))

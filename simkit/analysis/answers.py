@@ -1,6 +1,7 @@
 """A study's three questions: which variant is fairer, rewards skill more, and is swingier."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -12,12 +13,13 @@ from simkit.analysis.contest import FAIRNESS, HEATS, METRICS, SKILL, SWING, Cont
 from simkit.analysis.estimates import Figure, size_of
 from simkit.analysis.intervals import ALPHA
 from simkit.core.metrics import per
-from simkit.runner import taught
+from simkit.runner import roles, taught
 from simkit.runner.ladders import MANY
 from simkit.runner.study_plan import FRESH, LADDER, MAIN, READING, READING_BUDGET, SWEEP, Key
 
 KINDS = {FAIRNESS: "fairest", SKILL: "most skill-rewarding", SWING: "swingiest"}
 _PODIUM = 3
+_ROLE_GAP = 0.01  # in win rate, from which it matters
 _EDGES = 4  # twice the gap that a steady fall from seat to seat makes, in first movers' edges
 
 
@@ -28,6 +30,15 @@ class Check(NamedTuple):
     players: int
     level: str
     reading: str = ""
+
+
+class RoleGap(NamedTuple):
+    least: float
+    variant: str
+    best: str
+    worst: str
+    best_rate: float
+    worst_rate: float
 
 
 class Answers:
@@ -102,6 +113,29 @@ class Answers:
         least = [size_of(tables.threshold("seat_gap"), [gap]) for gap in rows.value]
         explained = _EDGES * rows[["ci_low_edge", "ci_high_edge"]].abs().max(axis=1)
         return rows[rows.ci_low > explained + least]
+
+    @cached_property
+    def uneven_roles(self) -> list[RoleGap]:
+        """Among the strongest players, each variant's best and worst role, if the gap matters."""
+        tables, found = self.tables, []
+        keys = [key for key in tables.keys(MAIN) if key.skill == tables.strongest]
+        for key in keys:
+            pairs = [each for each in roles.pairs_in(tables.totals[key]) if not each[1]]
+            rates = {role: tables.role_estimate(key, pair) for role, _, pair in pairs}
+            alpha = ALPHA / len(keys) / max(math.comb(len(rates), 2), 1)
+            gaps = [
+                RoleGap(
+                    float((x - y).interval(alpha)[0]),
+                    key.variant,
+                    a,
+                    b,
+                    float(x.value),
+                    float(y.value),
+                )
+                for (a, x), (b, y) in itertools.permutations(rates.items(), 2)
+            ]
+            found += sorted(gap for gap in gaps if gap.least > _ROLE_GAP)[-1:]
+        return sorted(found, reverse=True)
 
     @cached_property
     def contests(self) -> dict[str, dict[int, Contest]]:

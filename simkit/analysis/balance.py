@@ -17,11 +17,11 @@ from simkit.analysis.estimates import (
     crossing,
     judge,
 )
-from simkit.analysis.intervals import ALPHA
+from simkit.analysis.intervals import ALPHA, Estimate, ratio
 from simkit.core.game import Game
 from simkit.core.metrics import COMMON
 from simkit.core.study import Metric, Sums
-from simkit.runner import records
+from simkit.runner import records, roles
 from simkit.runner.ladders import Ladders
 from simkit.runner.study_plan import HANDICAP, LADDER, MAIN, READING, SWEEP, Key
 
@@ -80,11 +80,38 @@ class Tables:
         return self._figures(MAIN, "variant", list(self.defined))
 
     @cached_property
+    def roles(self) -> pd.DataFrame:
+        rows = [
+            (key.variant, key.players, key.skill, role, against, *self._role_rate(key, pair))
+            for key in self.keys(MAIN)
+            for role, against, pair in roles.pairs_in(self.totals[key])
+        ]
+        return pd.DataFrame(
+            rows, columns=["variant", *_CELL[:2], "role", "against", *Figure._fields]
+        )
+
+    def role_estimate(self, key: Key, pair: str) -> Estimate:
+        return ratio(self.totals[key][roles.WINS + pair], self.totals[key][roles.SEATS + pair])
+
+    def _role_rate(self, key: Key, pair: str) -> Figure:
+        """A game may have a role in several seats, which then count as one toss at worst."""
+        sums, rate = self.totals[key], self.role_estimate(key, pair)
+        tosses = max(1, sums[roles.SEATS + pair].sum() / key.players)
+        return Figure(float(rate.value), *map(float, rate.rate_interval(tosses)))
+
+    @cached_property
+    def has_opponents(self) -> bool:
+        """In any variant."""
+        return any("unopposed" not in self.totals[key] for key in self.keys(MAIN))
+
+    @cached_property
     def strongest(self) -> str:
         """A level is passed over if it is shown to lose to the one below it.
 
         One that plays few games, as searchers and trained players do, must be shown to win.
         """
+        if not self.has_opponents and len(self.metrics):
+            return self._best_by_itself
         edges, found = self.metrics[self.metrics.metric == "skill_edge"], self.levels[0]
         seatings = {pair for count in self.counts for pair in self.field(count).items()}
         levels = zip([*self.levels, self.ladders.trained], [*self.setup["slow"], True], strict=True)
@@ -93,6 +120,17 @@ class Tables:
             is_stronger = (own.ci_low > 0 if is_slow else own.ci_high >= 0).all()
             found = level if len(own) == len(seatings) and is_stronger else found
         return found
+
+    @property
+    def result_metric(self) -> str:
+        """Where there is no opponent, the one that says how well a level does."""
+        return "win_rate" if "win_rate" in set(self.metrics.metric) else "mean_score"
+
+    @property
+    def _best_by_itself(self) -> str:
+        rows = self.metrics[self.metrics.metric == self.result_metric].groupby("skill", sort=False)
+        is_whole = rows.size() == rows.size().max()
+        return str(rows.ci_low.mean()[is_whole].idxmax())
 
     def _pairs(self, role: str) -> Iterator[tuple[Key, Key]]:
         """The first variant with each of the others, at the same skill and player count."""

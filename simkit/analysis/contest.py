@@ -95,8 +95,20 @@ class Contest:
         found = [estimated(measure.value, LeftOut(self._totals.get(key, {}))) for key in keys]
         if len(parts := list(filter(None, found))) < len(keys):
             return None
-        unit = len(parts) * (1 - (self.question == SKILL) / self.field[variant])
-        return sum(parts[1:], parts[0]) / unit
+        room = max(1 - self.fair_share(variant), TINY) if self.question == SKILL else 1
+        return sum(parts[1:], parts[0]) / (len(parts) * room)
+
+    def fair_share(self, variant: str) -> float:
+        """What a side won on average, of games or for fairness of rounds, in the first heat."""
+        won, played = (
+            ("lone_fair", "lone_games")
+            if self.question == SKILL
+            else ("rounds_fair", "rounds_judged")
+        )
+        sums = self._totals.get(self.keys(self.measures[0], variant, 0)[0], {})
+        if won not in sums or not sums[played].any():  # as in studies before version 0.3
+            return 1 / self.field[variant]
+        return float(sums[won].sum() / sums[played].sum())
 
     def signed(self, variant: str) -> Figure:
         """From its last heat; with several measures, their mean."""

@@ -45,12 +45,12 @@ def _shortest_ring(beats: np.ndarray, start: int) -> list[int]:
 def neighbours(tally: Tally) -> pd.DataFrame:
     """Win rate with an opponent in the seat just before, less that with it in another seat."""
     require(
-        tally.players > 2 and len(tally.labels) > 1 and not tally.is_lineup,
-        "Neighbour effects need two strategies and three seats, in changing order (no --lineup).",
+        tally.sides.count > 2 and len(tally.labels) > 1 and not tally.is_lineup,
+        "Neighbour effects need two strategies and three sides, in changing order (no --lineup).",
     )
     pairs = tally.pairs
     after, elsewhere = pairs[..., t.AFTER], pairs[..., t.MET] - pairs[..., t.AFTER]
-    blocks = np.minimum(after.sum(axis=0), elsewhere.sum(axis=0)) / tally.players
+    blocks = np.minimum(after.sum(axis=0), elsewhere.sum(axis=0)) / tally.places
     pair = np.nonzero((blocks >= MIN_BLOCKS) & ~np.eye(len(blocks), dtype=bool))
     require(
         len(pair[0]),

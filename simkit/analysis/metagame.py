@@ -33,11 +33,11 @@ def invasion(tally: Tally) -> pd.DataFrame:
     pair = np.nonzero(~np.eye(len(tally.labels), dtype=bool))
     games = tally.pairs[..., t.ALONE].sum(axis=0)[pair]
     require(
-        games >= MIN_BLOCKS * tally.players,
+        games >= MIN_BLOCKS * tally.places,
         f"The invasion matrix needs {MIN_BLOCKS} deals for each pair. Play more games.",
     )
     wins = ratio(tally.pairs[..., t.ALONE_WINS] / WIN, tally.pairs[..., t.ALONE])[pair]
-    low, high = wins.rate_interval(games / tally.players)
+    low, high = wins.rate_interval(games / tally.places)
     columns = {"games": games, "win_rate": wins.value, "ci_low": low, "ci_high": high}
     return pd.DataFrame(standings.named(tally, pair[0], pair[1], "resident") | columns)
 
@@ -72,7 +72,7 @@ def mix(tally: Tally) -> pd.DataFrame:
     require(bool(tally.companies), f"The surviving mix is for up to {MAX_MIX_ENTRANTS} strategies.")
     sums = tally.mix
     require(
-        sums[..., 0].sum(axis=0) >= MIN_BLOCKS * tally.players,
+        sums[..., 0].sum(axis=0) >= MIN_BLOCKS * tally.places,
         f"The surviving mix needs {MIN_BLOCKS} deals for each possible table. Play more games.",
     )
     weights = np.random.default_rng(0).exponential(size=(1 + _RESAMPLES, len(sums)))

@@ -30,12 +30,26 @@ def require_rivals(tally: Tally, what: str) -> None:
     )
 
 
+def _mean_scores(tally: Tally) -> Estimate:
+    return ratio(tally.own[..., t.SCORE], tally.own[..., t.SEATS])
+
+
+def _fair_share(tally: Tally) -> float:
+    """Where all may win or none, it is what the entrants won on average."""
+    if not tally.sides.has_opponents:
+        return np.nan
+    if tally.sides.has_outcome and tally.blocks:
+        return float(tally.own[..., t.WINS].sum() / WIN / tally.own[..., t.SEATS].sum())
+    return 1 / tally.sides.count
+
+
 def standings(tally: Tally) -> pd.DataFrame:
     blocks, seats = (tally.own[..., column].sum(axis=0) for column in (t.BLOCKS, t.SEATS))
-    ceiling = blocks * tally.players / np.where(seats > 0, seats, np.nan)
-    wins, score = _win_rates(tally), ratio(tally.own[..., t.SCORE], tally.own[..., t.SEATS])
-    alone = len(tally.labels) == 1  # it wins its fair share by definition
-    low, high = (wins.value, wins.value) if alone else wins.rate_interval(blocks, ceiling)
+    sides, wins, score = tally.sides, _win_rates(tally), _mean_scores(tally)
+    is_one_win = sides.has_opponents and not sides.has_outcome and tally.places == sides.count
+    ceiling = blocks * tally.turns / np.where(seats > 0, seats, np.nan) if is_one_win else 1.0
+    is_fixed = len(tally.labels) == 1 and is_one_win and not tally.unfinished  # at a fair share
+    low, high = (wins.value, wins.value) if is_fixed else wins.rate_interval(blocks, ceiling)
     frame = pd.DataFrame(
         {
             "strategy": tally.labels,
@@ -46,15 +60,18 @@ def standings(tally: Tally) -> pd.DataFrame:
             "mean_score": score.value,
             "score_ci_low": score.interval()[0],
             "score_ci_high": score.interval()[1],
-            "fair_share": 1 / tally.players,
+            "fair_share": _fair_share(tally),
             "ceiling": ceiling,
             "tier": pd.array([None] * len(seats), "Int64"),
         }
     )
+    if not sides.has_winners:
+        frame[["win_rate", "ci_low", "ci_high", "ceiling"]] = np.nan
     for name, total in zip(tally.figure_names, tally.figures, strict=True):
         is_count = name == UNFINISHED
         frame[name if is_count else f"mean_{name}"] = total if is_count else total / frame.games
-    frame = frame.sort_values(["win_rate", "mean_score"], ascending=False, ignore_index=True)
+    order = ["mean_score", "win_rate"] if tally.is_by_score else ["win_rate", "mean_score"]
+    frame = frame.sort_values(order, ascending=False, ignore_index=True)
     with contextlib.suppress(NotEnoughData):
         frame["tier"] = pd.array(_tiers(list(frame.strategy), differences(tally)), "Int64")
     return frame
@@ -68,7 +85,7 @@ def _tiers(ranked: list[str], pairs: pd.DataFrame) -> list[int]:
     return list(itertools.accumulate(map(int, starts)))
 
 
-def corrected(gap: Estimate, blocks: np.ndarray) -> dict[str, np.ndarray]:
+def corrected(gap: Estimate, blocks: np.ndarray, most: float = 1) -> dict[str, np.ndarray]:
     """Columns for a family of differences, with an error rate that holds for all together.
 
     An error is never taken to be below one block's weight, which matters when no block varied.
@@ -78,8 +95,8 @@ def corrected(gap: Estimate, blocks: np.ndarray) -> dict[str, np.ndarray]:
     p_values = intervals.holm(intervals.p_value(gap.value, error, freedom))
     return {
         "difference": gap.value,
-        "ci_low": np.maximum(gap.value - reach, -1),
-        "ci_high": np.minimum(gap.value + reach, 1),
+        "ci_low": np.maximum(gap.value - reach, -most),
+        "ci_high": np.minimum(gap.value + reach, most),
         "p_value": p_values,
         "significant": p_values < ALPHA,
     }
@@ -91,13 +108,16 @@ def named(tally: Tally, rows: np.ndarray, columns: np.ndarray, other: str) -> di
 
 
 def differences(tally: Tally) -> pd.DataFrame:
-    """Each pair's gap in win rate, the better one first."""
+    """Each pair's gap in win rate or in mean score, the better one first."""
     require_rivals(tally, "Differences and tiers")
-    wins, blocks = _win_rates(tally), tally.own[..., t.BLOCKS].sum(axis=0)
+    merit, most = (_mean_scores(tally), np.inf) if tally.is_by_score else (_win_rates(tally), 1)
+    blocks = tally.own[..., t.BLOCKS].sum(axis=0)
     better, worse = np.array(
-        list(itertools.combinations(np.argsort(-wins.value, kind="stable"), 2))
+        list(itertools.combinations(np.argsort(-merit.value, kind="stable"), 2))
     ).T
-    columns = corrected(wins[better] - wins[worse], np.minimum(blocks[better], blocks[worse]))
+    columns = corrected(
+        merit[better] - merit[worse], np.minimum(blocks[better], blocks[worse]), most
+    )
     return pd.DataFrame(named(tally, better, worse, "opponent") | columns)
 
 
@@ -108,7 +128,7 @@ def ahead_rates(tally: Tally) -> Estimate:
 def shared_blocks(tally: Tally) -> np.ndarray:
     """By pair, about how many blocks they shared; never more than either has played."""
     blocks = tally.own[..., t.BLOCKS].sum(axis=0)
-    meetings = tally.pairs[..., t.MET].sum(axis=0) / tally.players
+    meetings = tally.pairs[..., t.MET].sum(axis=0) / tally.turns
     return np.asarray(np.minimum(meetings, np.minimum.outer(blocks, blocks)))
 
 
@@ -122,16 +142,27 @@ def head_to_head(tally: Tally) -> pd.DataFrame:
     return pd.DataFrame(named(tally, pair[0], pair[1], "opponent") | columns)
 
 
+def _by_seat(tally: Tally) -> tuple[np.ndarray, np.ndarray]:
+    """Wins and games, by group, entrant and seat."""
+    own, schedule = tally.own, tally.schedule
+    wins, games = own[..., t.SEAT_WINS :], own[..., t.SEATS, None] // tally.turns
+    if tally.is_lineup:
+        sits = schedule.tables(0, 1)[:, None] == np.arange(len(tally.labels))[:, None]
+        return wins, own[..., t.BLOCKS, None] * sits.sum(axis=0)
+    wins = (own[..., t.WINS, None] if schedule.is_apart else wins)[..., list(tally.sides.of_seat)]
+    return wins, np.broadcast_to(games, wins.shape)
+
+
 def seats(tally: Tally) -> pd.DataFrame:
     """Each strategy's win rate from each seat."""
-    games = tally.own[..., t.SEATS, None] // tally.players
-    wins = ratio(tally.own[..., t.SEAT_WINS :] / WIN, games)
+    (won, games), players = _by_seat(tally), len(tally.sides.of_seat)
+    wins = ratio(won / WIN if tally.sides.has_winners else np.full(won.shape, np.nan), games)
     low, high = wins.rate_interval(tally.own[..., t.BLOCKS, None].sum(axis=0))
     return pd.DataFrame(
         {
-            "strategy": np.repeat(np.array(tally.labels, object), tally.players),
-            "seat": np.tile(np.arange(tally.players), len(tally.labels)),
-            "games": np.repeat(games.sum(axis=0), tally.players),
+            "strategy": np.repeat(np.array(tally.labels, object), players),
+            "seat": np.tile(np.arange(players), len(tally.labels)),
+            "games": games.sum(axis=0).ravel(),
             "win_rate": wins.value.ravel(),
             "ci_low": low.ravel(),
             "ci_high": high.ravel(),

@@ -7,6 +7,7 @@ import pandas as pd
 from simkit.analysis import matchups, metagame, ratings, standings
 from simkit.analysis.tally import Tally
 from simkit.core.game import UNFINISHED
+from simkit.core.sides import Sides
 
 
 class Summary:
@@ -17,7 +18,7 @@ class Summary:
 
     @cached_property
     def standings(self) -> pd.DataFrame:
-        """A row for each strategy, best first. `games` counts the seats that it occupied."""
+        """A row for each strategy, best first. `games` counts its seats, and a team's once."""
         return standings.standings(self._tally)
 
     @cached_property
@@ -31,8 +32,13 @@ class Summary:
         return standings.seats(self._tally)
 
     @cached_property
+    def roles(self) -> pd.DataFrame:
+        """Each strategy's win rate in each role, if the game declares roles."""
+        return self._tally.roles.table(self._tally.labels)
+
+    @cached_property
     def differences(self) -> pd.DataFrame:
-        """Each pair's gap in win rate, corrected for comparing many pairs."""
+        """Each pair's gap in win rate or in mean score, corrected for comparing many pairs."""
         return standings.differences(self._tally)
 
     @cached_property
@@ -68,8 +74,20 @@ def entered(summary: Summary) -> list[str]:
 
 def unfinished_games(summary: Summary) -> int:
     """Games that a limit of the simulation cut short."""
-    frame = summary.standings
-    return int(frame[UNFINISHED].sum()) // summary._tally.players if UNFINISHED in frame else 0
+    return summary._tally.unfinished
+
+
+def sides_of(summary: Summary) -> Sides:
+    return summary._tally.sides
+
+
+def is_by_score(summary: Summary) -> bool:
+    """Whether the ranking goes by mean score, and not by win rate."""
+    return summary._tally.is_by_score
+
+
+def is_one_table(summary: Summary) -> bool:
+    return summary._tally.is_lineup
 
 
 def has_figures(summary: Summary) -> bool:

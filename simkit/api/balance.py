@@ -65,6 +65,7 @@ def balance(
         bases = _bases(played, setup.get("given_rules", setup["rules"]), variants)
         listed = _variants(bases, vary, setup["players"]) if vary or variants else None
         limits = thresholds and check_thresholds(thresholds, metrics_of(played))
+        limits = limits and {k: v for k, v in limits.items() if k in setup["thresholds"]}
         records.refuse_changes(setup, variants=listed, thresholds=limits)
     else:
         played = [entries.choose_game(chosen[0], strategies), *map(catalogue.get, chosen[1:])]
@@ -83,6 +84,10 @@ def balance(
             own |= {"other_games": [g.describe() for g in played[1:]], "given_rules": _given(rules)}
         if own["variants"][0]["players"]:
             own["player_counts"] = [own["variants"][0]["players"]]
+        first = own["variants"][0]
+        own["sides"] = played[0].sides(
+            played[0].rules_type(**first["rules"]), own["player_counts"][0]
+        )
         run = _Study.begin(
             out, played[0], _bases(played, rules, None)[0].rules, seed, entrants, **own
         )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.analysis.intervals import ratio
+from simkit.analysis.duels import duel_figures
 from simkit.api.check_game import check_game
 from simkit.api.checkup import FAIL, INFO, PASS, Checkup, Finding, compilation, speed
 from simkit.core import catalogue, entries, modes, text
@@ -175,21 +175,32 @@ class _Examiner:
         return Finding("stateless", PASS, "Nothing carries over from game to game.")
 
     def ladder(self, games: int | None) -> Iterator[Finding]:
-        blocks = -(-games // self.players) if games else max(5, self.affordable(0.5, 2500))
-        rows = []
+        sides, rows = self.game.sides(self.rules, self.players), []
+        blocks = -(-games // sides.count) if games else max(5, self.affordable(0.5, 2500))
         for name in entries.fast_bundled(self.game):
-            rates, _, cut = duel.play(self.match(name), self.seed, 0, [1], 0, blocks)
-            wins = ratio(rates, np.ones(1))
-            low, high = map(float, wins.rate_interval(blocks))
+            played = duel.measure(self.match(name), self.seed, 0, blocks)
+            rate, lead, edge = duel_figures(played)
+            merit, wins = (
+                edge if sides.has_winners else lead,
+                f"wins {w.percent(rate.value)} ({w.percent_range(*rate[1:])})",
+            )
+            does = f"Alone among {name} it {wins}"
+            if not sides.has_winners:
+                gap, low, high = (f"{figure:+z,.2f}" for figure in lead)
+                does = f"On the same deals as {name} it scores {gap} ({low} to {high})"
+            elif not sides.has_opponents:
+                does = f"Where {name} wins {w.percent(played.fair_share.mean())}, it {wins}"
             verdict = (
                 "stronger"
-                if low > 1 / self.players
+                if merit.ci_low > 0
                 else "weaker"
-                if high < 1 / self.players
+                if merit.ci_high < 0
                 else "no clear gap"
             )
-            note = f"; {cut.sum():,} games unfinished" if cut.any() else ""
-            rate = f"{w.percent(float(wins.value))} ({w.percent_range(low, high)})"
-            rows.append((-wins.value, f"Alone among {name} it wins {rate}: {verdict}{note}."))
-        fair = f"A fair share is {1 / self.players:.0%}; {blocks * self.players:,} games each."
-        yield Finding("ladder", INFO, "\n".join([*(line for _, line in sorted(rows)), fair]))
+            cut = played.unfinished.sum()
+            note = f"; {cut:,} games unfinished" if cut else ""
+            rows.append((-merit.value, f"{does}: {verdict}{note}."))
+        has_share = sides.has_opponents and not sides.has_outcome
+        fair = f"A fair share is {1 / sides.count:.0%}; " if has_share else ""
+        size = f"{fair}{blocks * sides.count:,} games each."
+        yield Finding("ladder", INFO, "\n".join([*(line for _, line in sorted(rows)), size]))

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.api.checkup import FAIL, PASS, WARN, Checkup, Finding, compilation, speed
+from simkit.api.checkup import FAIL, INFO, PASS, WARN, Checkup, Finding, compilation, speed
 from simkit.core import entries, modes, text
+from simkit.core.endings import how_it_is_won
 from simkit.core.entrant import unrepeatable
 from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.options import GameRules
+from simkit.core.results import Results
 from simkit.core.seat import ROUNDS
 from simkit.errors import GameError, InputError
 from simkit.jit.rng import Rng
@@ -70,6 +72,7 @@ class _Examiner:
             return
         for doubt in self.game.doubts():
             yield Finding("copies", WARN, f"Assigning to a pile or an array copies into it.{doubt}")
+        yield self.sides()
         yield self.repeats()
         yield pace
 
@@ -87,10 +90,10 @@ class _Examiner:
             error.args = (f"{error}\nTo reproduce it:\n  {again}",)
             raise
 
-    def play(self, match: Match, first: int, games: int) -> np.ndarray:
+    def play(self, match: Match, first: int, games: int) -> Results:
         tables = np.zeros((games, match.players), int)
         with self.reproduced(match):
-            return match.play(self.seed, first, tables, match.players, ROUNDS, 50 * games).results
+            return match.play(self.seed, first, tables, match.players, ROUNDS, 50 * games)
 
     def compiles(self) -> Iterator[Finding]:
         verdict = modes.decide_rules(self.settings[0], afresh=True)
@@ -105,7 +108,7 @@ class _Examiner:
             while not games or (games < most and time.perf_counter() - began < _SECONDS):
                 count = min(max(games, 1), most - games)
                 results = self.play(replace(match, plain_rules=self.is_plain), games, count)
-                games, cut = games + count, cut + int(self.game.unfinished(results).sum())
+                games, cut = games + count, cut + int(results.is_cut.sum())
             total += games
             endless += [(match, cut, games)] * bool(cut)
             if cut == games and match is self.settings[0]:
@@ -155,6 +158,13 @@ class _Examiner:
                     yield table
                 table.play(rng.choice(table.legal))
                 turns -= 1
+
+    def sides(self) -> Finding:
+        sides = self.settings[0].sides
+        teams = " against ".join(" and ".join(map(str, seats)) for seats in sides.members)
+        who = f"Seats {teams}." if sides.has_teams else "Each seat plays for itself."
+        how = how_it_is_won({"sides": sides.to_dict()})
+        return Finding("sides", INFO, f"{sides.guess or who} {how}")
 
     def repeats(self) -> Finding:
         assert self.game.survey

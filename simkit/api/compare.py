@@ -17,6 +17,7 @@ from simkit.core import entries, text
 from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries, Entry
 from simkit.core.match import Match
+from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import InputError
 from simkit.runner import duel, records
 from simkit.runner.recheck import Replayed
@@ -26,7 +27,12 @@ DEFAULT_GAMES = 4_000_000
 DEFAULT_MARGIN = 0.005
 
 
-def _margin(margin: Any) -> float:
+def _margin(margin: Any, objective: str) -> float | None:
+    """By score, None leaves it to the first games."""
+    if margin is None:
+        return None if objective == BY_SCORE else DEFAULT_MARGIN
+    if objective == BY_SCORE:
+        return float(text.number("margin, in points,", margin, 0))
     in_points = isinstance(margin, str) and margin.strip().endswith("%")
     value = (
         text.number("margin", margin.strip()[:-1]) / 100
@@ -49,7 +55,8 @@ def compare(
     game: Choice = None,
     players: int | None = None,
     games: int | float | str | None = None,
-    margin: float | str = DEFAULT_MARGIN,
+    margin: float | str | None = None,
+    objective: str | None = None,
     seed: int | None = None,
     rules: Any = None,
     progress: bool = True,
@@ -61,7 +68,8 @@ def compare(
 
     Each opponent is drawn from `field`, by default from `a` and `b`. Play stops once one of them is
     better, their win rates are within `margin`, or `games` have been played. The interval holds
-    whenever it stops. `resume` continues the run in `out`, or extends it to a larger `games`.
+    whenever it stops. With `objective="score"` mean scores count instead, and `margin` is in
+    points. `resume` continues the run in `out`, or extends it to a larger `games`.
 
     >>> compare("planner", "greedy", seed=1).verdict
     'a'
@@ -71,19 +79,23 @@ def compare(
         if isinstance(out, (str, os.PathLike)) and comparison.is_summary(Path(out).expanduser()):
             raise InputError("simkit 0.1 kept no games of a comparison. Start a new one.")
         supplied = [*entries.listed(a), *entries.listed(b), *entries.listed(field)]
-        given = None if margin is DEFAULT_MARGIN else _margin(margin)
-        run = _Duel.reopen(
-            out, [game], supplied, players=players, seed=seed, rules=rules, margin=given
-        )
+        given = {"players": players, "seed": seed, "rules": rules, "objective": objective}
+        run = _Duel.reopen(out, [game], supplied, **given)
+        if margin is not None:
+            asked = _margin(margin, run.setup.get("objective", BY_WIN))
+            records.refuse_changes(run.setup, margin=asked)
     else:
         if a is None or b is None:
             raise InputError("Name the two strategies, as in `simkit compare planner greedy`.")
         played = entries.choose_game(game, [a, b])
         pair = [entries.resolve_one(played, entry) for entry in (a, b)]
         entrants = [*entries.distinct(pair), *entries.resolve(played, field)]
-        own = {"players": played.players(players), "margin": _margin(margin)}
+        sides = played.sides(played.rules_type._from(rules), players := played.players(players))
+        entries.refuse_opponents(played, sides, entrants[2:], "-s")
+        objective = sides.objective(objective)
+        own = {"players": players, "objective": objective, "margin": _margin(margin, objective)}
         run = _Duel.begin(out, played, rules, seed, entrants, **own)
-    block = 2 * run.setup["players"]
+    block = 2 * run.sides.count
     run.aim_for(wanted, -(-DEFAULT_GAMES // block) * block, block)
     return run.conduct(progress, execution)
 
@@ -94,7 +106,8 @@ def _blocks(match: Match, seed: int, first: int, count: int) -> pd.DataFrame:
     a, b = (duel.play(match, seed, one, opponents, first, count) for one in (0, 1))
     rates = {"a_win_rate": a.win_rate, "b_win_rate": b.win_rate, "a_lead": a.lead, "b_lead": b.lead}
     numbers = np.arange(first, first + count)
-    return pd.DataFrame({"block": numbers, **rates, "unfinished": a.unfinished + b.unfinished})
+    more = {"unfinished": a.unfinished + b.unfinished, "a_score": a.score, "b_score": b.score}
+    return pd.DataFrame({"block": numbers, **rates, **more})
 
 
 class _Duel(Run[Comparison]):
@@ -106,8 +119,8 @@ class _Duel(Run[Comparison]):
         return functools.partial(_blocks, self.match, self.setup["seed"])
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
-        players = self.setup["players"]
-        wanted = -(-self.sample_size // players)
+        sides = self.sides.count
+        wanted = -(-self.sample_size // sides)
         for part in self.store.parts:
             if not wanted:
                 break
@@ -115,13 +128,13 @@ class _Duel(Run[Comparison]):
             first, wanted = part["first_block"], wanted - len(stored)
             spans = self.pool.spans(self._job, first, first + len(stored), len(stored))
             again = pd.concat(blocks for *_, blocks in spans)
-            yield 2 * players * len(stored), np.allclose(again, stored, 0, 1e-9)
+            yield 2 * sides * len(stored), np.allclose(again[stored.columns], stored, 0, 1e-9)
 
     def result(self) -> Comparison:
         return comparison.Played(self.store)
 
     def play(self) -> None:
-        job, per_block, done = self._job, 2 * self.setup["players"], 0
+        job, per_block, done = self._job, 2 * self.sides.count, 0
         for part in list(self.store.parts):  # evidence is weighed in order, so a gap ends it
             if part["first_block"] == done:
                 done += part["games"] // per_block
@@ -134,7 +147,7 @@ class _Duel(Run[Comparison]):
         spans = self.pool.spans(job, done, evidence.most, 1 << 13)
         while not evidence.verdict:
             first, count, blocks = next(spans)
-            evidence.add(comparison.differences(blocks))
+            comparison.add(evidence, blocks)
             used = evidence.looks[-1][0] - first if evidence.verdict else count
             self.store.hold(blocks[:used], self._pack)
             self.bar.advance(used * per_block)
@@ -142,7 +155,7 @@ class _Duel(Run[Comparison]):
 
     def _pack(self, pieces: list[pd.DataFrame]) -> None:
         blocks = pd.concat(pieces)
-        first, games = int(blocks.block.iloc[0]), 2 * self.setup["players"] * len(blocks)
+        first, games = int(blocks.block.iloc[0]), 2 * self.sides.count * len(blocks)
         data = blocks.to_parquet(index=False, compression="zstd")
         self.store.add(
             f"{self.folder}/part-{first:012d}.parquet", data, first_block=first, games=games

@@ -12,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis.intervals import require
-from simkit.analysis.sequential import Evidence
+from simkit.analysis.sequential import Evidence, ScoreEvidence
 from simkit.api.stored import Stored, resume_command
+from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import InputError
 from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
@@ -28,9 +29,8 @@ if TYPE_CHECKING:
 SUMMARY, HISTORY, PLOT = "comparison.json", "comparison.csv", "comparison.png"
 _FACTS = "a b verdict difference ci_low ci_high games margin seed unfinished".split()
 _METHOD = (
-    "A and B took the same seat on the same deals, against the same opponents. The interval holds "
-    "at every look at once, so it was fair to stop as soon as it gave an answer. A gap that is "
-    "found early tends to be overstated: trust the interval."
+    "The interval holds at every look at once, so it was fair to stop as soon as it gave an "
+    "answer. A gap that is found early tends to be overstated: trust the interval."
 )
 
 
@@ -38,18 +38,21 @@ def read_blocks(run: Store, part: Part) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(run.read(part)))
 
 
-def differences(blocks: pd.DataFrame) -> np.ndarray:
-    return np.asarray(np.round(blocks.a_win_rate - blocks.b_win_rate, 12))
+def add(evidence: Evidence, blocks: pd.DataFrame) -> None:
+    if isinstance(evidence, ScoreEvidence):
+        evidence.add_scores(blocks.a_score.to_numpy(), blocks.b_score.to_numpy())
+    else:
+        evidence.add(np.asarray(np.round(blocks.a_win_rate - blocks.b_win_rate, 12)))
 
 
 def weigh(run: Store) -> tuple[Evidence, int]:
     """The evidence of the stored blocks, and how many of their games are unfinished."""
     setup, unfinished = run.manifest, 0
-    evidence = Evidence(
-        setup["margin"], setup["progress"]["games_wanted"] // (2 * setup["players"])
-    )
+    kind = ScoreEvidence if setup.get("objective") == BY_SCORE else Evidence
+    most = setup["progress"]["games_wanted"] // (2 * records.sides_of(setup).count)
+    evidence = kind(np.nan if setup["margin"] is None else setup["margin"], most)
     for blocks in (read_blocks(run, part) for part in run.parts):
-        evidence.add(differences(blocks))
+        add(evidence, blocks)
         unfinished += int(blocks.unfinished.sum())
     return evidence, unfinished
 
@@ -63,7 +66,7 @@ class Comparison(Stored):
     verdict: str
     """"a", "b", "equivalent" or "undecided"."""
     difference: float
-    """A's win rate less B's."""
+    """A's win rate less B's, or with the objective "score", their mean scores'."""
     ci_low: float
     ci_high: float
     games: int
@@ -73,41 +76,47 @@ class Comparison(Stored):
     """Games played that a limit of the simulation cut short."""
     history: pd.DataFrame
     """The estimate and its interval at each look."""
+    objective: str = BY_WIN
 
     def __post_init__(self) -> None:
         self.path = self._home = Path()
         self.complete = True
 
     def _headline(self, a: str, b: str) -> str:
+        margin = f"{100 * self.margin:g} percentage points"
+        if self.objective == BY_SCORE:
+            margin = f"{self.margin:g} points"
         return {
             "a": f"{a} is better than {b}",
             "b": f"{b} is better than {a}",
-            "equivalent": f"{a} and {b} are equivalent to within {100 * self.margin:g} percentage "
-            "points",
+            "equivalent": f"{a} and {b} are equivalent to within {margin}",
             "undecided": f"It is undecided whether {a} or {b} is better",
         }[self.verdict]
 
     def __repr__(self) -> str:
-        sign, digits = (
-            -1 if self.verdict == "b" else 1,
-            w.digits_for(abs(self.ci_low), abs(self.ci_high)),
-        )
-        low, high = sorted((sign * self.ci_low, sign * self.ci_high))
+        sign = -1 if self.verdict == "b" else 1
+        figures = sign * self.difference, *sorted((sign * self.ci_low, sign * self.ci_high))
+        if self.objective == BY_SCORE:
+            gap, low, high = (w.signed(x, self.ci_high - self.ci_low) for x in figures)
+            size = f"mean score is {gap} points"
+        else:
+            digits = w.digits_for(abs(self.ci_low), abs(self.ci_high))
+            gap, low, high = (w.points(x, digits) for x in figures)
+            size = f"win rate is {gap} percentage points"
         cut = f", though {self.unfinished:,} games were cut short" if self.unfinished else ""
         return (
-            f"{self._headline(self.a, self.b)}: the gap in win rate is "
-            f"{w.points(sign * self.difference, digits)} percentage points (95% interval "
-            f"{w.points_range(low, high, digits)}) after {self.games:,} games{cut}."
+            f"{self._headline(self.a, self.b)}: the gap in {size} (95% interval {low} to {high}) "
+            f"after {self.games:,} games{cut}."
         )
 
     def _repr_html_(self) -> str:
-        return document.snippet(repr(self), [])
+        return document.snippet(repr(self), self._document.warnings)
 
     @property
     def _chart(self) -> Chart:
         a, b = w.short_labels([self.a, self.b])
         title = self._headline(f"{a} (A)", f"{b} (B)")
-        return course_charts.narrowing(self.history, self.margin, title)
+        return course_charts.narrowing(self.history, self.margin, title, self.objective)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """The interval as it narrowed."""
@@ -121,7 +130,7 @@ class Comparison(Stored):
 
     @property
     def _facts(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FACTS}
+        return {name: getattr(self, name) for name in (*_FACTS, "objective")}
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:
         yield PLOT, self._chart.render("png")
@@ -141,11 +150,15 @@ class Played(Comparison):
         self.a, self.b = (entrant["label"] for entrant in setup["entrants"][:2])
         self.verdict, self.margin = evidence.verdict or "undecided", evidence.margin
         blocks, self.difference, self.ci_low, self.ci_high = evidence.looks[-1]
-        self.games = blocks * 2 * setup["players"]
+        self.objective, per_block = (
+            setup.get("objective", BY_WIN),
+            2 * records.sides_of(setup).count,
+        )
+        self.games = blocks * per_block
         self.history = pd.DataFrame(
             evidence.looks, columns=["games", "difference", "ci_low", "ci_high"]
         )
-        self.history["games"] *= 2 * setup["players"]
+        self.history["games"] *= per_block
 
     @functools.cached_property
     def _document(self) -> document.Document:
@@ -153,13 +166,24 @@ class Played(Comparison):
         field = records.entry_flags(setup, range(2, len(setup["entrants"])))
         limits = "--margin", self.margin, "--games", setup["progress"]["games_wanted"]
         opponents = [entrant["label"] for entrant in setup["entrants"][2:] or setup["entrants"]]
-        method = f"Opponents were drawn from {w.listed(opponents)}. {_METHOD}"
+        method = (
+            "A and B took the same seat on the same deals, against the same opponents, drawn from "
+            f"{w.listed(opponents)}. {_METHOD}"
+        )
+        if not records.sides_of(setup).has_opponents:
+            method = f"There is no opponent, so A and B each played the same deals. {_METHOD}"
         return self._page(
             f": {self.a} against {self.b}",
             f"{setup['players']} players, {self.games:,} games, seed {self.seed}",
             [repr(self)],
             [document.Section("How the answer narrowed", method, [self._chart])],
-            [records.entry(setup, 0), records.entry(setup, 1), *field, *limits],
+            [
+                records.entry(setup, 0),
+                records.entry(setup, 1),
+                *field,
+                *records.objective_flags(setup),
+                *limits,
+            ],
             unfinished=0,  # the finding counts them
         )
 

@@ -44,18 +44,19 @@ def explain(
     games = _games_of(rerun, entrant, wanted or MOST_GAMES)
     require(
         _deals(games) >= MIN_DEALS,
-        f"To be explained, {labels[entrant]} needs {MIN_DEALS * setup['players']} games or more.",
+        f"To be explained, {labels[entrant]} needs {MIN_DEALS * games.per_deal} games or more.",
     )
     words = ["explain", rerun.run.path, labels[entrant], *records.own_code_flags(setup)]
     pool, everyone = Pool(**execution), range(len(labels))
     with Progress(progress) as bar, rerun.match(pool, everyone, text.command(*words)) as match:
         game: Any = match.game
-        appraiser = _calibrated(Appraiser(match, setup["seed"], entrant), games)
+        appraiser = Appraiser(replace(match, is_judged=True), setup["seed"], entrant)
+        appraiser = _calibrated(appraiser, games)
         games, frames = _reviewed(appraiser, games, pool, bar, wanted is None)
         require(len(frames), f"{labels[entrant]} never had a choice in these games.")
         frame = pd.concat(frames, ignore_index=True)
-        seats = np.repeat(games.numbers, (games.tables == entrant).sum(axis=1))
-        losses = Losses(frame.game_id.to_numpy() // match.players, seats // match.players)
+        seats = np.repeat(games.numbers, match.sides.best(games.tables == entrant).sum(axis=1))
+        losses = Losses(frame.game_id.to_numpy() // games.per_deal, seats // games.per_deal)
         costs, real = frame[COST].to_numpy(), frame[REAL_COST].to_numpy()
         kinds = dict(game.situations(frame))
         table = losses.by_situation(costs, kinds.items())
@@ -82,17 +83,18 @@ def _games_of(rerun: Rerun, entrant: int, wanted: int) -> Games:
         found.append(games.only(np.flatnonzero((games.tables == entrant).any(axis=1))[:wanted]))
         if not (wanted := wanted - len(found[-1].numbers)):
             break
-    return Games(*map(np.concatenate, zip(*found, strict=True)))
+    numbers, tables, scores = map(np.concatenate, zip(*(g[:-1] for g in found), strict=True))
+    return Games(numbers, tables, scores, found[0].per_deal)
 
 
 def _deals(games: Games) -> int:
-    return len(np.unique(games.numbers // games.tables.shape[1]))
+    return len(np.unique(games.numbers // games.per_deal))
 
 
 def _calibrated(appraiser: Appraiser, games: Games) -> Appraiser:
     """This also compiles all that is needed."""
     match: Any = appraiser.match
-    judge, chosen = match.game.judge, appraiser.chosen(games.only(slice(match.players)))
+    judge, chosen = appraiser.judge, appraiser.chosen(games.only(slice(match.players)))
     if chosen is None:
         return appraiser
     some = slice(None, None, -(-len(chosen.moves) // 40))
@@ -118,8 +120,7 @@ def _reviewed(
 
 
 def _method(appraiser: Appraiser) -> str:
-    game: Any = appraiser.match.game
-    if game.has_own_rollouts:
+    if appraiser.judge.has_own_rollouts:
         return "the game's search played the round out"
     is_seated = appraiser.stand_ins[appraiser.entrant] != NONE
     return "the table's strategies played on" if is_seated else "all played on at random"
@@ -141,7 +142,7 @@ def _spotlights(appraiser: Appraiser, games: Games, choices: pd.DataFrame) -> It
     for loss in appraiser.costliest(games, suspects, _SHOWN):
         row, names = loss.pop("row"), game.layout.moves
         table = games.tables[np.searchsorted(games.numbers, row["game_id"])]
-        record = transcribe(match, appraiser.seed, row["game_id"], table)
+        record = transcribe(match, appraiser.seed, row["game_id"], table, games.per_deal)
         *_, place = next(itertools.islice(game.decisions(record), row[NUMBER], None))
         moves = {"seat": row["seat"], "played": names[row["move"]], "best": names[row[BETTER]]}
         record |= {"review": [place | moves | loss | {"mistake": True}], "spotlight": row["seat"]}

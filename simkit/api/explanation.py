@@ -57,7 +57,7 @@ def _points(figure: Any, interval: str = "") -> str:
 class Explanation:
     """What `Result.explain` returns. It prints as its findings.
 
-    Points are a seat's own, less the mean of its table.
+    Points are a seat's own, less the mean of its table; the report says where that differs.
     """
 
     def __init__(self, found: Review, setup: Mapping[str, Any], home: Path, command: str) -> None:
@@ -125,7 +125,17 @@ class Explanation:
     @property
     def findings(self) -> list[str]:
         """In plain words."""
-        return [*self._sentences(), *self._doubts]
+        is_usual = records.sides_of(self._setup).is_usual
+        return [*self._sentences(), *self._doubts, *([] if is_usual else [self._meaning])]
+
+    @property
+    def _meaning(self) -> str:
+        sides = records.sides_of(self._setup)
+        if sides.has_outcome:
+            return "The game says who wins, so points here are percentage points of win chance."
+        whose = "a team's" if sides.has_teams else "a seat's"
+        mean = ", less the table's mean" if sides.has_opponents else ""
+        return f"Points are {whose} own{mean}."
 
     @functools.cached_property
     def _chart(self) -> Chart:
@@ -187,9 +197,9 @@ class Explanation:
         game, rules = records.game_and_rules(self._setup)
         method = (
             f"At each choice, a judge tried every legal move on deals that fit the view, and "
-            f"{self._found.method}. Its pick was then valued on fresh deals. Points are a "
-            "seat's own, less the table's mean. A better judge may find more. Situations overlap, "
-            "and their intervals hold for all together."
+            f"{self._found.method}. Its pick was then valued on fresh deals. {self._meaning} "
+            "A better judge may find more. Situations overlap, and their intervals hold for all "
+            "together."
         )
         tables = [self._table(self.situations[:_SHOWN])]
         tables += [self._table(self.situations, "All situations")] * (len(self.situations) > _SHOWN)

@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,12 +11,11 @@ import pandas as pd
 
 from simkit.analysis import evening
 from simkit.analysis.estimates import Figure as Estimate
-from simkit.analysis.estimates import LeftOut, estimated
-from simkit.analysis.intervals import require
+from simkit.analysis.intervals import ratio, require
 from simkit.api.stored import Stored, resume_command
 from simkit.api.trial_runner import read_totals
 from simkit.core import text
-from simkit.core.handicap import POINTS
+from simkit.core.handicap import AT_THE_END, POINTS
 from simkit.core.study import Sums
 from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
@@ -38,15 +38,28 @@ _METHOD = (
 )
 
 
-def curve(totals: Mapping[Key, Sums], like: Key) -> evening.Curve:
-    """Of the trials that differ from this one only in their amount."""
-    fair, found = 1 / like.players, {}
+def _fair_share(sums: Sums, players: int) -> float:
+    """What the table's sides won on average. Runs before version 0.3 did not count that."""
+    if "lone_fair" not in sums:
+        return 1 / players
+    return round(float(sums["lone_fair"].sum() / sums["lone_games"].sum()), 12)
+
+
+def rates(totals: Mapping[Key, Sums], like: Key) -> dict[int, tuple[Estimate, float]]:
+    """By amount, the win rate and the fair share of the trials that are otherwise like this one."""
+    found = {}
     for key in sorted(key for key in totals if key._replace(detail=like.detail) == like):
-        rate = estimated(lambda s: fair + s["lone_edge"] / s["lone_games"], LeftOut(totals[key]))
-        assert rate
-        bounds = rate.rate_interval(totals[key]["lone_games"].sum())
-        found[int(key.detail)] = Estimate(*(float(x) - fair for x in (rate.value, *bounds)))
+        sums, fair = totals[key], _fair_share(totals[key], like.players)
+        edge = ratio(sums["lone_edge"], sums["lone_games"])
+        rate = replace(edge, value=np.clip(edge.value + fair, 0, 1))
+        bounds = rate.rate_interval(sums["lone_games"].sum())
+        found[int(key.detail)] = Estimate(*map(float, (rate.value, *bounds))), fair
     return found
+
+
+def curve(totals: Mapping[Key, Sums], like: Key) -> evening.Curve:
+    found = rates(totals, like).items()
+    return {amount: Estimate(*(x - fair for x in rate)) for amount, (rate, fair) in found}
 
 
 class Handicaps(Stored):
@@ -58,13 +71,16 @@ class Handicaps(Stored):
         super().__init__(run, complete=True)
         setup, self._totals = run.manifest, read_totals(run)
         self._game, rules = records.game_and_rules(setup)
+        self._sides = records.sides_of(setup)
         self._helps, self._last = self._game.handicaps(rules), list(self._totals)[-1]
+        if not setup.get("head_starts_seen"):
+            self._helps[POINTS] = AT_THE_END
         self.weaker: str = self._last.skill
         """The label of the one that gets the help."""
         self.stronger: str = next(
             e["label"] for e in setup["entrants"] if e["label"] != self.weaker
         )
-        self.fair_share: float = 1 / setup["players"]
+        self._unaided, self.fair_share = self._rates("", 0)[0]
         kinds = [kind for kind in self._helps if self._curve(kind, LAST_LOOK)]
         self.amounts = pd.DataFrame(
             map(self._row, kinds), columns=["handicap", "amount", "ci_low", "ci_high", *_RATES]
@@ -72,28 +88,26 @@ class Handicaps(Stored):
         """For each handicap, what makes them even (NaN if nothing does), and the win rate then."""
         self.curves = pd.DataFrame(
             [
-                (kind, amount, *(self.fair_share + edge for edge in figure))
+                (kind, amount, *rate)
                 for kind in kinds
-                for look in [{n: f for i in range(CHECK) for n, f in self._curve(kind, i).items()}]
-                for amount, figure in sorted(look.items())
+                for look in [{n: f for i in range(CHECK) for n, f in self._rates(kind, i).items()}]
+                for amount, (rate, _) in sorted(look.items())
             ],
             columns=["handicap", "amount", *_RATES],
         )
         """The weaker one's win rate at each amount that was tried."""
+
+    def _rates(self, kind: str, look: int) -> dict[int, tuple[Estimate, float]]:
+        return rates(self._totals, self._last._replace(variant=kind, heat=look))
 
     def _curve(self, kind: str, look: int) -> evening.Curve:
         return curve(self._totals, self._last._replace(variant=kind, heat=look))
 
     def _row(self, kind: str) -> tuple[Any, ...]:
         _, low, high = evening.even_at(self._curve(kind, LAST_LOOK))
-        amount, figure = next(iter(self._curve(kind, CHECK).items()), (math.nan, [math.nan] * 3))
-        return (
-            kind,
-            amount,
-            np.floor(low),
-            np.ceil(high),
-            *(self.fair_share + edge for edge in figure),
-        )
+        for amount, (rate, _) in self._rates(kind, CHECK).items():
+            return kind, amount, np.floor(low), np.ceil(high), *rate
+        return kind, math.nan, np.floor(low), np.ceil(high), *[math.nan] * 3
 
     def _finding(self, row: Any) -> str:
         help, tried = self._helps[row.handicap], self.curves[self.curves.handicap == row.handicap]
@@ -102,8 +116,10 @@ class Handicaps(Stored):
             what, best = help.words.format("any number of", s="s"), tried.win_rate.max()
             return f"Having {what} is {verdict}. At best it won {w.percent(best)}."
         high = "and up" if math.isnan(row.ci_high) else f"to {row.ci_high:,.0f}"
-        miss = max(row.rate_low - self.fair_share, self.fair_share - row.rate_high)
-        wins = f"wins {w.percent(row.win_rate)} ({w.percent_range(row.rate_low, row.rate_high)})"
+        (edge,) = self._curve(row.handicap, CHECK).values()
+        miss = max(edge.ci_low, -edge.ci_high)
+        does = "wins" if self._sides.has_opponents else "does better on"
+        wins = f"{does} {w.percent(row.win_rate)} ({w.percent_range(row.rate_low, row.rate_high)})"
         entry = f" Enter that as handicap.{row.handicap}={row.amount:.0f}." * (row.amount > 0)
         if miss > _NEAR:
             return (
@@ -118,12 +134,17 @@ class Handicaps(Stored):
     @property
     def findings(self) -> list[str]:
         """In plain words."""
-        rate, low, high = (self.fair_share + edge for edge in self._curve("", 0)[0])
-        rivals = f"{self._last.players - 1} copies of " * (self._last.players > 2) + self.stronger
+        (rate, low, high), others = self._unaided, self._sides.count - 1
+        rivals = f"{others} copies of {self.stronger}" if others > 1 else self.stronger
         start = (
             f"{self.weaker} wins {w.percent(rate)} of games against {rivals} (95% interval "
             f"{w.percent_range(low, high)}), where a fair share is {w.percent(self.fair_share)}."
         )
+        if not others:
+            start = (
+                f"{self.weaker} does better than {self.stronger} on {w.percent(rate)} of deals "
+                f"(95% interval {w.percent_range(low, high)}), a tie counting half."
+            )
         found = [self._finding(row) for row in self.amounts.itertuples()]
         return [start, *(found or ["Neither is shown to need any help."]), *self._game.caveats]
 

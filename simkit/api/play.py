@@ -29,7 +29,7 @@ def play(
     played = entries.choose_game(game, opponents)
     options, players = played.rules_type._from(rules), played.players(players)
     seat, seed = text.whole("seat", seat, 0, players - 1), text.choose_seed(seed)
-    named = entries.resolve(played, opponents or played.study().skills[-1])
+    named = entries.resolve(played, opponents or (played.study().skills[-1] if players > 1 else []))
     entries.refuse_handicaps(named, "it counts only in runs")
     if len(named) >= players:
         raise InputError(
@@ -40,10 +40,12 @@ def play(
     with Progress(True):
         others = entries.distinct(itertools.islice(itertools.cycle(named), players - 1))
         ready = Pool().prepare(played, others, options, players)
+        if guess := played.sides(options, players).guess:
+            print(guess)
         seated = [*ready[:seat], None, *ready[seat:]]
-        rounds, scores, cut, left = played.host(options, seed, seated)
+        rounds, scores, cut, ending, left = played.host(options, seed, seated)
     labels = [entrant.label if entrant else "you" for entrant in seated]
-    transcript = Transcript._of(played, options, seed, 0, 0, labels, scores, cut, rounds)
+    transcript = Transcript._of(played, options, seed, 0, 0, labels, scores, cut, rounds, ending)
     if isinstance(out, InResults):
         out = store.fresh_path(f"{played.name}-play") / "game.json"
     if out is not None:

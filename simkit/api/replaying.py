@@ -14,56 +14,57 @@ from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.match import Match
+from simkit.core.results import Results
 from simkit.errors import RunError
 from simkit.runner import parts, recheck, records, restoring
 from simkit.runner.pool import Pool
-from simkit.runner.schedule import Schedule, rotations
+from simkit.runner.schedule import Schedule
 from simkit.runner.store import Part, Store
 from simkit.turns.following import Differs, Games
 
 
 def schedule_of(run: Store) -> Schedule:
     setup = run.manifest
-    return Schedule(
-        setup["schedule"], len(setup["entrants"]), setup["players"], (*setup["lineup"],)
-    )
+    sides = records.sides_of(setup)
+    return Schedule(setup["schedule"], len(setup["entrants"]), sides, (*setup["lineup"],))
 
 
-def stored_results(run: Store, part: Part, figures: Sequence[str] = ()) -> np.ndarray:
-    return parts.decode(run.read(part), figures, run.manifest["players"])
+def stored_results(run: Store, part: Part) -> Results:
+    setup, figures = run.manifest, records.game_of(run.manifest).figures
+    return parts.decode(run.read(part), figures, records.sides_of(setup), records.cuts_stand(setup))
 
 
 def command(run: Store, game_id: int) -> str:
     return text.command("replay", run.path, game_id, *records.own_code_flags(run.manifest))
 
 
-def _play_block(match: Match, seed: int, block: int, lineup: np.ndarray) -> np.ndarray:
-    return match.play(seed, block * match.players, rotations(lineup[None]), match.players).results
+def _play_block(match: Match, seed: int, block: int, tables: np.ndarray) -> Results:
+    return match.play(seed, block * len(tables), tables, len(tables))
 
 
 def sample(
     run: Store, pool: Pool, match: Match, present: Sequence[int], doubted: Sequence[int]
 ) -> Iterator[recheck.Replayed]:
     """The first stored blocks of each doubted entrant. `match` seats those that are `present`."""
-    schedule, players = schedule_of(run), match.players
-    wanted = dict.fromkeys(doubted, -(-recheck.SAMPLE // players))
-    job = functools.partial(_play_block, match, run.manifest["seed"])
+    schedule, job = schedule_of(run), functools.partial(_play_block, match, run.manifest["seed"])
+    size = schedule.block
+    wanted = dict.fromkeys(doubted, -(-recheck.SAMPLE // size))
     for part in run.parts:
-        first = part["first_game"] // players
-        lineups, chosen = schedule.lineups(first, part["games"] // players), set[int]()
+        first = part["first_game"] // size
+        lineups, chosen = schedule.lineups(first, part["games"] // size), set[int]()
         playable = np.isin(lineups, present).all(axis=1)
         for entrant, count in wanted.items():
             blocks = np.flatnonzero(playable & (lineups == entrant).any(axis=1))[:count].tolist()
             wanted[entrant] -= len(blocks)
             chosen.update(blocks)
         if blocks := sorted(chosen):
-            stored = stored_results(run, part, match.game.figures)
-            seated = np.searchsorted(present, lineups[blocks])
+            stored = stored_results(run, part).planes
+            seated = (schedule.seated(np.searchsorted(present, lineups[[b]])) for b in blocks)
             jobs = (
                 functools.partial(job, first + b, s) for b, s in zip(blocks, seated, strict=True)
             )
             for block, again in zip(blocks, pool.map(jobs), strict=True):
-                yield players, np.array_equal(again, stored[:, block * players :][:, :players])
+                yield size, np.array_equal(again.planes, stored[:, block * size :][:, :size])
         if not any(wanted.values()):
             return
 
@@ -81,9 +82,12 @@ class Rerun(NamedTuple):
         """Those that are stored, a part at a time."""
         schedule = schedule_of(self.run)
         for part in self.run.parts:
-            first, count, players = part["first_game"], part["games"], schedule.players
-            tables = schedule.tables(first // players, count // players)
-            yield Games(first + np.arange(count), tables, stored_results(self.run, part)[0])
+            first, count, block = part["first_game"], part["games"], schedule.block
+            tables, scores = (
+                schedule.tables(first // block, count // block),
+                stored_results(self.run, part).scores,
+            )
+            yield Games(first + np.arange(count), tables, scores, block)
 
     @contextlib.contextmanager
     def match(self, pool: Pool, seated: Sequence[int], again: str) -> Iterator[Match]:
@@ -113,15 +117,15 @@ class Rerun(NamedTuple):
                 ) from None
 
     def replay(self, game_id: int, pool: Pool) -> Transcript:
-        run, setup, players = self.run, self.run.manifest, self.run.manifest["players"]
+        run, setup, block = self.run, self.run.manifest, schedule_of(self.run).block
         number = text.whole("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
-        table = schedule_of(run).tables(number // players, 1)[number % players]
+        table = schedule_of(run).tables(number // block, 1)[number % block]
         present, seats = np.unique(table, return_inverse=True)
         with self.match(pool, present.tolist(), command(run, number)) as match:
-            transcript = transcribe(match, setup["seed"], number, seats)
+            transcript = transcribe(match, setup["seed"], number, seats, block)
             for part in run.parts:
                 if 0 <= (row := number - part["first_game"]) < part["games"]:
-                    stored = stored_results(run, part)[0, row].tolist()
+                    stored = stored_results(run, part).scores[row].tolist()
                     if stored != transcript["scores"]:
                         raise Differs(number, transcript["scores"], stored)
         return transcript

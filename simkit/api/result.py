@@ -27,6 +27,7 @@ from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.game import Game
+from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import RunError
 from simkit.reporting import document, tournament_charts, tournament_report
 from simkit.runner import records, store
@@ -45,9 +46,10 @@ def read_tally(run: Store) -> Tally:
     """Stream through the stored games, one part at a time."""
     game, _ = records.game_and_rules(run.manifest)
     labels = [entrant["label"] for entrant in run.manifest["entrants"]]
-    tally = Tally(labels, schedule_of(run), game.figures)
+    schedule = schedule_of(run)
+    tally = Tally(labels, schedule, game.figures, run.manifest.get("objective", BY_WIN))
     for part in run.parts:
-        tally.add(part["first_game"] // tally.players, stored_results(run, part, game.figures))
+        tally.add(part["first_game"] // schedule.block, stored_results(run, part))
     return tally
 
 
@@ -61,13 +63,15 @@ class Result(Summary, Stored):
         entrants: Sequence[Entrant] | None = None,
         played: Game | None = None,
     ) -> None:
-        self.games_played = tally.blocks * tally.players
+        self.games_played = tally.blocks * tally.schedule.block
         Summary.__init__(self, tally)
         Stored.__init__(self, run, self.games_played >= run.manifest["progress"]["games_wanted"])
         self._entrants, self._played = entrants, played
         self._game, self.rules = records.game_and_rules(run.manifest)
         self.game: str = self._game.name
-        self.players: int = tally.players
+        self.players: int = run.manifest["players"]
+        self.objective = BY_SCORE if tally.is_by_score else BY_WIN
+        """What the standings go by."""
         self._files = Store(self.path, run.manifest)  # still found after a change of directory
 
     @functools.cached_property
@@ -114,9 +118,12 @@ class Result(Summary, Stored):
     def find(self, kind: str) -> int:
         """The number of the "closest" game, the biggest "blowout" or the biggest "upset"."""
         self._require_games()
-        rates = self.standings.set_index("strategy").win_rate[self._tally.labels].to_numpy()
-        stored = self._rerun(None, None).games()
-        pieces = ((int(numbers[0]), scores, rates[tables]) for numbers, tables, scores in stored)
+        merit = "mean_score" if self._tally.is_by_score else "win_rate"
+        strengths = self.standings.set_index("strategy")[merit][self._tally.labels].to_numpy()
+        pieces = (
+            (part["first_game"], stored_results(self._files, part), strengths[games.tables])
+            for part, games in zip(self._files.parts, self._rerun(None, None).games(), strict=True)
+        )
         return highlights.find(text.choice("kind of game", kind, highlights.KINDS), pieces)
 
     def replay(
@@ -198,7 +205,7 @@ class Result(Summary, Stored):
 
     @property
     def _warnings(self) -> list[str]:
-        return self._notes(unfinished_games(self))
+        return self._notes(unfinished_games(self), tournament_report.whose_unfinished(self))
 
     @functools.cached_property
     def _document(self) -> document.Document:
@@ -212,10 +219,10 @@ class Result(Summary, Stored):
             self._title,
             tournament_report.findings(self),
             sections,
-            [*named, *mode, "--games", self.games_played],
-            unfinished_games(self),
+            [*named, *mode, *records.objective_flags(setup), "--games", self.games_played],
+            0,
         )
-        return dataclasses.replace(page, lacks=lacks)
+        return dataclasses.replace(page, lacks=lacks, warnings=self._warnings)
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:
         yield "standings.csv", document.csv_bytes(self.standings)
@@ -225,7 +232,13 @@ class Result(Summary, Stored):
 
     def __repr__(self) -> str:
         shown = ["strategy", "games", "win_rate", "ci_low", "ci_high", "fair_share", "mean_score"]
-        table = self.standings[shown].rename(columns={"games": "games (seats)"})
+        if self._tally.is_by_score:
+            shown = ["strategy", "games", "mean_score", "score_ci_low", "score_ci_high", "win_rate"]
+        table = (
+            self.standings[shown]
+            .dropna(axis=1, how="all")
+            .rename(columns={"games": "games (seats)"})
+        )
         return "\n".join([self._title, *self._warnings, table.to_string()])
 
     def _repr_html_(self) -> str:

@@ -15,7 +15,9 @@ from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.game import Game
+from simkit.core.handicap import POINTS
 from simkit.core.match import Match
+from simkit.core.sides import Sides
 from simkit.core.watchdog import left_spinning
 from simkit.errors import GameError, InputError, Interrupted, Miscompiled, RunError, StrategyError
 from simkit.reporting.display import in_notebook
@@ -72,7 +74,13 @@ class Run(abc.ABC, Generic[R]):
     ) -> Self:
         """Nothing is written until `conduct`. `own` is the rest of the manifest."""
         chosen = text.choose_seed(seed)
-        setup = records.describe(game, game.rules_type._from(rules), chosen, entrants)
+        options = game.rules_type._from(rules)
+        setup = records.describe(game, options, chosen, entrants)
+        sides = own.pop("sides", None) or game.sides(options, own["players"])
+        setup["sides"] = sides.to_dict()
+        if any(entrant.handicap.get(POINTS) for entrant in entrants) or cls.kind == "handicap":
+            players = len(sides.of_seat)
+            setup["head_starts_seen"] = game.keeps_head_starts(options, players)
         path = Path()
         if not (out is None or isinstance(out, InResults)):
             store.refuse_existing(path := Path(out).expanduser())
@@ -96,6 +104,10 @@ class Run(abc.ABC, Generic[R]):
     def setup(self) -> dict[str, Any]:
         return self.store.manifest
 
+    @functools.cached_property
+    def sides(self) -> Sides:
+        return records.sides_of(self.setup)
+
     def aim_for(self, games: int | None, default: int, block: int) -> None:
         """Set the length of a run that can be extended, in whole blocks of games."""
         progress = self.setup["progress"]
@@ -104,9 +116,8 @@ class Run(abc.ABC, Generic[R]):
             raise InputError(f"This run already has {done:,} games; --games can only extend it.")
         total = -(-games // block) * block
         if total != games:
-            self._news.append(
-                f"Rounded up to {total:,} games, so that each deal is played from every seat."
-            )
+            how = "from every seat" if self.sides.has_opponents else "by every entrant"
+            self._news.append(f"Rounded up to {total:,} games, so that each deal is played {how}.")
         self._wanted = {"games_wanted": total}
         progress.setdefault("games_wanted", total)
 

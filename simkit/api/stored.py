@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from simkit.core import text
+from simkit.core.handicap import ADDED_AT_THE_END
 from simkit.reporting.chart import FORMATS
 from simkit.reporting.document import Document, Section
 from simkit.runner import recheck, records, set_aside
@@ -56,18 +57,24 @@ class Stored(abc.ABC):
         self._home = Path()
         weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
 
-    def _notes(self, unfinished: int) -> list[str]:
+    def _notes(self, unfinished: int, whose: str = "") -> list[str]:
         """What a reader must know before trusting the figures."""
-        progress, again = self._run.manifest["progress"], resume_command(self._run)
-        done, wanted = progress["games_done"], progress.get("games_wanted")
+        setup, again = self._run.manifest, resume_command(self._run)
+        done, wanted = setup["progress"]["games_done"], setup["progress"].get("games_wanted")
         share = f"{done:,} of {wanted:,}" if wanted else f"{done:,}"
         partial = f"This run is partial: {share} games. To finish it: {again}"
+        fate = "count as they stood" if records.cuts_stand(setup) else "have no winner"
         cut = (
-            f"{unfinished:,} of {done:,} games are unfinished: they reached a limit of simulated "
-            "time or rounds, and count as they stood."
+            f"{unfinished:,} of {done:,} games are unfinished: they reached a limit of moves, "
+            f"rounds or simulated time, and {fate}.{whose}"
         )
-        checks = recheck.notes(self._run.manifest) + set_aside.notes(self._run.manifest)
-        return [partial] * (not self.complete) + [cut] * bool(unfinished) + checks
+        notes = [
+            "" if self.complete else partial,
+            records.sides_of(setup).guess,
+            cut if unfinished else "",
+            "" if setup.get("head_starts_seen", True) else ADDED_AT_THE_END,
+        ]
+        return [*filter(None, notes), *recheck.notes(setup), *set_aside.notes(setup)]
 
     def _page(
         self,

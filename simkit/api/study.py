@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_TABLES = "answers metrics differences readings curves layouts extremes handicaps".split()
+_TABLES = "answers metrics differences readings curves layouts extremes handicaps roles".split()
 
 
 class Balance(Stored):
@@ -54,6 +54,11 @@ class Balance(Stored):
     def differences(self) -> pd.DataFrame:
         """Each metric of the first variant, `a`, less that of each other variant, `b`."""
         return self._tables.differences
+
+    @property
+    def roles(self) -> pd.DataFrame:
+        """Each role's win rate `against` another, and against all opponents where that is empty."""
+        return self._tables.roles
 
     @property
     def readings(self) -> pd.DataFrame:

@@ -4,14 +4,13 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
-import numpy as np
-
 from simkit.api import replaying
 from simkit.api.result import SUMMARIES, Result, read_tally
 from simkit.api.running import Execution, InResults, Out, Run
 from simkit.core import entries, text
 from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries
+from simkit.core.results import Results
 from simkit.errors import InputError
 from simkit.runner import parts, records
 from simkit.runner.recheck import Replayed
@@ -29,6 +28,7 @@ def run_tournament(
     rules: Any = None,
     lineup: bool = False,
     schedule: str | None = None,
+    objective: str | None = None,
     out: Place | InResults | None = None,
     resume: bool = False,
     report: bool = True,
@@ -40,9 +40,9 @@ def run_tournament(
     `strategies` are names as for `-s`, strategy objects or classes, or a dict of those by label;
     by default, the game's own. `game` is a bundled name, a file or a class. `rules` is a `Rules`
     object, a dict or a TOML file. With `lineup` the strategies are the one table to play;
-    `schedule="mixed"` also plays tables with repeated entrants. `out` is the run directory; without
-    it the games are kept only as long as the result. `resume` continues the run in `out`, or
-    extends it to a larger `games`.
+    `schedule="mixed"` also plays tables with repeated entrants. `objective="score"` ranks by mean
+    score. `out` is the run directory; without it the games are kept only as long as the result.
+    `resume` continues the run in `out`, or extends it to a larger `games`.
 
     >>> run_tournament(["duck", "random"], games=1000, seed=1).standings
     """
@@ -50,12 +50,13 @@ def run_tournament(
     kind = _schedule_kind(lineup, schedule)
     if resume:
         given = {"players": players, "seed": seed, "rules": rules, "schedule": kind}
-        run = _Tournament.reopen(out, [game], strategies, **given)
+        run = _Tournament.reopen(out, [game], strategies, objective=objective, **given)
     else:
-        run = _begin(strategies, game, players, seed, rules, kind or ROUND_ROBIN, out)
+        run = _begin(strategies, game, players, seed, rules, kind or ROUND_ROBIN, objective, out)
     run.report = report
     default = run.game.default_games(any(entrant.is_slow for entrant in run.entrants))
-    run.aim_for(wanted, default, run.setup["players"])
+    block = replaying.schedule_of(run.store).block
+    run.aim_for(wanted, default, block)
     return run.conduct(progress, execution)
 
 
@@ -74,11 +75,15 @@ def _begin(
     seed: Any,
     rules: Any,
     kind: str,
+    objective: str | None,
     out: Out,
 ) -> "_Tournament":
     game = entries.choose_game(name, strategies)
+    options = game.rules_type._from(rules)
     if strategies is None:
-        strategies = game.default_field() or entries.fast_bundled(game)
+        strategies = game.default_field(options, game.players(players)) or entries.fast_bundled(
+            game
+        )
     named = entries.resolve(game, strategies)
     if not named:
         raise InputError("Name at least one strategy, or pass None for the bundled ones.")
@@ -90,8 +95,13 @@ def _begin(
         players, (entrants, table) = len(named), entries.lineup(named)
     else:
         entrants = entries.distinct(named)
-    own = {"players": game.players(players), "schedule": kind, "lineup": table}
-    return _Tournament.begin(out, game, rules, seed, entrants, **own)
+    sides = game.sides(options, players := game.players(players))
+    if kind == MIXED and not sides.has_opponents:
+        raise InputError(f"{game.title} has no opponents to mix. Leave out --schedule.")
+    own = {"players": players, "schedule": kind, "lineup": table}
+    return _Tournament.begin(
+        out, game, options, seed, entrants, objective=sides.objective(objective), **own
+    )
 
 
 class _Tournament(Run[Result]):
@@ -110,41 +120,37 @@ class _Tournament(Run[Result]):
 
     def play(self) -> None:
         """Parts are stored in order, so a run that stops is a balanced prefix of the schedule."""
-        players, self._tally = self.match.players, (tally := read_tally(self.store))
+        self._tally = tally = read_tally(self.store)
+        block = tally.schedule.block
         job = functools.partial(parts.play, self.match, tally.schedule, self.setup["seed"])
         tally.add(0, job(0, 0)[1])  # an empty batch compiles the rest before the clock starts
-        self.bar.start(self.setup["progress"]["games_wanted"], tally.blocks * players)
-        for gap in list(self._gaps()):
-            for first, count, (data, results) in self.pool.spans(
-                job, *gap, parts.LARGEST // players
-            ):
+        self.bar.start(self.setup["progress"]["games_wanted"], tally.blocks * block)
+        for gap in list(self._gaps(block)):
+            for first, count, (data, results) in self.pool.spans(job, *gap, parts.LARGEST // block):
                 if data is None:
-                    self.store.hold((first, results), self._pack, count * players / parts.small())
+                    self.store.hold((first, results), self._pack, len(results) / parts.small())
                 else:
                     self.store.flush()
-                    self._add(first, count, data)
+                    self._add(first, len(results), data)
                 tally.add(first, results)
-                self.bar.advance(count * players)
+                self.bar.advance(count * block)
             self.store.flush()
 
-    def _pack(self, pieces: list[tuple[int, parts.Results]]) -> None:
-        schedule = self._tally.schedule
-        first, results = pieces[0][0], np.concatenate([piece for _, piece in pieces], axis=1)
-        count = results.shape[1] // schedule.players
-        tables = schedule.tables(first, count)
-        self._add(first, count, parts.encode(self.match, first * schedule.players, tables, results))
-
-    def _add(self, first: int, count: int, data: bytes) -> None:
-        players = self.match.players
-        self.store.add(
-            parts.file_name(first), data, first_game=first * players, games=count * players
+    def _pack(self, pieces: list[tuple[int, Results]]) -> None:
+        first, results = pieces[0][0], Results.joined([piece for _, piece in pieces])
+        self._add(
+            first, len(results), parts.encode(self.match, self._tally.schedule, first, results)
         )
 
-    def _gaps(self) -> Iterator[tuple[int, int]]:
+    def _add(self, first: int, games: int, data: bytes) -> None:
+        first_game = first * self._tally.schedule.block
+        self.store.add(parts.file_name(first), data, first_game=first_game, games=games)
+
+    def _gaps(self, block: int) -> Iterator[tuple[int, int]]:
         """The stretches of blocks that are still to be played."""
-        players, start = self.setup["players"], 0
-        stored = [(p["first_game"] // players, p["games"] // players) for p in self.store.parts]
-        for first, count in [*stored, (self.setup["progress"]["games_wanted"] // players, 0)]:
+        stored = [(p["first_game"] // block, p["games"] // block) for p in self.store.parts]
+        start = 0
+        for first, count in [*stored, (self.setup["progress"]["games_wanted"] // block, 0)]:
             if start < first:
                 yield start, first
             start = first + count

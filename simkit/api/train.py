@@ -11,7 +11,7 @@ from typing import Any, Unpack
 import numpy as np
 import threadpoolctl
 
-from simkit.analysis.intervals import ratio
+from simkit.analysis.duels import duel_figures
 from simkit.api import training
 from simkit.api.running import Execution, InResults, Run
 from simkit.api.training import Checkpoint, Training
@@ -21,9 +21,10 @@ from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
 from simkit.core.game import Game
 from simkit.core.match import Match
+from simkit.core.sides import BY_WIN
 from simkit.errors import InputError, RunError
 from simkit.learning import experience, lessons, network, player, trained
-from simkit.runner import coaching, records, variants
+from simkit.runner import coaching, duel, records, variants
 from simkit.runner.coaching import BATCH
 from simkit.runner.recheck import Replayed
 from simkit.runner.store import Place
@@ -53,8 +54,8 @@ def train(
     """Train a player for `games`, or for `minutes` (by default 2). Enter it as `result.entry`.
 
     It plays copies of itself, or else sits alone among opponents drawn from `against`. `objective`
-    is "win" (the default) or "score", its lead over the others. `vary` gives values for rule
-    options or "players", as for `balance`, and it learns all combinations.
+    is "win" or "score": its lead over its opponents, or with none its own. `vary` gives values for
+    rule options or "players", as for `balance`, and it learns all combinations.
 
     >>> print(train("pig", games=100_000, seed=1))
     """
@@ -64,7 +65,7 @@ def train(
         "players": players,
         "games": None if games is None else text.count("games", games, records.MAX_GAMES),
         "minutes": None if minutes is None else text.number("minutes", minutes, 0.01, 10**6),
-        "objective": objective and text.choice("objective", objective, ("win", "score")),
+        "objective": objective,
         "vary": [variants.typed(key, values) for key, values in vary.items()] if vary else None,
     }
     if resume:
@@ -75,12 +76,15 @@ def train(
     start = [variants.Base("", played, base)]
     listed = variants.grid(start, vary) if vary else [variants.changed(played, base, "", {})]
     opponents = entries.resolve(played, against)
+    settings = [{"rules": v["rules"], "players": v["players"] or own["players"]} for v in listed]
+    sides = [played.sides(played.rules_type(**s["rules"]), s["players"]) for s in settings]
+    for each in sides:
+        entries.refuse_opponents(played, each, opponents, "--against")
     own |= {
         "minutes": own["minutes"] or (None if games else DEFAULT_MINUTES),
-        "objective": own["objective"] or "win",
-        "settings": [
-            {"rules": v["rules"], "players": v["players"] or own["players"]} for v in listed
-        ],
+        "objective": min(each.objective(objective) for each in sides),  # "score" if any needs it
+        "settings": settings,
+        "sides": sides[0],
         "self_play": not opponents,
     }
     entrants = entries.distinct(opponents or _yardstick(played))
@@ -133,8 +137,10 @@ class _Course(Run[Training]):
         count = len(self._settings)
         now = Checkpoint(student, scales=[1.0] * count, steps_a_game=100.0)
         survey = self._practise(now, _SURVEY * count)
-        scores = (np.concatenate([p.scores for p in each]) for each in survey)
-        now.scales = list(map(experience.typical_lead, scores))
+        is_for_wins = self.setup["objective"] == BY_WIN
+        now.scales = [
+            experience.typical_lead([p.results for p in each], is_for_wins) for each in survey
+        ]
         now.steps_a_game = sum(len(p.tape.steps) for each in survey for p in each) / _SURVEY / count
         if not now.steps_a_game:
             raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
@@ -211,14 +217,17 @@ class _Course(Run[Training]):
         """Each test has deals of its own."""
         match = self._matches[-1]
         first = coaching.TESTED + 10**6 * len(now.history)
-        blocks = range(first, first - (-min(games, _LAST_TEST) // match.players))
+        blocks = range(first, first - (-min(games, _LAST_TEST) // match.sides.count))
         given = match, self.setup["seed"], self._weights(now)
         jobs = (functools.partial(coaching.test, *given, b) for b in _pieces(blocks, 8))
-        wins, leads, cut = map(np.concatenate, zip(*self.pool.map(jobs), strict=True))
-        rate, lead = ratio(wins, np.ones(1)), ratio(leads, np.ones(1))
-        figures = rate.value, *rate.rate_interval(len(blocks)), lead.value, *lead.interval()
-        tested = len(blocks) * match.players
-        now.history.append([now.games, *map(float, figures), tested, int(cut.sum())])
+        found = duel.Blocks(*map(np.concatenate, zip(*self.pool.map(jobs), strict=True)))
+        rate, lead, edge = duel_figures(found)
+        tested, more = (
+            len(blocks) * match.sides.count,
+            [found.fair_share.mean(), *edge[1:], found.score.mean()],
+        )
+        cut = int(found.unfinished.sum())
+        now.history.append([now.games, *rate, *lead, tested, cut, *map(float, more)])
 
     def _save(self, now: Checkpoint) -> None:
         """Only the newest is kept."""
@@ -233,4 +242,6 @@ def _pieces(whole: range, count: int) -> list[range]:
 
 
 def _digest(batch: list[list[coaching.Practice]]) -> int:
-    return zlib.crc32(b"".join(practice.scores.tobytes() for each in batch for practice in each))
+    return zlib.crc32(
+        b"".join(practice.results.scores.tobytes() for each in batch for practice in each)
+    )

@@ -16,6 +16,7 @@ import pandas as pd
 from simkit.analysis.intervals import require
 from simkit.api.stored import Stored, resume_command
 from simkit.core import text
+from simkit.core.sides import BY_SCORE
 from simkit.learning import network, trained
 from simkit.learning.lessons import Student
 from simkit.reporting import course_charts, document
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 FOLDER = "checkpoint"
 _ARRAYS = ("weights", "settled", "mean", "square")
 _COLUMNS = "games win_rate ci_low ci_high lead lead_low lead_high tested unfinished".split()
+_COLUMNS += "fair_share edge_low edge_high score".split()
 _METHOD = (
     "Each point is a test on deals that the training never saw, with the player alone among its "
     "opponents and in every seat in turn."
@@ -76,38 +78,54 @@ class Training(Stored):
         self.entry = str(self.path)
         """The player, ready for `-s`."""
         self.games, self.seconds = last.games, last.seconds
-        self.history = pd.DataFrame(last.history, columns=_COLUMNS)
+        self._sides, self.objective = records.sides_of(run.manifest), str(run.manifest["objective"])
+        fair = 1 / self._setup["settings"][0]["players"]  # before version 0.3, rows ended sooner
+        rows = [[*r, fair, r[2] - fair, r[3] - fair, np.nan][: len(_COLUMNS)] for r in last.history]
+        self.history = pd.DataFrame(rows, columns=_COLUMNS)
         """Its win rate and its lead in points, as the training went on."""
         self.opponents: list[str] = [entrant["label"] for entrant in self._setup["entrants"]]
-        self.win_rate, self.ci_low, self.ci_high = last.history[-1][1:4]
-        self.fair_share: float = 1 / self._setup["settings"][0]["players"]
+        if not self._sides.has_winners:
+            self.history[_COLUMNS[1:4]] = np.nan
+        final = self.history.iloc[-1]
+        self.win_rate, self.ci_low, self.ci_high = map(float, final[_COLUMNS[1:4]])
+        self.fair_share = (
+            round(float(final.fair_share), 12) if self._sides.has_opponents else np.nan
+        )
+        self.score = float(final.score)
 
     @property
     def _verdict(self) -> str:
         last, names = self.history.iloc[-1], w.listed(self.opponents)
-        is_ahead, is_behind = self.ci_low > self.fair_share, self.ci_high < self.fair_share
-        if self._setup["objective"] == "score":
+        is_ahead, is_behind = last.edge_low > 0, last.edge_high < 0
+        if self.objective == BY_SCORE:
             is_ahead, is_behind = last.lead_low > 0, last.lead_high < 0
         if not self._setup["self_play"]:
             return f"{names} can be exploited" if is_ahead else f"No way to beat {names} was found"
         if is_ahead or is_behind:
-            return f"The trained player {'beats' if is_ahead else 'loses to'} {names}"
+            verbs = (
+                ("beats", "loses to")
+                if self._sides.has_opponents
+                else ("outdoes", "falls short of")
+            )
+            return f"The trained player {verbs[bool(is_behind)]} {names}"
         return f"The trained player cannot be told apart from {names}"
 
     def __repr__(self) -> str:
-        last, fair = self.history.iloc[-1], self.fair_share
-        who = "it" if self._setup["self_play"] else "a challenger"
-        edge = w.points_range(self.ci_low - fair, self.ci_high - fair)
-        wins = (
-            f"wins {w.percent(self.win_rate)} on fresh deals, where a fair share is "
-            f"{w.percent(fair)}: {w.points(self.win_rate - fair)} percentage points "
-            f"(95% interval {edge})"
+        last, who = self.history.iloc[-1], "it" if self._setup["self_play"] else "a challenger"
+        fair, over = f"a fair share is {w.percent(last.fair_share)}", "the table's mean"
+        if not self._sides.has_opponents:
+            fair, over = f"{self.opponents[0]} wins {w.percent(last.fair_share)}", self.opponents[0]
+        does = (
+            f"wins {w.percent(self.win_rate)} on fresh deals, where {fair}: "
+            f"{w.points(self.win_rate - last.fair_share)} percentage points "
+            f"(95% interval {w.points_range(last.edge_low, last.edge_high)})"
         )
-        scores = (
-            f"scores {last.lead:+z,.2f} a game over the table's mean on fresh deals "
-            f"(95% interval {last.lead_low:+z,.2f} to {last.lead_high:+z,.2f})"
-        )
-        does = scores if self._setup["objective"] == "score" else wins
+        if self.objective == BY_SCORE:
+            own = "" if self._sides.has_opponents else f"{self.score:z,.2f} points, which is "
+            does = (
+                f"scores {own}{last.lead:+z,.2f} a game over {over} on fresh deals "
+                f"(95% interval {last.lead_low:+z,.2f} to {last.lead_high:+z,.2f})"
+            )
         cut = f" {last.unfinished:,.0f} of those games were cut short." * bool(last.unfinished)
         return f"{self._verdict}. After {self.games:,} games, {who} {does}.{cut}"
 
@@ -116,11 +134,15 @@ class Training(Stored):
 
     @property
     def _chart(self) -> Chart:
-        among = w.shortened(w.listed(self.opponents))
-        curve = self.history[_COLUMNS[1:4]] * 100, 100 * self.fair_share, "win rate (%)"
-        if self._setup["objective"] == "score":
-            curve = self.history[_COLUMNS[4:7]], 0, "points over the table's mean"
-        return course_charts.training(self.history.games, *curve, among, self._verdict)
+        names, history = w.shortened(w.listed(self.opponents)), self.history
+        mark, among, over = "fair share", f"\namong {names}", "the table's mean"
+        if not self._sides.has_opponents:
+            mark, among, over = names, "", names
+        curve, level = history[_COLUMNS[1:4]] * 100, 100 * history.fair_share.iloc[-1]
+        axis = f"win rate (%){among}"
+        if self.objective == BY_SCORE:
+            curve, level, axis = history[_COLUMNS[4:7]], 0, f"points over {over}{among}"
+        return course_charts.training(history.games, curve, (level, mark), axis, self._verdict)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """Its strength against the games played."""
@@ -136,7 +158,8 @@ class Training(Stored):
         words += [word for axis in setup["vary"] or () for word in ("--vary", axis)]
         for index in range(len(self.opponents) * (not setup["self_play"])):
             words += ["--against", records.entry(setup, index)]
-        method = _METHOD + " Tests use the first of the varied settings." * bool(setup["vary"])
+        method = _METHOD if self._sides.has_opponents else _METHOD.partition(",")[0] + "."
+        method += " Tests use the first of the varied settings." * bool(setup["vary"])
         method += " A longer training may find more." * (not setup["self_play"])
         return self._page(
             ": training",

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simkit.core import catalogue, text
+from simkit.core import catalogue, endings, text
 from simkit.core.catalogue import Choice
 from simkit.core.game import UNFINISHED, Game
-from simkit.core.handicap import POINTS
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
@@ -41,11 +40,13 @@ class Transcript(dict[str, Any]):
         scores: list[int],
         unfinished: bool,
         rounds: list[dict[str, Any]],
+        more: dict[str, Any],
     ) -> "Transcript":
         setup = {"format": FORMAT, **game.describe(), "rules": rules.to_dict(), "seed": seed}
         record = cls(
             setup, game_id=game_id, seats=seats, scores=scores, unfinished=unfinished, rounds=rounds
         )
+        record |= more
         game.illustrate(record, deal)
         vars(record)["_game"] = game
         return record
@@ -66,7 +67,8 @@ class Transcript(dict[str, Any]):
         cut = "Scores so far (unfinished)" if self.get(UNFINISHED) else "Final scores"
         cut += f", with the head starts {self['head_starts']}" if "head_starts" in self else ""
         advice = "\n\n" + "\n  ".join(advice_lines(self)) if "advice" in self else ""
-        return f"{self._title}\n{self._game.narrate(self)}\n\n{cut}: {final}{advice}"
+        won = f"\n{endings.verdict(self)}" if self.keys() & {"sides", "roles"} else ""
+        return f"{self._title}\n{self._game.narrate(self)}\n\n{cut}: {final}{won}{advice}"
 
     def review(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
         """Judge each move that was a choice, from the mover's view alone.
@@ -111,18 +113,17 @@ def _checked(samples: int) -> int:
     return text.whole("samples", samples, 50, 100_000)
 
 
-def transcribe(match: Match, seed: int, number: int, seats: np.ndarray) -> Transcript:
+def transcribe(
+    match: Match, seed: int, number: int, seats: np.ndarray, per_deal: int
+) -> Transcript:
     """Play game `number` of a tournament with the entrants `seats`, and write it down."""
-    results, trace, _ = match.play(seed, number, seats[None], match.players, MOVES, room=10_000)
+    played = match.play(seed, number, seats[None], per_deal, MOVES, room=10_000)
     game, labels = match.game, [match.entrants[index].label for index in seats]
-    scores, cut = results[0, 0].tolist(), bool(game.unfinished(results)[0])
-    rounds = game.transcribe(trace, match.players)
-    record = Transcript._of(
-        game, match.rules, seed, number, number // match.players, labels, scores, cut, rounds
-    )
-    if any(starts := [match.entrants[index].handicap.get(POINTS, 0) for index in seats]):
-        record["head_starts"] = starts
-    return record
+    rounds, more = game.transcribe(played.trace, match.players), played.ending()
+    if any(starts := match.head_starts[seats].tolist()):
+        more |= {"head_starts": starts, "head_starts_seen": not match.adds_head_starts}
+    ending = played.scores[0].tolist(), bool(played.is_cut[0]), rounds, more
+    return Transcript._of(game, match.rules, seed, number, number // per_deal, labels, *ending)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from simkit.api.tuning import Tuning, read_steps
 from simkit.core import entries, text
 from simkit.core.catalogue import Choice
 from simkit.core.entries import Entries, Entry
+from simkit.core.sides import BY_SCORE
 from simkit.errors import InputError
 from simkit.runner import duel, records
 from simkit.runner.recheck import Replayed
@@ -26,6 +27,7 @@ def tune(
     *,
     parameters: Iterable[str] | None = None,
     generations: int | None = None,
+    objective: str | None = None,
     game: Choice = None,
     players: int | None = None,
     games: int | float | str | None = None,
@@ -36,7 +38,7 @@ def tune(
     progress: bool = True,
     **execution: Unpack[Execution],
 ) -> Tuning:
-    """Maximise the win rate of `strategy` against `field` with CMA-ES.
+    """Maximise the win rate of `strategy` against `field`, or its score, with CMA-ES.
 
     Opponents are drawn from `field`, by default the strategy as it starts. `parameters` names those
     to tune, each as "name" or "name=low:high"; by default all numeric ones. `games` is the whole
@@ -55,6 +57,7 @@ def tune(
         "games": budget,
         "generations": generations,
         "tuned": names,
+        "objective": objective,
     }
     if resume:
         supplied = [*entries.listed(strategy), *entries.listed(field)]
@@ -64,9 +67,12 @@ def tune(
             raise InputError("Name the strategy to tune, as in `simkit tune planner`.")
         played = entries.choose_game(game, [strategy])
         start = entries.resolve_one(played, strategy)
-        entrants = [start, *(entries.resolve(played, field) or [start])]
+        sides = played.sides(played.rules_type._from(rules), played.players(players))
+        entries.refuse_opponents(played, sides, opponents := entries.resolve(played, field), "-s")
+        entrants = [start, *(opponents or [start])]
         own |= {
             "players": played.players(players),
+            "objective": sides.objective(objective),
             "games": budget or 2 * played.default_games(any(e.is_slow for e in entrants)),
             "generations": text.whole(
                 "generations", 30 if generations is None else generations, 1, 10_000
@@ -110,7 +116,7 @@ class _Search(Run[Tuning]):
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         """Only each candidate's totals are stored, so whole candidates play again."""
-        games = self.plan.per_candidate * self.match.players
+        games = self.plan.per_candidate * self.sides.count
         wanted = -(-self.sample_size // games)
         for generation, step in read_steps(self.store).items():
             points = step.get("points", [])[:wanted]
@@ -140,26 +146,35 @@ class _Search(Run[Tuning]):
         for generation in range(self.setup["generations"]):
             points = [optimiser.ask() for _ in range(self.space.population)]
             if (step := stored.get(generation)) is None:
-                wins, leads, _ = zip(*self._try(generation, points), strict=True)
+                wins, leads, _, scores = zip(*self._try(generation, points), strict=True)
                 step = {"points": np.array(points).tolist(), "win_rates": wins, "leads": leads}
+                step["scores"] = scores
                 self._add(generation, step, self.plan.generation_games)
                 self.bar.advance(self.plan.generation_games)
-            # The lead only breaks ties, which matters while no candidate wins at all.
-            losses = -np.array(step["win_rates"]) - 1e-9 * np.array(step["leads"])
+            losses = -self._merits(step)
             optimiser.tell(list(zip(np.array(step["points"]), losses, strict=True)))
         return self.space.values(optimiser.mean)
+
+    def _merits(self, step: dict[str, Any]) -> np.ndarray:
+        if self.setup.get("objective") == BY_SCORE:
+            return np.array(step["scores"])
+        # Points only break ties, which matters while no candidate wins at all.
+        points = step["leads" if self.sides.has_opponents else "scores"]
+        return np.asarray(np.array(step["win_rates"]) + 1e-9 * np.array(points))
 
     def _check(self, best: dict[str, Any]) -> dict[str, Any]:
         groups = map(self.plan.check, range(CHECK_GROUPS))
         trials = []
         for done in self.pool.map(self._job(v, blocks) for blocks in groups for v in ({}, best)):
             trials.append(done)
-            self.bar.advance(self.plan.per_group * self.match.players)
-        wins, _, unfinished = zip(*trials, strict=True)
+            self.bar.advance(self.plan.per_group * self.sides.count)
+        wins, _, unfinished, scores = zip(*trials, strict=True)
         return {
             "parameters": best,
             "entry": entries.typed(self.entrants[0].with_values(best)),
             "start": wins[::2],
             "tuned": wins[1::2],
+            "start_scores": scores[::2],
+            "tuned_scores": scores[1::2],
             "unfinished": sum(unfinished),
         }

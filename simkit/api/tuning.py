@@ -12,6 +12,7 @@ from simkit.analysis.intervals import Estimate, ratio, require
 from simkit.api.stored import Stored, resume_command
 from simkit.core import text
 from simkit.core.entrant import Entrant
+from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.reporting import course_charts, document
 from simkit.reporting import wording as w
 from simkit.reporting.chart import Chart
@@ -38,8 +39,13 @@ class Tuning(Stored):
             f"This tuning run is unfinished. Resume it:\n  {resume_command(run)}",
         )
         check = steps.pop("check")
-        start, tuned = (ratio(np.array(check[key]), np.ones(1)) for key in ("start", "tuned"))
-        gain: Estimate = tuned - start
+        sides, self.objective = records.sides_of(setup), str(setup.get("objective", BY_WIN))
+        start, tuned, start_score, score = (
+            ratio(np.array(check.get(key, [np.nan])), np.ones(1))
+            for key in ("start", "tuned", "start_scores", "tuned_scores")
+        )
+        self._is_by_score = self.objective == BY_SCORE
+        gain: Estimate = score - start_score if self._is_by_score else tuned - start
         super().__init__(run, complete=True)
         self.parameters: dict[str, Any] = check["parameters"]
         self.entry: str = check["entry"]
@@ -47,45 +53,65 @@ class Tuning(Stored):
         self.strategy = entrant.with_values(self.parameters).strategy if entrant else None
         """The same as an object; None after `load`."""
         self.start_win_rate, self.win_rate = float(start.value), float(tuned.value)
+        if not sides.has_winners:
+            self.start_win_rate = self.win_rate = np.nan
+        self.start_score, self.score = float(start_score.value), float(score.value)
         self.gain = float(gain.value)
+        """In win rate, or with the objective "score", in points."""
         self.ci_low, self.ci_high = (float(bound) for bound in gain.interval())
         self.improved = self.ci_low > 0
         self.unfinished: int = check["unfinished"]
         """Games on the fresh deals that a limit of the simulation cut short."""
-        rates = np.array([step["win_rates"] for step in steps.values()])
+        rates = np.array(
+            [step["scores" if self._is_by_score else "win_rates"] for step in steps.values()]
+        )
         columns = {
             "worst": rates.min(axis=1),
             "mean": rates.mean(axis=1),
             "best": rates.max(axis=1),
         }
         self.history = pd.DataFrame({"generation": np.arange(len(rates)) + 1} | columns)
-        """The candidates' win rates in each generation."""
-        self._fair = 1 / setup["players"]
+        """The candidates' win rates, or scores, in each generation."""
+        self._fair = np.nan if self._is_by_score or sides.has_outcome else 1 / sides.count
+
+    @property
+    def _gained(self) -> tuple[str, str]:
+        """The gain, and its interval."""
+        if not self._is_by_score:
+            return f"{w.points(self.gain)} percentage points", w.points_range(
+                self.ci_low, self.ci_high
+            )
+        figures = self.gain, self.ci_low, self.ci_high
+        gain, low, high = (w.signed(x, self.ci_high - self.ci_low) for x in figures)
+        return f"{gain} points", f"{low} to {high}"
 
     def __repr__(self) -> str:
-        change = (
-            f"from {w.percent(self.start_win_rate)} to {w.percent(self.win_rate)} on fresh deals: "
-            f"{w.points(self.gain)} percentage points "
-            f"(95% interval {w.points_range(self.ci_low, self.ci_high)})."
-        )
+        what, ends = "win rate", [w.percent(self.start_win_rate), w.percent(self.win_rate)]
+        if self._is_by_score:
+            width = self.ci_high - self.ci_low
+            what, ends = (
+                "mean score",
+                [w.significant(x, width) for x in (self.start_score, self.score)],
+            )
+        change = "from {} to {} on fresh deals: {} (95% interval {}).".format(*ends, *self._gained)
         cut = f" {self.unfinished:,} of those games were cut short." if self.unfinished else ""
         if self.improved:
-            return f"Tuning raised the win rate {change}{cut}"
-        return f"No gain was shown, so keep the starting values. The win rate went {change}{cut}"
+            return f"Tuning raised the {what} {change}{cut}"
+        return f"No gain was shown, so keep the starting values. The {what} went {change}{cut}"
 
     def _repr_html_(self) -> str:
         return document.snippet(repr(self), [self.entry])
 
     @property
     def _chart(self) -> Chart:
-        title = (
-            f"Tuning gained {100 * self.gain:.1f} percentage points"
-            if self.improved
-            else "Tuning showed no gain"
+        gained = f"Tuning gained {self._gained[0].lstrip('+')}"
+        title, ends = (
+            gained if self.improved else "Tuning showed no gain",
+            (self.start_win_rate, self.win_rate),
         )
-        return course_charts.tuning(
-            self.history, self.start_win_rate, self.win_rate, self._fair, title
-        )
+        if self._is_by_score:
+            ends = self.start_score, self.score
+        return course_charts.tuning(self.history, *ends, self._fair, title, self.objective)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """The candidates' win rates, generation by generation."""
@@ -106,9 +132,12 @@ class Tuning(Stored):
                 "Parameters", tables=[document.Table(("name", "start", "tuned"), rows)]
             ),
         ]
+        opponents = (
+            range(1, len(setup["entrants"])) if records.sides_of(setup).has_opponents else ()
+        )
         words = [
             records.entry(setup, 0),
-            *records.entry_flags(setup, range(1, len(setup["entrants"]))),
+            *records.entry_flags(setup, opponents),
         ]
         words += [word for name in setup["tuned"] or () for word in ("--parameter", name)]
         return self._page(
@@ -116,7 +145,14 @@ class Tuning(Stored):
             f"{setup['progress']['games_done']:,} games, seed {self.seed}",
             [repr(self), *[f"Enter it with -s {text.quoted(self.entry)}"] * self.improved],
             sections,
-            [*words, "--games", setup["games"], "--generations", setup["generations"]],
+            [
+                *words,
+                *records.objective_flags(setup),
+                "--games",
+                setup["games"],
+                "--generations",
+                setup["generations"],
+            ],
             unfinished=0,  # the finding counts them
         )
 

@@ -77,7 +77,7 @@ def command(
             **options,
         )
     if as_json:
-        names = "answers", "metrics", "differences"
+        names = "answers", "metrics", "differences", "roles"
         tables = {name: process.rows(getattr(result, name)) for name in names}
         facts = {"out": str(result.path), "seed": result.seed, "findings": result.findings}
         process.print_json(facts | tables)

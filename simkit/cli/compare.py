@@ -13,8 +13,9 @@ from simkit.cli import flags, process
 @click.option(
     "--margin",
     metavar="RATE",
-    help="A gap too small to matter, as 0.005 or 0.5%. [default: 0.005]",
+    help="A gap too small to matter: a win rate, as 0.005 or 0.5%, or by score, points.",
 )
+@flags.objective
 @flags.of_a_run("The most games to play; 4M by default.")
 def command(
     a: str | None, b: str | None, strategies: tuple[str, ...], as_json: bool, **options: Any
@@ -22,8 +23,6 @@ def command(
     """Play until it is clear whether A or B is better."""
     flags.take_rules(options)
     flags.take_out(options)
-    if options["margin"] is None:
-        del options["margin"]
     with process.guarding_stdout(as_json):
         result = simkit.compare(a, b, strategies, **options)
     if as_json:

@@ -35,6 +35,9 @@ players = click.option("--players", type=int, metavar="N", help="Seats at the ta
 seed = click.option(
     "--seed", type=int, metavar="N", help="Fixes all chance. [default: drawn and printed]"
 )
+objective = click.option(
+    "--objective", metavar="KIND", help="win or score. [default: win, if the game has winners]"
+)
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )

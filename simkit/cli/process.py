@@ -4,12 +4,13 @@ import _thread
 import contextlib
 import gc
 import json
+import math
 import os
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
@@ -100,6 +101,12 @@ def rows(frame: Any) -> list[dict[str, Any]]:
     """A DataFrame as JSON rows, with null for what is missing."""
     found: list[dict[str, Any]] = frame.astype(object).where(frame.notna(), None).to_dict("records")
     return found
+
+
+def facts(result: Any, names: Iterable[str]) -> dict[str, Any]:
+    """Some of its attributes, with null for NaN."""
+    found = {name: getattr(result, name) for name in names}
+    return {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in found.items()}
 
 
 def print_json(value: dict[str, Any]) -> None:

@@ -21,6 +21,7 @@ _WIDEST_GRID = 10
 @click.option(
     "--schedule", metavar="KIND", help="round-robin (default), or mixed for tables with repeats."
 )
+@flags.objective
 @flags.run_directory
 @flags.switching_off("--no-report", "report", "Do not write report.html.")
 @flags.execution
@@ -45,23 +46,31 @@ def summary(result: "simkit.Result") -> dict[str, Any]:
         "players": result.players,
         "games": result.games_played,
         "seed": result.seed,
+        "objective": result.objective,
         "complete": result.complete,
         "unfinished": unfinished_games(result),
         "out": str(result.path),
         "standings": process.rows(result.standings),
         "head_to_head": process.rows(result.head_to_head),
         "seats": process.rows(result.seats),
+        "roles": process.rows(result.roles),
     }
 
 
 def show(result: "simkit.Result") -> None:
+    from simkit.analysis.summary import sides_of
     from simkit.reporting import document, tournament_report
 
     console, tables = process.console(), [tournament_report.standings_table(result)]
-    if 1 < len(result.standings) <= _WIDEST_GRID:
+    is_telling = result.objective == "win" or not sides_of(result).has_opponents
+    if is_telling and 1 < len(result.standings) <= _WIDEST_GRID:
         tables.append(tournament_report.head_to_head_table(result))
+    if sides_of(result).has_opponents:
+        tables.append(tournament_report.seats_table(result))
+    if tournament_report.has_roles(result):
+        tables.append(tournament_report.roles_table(result))
     click.echo(f"{result._title}\n")
-    for table in (*tables, tournament_report.seats_table(result)):
+    for table in tables:
         table.print(console)
         click.echo()
     notes = [*result._warnings, *result._document.findings[:2], document.assumed_line(result.rules)]

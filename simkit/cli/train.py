@@ -5,7 +5,7 @@ import click
 import simkit
 from simkit.cli import flags, process
 
-_FIELDS = ("entry", "games", "opponents", "win_rate", "ci_low", "ci_high", "fair_share", "seed")
+_FIELDS = "entry games opponents objective win_rate ci_low ci_high fair_share score seed".split()
 
 
 @click.command("train")
@@ -13,7 +13,7 @@ _FIELDS = ("entry", "games", "opponents", "win_rate", "ci_low", "ci_high", "fair
 @flags.players
 @flags.count("Train for so many games.")
 @click.option("--minutes", type=float, metavar="M", help="Or for so long. [default: 2]")
-@click.option("--objective", metavar="KIND", help="win (default) or score.")
+@flags.objective
 @click.option(
     "--against",
     "-s",
@@ -39,7 +39,7 @@ def command(against: tuple[str, ...], vary: tuple[str, ...], as_json: bool, **op
     with process.guarding_stdout(as_json):
         result = simkit.train(against=against or None, vary=flags.by_key("--vary", vary), **options)
     if as_json:
-        facts = {name: getattr(result, name) for name in _FIELDS}
+        facts = process.facts(result, _FIELDS)
         process.print_json(facts | {"out": str(result.path)})
     else:
         lines = [*result._document.warnings, *result._document.findings]

@@ -14,6 +14,9 @@ _FIELDS = (
     "ci_high",
     "start_win_rate",
     "win_rate",
+    "objective",
+    "start_score",
+    "score",
     "seed",
 )
 
@@ -29,6 +32,7 @@ _FIELDS = (
     help="Tune this one. [default: all numeric ones]",
 )
 @click.option("--generations", type=int, metavar="N", help="[default: 30]")
+@flags.objective
 @flags.of_a_run("The whole budget of games.")
 def command(
     strategy: str | None,
@@ -45,9 +49,7 @@ def command(
     with process.guarding_stdout(as_json):
         result = simkit.tune(strategy, strategies, parameters=parameters or None, **options)
     if as_json:
-        process.print_json(
-            {name: getattr(result, name) for name in _FIELDS} | {"out": str(result.path)}
-        )
+        process.print_json(process.facts(result, _FIELDS) | {"out": str(result.path)})
     else:
         notes = "".join(f"{note}\n" for note in result._document.warnings)
         report = f"The report is {result.path / 'report.html'}"

@@ -118,10 +118,10 @@ def audit_rules(match: Match) -> Outcome:
             break
     if len(handed) > 1:
         outcome.failure = RAISED + 1 + match.game.code().failures.index(handed[0])
-    elif outcome.is_finished and match.game.unfinished(plain.results).all():
+    elif outcome.is_finished and plain.is_cut.all():
         with contextlib.suppress(StrategyError, GameError):
-            whole = match.play(SEED, 0, table.repeat(_GAMES, axis=0)).results
-            outcome.is_endless = bool(match.game.unfinished(whole).all())
+            whole = match.play(SEED, 0, table.repeat(_GAMES, axis=0))
+            outcome.is_endless = bool(whole.is_cut.all())
     return outcome
 
 

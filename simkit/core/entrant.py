@@ -71,6 +71,11 @@ class Entrant:
     def modules(self) -> set[str]:
         return self.survey.modules | {type(self.strategy).__module__}
 
+    @functools.cached_property
+    def looks_ahead(self) -> bool:
+        """Whether it may call `view.sample`."""
+        return self.survey.mentions("sample")
+
     @property
     def unrepeatable(self) -> str:
         return unrepeatable(self.survey)
@@ -99,6 +104,8 @@ class Entrant:
         twin = replace(self, strategy=varied(self.strategy, values, dropped))
         before, after = members(self.strategy), members(twin.strategy)
         is_alike = before.keys() == after.keys() and all(before[k] is after[k] for k in before)
+        if is_alike and "looks_ahead" in vars(self):
+            vars(twin)["looks_ahead"] = self.looks_ahead
         if is_alike and not self.strategy._arrays:
             vars(twin)["program"] = self.program
         return twin

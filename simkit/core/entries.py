@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from simkit.core import catalogue, handicap, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
+from simkit.core.sides import Sides
 from simkit.core.strategy import (
     BaseStrategy,
     argument_names,
@@ -245,6 +246,11 @@ def require_suited(game: Game, entrant: Entrant) -> None:
 def refuse_handicaps(entrants: Iterable[Entrant], why: str) -> None:
     for entrant in (entrant for entrant in entrants if entrant.handicap):
         raise InputError(f"Leave out the handicap of {entrant.label}: {why}.")
+
+
+def refuse_opponents(game: Game, sides: Sides, named: Sized, flag: str) -> None:
+    if len(named) and not sides.has_opponents:
+        raise InputError(f"{game.title} has no opponents. Leave out {flag}. {sides.guess}".strip())
 
 
 def resolve_one(game: Game, entry: Entry) -> Entrant:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simkit.core.wins import lead_of
 from simkit.jit.struct import Ints
 
 UNCHECKED = True
@@ -36,9 +37,8 @@ def spaced(*sizes: int) -> list[int]:
     return np.cumsum([0, *sizes]).tolist()
 
 
-def score_of(view: Any, seat: int) -> int:
-    """Of a seat that there is."""
-    return int(view.scores[seat])
+def movers_lead(view: Any) -> float:
+    return lead_of(view, view.seat)
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Features:
     """How often a position and all its moves may `add`, at most."""
     plan: Ints
     """Data for those two."""
-    standing: Callable[[Any, int], int] = score_of
-    """A seat's points so far."""
+    lead: Callable[[Any], float] = movers_lead
+    """In points so far."""
     hides_nothing: bool = False
     bluffs: bool = True
     """Whether a good player may need to mix its moves."""

@@ -15,6 +15,7 @@ from simkit.core.features import Features
 from simkit.core.handicap import HEAD_START, POINTS, Help
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView, Batch
+from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.errors import InputError
@@ -36,8 +37,10 @@ class Arrays(NamedTuple):
     """By game and seat, the entrant."""
     seats: Ints
     results: np.ndarray
-    """By figure, game and seat. Figure 0 is the score, and the rest are the game's `figures`."""
+    """By plane, game and seat: the score, the game's `figures`, any outcome and any role."""
     trace: Ints
+    roles: Ints
+    """The names that the last plane refers to."""
 
 
 class Hosted(NamedTuple):
@@ -46,6 +49,8 @@ class Hosted(NamedTuple):
     rounds: list[dict[str, Any]]
     scores: list[int]
     unfinished: bool
+    ending: dict[str, Any]
+    """What a transcript says of who won."""
     left: BaseException | None = None
     """If the player left early, the `EOFError` or `KeyboardInterrupt` with which they did."""
 
@@ -95,6 +100,9 @@ class Game(abc.ABC):
     variants: tuple[Mapping[str, Any], ...]
     """Changes to the rules that together try every option."""
     figures: tuple[str, ...] = ()
+    has_roles = False
+    looks_ahead = False
+    """Whether its own methods may take samples."""
     trace_width: int
 
     survey: Survey | None = None
@@ -149,7 +157,7 @@ class Game(abc.ABC):
     def suits(self, cls: type[BaseStrategy]) -> bool:
         return issubclass(cls, self.strategy_type)
 
-    def default_field(self) -> Sequence[Any] | None:
+    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
         """The entries of a tournament that names none. None is the fast bundled strategies."""
         return None
 
@@ -166,15 +174,26 @@ class Game(abc.ABC):
         """The head start, and then those that its engine reads from a seat."""
         return {POINTS: HEAD_START}
 
-    def unfinished(self, results: np.ndarray) -> np.ndarray:
-        """By game, 1 if a limit of the simulation cut it short."""
+    def sides(self, rules: Any, players: int) -> Sides:
+        return Sides.each_alone(players)
+
+    def keeps_head_starts(self, rules: Any, players: int) -> bool:
+        """False if it overwrites its scores."""
+        return True
+
+    def require_fit(self, match: Any) -> None:
+        """Raises `InputError` if the match would give wrong results."""
+        return
+
+    def is_cut(self, planes: np.ndarray) -> np.ndarray:
+        """By game, whether a limit of the simulation cut it short."""
         if UNFINISHED not in self.figures:
-            return np.zeros(results.shape[1], int)
-        return results[1 + self.figures.index(UNFINISHED), :, 0]
+            return np.zeros(planes.shape[1], bool)
+        return np.asarray(planes[1 + self.figures.index(UNFINISHED), :, 0] != 0)
 
     @abc.abstractmethod
-    def new_state(self, rules: Any, players: int) -> BaseView:
-        """The engine's state, set up for these rules."""
+    def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> BaseView:
+        """The engine's state, set up for these rules, and if need be for views to be sampled."""
 
     @abc.abstractmethod
     def default_games(self, is_slow: bool) -> int:

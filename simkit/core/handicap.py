@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simkit.core import text
 from simkit.errors import InputError
@@ -21,8 +21,14 @@ class Help(NamedTuple):
         return self.words.format(f"{amount:,}", s="s" * (amount != 1))
 
 
-HEAD_START = Help("{} point{s} added to its final score", 10**9)
-"""The rules and the players never see it, so it does not bring a race's end nearer."""
+HEAD_START = Help("{} point{s} of head start", 10**9)
+"""It is on the score sheet before the first move, unless the game would overwrite it."""
+
+AT_THE_END = HEAD_START._replace(words="{} point{s} added to its final score")
+ADDED_AT_THE_END = (
+    "This game overwrites its scores, so a head start is added to the final score. The rules and "
+    "the players do not see it."
+)
 
 _TYPED = re.compile(r"(?<=[:,])\s*handicap\.([\w-]+)\s*=([^,]*),?", re.IGNORECASE)
 
@@ -39,3 +45,8 @@ def split(entry: str) -> tuple[str, dict[str, int]]:
 
 def typed(handicap: Mapping[str, int]) -> list[str]:
     return [f"handicap.{kind}={amount}" for kind, amount in handicap.items()]
+
+
+def starting_scores(transcript: Mapping[str, Any]) -> list[int]:
+    is_seen = transcript.get("head_starts_seen")
+    return list(transcript["head_starts"]) if is_seen else [0] * len(transcript["seats"])

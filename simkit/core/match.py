@@ -4,10 +4,9 @@ import collections
 import functools
 import warnings
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from simkit.core import text
 from simkit.core.entrant import Entrant
@@ -15,11 +14,13 @@ from simkit.core.entries import resolve_one
 from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.core.player import Player
-from simkit.core.seat import NO_TRACE, Seat, noisy_entry
+from simkit.core.results import Played
+from simkit.core.seat import NO_TRACE, BaseView, Seat, noisy_entry
+from simkit.core.sides import DECLARE_TEAMS, Sides
 from simkit.core.sitting import PADDING, Sitting
 from simkit.core.spot_checks import SpotChecks
 from simkit.core.tracing import point_at
-from simkit.errors import SlowStrategyWarning
+from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit.failures import PRINTS, Failure
 from simkit.jit.kernel import compile_entry
 from simkit.jit.struct import Ints
@@ -28,14 +29,6 @@ DEFAULT_MOVE_TIMEOUT = 60.0
 
 _ROOM_FOR_A_CHECK = 10_000  # rows of trace
 _MANY, _RARE = 100, 2000  # games that Python finishes, and how seldom one must come not to matter
-
-
-class Played(NamedTuple):
-    results: NDArray[np.int32]
-    """By figure, game and seat. Figure 0 is the score."""
-    trace: Ints
-    given_up: list[Failure]
-    """Why the game's compiled rules left games to plain Python."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +47,31 @@ class Match:
     spot_checks: SpotChecks | None = None
     faulty_rules: bool = False
     """Whether the rules were miscompiled. Strategies can call them, so none is then compiled."""
+    is_judged: bool = False
+    """Whether its positions will be sampled, even if no entrant looks ahead."""
+
+    @functools.cached_property
+    def sides(self) -> Sides:
+        return self.game.sides(self.rules, self.players)
+
+    @property
+    def looks_ahead(self) -> bool:
+        is_asked = self.is_judged or any(entrant.looks_ahead for entrant in self.entrants)
+        return is_asked or self.game.looks_ahead
+
+    def new_state(self) -> BaseView:
+        return self.game.new_state(self.rules, self.players, self.looks_ahead)
+
+    @property
+    def head_starts(self) -> Ints:
+        """By entrant."""
+        return self._handicaps[:, 0]
+
+    @functools.cached_property
+    def adds_head_starts(self) -> bool:
+        """Whether there are any that count only at the end."""
+        is_given = bool(self.head_starts.any())
+        return is_given and not self.game.keeps_head_starts(self.rules, self.players)
 
     def play(
         self,
@@ -74,10 +92,24 @@ class Match:
         played: Played = play(seed, first_game, tables, per_deal, detail, room)
         if is_batched and self.spot_checks and not self.plain_rules:
             self._check_without_batches(seed, first_game, tables, per_deal, detail)
-        if self._handicaps[:, 0].any():
-            totals = played.results[0] + self._handicaps[tables, 0]
-            played.results[0] = totals.clip(max=np.iinfo(np.int32).max)
+        if self.sides.is_guessed:
+            self._require_partners_alike(played, first_game, tables)
+        if self.adds_head_starts:
+            totals = played.scores + self.head_starts[tables]
+            played.scores[:] = totals.clip(max=np.iinfo(np.int32).max)
         return played
+
+    def _require_partners_alike(self, played: Played, first_game: int, tables: Ints) -> None:
+        def is_uneven(values: np.ndarray) -> np.ndarray:
+            return np.asarray((values != self.sides.by_seat(self.sides.best(values))).any(axis=1))
+
+        differs = is_uneven(played.scores) & ~played.is_cut & ~is_uneven(self.head_starts[tables])
+        for game in np.flatnonzero(differs)[:1]:
+            raise InputError(
+                f"Some seats of {self.game.title} scored alike in all trial games, so they were "
+                f"taken as partners. But game {first_game + game} ends with the scores "
+                f"{played.scores[game].tolist()}. {DECLARE_TEAMS.format('seat')}"
+            )
 
     def _check_without_batches(
         self, seed: int, first_game: int, tables: Ints, per_deal: int, detail: int
@@ -105,10 +137,7 @@ class Match:
             sitting = Sitting(self, seed, first_game, tables, per_deal, detail, room)
             sitting.run()
             if sitting.batch.traced <= room:
-                arrays = sitting.arrays
-                return Played(
-                    arrays.results, arrays.trace[: sitting.batch.traced], sitting.given_up
-                )
+                return sitting.played()
             room = sitting.batch.traced
 
     def play_through(self, player: Player, seed: int, number: int) -> None:
@@ -154,9 +183,10 @@ class Match:
     def roster(self) -> Ints:
         rows = [entrant.row() for entrant in self.entrants]
         roster = np.zeros((len(rows), max(map(len, rows)) + PADDING), np.int64)
-        for target, row, amounts in zip(roster, rows, self._handicaps[:, 1:], strict=True):
+        for target, row, (points, *amounts) in zip(roster, rows, self._handicaps, strict=True):
             target[: len(row)] = row
             Seat(target).handicap[: len(amounts)] = amounts
+            Seat(target).head_start = 0 if self.adds_head_starts else points
         return roster
 
     @functools.cached_property

@@ -4,9 +4,10 @@ import functools
 
 import numpy as np
 
+from simkit.core.results import Results
 from simkit.core.seat import MAX_SEATS
-from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, named_columns
-from simkit.core.wins import WIN, share, winners
+from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, by_group, named_columns
+from simkit.core.wins import winners
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import popcount
 from simkit.jit.struct import Ints
@@ -19,34 +20,41 @@ SEAT_POINTS = tuple(f"seat_{seat}_points" for seat in range(MAX_SEATS))
 
 _COLUMNS = (
     *("games", "seats", "rounds", "seat_rounds", "round_score", "round_score2", "score", "score2"),
-    *("margin", "ties", "lead_changes", "long_games", "comebacks"),
-    *(f"seat_{seat}_{what}" for seat in range(MAX_SEATS) for what in ("wins", "points")),
+    *("margin", "lead_changes", "long_games", "comebacks"),
+    *SEAT_POINTS,
 )
 _GAMES, _SEATS, _ROUNDS, _SEAT_ROUNDS, _ROUND_SCORE, _ROUND_SCORE2, _SCORE, _SCORE2 = range(8)
-_MARGIN, _TIES, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_WINS, _SEAT_POINTS = range(8, 15)
+_MARGIN, _LEAD_CHANGES, _LONG_GAMES, _COMEBACKS, _SEAT_POINTS = range(8, 13)
+_OF_THE_LEAD = _COLUMNS[_MARGIN:_SEAT_POINTS]
 
 
 def _margin(totals: Ints) -> int:
     """The gap from the best total to the second best."""
-    best = second = -(1 << 62)
+    best = second = -(1 << 40)
     for total in totals:
         second, best = max(second, min(best, total)), max(best, total)
     return best - second
 
 
-def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray) -> int:
-    players, before, last_alone = len(totals), 0, 0
+def _follow_games(
+    first_game: int, rounds: Ints, sides: Ints, is_cut: np.ndarray, sums: np.ndarray
+) -> int:
+    players, before, last_alone = len(sides), 0, 0
+    totals, best = np.zeros(players, np.int64), np.zeros(max(sides) + 1, np.int64)
     for index in range(len(rounds)):
         game = rounds[index, 0]
         row = sums[(first_game + game) % len(sums)]
         row[_ROUNDS] += 1
         row[_SEAT_ROUNDS] += players
+        for side in range(len(best)):
+            best[side] = -(1 << 40)
         for seat in range(players):
             points = rounds[index, 1 + seat]
             totals[seat] += points
+            best[sides[seat]] = max(best[sides[seat]], totals[seat])
             row[_ROUND_SCORE] += points
             row[_ROUND_SCORE2] += points * points
-        leaders = winners(totals, players)
+        leaders = winners(best, len(best))
         if popcount(leaders) == 1:
             row[_LEAD_CHANGES] += last_alone != 0 and last_alone != leaders
             last_alone = leaders
@@ -55,15 +63,14 @@ def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray)
             continue
         row[_GAMES] += 1
         row[_SEATS] += players
-        row[_MARGIN] += _margin(totals)
-        row[_TIES] += popcount(leaders) > 1
-        row[_LONG_GAMES] += before != 0
-        row[_COMEBACKS] += before != 0 and before & leaders == 0
+        if not is_cut[game]:
+            row[_MARGIN] += _margin(best)
+            row[_LONG_GAMES] += before != 0
+            row[_COMEBACKS] += before != 0 and before & leaders == 0
         for seat in range(players):
             row[_SCORE] += totals[seat]
             row[_SCORE2] += totals[seat] * totals[seat]
-            row[_SEAT_WINS + 2 * seat] += share(leaders, seat) / WIN
-            row[_SEAT_POINTS + 2 * seat] += totals[seat]
+            row[_SEAT_POINTS + seat] += totals[seat]
             totals[seat] = 0
         before = last_alone = 0
     return 0
@@ -72,12 +79,25 @@ def _follow_games(first_game: int, rounds: Ints, totals: Ints, sums: np.ndarray)
 _FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics", Style.UNCHECKED)
 
 
-def measure(rounds: Ints, first_game: int, groups: int) -> Sums:
-    """Totals from `Game.round_scores`."""
-    players, sums = rounds.shape[1] - 1, np.zeros((groups, len(_COLUMNS)))
-    _FOLLOW_GAMES(first_game, rounds, np.zeros(players, np.int64), sums)
-    used = _SEAT_WINS + 2 * players
-    return named_columns(_COLUMNS[:used], sums[:, :used])
+def measure(rounds: Ints, results: Results, first_game: int, groups: int) -> Sums:
+    """Totals from `Game.round_scores`. Those that mean nothing in this game are left out."""
+    sides, sums = results.sides, np.zeros((groups, len(_COLUMNS)))
+    _FOLLOW_GAMES(first_game, rounds, np.array(sides.of_seat), results.is_cut, sums)
+    used = _SEAT_POINTS + len(sides.of_seat)
+    found = named_columns(_COLUMNS[:used], sums[:, :used])
+    if sides.has_outcome or not sides.has_opponents:  # points do not say who is ahead
+        found = {name: row for name, row in found.items() if name not in _OF_THE_LEAD}
+    return found | by_group(first_game, groups, **_wins(results))
+
+
+def _wins(results: Results) -> dict[str, np.ndarray]:
+    sides, rates = results.sides, results.win_rates
+    if not sides.has_opponents:
+        return {"unopposed": np.ones(len(results))} | (
+            {"won": rates[:, 0]} if sides.has_outcome else {}
+        )
+    by_seat = {f"seat_{seat}_wins": rates[:, side] for seat, side in enumerate(sides.of_seat)}
+    return by_seat | {"ties": np.count_nonzero(rates, axis=1) > 1}
 
 
 def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
@@ -112,6 +132,13 @@ ROUND_COUNT = Metric(
 )
 
 COMMON = (
+    Metric(
+        "win_rate",
+        "the win rate",
+        "The share of games won, where there is no opponent.",
+        RATE,
+        per("won", "games"),
+    ),
     Metric(
         "skill_edge",
         "the edge over the level below",
@@ -159,14 +186,14 @@ COMMON = (
     Metric(
         "winning_margin",
         "the winning margin",
-        "The mean gap between the best total and the second best; 0 in a tie.",
+        "The mean gap between the best total and the second best, of seats or teams; 0 in a tie.",
         NUMBER,
         per("margin", "games"),
     ),
     Metric(
         "tie_rate",
         "the tie rate",
-        "The share of games whose win is shared.",
+        "The share of games that several seats or teams win.",
         SHARE,
         per("ties", "games"),
     ),

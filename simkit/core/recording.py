@@ -143,7 +143,9 @@ class Recording:
         batch.first_game, batch.game, batch.end = batch.first_game + self._index, 0, 1
         batch.traced, batch.stop = 0, 0
         tables, seats = given.tables[[self._index]], np.zeros_like(given.seats)
-        again = Arrays(roster, tables, seats, np.zeros_like(results), trace.copy())
+        again = Arrays(
+            roster, tables, seats, np.zeros_like(results), trace.copy(), given.roles.copy()
+        )
         engine = self._game.engine(state, batch, again, True)
         state._raw[:] = self._start  # an engine may leave words that it no longer reads
         try:

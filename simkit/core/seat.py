@@ -7,7 +7,7 @@ An engine knows a player only as a row of words, copied afresh for each seat of 
 and asks for a move with `entry(address of the view, address of the row)`.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 from simkit.jit.bits import members
 from simkit.jit.primitives import address, at, call, overwrite
@@ -29,7 +29,11 @@ class BaseView(Struct, frozen=True):
 
     seat: int = word(limits=range(MAX_SEATS))
     """The seat to move."""
-    players: int = word(limits=range(2, MAX_SEATS + 1))
+    players: int = word(limits=range(1, MAX_SEATS + 1))
+
+    _has_sides_: ClassVar[bool] = False
+    """Whether it has `_sides_` and `_side_count_`, as a game that may have teams does."""
+    _has_outcome_: ClassVar[bool] = False
 
     def legal_moves(self) -> Any:
         raise NotImplementedError
@@ -69,6 +73,7 @@ class Seat(Struct):
     traits: Ints = words(12)
     handicap: Ints = words(2)
     """The amounts of the game's own kinds."""
+    head_start: int = word()
 
 
 HEADER = Seat._size
@@ -101,6 +106,8 @@ class Batch(Struct):
     """1 while a game's own code runs, which is then to blame if nothing moves."""
     streams: Ints = words(3)
     """The engine's own random streams."""
+    head_starts: Ints = words(MAX_SEATS)
+    """By seat, the points that the game in play begins with."""
 
 
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
@@ -132,6 +139,7 @@ def take_seats(batch: Batch, roster: Ints, lineup: Ints, seats: Ints, players: i
         for cell in range(HEADER, source.size):
             seats[seat, cell] = roster[entrant, cell]
         player.rng, player.game = stream(seed, SEAT + seat, number), game
+        batch.head_starts[seat] = source.head_start
 
 
 def seat_at(seats: Ints, seat: int) -> Seat:

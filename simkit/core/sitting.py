@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simkit.core import roles
 from simkit.core.game import Arrays, Game, RulesFault
 from simkit.core.player import Callback, Fault, Player
 from simkit.core.recording import Recording
+from simkit.core.results import Played
 from simkit.core.seat import FAULT, FINISHED, STOPPED, Seat
 from simkit.core.spot_checks import Check, Sample
 from simkit.core.watchdog import watch
@@ -41,16 +43,18 @@ class Sitting:
         room: int,
     ) -> None:
         game, players = match.game, match.players
-        self.match, self.state = match, game.new_state(match.rules, players)
+        self.match, self.state = match, match.new_state()
         self.batch = batch = game.batch_type(np.zeros(game.batch_type._size + PADDING, np.int64))
         batch.seed, batch.first_game, batch.end = seed, first_game, len(tables)
         batch.per_deal, batch.detail, batch.most_turns = per_deal, detail, match.most_turns
+        planes = 1 + len(game.figures) + match.sides.has_outcome + game.has_roles
         self.arrays = Arrays(
             match.roster.copy(),
             np.ascontiguousarray(tables, np.int64),
             np.zeros((players, match.roster.shape[1]), np.int64),
-            np.empty((1 + len(game.figures), len(tables), players), np.int32),
+            np.empty((planes, len(tables), players), np.int32),
             np.zeros((room, game.trace_width), np.int64),
+            roles.new_list(game.has_roles),
         )
         self.given_up: list[Failure] = []
         self._callbacks: dict[int, Callback] = {}
@@ -83,6 +87,19 @@ class Sitting:
         if not is_sample_only:
             self._play_up_to(total)
 
+    def played(self) -> Played:
+        game, sides, arrays = self.match.game, self.match.sides, self.arrays
+        planes, declared = np.split(arrays.results, [1 + len(game.figures)])
+        return Played(
+            planes,
+            sides,
+            game.is_cut(planes),
+            declared[0] if sides.has_outcome else None,
+            roles.read(declared[-1], arrays.roles) if game.has_roles else None,
+            trace=arrays.trace[: self.batch.traced],
+            given_up=self.given_up,
+        )
+
     def _due(self, sample: Sample, game: int) -> dict[str, list[int]]:
         """Those of `Match.compiled_parts` that take part in a game, and can afford a check."""
         lineup = set(self.arrays.tables[game].tolist())
@@ -103,7 +120,7 @@ class Sitting:
                 seated = {index: match.entrants[index] for index in indices}
                 checks[part] = functools.partial(recording.entrants_differ, seated)
             else:
-                state = match.game.new_state(match.rules, match.players)
+                state = match.new_state()
                 checks[part] = functools.partial(recording.rules_differ, state)
         sample.run(checks, number, began)
 

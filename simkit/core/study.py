@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from simkit.core.results import Played
 from simkit.core.strategy import BaseStrategy
-from simkit.jit.struct import Ints
 
 Sums = Mapping[str, np.ndarray]
 """Running totals by name. Game number `n` adds to entry `n % groups` of each."""
@@ -84,8 +84,8 @@ class Study:
     metrics: Sequence[Metric]
     """Beside those that all games share."""
     headlines: Sequence[str]
-    measure: Callable[[Ints, np.ndarray, int, int], Sums]
-    """`(ROUNDS trace, results, number of the first game, groups)`."""
+    measure: Callable[[Played, int, int], Sums]
+    """`(games with a ROUNDS trace, number of the first game, groups)`."""
     readings: Mapping[str, Changes] = field(default_factory=dict)
     """Other ways to read the rulebook, under which the headlines are measured again."""
     sweep: Sweep | None = None

@@ -1,16 +1,15 @@
-"""Who wins: the highest score, and ties share the win."""
+"""Who wins, from one state of a game. `results` says the same of whole batches of games.
+
+Unless a game declares an outcome, the best total wins and ties share the win. A team's total is its
+best member's, and each member gets the team's whole win.
+"""
 
 from typing import Any
 
-import numpy as np
-
-from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.primitives import popcount
-from simkit.jit.struct import Ints
-from simkit.jit.style import Style
 
-WIN = 840
-"""One win, in units that any number of tied seats can share."""
+WIN = 840 * 10**5
+"""One win, in units that any number of tied seats can share, and that hold decimal outcomes."""
 
 
 def winners(scores: Any, players: int) -> int:
@@ -28,19 +27,48 @@ def share(top: int, seat: int) -> int:
     return (top >> seat & 1) * (WIN // max(popcount(top), 1))
 
 
-def _fill(scores: Any, shares: Ints, players: int) -> int:
-    for game in range(len(scores)):
-        top = winners(scores[game], players)
-        for seat in range(players):
-            shares[game, seat] = share(top, seat)
-    return 0
+def has_outcome(state: Any) -> bool:
+    """Whether the game says who wins with `@simkit.outcome`. Its points may then mean anything."""
+    return bool(state._has_outcome_)
 
 
-_FILL = Kernel(_fill, "the win shares", Style.UNCHECKED)
+def win_of(state: Any, seat: int) -> float:
+    """A seat's win from 0 to 1, if the game ends in this state. It is 0 where only score counts."""
+    if state._has_outcome_:
+        side = state._sides_[seat]
+        return float(
+            max(state._outcome_(s) for s in range(state.players) if state._sides_[s] == side) / WIN
+        )
+    if not _has_teams(state):
+        top = winners(state.scores, state.players)
+        return (top >> seat & 1) / popcount(top)
+    top = winners(_totals(state), state._side_count_)
+    return (top >> state._sides_[seat] & 1) / popcount(top) if state._side_count_ > 1 else 0.0
 
 
-def win_shares(scores: np.ndarray) -> Ints:
-    """From scores by game and seat, each seat's `share`."""
-    shares = np.empty(scores.shape, np.int64)
-    _FILL(np.ascontiguousarray(scores, np.int32), shares, Constant(scores.shape[1]))
-    return shares
+def lead_of(state: Any, seat: int) -> float:
+    """A seat's or its team's total, less the mean of its opponents', if it has any."""
+    if not _has_teams(state):
+        return lead(state.scores[seat], sum(state.scores), state.players)
+    totals = _totals(state)
+    return lead(totals[state._sides_[seat]], sum(totals), len(totals))
+
+
+def lead(own: Any, total: Any, count: int) -> Any:
+    """Of one among so many, over the mean of the others."""
+    return own - (total - own) / max(count - 1, 1)
+
+
+def _has_teams(state: Any) -> bool:
+    """A solo game counts as one team."""
+    if not state._has_sides_:
+        return False
+    return bool(state._side_count_ < state.players or state.players == 1)
+
+
+def _totals(state: Any) -> list[int]:
+    totals = [-(1 << 40)] * state._side_count_
+    for seat in range(state.players):
+        side = state._sides_[seat]
+        totals[side] = max(totals[side], state.scores[seat])
+    return totals

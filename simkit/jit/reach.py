@@ -192,6 +192,10 @@ class Survey:
         self.digest = hashlib.sha256("".join(self._tokens).encode(errors="replace")).hexdigest()
         self._tokens.clear()
 
+    def mentions(self, name: str) -> bool:
+        """Whether the code may use an attribute, or a function of simkit's, that has this name."""
+        return any(_mentions(function, name) for function in self.functions)
+
     def place(self, where: tuple[str, int] | None) -> tuple[int, int] | None:
         """A file and line as a code object and an offset, which survive edits to comments."""
         for index, code in enumerate(self._codes()):
@@ -337,6 +341,17 @@ class Survey:
             family = module.__name__.partition(".")[0]
             self.imported |= {n: m for n, m in sys.modules.items() if n.split(".")[0] == family}
             yield from (getattr(module, n, None) for n in wanted) if wanted else [module]
+
+
+def _mentions(function: FunctionType, name: str) -> bool:
+    """The likes of `random.sample` do not count."""
+    used = references(function)
+    named = {chain: v for chain, v in used.items() if getattr(v, "__name__", None) == name}
+    if any(is_own(getattr(value, "__module__", None)) for value in named.values()):
+        return True
+    codes = _nested(function.__code__)
+    steps = (step for code in codes if name in code.co_names for step in dis.get_instructions(code))
+    return sum(step.argval == name for step in steps) > len(named)
 
 
 def _is_users_package(name: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.core import wins
+from simkit.core.results import Results
 from simkit.jit.kernel import Kernel
 from simkit.jit.style import Style
 from simkit.learning.network import HEADS, SCORE, WIN
@@ -49,11 +49,6 @@ def make_room(tape: Tape, notes: int, moves: int) -> int:
     return int(tape.ends[tape.used[_ROWS]])
 
 
-def lead(own: Any, total: Any, players: int) -> Any:
-    """Over the mean of the others."""
-    return own - (total - own) / (players - 1)
-
-
 def write(
     tape: Tape, ends: list[int], step: tuple[int, ...], outputs: Any, chance: float, ahead: float
 ) -> None:
@@ -90,22 +85,22 @@ def _look_back(steps: Any, figures: Any, outcomes: Any, later: Any, scale: Any) 
 _LOOK_BACK = Kernel(_look_back, "the training", Style.UNCHECKED)
 
 
-def final_leads(scores: np.ndarray) -> np.ndarray:
-    return np.asarray(lead(scores, scores.sum(axis=1, keepdims=True), scores.shape[1]))
+def typical_lead(batches: Sequence[Results], is_for_wins: bool) -> float:
+    """It is negative if points, which serve as a hint for wins, turn out to go with losing."""
+    results = Results.joined(batches)
+    leads, is_hinted = results.leads, is_for_wins and results.sides.has_outcome
+    is_reversed = is_hinted and np.mean((leads - leads.mean()) * results.win_rates) < 0
+    return (float(np.sqrt(np.mean(leads**2))) or 1.0) * (-1 if is_reversed else 1)
 
 
-def typical_lead(scores: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(final_leads(scores) ** 2))) or 1.0
-
-
-def judged(tape: Tape, scores: np.ndarray, scale: float) -> Tape | None:
+def judged(tape: Tape, results: Results, scale: float) -> Tape | None:
     """The part in use, with its gains; None if it overflowed. `scale` is a typical lead."""
     if tape.used[_OVERFLOWED]:
         return None
-    (count, rows, _), players = tape.used, scores.shape[1]
+    (count, rows, _), sides, scores = tape.used, results.sides, results.scores
     steps, figures, notes = tape.steps[:count], tape.figures[:count], tape.ends[rows]
-    shares = 2 * (wins.win_shares(scores) / wins.WIN - 1 / players)
-    outcomes = np.stack([shares, final_leads(scores) / scale], axis=-1)
+    shares = 2 * (results.win_rates - 1 / max(sides.count, 2))
+    outcomes = np.stack([sides.by_seat(shares), sides.by_seat(results.leads) / scale], axis=-1)
     _LOOK_BACK(steps, figures, outcomes, np.zeros((*scores.shape, HEADS + 1)), np.array([scale]))
     order = np.argsort(steps[:, GAME], kind="stable")  # in a hall, games take turns
     kept = order[steps[order, OPTIONS] > 0]

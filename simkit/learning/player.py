@@ -34,7 +34,7 @@ class Learned(BaseStrategy):
     if TYPE_CHECKING:  # `dressed` sets these
         of_position: Any
         of_move: Any
-        standing: Any
+        lead: Any
 
     def choose(self, view: Any, rng: Rng) -> int:
         moves = view.legal_moves()
@@ -75,7 +75,7 @@ def dressed(strategy: BaseStrategy, features: Features, weights: Network) -> Bas
     """Sizes are data too, so that other weights compile nothing anew."""
     limits = features.most, 0 if features.bluffs else _SQUARINGS
     vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array(limits))
-    vars(strategy).update({n: getattr(features, n) for n in ("of_position", "of_move", "standing")})
+    vars(strategy).update({n: getattr(features, n) for n in ("of_position", "of_move", "lead")})
     return strategy
 
 
@@ -120,10 +120,7 @@ class Pupil(Learned):
         tape = Tape(self.places, self.values, self.ends, self.steps, self.figures, self.used)
         start = experience.make_room(tape, int(self.limits[0]), len(moves))
         chances, outputs, ends = self.weigh(view, moves, Notes(tape.places, tape.values, start))
-        chosen, total = _draw(chances, rng), 0
-        for seat in range(view.players):
-            total += self.standing(view, seat)
-        lead = experience.lead(self.standing(view, view.seat), total, view.players)
+        chosen, lead = _draw(chances, rng), self.lead(view)
         step = at(Seat, address(rng)).game, view.seat, self.turn, chosen
         experience.write(tape, ends, step, outputs, chances[chosen], lead)
         self.turn += 1

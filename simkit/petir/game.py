@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simkit.core.features import Features
+from simkit.core.sides import Sides
 from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant
@@ -36,12 +37,14 @@ from simkit.turns.observing import Observer
 from simkit.turns.situations import Situations, shared
 from simkit.turns.table import Table
 
+_FOR_OWN_TOTAL = "search", "ismcts"
+
 
 class Petir(TurnGame):
     move_noun = "card"
     base_rules = Rules
     screen_type = Screen
-    derived, has_own_rollouts = situations.DERIVED, True
+    derived = situations.DERIVED
     templates = Path(__file__).with_name("templates")
     readings = ("Strategies remember every card that they have seen, face-down ones included.",)
     variants = (
@@ -69,12 +72,27 @@ class Petir(TurnGame):
     def default_games(self, is_slow: bool) -> int:
         return 600 if is_slow and not self.is_bundled else 1_000_000
 
-    def default_field(self) -> Sequence[Any] | None:
-        bundled = [name for name in ("random", "search") if name in self._defaults()]
-        return None if self.is_bundled else [*self.own_entries, *bundled]
+    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+        if self.is_bundled:
+            return None
+        searcher = "search" if self.sides(rules, players).is_usual else "sampler"
+        searchers = [searcher] if "search" in self._offered(rules, players) else []
+        return [*self.own_entries, "random", *searchers]
 
-    def new_state(self, rules: Any, players: int) -> Any:
-        mechanics.set_up(state := super().new_state(rules, players), rules)
+    def require_fit(self, match: Any) -> None:
+        super().require_fit(match)
+        for entrant in match.entrants if not match.sides.is_usual else ():
+            if entrant.bundled and entrant.name.partition("@")[0] in _FOR_OWN_TOTAL:
+                raise InputError(
+                    f"`{entrant.name}` plays for its own total, which is not what wins "
+                    f"{self.title}. Enter `sampler` instead."
+                )
+
+    def searcher(self, sides: Sides) -> str | None:
+        return "search" if sides.is_usual else None
+
+    def blank_state(self, rules: Any, players: int) -> Any:
+        mechanics.set_up(state := super().blank_state(rules, players), rules)
         return state
 
     def _seat_count(self, players: int) -> int:

@@ -93,6 +93,11 @@ class Game(State, base.Game):  # type: ignore[misc]
         mechanics.draw_weather(self, stream_of(course, WEATHER))
         self.begin_round(stream_of(course, DEAL))
 
+    def _deal_next_(self, rng: Rng) -> None:
+        self.round, self.rounds = self.round + 1, max(self.rounds, self.round + 2)
+        mechanics.draw_weather(self, rng)
+        self.begin_round(rng)
+
     def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
         course.ruling = 0

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.metrics import covariance, per
+from simkit.core.metrics import covariance
+from simkit.core.results import Played
 from simkit.core.study import (
     EDGE,
     NUMBER,
@@ -57,12 +58,10 @@ def _add_rounds(first_game: int, trace: Ints, sums: np.ndarray) -> int:
 _ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics", Style.UNCHECKED)
 
 
-def _measure(
-    own: Sequence[str], trace: Ints, results: np.ndarray, first_game: int, groups: int
-) -> Sums:
+def _measure(own: Sequence[str], played: Played, first_game: int, groups: int) -> Sums:
     sums = np.zeros((groups, len(_COLUMNS)))
-    _ADD_ROUNDS(first_game, trace, sums)
-    return named_columns(_COLUMNS, sums) | study.measure(own, trace, results, first_game, groups)
+    _ADD_ROUNDS(first_game, played.trace, sums)
+    return named_columns(_COLUMNS, sums) | study.measure(own, played, first_game, groups)
 
 
 def _worth(number: int, sums: Sums) -> np.ndarray:
@@ -102,7 +101,7 @@ _METRICS = (
             f"the round win rate from place {place}",
             "The share of single rounds won from a place; place 0 leads the first trick.",
             RATE,
-            per(f"place_{place}_wins", "rounds"),
+            functools.partial(study.place_win_rate, place),
             family="place after the first leader",
         )
         for place, name in enumerate(_PLACES)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from simkit.core.handicap import starting_scores
 from simkit.jit.struct import Ints
 from simkit.petir import mechanics
 from simkit.petir.deck import TRICKS, card_name, card_names, number, parse_card
@@ -78,6 +79,7 @@ def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[State, Iterator[int]]
     mechanics.set_up(
         state, Rules(**{k: v for k, v in given.items() if k in Rules._options or not is_house})
     )
+    state.scores[:] = starting_scores(transcript)
     for index, record in enumerate(transcript["rounds"]):
         if "hands" not in record:
             state.scores[:] += record["scores"]

@@ -17,6 +17,7 @@ from simkit.petir.options import PRESETS, Rules
 Record = dict[str, Any]
 
 _GAME = "format game rules seed game_id seats scores unfinished rounds head_starts".split()
+_GAME += ["head_starts_seen"]
 _ADDED = "review advice spotlight note".split()
 _ROUND = "layout hands extra leader tricks scores note".split()
 _MOST_ROUNDS = 1000

@@ -184,6 +184,7 @@ def play_games(
     seats: Ints,
     results: NDArray[np.int32],
     trace: Ints,
+    roles: Ints,
     players: int,
 ) -> int:
     for game in range(batch.game, batch.end):
@@ -193,7 +194,8 @@ def play_games(
         recycling = open_stream(batch, WEATHER, deal_number(batch))
         timing = open_stream(batch, TIMING, batch.first_game + game)
         results[:, game] = 0
-        state.scores[:] = 0
+        for seat in range(players):
+            state.scores[seat] = results[SCORE, game, seat] = batch.head_starts[seat]
         end, finished = _GOING, False
         for number in range(state._max_rounds):
             if batch.stop:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from simkit.core.features import Features, Notes, spaced
+from simkit.core.wins import lead
 from simkit.jit.primitives import popcount, width
 from simkit.jit.struct import Ints
 from simkit.learning import player
@@ -31,6 +32,11 @@ class Pupil(player.Pupil, Strategy):
 
 def standing(view: View, seat: int) -> int:
     return int(view.scores[seat] + _round_so_far(view, seat))
+
+
+def _movers_lead(view: View) -> float:
+    total = sum(standing(view, seat) for seat in range(view.players))
+    return float(lead(standing(view, view.seat), total, view.players))
 
 
 def _round_so_far(view: View, seat: int) -> int:
@@ -81,5 +87,5 @@ def of_move(view: View, plan: Ints, move: int, notes: Notes) -> None:
 
 
 FEATURES = Features(
-    of_position, INPUTS, of_move, OUTPUTS, 70 + 8 * (WAIT + 1), np.zeros(1, np.int64), standing
+    of_position, INPUTS, of_move, OUTPUTS, 70 + 8 * (WAIT + 1), np.zeros(1, np.int64), _movers_lead
 )

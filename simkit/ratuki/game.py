@@ -67,7 +67,7 @@ class Ratuki(Game):
             return functools.partial(engine.play_games, state, batch, *arrays, state.players)
         return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
 
-    def new_state(self, rules: Rules, players: int) -> State:
+    def new_state(self, rules: Rules, players: int, looks_ahead: bool = False) -> State:
         return mechanics.new_state(rules, players)
 
     def move_name(self, move: int) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from simkit.core.handicap import starting_scores
 from simkit.ratuki.transcript import ENDINGS, describe
 
 
@@ -48,7 +49,7 @@ def _frames(
 
 
 def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
-    seats, totals = record["seats"], [0] * len(record["seats"])
+    seats, totals = record["seats"], starting_scores(record)
     rounds = enumerate(record["rounds"])
     frames = [
         frame for number, played in rounds for frame in _frames(number, played, seats, totals)

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from simkit.core.metrics import ROUND_COUNT, per
+from simkit.core.results import Played
 from simkit.core.strategy import BaseStrategy, traits
 from simkit.core.study import NUMBER, SHARE, Metric, Slowing, Study, Sums, by_group
-from simkit.jit.struct import Ints
 from simkit.ratuki import engine
 
 
-def _measure(trace: Ints, results: np.ndarray, first_game: int, groups: int) -> Sums:
+def _measure(played: Played, first_game: int, groups: int) -> Sums:
+    results = played.planes
     return by_group(
         first_game,
         groups,

@@ -112,7 +112,7 @@ def picture(answers: Answers) -> Chart:
     return Chart("answers", title, draw, (5.0, height), bottom=bottom, right=inches(names) + 0.8)
 
 
-def curves(tables: Tables, players: int) -> Chart:
+def curves(tables: Tables, players: int, contest: Contest) -> Chart:
     field, frame = tables.field(players), tables.curves
     frame, variants = frame[frame.players == frame.variant.map(field)], shown_variants(tables)
     names = [words.name(tables, variant) for variant in variants]
@@ -122,7 +122,7 @@ def curves(tables: Tables, players: int) -> Chart:
             ["variant", "among"]
         ):
             figures = rows[["value", "ci_low", "ci_high"]].to_numpy(float).T
-            value, low, high = 100 * figures / (1 - 1 / field[variant])
+            value, low, high = 100 * figures / (1 - contest.fair_share(variant))
             index, line = variants.index(variant), "-" if among == "random" else "--"
             look: Any = {"fmt": MARKERS[index] + line, "color": PALETTE[index], "lw": 1, "ms": 4}
             ax.errorbar(rows.samples, value, (value - low, high - value), **look)

@@ -9,8 +9,9 @@ from simkit.analysis.contest import FAIRNESS, METRICS, SKILL, SWING, Contest
 from simkit.analysis.estimates import MATTERS, NEGLIGIBLE, SMALL, TINY, UNSIZED
 from simkit.reporting import balance_facts
 from simkit.reporting import wording as w
-from simkit.reporting.balance_words import capital, name, under
+from simkit.reporting.balance_words import amount, capital, name, under
 from simkit.reporting.document import Answer
+from simkit.runner import records
 from simkit.runner.study_plan import EFFORTS, READING
 
 _CLAIMS = {
@@ -83,8 +84,9 @@ def _figures(tables: Tables, contest: Contest, who: str) -> str:
     """Of all variants, or of many, those at the two ends."""
     ends = contest.ranked[:: len(contest.field) - 1 or 1]
     shown = list(contest.field) if len(contest.field) <= _SHOWN else ends
-    figures, counts = list(map(contest.signed, shown)), {contest.field[v] for v in shown}
-    reach, fair = max(f.ci_high - f.value for f in figures), 1 / min(counts)
+    figures, fair = list(map(contest.signed, shown)), contest.fair_share(shown[0])
+    reach = max(f.ci_high - f.value for f in figures)
+    is_mixed = any(abs(contest.fair_share(variant) - fair) > 5e-4 for variant in shown)
 
     def listed(values: Sequence[str], unit: str = "") -> str:
         places = [f" {under(tables, v)}" * (len(contest.field) > 1) for v in shown]
@@ -94,17 +96,22 @@ def _figures(tables: Tables, contest: Contest, who: str) -> str:
     if contest.question == SWING:
         spreads = listed([w.number(f.value, 2) for f in figures], " points")
         return f"{who}, a round's score typically strays {spreads} ({each}±{reach:.2f})"
-    if len(counts) > 1 and contest.question == SKILL:
+    if is_mixed and contest.question == SKILL:
         gains = listed([w.percent(f.value) for f in figures], " of the most that it could")
         return f"{who}, the better player gains {gains} ({each}±{100 * reach:.1f})"
-    if len(counts) > 1:
+    if is_mixed:
         edges = listed([w.points(f.value) for f in figures], " percentage points")
         return f"{who}, the first mover's edge is {edges} ({each}±{100 * reach:.1f})"
     scale = 1 - fair * (contest.question == SKILL)
-    subject, unit = ("first mover", "rounds") if scale == 1 else ("better player", "games")
+    sides, subject, unit = records.sides_of(tables.setup), "the better player wins", "games"
+    if contest.question == FAIRNESS:
+        subject = "the first mover's team wins" if sides.has_teams else "the first mover wins"
+        unit = "games" if sides.has_outcome else "rounds"
+    elif not tables.has_opponents:
+        subject, unit = "the better player does better on", "deals"
     rates = listed([w.percent(fair + scale * f.value) for f in figures], f" of {unit}")
-    spread = f"{each}±{100 * scale * reach:.1f}; a fair share is {w.percent(fair)}"
-    return f"{who}, the {subject} wins {rates} ({spread})"
+    mark = f"a fair share is {w.percent(fair)}" if tables.has_opponents else "a tie counts half"
+    return f"{who}, {subject} {rates} ({each}±{100 * scale * reach:.1f}; {mark})"
 
 
 def _among(contest: Contest, level: str) -> str:
@@ -117,6 +124,8 @@ def _who(answers: Answers, contest: Contest) -> str:
         return _among(contest, answers.tables.strongest)
     count, counts = len(contest.measures), set(contest.field.values())
     ladders = f"Averaged over {count} ways to seat one better player among weaker ones"
+    if not answers.tables.has_opponents:
+        ladders = f"Averaged over {count} pairs of a better and a weaker player"
     if count == 1:
         ladders = f"For {contest.measures[0].among}"
     if not answers.untuned:
@@ -162,8 +171,41 @@ def _exceptions(answers: Answers, question: str) -> str:
     return f"{start}: {figures}." + more.format(w.listed(places, _SHOWN)) * bool(places)
 
 
+def _roles(answers: Answers) -> str:
+    tables, gaps = answers.tables, answers.uneven_roles
+    if not gaps:
+        return ""
+    places = list(dict.fromkeys(under(tables, gap.variant) for gap in gaps))
+    where = f" {w.listed(places, _SHOWN)}" if len(tables.variants) > 1 else ""
+    worst, most = gaps[0], f"most {places[0]}, " if len(places) > 1 else ""
+    return (
+        f" The roles are uneven{where}: {most}a seat wins {w.percent(worst.best_rate)} of games as "
+        f"{worst.best}, and {w.percent(worst.worst_rate)} as {worst.worst} (a gap of at least "
+        f"{100 * worst.least:.1f} percentage points)."
+    )
+
+
 def _other_seats(answers: Answers) -> str:
     """The question of fairness looks only at the first mover."""
+    return _seats(answers) + _roles(answers)
+
+
+def _difficulty(tables: Tables) -> Answer:
+    """In place of fairness, where there is no opponent."""
+    frame = tables.metrics[tables.metrics.skill == tables.strongest]
+    metric = tables.defined[tables.result_metric]
+    rows = frame[frame.metric == metric.name].sort_values("value", kind="stable")
+    said = [
+        amount(metric, row.value)
+        + (f" {under(tables, row.variant)}" if len(rows) > 1 else "")
+        + f" ({amount(metric, row.ci_low)} to {amount(metric, row.ci_high)})"
+        for row in (rows if len(rows) <= _SHOWN else rows.iloc[[0, -1]]).itertuples()
+    ]
+    figures = w.listed(said) if len(rows) <= _SHOWN else "from {} to {}".format(*said)
+    return Answer("How hard is it?", f"For {tables.strongest}, {metric.title} is {figures}.", "")
+
+
+def _seats(answers: Answers) -> str:
     tables, rows = answers.tables, answers.uneven
     if rows.empty:
         return ""
@@ -226,9 +268,11 @@ def _choice(answers: Answers) -> Answer:
             if all(winner in contest.contenders for contest in each.values()):
                 reasons.setdefault(winner, []).append(_GAINS[question])
     every = [contest for each in answers.contests.values() for contest in each.values()]
-    uneven = [name(tables, variant) for variant in answers.uneven.variant.unique()]
+    unfair = [*answers.uneven.variant, *(gap.variant for gap in answers.uneven_roles)]
+    uneven = [name(tables, variant) for variant in dict.fromkeys(unfair)]
     if 0 < len(uneven) < len(tables.variants):
-        said = f"For fairness, not {w.listed(uneven, _SHOWN)}, where the seats are uneven"
+        what = "roles" if answers.uneven.empty else "seats"
+        said = f"For fairness, not {w.listed(uneven, _SHOWN)}, where the {what} are uneven"
     elif _are_twins(tables):
         said = "It does not matter"
     elif reasons:
@@ -259,6 +303,8 @@ def answered(answers: Answers) -> Iterator[Answer]:
         asked = f"Which {claim(answers.tables, question)}?"
         if contests:
             yield (_alone if is_alone else _compared)(answers, question)
+        elif question == FAIRNESS and not answers.tables.has_opponents:
+            yield _difficulty(answers.tables)
         elif METRICS[question] not in answers.tables.defined:
             yield Answer(asked, "All are fair: nobody moves first, and the seats are alike.", "")
         else:

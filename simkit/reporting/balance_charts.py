@@ -11,6 +11,7 @@ from simkit.core.study import EDGE, NUMBER, Metric
 from simkit.reporting import balance_words as words
 from simkit.reporting.chart import GREY, INK, PALETTE, Chart, inches
 from simkit.reporting.wording import short_labels, shortened
+from simkit.runner import records
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -109,7 +110,7 @@ def family(tables: Tables, name: str) -> Chart:
                 color=PALETTE[index],
                 lw=1,
             )
-        if members[0].unit == "rate":
+        if members[0].unit == "rate" and records.sides_of(tables.setup).is_usual:
             ax.axhline(100 / frame.players.iloc[0], color=INK, linestyle="--", linewidth=0.9)
         ax.set(xticks=frame.x.unique(), xlabel=name)
         ax.set_ylabel(f"{'points' if members[0].unit == NUMBER else '%'}, with 95% intervals")

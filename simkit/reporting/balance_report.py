@@ -138,7 +138,8 @@ def _skill(answers: Answers) -> Iterator[Section]:
         )
     counts = list(answers.contests[SKILL]) * bool(len(tables.curves))
     if made:
-        yield Section("Skill", text, [answer_charts.curves(tables, n) for n in counts], made)
+        curves = [answer_charts.curves(tables, n, answers.contests[SKILL][n]) for n in counts]
+        yield Section("Skill", text, curves, made)
 
 
 def _gain(contest: Contest, variant: str) -> str:
@@ -179,6 +180,24 @@ def _sweep(answers: Answers) -> Iterator[Section]:
         yield Section(sweep.title, text, races + cards)
 
 
+def _roles(tables: Tables) -> Iterator[Section]:
+    made, frame = [], tables.roles[tables.roles.skill == tables.strongest]
+    for (variant, players), rows in frame.groupby(["variant", "players"], sort=False):
+        caption = f"{words.name(tables, variant)}, {players} players"
+        cells = [
+            [r.role, r.against or "all", w.percent(r.value), w.percent_range(r.ci_low, r.ci_high)]
+            for r in rows.itertuples()
+        ]
+        overall = [row for row, against in zip(cells, rows.against, strict=True) if not against]
+        headers = [caption, "against", "win rate", "95% interval"]
+        made.append(Table(headers, overall, (0, 1)))
+        if len(overall) < len(cells):
+            made.append(Table(headers, cells, (0, 1), f"Each role against each, {caption}"))
+    if made:
+        text = f"How often a seat wins in each role, among {tables.strongest} players."
+        yield Section("Roles", f"{text} The other levels are in roles.csv.", tables=made)
+
+
 def _definitions(tables: Tables) -> Section:
     rows: dict[str, list[str]] = {}
     for name in tables.metrics.metric.unique():
@@ -200,7 +219,7 @@ def _definitions(tables: Tables) -> Section:
 def sections(answers: Answers) -> list[Section]:
     tables = answers.tables
     measured = [tables.defined[name] for name in tables.metrics.metric.unique()]
-    made = [*_ranking(answers), *_skill(answers)]
+    made = [*_roles(tables), *_ranking(answers), *_skill(answers)]
     for metric in (metric for metric in measured if metric.name in tables.study.headlines):
         chart = charts.by_variant(tables, metric.name)
         made.append(Section(words.capital(metric.title), metric.meaning, [chart]))

@@ -4,23 +4,29 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from simkit.core.sides import BY_SCORE
 from simkit.reporting.chart import INK, PALETTE, Chart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def narrowing(history: pd.DataFrame, margin: float, title: str) -> Chart:
+def narrowing(history: pd.DataFrame, margin: float, title: str, objective: str) -> Chart:
+    scale, axis = 100, "A's win rate less B's\n(percentage points)"
+    if objective == BY_SCORE:
+        scale, axis = 1, "A's mean score less B's\n(points)"
+
     def draw(ax: "Axes") -> None:
         games, last = history.games, history.iloc[-1]
-        value, low, high = (100 * history[name] for name in ("difference", "ci_low", "ci_high"))
-        ax.axhspan(-100 * margin, 100 * margin, color="#dddddd", label="equivalent")
+        value, low, high = (scale * history[name] for name in ("difference", "ci_low", "ci_high"))
+        ax.axhspan(-scale * margin, scale * margin, color="#dddddd", label="equivalent")
         ax.axhline(0, color=INK, linestyle="--", linewidth=0.9)
         ax.fill_between(games, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="95% interval")
         ax.plot(games, value, ".-", color=PALETTE[0], markersize=4, label="estimate")
-        reach = min(100, 300 * max(abs(last.ci_low), abs(last.ci_high), margin))
+        reach = 3 * scale * max(abs(last.ci_low), abs(last.ci_high), margin)
+        reach = reach if objective == BY_SCORE else min(reach, 100)
         ax.set(xscale="log", ylim=(-reach, reach), xlabel="games played")
-        ax.set_ylabel("A's win rate less B's\n(percentage points)")
+        ax.set_ylabel(axis)
         steps = [step * 10**power for power in range(11) for step in (1, 3)]
         ticks = [tick for tick in steps if games.min() <= tick <= games.max()] or [games.max()]
         ticks = ticks[:: 1 + len(ticks) // 7]
@@ -31,18 +37,24 @@ def narrowing(history: pd.DataFrame, margin: float, title: str) -> Chart:
     return Chart("comparison", title, draw)
 
 
-def tuning(history: pd.DataFrame, start: float, tuned: float, fair: float, title: str) -> Chart:
+def tuning(
+    history: pd.DataFrame, start: float, tuned: float, fair: float, title: str, objective: str
+) -> Chart:
+    """A `fair` share of NaN is not drawn."""
+    scale, axis = (1, "mean score") if objective == BY_SCORE else (100, "win rate (%)")
+
     def draw(ax: "Axes") -> None:
         generation = history.generation
-        low, mean, high = (100 * history[name] for name in ("worst", "mean", "best"))
+        low, mean, high = (scale * history[name] for name in ("worst", "mean", "best"))
         ax.fill_between(
             generation, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="worst to best"
         )
         ax.plot(generation, mean, ".-", color=PALETTE[0], label="mean candidate")
-        ax.axhline(100 * tuned, color=PALETTE[2], label="tuned, on fresh deals")
-        ax.axhline(100 * start, color=PALETTE[1], linestyle="-.", label="start, on fresh deals")
-        ax.axhline(100 * fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
-        ax.set(xlabel="generation", ylabel="win rate against the field (%)")
+        ax.axhline(scale * tuned, color=PALETTE[2], label="tuned, on fresh deals")
+        ax.axhline(scale * start, color=PALETTE[1], linestyle="-.", label="start, on fresh deals")
+        if pd.notna(fair):
+            ax.axhline(100 * fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
+        ax.set(xlabel="generation", ylabel=axis)
         ax.locator_params("x", integer=True)
         ax.legend(fontsize=9, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
 
@@ -50,16 +62,16 @@ def tuning(history: pd.DataFrame, start: float, tuned: float, fair: float, title
 
 
 def training(
-    games: pd.Series, curve: pd.DataFrame, fair: float, measure: str, among: str, title: str
+    games: pd.Series, curve: pd.DataFrame, mark: tuple[float, str], axis: str, title: str
 ) -> Chart:
-    """`curve` has a value and its interval."""
+    """`curve` has a value and its interval, and `mark` is a level to beat, with its name."""
 
     def draw(ax: "Axes") -> None:
         rate, low, high = curve.to_numpy().T
         ax.fill_between(games, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="95% interval")
         ax.plot(games, rate, ".-", color=PALETTE[0], label="on fresh deals")
-        ax.axhline(fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
-        ax.set(xlabel="games of training", ylabel=f"{measure}\namong {among}")
+        ax.axhline(mark[0], color=INK, linestyle="--", linewidth=0.9, label=mark[1])
+        ax.set(xlabel="games of training", ylabel=axis)
         ax.xaxis.set_major_formatter("{x:,.0f}")
         ax.locator_params("x", nbins=5)
         ax.legend(fontsize=9, frameon=False, loc="lower right")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from simkit._version import __version__
+from simkit.core import endings
 from simkit.core.game import Game
 from simkit.core.options import GameRules, guesses_in, rows_of
 from simkit.reporting.chart import Chart
@@ -141,7 +142,9 @@ def replay_page(game: Game, record: Mapping[str, Any], title: str) -> str:
         "totals": record["scores"],
         "headStarts": record.get("head_starts"),
         "unfinished": record.get("unfinished", False),
-        "ending": game.ending(record),
+        "ending": f"{game.ending(record)} {endings.how_it_is_won(record)}".strip(),
+        "winners": endings.winning_seats(record),
+        "verdict": endings.verdict(record),
         "advice": advice_lines(record),
         "isReviewed": "review" in record,
         "spotlight": record.get("spotlight"),

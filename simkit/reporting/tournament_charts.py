@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from simkit.analysis.intervals import require
-from simkit.analysis.summary import Summary, entered
+from simkit.analysis.summary import Summary, entered, is_by_score, sides_of, unfinished_games
 from simkit.reporting.chart import PALETTE, Chart, grid_chart, intervals_chart
-from simkit.reporting.wording import listed, percent, short_labels, shortened
+from simkit.reporting.wording import listed, percent, short_labels, shortened, significant
 
 
 def _colours(summary: Summary, labels: Iterable[str]) -> list[str]:
@@ -39,10 +39,38 @@ def _short(summary: Summary, labels: Iterable[str]) -> list[str]:
     return [short[label] for label in labels]
 
 
+def _mean_scores(summary: Summary) -> Chart:
+    frame, top = summary.standings, _short(summary, leaders(summary))
+    estimates = np.asarray(frame[["mean_score", "score_ci_low", "score_ci_high"]], float)
+    width = float(np.nan_to_num(estimates[0, 2] - estimates[0, 1]))
+    title, best = f"No clear winner among {listed(top, 3)}", significant(estimates[0, 0], width)
+    if len(frame) == 1:
+        title = f"{shortened(frame.strategy[0])} scores {best} points a game"
+    elif not top:
+        title = "Too few games to rank these strategies"
+    elif len(top) == 1:
+        title = f"{top[0]} scores most: {best} points a game"
+    colours, axis = _colours(summary, frame.strategy), "mean score, with 95% interval"
+    return intervals_chart(
+        "win_rates",
+        title,
+        list(frame.strategy),
+        estimates,
+        colours,
+        axis,
+        lambda x: significant(x, width),
+    )
+
+
 def win_rates(summary: Summary) -> Chart:
+    """Or mean scores, if the ranking goes by those."""
+    if is_by_score(summary):
+        return _mean_scores(summary)
     frame = summary.standings
     top, fair = _short(summary, leaders(summary)), frame.fair_share[0]
-    if len(frame) == 1:
+    if len(frame) == 1 and (np.isnan(fair) or unfinished_games(summary)):
+        title = f"{shortened(frame.strategy[0])} wins {percent(frame.win_rate[0])} of its games"
+    elif len(frame) == 1:
         title = f"{shortened(frame.strategy[0])} plays itself, so it wins its fair share"
     elif not top:
         title = "Too few games to rank these strategies"
@@ -58,7 +86,7 @@ def win_rates(summary: Summary) -> Chart:
         _colours(summary, frame.strategy),
         "win rate (%), with 95% interval",
         _percent,
-        (100 * fair, f"fair share, {percent(fair, 0)}"),
+        None if np.isnan(fair) else (100 * fair, f"fair share, {percent(fair, 0)}"),
         bars=True,
         ceilings=100 * frame.ceiling.to_numpy() if (frame.ceiling < 1).any() else None,
     )
@@ -74,9 +102,10 @@ def head_to_head(summary: Summary) -> Chart:
     require(len(frame), "Head-to-head results need two strategies that have met.")
     wins = (frame.ci_low[frame.strategy == order[0]] > 0.5).sum()
     title = f"{_short(summary, order)[0]} clearly finishes ahead of {wins} of {len(order) - 1}"
-    title += " opponents" if len(order) > 2 else " opponent"
+    rival = "opponent" if sides_of(summary).has_opponents else "other"
+    title += f" {rival}s" if len(order) > 2 else f" {rival}"
     values = 100 * matrix(summary, frame, "opponent", "ahead").to_numpy(float)
-    across = "how often the row finishes ahead of this opponent (%)"
+    across = "how often the row finishes ahead of this one (%)"
     return grid_chart("head_to_head", title, order, values, 50, across)
 
 

@@ -2,11 +2,19 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import pandas as pd
 
 from simkit.analysis.standings import MIN_BLOCKS
-from simkit.analysis.summary import Summary, has_figures
+from simkit.analysis.summary import (
+    Summary,
+    has_figures,
+    is_by_score,
+    is_one_table,
+    sides_of,
+    unfinished_games,
+)
 from simkit.errors import NotEnoughData
 from simkit.reporting import tournament_charts as charts
 from simkit.reporting import wording as w
@@ -18,6 +26,30 @@ _MOST_PAIRS = 200
 
 def _digits(frame: pd.DataFrame) -> int:
     return w.digits_for(*(frame.ci_high - frame.ci_low))
+
+
+def _score(row: Any) -> tuple[str, str]:
+    """A row's mean score, and its interval."""
+    width = row.score_ci_high - row.score_ci_low
+    if pd.isna(width):
+        return w.number(row.mean_score), w.NONE
+    mean, low, high = (
+        w.significant(x, width) for x in (row.mean_score, row.score_ci_low, row.score_ci_high)
+    )
+    return mean, f"{low} to {high}"
+
+
+def whose_unfinished(summary: Summary) -> str:
+    """The entrants that were in games that were cut, those with the largest share first."""
+    if not unfinished_games(summary):
+        return ""
+    frame = summary.standings.query("unfinished > 0")
+    shares = (frame.unfinished / frame.games).sort_values(ascending=False, kind="stable")
+    said = [
+        f"{w.percent(share, 0 if share > 0.01 else 2)} of {frame.strategy[row]}'s"
+        for row, share in shares.items()
+    ]
+    return f" They are {w.listed(said)} games."
 
 
 def standings_table(summary: Summary) -> Table:
@@ -34,6 +66,20 @@ def standings_table(summary: Summary) -> Table:
     }
     if not (frame.ceiling < 1).any():
         del columns["ceiling"]
+    if is_by_score(summary):
+        scores = [_score(row) for row in frame.itertuples()]
+        columns["mean score"], columns["95% interval"] = map(list, zip(*scores, strict=True))
+        order = "tier", "strategy", "mean score", "95% interval", "win rate", "seats played"
+        columns = {name: columns[name] for name in order}
+    sides = sides_of(summary)
+    if not sides.has_opponents:
+        columns.pop("fair", None)
+    if not sides.has_winners:
+        del columns["win rate"]
+    if unfinished_games(summary):
+        columns["unfinished"] = [f"{count:,}" for count in frame.unfinished]
+    if (sides.has_teams or not sides.has_opponents) and not is_one_table(summary):
+        columns = {name.replace("seats played", "games"): cells for name, cells in columns.items()}
     return Table(list(columns), list(zip(*columns.values(), strict=True)), words=(1,))
 
 
@@ -59,30 +105,50 @@ def seats_table(summary: Summary, intervals: bool = False) -> Table:
     return Table(["win rate from", *(f"seat {seat}" for seat in range(len(rows[0]) - 1))], rows)
 
 
+def _merit(summary: Summary) -> tuple[str, str, str]:
+    """What the first entrant does, as in "wins", "winning" and "half of its games"."""
+    best, digits = summary.standings.iloc[0], _digits(summary.standings)
+    if is_by_score(summary):
+        return "scores", "scoring", "{} points a game (95% interval {})".format(*_score(best))
+    details = f"95% interval {w.percent_range(best.ci_low, best.ci_high, digits)}"
+    if pd.notna(best.fair_share):
+        details += f"; a fair share is {w.percent(best.fair_share, 0)}"
+    if best.ceiling < 1:
+        details += f", and the most possible is {w.percent(best.ceiling, 0)}"
+    return "wins", "winning", f"{w.percent(best.win_rate, digits)} of its games ({details})"
+
+
+def _gap(summary: Summary, frame: pd.DataFrame, row: Any) -> tuple[str, str]:
+    """A difference between entrants, and its interval."""
+    if not (is_by_score(summary) and frame is summary.differences):
+        digits = _digits(frame)
+        return w.points(row.difference, digits), w.points_range(row.ci_low, row.ci_high, digits)
+    figures = row.difference, row.ci_low, row.ci_high
+    gap, low, high = (w.signed(x, row.ci_high - row.ci_low) for x in figures)
+    return gap, f"{low} to {high}"
+
+
 def _ranking(summary: Summary) -> Iterator[str]:
-    frame, digits = summary.standings, _digits(summary.standings)
-    best, top = frame.iloc[0], charts.leaders(summary)
-    fair = w.percent(best.fair_share, 0)
-    rate = (
-        f"{w.percent(best.win_rate, digits)} of its games (95% interval "
-        f"{w.percent_range(best.ci_low, best.ci_high, digits)}; a fair share is {fair}"
-        + (f", and the most possible is {w.percent(best.ceiling, 0)})" if best.ceiling < 1 else ")")
-    )
-    if len(frame) == 1:
+    frame, sides = summary.standings, sides_of(summary)
+    best, top, (does, doing, much) = frame.iloc[0], charts.leaders(summary), _merit(summary)
+    if not sides.has_opponents and (len(frame) == 1 or is_one_table(summary)):
+        who = best.strategy if len(frame) == 1 else f"The team of {w.listed(list(frame.strategy))}"
+        yield f"{who} {does} {much}."
+    elif len(frame) == 1:
         yield f"{best.strategy} played only itself, with a mean score of {best.mean_score:z.1f}."
     elif not top:
         yield f"Too few games to rank the strategies: each needs at least {MIN_BLOCKS} deals."
     elif len(top) > 1:
         others = w.listed(top[1:], 4)
-        yield f"The data cannot separate {best.strategy} from {others}. It leads, winning {rate}."
+        yield f"The data cannot separate {best.strategy} from {others}. It leads, {doing} {much}."
     else:
         gap = summary.differences.iloc[0]
-        yield f"{best.strategy} is the strongest here. It wins {rate}."
+        yield f"{best.strategy} is the strongest here. It {does} {much}."
+        size, bounds = _gap(summary, summary.differences, gap)
         # Tiers come from Holm's tests, which are a little sharper than the intervals.
-        bounds = w.points_range(gap.ci_low, gap.ci_high, digits)
         sureness = f" ({bounds})" if gap.ci_low > 0 else ", which is only just enough to tell"
-        lead = f"{100 * gap.difference:.{digits}f} percentage points"
-        yield f"It is {lead} ahead of {gap.opponent}{sureness}."
+        unit = "points" if is_by_score(summary) else "percentage points"
+        yield f"It is {size.lstrip('+')} {unit} ahead of {gap.opponent}{sureness}."
     has_tiers = bool(top) and frame.tier.max() > 1
     if has_tiers and len(frame) > _LONG:
         yield f"The data separates the {len(frame)} strategies into {frame.tier.max()} tiers."
@@ -94,7 +160,7 @@ def _ranking(summary: Summary) -> Iterator[str]:
 def _cycles(summary: Summary) -> Iterator[str]:
     for ring in summary.cycles[:3]:
         yield f"No ranking tells the whole story: {' beats '.join([*ring, ring[0]])}."
-    if not summary.cycles and len(summary.standings) > 2:
+    if not summary.cycles and len(summary.standings) > 2 and sides_of(summary).has_opponents:
         yield "No rock-paper-scissors cycle shows in the head-to-head results."
 
 
@@ -123,45 +189,56 @@ def _metagame(summary: Summary) -> Iterator[str]:
 
 def findings(summary: Summary) -> list[str]:
     found: list[str] = []
-    for source in (_ranking, _cycles, _neighbours, _metagame):
+    others = () if is_by_score(summary) else (_cycles, _neighbours, _metagame)
+    for source in (_ranking, *others):
         with contextlib.suppress(NotEnoughData):
             found.extend(source(summary))
     return found
 
 
-def _gaps_table(frame: pd.DataFrame, other: str, header: str) -> Table:
-    digits = _digits(frame)
+def _gaps_table(summary: Summary, frame: pd.DataFrame, other: str, header: str) -> Table:
     rows = [
         [
             row.strategy,
             getattr(row, other),
-            w.points(row.difference, digits),
-            w.points_range(row.ci_low, row.ci_high, digits),
+            *_gap(summary, frame, row),
             "yes" if row.significant else "no",
         ]
         for row in frame.head(_MOST_PAIRS).itertuples()
     ]
     folded = f"Show {len(rows)} of {len(frame)} pairs" if len(rows) > _LONG else ""
-    headers = ["strategy", header, "percentage points", "interval", "clear?"]
+    unit = "points" if is_by_score(summary) and other == "opponent" else "percentage points"
+    headers = ["strategy", header, unit, "interval", "clear?"]
     return Table(headers, rows, (0, 1), folded)
 
 
 def _standings_section(summary: Summary) -> Section:
+    sides, method = sides_of(summary), "A win rate is wins, with ties split, over seats occupied."
+    if not sides.has_opponents:
+        method = "There is no opponent, so strategies are compared on the same deals."
+    elif sides.has_teams:
+        method = "A win rate is the share of games won by a strategy's team."
+    if sides.has_opponents and is_by_score(summary):
+        method = "The ranking goes by mean score."
     text = (
-        "A win rate is wins, with ties split, over seats occupied. Intervals allow for games that "
-        "share a deal. Each strategy of a tier clearly beats all in the tiers below."
+        f"{method} Intervals allow for games that share a deal. Each strategy of a tier clearly "
+        "beats all in the tiers below."
     )
     return Section("", text, [charts.win_rates(summary)], [standings_table(summary)])
 
 
 def _head_to_head_section(summary: Summary) -> Section:
-    text = "How often one strategy outscored another at the same table, a tie counting half."
+    where = "at the same table" if sides_of(summary).has_opponents else "on the same deal"
+    text = f"How often one strategy finished ahead of another {where}, a tie counting half."
     return Section("", text, [charts.head_to_head(summary)])
 
 
 def _differences_section(summary: Summary) -> Section:
-    text = "Gaps in win rate. The intervals and verdicts hold for all pairs together at 95%."
-    return Section("", text, tables=[_gaps_table(summary.differences, "opponent", "against")])
+    merit = "mean score" if is_by_score(summary) else "win rate"
+    text = f"Gaps in {merit}. The intervals and verdicts hold for all pairs together at 95%."
+    return Section(
+        "", text, tables=[_gaps_table(summary, summary.differences, "opponent", "against")]
+    )
 
 
 def _ratings_section(summary: Summary) -> Section:
@@ -171,7 +248,35 @@ def _ratings_section(summary: Summary) -> Section:
 
 def _seats_section(summary: Summary) -> Section:
     text = "Every line-up plays each deal from every seat, so seats cannot bias the standings."
+    if is_one_table(summary) and sides_of(summary).has_teams:
+        text = "The line-up moves round the table only as far as each team stays together."
     return Section("", text, tables=[seats_table(summary, intervals=True)])
+
+
+def roles_table(summary: Summary) -> Table:
+    rows = [
+        [
+            r.role,
+            r.strategy,
+            w.percent(r.win_rate),
+            w.percent_range(r.ci_low, r.ci_high),
+            f"{r.games:,}",
+        ]
+        for r in summary.roles.itertuples()
+    ]
+    folded = f"Show all {len(rows)} rows" if len(rows) > 3 * _LONG else ""
+    return Table(
+        ["role", "strategy", "win rate", "95% interval", "seats played"], rows, (0, 1), folded
+    )
+
+
+def has_roles(summary: Summary) -> bool:
+    return sides_of(summary).has_winners and len(summary.roles) > 0
+
+
+def _roles_section(summary: Summary) -> Section:
+    text = "To learn whether the roles are fair among equal players, run a balance study."
+    return Section("", text, tables=[roles_table(summary)])
 
 
 def _neighbours_section(summary: Summary) -> Section:
@@ -180,7 +285,7 @@ def _neighbours_section(summary: Summary) -> Section:
         "Largest first; the intervals hold for all pairs together."
     )
     frame = summary.neighbours.sort_values("difference", key=abs, ascending=False)
-    return Section("", text, tables=[_gaps_table(frame, "before", "just after")])
+    return Section("", text, tables=[_gaps_table(summary, frame, "before", "just after")])
 
 
 def _invasion_section(summary: Summary) -> Section:
@@ -218,6 +323,12 @@ def sections(summary: Summary) -> tuple[list[Section], list[str]]:
         "Invasion": _invasion_section,
         "The mix that survives": _mix_section,
     }
+    if not sides_of(summary).has_opponents:
+        makers = dict(list(makers.items())[: 1 if is_one_table(summary) else 4])
+    elif is_by_score(summary):  # the others go by who finishes ahead
+        makers = {title: makers[title] for title in ("Standings", "Differences", "Seats")}
+    if has_roles(summary):
+        makers["Roles"] = _roles_section
     if has_figures(summary):
         makers["How the games went"] = _figures_section
     made, lacks = [], []

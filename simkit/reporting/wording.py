@@ -39,6 +39,12 @@ def significant(value: float, width: float) -> str:
     return number(value, min(max(1, 1 - math.floor(math.log10(width or 1) + 0.3)), 4))
 
 
+def signed(value: float, width: float) -> str:
+    """As `significant`."""
+    written = significant(value, width)
+    return written if written.startswith("-") else f"+{written}"
+
+
 def clock(ms: float) -> str:
     """As in 4:59.8."""
     if math.isnan(ms):

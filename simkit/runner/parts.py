@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
 from simkit.core.game import UNFINISHED
 from simkit.core.match import Match
-from simkit.core.wins import WIN, share, winners
+from simkit.core.results import Results
+from simkit.core.sides import Sides
+from simkit.core.wins import WIN
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.style import Style
 from simkit.runner.schedule import Schedule
@@ -19,55 +20,55 @@ FOLDER = "games"
 LARGEST = 1 << 17
 """The most games in one part, which bounds a worker's memory."""
 
-Results = NDArray[np.int32]
-
 
 def _fill(
     first_game: int,
-    scores: Any,
-    game_ids: Any,
-    blocks: Any,
+    block: int,
+    standing: Any,
+    sides: Any,
+    numbers: Any,
     seats: Any,
     ranks: Any,
-    wins: Any,
     players: int,
 ) -> int:
-    """Tied seats share the best rank and split the win."""
-    for game in range(len(scores)):
-        top = winners(scores[game], players)
+    """`standing` is by side. Tied sides share the best rank."""
+    for game in range(len(standing)):
+        number = first_game + game
         for seat in range(players):
-            rank = 1
-            for other in range(players):
-                rank += scores[game, other] > scores[game, seat]
-            game_ids[game, seat], blocks[game, seat] = (
-                first_game + game,
-                (first_game + game) // players,
-            )
+            rank, own = 1, standing[game, sides[seat]]
+            for other in range(standing.shape[1]):
+                rank += standing[game, other] > own
+            numbers[0, game, seat], numbers[1, game, seat] = number, number // block
             seats[game, seat], ranks[game, seat] = seat, rank
-            wins[game, seat] = share(top, seat) / WIN
     return 0
 
 
 _FILL = Kernel(_fill, "the results writer", Style.UNCHECKED)
 
 
-def encode(match: Match, first_game: int, tables: Any, results: Results) -> bytes:
+def encode(match: Match, schedule: Schedule, first: int, results: Results) -> bytes:
+    """Of the blocks from `first` on."""
     labels, figures = [entrant.label for entrant in match.entrants], match.game.figures
-    kinds = np.int64, np.int64, np.int8, np.int8, np.float64
-    game_id, block, seat, rank, win = (np.empty(tables.shape, kind) for kind in kinds)
-    _FILL(first_game, results[0], game_id, block, seat, rank, win, Constant(tables.shape[1]))
+    tables, sides = schedule.tables(first, len(results) // schedule.block), results.sides
+    numbers = np.empty((2, *tables.shape), np.int64)
+    seat, rank = np.empty((2, *tables.shape), np.int8)
+    given = results.standing, np.array(sides.of_seat), numbers, seat, rank
+    _FILL(first * schedule.block, schedule.block, *given, Constant(match.players))
+    rank[results.is_cut] = sides.count
     who = pa.DictionaryArray.from_arrays(tables.astype(np.int8).ravel(), labels, safe=False)
     columns = {
-        "game_id": game_id.ravel(),
-        "block": block.ravel(),
+        "game_id": numbers[0].ravel(),
+        "block": numbers[1].ravel(),
         "seat": seat.ravel(),
         "strategy": who,
-        "score": results[0].ravel(),
+        "score": results.scores.ravel(),
         "rank": rank.ravel(),
-        "win": win.ravel(),
+        "win": results.seats_wins.ravel(),
     }
-    for name, plane in zip(figures, results[1:], strict=True):
+    for name, plane in zip(figures, results.planes[1:], strict=True):
         columns[name] = plane.ravel() != 0 if name == UNFINISHED else plane.ravel()
+    if results.roles is not None:
+        columns["role"] = pa.array(results.roles.ravel(), pa.string()).dictionary_encode()
     counters = ("game_id", "block")
     table, sink = pa.table(columns), pa.BufferOutputStream()
     pq.write_table(
@@ -81,11 +82,18 @@ def encode(match: Match, first_game: int, tables: Any, results: Results) -> byte
     return bytes(sink.getvalue())
 
 
-def decode(data: bytes, figures: Sequence[str], players: int) -> Results:
-    """The score and figures, as the engine gave them."""
-    table = pq.ParquetFile(pa.BufferReader(data)).read(["score", *figures], use_threads=False)
-    planes = [column.to_numpy() for column in table.columns]
-    return np.array(planes, np.int32).reshape(len(planes), -1, players)
+def decode(data: bytes, figures: Sequence[str], sides: Sides, cuts_stand: bool) -> Results:
+    """With `cuts_stand`, a game that was cut counts as it stood, as it did before version 0.3."""
+    file, players = pq.ParquetFile(pa.BufferReader(data)), len(sides.of_seat)
+    more = ["win"] * sides.has_outcome + ["role"] * ("role" in file.schema_arrow.names)
+    table = file.read(["score", *figures, *more], use_threads=False)
+    columns = {name: table[name].to_numpy().reshape(-1, players) for name in table.column_names}
+    planes = np.array([columns[name] for name in ("score", *figures)], np.int32)
+    is_cut = np.zeros(planes.shape[1], bool)
+    if UNFINISHED in figures and not cuts_stand:
+        is_cut = columns[UNFINISHED][:, 0].copy()
+    outcomes = np.rint(columns["win"] * WIN).astype(np.int32) if sides.has_outcome else None
+    return Results(planes, sides, is_cut, outcomes, columns.get("role"))
 
 
 def file_name(first_block: int) -> str:
@@ -101,8 +109,8 @@ def play(
     match: Match, schedule: Schedule, seed: int, first: int, count: int
 ) -> tuple[bytes | None, Results]:
     """A worker's job: play `count` blocks, and encode them if they fill a file."""
-    tables, first_game = schedule.tables(first, count), first * match.players
-    results = match.play(seed, first_game, tables, per_deal=match.players).results
-    return None if 0 < len(tables) < small() else encode(
-        match, first_game, tables, results
-    ), results
+    results = match.play(
+        seed, first * schedule.block, schedule.tables(first, count), schedule.block
+    )
+    is_small = 0 < len(results) < small()
+    return None if is_small else encode(match, schedule, first, results), results

@@ -168,6 +168,7 @@ class Pool:
         checks = self.spot_checks if self.compiles else None
         match = Match(game, rules, players, seated, timeout, careless, plain, spot_checks=checks)
         match.warm_up()
+        game.require_fit(match)
         return match
 
     def map(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:

@@ -9,6 +9,7 @@ from simkit.core import catalogue, entries, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.options import GameRules
+from simkit.core.sides import BY_WIN, OBJECTIVES, Sides
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
 from simkit.errors import InputError
 from simkit.jit.streams import STREAMS_VERSION
@@ -93,6 +94,18 @@ def game_and_rules(record: Mapping[str, Any]) -> tuple[Game, GameRules]:
     return game, game.rules_type(**record["rules"])
 
 
+def sides_of(record: Mapping[str, Any]) -> Sides:
+    """Of a run. In a study or a training, those of its first setting."""
+    if "sides" in record:
+        return Sides.read(record["sides"])
+    return Sides.each_alone(record["players"] or record["player_counts"][0])
+
+
+def cuts_stand(record: Mapping[str, Any]) -> bool:
+    """Before version 0.3, a game that was cut counted as it stood, and runs had no `sides`."""
+    return "sides" not in record
+
+
 def each_game(record: Mapping[str, Any]) -> list[Any]:
     """The parts that each describe a game. Only a balance study can have several."""
     return [record, *record.get("other_games", ())]
@@ -109,6 +122,12 @@ def game_flags(game_list: Iterable[Game]) -> list[str]:
     return [word for game in game_list for word in ("--game", game.source)]
 
 
+def objective_flags(record: Mapping[str, Any]) -> list[str]:
+    """Unless it is the game's own."""
+    usual = sides_of(record).objective(None)
+    return [] if record.get("objective", usual) == usual else ["--objective", record["objective"]]
+
+
 def rule_flags(rules: GameRules) -> list[str]:
     settings = [
         f"{k}={v if isinstance(v, str) else text.to_toml(v)}" for k, v in rules._changes().items()
@@ -123,6 +142,8 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
         if name == "rules" and value is not None:
             new = game_of(record).rules_type._from(value).to_dict()
             pairs = [(key, record["rules"].get(key), item) for key, item in new.items()]
+        elif name == "objective" and value is not None:
+            pairs = [(name, record.get(name, BY_WIN), text.choice(name, value, OBJECTIVES))]
         else:
             pairs = [] if value is None else [(name, record.get(name, value), value)]
         changes += [

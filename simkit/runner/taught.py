@@ -9,6 +9,7 @@ import numpy as np
 
 from simkit.core.features import Features
 from simkit.core.match import Match
+from simkit.core.sides import BY_WIN
 from simkit.core.study import Sums
 from simkit.learning import experience, lessons, network
 from simkit.learning.network import Network
@@ -28,13 +29,14 @@ def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple
     student = lessons.Student(weights, weights.copy(), 0 * weights, 0 * weights)
     grown, young = network.over(weights, sizes), weights.copy()
     survey = coaching.practise(match, seed, grown, 1.0, 100 * _SURVEY, range(_SURVEY))
-    scale, steps, games = experience.typical_lead(survey.scores), len(survey.tape.steps), _SURVEY
+    objective, steps, games = match.sides.objective(None), len(survey.tape.steps), _SURVEY
+    scale = experience.typical_lead([survey.results], objective == BY_WIN)
     batch, done = min(max(decisions // _BATCHES, _LEAST_BATCH), coaching.BATCH), 0
     rng = np.random.default_rng(seed)
     while steps and done < decisions:
         numbers = range(games, games + max(1, batch * games // (steps + done)))
         tape = coaching.practise(match, seed, grown, scale, batch, numbers).tape
-        student.study(sizes, tape, lessons.pace(done / decisions, "win"), rng, map)
+        student.study(sizes, tape, lessons.pace(done / decisions, objective), rng, map)
         young = weights.copy() if done < decisions / YOUNG else young
         games, done = numbers.stop, done + max(len(tape.steps), len(numbers))
     return network.over(young, sizes), grown

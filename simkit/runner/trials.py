@@ -14,7 +14,7 @@ from simkit.core import metrics
 from simkit.core.match import Match
 from simkit.core.seat import ROUNDS
 from simkit.core.study import Sums, by_group
-from simkit.core.wins import WIN, win_shares
+from simkit.runner.roles import role_totals
 
 GROUPS = 61
 """Errors come from this many groups of games. It is prime, so each group sees every seat."""
@@ -79,29 +79,44 @@ def _alike(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
     game, players, size = match.game, match.players, 8
     while numbers:
         first, tables = numbers[0], np.zeros((len(numbers[:size]), players), np.int64)
-        results, trace, _ = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
-        yield metrics.measure(game.round_scores(trace, players), first, GROUPS)
-        yield game.study().measure(trace, results, first, GROUPS)
-        yield by_group(first, GROUPS, unfinished=game.unfinished(results))
-        numbers, size = numbers[size:], max(1, _TRACE_ROWS * len(tables) // len(trace))
+        played = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
+        yield metrics.measure(game.round_scores(played.trace, players), played, first, GROUPS)
+        yield game.study().measure(played, first, GROUPS)
+        yield by_group(first, GROUPS, unfinished=played.is_cut, **role_totals(played))
+        numbers, size = numbers[size:], max(1, _TRACE_ROWS * len(tables) // len(played.trace))
 
 
 def _lone(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
+    """Its edge is over what its table wins on average, as a game may have no winner, or many."""
     for first in numbers[::_CHUNK]:
-        seats = np.arange(first, min(first + _CHUNK, numbers.stop)) % match.players
-        others = seats[:, None] != np.arange(match.players)
-        results = match.play(seed, first, others.astype(np.int64)).results
-        edge = win_shares(results[0])[~others] / WIN - 1 / match.players
-        yield by_group(first, GROUPS, unfinished_alone=match.game.unfinished(results))
-        yield by_group(first, GROUPS, lone_edge=edge, lone_games=np.ones(len(edge)))
+        chunk = range(first, min(first + _CHUNK, numbers.stop))
+        own, fair, cut = (_opposed if match.sides.has_opponents else _apart)(match, seed, chunk)
+        yield by_group(first, GROUPS, unfinished_alone=cut, lone_fair=fair)
+        yield by_group(first, GROUPS, lone_edge=own - fair, lone_games=np.ones(len(own)))
+
+
+def _opposed(match: Match, seed: int, numbers: range) -> tuple[np.ndarray, ...]:
+    count = match.sides.count
+    others = (np.arange(numbers.start, numbers.stop) % count)[:, None] != np.arange(count)
+    played = match.play(seed, numbers.start, match.sides.by_seat(others.astype(np.int64)))
+    return played.win_rates[~others], played.win_rates.mean(axis=1), played.is_cut
+
+
+def _apart(match: Match, seed: int, numbers: range) -> tuple[np.ndarray, ...]:
+    """With no opponent, to win is to do better than the level below does on the same deal."""
+    tables = np.tile(np.arange(2)[:, None], (len(numbers), match.players))
+    played = match.play(seed, 2 * numbers.start, tables, per_deal=2)
+    own, other = played.standing.reshape(-1, 2).T
+    is_cut = played.is_cut[::2] | played.is_cut[1::2]
+    return (own > other) + (own == other) / 2, np.full(len(own), 0.5), is_cut
 
 
 def _replayed(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
     for first in numbers[::_CHUNK]:
         tables = np.full((2 * min(_CHUNK, numbers.stop - first), match.players), 2)
-        results = match.play(seed, 2 * first, tables, per_deal=2).results
-        x, y = results[0, ::2].astype(float), results[0, 1::2].astype(float)
-        yield by_group(first, GROUPS, unfinished_twice=match.game.unfinished(results))
+        played = match.play(seed, 2 * first, tables, per_deal=2)
+        x, y = played.scores[::2].astype(float), played.scores[1::2].astype(float)
+        yield by_group(first, GROUPS, unfinished_twice=played.is_cut)
         seats = {f"replay_seat_{seat}": (x + y)[:, seat] / 2 for seat in range(match.players)}
         products = {"replay_xy": (x * y).sum(axis=1), "replay_xx": (x * x + y * y).sum(axis=1) / 2}
         yield by_group(first, GROUPS, replays=np.ones(len(x)), **products, **seats)

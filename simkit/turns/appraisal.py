@@ -15,7 +15,7 @@ from simkit.jit.struct import Ints
 from simkit.turns import review
 from simkit.turns.columns import Columns
 from simkit.turns.following import Followed, Games
-from simkit.turns.judge import COSTLY, NONE, Positions, Tries, choices
+from simkit.turns.judge import COSTLY, NONE, Judge, Positions, Tries, choices
 from simkit.turns.situations import AHEAD
 
 NUMBER, BETTER, COST, REAL_COST = "#number", "#better", "#cost", "#real cost"
@@ -51,11 +51,16 @@ class Appraiser:
         return self.match.game
 
     @property
+    def judge(self) -> Judge:
+        judge: Judge = self._game.judge(self.match.rules, self.match.players)
+        return judge
+
+    @property
     def stand_ins(self) -> Ints:
         """By entrant, who plays its seat on imagined deals: itself, this entrant, or `NONE`."""
         entrants = self.match.entrants
         is_fit = [not (e.plain or e.is_slow or e.strategy._memory) for e in entrants]
-        if self._game.has_own_rollouts or self.match.plain_rules or not is_fit[self.entrant]:
+        if self.judge.has_own_rollouts or self.match.plain_rules or not is_fit[self.entrant]:
             return np.full(len(entrants), NONE)
         return np.where(is_fit, np.arange(len(entrants)), self.entrant)
 
@@ -80,14 +85,20 @@ class Appraiser:
         order = np.argsort(np.concatenate([rows for rows, *_ in found]))
         rows, states, scores, numbers = (np.concatenate(p)[order] for p in zip(*found, strict=True))
         frame, played = pd.DataFrame(numbers, columns=columns.names), followed.games[rows]
-        is_mover = frame.seat.to_numpy()[:, None] == np.arange(self.match.players)
-        frame[AHEAD] = scores[is_mover] - np.where(is_mover, scores.min(), scores).max(axis=1)
+        frame[AHEAD] = self._ahead(scores, frame.seat.to_numpy())
         frame["game_id"], frame["move"] = games.numbers[played], followed.moves[rows]
         frame[NUMBER] = rows - np.searchsorted(followed.games, played)
         keys = frame.game_id.to_numpy() << 20 ^ frame[NUMBER].to_numpy() ^ self.seed
         positions = Positions(states, keys, self.stand_ins[games.tables[played]], self._roster())
         legal = [self._game.view_type(state).legal_moves() for state in states]
         return Chosen(frame, positions, choices(legal, frame.move))
+
+    def _ahead(self, scores: Ints, movers: Ints) -> Ints:
+        """The total of the mover's side, less the best of the others. Zero where there are none."""
+        sides, totals = self.match.sides, self.match.sides.best(scores)
+        is_own = np.take(sides.of_seat, movers)[:, None] == np.arange(sides.count)
+        best = np.where(is_own, totals.min(axis=1, keepdims=True), totals).max(axis=1)
+        return np.asarray(totals[is_own] - best)
 
     def costs(self, games: Games, start: int, count: int) -> pd.DataFrame | None:
         """A worker's job: the choices, with the `BETTER` move and what that would have gained."""
@@ -119,7 +130,7 @@ class Appraiser:
 
     def _tries(self, *given: Any, real: bool = False) -> Tries:
         match = self.match
-        tries = functools.partial(self._game.judge.tries, real=real, relative=True)
+        tries = functools.partial(self.judge.tries, real=real, relative=True)
         try:
             found: Tries = tries(*given, plain=match.plain_rules, timeout=match.move_timeout)
         except Fault as fault:

@@ -4,6 +4,7 @@ Its names belong to the game's author, so all that is ours and not in the manual
 `layout` makes the subclasses that have memory: for the rules, for look-ahead and for views.
 """
 
+import enum
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -11,8 +12,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from simkit.core.game import Declared
+from simkit.core.roles import MAX_LETTERS
 from simkit.core.seat import BaseView, deal_number, restart_stream
 from simkit.core.strategy import BaseStrategy
+from simkit.core.wins import WIN
 from simkit.errors import InputError
 from simkit.jit.bits import members, members_in
 from simkit.jit.primitives import new, overwrite, part, popcount, wrap
@@ -60,6 +63,9 @@ class Game(BaseView, Declared):
     _legal_: Ints
     _move_count_: ClassVar[int]
     _metrics_: ClassVar[tuple[Any, ...]] = ()
+    _has_roles_: ClassVar[bool] = False
+    _declared_outcome_: ClassVar[Any]
+    _declared_role_: ClassVar[Any]
     _kept_: ClassVar[Any] = None
     """A struct that the state starts with, to be copied into the trace after each round."""
     _state_: ClassVar[Any] = None
@@ -161,6 +167,35 @@ class Game(BaseView, Declared):
         self._round_, self._over_ = number, False
         self.begin_round(restart_stream(course, DEAL, stream(key, DEAL, number)))
 
+    def _make_(self, move: int, rng: Rng) -> None:
+        self.play(move, rng)
+
+    def _is_last_(self) -> bool:
+        return bool(self.finished())
+
+    def _deal_next_(self, rng: Rng) -> None:
+        """In look-ahead."""
+        self._round_, self._over_ = self._round_ + 1, False
+        self.begin_round(rng)
+
+    def _outcome_(self, seat: int) -> int:
+        """In units of `WIN`."""
+        if not self._has_outcome_:
+            return 0
+        value = self._declared_outcome_(seat)
+        if not (isinstance(value, (int, float, np.number, np.bool_)) and 0 <= value <= 1):
+            raise Mistake("the outcome is {!r}, but must be a bool or from 0 to 1", value)
+        return int(float(value) * WIN + 0.5)
+
+    def _role_(self, seat: int) -> str:
+        value = self._declared_role_(seat)
+        if not isinstance(value, (str, int, enum.Enum)):
+            raise Mistake("the role is {!r}, but must be a name", value)
+        name = value.name if isinstance(value, enum.Enum) else str(value)
+        if not 0 < len(name) <= MAX_LETTERS:
+            raise Mistake("the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS)
+        return name
+
     def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
         return engine.play_round(self, course, seats, trace)
 
@@ -209,6 +244,18 @@ class Game(BaseView, Declared):
 
     def _forget_(self, rng: Rng) -> None:
         sampling.forget(self, rng)
+
+
+def next_round(state: Any, rng: Rng) -> bool:
+    """Deal the next round of a sample whose round is over. False if the game is over instead."""
+    whole = part(state._state_, state, 0)
+    if not whole.over:
+        raise ValueError("next_round needs a state whose round is over")
+    if whole.finished():
+        return False
+    whole._deal_next_(rng)
+    whole._stepped_()
+    return True
 
 
 def _listed(self: Any) -> list[int]:

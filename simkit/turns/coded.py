@@ -10,6 +10,7 @@ import numpy as np
 
 from simkit.core import catalogue, shipping, surroundings, text
 from simkit.core.game import Arrays, Game
+from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
 from simkit.jit import reach
@@ -22,17 +23,20 @@ from simkit.turns import (
     engine,
     options,
     picture,
+    scoring,
     stepping,
 )
 from simkit.turns.described import Described
 from simkit.turns.layout import Layout
 from simkit.turns.referee import Referee
+from simkit.turns.rehearsal import Rehearsals
 
 
 class Coded(Described):
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
-        self._layout = layout
+        self._layout, self.rehearsals = layout, Rehearsals(self)
+        self._sides: dict[tuple[Any, int], Sides] = {}
         self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
         if layout:
             self.strategy_type, self.view_type = layout.cls.Strategy, layout.view
@@ -42,6 +46,8 @@ class Coded(Described):
             kept = layout.cls._kept_._size if layout.cls._kept_ else 0
             self.trace_width = engine.Entry._size + kept + len(layout.metrics)
             self.survey = None if reach.is_own(layout.cls.__module__) else survey_of(layout.cls)
+            self.has_roles = bool(layout.role)
+            self.looks_ahead = bool(self.survey and self.survey.mentions("sample"))
         style = Style.USUAL if self.survey else Style.UNCHECKED
         self._kernel = Kernel(engine.play_games, self.rules_name, style)
 
@@ -92,8 +98,28 @@ class Coded(Described):
             return False
         return cls.__game__ is None or mark(cls.__game__) in map(mark, self.layout.cls.__mro__)
 
-    def new_state(self, rules: Any, players: int) -> Any:
-        return self.layout.new_state(vars(rules), players)
+    def sides(self, rules: Any, players: int) -> Sides:
+        if (rules, players) not in self._sides:
+            self._sides[rules, players] = scoring.sides(self, rules, players)
+        return self._sides[rules, players]
+
+    def keeps_head_starts(self, rules: Any, players: int) -> bool:
+        ask = scoring.keeps_head_starts
+        return self.is_bundled or self.rehearsals.conclude(ask, rules, players, True)
+
+    def require_fit(self, match: Any) -> None:
+        scoring.require_clear_sides(match)
+
+    def cannot_sample(self, rules: Any, players: int) -> str:
+        """Why there is no look-ahead, if there is none."""
+        return str(self.layout.state._cannot_sample_)
+
+    def blank_state(self, rules: Any, players: int) -> Any:
+        """Without what rehearsals tell, so that each seat plays for itself."""
+        return _with_sides(self.layout.new_state(vars(rules), players), Sides.each_alone(players))
+
+    def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> Any:
+        return _with_sides(self.blank_state(rules, players), self.sides(rules, players))
 
     def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
         arguments = state, state.copy(), batch, *arrays, self._seat_count(state.players)
@@ -108,7 +134,7 @@ class Coded(Described):
 
     def code(self) -> Code:
         state, table = self.layout.state(), np.zeros((0, 0), np.int64)
-        arrays = Arrays(table, table, table, np.zeros((0, 0, 0), np.int32), table)
+        arrays = Arrays(table, table, table, np.zeros((0, 0, 0), np.int32), table, table)
         with surroundings.importing(state):
             return self._kernel.code(state, state, engine.Course(), *arrays, 0)
 
@@ -171,6 +197,12 @@ class Coded(Described):
         if not 0 <= move < self.move_count:
             return f"{move}, which is not a move"
         return f"{self.move_name(move)}, which is not legal now"
+
+
+def _with_sides(state: Any, sides: Sides) -> Any:
+    if state._has_sides_:
+        state._sides_[: state.players], state._side_count_ = sides.of_seat, sides.count
+    return state
 
 
 def survey_of(cls: type) -> reach.Survey:

@@ -1,5 +1,6 @@
-"""What a game's class can declare: rules, fields, piles and metrics."""
+"""What a game's class can declare: rules, fields, piles, and methods with a mark."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ MAX_NUMBERS = 1 << 16
 """In all of a game's fields and piles together."""
 
 ALL, OWNER, NOBODY = "all", "owner", "nobody"
+METRIC, FEATURE, OUTCOME, TEAM, ROLE = "metric", "feature", "outcome", "team", "role"
 
 
 @dataclass(frozen=True)
@@ -120,12 +122,7 @@ def metric(method: F) -> F:
 
     They report its mean under the method's name. A round for which it gives None is left out.
     """
-    vars(method)["is_metric"] = True
-    return method
-
-
-def is_metric(member: Any) -> bool:
-    return getattr(member, "is_metric", False) is True
+    return _marked(method, METRIC)
 
 
 def feature(method: F) -> F:
@@ -133,13 +130,41 @@ def feature(method: F) -> F:
 
     It describes the position, or if it takes a move, that move.
     """
-    vars(method)["is_feature"] = True
+    return _marked(method, FEATURE)
+
+
+def outcome(method: F) -> F:
+    """Marks a method of `(self, seat)` that says, once the game is over, whether that seat has won.
+
+    It gives a bool, or a number from 0 to 1. All may win, or none.
+    """
+    return _marked(method, OUTCOME)
+
+
+def team(method: F) -> F:
+    """Marks a method of `(self, seat)` that gives that seat's team, as a number or a name.
+
+    It may read `players` and the rules, but no state. Partners each get their team's whole win.
+    """
+    return _marked(method, TEAM)
+
+
+def role(method: F) -> F:
+    """Marks a method of `(self, seat)` that names, once the game is over, that seat's faction."""
+    return _marked(method, ROLE)
+
+
+def _marked(method: F, mark: str) -> F:
+    takes_seat = callable(method) and len(inspect.signature(method).parameters) == 2
+    if mark in (OUTCOME, TEAM, ROLE) and not takes_seat:
+        raise InputError(f"Write @simkit.{mark} above a method that takes (self, seat).")
+    vars(method)["simkit_marks"] = (*marks_of(method), mark)
     return method
 
 
-def is_feature(member: Any) -> bool:
-    return getattr(member, "is_feature", False) is True
+def marks_of(member: Any) -> tuple[str, ...]:
+    return tuple(vars(member).get("simkit_marks", ())) if hasattr(member, "__dict__") else ()
 
 
 def is_declaration(member: Any) -> bool:
-    return isinstance(member, (Rule, Place)) or is_metric(member) or is_feature(member)
+    return isinstance(member, (Rule, Place)) or bool(marks_of(member))

@@ -53,8 +53,12 @@ class Described(Game):
     def default_games(self, is_slow: bool) -> int:
         return 1200 if is_slow else 120_000
 
-    def default_field(self) -> Sequence[Any] | None:
-        return [*self.own_entries, *self._defaults()]
+    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+        return [*self.own_entries, *self._offered(rules, players)]
+
+    def _offered(self, rules: Any, players: int) -> list[str]:
+        """Of the `_defaults`, those that can play this setting."""
+        return self._defaults()
 
     def _defaults(self) -> list[str]:
         return loading.bundled_names(self)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from simkit.core import roles
 from simkit.core.seat import (
     FAULT,
     FINISHED,
@@ -25,7 +26,7 @@ from simkit.jit.struct import Ints, Struct, word, words
 from simkit.turns.mistakes import Mistake
 
 MAX_TURNS, MAX_ROUNDS = 10_000, 1000
-"""Moves in a round and rounds in a game, after which it is cut and counts as it stands."""
+"""Moves in a round and rounds in a game, after which it is cut and has no winner."""
 
 CUT = -1
 """Beside `FINISHED`, `FAULT` and `STOPPED`, how a round ends."""
@@ -66,6 +67,9 @@ def open_round(state: Any, course: Course, number: int, players: int) -> None:
     for seat in range(players):
         course.totals[seat] = state.scores[seat]
     state._open_(course, number)
+    for seat in range(players if number == 0 else 0):  # after the deal, which may set the scores
+        state.scores[seat] += course.head_starts[seat]
+        course.totals[seat] += course.head_starts[seat]
     course.opener = state.seat
 
 
@@ -125,6 +129,12 @@ def check_scores(state: Any, players: int) -> None:
             raise Mistake("seat {} has the score {:,}, which does not fit in 32 bits", seat, score)
 
 
+def _role_row(name: str, names: Ints) -> int:
+    if (row := roles.row_of(name, names)) < 0:
+        raise Mistake("there are more than {} different roles", roles.MAX_ROLES)
+    return row
+
+
 def play_games(
     state: Any,
     blank: Any,
@@ -134,6 +144,7 @@ def play_games(
     seats: Ints,
     results: NDArray[np.int32],
     trace: Ints,
+    role_names: Ints,
     players: int,
 ) -> int:
     """Each game starts from `blank`, so that none depends on the games before it."""
@@ -159,4 +170,8 @@ def play_games(
             results[0, game, seat] = state.scores[seat]
             if len(results) > 1:
                 results[1, game, seat] = is_cut
+            if state._has_outcome_:
+                results[2, game, seat] = 0 if is_cut else state._outcome_(seat)
+            if state._has_roles_:
+                results[-1, game, seat] = _role_row(state._role_(seat), role_names)
     return FINISHED

@@ -8,7 +8,7 @@ from pettingzoo import AECEnv
 
 from simkit.core import text
 from simkit.core.match import Match
-from simkit.core.wins import WIN, share, winners
+from simkit.core.sides import BY_SCORE
 from simkit.jit.struct import Ints
 from simkit.turns import encoding
 from simkit.turns.hall import Hall
@@ -19,14 +19,14 @@ _TABLE = np.zeros(1, np.int64)
 
 class Environment(AECEnv):
     def __init__(
-        self, match: Match, lineup: Ints, seed: int, reward: str, render_mode: str | None
+        self, match: Match, lineup: Ints, seed: int, reward: str | None, render_mode: str | None
     ) -> None:
         super().__init__()
         self._hall, self._lineup = Hall(match, 1, match.players), lineup
         self._seed, self._next_deal, modes = seed, 0, ["ansi", "human"]
         name = f"{match.game.name}_v{encoding.VERSION}"
         self.metadata = {"name": name, "render_modes": modes, "is_parallelizable": False}
-        self._reward = text.choice("reward", reward, ("win", "score"))
+        self._reward = match.sides.objective(reward, "reward")
         self.render_mode = render_mode and text.choice("render_mode", render_mode, modes)
         self._seats = {f"player_{s}": int(s) for s in np.flatnonzero(lineup == self._hall.free)}
         self.possible_agents = list(self._seats)
@@ -51,8 +51,13 @@ class Environment(AECEnv):
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
-        self._paid = self._hall.scores[0].tolist()
+        self._paid = [0] * len(self._lineup)
         self._take_stock()
+        self._is_unplayed = self._stage != GOING
+        """Whether opponents ended the game. It then gets one step that only pays its rewards."""
+        if self._is_unplayed:
+            self.terminations = dict.fromkeys(self.agents, False)
+            self.truncations = dict.fromkeys(self.agents, False)
 
     def _take_stock(self) -> None:
         self._legal = b""  # the mover's mask, once it has been observed
@@ -68,24 +73,27 @@ class Environment(AECEnv):
             self._legal = masks[0].tobytes()
         else:
             numbers, masks = hall.observer.one(hall.game.view_of(hall.state(0), seat))
+            masks[0, 0] = self._is_unplayed and agent == self.agent_selection
         return {"observation": numbers[0], "action_mask": masks[0].view(np.int8)}
 
     def step(self, action: Any) -> None:
         """An illegal action raises and changes nothing; it is never scored as a loss."""
-        if self._stage != GOING:
+        if self._stage != GOING and not self._is_unplayed:
             self._was_dead_step(action)
             return
         hall, mover = self._hall, self.agent_selection
         hall.require_sound()
-        move = np.asarray(action).item()
-        is_known = type(move) is int and 0 <= move < len(self._legal) and self._legal[move]
-        hall.play(_TABLE, move if is_known else hall.game.legal_move(hall.state(0), move))
+        if not self._is_unplayed:
+            move = np.asarray(action).item()
+            is_known = type(move) is int and 0 <= move < len(self._legal) and self._legal[move]
+            hall.play(_TABLE, move if is_known else hall.game.legal_move(hall.state(0), move))
+        self._is_unplayed = False
         self._take_stock()
         scores, gains = hall.scores[0].tolist(), [0.0] * len(self._paid)
-        if self._reward == "score":
+        if self._reward == BY_SCORE:
             gains = [float(now - paid) for now, paid in zip(scores, self._paid, strict=True)]
         elif self._stage != GOING:
-            gains = [share(winners(scores, len(scores)), seat) / WIN for seat in range(len(scores))]
+            gains = hall.results(_TABLE).seats_wins[0].tolist()
         self.rewards, self._paid = {name: gains[s] for name, s in self._seats.items()}, scores
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()

@@ -1,7 +1,6 @@
 """Plays stored games again, and stops at each of their decisions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +20,10 @@ class Games(NamedTuple):
     numbers: Ints
     tables: Ints
     scores: np.ndarray
+    per_deal: int
 
     def only(self, rows: Any) -> "Games":
-        return Games(self.numbers[rows], self.tables[rows], self.scores[rows])
+        return Games(self.numbers[rows], self.tables[rows], self.scores[rows], self.per_deal)
 
 
 class Differs(Exception):
@@ -41,31 +41,31 @@ class Followed:
         self.games, self.moves = map(np.concatenate, zip(*self._played(), strict=True))
 
     def _played(self) -> Iterator[tuple[Ints, Ints]]:
-        match, (numbers, tables, stored) = self._match, self._games
+        match, (numbers, tables, stored, per_deal) = self._match, self._games
         game: Any = match.game
         ends = np.append(np.flatnonzero(np.diff(numbers) != 1) + 1, len(numbers))
         start, size, room = 0, 8, _TRACE_WORDS // game.trace_width
         while start < len(numbers):
             rows = slice(start, min(start + size, ends[np.searchsorted(ends, start, "right")]))
-            given = int(numbers[start]), tables[rows], match.players, MOVES, room
-            results, trace, _ = match.play(self._seed, *given)
-            for row in np.flatnonzero((results[0] != stored[rows]).any(axis=1))[:1]:
-                scores = results[0, row].tolist(), stored[start + row].tolist()
+            given = int(numbers[start]), tables[rows], per_deal, MOVES, room
+            again = match.play(self._seed, *given)
+            for row in np.flatnonzero((again.scores != stored[rows]).any(axis=1))[:1]:
+                scores = again.scores[row].tolist(), stored[start + row].tolist()
                 raise Differs(int(numbers[start + row]), *scores)
-            played, moves = game.moves_in(trace, match.players)
+            played, moves = game.moves_in(again.trace, match.players)
             yield start + played, moves
-            start, size = rows.stop, max(1, room * len(results[0]) // (2 * len(trace)))
+            start, size = rows.stop, max(1, room * len(again) // (2 * len(again.trace)))
 
     def decisions(self) -> Iterator[tuple[Hall, Ints, Ints]]:
         """Again and again: a hall, those of its tables that await a move, and which decisions."""
-        match, numbers = replace(self._match, entrants=()), self._games.numbers
-        words = Hall(match, 1, 1).rows.size
+        match, (numbers, lineups, _, per_deal) = self._match, self._games
+        words = Hall(match, 1, 1, is_manual=True).rows.size
         size = max(1, min(len(numbers), _MOST_TABLES, _HALL_WORDS // words))
-        hall = Hall(match, size, match.players)
+        hall = Hall(match, size, per_deal, is_manual=True)
         for start in range(0, len(numbers), size):
             tables = np.arange(len(numbers[start : start + size]))
             rows = np.searchsorted(self.games, start + tables)
-            hall.deal(tables, self._seed, 0, numbers[start + tables], 0)
+            hall.deal(tables, self._seed, 0, numbers[start + tables], lineups[start + tables])
             while (going := hall.column("stage")[tables] == GOING).any():
                 tables, rows = tables[going], rows[going]
                 yield hall, tables, rows

@@ -1,6 +1,5 @@
 """Any subclass of `simkit.Game` as the rest of simkit knows it, with all that is built on play."""
 
-import functools
 import inspect
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,6 +10,8 @@ from simkit.core import catalogue, loading
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.game import Game, Hosted
+from simkit.core.handicap import starting_scores
+from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
@@ -41,11 +42,10 @@ class TurnGame(Coded):
     learners = Learned, Pupil
     derived: tuple[str, ...] = ()
     """The properties of its view that a table of decisions has."""
-    has_own_rollouts = False
-    """Whether its `search` plays on well enough to judge by, and not at random."""
 
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
+        self._judges: dict[str | None, Judge] = {}
         self._observers: dict[tuple[Any, int], Observer] = {}
 
     @classmethod
@@ -96,7 +96,7 @@ class TurnGame(Coded):
 
     def illustrate(self, record: dict[str, Any], deal: int) -> None:
         record["deal"], record["ending"] = deal, self._ending
-        picture.illustrate(self.layout, self._table(record), record["rounds"])
+        picture.illustrate(self.layout, self._table(record, False), record["rounds"])
 
     @property
     def _ending(self) -> str:
@@ -104,10 +104,9 @@ class TurnGame(Coded):
         own = self.layout.overrides("finished") and self.layout.cls.finished.__doc__
         return " ".join((own or self.layout.cls.__doc__ or "").split())
 
-    def _table(self, record: Mapping[str, Any]) -> Table:
-        return PlainTable(
-            self, len(record["seats"]), record["rules"], record["seed"], record["deal"]
-        )
+    def _table(self, record: Mapping[str, Any], looks_ahead: bool = True) -> Table:
+        setting = len(record["seats"]), record["rules"], record["seed"], record["deal"]
+        return PlainTable(self, *setting, starting_scores(record), looks_ahead)
 
     def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
         """Each move of a transcript, with the mover's view and its place in the game."""
@@ -117,14 +116,24 @@ class TurnGame(Coded):
                 yield table.view(), made["move"], {"round": number, "turn": turn}
                 table.play(made["move"])
 
-    @functools.cached_property
-    def judge(self) -> Judge:
-        if why := self.layout.state._cannot_sample_:
+    def searcher(self, sides: Sides) -> str | None:
+        """A bundled search that plays on well enough to judge by, and not at random."""
+        return None
+
+    def judge(self, rules: Any, players: int) -> Judge:
+        """Raises `InputError` if there is no look-ahead."""
+        if why := self.cannot_sample(rules, players):
             raise InputError(f"Moves cannot be judged, since {why}.")
-        return Judge(self, sys.modules[loading.bundled(self, "search").__module__])
+        if (name := self.searcher(self.sides(rules, players))) not in self._judges:
+            module = sys.modules[loading.bundled(self, name).__module__] if name else None
+            self._judges[name] = Judge(self, module)
+        return self._judges[name]
+
+    def _judge_of(self, record: Mapping[str, Any]) -> Judge:
+        return self.judge(self.rules_type._from(record["rules"]), len(record["seats"]))
 
     def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
-        judge, made = self.judge, self.decisions(record)
+        judge, made = self._judge_of(record), self.decisions(record)
         rows = [(view, move, place) for view, move, place in made if len(view.legal_moves()) > 1]
         views, moves, places = zip(*rows, strict=True) if rows else ((), (), ())
         found = review.verdicts(judge, views, moves, samples, self.layout.moves)
@@ -140,9 +149,9 @@ class TurnGame(Coded):
     def advise(self, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
         if (view := self.next_view(record)) is None:
             raise InputError("This game does not stop at anyone's turn, so there is no advice.")
-        moves = review.advice(self.judge, view, samples)
+        moves = review.advice(judge := self._judge_of(record), view, samples)
         named = [each | {"move": self.layout.moves[each["move"]]} for each in moves]
-        until = "round" if self.has_own_rollouts else "game"
+        until = "round" if judge.has_own_rollouts else "game"
         return {"seat": view.seat, "moves": named, "until": until}
 
     def costly_points(self, view: Any) -> float | None:
@@ -158,7 +167,9 @@ class TurnGame(Coded):
         return situations.of(self.layout, decisions)
 
     def host(self, rules: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
-        return terminal.host(self, PlainTable(self, len(opponents), rules, seed), opponents)
+        return terminal.host(
+            self, PlainTable(self, len(opponents), rules, seed, looks_ahead=True), opponents
+        )
 
     @property
     def lineage(self) -> list[tuple[str, bool]]:

@@ -10,6 +10,7 @@ from simkit.core import surroundings
 from simkit.core.game import RulesFault
 from simkit.core.match import Match
 from simkit.core.player import Fault, Player
+from simkit.core.results import Results
 from simkit.core.seat import FAULT, HEADER, NO_TRACE, Batch, Seat
 from simkit.core.sitting import rules_error
 from simkit.errors import InputError, StrategyError
@@ -23,12 +24,22 @@ _ENTRY = Seat._fields["entry"].offset
 
 
 class Hall:
-    """In a line-up, the number after the last entrant's leaves a seat `free` for the caller."""
+    """In a line-up, the number after the last entrant's leaves a seat `free` for the caller.
+
+    If it `is_manual`, the caller moves for the entrants too.
+    """
 
     def __init__(
-        self, match: Match, count: int, per_deal: int, detail: int = NO_TRACE, room: int = 0
+        self,
+        match: Match,
+        count: int,
+        per_deal: int,
+        detail: int = NO_TRACE,
+        room: int = 0,
+        is_manual: bool = False,
     ) -> None:
         self.match, self.free = match, len(match.entrants)
+        self._is_manual = is_manual or not match.entrants
         game: Any = match.game
         self.game = game
         self.desk = Batch()
@@ -68,6 +79,16 @@ class Hall:
     def state(self, table: int) -> Any:
         return self.game.layout.state(self.states[table])
 
+    def results(self, tables: Any) -> Results:
+        """Without roles, and as far as they have got."""
+        return stepping.results_of(self.rows[tables], self.scores[tables], self.match.sides)
+
+    def roles(self, table: int) -> list[str]:
+        state = self.state(table)
+        return Referee(self.game, state).blaming(
+            self.number(table), lambda: [state._role_(seat) for seat in range(state.players)]
+        )
+
     def number(self, table: int) -> int:
         return int(self.column("first_game")[table] + self.column("game")[table])
 
@@ -83,7 +104,7 @@ class Hall:
         """What the movers see, and masks of their legal moves."""
         return self.observer.many(self.rows, Progress._size, tables)
 
-    def deal(self, tables: Ints, seed: int, first: int, games: Ints, lineups: Any) -> None:
+    def deal(self, tables: Ints, seed: Any, first: int, games: Ints, lineups: Any) -> None:
         """Start the games numbered `first + games`, and play until a free seat is to move."""
         self.column("seed")[tables], self.column("first_game")[tables] = seed, first
         self.column("game")[tables], self.lineups[tables] = games, lineups
@@ -95,7 +116,7 @@ class Hall:
         self.is_midway = True
         while len(tables) and not self.desk.stop:
             self._step(tables, moves)
-            if not self.free:
+            if self._is_manual:
                 break
             tables = tables[self.column("stage")[tables] == GOING]
             entrants = self.lineups[tables, self.movers[tables]]
@@ -154,14 +175,15 @@ class Hall:
         rows = match.roster if match.entrants else np.zeros((0, HEADER), np.int64)
         roster = np.concatenate([rows, np.zeros((1, rows.shape[1]), np.int64)])
         Seat(roster[-1]).size = HEADER
-        for entrant, seat in zip(match.entrants, map(Seat, roster), strict=False):
+        seated = () if self._is_manual else match.entrants
+        for entrant, seat in zip(seated, map(Seat, roster), strict=False):
             seat.entry = 0 if entrant.plain else entrant.program.code(self.game.view_type).address
             match.add_noise(entrant, seat)
         return roster
 
     @functools.cached_property
     def _blank(self) -> Any:
-        return self.game.new_state(self.match.rules, self.match.players)
+        return self.match.new_state()
 
     @functools.cached_property
     def _call(self) -> tuple[Callable[[], int], Ints, Ints, Ints]:

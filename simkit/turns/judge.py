@@ -11,12 +11,14 @@ import numpy as np
 from simkit.core import surroundings
 from simkit.core.seat import FINISHED, HEADER, STOPPED, Batch, ask, seat_at
 from simkit.core.watchdog import watch
+from simkit.core.wins import lead_of, win_of
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at, part
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, stream
 from simkit.jit.struct import Ints, word
+from simkit.turns.engine import MAX_ROUNDS, MAX_TURNS
 from simkit.turns.referee import Referee
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ COSTLY = 0.03
 """The loss of win chance from which a move is a mistake."""
 
 _COSTLY_SPREAD = 0.2  # the same in points, as a share of the spread of those to come
-_HORIZON, _ROUNDS = 1000, 20  # moves of a round, and rounds, in one try
+_ROUNDS = 20  # in one try
 _PLAIN_SHARE, _PLAIN_LEAST = 20, 4  # plain Python gets one deal in so many, but at least some
 _DEALS, _CHANCE, _POINTS, _POINTS2, _CHANCE_GAP2, _POINTS_GAP2, _BOTH_GAPS = range(7)
 
@@ -78,16 +80,21 @@ class Tries(NamedTuple):
         return np.asarray(self.sums[..., column] / np.maximum(self.sums[..., _DEALS], 1))
 
 
-def _to_the_end(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> None:
-    """Of the game, since a move may pay off in a later round. Each move meets the same deals."""
+def _to_the_end(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> bool:
+    """Of the game, since a move may pay off in a later round. False if a limit cuts it short.
+
+    Each move meets the same deals. A long game of points is taken as it stands.
+    """
     whole = part(state._state_, state, 0)
-    for number in range(1, _ROUNDS + 1):
+    for number in range(1, MAX_ROUNDS + 1):
         _play_round(state, luck, lineup, roster)
-        if not whole.over or whole.finished() or number == _ROUNDS:
-            return
+        if not whole.over:
+            return False
+        if whole._is_last_() or (number == _ROUNDS and not state._has_outcome_):
+            return True
         luck._state = stream(dice, DEAL, number)
-        whole._round_, whole._over_ = whole._round_ + 1, False
-        whole.begin_round(luck)
+        whole._deal_next_(luck)
+    return False
 
 
 def _play_round(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
@@ -95,17 +102,29 @@ def _play_round(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
     whole, is_seated = part(state._state_, state, 0), lineup[0] != NONE
     for seat in range(state.players * is_seated):
         seat_at(roster, lineup[seat]).rng = luck._bits()
-    for _ in range(_HORIZON):
+    for _ in range(MAX_TURNS):
         if whole.over:
             break
-        legal = state.legal_moves()
+        whole._turn_()
+        legal = part(state._view_, state, 0).legal_moves()
         move = ask(whole, seat_at(roster, lineup[whole.seat])) if is_seated else NONE
-        whole.play(move if whole._allows_(move) else luck.choice(legal), luck)
+        whole._make_(move if whole._allows_(move) else luck.choice(legal), luck)
     whole._stepped_()
 
 
-def _not_at_all(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> None:
-    pass
+def _no_outlook(view: Any) -> None:
+    return None
+
+
+def _gain(state: Any, view: Any, is_cut: bool) -> float:
+    """The points that the mover's side has gained, less the mean of all sides if it has rivals."""
+    count = view._side_count_ if view._has_sides_ else view.players
+    gain = lead_of(state, view.seat) - lead_of(view, view.seat)
+    if count == 1:
+        return gain
+    if is_cut:  # a lead then counts for nothing
+        gain -= max(lead_of(state, view.seat), 0)
+    return float(gain * (count - 1) / count)
 
 
 class Order(Batch):
@@ -116,8 +135,8 @@ class Order(Batch):
     is_relative: bool = word(bool)
 
 
-def _trying(searcher: ModuleType, play_on: Callable[..., None]) -> Callable[..., int]:
-    outlook, play_out = searcher.outlook, searcher.play_out
+def _trying(searcher: ModuleType | None) -> Callable[..., int]:
+    outlook, play_out = (searcher.outlook, searcher.play_out) if searcher else (_no_outlook, None)
 
     def try_moves(
         like: Any,
@@ -143,11 +162,19 @@ def _trying(searcher: ModuleType, play_on: Callable[..., None]) -> Callable[...,
                         continue
                     state, luck = deal.copy(), Rng.seeded(dice)
                     state.step(moves[row, index], luck)
-                    play_on(state, luck, dice, lineups[row], roster)
-                    chance, order.turns = float(play_out(state, seat, luck, seen)), order.turns + 1
-                    points = float(state.scores[seat] - view.scores[seat])
-                    if order.is_relative:
-                        points -= (sum(state.scores) - sum(view.scores)) / view.players
+                    if play_out is None:
+                        is_cut = not _to_the_end(state, luck, dice, lineups[row], roster)
+                        chance = 0.0 if is_cut else win_of(state, seat)
+                    else:
+                        is_cut, chance = False, float(play_out(state, seat, luck, seen))
+                    points, order.turns = (
+                        float(state.scores[seat] - view.scores[seat]),
+                        order.turns + 1,
+                    )
+                    if state._has_outcome_:
+                        points = 100 * chance if order.is_relative else 0.0
+                    elif order.is_relative or is_cut:
+                        points = _gain(state, view, is_cut)
                     if index == 0:
                         first_chance, first_points = chance, points
                     _add(sums[row, index], chance, points, first_chance, first_points)
@@ -168,14 +195,14 @@ def _add(sums: np.ndarray, chance: float, points: float, *first: float) -> None:
 
 
 class Judge:
-    """The module of the game's `search` has `outlook`, and `play_out`, which gives a win chance.
+    """Plays the game on, unless it has a `searcher` whose rollouts are better.
 
-    Where that has rollouts of its own, they finish the round. Elsewhere the game is played on.
+    That module has `outlook`, and `play_out`, which finishes the round and gives a win chance.
     """
 
-    def __init__(self, game: "TurnGame", searcher: ModuleType) -> None:
-        self._game = game
-        self._plain = _trying(searcher, _not_at_all if game.has_own_rollouts else _to_the_end)
+    def __init__(self, game: "TurnGame", searcher: ModuleType | None) -> None:
+        self._game, self.has_own_rollouts = game, searcher is not None
+        self._plain = _trying(searcher)
         self._kernel = Kernel(self._plain, "the judge of moves")
 
     def tries(
@@ -192,7 +219,8 @@ class Judge:
     ) -> Tries:
         """Each `look` has fresh deals, unless the `real` one is asked for. May raise `Fault`.
 
-        Points are those still to come; if `relative`, less the table's mean.
+        Points are those still to come; if `relative`, the side's less the table's mean. Where the
+        game declares its outcome they are none, or if `relative`, percentage points of win chance.
         """
         order, sums = Order(), np.zeros((*moves.shape, _BOTH_GAPS + 1))
         order.seed, order.is_real, order.is_relative = look << 56, real, relative
@@ -233,7 +261,9 @@ class Judge:
 
     def costly_points(self, positions: Positions, moves: Ints, plain: bool = False) -> float:
         """The loss of points that is as bad as `COSTLY`, in a game with such positions."""
-        if known := self._game.costly_points(self._game.view_type(positions.states[0])):
+        if (view := self._game.view_type(positions.states[0]))._has_outcome_:
+            return 100 * COSTLY
+        if known := self._game.costly_points(view):
             return known
         tries = self.tries(positions, moves[:, :1].copy(), 100, plain=plain)
         return float(_COSTLY_SPREAD * tries.spread.max() or 1.0)

@@ -26,14 +26,18 @@ from simkit.turns import options, piles
 from simkit.turns.base import Game
 from simkit.turns.declaring import (
     ALL,
+    FEATURE,
     MAX_MOVES,
     MAX_NUMBERS,
+    METRIC,
     NOBODY,
+    OUTCOME,
     OWNER,
+    ROLE,
+    TEAM,
     Place,
     Rule,
-    is_feature,
-    is_metric,
+    marks_of,
 )
 from simkit.turns.mistakes import UnseenError
 from simkit.turns.sampling import NO_OWNER
@@ -62,8 +66,8 @@ class Layout:
         self.seats, self.moves = _seats(cls), _moves(cls)
         declared = _declarations(cls)
         self.options = {n: options.describe(cls, n, r) for n, r in declared if isinstance(r, Rule)}
-        self.metrics = {n: getattr(cls, n) for n, member in declared if is_metric(member)}
-        self.features = {n: getattr(cls, n) for n, member in declared if is_feature(member)}
+        self.metrics, self.features = _with_mark(cls, METRIC), _with_mark(cls, FEATURE)
+        self.outcome, self.team, self.role = (_only(cls, mark) for mark in (OUTCOME, TEAM, ROLE))
         self.places = {name: place for name, place in declared if isinstance(place, Place)}
         self.spots: list[Spot] = []
         self.state: Any
@@ -90,6 +94,14 @@ class Layout:
             field = state._fields[f"_{name}_index_" if is_text else name]
             field.store(state._raw, spec["choices"].index(value) if is_text else value)
         return state
+
+    def without_state(self, state: Any, why: str) -> Any:
+        """A copy in which only the players and the rules can be read."""
+        fields = (n for n, f in self.state._fields.items() if n[0] != "_" and n != "players")
+        hidden = {*self.places, *fields} - self.options.keys()
+        refused = {name: refusing(why.format(name)) for name in hidden}
+        body = refused | {"__module__": self.cls.__module__}
+        return type(self.cls.__name__, (self.state,), body, laid_out=True)(state._raw.copy())
 
     def seen(self, state: Any, viewer: int) -> Any:
         """A view of its own. Of the unseen cards it keeps only which there are, for `sample`."""
@@ -135,7 +147,7 @@ class Layout:
         self.sampled = self._subclass(shared | own | in_state | in_sampled)
         self.view = self._subclass(shared | seen | _ONLY_IN_STATES | in_view, frozen=True)
         for cls in (self.state, self.sampled, self.view):
-            cls._state_, cls._sampled_ = self.state, self.sampled
+            cls._state_, cls._sampled_, cls._view_ = self.state, self.sampled, self.view
 
     def _subclass(self, body: dict[str, Any], frozen: bool = False) -> Any:
         body = body | {"__module__": self.cls.__module__, "__setattr__": _set_declared}
@@ -147,6 +159,13 @@ class Layout:
             "players": replace(self.cls._fields["players"], readonly=True),
             "_viewer_": self.cls._fields.get("_viewer_") or Field(int, offset=self._take(1)),
             "_move_count_": len(self.moves),
+            "_has_sides_": True,
+            "_sides_": Field(int, (max(self.seats),), offset=self._take(max(self.seats))),
+            "_side_count_": Field(int, offset=self._take(1)),
+            "_has_outcome_": bool(self.outcome),
+            "_has_roles_": bool(self.role),
+            "_declared_outcome_": self.outcome,
+            "_declared_role_": self.role,
             "_metrics_": tuple(self.metrics.values()),
             "_features_": tuple(f for f in self.features.values() if not _takes_move(f)),
             "_move_features_": tuple(filter(_takes_move, self.features.values())),
@@ -280,9 +299,24 @@ def _declarations(cls: type) -> list[tuple[str, Any]]:
         had = found.get(name)
         if isinstance(had, Rule) and isinstance(member, (int, float, str)):
             member = replace(had, default=member)
-        is_marked = is_metric(had) or is_feature(had)
-        found[name] = had if is_marked and inspect.isfunction(member) else member
+        is_override = marks_of(had) and inspect.isfunction(member) and not marks_of(member)
+        found[name] = had if is_override else member
     return list(found.items())
+
+
+def _with_mark(cls: type, mark: str) -> dict[str, Any]:
+    return {n: getattr(cls, n) for n, member in _declarations(cls) if mark in marks_of(member)}
+
+
+def _only(cls: type, mark: str) -> Any:
+    """The method with this mark, if any. A house rule's takes the place of its parent's."""
+    found = _with_mark(cls, mark)
+    for parent in cls.__mro__:
+        if len(own := [name for name in found if name in vars(parent)]) > 1:
+            raise InputError(f"{cls.__name__} has @simkit.{mark} on {' and '.join(own)}. Keep one.")
+        if own:
+            return found[own[0]]
+    return None
 
 
 def _takes_move(method: Any) -> bool:
@@ -296,7 +330,7 @@ def _seats(cls: type[Game]) -> tuple[int, ...]:
     many = isinstance(given, (range, tuple, list, set, frozenset)) and 0 < len(given) < 100
     name = f"{cls.__name__}'s player count (`seats`)"
     return tuple(
-        dict.fromkeys(text.whole(name, n, 2, MAX_SEATS) for n in (given if many else [given]))
+        dict.fromkeys(text.whole(name, n, 1, MAX_SEATS) for n in (given if many else [given]))
     )
 
 

@@ -1,6 +1,5 @@
 """The ways in to the environments. PettingZoo and Gymnasium are optional packages."""
 
-import functools
 import importlib.util
 import warnings
 from collections.abc import Mapping, Sequence
@@ -25,14 +24,14 @@ def env(
     rules: Any = None,
     *,
     opponents: Opponents = None,
-    reward: str = "win",
+    reward: str | None = None,
     render_mode: str | None = None,
 ) -> Any:
     """A PettingZoo AEC environment. Actions are moves; observations come with an action mask.
 
     `opponents` puts strategies in seats, as in `{1: "random", 2: MyBot()}`; every other seat `n`
     is the agent `player_n`. `reward` is "win", the share of the win at the end of the game, or
-    "score", points as they are received.
+    "score", points as they are received; by default the first, if the game has winners.
     """
     _require("env", "PettingZoo")
     from simkit.turns.environment import Environment
@@ -50,7 +49,7 @@ def vector_env(
     rules: Any = None,
     seed: int | None = None,
     opponents: Opponents = None,
-    reward: str = "win",
+    reward: str | None = None,
 ) -> VectorEnv:
     """Many games at once, compiled. You move for every seat that has no opponent; see `env`.
 
@@ -58,37 +57,38 @@ def vector_env(
     >>> rewards, done = env.step(env.masks.argmax(axis=1))
     """
     match, lineup = _by_seat(game, players, rules, opponents)
-    return VectorEnv(
-        match, tables, text.choose_seed(seed), reward, functools.partial(_turned, lineup, 0)
-    )
+    return VectorEnv(match, tables, text.choose_seed(seed), reward, lineup)
 
 
 def gym_env(
     game: catalogue.Choice,
     tables: int,
-    opponents: entries.Entries = "random",
+    opponents: entries.Entries | None = None,
     *,
     players: int | None = None,
     rules: Any = None,
-    reward: str = "win",
+    reward: str | None = None,
+    autoreset_mode: Any = "SameStep",
 ) -> Any:
     """A Gymnasium vector environment for one learner. Its masks are in `info["action_mask"]`.
 
-    The `opponents` repeat to fill the table, and all move on one seat with each deal.
+    The learner fills all the seats of its team. The `opponents`, by default "random", repeat to
+    fill the table, and all move on with each deal. `autoreset_mode` is any of Gymnasium's.
     """
     _require("gym_env", "Gymnasium")
-    from simkit.turns.gym import GymEnv
+    from simkit.turns.gym import GymEnv, OwnDeals
 
-    match = _match(game, players, rules, entries.listed(opponents))
-    if not 0 < (count := len(match.entrants)) < match.players:
-        raise InputError(f"This table has room for 1 to {match.players - 1} opponents.")
-    lineup = np.array([count, *(np.arange(match.players - 1) % count)])
-    seating = functools.partial(_turned, lineup, 1)
-    return GymEnv(VectorEnv(match, tables, text.choose_seed(None), reward, seating))
-
-
-def _turned(lineup: Ints, steps: int, deals: Ints) -> Ints:
-    return lineup[(np.arange(len(lineup)) - steps * deals[:, None]) % len(lineup)]
+    played = turn_based(game)
+    sides = played.sides(played.rules_type._from(rules), played.players(players))
+    named = entries.listed("random" if opponents is None and sides.has_opponents else opponents)
+    entries.refuse_opponents(played, sides, named, "them")
+    if sides.has_opponents and not 0 < len(named) < sides.count:
+        raise InputError(f"This table has room for 1 to {sides.count - 1} opponents.")
+    lineup = np.array([len(named), *(side % len(named) for side in range(sides.count - 1))])
+    own = OwnDeals(
+        _match(played, players, rules, named), tables, text.choose_seed(None), reward, lineup
+    )
+    return GymEnv(own, autoreset_mode)
 
 
 def _require(call: str, package: str) -> None:
@@ -118,4 +118,7 @@ def _match(game: Any, players: Any, rules: Any, opponents: Sequence[entries.Entr
         if caveat := entrant.caveat(played, setting.rules, setting.players):
             warnings.warn(caveat, stacklevel=4)
         ready.append(replace(entrant, plain=verdict.plain))
-    return replace(setting, entrants=tuple(ready))
+    played.require_fit(match := replace(setting, entrants=tuple(ready)))
+    if match.sides.guess:
+        warnings.warn(match.sides.guess, stacklevel=4)
+    return match

@@ -56,13 +56,10 @@ class Referee:
     def _suspects(self, error: BaseException) -> list[str]:
         """The method that a `Mistake` is likeliest to come from."""
         words, layout = str(error), self._game.layout
+        by_word = {"legal": ["legal_moves"], "metric": [*layout.metrics]}
+        for word, method in ("outcome", layout.outcome), ("role", layout.role):
+            by_word[word] = [method.__name__] if method else []
         mover = "play" if self._last else "begin_round"
-        names = (
-            ["legal_moves"]
-            if "legal" in words
-            else [*layout.metrics]
-            if "metric" in words
-            else [mover]
-        )
+        names = next((found for word, found in by_word.items() if word in words), [mover])
         codes = (getattr(layout.cls, name).__code__ for name in names if layout.overrides(name))
         return [point_at("look here", c.co_filename, c.co_firstlineno).lstrip("\n") for c in codes]

@@ -2,11 +2,24 @@
 
 from typing import Any
 
-from simkit.core.seat import FAULT, FINISHED, STOPPED, Batch, seat_at, stream_of, take_seats
+import numpy as np
+
+from simkit.core.results import Results
+from simkit.core.seat import (
+    FAULT,
+    FINISHED,
+    MAX_SEATS,
+    STOPPED,
+    Batch,
+    seat_at,
+    stream_of,
+    take_seats,
+)
+from simkit.core.sides import Sides
 from simkit.jit.primitives import address, at, call, overwrite, part
 from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
-from simkit.jit.struct import Ints, word
+from simkit.jit.struct import Ints, word, words
 from simkit.turns import engine
 
 DEAL, RESUME = -2, -1
@@ -21,6 +34,16 @@ class Progress(engine.Course):
     rounds: int = word()
     choices: int = word()
     stage: int = word()
+    outcomes: Ints = words(MAX_SEATS)
+    """Once it is over, if the game declares them."""
+
+
+def results_of(rows: Ints, scores: Ints, sides: Sides) -> Results:
+    """Of tables whose rows begin with their `Progress`."""
+    is_cut, first = rows[:, Progress._fields["stage"].offset] == CUT, Progress._fields["outcomes"]
+    planes = np.array([scores, np.broadcast_to(is_cut[:, None], scores.shape)], np.int32)
+    outcomes = rows[:, first.offset :][:, : scores.shape[1]].astype(np.int32)
+    return Results(planes, sides, is_cut, outcomes if sides.has_outcome else None)
 
 
 def step(
@@ -75,6 +98,8 @@ def _advance(state: Any, course: Progress, move: int, trace: Ints) -> int:
     if is_last or not state.over or course.rounds == engine.MAX_ROUNDS:
         course.stage = OVER if is_last else CUT
         engine.check_scores(state, state.players)
+        for seat in range(state.players if state._has_outcome_ else 0):
+            course.outcomes[seat] = state._outcome_(seat) if is_last else 0
     return 0
 
 

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from simkit.core.metrics import ROUND_COUNT, per
+from simkit.core.results import Played, win_shares
 from simkit.core.seat import MAX_SEATS
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Study, Sums
-from simkit.core.wins import WIN, win_shares
+from simkit.core.wins import WIN
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.turns.engine import Entry
@@ -26,8 +27,20 @@ FORCED_MOVES = Metric(
 )
 
 
+def place_win_rate(place: int, sums: Sums) -> np.ndarray:
+    """From so many seats after the first mover. Studies before version 0.3 judged every round."""
+    return np.asarray(sums[f"place_{place}_wins"] / sums.get("rounds_judged", sums["rounds"]))
+
+
+def fair_share(sums: Sums) -> np.ndarray:
+    """Of rounds, what a side wins on average."""
+    if "rounds_fair" not in sums:
+        return np.asarray(sums["rounds"] / sums["seat_rounds"])
+    return np.asarray(sums["rounds_fair"] / sums["rounds_judged"])
+
+
 def leader_edge(sums: Sums) -> np.ndarray:
-    return np.asarray(sums["place_0_wins"] / sums["rounds"] - sums["rounds"] / sums["seat_rounds"])
+    return np.asarray(place_win_rate(0, sums) - fair_share(sums))
 
 
 _METRICS = (
@@ -35,7 +48,7 @@ _METRICS = (
         "leader_edge",
         "the first mover's edge",
         "How far above a fair share of single rounds the player who moves first wins. Below zero, "
-        "moving first is a handicap.",
+        "moving first is a handicap. Where the game declares its outcome, whole games count.",
         EDGE,
         leader_edge,
     ),
@@ -81,19 +94,32 @@ def declared(meanings: Mapping[str, str]) -> list[Metric]:
     ]
 
 
+def _places(played: Played) -> dict[str, np.ndarray]:
+    """By round. Where the game declares its outcome, its first round stands for the whole."""
+    trace, sides = played.trace, played.sides
+    games, opener = (trace[:, Entry._fields[name].offset] for name in ("game", "seat"))
+    players = len(sides.of_seat)
+    if sides.has_outcome:
+        rates, is_judged = played.win_rates[games], np.diff(games, prepend=-1) != 0
+    else:
+        scores = trace[:, Entry._fields["scores"].offset :][:, :players]
+        rates = win_shares(sides.best(scores)) / WIN
+        is_judged = ~(played.is_cut[games] & (np.diff(games, append=-1) != 0))
+    by_seat, rounds = sides.by_seat(rates) * is_judged[:, None], np.arange(len(trace))
+    found = {f"place_{n}_wins": by_seat[rounds, (opener + n) % players] for n in range(players)}
+    return found | {"rounds_judged": is_judged, "rounds_fair": rates.mean(axis=1) * is_judged}
+
+
 def measure(
-    names: Sequence[str], trace: Ints, results: np.ndarray, first_game: int, groups: int
+    names: Sequence[str], played: Played, first_game: int, groups: int
 ) -> dict[str, np.ndarray]:
     def column(name: str) -> Ints:
         return trace[:, Entry._fields[name].offset]
 
-    players, group = results.shape[2], (first_game + column("game")) % groups
-    shares = win_shares(trace[:, Entry._fields["scores"].offset :][:, :players]) / WIN
-    figures = {"moves": column("moves"), "forced": column("forced")}
-    for place in range(players):
-        figures[f"place_{place}_wins"] = shares[
-            np.arange(len(trace)), (column("seat") + place) % players
-        ]
+    trace = played.trace
+    group = (first_game + column("game")) % groups
+    figures: dict[str, np.ndarray] = {"moves": column("moves"), "forced": column("forced")}
+    figures |= _places(played) if played.sides.has_opponents else {}
     for index, name in enumerate(names, trace.shape[1] - len(names)):
         values = trace[:, index].view(np.float64)
         figures[f"own_{name}"] = np.where(np.isnan(values), 0, values)

@@ -1,11 +1,12 @@
 """A game one move at a time, on the engine's own steps."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from simkit.core import catalogue, text
+from simkit.core.results import Results
 from simkit.core.seat import MOVES
 from simkit.errors import InputError
 from simkit.jit.failures import GaveUp
@@ -40,17 +41,30 @@ class Table:
         seed: int | None = None,
         deal: int = 0,
     ) -> None:
+        self._begin(game, players, rules, seed, deal, (), looks_ahead=True)
+
+    def _begin(
+        self,
+        game: catalogue.Choice,
+        players: int | None,
+        rules: Any,
+        seed: int | None,
+        deal: int,
+        head_starts: Sequence[int],
+        looks_ahead: bool,
+    ) -> None:
         self._game = remembered(game)
         self.players: int = self._game.players(players)
         self.rules = self._game.rules_type._from(rules)
         self.seed = text.choose_seed(seed)
         self._deal = text.whole("deal", deal, 0, 2**59)
-        blank = self._game.new_state(self.rules, self.players)
+        blank = self._game.new_state(self.rules, self.players, looks_ahead)
         self._row = np.concatenate([Progress()._raw, blank._raw])
         self._lay_out()
         course = self._course
         course.seed, course.first_game = self.seed, self._deal
         course.per_deal, course.detail = 1, MOVES
+        course.head_starts[: len(head_starts)] = head_starts
         self.unfinished = False
         """Whether the game was cut, at the limit of moves or rounds or by an error."""
         self._legal: list[int] = []
@@ -113,6 +127,18 @@ class Table:
     def scores(self) -> list[int]:
         """The totals so far."""
         return list(self._state.scores.tolist())
+
+    @property
+    def wins(self) -> list[float]:
+        """Each seat's, from 0 to 1. Nobody has won a game that is going on, or is `unfinished`."""
+        if not self.over or self.unfinished:
+            return [0.0] * self.players
+        return list(self._results.seats_wins[0].tolist())
+
+    @property
+    def _results(self) -> Results:
+        sides = self._game.sides(self.rules, self.players)
+        return stepping.results_of(self._row[None], np.array([self.scores]), sides)
 
     @property
     def rounds(self) -> list[dict[str, Any]]:
@@ -203,6 +229,18 @@ class Table:
 
 class PlainTable(Table):
     """For simkit's own few games, which are not worth the wait for machine code."""
+
+    def __init__(
+        self,
+        game: catalogue.Choice,
+        players: int | None = None,
+        rules: Any = None,
+        seed: int | None = None,
+        deal: int = 0,
+        head_starts: Sequence[int] = (),
+        looks_ahead: bool = False,
+    ) -> None:
+        self._begin(game, players, rules, seed, deal, head_starts, looks_ahead)
 
     def _machine_code(self) -> None:
         return None

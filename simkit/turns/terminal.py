@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
+from simkit.core.endings import verdict
 from simkit.core.entrant import Entrant
 from simkit.core.game import Hosted
-from simkit.core.wins import winners
 from simkit.errors import InputError
-from simkit.jit.bits import members
 from simkit.turns import review, secrecy
 from simkit.turns.bots import Bots
 from simkit.turns.table import Table
@@ -64,7 +63,14 @@ class Screen:
             self.say("\n", textwrap.indent(last, "  "))
 
     def hint(self, view: Any) -> None:
-        advice = review.advice(self.game.judge, view, 1000)
+        advice = review.advice(self.game.judge(self.table.rules, view.players), view, 1000)
+        if not self.table._results.sides.has_winners:
+            points = (
+                f"{self.moves([m['move']])} {m['round_points']:.1f}" for m in advice[:_HINTED]
+            )
+            best = self.moves([advice[0]["move"]])
+            self.say("Hint: play ", best, f". Rough points to come: {', '.join(points)}.")
+            return
         ranked = list(chances := {each["move"]: each["win_chance"] for each in advice})
         each = ", ".join(f"{self.moves([move])} {chances[move]:.1%}" for move in ranked[:_HINTED])
         self.say("Hint: play ", self.moves(ranked[:1]), f". Rough chances to win: {each}.")
@@ -114,7 +120,13 @@ def host(game: "TurnGame", table: Table, opponents: Sequence[Entrant | None]) ->
                 screen.say(f"End of round {number}: {screen.scores(played['scores'])}")
     except (EOFError, KeyboardInterrupt) as left:
         screen.say("\nYou left the game.")
-        return Hosted([*table.rounds, table._round()], table.scores, True, left)
-    best = [names[seat] for seat in members(winners(table.scores, table.players))]
-    screen.say(f"\nFinal scores: {screen.scores(table.scores)}. Winner: {' and '.join(best)}.")
-    return Hosted(table.rounds, table.scores, table.unfinished)
+        return Hosted(
+            [*table.rounds, table._round()], table.scores, True, table._results.ending(), left
+        )
+    ending = table._results.ending()
+    if game.has_roles:
+        seats = range(table.players)
+        ending["roles"] = table._ruled(lambda: [table._state._role_(seat) for seat in seats])
+    record = {"seats": names, "scores": table.scores, "unfinished": table.unfinished} | ending
+    screen.say(f"\nFinal scores: {screen.scores(table.scores)}. {verdict(record)}")
+    return Hosted(table.rounds, table.scores, table.unfinished, ending)

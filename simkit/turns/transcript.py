@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from simkit.core.endings import sides_of
 from simkit.jit.struct import Ints
 from simkit.turns.engine import END, Entry
 
@@ -60,14 +61,13 @@ def advice_lines(record: Mapping[str, Any]) -> list[str]:
     until = record["advice"].get("until", "round")
     best, *near = (each["move"] for each in moves if each["contender"])
     also = f" ({' or '.join(near[:3])} may be as good)" * bool(near)
-    return [
-        f"Advice for seat {seat} ({record['seats'][seat]}): play {best}{also}.",
-        *(
-            f"{each['move']}: a chance of about {each['win_chance']:.1%} to win, and "
-            f"{each['round_points']:+z.1f} points in the rest of the {until}"
-            for each in moves[:_ADVISED]
-        ),
-    ]
+    lines, sides = [], sides_of(record)
+    for each in moves[:_ADVISED]:
+        chance = f"a chance of about {each['win_chance']:.1%} to win" if sides.has_winners else ""
+        points = f"{each['round_points']:+z.1f} points in the rest of the {until}"
+        prospects = filter(None, (chance, "" if sides.has_outcome else points))
+        lines.append(f"{each['move']}: {', and '.join(prospects)}")
+    return [f"Advice for seat {seat} ({record['seats'][seat]}): play {best}{also}.", *lines]
 
 
 def narrate(record: Mapping[str, Any]) -> str:

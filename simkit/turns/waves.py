@@ -4,14 +4,14 @@ from concurrent.futures import CancelledError
 
 import numpy as np
 
-from simkit.core.match import Match, Played
+from simkit.core.match import Match
 from simkit.core.player import Fault
+from simkit.core.results import Played, Results
 from simkit.core.seat import FINISHED, STOPPED
 from simkit.core.sitting import rules_error
 from simkit.core.watchdog import watch
 from simkit.jit.struct import Ints
 from simkit.turns.hall import Hall
-from simkit.turns.stepping import CUT
 
 _MOST_TABLES, _MOST_WORDS = 2048, 1 << 23
 
@@ -23,14 +23,14 @@ def play(
     words = one.rows.size + one.seats.size + one.observer.size
     size = max(1, min(len(tables), _MOST_TABLES, _MOST_WORDS // words))
     hall = Hall(match, size, per_deal, detail, room)
-    results = np.zeros((1 + len(match.game.figures), *tables.shape), np.int32)
+    pieces, roles = [hall.results(slice(0))], list[list[str]]()
 
     def run() -> int:
         for start in range(0, len(tables), size):
             games = np.arange(start, min(start + size, len(tables)))
             hall.deal(games - start, seed, first, games, tables[games])
-            results[0, games] = hall.scores[: len(games)]
-            results[1:, games] = hall.column("stage")[: len(games), None] == CUT
+            pieces.append(hall.results(games - start))
+            roles.extend(map(hall.roles, range(len(games)) if match.game.has_roles else ()))
         return FINISHED
 
     hall.warm_up()
@@ -47,4 +47,13 @@ def play(
         raise CancelledError
     if (traced := hall.desk.traced) > room:
         return play(match, seed, first, tables, per_deal, detail, traced)
-    return Played(results, hall.trace[np.argsort(hall.trace[:traced, 0], kind="stable")], [])
+    whole, game = Results.joined(pieces), match.game
+    return Played(
+        whole.planes[: 1 + len(game.figures)],
+        whole.sides,
+        whole.is_cut,
+        whole.outcomes,
+        np.array(roles, object).reshape(tables.shape) if game.has_roles else None,
+        trace=hall.trace[np.argsort(hall.trace[:traced, 0], kind="stable")],
+        given_up=[],
+    )

@@ -4,18 +4,20 @@ import itertools
 
 import numpy as np
 import pytest
+from helpers import finished
 
 import simkit
 from simkit.analysis import metagame
 from simkit.analysis.sequential import Evidence
 from simkit.analysis.summary import Summary
 from simkit.analysis.tally import Tally
+from simkit.core.sides import Sides
 from simkit.runner.schedule import LINEUP, MIXED, ROUND_ROBIN, Schedule
 
 
 def summarise(schedule, blocks, scores_of):
     tally = Tally([f"s{index}" for index in range(schedule.entrants)], schedule, ())
-    tally.add(0, np.ascontiguousarray(scores_of(schedule.tables(0, blocks)), np.int32)[None])
+    tally.add(0, finished(scores_of(schedule.tables(0, blocks))))
     return Summary(tally)
 
 
@@ -46,7 +48,7 @@ def by_name(frame):
 )
 def test_intervals_cover(strengths, blocks):
     schedule, scores_of = (
-        Schedule(ROUND_ROBIN, len(strengths), 4),
+        Schedule(ROUND_ROBIN, len(strengths), Sides.each_alone(4)),
         skilled(strengths, np.random.default_rng(1)),
     )
     truth = summarise(schedule, 720_000, scores_of)
@@ -65,7 +67,7 @@ def test_intervals_cover(strengths, blocks):
 @pytest.mark.parametrize("blocks", [1, 3, 500])
 @pytest.mark.parametrize("scores_of", [lambda tables: tables, np.zeros_like], ids=["sweep", "ties"])
 def test_intervals_stay_sensible_without_variation(blocks, scores_of):
-    frame = summarise(Schedule(ROUND_ROBIN, 4, 4), blocks, scores_of).standings
+    frame = summarise(Schedule(ROUND_ROBIN, 4, Sides.each_alone(4)), blocks, scores_of).standings
     assert frame.win_rate.tolist() in ([1, 0, 0, 0], [0.25] * 4)
     assert (
         (0 <= frame.ci_low)
@@ -77,7 +79,10 @@ def test_intervals_stay_sensible_without_variation(blocks, scores_of):
 
 
 def test_equals_are_rarely_told_apart():
-    schedule, scores_of = Schedule(ROUND_ROBIN, 6, 4), skilled([0] * 6, np.random.default_rng(2))
+    schedule, scores_of = (
+        Schedule(ROUND_ROBIN, 6, Sides.each_alone(4)),
+        skilled([0] * 6, np.random.default_rng(2)),
+    )
     runs = [summarise(schedule, 720, scores_of) for _ in range(300)]
     assert np.mean([run.differences.significant.any() for run in runs]) <= 0.07
     assert np.mean([run.standings.tier.max() > 1 for run in runs]) <= 0.07
@@ -87,13 +92,19 @@ def test_equals_are_rarely_told_apart():
 
 def test_tiers_group_what_cannot_be_separated():
     run = summarise(
-        Schedule(ROUND_ROBIN, 5, 4), 6000, skilled([0, 0, 1, 2, 2], np.random.default_rng(3))
+        Schedule(ROUND_ROBIN, 5, Sides.each_alone(4)),
+        6000,
+        skilled([0, 0, 1, 2, 2], np.random.default_rng(3)),
     )
     assert by_name(run.standings).tier.tolist() == [3, 3, 2, 1, 1]
 
 
 def test_tiers_claim_only_what_was_tested():
-    schedule, rng, splits = Schedule(ROUND_ROBIN, 6, 4), np.random.default_rng(5), 0
+    schedule, rng, splits = (
+        Schedule(ROUND_ROBIN, 6, Sides.each_alone(4)),
+        np.random.default_rng(5),
+        0,
+    )
     for _ in range(30):
         run = summarise(schedule, 720, skilled([0, 0, 0.15, 0.3, 0.3, 0.8], rng))
         tier, pairs = by_name(run.standings).tier, run.differences
@@ -111,26 +122,30 @@ def test_ratings_recover_planted_strengths():
         return 1e6 * (planted[tables] * np.log(10) / 400 + rng.gumbel(size=tables.shape))
 
     for _ in range(200):
-        frame = by_name(summarise(Schedule(ROUND_ROBIN, 5, 4), 400, scores_of).ratings)
+        frame = by_name(
+            summarise(Schedule(ROUND_ROBIN, 5, Sides.each_alone(4)), 400, scores_of).ratings
+        )
         hits += list((frame.ci_low <= planted) & (planted <= frame.ci_high))
         assert np.abs(frame.rating - planted).max() < 40
     assert np.mean(hits) == pytest.approx(0.95, abs=0.025)
 
 
 def test_ratings_stay_finite_on_a_sweep_and_level_on_ties():
-    sweep = summarise(Schedule(ROUND_ROBIN, 6, 4), 9000, lambda tables: tables).ratings
+    sweep = summarise(
+        Schedule(ROUND_ROBIN, 6, Sides.each_alone(4)), 9000, lambda tables: tables
+    ).ratings
     assert list(sweep.strategy) == [f"s{index}" for index in range(5, -1, -1)]
     assert (
         np.isfinite(sweep[["rating", "ci_low", "ci_high"]]).all(axis=None)
         and (sweep.ci_high - sweep.ci_low > 50).all()
     )
     assert summarise(
-        Schedule(ROUND_ROBIN, 3, 4), 300, np.zeros_like
+        Schedule(ROUND_ROBIN, 3, Sides.each_alone(4)), 300, np.zeros_like
     ).ratings.rating.tolist() == pytest.approx([1500] * 3)
 
 
 def test_the_order_of_batches_does_not_matter():
-    schedule = Schedule(ROUND_ROBIN, 5, 4)
+    schedule = Schedule(ROUND_ROBIN, 5, Sides.each_alone(4))
     scores = skilled(range(5), np.random.default_rng(5))(schedule.tables(0, 3000)).astype(np.int32)
     tally = Tally([f"s{index}" for index in range(5)], schedule, ())
     for first, stop in ((2500, 3000), (0, 7), (900, 2500), (7, 900)):
@@ -148,7 +163,7 @@ def rock_paper_scissors(tables):
 
 @pytest.mark.parametrize("players", [2, 4])
 def test_rock_paper_scissors(players):
-    run = summarise(Schedule(MIXED, 3, players), 16_200, rock_paper_scissors)
+    run = summarise(Schedule(MIXED, 3, Sides.each_alone(players)), 16_200, rock_paper_scissors)
     assert run.cycles == [["s0", "s2", "s1"]]
     assert run.mix.share.tolist() == pytest.approx([1 / 3] * 3, abs=0.02)
     invasion = run.invasion.set_index(["strategy", "resident"]).win_rate
@@ -157,9 +172,13 @@ def test_rock_paper_scissors(players):
 
 def test_a_dominant_strategy_takes_over_and_clones_share():
     rng = np.random.default_rng(6)
-    alone = by_name(summarise(Schedule(MIXED, 3, 4), 9000, skilled([0, 0, 1], rng)).mix)
+    alone = by_name(
+        summarise(Schedule(MIXED, 3, Sides.each_alone(4)), 9000, skilled([0, 0, 1], rng)).mix
+    )
     assert alone.share["s2"] > 0.97
-    clones = by_name(summarise(Schedule(MIXED, 3, 4), 400_000, skilled([0, 1, 1], rng)).mix)
+    clones = by_name(
+        summarise(Schedule(MIXED, 3, Sides.each_alone(4)), 400_000, skilled([0, 1, 1], rng)).mix
+    )
     assert clones.share.tolist() == pytest.approx([0, 0.5, 0.5], abs=0.15)
     assert (clones.ci_low["s1"] < 0.55) and (clones.ci_high["s1"] > 0.45)
 
@@ -180,7 +199,7 @@ def test_a_planted_neighbour_effect_is_found():
         )
 
     top = (
-        summarise(Schedule(ROUND_ROBIN, 5, 4), 3000, scores_of)
+        summarise(Schedule(ROUND_ROBIN, 5, Sides.each_alone(4)), 3000, scores_of)
         .neighbours.sort_values("difference")
         .iloc[-1]
     )
@@ -190,13 +209,13 @@ def test_a_planted_neighbour_effect_is_found():
 @pytest.mark.parametrize(
     "schedule, blocks, name, reason",
     [
-        (Schedule(ROUND_ROBIN, 4, 4), 5, "ratings", "more games"),
-        (Schedule(ROUND_ROBIN, 40, 4), 100, "differences", "more games"),
-        (Schedule(ROUND_ROBIN, 1, 4), 500, "ratings", "two strategies"),
-        (Schedule(ROUND_ROBIN, 4, 4), 500, "invasion", "--schedule mixed"),
-        (Schedule(MIXED, 6, 4), 600, "mix", "more games"),
-        (Schedule(MIXED, 11, 3), 600, "mix", "up to 10"),
-        (Schedule(LINEUP, 2, 4, (0, 1, 1, 1)), 500, "neighbours", "--lineup"),
+        (Schedule(ROUND_ROBIN, 4, Sides.each_alone(4)), 5, "ratings", "more games"),
+        (Schedule(ROUND_ROBIN, 40, Sides.each_alone(4)), 100, "differences", "more games"),
+        (Schedule(ROUND_ROBIN, 1, Sides.each_alone(4)), 500, "ratings", "two strategies"),
+        (Schedule(ROUND_ROBIN, 4, Sides.each_alone(4)), 500, "invasion", "--schedule mixed"),
+        (Schedule(MIXED, 6, Sides.each_alone(4)), 600, "mix", "more games"),
+        (Schedule(MIXED, 11, Sides.each_alone(3)), 600, "mix", "up to 10"),
+        (Schedule(LINEUP, 2, Sides.each_alone(4), (0, 1, 1, 1)), 500, "neighbours", "--lineup"),
     ],
 )
 def test_too_little_data_gives_no_number(schedule, blocks, name, reason):

@@ -12,7 +12,7 @@ def first_seats_results(game, strategies, games, players=2, **rules):
     """The shares of games in which seat 0 is ahead of, level with and behind seat 1."""
     played = match(strategies, game, players, **rules)
     tables = np.tile(np.arange(players) % len(strategies), (games, 1))
-    scores = played.play(1, 0, tables).results[0]
+    scores = played.play(1, 0, tables).scores
     return [np.mean(np.sign(scores[:, 0] - scores[:, 1]) == sign) for sign in (1, 0, -1)]
 
 

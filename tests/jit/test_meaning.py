@@ -93,7 +93,7 @@ def test_what_machine_code_cannot_match_is_left_to_python(value, reason):
 def test_a_rare_overflow_neither_stops_nor_changes_a_run(recwarn):
     body = "big = 3 ** (50 if rng.below(3000) == 0 else 5)\ncards = petir.cards(view.legal)\nreturn cards[big % 7 % len(cards)]"
     played = [match([strategy_file(body)], compiled=mode) for mode in (True, False)]
-    compiled, plain = (each.play(1, 0, np.zeros((80, 4), int)).results for each in played)
+    compiled, plain = (each.play(1, 0, np.zeros((80, 4), int)).planes for each in played)
     assert played[0]._helped["Bot"] > 0 and (compiled == plain).all() and not recwarn.list
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.special
+from helpers import finished
 
 from simkit.learning import experience, lessons, network
 from simkit.learning.experience import CHANCE, GAIN, LEAD
@@ -47,7 +48,7 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 def test_gains_are_the_faded_sum_of_later_surprises():
     tape = made_up_tape(np.random.default_rng(1), 9, 5, 5)
-    figures = experience.judged(tape, np.array([[7, 3]], np.int32), 2.0).figures
+    figures = experience.judged(tape, finished([[7, 3]]), 2.0).figures
     for seat, sign in (0, 1), (1, -1):
         own = figures[seat::2]
         for head, hopes in enumerate(
@@ -61,7 +62,7 @@ def test_gains_are_the_faded_sum_of_later_surprises():
 def test_a_game_that_was_begun_again_counts_once():
     tape = made_up_tape(np.random.default_rng(2), 10, 5, 5)
     tape.steps[4:, experience.TURN] -= 2
-    kept = experience.judged(tape, np.array([[1, 0]], np.int32), 1.0)
+    kept = experience.judged(tape, finished([[1, 0]]), 1.0)
     assert kept.figures[:, CHANCE].tolist() == tape.figures[4:, CHANCE].tolist()
 
 

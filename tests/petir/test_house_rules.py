@@ -210,7 +210,7 @@ def test_a_stake_may_be_a_numpy_number():
 
     tables = np.tile(np.arange(4) % 2, (3, 1))
     house, usual = (
-        match(["counter", "planner"], game, compiled=False).play(1, 0, tables).results[0]
+        match(["counter", "planner"], game, compiled=False).play(1, 0, tables).scores
         for game in (FromTable, "petir")
     )
     assert house.tolist() == usual.tolist()

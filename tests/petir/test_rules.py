@@ -124,13 +124,13 @@ def test_an_illegal_step_changes_nothing():
 
 
 def test_reference_scores_of_random_players():
-    scores = match(["random"], rounds=1).play(1, 0, np.zeros((3_000_000, 4), int)).results[0]
+    scores = match(["random"], rounds=1).play(1, 0, np.zeros((3_000_000, 4), int)).scores
     assert scores.mean(axis=0) == pytest.approx([-20.13, -20.17, -20.19, -20.21], abs=0.04)
 
 
 def test_reference_edge_of_the_first_leader():
     played = match(["duck"], rounds=1, layout="OOOOCDCD")
-    scores = played.play(1, 0, np.zeros((400_000, 4), int)).results[0]
+    scores = played.play(1, 0, np.zeros((400_000, 4), int)).scores
     top = scores == scores.max(axis=1, keepdims=True)
     assert (top[:, 0] / top.sum(axis=1)).mean() == pytest.approx(0.225, abs=0.004)
 

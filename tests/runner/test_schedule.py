@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from simkit.core.sides import Sides
 from simkit.runner.schedule import MIXED, ROUND_ROBIN, Schedule, against_field, first_place
 
 SIZES = [(entrants, players) for entrants in (1, 2, 3, 4, 5, 7) for players in (2, 3, 4, 5)]
@@ -10,7 +11,7 @@ SIZES = [(entrants, players) for entrants in (1, 2, 3, 4, 5, 7) for players in (
 
 @pytest.mark.parametrize("entrants, players", SIZES)
 def test_a_cycle_has_every_even_table_equally_often(entrants, players):
-    schedule = Schedule(ROUND_ROBIN, entrants, players)
+    schedule = Schedule(ROUND_ROBIN, entrants, Sides.each_alone(players))
     counts = Counter(map(tuple, schedule.tables(0, schedule.cycle).tolist()))
     expected = {
         table
@@ -22,7 +23,7 @@ def test_a_cycle_has_every_even_table_equally_often(entrants, players):
 
 @pytest.mark.parametrize("entrants, players", SIZES)
 def test_a_mixed_cycle_has_every_table_and_favours_nobody(entrants, players):
-    schedule = Schedule(MIXED, entrants, players)
+    schedule = Schedule(MIXED, entrants, Sides.each_alone(players))
     tables = schedule.tables(0, schedule.cycle)
     counts = Counter(map(tuple, tables.tolist()))
     assert len(counts) == entrants**players
@@ -32,14 +33,14 @@ def test_a_mixed_cycle_has_every_table_and_favours_nobody(entrants, players):
 
 @pytest.mark.parametrize("kind", [ROUND_ROBIN, MIXED])
 def test_the_sequence_does_not_depend_on_how_it_is_cut(kind):
-    schedule = Schedule(kind, 6, 4)
+    schedule = Schedule(kind, 6, Sides.each_alone(4))
     pieces = [schedule.lineups(first, count) for first, count in ((0, 1), (1, 10), (11, 989))]
     assert (np.vstack(pieces) == schedule.lineups(0, 1000)).all()
 
 
 @pytest.mark.parametrize("entrants, players", [(40, 4), (100, 5), (7, 3)])
 def test_any_prefix_is_nearly_balanced(entrants, players):
-    lineups = Schedule(ROUND_ROBIN, entrants, players).lineups(0, 60_001)
+    lineups = Schedule(ROUND_ROBIN, entrants, Sides.each_alone(players)).lineups(0, 60_001)
     assert all(len(set(row)) == players for row in lineups.tolist())
     for length in (13, 501, 60_001):
         assert np.ptp(np.bincount(lineups[:length].ravel(), minlength=entrants)) <= players

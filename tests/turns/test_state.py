@@ -74,7 +74,7 @@ class Stirred(simkit.Game):
 @pytest.mark.parametrize("compiled", [True, False])
 def test_a_pile_does_what_a_list_does(compiled):
     played = match(["random"], Stirred, 2, compiled).play(1, 0, np.zeros((30, 2), int))
-    assert played.results[0].tolist() == [[100, 0]] * 30 and not played.given_up
+    assert played.scores.tolist() == [[100, 0]] * 30 and not played.given_up
 
 
 class Peeker(Auction.Strategy):
@@ -206,7 +206,7 @@ def test_the_engine_plays_the_same_games_compiled_plain_and_at_a_table(game):
             for made in played["moves"]:
                 table.play(made["name"])
         assert table.over and table.rounds == fast.game.transcribe(rows, players)
-        assert table.scores == record["scores"] == together.results[0, deal * players].tolist()
+        assert table.scores == record["scores"] == together.scores[deal * players].tolist()
 
 
 @pytest.mark.parametrize("game", ["petir", "liars_dice", Auction])

@@ -18,16 +18,9 @@ const viewer = () => (byId("viewer").value === "" ? null : Number(byId("viewer")
 const named = seat => `${story.seats[seat]} (seat ${seat})`;
 const isShown = frame => frame?.mistake && [null, frame.mover].includes(viewer());
 const mistakes = () => story.frames.flatMap((frame, index) => (isShown(frame) ? [index] : []));
-const best = story.seats.map((_, seat) => seat).filter(seat => story.totals[seat] === Math.max(...story.totals));
-
-function verdict() {
-  if (story.unfinished) return "The game stopped here, unfinished.";
-  const who = best.map(named).join(" and "), total = story.totals[best[0]];
-  return best.length > 1 ? `Winners, tied at ${total}: ${who}.` : `Winner: ${who}, with a total of ${total}.`;
-}
 
 function result() {
-  const isWinner = seat => !story.unfinished && best.includes(seat);
+  const isWinner = seat => story.winners.includes(seat);
   const row = (title, cell) =>
     el("tr", "", el("th", "", title), story.seats.map((_, seat) => el(title ? "td" : "th", isWinner(seat) ? "winner" : "", cell(seat))));
   const totals = story.seats.map((_, seat) => story.headStarts?.[seat] ?? 0);
@@ -36,7 +29,7 @@ function result() {
   story.rounds.forEach((scores, round) => rows.push(row(`round ${round}`, seat => String((totals[seat] += scores[seat])))));
   rows.push(row(story.unfinished ? "so far" : "final", seat => score({ scores: story.totals }, seat)));
   return [
-    el("p", "ending", `${story.ending} The highest total wins.`),
+    el("p", "ending", story.ending),
     el("div", "quiet", "The totals after each round"),
     el("div", "totals", el("table", "", rows)),
   ];
@@ -56,7 +49,7 @@ function show(index) {
   current = Math.max(0, Math.min(END, index));
   const frame = story.frames[current];
   byId("slider").value = current;
-  byId("caption").textContent = frame ? (frame.captions?.[viewer()] ?? frame.caption) : verdict();
+  byId("caption").textContent = frame ? (frame.captions?.[viewer()] ?? frame.caption) : story.verdict;
   byId("notes").replaceChildren(...notes(frame));
   byId("stage").replaceChildren(...(frame ? draw(frame, viewer()) : result()));
 }

@@ -1,0 +1,153 @@
+"""Random games in plain Python, which tell what a game's declarations leave unsaid.
+
+They have fixed seeds and are counted in moves, so every machine draws the same conclusions.
+"""
+
+import contextlib
+import functools
+import io
+import json
+import logging
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from simkit.core import surroundings
+from simkit.core.player import Fault
+from simkit.core.seat import Batch, open_stream
+from simkit.core.watchdog import watch
+from simkit.jit import cache, reach
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, TIMING, WEATHER
+from simkit.turns.engine import MAX_ROUNDS, MAX_TURNS, Course
+
+if TYPE_CHECKING:
+    from simkit.turns.coded import Coded
+
+T = TypeVar("T")
+
+_PATIENCE = 5.0  # seconds for one move
+
+
+class Step(NamedTuple):
+    """A move, or the deal of a round."""
+
+    move: int | None
+    round: int
+    luck: int
+
+
+class Rehearsal:
+    def __init__(self, game: "Coded", blank: Any) -> None:
+        self.game, self.layout, self.blank = game, game.layout, blank
+        self.moves = 0
+        """So far, in all its games and tries."""
+
+    def legal(self, state: Any) -> list[int]:
+        state._turn_()
+        return list(self.layout.view(state._raw).legal_moves())
+
+    def take(self, state: Any, step: Step) -> None:
+        self.moves += 1
+        if step.move is not None:
+            state._make_(step.move, Rng.seeded(step.luck))
+            return
+        course = Course()
+        course.seed, course.per_deal = step.luck, 1
+        for purpose in DEAL, WEATHER, TIMING:
+            open_stream(course, purpose, 0)
+        state._open_(course, step.round)
+
+    def steps(self, state: Any, seed: int) -> Iterator[Step]:
+        """Of one random game. Each comes while the state is still as it was before it."""
+        rng = Rng.seeded(seed)
+        for number in range(MAX_ROUNDS):
+            yield (step := Step(None, number, rng.below(1 << 62)))
+            self.take(state, step)
+            for _ in range(MAX_TURNS):
+                if state.over:
+                    break
+                yield (step := Step(rng.choice(self.legal(state)), number, rng.below(1 << 62)))
+                self.take(state, step)
+            if not state.over or state._is_last_():
+                return
+
+    def games(
+        self, most_games: int, most_moves: int, first: int = 0
+    ) -> Iterator[tuple[Any, Step | None]]:
+        """A state with each of its `steps`, and with None once its game has ended."""
+        last = self.moves + most_moves
+        for seed in range(first, first + most_games):
+            state = self.blank.copy()
+            with contextlib.suppress(Exception):  # which the run itself will report
+                for step in self.steps(state, seed):
+                    if self.moves >= last:
+                        return
+                    yield state, step
+                yield state, None
+
+
+class Rehearsals:
+    """What has been concluded about a game, by question and setting. It is kept in the cache."""
+
+    def __init__(self, game: "Coded") -> None:
+        self._game, self._known = game, dict[Any, Any]()
+        self._is_stuck = False
+
+    def conclude(self, ask: Callable[[Rehearsal], T], rules: Any, players: int, otherwise: T) -> T:
+        """`ask` must give JSON. If the game hangs, `otherwise` stands, for a run will say where."""
+        if (ask, rules, players) not in self._known:
+            survey = self._survey
+            key = reach.Survey(survey.digest, ask.__qualname__, vars(rules), players).digest
+            if stored := survey.is_complete and cache.read(key):
+                found = json.loads(stored)
+            else:
+                found = json.loads(json.dumps(self._held(ask, rules, players, otherwise)))
+                if survey.is_complete and not self._is_stuck:
+                    cache.write(key, json.dumps(found).encode())
+            self._known[ask, rules, players] = found
+        known: T = self._known[ask, rules, players]
+        return known
+
+    @functools.cached_property
+    def _survey(self) -> reach.Survey:
+        ours = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+        with surroundings.importing(self._game.layout.state()):
+            return reach.Survey(ours, sys.version, self._game.layout.cls)
+
+    def _held(self, ask: Callable[[Rehearsal], T], rules: Any, players: int, otherwise: T) -> T:
+        game, found = self._game, [otherwise]
+        rehearsal = Rehearsal(game, game.blank_state(rules, players))
+
+        def run() -> int:
+            with surroundings.around(rehearsal.blank, game.survey):
+                found[0] = ask(rehearsal)
+            return 0
+
+        try:
+            with _quiet():
+                if not self._is_stuck:
+                    watch(run, Batch(), lambda: rehearsal.moves, _PATIENCE)
+        except (Fault, SystemExit):
+            self._is_stuck = True
+        return found[0]
+
+
+@contextlib.contextmanager
+def _quiet() -> Iterator[None]:
+    """These are not the user's games, so they print, log and break nowhere."""
+    hook, level, sink = sys.breakpointhook, logging.root.manager.disable, io.StringIO()
+    sys.breakpointhook = lambda *_, **__: None
+    logging.disable()
+    try:
+        with (
+            contextlib.redirect_stdout(sink),
+            contextlib.redirect_stderr(sink),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            yield
+    finally:
+        sys.breakpointhook = hook
+        logging.disable(level)
