@@ -4,6 +4,7 @@ import simkit
 CARDS = [rank + suit for rank in "23456789TJQKA" for suit in "CDHS"]
 BID, MOST_TRICKS = len(CARDS), 17
 NOT_YET = -1
+RULES_OF_PLAY = "begin_round", "legal_moves", "play", "after", "power", "best"
 
 
 def suit(card: int) -> int:
@@ -72,12 +73,54 @@ class OhHell(simkit.Game):
         """The game ends after a set number of rounds."""
         return self.round + 1 == self.rounds
 
+    def resample(self, rng: simkit.Rng) -> None:
+        """Trade unseen cards until no seat holds a suit that it has failed to follow."""
+        voids = self.voids()
+        others = [seat for seat in range(self.players) if seat != self.seat]
+        if not any(voids[seat] for seat in others):
+            return
+        cards = [*self.stock, *(card for seat in others for card in self.hands[seat])]
+        barred = [0] * len(self.stock) + [voids[seat] for seat in others for _ in self.hands[seat]]
+
+        def fits(card: int, place: int) -> bool:
+            return not barred[place] >> suit(cards[card]) & 1
+
+        while misfits := [place for place in range(len(cards)) if not fits(place, place)]:
+            for a in misfits:  # the true deal fits, so there is always such a card
+                b = rng.choice([card for card in range(len(cards)) if fits(card, a)])
+                cards[a], cards[b] = cards[b], cards[a]
+        for _ in range(3 * len(cards)):  # so that each deal that fits is about as likely
+            a, b = rng.below(len(cards)), rng.below(len(cards))
+            if fits(a, b) and fits(b, a):
+                cards[a], cards[b] = cards[b], cards[a]
+        for pile in [*(self.hands[seat] for seat in reversed(others)), self.stock]:
+            for place in range(len(pile)):
+                pile[place] = cards.pop()
+
+    def voids(self) -> list[int]:
+        """By seat, a mask of the suits that it did not follow. A house rule may let it choose."""
+        voids, leader = [0] * self.players, self.round % self.players
+        if any(getattr(type(self), name) is not getattr(OhHell, name) for name in RULES_OF_PLAY):
+            return voids
+        cards = self.played + self.trick
+        for first in range(0, len(cards), self.players):
+            led, best = suit(cards[first]), first
+            for place in range(first, min(first + self.players, len(cards))):
+                if suit(cards[place]) != led:
+                    voids[(leader + place - first) % self.players] |= 1 << led
+                if self.power_after(led, cards[place]) > self.power_after(led, cards[best]):
+                    best = place
+            leader = (leader + best - first) % self.players
+        return voids
+
     def after(self, seat: int) -> int:
         return (seat + 1) % self.players
 
     def power(self, card: int) -> int:
         """In this trick, the card with the most wins."""
-        led = suit(self.trick[0] if self.trick else card)
+        return self.power_after(suit(self.trick[0] if self.trick else card), card)
+
+    def power_after(self, led: int, card: int) -> int:
         return card + 200 * (suit(card) == suit(self.turned)) + 100 * (suit(card) == led)
 
     def best(self) -> int:

@@ -101,6 +101,7 @@ class _Examiner:
         entrants = self.entrant, entries.resolve_one(self.game, opponent)
         table = self.game, rules or self.rules, players or self.players
         match = Match(*table, entrants, self.move_timeout, plain_rules=self.plain_rules)
+        self.game.require_fit(match)
         match.warm_up()
         return match
 

@@ -13,10 +13,10 @@ import pandas as pd
 from simkit.api.checkup import FAIL, INFO, PASS, WARN, Checkup, Finding, compilation, speed
 from simkit.core import entries, modes, text
 from simkit.core.endings import how_it_is_won
-from simkit.core.entrant import unrepeatable
 from simkit.core.game import Game
 from simkit.core.match import Match
 from simkit.core.options import GameRules
+from simkit.core.outside_state import unrepeatable
 from simkit.core.results import Results
 from simkit.core.seat import ROUNDS
 from simkit.errors import GameError, InputError
@@ -65,13 +65,12 @@ class _Examiner:
             yield from self.compiles()
             yield from self.plays()
             yield from self.promises()
+            yield from self.leaks()
             usual = replace(self.settings[0], plain_rules=self.is_plain)
             _, pace = speed(usual, self.seed, "with random players")
-        except GameError as error:
+        except (GameError, InputError) as error:
             yield Finding("rules", FAIL, str(error))
             return
-        for doubt in self.game.doubts():
-            yield Finding("copies", WARN, f"Assigning to a pile or an array copies into it.{doubt}")
         yield self.sides()
         yield self.repeats()
         yield pace
@@ -145,11 +144,30 @@ class _Examiner:
             else:
                 yield Finding(promise, PASS, kept)
 
+    def leaks(self) -> Iterator[Finding]:
+        """At each player count, under the usual rules."""
+        game, usual = self.game, self.settings[0].rules
+        if not game.layout.has_secrets or game.layout.state._cannot_sample_:
+            return
+        for match in (match for match in self.settings if match.rules is usual):
+            if why := game.cannot_sample(usual, match.players) or game.leak(usual, match.players):
+                flags = text.quoted(*self.flags(match))
+                yield Finding("leaks", FAIL, f"With {flags} there is no look-ahead, since {why}.")
+                return
+        yield Finding("leaks", PASS, "Games that look alike to a seat give it the same samples.")
+
     def positions(self, match: Match, turns: int, rng: Rng) -> Iterator[Table]:
         deal = 0
         while turns > 0:
             table, deal, turns = (
-                PlainTable(self.game, match.players, match.rules, self.seed, deal),
+                PlainTable(
+                    self.game,
+                    match.players,
+                    match.rules,
+                    self.seed,
+                    deal,
+                    looks_ahead=match.rules is self.settings[0].rules,
+                ),
                 deal + 1,
                 turns - 1,
             )

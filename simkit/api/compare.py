@@ -130,6 +130,9 @@ class _Duel(Run[Comparison]):
             again = pd.concat(blocks for *_, blocks in spans)
             yield 2 * sides * len(stored), np.allclose(again[stored.columns], stored, 0, 1e-9)
 
+    def games_cut(self) -> int:
+        return comparison.weigh(self.store)[1]
+
     def result(self) -> Comparison:
         return comparison.Played(self.store)
 

@@ -13,7 +13,7 @@ from simkit.analysis import evening
 from simkit.analysis.estimates import Figure as Estimate
 from simkit.analysis.intervals import ratio, require
 from simkit.api.stored import Stored, resume_command
-from simkit.api.trial_runner import read_totals
+from simkit.api.trial_runner import count_cuts, read_totals
 from simkit.core import text
 from simkit.core.handicap import AT_THE_END, POINTS
 from simkit.core.study import Sums
@@ -162,14 +162,13 @@ class Handicaps(Stored):
             title = self._finding(row).split(" (")[0].split(". ")[0]
             axis = help.words.format("this many", s="s")
             charts.append(course_charts.handicap(row, tried, self.fair_share, axis, title))
-        cut = sum(sums["unfinished_alone"].sum() for sums in self._totals.values())
         return self._page(
             f": a handicap for {self.weaker}",
             f"{setup['progress']['games_done']:,} games, seed {self.seed}",
             self.findings,
             [document.Section("The search", _METHOD, charts)] * bool(charts),
             [records.entry(setup, 0), records.entry(setup, 1), "--games", setup["games"]],
-            int(cut),
+            count_cuts(self._totals),
         )
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 
 from simkit.api.stored import Stored, resume_command
-from simkit.core import text
+from simkit.core import outside_state, text
 from simkit.core.catalogue import Choice
 from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
@@ -157,6 +157,10 @@ class Run(abc.ABC, Generic[R]):
     def replay(self, doubted: Sequence[int]) -> Iterator[recheck.Replayed]:
         """Play about `recheck.SAMPLE` stored games of each of these entrants again."""
 
+    def games_cut(self) -> int:
+        """Among those stored, and on which its result will rest."""
+        return 0
+
     def reproduction(self, game_id: int) -> str:
         """The command that meets a fault in users' code again."""
         return resume_command(self.store)
@@ -212,9 +216,18 @@ class Run(abc.ABC, Generic[R]):
         self.pool.spot_checks.close(self.setup["progress"]["games_done"])
 
     def _recheck(self) -> None:
-        if changes := recheck.Changes(self.setup, self.game_list, dict(enumerate(self.entrants))):
-            self.bar.say("Code has changed since this run. Replaying a sample of its games.")
+        changes = recheck.Changes(self.setup, self.game_list, dict(enumerate(self.entrants)))
+        if self.store.parts:
+            changes.refuse_edits()
+        recheck.refuse_other_winners(self.setup, self.game, self.games_cut)
+        if changes and self.store.parts:
+            self.bar.say("Replaying a sample of this run's games, to see that they are the same.")
             changes.accept(changes.confirm(self.replay(changes.doubted)))
+        else:
+            changes.accept(0)
+        if self.store.parts:
+            for survey in changes.surveys:
+                outside_state.reseed(survey)
 
     @contextlib.contextmanager
     def _recording(self) -> Iterator[None]:

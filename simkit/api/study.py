@@ -12,7 +12,7 @@ from simkit.analysis.balance import Tables
 from simkit.analysis.estimates import Figure as Estimate
 from simkit.analysis.intervals import require
 from simkit.api.stored import Stored, resume_command
-from simkit.api.trial_runner import read_totals
+from simkit.api.trial_runner import count_cuts, read_totals
 from simkit.core import text
 from simkit.reporting import (
     answer_charts,
@@ -113,8 +113,6 @@ class Balance(Stored):
         setup, resume, answers = self._run.manifest, resume_command(self._run), self._answers
         found = self.differences if len(setup["variants"]) > 1 else self.metrics
         require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
-        totals = (item for sums in self._tables.totals.values() for item in sums.items())
-        cut = [values.sum() for name, values in totals if name.startswith("unfinished")]
         # The skills are written anew, as a bundled one may have been retired since.
         words = setup["flags"]
         own = [word for i, word in enumerate(words) if "-s" not in words[max(i - 1, 0) : i + 1]]
@@ -125,7 +123,7 @@ class Balance(Stored):
             balance_facts.facts(answers),
             balance_report.sections(answers),
             [*own, *skills],
-            int(sum(cut)),
+            count_cuts(self._tables.totals),
         )
         picture = answer_charts.picture(answers) if len(self.answers) else None
         said = list(balance_answers.answered(answers))

@@ -112,6 +112,9 @@ class _Tournament(Run[Result]):
             self.store, self.pool, self.match, range(len(self.entrants)), doubted
         )
 
+    def games_cut(self) -> int:
+        return read_tally(self.store).unfinished
+
     def reproduction(self, game_id: int) -> str:
         return replaying.command(self.store, game_id)
 

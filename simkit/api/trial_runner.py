@@ -4,7 +4,7 @@ import abc
 import functools
 import gzip
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +30,20 @@ def read_totals(run: Store) -> dict[Key, Sums]:
     return {Key(*key): {name: np.array(row) for name, row in sums.items()} for key, sums in stored}
 
 
+def count_cuts(totals: Mapping[Key, Sums]) -> int:
+    rows = (item for sums in totals.values() for item in sums.items())
+    return int(sum(row.sum() for name, row in rows if name.startswith("unfinished")))
+
+
 class TrialRunner(Run[R]):
     folder = "trials"
 
     @functools.cached_property
     def totals(self) -> dict[Key, Sums]:
         return read_totals(self.store)
+
+    def games_cut(self) -> int:
+        return count_cuts(self.totals)
 
     @abc.abstractmethod
     def match_for(self, trial: Trial) -> Match: ...

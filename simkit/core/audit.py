@@ -5,12 +5,10 @@ depend on the machine's pace.
 """
 
 import contextlib
-import io
 import itertools
 import os
 import sys
 import time
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from types import FrameType
@@ -82,7 +80,7 @@ def audit(match: Match) -> Outcome:
     """Of the match's one entrant."""
     auditor = _Auditor(match)
     try:
-        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        with surroundings.silenced():
             auditor.run()
     except (StrategyError, GameError):  # which the run itself will report
         auditor.outcome.is_finished = False
@@ -96,10 +94,7 @@ def audit_rules(match: Match) -> Outcome:
     table = np.zeros((1, match.players), np.int64)
     for number in range(_GAMES):
         try:
-            with (
-                contextlib.redirect_stdout(io.StringIO()),
-                warnings.catch_warnings(action="ignore"),
-            ):
+            with surroundings.silenced():
                 # Plain Python goes first, as it can be stopped if the rules loop for ever.
                 plain, compiled = (
                     side.play(SEED, number, table, 1, MOVES, 2 * _POSITIONS) for side in sides[::-1]
@@ -132,7 +127,7 @@ def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
     checks.is_on, end = True, time.monotonic() + 2 * spot_checks.FIRST_TIME
     watched = replace(match, spot_checks=checks, most_turns=10 * _POSITIONS)
     try:
-        with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        with surroundings.silenced():
             while checks.can_afford(part) and time.monotonic() < end:
                 watched.play(SEED, first, np.zeros((first + 1, match.players), np.int64))
                 first += first + 1

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from simkit.core import shipping, surroundings
+from simkit.core import outside_state, shipping, surroundings
 from simkit.core.program import Program
 from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
 from simkit.jit import reach
@@ -14,19 +14,6 @@ from simkit.jit.struct import Ints
 
 if TYPE_CHECKING:
     from simkit.core.game import Game
-
-_UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
-_SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`
-_CLOCKS = ("time.", "datetime.")
-
-
-def unrepeatable(survey: reach.Survey) -> str:
-    """What some code uses that a seed cannot repeat; empty if nothing."""
-    for name in sorted(survey.libraries):
-        if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
-            what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
-            return f"{what} ({name.lstrip('_')})"
-    return ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +65,15 @@ class Entrant:
 
     @property
     def unrepeatable(self) -> str:
-        return unrepeatable(self.survey)
+        return outside_state.unrepeatable(self.survey)
+
+    @functools.cached_property
+    def generators(self) -> dict[int, Any]:
+        return outside_state.generators(self.survey)
+
+    def fingerprint(self) -> str:
+        """It changes if the strategy keeps anything from game to game."""
+        return outside_state.fingerprint(replace(self).survey)
 
     @functools.cached_property
     def program(self) -> Program:
@@ -125,4 +120,7 @@ class Entrant:
 
 @functools.lru_cache(maxsize=256)
 def _unpack(data: bytes) -> Entrant:
-    return Entrant(*pickle.loads(data))
+    entrant = Entrant(*pickle.loads(data))
+    if entrant.plain:
+        outside_state.reseed(entrant.survey)
+    return entrant

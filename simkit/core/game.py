@@ -154,6 +154,10 @@ class Game(abc.ABC):
         """What a run or a transcript stores of it."""
         return {"game": self.name}
 
+    def fingerprint(self) -> str:
+        """It changes if the game's code keeps anything from game to game."""
+        return ""
+
     def suits(self, cls: type[BaseStrategy]) -> bool:
         return issubclass(cls, self.strategy_type)
 
@@ -225,10 +229,6 @@ class Game(abc.ABC):
     def pictured(self, state: Any) -> str:
         """A whole state, for an error message."""
         return repr(state)
-
-    def doubts(self) -> list[str]:
-        """Lines of its code that may not do what they seem to."""
-        return []
 
     def progress(self, state: Any, batch: Batch) -> object:
         """Something that changes with every move."""

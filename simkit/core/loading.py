@@ -143,7 +143,8 @@ def run_file(path: Path, as_typed: str) -> ModuleType:
         raise InputError(f"Cannot read the file {as_typed} ({error.strerror}).") from None
     module = ModuleType(f"simkit_user_{next(_serial)}")
     module.__file__ = str(path)
-    linecache.clearcache()
+    linecache.checkcache()
+    linecache.cache.pop(str(path), None)
     atexit.unregister(gc.freeze)  # the command's quick exit would not close files that it opens
     try:
         with _importing_beside(path, module):

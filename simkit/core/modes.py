@@ -6,11 +6,12 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
 from simkit.core import audit, text
-from simkit.core.entrant import Entrant, unrepeatable
+from simkit.core.entrant import Entrant
 from simkit.core.entries import resolve_one
 from simkit.core.game import Game
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
+from simkit.core.outside_state import unrepeatable
 from simkit.core.player import is_copied
 from simkit.core.spot_checks import known_fault, remember_fault
 from simkit.core.strategy import parameter_values, traits
@@ -53,8 +54,6 @@ def setting(
             "Take all chance from `rng`.",
             stacklevel=4,
         )
-    for doubt in game.doubts()[:1]:
-        warnings.warn(f"{game.title} may not do what you mean.{doubt}", stacklevel=4)
     (verdict := decide_rules(match)).warn()
     if verdict.outcome and verdict.outcome.is_endless:
         check = text.command("check", game.source)

@@ -60,7 +60,7 @@ class Player:
 
     def __deepcopy__(self, memo: Any) -> "Player":
         twin = Player(self.entrant, self._game)
-        twin._selves = {seat: _own_copy(strategy) for seat, strategy in self._selves.items()}
+        twin._selves = {seat: self._own_copy(strategy) for seat, strategy in self._selves.items()}
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,7 +93,7 @@ class Player:
 
     def self_from(self, row: Ints) -> BaseStrategy:
         """What `self` is in plain Python. Its memory arrays are views of the row."""
-        strategy = _own_copy(self.entrant.strategy)
+        strategy = self._own_copy(self.entrant.strategy)
         vars(strategy).update(self.entrant.program.memory(row))
         return strategy
 
@@ -135,14 +135,16 @@ class Player:
             raise Fault(f"played {self._game.objection(view, int(answer))}")
         return int(answer)
 
+    def _own_copy(self, strategy: BaseStrategy) -> BaseStrategy:
+        """Containers are copied so that games cannot leak into each other.
 
-def _own_copy(strategy: BaseStrategy) -> BaseStrategy:
-    """Containers are copied so that games cannot leak into each other; a model, say, is shared."""
-    twin = copy.copy(strategy)
-    for name, value in vars(strategy).items():
-        if is_copied(value) and name not in strategy._arrays:
-            vars(twin)[name] = copy.deepcopy(value)
-    return twin
+        A model is shared, and so is a random generator, or each game would draw the same numbers.
+        """
+        twin = copy.copy(strategy)
+        for name, value in vars(strategy).items():
+            if is_copied(value) and name not in strategy._arrays:
+                vars(twin)[name] = copy.deepcopy(value, dict(self.entrant.generators))
+        return twin
 
 
 def is_copied(value: Any) -> bool:

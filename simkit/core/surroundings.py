@@ -1,8 +1,11 @@
 """What users' code finds around it in plain Python, made the same as what the compiler finds."""
 
 import contextlib
+import io
+import logging
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -50,3 +53,21 @@ def _in_place(modules: dict[str, ModuleType]) -> Iterator[None]:
             for name in modules:
                 del sys.modules[name]
             sys.modules.update(before)
+
+
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """For games that are not the user's own: they print, log and break nowhere."""
+    hook, level, sink = sys.breakpointhook, logging.root.manager.disable, io.StringIO()
+    sys.breakpointhook = lambda *_, **__: None
+    logging.disable()
+    try:
+        with (
+            contextlib.redirect_stdout(sink),
+            contextlib.redirect_stderr(sink),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            yield
+    finally:
+        sys.breakpointhook = hook
+        logging.disable(level)

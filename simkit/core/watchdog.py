@@ -39,7 +39,7 @@ def _start(work: Callable[[], T]) -> tuple[threading.Thread, Future[T]]:
         except BaseException as error:
             outcome.set_exception(error)
 
-    thread = threading.Thread(target=run, daemon=True)
+    thread = threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True)
     thread.start()
     return thread, outcome
 

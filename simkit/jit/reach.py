@@ -4,7 +4,6 @@ So an edit to any callee, global or constant makes a new key for the compile cac
 """
 
 import array
-import ast
 import collections
 import dataclasses
 import dis
@@ -14,17 +13,27 @@ import hashlib
 import importlib.util
 import inspect
 import operator
+import random
+import re
 import sys
 import sysconfig
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
+from types import (
+    CodeType,
+    DynamicClassAttribute,
+    FunctionType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+    SimpleNamespace,
+)
 from typing import Any
 
 import numba.extending
 import numpy as np
 
+from simkit.jit import source
 from simkit.jit.struct import Struct
 
 Chain = tuple[str, ...]
@@ -98,18 +107,11 @@ def attributes(value: Any) -> dict[str, Any]:
     return {**getattr(value, "__dict__", {}), **held}
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
 @functools.cache
 def _imports(code: CodeType) -> list[tuple[str, Any, int]]:
     """The name, the list after `import` and the level of each import statement."""
     found = []
-    for part in _nested(code):
+    for part in source.nested(code):
         if dis.opmap["IMPORT_NAME"] not in part.co_code[::2]:  # most have none, and `dis` is slow
             continue
         steps = [step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG"]
@@ -169,7 +171,7 @@ class Survey:
     """One walk over all that `roots` reach.
 
     By default it digests bytecode, which is exact for the compile cache. With `portable` it digests
-    source text and stops at simkit's own code, which suits a hash stored with a run.
+    syntax trees and stops at simkit's own code, which suits a hash stored with a run.
     """
 
     def __init__(self, *roots: Any, portable: bool = False) -> None:
@@ -182,6 +184,8 @@ class Survey:
         self.functions: list[FunctionType] = []
         self.jitted: list[Any] = []
         """The users' `@njit` functions."""
+        self.objects: list[Any] = []
+        """Instances of library classes, such as random generators, whose state it cannot see."""
         self.is_complete = True
         """Whether it could look inside everything, so that any edit changes the digest."""
         self._portable = portable
@@ -213,7 +217,7 @@ class Survey:
 
     def _codes(self) -> list[CodeType]:
         users = (function for function in self.functions if not is_own(function.__module__))
-        return [code for function in users for code in _nested(function.__code__)]
+        return [code for function in users for code in source.nested(function.__code__)]
 
     def _note(self, token: str) -> None:
         self._tokens.append(f"{token}\0")
@@ -226,9 +230,9 @@ class Survey:
             self._note_jitted(value)
             value = value.py_func
             referrer = value.__module__
-        if not self._portable and _has_own_class(value):
+        if _has_own_class(value):
             self._visit(type(value), referrer)
-        if isinstance(value, _PLAIN) or (isinstance(value, _SHOWN) and not self._portable):
+        if isinstance(value, _PLAIN + _SHOWN):
             self._note(repr(value))
         elif isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
             self._note(f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}")
@@ -248,8 +252,8 @@ class Survey:
     def _note_jitted(self, dispatcher: Any) -> None:
         if not is_own(dispatcher.py_func.__module__):
             self.jitted += [] if dispatcher in self.jitted else [dispatcher]
-            if not self._portable:
-                self._note(f"njit {self.jitted.index(dispatcher)}")
+            options = sorted(name for name, value in dispatcher.targetoptions.items() if value)
+            self._note(f"njit {options if self._portable else self.jitted.index(dispatcher)}")
 
     def _open(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str | None]:
         """A label for a compound value, its parts, and the module that refers to them."""
@@ -257,18 +261,17 @@ class Survey:
             return self._open_definition(value, referrer)
         parts: list[Any]
         if isinstance(value, dict):
-            parts = list(value.items())
-            parts += [] if self._portable else [getattr(value, "default_factory", None)]
+            parts = [*value.items(), getattr(value, "default_factory", None)]
         elif isinstance(value, (set, frozenset)):
             is_salted = self._portable or "'" in repr(value)  # text is hashed anew in each process
-            parts = sorted(value, key=repr) if is_salted else [*value, value.__sizeof__()]
+            parts = sorted(value, key=_in_order) if is_salted else [*value, value.__sizeof__()]
         elif isinstance(value, list):
             parts = value
         elif isinstance(value, CodeType):
             parts = _bytecode(value)
-        elif isinstance(value, property):
-            parts = [value.fget] if self._portable else [value.fget, value.fset]
-        elif isinstance(value, functools.cached_property) and not self._portable:
+        elif isinstance(value, (property, DynamicClassAttribute)):
+            parts = [value.fget, value.fset]
+        elif isinstance(value, functools.cached_property):
             parts = [value.func]
         elif isinstance(value, functools.partial):
             parts = [value.func, value.args, value.keywords]
@@ -283,54 +286,74 @@ class Survey:
             held = [getattr(value, name, None) for name in slots if not name.startswith("__")]
             own = getattr(value, "__dict__", None)
             parts = [type(value), value.__getstate__() if isinstance(value, Struct) else own, *held]
+            self.objects += [value] if isinstance(value, random.Random) else []
         else:
             name = getattr(value, "__name__", type(value).__name__)
             owner = getattr(value, "__module__", None) or _bound_to(value)
-            self.libraries.add(f"{owner}.{name}")
-            parts = [owner, str(name)]
-            if not isinstance(bound := getattr(value, "__self__", None), (ModuleType, type(None))):
-                parts += [] if self._portable else [bound]
-            self.is_complete &= hasattr(value, "__name__") or type(value) in _EMPTY
+            bound = getattr(value, "__self__", None)
+            parts = [] if isinstance(bound, (ModuleType, type(None))) else [bound]
+            if not (hasattr(value, "__name__") or type(value) in _EMPTY):
+                self.objects.append(value)
+                self.is_complete = False
+            return self._library(owner, name), parts, referrer
         return type(value).__name__, parts, referrer
+
+    def _library(self, module: str, name: str) -> str:
+        """A label for it. Libraries move things between their modules from version to version."""
+        self.libraries.add(f"{module}.{name}")
+        package = str(module).partition(".")[0].lstrip("_")
+        return f"{package if self._portable else module}.{name}"
 
     def _open_definition(self, value: Any, referrer: str | None) -> tuple[str, list[Any], str]:
         module = value.__name__ if isinstance(value, ModuleType) else value.__module__
         is_struct = isinstance(value, type) and issubclass(value, Struct)
         if not (is_struct or is_followed(module, referrer)):
-            self.libraries.add(f"{module}.{value.__name__}")
-            return f"{module}.{value.__name__}", [], module
+            return self._library(module, value.__name__), [], module
         if is_own(module) and (self._portable or _is_opaque(value)):
             return "simkit" if self._portable else value.__name__, [], module
         self.modules.add(module)
         if isinstance(value, FunctionType):
-            code = (self._portable and _source(value)) or value.__code__
+            code = (self._portable and source.outline(value.__code__)) or value.__code__
             self.functions.append(value)
             used = [*references(value).items(), *self._follow_imports(value)]
-            used += [] if self._portable else [vars(value)]
-            return "def", [code, value.__defaults__, value.__kwdefaults__, *used], module
+            return (
+                "def",
+                [code, value.__defaults__, value.__kwdefaults__, *used, vars(value)],
+                module,
+            )
         skip = ("_abc_", "__") if isinstance(value, ModuleType) else ("_abc_",)
         contents = [
             (name, item)
             for name, item in sorted(vars(value).items())
-            if not name.startswith(skip) and (name[:2] != "__" or self._counts(name, item))
+            if not name.startswith(skip) and self._counts(value, name, item)
         ]
         if isinstance(value, type) and issubclass(value, tuple):
             # The rest of a named tuple is generated, and differs between versions of Python.
             generated = (*getattr(value, "_fields", ()), "_make", "_replace", "_asdict")
             contents = [(name, item) for name, item in contents if name not in generated]
-        return "namespace", [*getattr(value, "__bases__", ()), *contents], module
+        declared = _declared(value) if self._portable else []
+        return "namespace", [*getattr(value, "__bases__", ()), *contents, *declared], module
 
-    def _counts(self, name: str, special: Any) -> bool:
+    def _counts(self, owner: Any, name: str, item: Any) -> bool:
+        """Special names are mostly Python's own, and differ between its versions."""
+        if self._portable and isinstance(owner, enum.EnumType):
+            if name in owner.__members__:
+                return False
+            return (
+                name[0] != "_" or name[-1] != "_" or _is_written_out(name, item, owner.__module__)
+            )
+        if name[:2] != "__":
+            return True
         if self._portable:
-            return _is_written_out(special)
-        is_method = isinstance(special, FunctionType) and not name.startswith(_NEVER_COMPILED)
+            return _is_written_out(name, item, owner.__module__)
+        is_method = isinstance(item, FunctionType) and not name.startswith(_NEVER_COMPILED)
         return is_method or name in ("__match_args__", "__new__")
 
     def _follow_imports(self, function: FunctionType) -> Iterator[Any]:
         for name, wanted, level in _imports(function.__code__):
             package = name.partition(".")[0]
             if is_own(function.__module__) or (not level and not _is_users_package(package)):
-                used = (n for code in _nested(function.__code__) for n in code.co_names)
+                used = (n for code in source.nested(function.__code__) for n in code.co_names)
                 self.libraries |= {f"{name}.{n}" for n in used if n in dir(sys.modules.get(name))}
                 continue
             try:
@@ -349,7 +372,7 @@ def _mentions(function: FunctionType, name: str) -> bool:
     named = {chain: v for chain, v in used.items() if getattr(v, "__name__", None) == name}
     if any(is_own(getattr(value, "__module__", None)) for value in named.values()):
         return True
-    codes = _nested(function.__code__)
+    codes = source.nested(function.__code__)
     steps = (step for code in codes if name in code.co_names for step in dis.get_instructions(code))
     return sum(step.argval == name for step in steps) > len(named)
 
@@ -378,6 +401,8 @@ def _library_contents(value: Any) -> list[Any] | None:
         return [value.tolist()]
     if isinstance(value, MethodType) and not is_installed(value.__func__.__module__):
         return [value.__func__, value.__self__]
+    if isinstance(value, re.Pattern):
+        return [value.pattern, value.flags]
     if package in ("fractions", "decimal"):
         return [repr(value)]
     if package == "pandas" and hasattr(value, "to_dict"):
@@ -398,18 +423,38 @@ def _is_opaque(value: Any) -> bool:
     A plain class of simkit's compiles only if it has `_compiles`.
     """
     if isinstance(value, FunctionType):
-        return value.__module__ == "simkit.jit.primitives"
+        return value.__module__ in ("simkit.jit.primitives", "simkit.jit.scratch")
     is_struct = isinstance(value, type) and issubclass(value, Struct) and value is not Struct
     return not (is_struct or "_compiles" in vars(value))
 
 
-def _is_written_out(special: Any) -> bool:
+def _is_written_out(name: str, special: Any, module: str) -> bool:
     """Whether a special method was written by hand, not generated (as dataclasses do)."""
+    function = getattr(special, "__func__", special)
     return (
-        isinstance(special, FunctionType)
-        and special.__code__.co_filename != "<string>"
-        and special.__name__ in ("__init__", "__post_init__", "__call__", "__getitem__")
+        isinstance(function, FunctionType)
+        and function.__code__.co_filename != "<string>"
+        and is_followed(function.__globals__.get("__name__"), module)
+        and not name.startswith("__annotate")
     )
+
+
+def _declared(cls: Any) -> list[Any]:
+    """What an enum or a dataclass was made from."""
+    if isinstance(cls, enum.EnumType):
+        return list(cls.__members__.items())
+    if not dataclasses.is_dataclass(cls):
+        return []
+    fields = dataclasses.fields(cls)
+    factories = [f.default_factory for f in fields if f.default_factory is not dataclasses.MISSING]
+    options = vars(cls).get("__dataclass_params__")
+    compares = options and (options.eq, options.order)
+    return [[(f.name, f.init, f.compare) for f in fields], factories, compares]
+
+
+def _in_order(item: Any) -> str:
+    """Sorts a set alike in every process."""
+    return re.sub(r" at 0x\w+|simkit_user_\d+", "", repr((item, getattr(item, "__dict__", None))))
 
 
 def _bound_to(method: Any) -> str:
@@ -420,11 +465,3 @@ def _bytecode(code: CodeType) -> list[Any]:
     counts = code.co_argcount, code.co_kwonlyargcount, code.co_flags & _STARRED
     names = code.co_names, code.co_varnames, code.co_freevars
     return [code.co_code, code.co_exceptiontable, code.co_consts, names, counts]
-
-
-def _source(function: FunctionType) -> str | None:
-    """The function's text without comments and layout; None for code typed on stdin."""
-    try:
-        return ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function.__code__))))
-    except (OSError, SyntaxError):
-        return None

@@ -10,6 +10,14 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 
 
+def as_member(members: tuple[Any, ...], number: Any) -> Any:
+    """The one that equals a number, or else that number."""
+    for member in members:
+        if member == number:
+            return member
+    return number
+
+
 class Numbers(np.ndarray):
     """A struct's array, whose items are Python's numbers: with NumPy's, `True + True` is `True`.
 
@@ -17,6 +25,7 @@ class Numbers(np.ndarray):
     """
 
     _plain = False
+    _members: tuple[Any, ...] = ()
 
     @classmethod
     def over(cls, array: np.ndarray, plain: bool = True) -> "Numbers":
@@ -26,12 +35,12 @@ class Numbers(np.ndarray):
 
     def __getitem__(self, index: Any) -> Any:
         if type(index) is int and self._plain and self.ndim == 1:
-            return self.item(index)
+            return as_member(self._members, self.item(index)) if self._members else self.item(index)
         found = super().__getitem__(index)
         if self._plain and isinstance(found, np.generic):
-            return found.item()
+            return as_member(self._members, found.item())
         if self._plain and np.may_share_memory(found, self):
-            found._plain = True
+            found._plain, found._members = True, self._members
         return found
 
     def __setitem__(self, index: Any, value: Any) -> None:
@@ -75,6 +84,8 @@ class Field:
     limits: range | None = None
     """What a whole number is sure to be within, which saves checks in the code that reads it."""
 
+    members: tuple[Any, ...] = ()
+    """Of an `IntEnum`, or the two bools. They are read in place of the numbers that they equal."""
     is_elsewhere: bool = False
     """Whether the struct holds only an array's address and shape. That is for compiled code."""
 
@@ -92,6 +103,8 @@ class Field:
             return self
         if self.shape:
             return self._array(struct)
+        if self.members:
+            return as_member(self.members, struct._raw.item(self.offset))
         if self.kind is int:
             return struct._raw.item(self.offset)
         if self.kind is float:
@@ -131,7 +144,7 @@ class Field:
             kept = struct.__dict__[self.name] = Numbers(
                 shape, self.kind, struct._raw, 8 * self.offset
             )
-            kept._plain = True
+            kept._plain, kept._members = True, self.members
             if struct._frozen:
                 kept.setflags(write=False)
         return kept
@@ -142,7 +155,7 @@ class _ReadOnce:
 
     def __init__(self, field: Field) -> None:
         self._field = field
-        self._is_word = field.kind is int and not field.shape
+        self._is_word = field.kind is int and not (field.shape or field.members)
 
     def __get__(self, struct: "Struct | None", owner: type) -> Any:
         field = self._field

@@ -26,8 +26,8 @@ from simkit.petir.strategy import Strategy
 from simkit.petir.view import View
 from simkit.turns import base
 from simkit.turns.engine import Course
-from simkit.turns.layout import refusing
 from simkit.turns.mistakes import Mistake
+from simkit.turns.windows import refusing
 
 
 class Game(State, base.Game):  # type: ignore[misc]
@@ -78,9 +78,10 @@ class Game(State, base.Game):  # type: ignore[misc]
         }
         unseen = refusing("a view cannot read the hands; view.sample(rng) invents what is unseen")
         listing = {"legal_moves": MaskView.legal_moves, "sample": base.Game.sample}
+        with_piles = {"sample": base.Game.sample, "copy": base.Game.copy}
         return (
-            flags | {"_play_round_": base.Game._play_round_, "sample": base.Game.sample},
-            listing | {"step": base.Game.step, "_step_": _step_by_luck},
+            flags | {"_play_round_": base.Game._play_round_, **with_piles},
+            listing | with_piles | {"step": base.Game.step, "_step_": _step_by_luck},
             flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
         )
 
@@ -91,12 +92,12 @@ class Game(State, base.Game):  # type: ignore[misc]
                 open_stream(course, purpose, deal_number(course))
         self.round, self.rounds = number, max(self.rounds, number + 1)
         mechanics.draw_weather(self, stream_of(course, WEATHER))
-        self.begin_round(stream_of(course, DEAL))
+        self._deal_(stream_of(course, DEAL))
 
     def _deal_next_(self, rng: Rng) -> None:
         self.round, self.rounds = self.round + 1, max(self.rounds, self.round + 2)
         mechanics.draw_weather(self, rng)
-        self.begin_round(rng)
+        self._deal_(rng)
 
     def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
@@ -119,9 +120,10 @@ class Game(State, base.Game):  # type: ignore[misc]
         mechanics.begin_turn(self, self.position, self.players)
         self._viewer_ = self.seat
         if not self._follows_colour_:
-            legal = 0
+            legal, mark = 0, self._mark_()
             for card in self._given_moves_():
                 legal |= 1 << self._checked_(card)
+            self._settle_(mark)
             if legal & ~self.hand:
                 raise Mistake("legal_moves gives a card that is not in seat {}'s hand", self.seat)
             if not legal:

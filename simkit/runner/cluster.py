@@ -5,6 +5,8 @@ import functools
 import hashlib
 import importlib.metadata
 import logging
+import os
+import platform
 import sys
 import time
 from collections.abc import Callable
@@ -16,6 +18,7 @@ import cloudpickle
 
 from simkit._version import __version__
 from simkit.errors import InputError, RunError, SimkitError
+from simkit.runner import relay
 
 CONNECT_SECONDS = 5
 WORKERLESS_SECONDS = 60
@@ -47,13 +50,20 @@ def _refuse_mismatch(client: str, worker: str) -> None:
         )
 
 
-def _run(client: str, job: bytes) -> Any:
+def _run(client: str, process: tuple[str, int], job: bytes) -> relay.Reply:
     """On a worker. The check comes first, as a worker may have joined after the run began."""
     try:
         _refuse_mismatch(client, build())
-        return cloudpickle.loads(job)()
+        if process != _this_process():
+            relay.listen()
+        reply: relay.Reply = cloudpickle.loads(job)()
     except SimkitError as error:
-        return error  # as a value, which keeps its attributes and the worker's log quiet
+        return relay.Reply(error=error)
+    return reply
+
+
+def _this_process() -> tuple[str, int]:
+    return platform.node(), os.getpid()
 
 
 class Cluster:
@@ -93,20 +103,19 @@ class Cluster:
 
     def submit(self, job: Callable[[], Any]) -> Future[Any]:
         """It is done once the result has been downloaded, however long that takes."""
-        future: Future[Any] = self._executor.submit(_run, build(), cloudpickle.dumps(job))
+        future: Future[Any] = self._executor.submit(
+            _run, build(), _this_process(), cloudpickle.dumps(job)
+        )
         return future
 
     def result(self, future: Future[Any]) -> Any:
         """Dask gives the jobs of a worker that dies to another."""
         self._staffed = time.monotonic()
         try:
-            result = future.result()
+            return future.result()
         except Exception as error:
             self.check()
             raise RunError(f"The cluster failed: {type(error).__name__}: {error}") from None
-        if isinstance(result, SimkitError):
-            raise result
-        return result
 
     def check(self) -> None:
         """Raise if waiting is hopeless."""

@@ -23,7 +23,7 @@ from simkit.core.spot_checks import SpotChecks
 from simkit.core.watchdog import cancelled
 from simkit.errors import InputError, RunError, unknown
 from simkit.jit.reach import is_own
-from simkit.runner import processes
+from simkit.runner import processes, relay
 
 T = TypeVar("T")
 
@@ -62,7 +62,10 @@ class Pool:
             self.workers, "simkit", cancelled.set, (self._cancel,)
         )
         self._cluster: Any = None
-        self._processes: Any = None
+        self._elsewhere: Any = None
+        """The cluster or local processes; False to stay on threads; None until that is decided."""
+        self._fingerprints: dict[Entrant | Game, str] = {}
+        """Of what plays in plain Python, before it did."""
         self._plain: list[Entrant] = []
         self._watched: list[Entrant] = []
         """Those in plain Python that may yet turn out to keep state between games."""
@@ -77,6 +80,7 @@ class Pool:
         self._has_frozen_globals = False
         """Whether numba compiled a user's function earlier, which another process would do anew."""
         self._began: float | None = None
+        self._has_played = False
         self.meanwhile: Callable[[], None] = lambda: None
         """Called now and then while a job is awaited."""
 
@@ -94,10 +98,10 @@ class Pool:
 
     def __exit__(self, *error: object) -> None:
         self.stop()
-        if self._processes:
-            self._processes.shutdown(kill_workers=True)
         if self._cluster:
             self._cluster.close()
+        elif self._elsewhere:
+            self._elsewhere.shutdown(kill_workers=True)
         for entrant in {type(e.strategy): e for e in self._watched if not any(error)}.values():
             modes.warn_if_changed(entrant)
 
@@ -122,6 +126,7 @@ class Pool:
         if not self.compiles:
             self._watched += entrants
             return tuple(replace(entrant, plain=True) for entrant in entrants)
+        self._fingerprints.setdefault(game, game.fingerprint())
         given = rules or game.rules_type(), game.players(players), self._move_timeout
         self._settings[game] = setting = modes.setting(game, *given)
         if self.has_faulty_rules or setting.faulty_rules:
@@ -137,10 +142,13 @@ class Pool:
         verdict = modes.decide(replace(self._settings[game], entrants=(entrant,)))
         self.has_faults |= verdict.is_miscompiled or self.has_faulty_rules
         if verdict.plain:
-            if not any(type(entrant.strategy) is type(e.strategy) for e in self._plain):
+            is_new = not any(type(entrant.strategy) is type(e.strategy) for e in self._plain)
+            if is_new:
                 verdict.warn()
                 self._watched += [] if verdict.is_shared else [entrant]
             self._plain.append(entrant := replace(entrant, plain=True))
+            if is_new and not entrant.is_batched:
+                self._fingerprints[entrant] = entrant.fingerprint()
         else:
             is_users = not (entrant.bundled or is_own(type(entrant.strategy).__module__))
             digest = entrant.program.code(game.view_type).digest
@@ -214,33 +222,63 @@ class Pool:
         return bool(self._plain) or any(match.plain_rules for match in self._settings.values())
 
     def _room(self) -> int:
-        """Plain Python holds the GIL, so until its processes start it gets one job at a time."""
-        if self._in_python and not (self._processes or self._cluster):
+        """Plain Python holds the GIL, so until it goes elsewhere it gets one job at a time."""
+        if self._in_python and not self._elsewhere:
             return 1
         return 4 * int(self._cluster.threads()) if self._cluster else 2 * self.workers
 
-    def _submit(self, job: Callable[[], T]) -> futures.Future[T]:
-        is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER
-        if self._in_python and is_long and self.workers > 1 and self._processes is None:
-            # A model may hold a GPU, or have threads of its own.
-            has_model = any(entrant.is_batched for entrant in self._plain)
-            stays = self._cluster or has_model or self._has_frozen_globals
-            self._processes = not stays and _start_processes(
-                self.workers, [*self._plain, *self._settings]
-            )
-        future: futures.Future[T] = (self._cluster or self._processes or self._threads).submit(job)
-        return future
+    def _submit(self, job: Callable[[], Any]) -> futures.Future[Any]:
+        if self._elsewhere is None:
+            self._elsewhere = self._destination()
+        self._has_played = True
+        if self._elsewhere:
+            future: futures.Future[Any] = self._elsewhere.submit(relay.relayed(job))
+            return future
+        return self._threads.submit(job)
 
-    def _wait(self, future: futures.Future[T]) -> T:
+    def _destination(self) -> Any:
+        """Plain Python first plays here, which shows whether its games depend on each other."""
+        has_model = any(entrant.is_batched for entrant in self._plain)
+        if self._cluster:
+            if self._in_python and not (self._has_played or has_model):
+                return None
+            if keeper := self._state_keeper():
+                warnings.warn(
+                    f"{keeper} changes a global or class variable as it plays, which workers "
+                    "cannot share, so all games are played here. To use the cluster, keep that in "
+                    "simkit.memory(...) or a field.",
+                    stacklevel=2,
+                )
+                return False
+            return self._cluster
+        is_long = time.monotonic() - (self._began or 0) > _PROCESSES_AFTER
+        if not (self._in_python and is_long and self.workers > 1):
+            return None
+        # A model may hold a GPU, or have threads of its own.
+        if has_model or self._has_frozen_globals or self._state_keeper():
+            return False
+        return _start_processes(self.workers, [*self._plain, *self._settings])
+
+    def _state_keeper(self) -> str:
+        """The name of a game or strategy whose globals have changed in play, if any."""
+        changed = (
+            code for code, before in self._fingerprints.items() if code.fingerprint() != before
+        )
+        return next(
+            (code.label if isinstance(code, Entrant) else code.title for code in changed), ""
+        )
+
+    def _wait(self, future: futures.Future[Any]) -> Any:
         while not futures.wait([future], 0.1).done:  # short waits let Ctrl-C in on every system
             self.meanwhile()
-            if self._cluster:
+            if self._cluster and self._elsewhere:
                 self._cluster.check()
         try:
-            result: T = self._cluster.result(future) if self._cluster else future.result()
+            is_remote = self._cluster and self._elsewhere
+            result = self._cluster.result(future) if is_remote else future.result()
         except futures.BrokenExecutor:
             raise RunError("A worker process died. Use --workers 1 to see why.") from None
-        return result
+        return result.deliver() if isinstance(result, relay.Reply) else result
 
 
 def _start_processes(workers: int, code: Sequence[Entrant | Game]) -> Any:

@@ -14,6 +14,7 @@ import loky
 from simkit.core.match import Match
 from simkit.jit import cache
 from simkit.jit.reach import Survey
+from simkit.runner import relay
 
 
 def start(count: int) -> loky.ProcessPoolExecutor:
@@ -29,6 +30,7 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    relay.listen()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow, daemon=True).start()
 

@@ -1,13 +1,15 @@
-"""When a run's code has changed, a sample of its stored games decides whether it may go on."""
+"""Whether a run may go on with today's code: by source hashes, or else by a sample of its games."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from simkit.core import outside_state
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.errors import GameError, InputError, StrategyError
+from simkit.jit.reach import Survey
 from simkit.runner import records, store
 
 SAMPLE = 300
@@ -15,6 +17,8 @@ SAMPLE = 300
 
 Replayed = tuple[int, bool]
 """A number of stored games that were played again, and whether they came out the same."""
+
+NEW_RUN = "start a new run: leave out --resume, and give another folder with --out."
 
 _MAKERS = ("simkit", "python", "numba", "numpy")  # each has a say in what a source plays
 
@@ -53,16 +57,45 @@ class Changes:
     @property
     def doubted(self) -> list[int]:
         """The entrants whose stored games may no longer come out the same."""
-        return [*self.entrants] if self.upgraded or self.edited_games else self.edited
+        is_unseen = any(_has_unseen_inputs(game.survey) for game in self.game_list)
+        if self.upgraded or self.edited_games or (is_unseen and self._is_repeatable):
+            return [*self.entrants]
+        unseen = (i for i, e in self.entrants.items() if _has_unseen_inputs(e.survey))
+        return sorted({*self.edited, *(unseen if self._is_repeatable else ())})
+
+    @property
+    def surveys(self) -> list[Survey]:
+        of_games = (game.survey for game in self.game_list if game.survey)
+        return [*of_games, *(entrant.survey for entrant in self.entrants.values())]
+
+    @property
+    def _is_repeatable(self) -> bool:
+        """A batch may go to a service or a GPU, which need not answer alike each time."""
+        has_model = any(entrant.is_batched for entrant in self.entrants.values())
+        return not (has_model or any(map(outside_state.unrepeatable, self.surveys)))
 
     def __bool__(self) -> bool:
         return bool(self.doubted)
 
     @property
-    def _blamed(self) -> list[int]:
-        """A release may edit bundled strategies, but not their play."""
-        stored, excused = self.manifest["entrants"], "simkit" in self.upgraded
-        return [index for index in self.edited if not (excused and stored[index]["bundled"])]
+    def _is_older(self) -> bool:
+        """Then the run's hashes cannot be made again, and tell nothing."""
+        return "simkit" in self.upgraded
+
+    def refuse_edits(self) -> None:
+        """Even if a sample would agree, since an edit may change only rare games."""
+        if not self._is_older and (self.edited or self.edited_games):
+            edits = " ".join(self._edits())
+            raise InputError(f"{edits} A run never mixes two versions. Restore it, or {NEW_RUN}")
+
+    def _edits(self) -> list[str]:
+        stored = [self.manifest["entrants"][index] for index in self.edited]
+        sources = [*self.edited_games, *(f"'{e['label']}' ({e['name']})" for e in stored)]
+        return [
+            f"The source of {source} has changed since this run: its code, or a helper or global "
+            "that it reads."
+            for source in sources
+        ]
 
     def confirm(self, sample: Iterable[Replayed]) -> int:
         """The size of the sample, if all of it matches."""
@@ -77,41 +110,72 @@ class Changes:
         return total
 
     def refusal(self) -> InputError:
-        stored = [self.manifest["entrants"][index] for index in self._blamed]
-        sources = [*self.edited_games, *(f"'{e['label']}' ({e['name']})" for e in stored)]
-        lines = [
-            f"The source of {source} has changed since this run: its code, or a helper or global "
-            "that it reads."
-            for source in sources
-        ]
-        lines += [f"It was played with {k} {a}, not {b}." for k, (a, b) in self.upgraded.items()]
+        edits = [] if self._is_older else self._edits()
+        lines = [f"It was played with {k} {a}, not {b}." for k, (a, b) in self.upgraded.items()]
         lines += [
             f"'{e.label}' uses {e.unrepeatable}, which no seed repeats."
             for e in self.entrants.values()
             if e.unrepeatable
         ]
-        remedy = "Restore it" if sources else "Install what it was played with"
-        return InputError(
-            f"{' '.join(lines)} Stored games now come out differently. "
-            f"{remedy}, or start a new run."
-        )
+        lines += ["Stored games now come out differently."]
+        if edits:
+            remedy = "Restore it"
+        elif self.upgraded:
+            lines += self._fixes_since() + ["Or your own code has changed."] * self._has_own_code
+            remedy = "Install what it was played with"
+        else:
+            remedy = "Restore any file or model that the code reads"
+        return InputError(f"{' '.join(edits + lines)} {remedy}, or {NEW_RUN}")
+
+    @property
+    def _has_own_code(self) -> bool:
+        has_own_game = not all(game.is_bundled for game in self.game_list)
+        return has_own_game or not all(entrant.bundled for entrant in self.entrants.values())
+
+    def _fixes_since(self) -> list[str]:
+        """Those of version 0.3 that change how a game goes, if they bear on this run."""
+        entrants, game = self.entrants.values(), self.game_list[0]
+        has_head_start = self.manifest["kind"] == "handicap" or any(e.handicap for e in entrants)
+        samples = game.survey and (game.looks_ahead or any(e.looks_ahead for e in entrants))
+        fixes = {
+            "Look-ahead then knew more than a seat has seen.": samples,
+            "A head start was then added after the game.": has_head_start,
+            "Assigning one pile to another could then duplicate cards.": not game.is_bundled,
+        }
+        return [fix for fix, bears in fixes.items() if bears and records.cuts_stand(self.manifest)]
 
     def accept(self, games: int) -> None:
         """Make today's code the run's own, and note that `games` were checked."""
         manifest, stored = self.manifest, self.manifest["entrants"]
-        if games:
-            hashes = self.edited_games | {
-                stored[i]["label"]: [stored[i]["source_hash"], self.entrants[i].survey.digest]
-                for i in self._blamed
-            }
+        if games and self.upgraded:
             check = {"after_games": manifest["progress"]["games_done"], "games_replayed": games}
-            check |= {"source_hashes": hashes, "versions": self.upgraded}
+            check |= {"source_hashes": {}, "versions": self.upgraded}
             manifest.setdefault("sample_checks", []).append(check)
         for index in self.edited:
             stored[index] = records.describe_entrant(self.entrants[index])
         for record, game in zip(records.each_game(manifest), self.game_list, strict=True):
             record |= json.loads(json.dumps(game.describe()))
         manifest["versions"] = store.versions()
+
+
+def _has_unseen_inputs(survey: Survey | None) -> bool:
+    return bool(survey and outside_state.has_unseen_inputs(survey))
+
+
+def refuse_other_winners(manifest: dict[str, Any], game: Game, cuts: Callable[[], int]) -> None:
+    """Runs from before version 0.3 knew no partners, and let a game that was cut be won."""
+    if not records.cuts_stand(manifest):
+        return
+    stored = records.sides_of(manifest)
+    now = game.sides(game.rules_type(**manifest["rules"]), len(stored.of_seat))
+    if now != stored:
+        why = "each seat played for itself in it, and simkit now knows who plays with whom"
+    elif count := cuts():
+        why = f"{count:,} of its games were cut at a limit, and such games no longer have a winner"
+    else:
+        manifest["sides"] = now.to_dict()
+        return
+    raise InputError(f"This run can be read, but it cannot go on: {why}. Instead, {NEW_RUN}")
 
 
 def notes(manifest: Mapping[str, Any]) -> list[str]:

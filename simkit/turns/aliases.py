@@ -1,64 +1,199 @@
-"""Finds where a game's code counts on a pile or an array being replaced, as a list would be.
+"""Finds lines that give a pile or an array two names, where it would not do what a list does.
 
-Assignment copies into the state's own memory, so a name that was taken before sees the new items.
+An array is changed in place when it is assigned, and a pile copies a list that it is given. The
+search follows a function's lines from top to bottom.
 """
 
 import ast
-import inspect
-import textwrap
-from collections.abc import Iterable, Iterator
-from types import FunctionType
+from collections.abc import Iterator, Mapping
 
-from simkit.core.tracing import point_at
-from simkit.turns.layout import Layout
+from simkit.turns.comparisons import Fault
+from simkit.turns.declaring import Place
+from simkit.turns.reading import Function, Reading
 
-
-def doubts(layout: Layout, functions: Iterable[FunctionType]) -> Iterator[str]:
-    for function in functions:
-        try:
-            lines, first = inspect.getsourcelines(function)
-            tree = ast.parse(textwrap.dedent("".join(lines)))
-        except (OSError, SyntaxError):
-            continue
-        for line, held in _stale(layout, tree):
-            advice = f"this changes what was taken from {held} before; take {held}.copy() instead"
-            yield point_at(advice, function.__code__.co_filename, first + line - 1)
+_CHANGES = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse"}
+_SCORES = Place((), True, "all", None, ())
 
 
-def _is_window(layout: Layout, node: ast.expr) -> bool:
-    """Whether it is a pile or an array of the state, and not one of their numbers or a copy."""
+def two_names(reading: Reading) -> Iterator[Fault]:
+    places = {"scores": _SCORES, **reading.places}
+    for f in reading.functions.values():
+        pairs = [
+            (node, *pair)
+            for node in ast.walk(f.tree)
+            if isinstance(node, ast.Assign)
+            for pair in _pairs(node)
+        ]
+        for node, why in (*_arrays(f, places, pairs), *_lists(f, places, pairs)):
+            yield f, node, why
+
+
+Pairs = list[tuple[ast.Assign, ast.expr, ast.expr]]
+
+
+def _pairs(node: ast.Assign) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each target, with what it is given."""
+    for target in node.targets:
+        targets, values = (getattr(side, "elts", ()) for side in (target, node.value))
+        is_parallel = isinstance(target, ast.Tuple) and len(targets) == len(values)
+        yield from zip(targets, values, strict=True) if is_parallel else [(target, node.value)]
+
+
+def _end(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "end_lineno", 0), getattr(node, "end_col_offset", 0)
+
+
+def _root(node: ast.AST) -> tuple[str, int]:
+    """The variable or attribute that is indexed, and by how many numbers."""
     depth = 0
-    while isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
-        depth, node = depth + len(getattr(node.slice, "elts", [0])), node.value
-    if not (isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self"):
-        return False
-    place = layout.places.get(node.attr)
-    return depth < (len(place.shape) + place.per_seat if place else node.attr == "scores")
+    while isinstance(node, ast.Subscript):
+        parts = getattr(node.slice, "elts", [node.slice])
+        depth, node = depth + sum(not isinstance(part, ast.Slice) for part in parts), node.value
+    return ast.unparse(node), depth
 
 
-def _stale(layout: Layout, tree: ast.AST) -> Iterator[tuple[int, str]]:
-    """It follows the lines from top to bottom, so it may err where they branch."""
-    taken: dict[str, str] = {}
-    replaced: dict[str, tuple[int, str]] = {}
-    nodes = [node for node in ast.walk(tree) if isinstance(node, (ast.Assign, ast.Name))]
-    for node in sorted(
-        nodes, key=lambda n: (n.end_lineno, n.end_col_offset, type(n) is ast.Assign)
+def _left(places: Mapping[str, Place], node: ast.AST) -> tuple[Place | None, int]:
+    """If it is part of the state: its declaration, and how often it can still be indexed."""
+    root, depth = _root(node)
+    place = places.get(root.removeprefix("self.")) if root.startswith("self.") else None
+    return place, place.depth - depth if place else 0
+
+
+def _uses(f: Function, name: str, after: ast.AST) -> list[ast.Name]:
+    """Up to where the name is bound anew."""
+    nodes = [
+        n
+        for n in ast.walk(f.tree)
+        if isinstance(n, ast.Name) and n.id == name and _end(n) > _end(after)
+    ]
+    added_to = [n.target for n in ast.walk(f.tree) if isinstance(n, ast.AugAssign)]
+    anew = [_end(n) for n in nodes if isinstance(n.ctx, ast.Store) and n not in added_to]
+    return sorted((n for n in nodes if not anew or _end(n) < min(anew)), key=_end)
+
+
+def _arrays(
+    f: Function, places: Mapping[str, Place], pairs: Pairs
+) -> Iterator[tuple[ast.AST, str]]:
+    for index, (node, target, value) in enumerate(pairs):
+        place, left = _left(places, target)
+        is_array = bool(place and left and not place.is_pile)
+        later = (ast.unparse(v) for n, _, v in pairs[index + 1 :] if n is node)
+        if is_array and ast.unparse(target) in later:
+            yield (
+                node,
+                f"this overwrites {ast.unparse(target)} before it is read; swap a .copy() of it",
+            )
+        if is_array and isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add):
+            sides = value.left, value.right
+            if all(_is_slice(side) and _root(side) == _root(target) for side in sides):
+                yield node, "+ adds arrays up, and does not join them; take list(...) of each part"
+        if isinstance(target, ast.Name) and (stale := _overwritten(f, places, pairs, index)):
+            shown = ast.unparse(value)
+            copy = (
+                f"list({shown})"
+                if (_left(places, value)[0] or _SCORES).is_pile
+                else f"{_root(_unwrapped(value))[0]}.copy()"
+            )
+            yield stale, f"this also changes `{target.id}`, which is no copy; take it from {copy}"
+
+
+def _is_slice(node: ast.expr) -> bool:
+    return isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice)
+
+
+def _unwrapped(node: ast.expr) -> ast.expr:
+    match node:
+        case ast.Call(ast.Name("list" | "tuple"), [inner]):
+            return inner
+    return node
+
+
+def _overwritten(
+    f: Function, places: Mapping[str, Place], pairs: Pairs, index: int
+) -> ast.AST | None:
+    """The line that changes what a name took of the state, where that name is taken to keep it."""
+    taking, name, value = pairs[index]
+    source, is_wrapped = _unwrapped(value), _unwrapped(value) is not value
+    place, left = _left(places, source)
+    looks_copied = is_wrapped or ast.unparse(source).endswith("[:]")
+    if (
+        not place
+        or left <= (is_wrapped or place.is_pile)
+        or (place.is_pile and (looks_copied or _is_slice(source)))
     ):
-        if isinstance(node, ast.Name):
-            found = replaced.pop(node.id, None)
-            if isinstance(node.ctx, ast.Store):
-                taken.pop(node.id, None)
-            elif found:
-                yield found
+        return None
+    uses = _uses(f, ast.unparse(name), taking)
+    for node, target, given in pairs:
+        if _end(node) > _end(taking) and _root(target)[0] == _root(source)[0]:
+            is_same = ast.unparse(target) == ast.unparse(source)
+            is_in_loop = _is_in_loop(f, node, taking)
+            later = [use for use in uses if _end(use) > _end(node) or is_in_loop]
+            is_put_back = not place.is_pile and _left(places, target)[1] and given in uses[is_same:]
+            is_first = not any(
+                _end(taking) < _end(n) < _end(node) and _root(t)[0] == _root(source)[0]
+                for n, t, _ in pairs
+            )
+            if (later and (is_same or looks_copied)) or (is_put_back and not is_first):
+                return node
+    return None
+
+
+def _is_in_loop(f: Function, node: ast.AST, outside: ast.AST) -> bool:
+    loops = (list(ast.walk(n)) for n in ast.walk(f.tree) if isinstance(n, (ast.For, ast.While)))
+    return any(node in inside and outside not in inside for inside in loops)
+
+
+def _changed(f: Function) -> Iterator[ast.expr]:
+    """Each list that a line changes in place."""
+    for node in ast.walk(f.tree):
+        match node:
+            case ast.Call(ast.Attribute(_, "shuffle"), [items]):
+                yield items
+            case ast.Call(ast.Attribute(items, method)) if method in _CHANGES:
+                yield items
+            case ast.Subscript(items, _, ast.Store() | ast.Del()):
+                yield items
+            case ast.AugAssign(ast.Name() as items):
+                yield items
+
+
+def _lists(f: Function, places: Mapping[str, Place], pairs: Pairs) -> Iterator[tuple[ast.AST, str]]:
+    made = ast.List, ast.ListComp, ast.BinOp
+    lists = {
+        ast.unparse(target)
+        for _, target, value in pairs
+        if isinstance(value, made)
+        or _is_slice(value)
+        or (isinstance(value, ast.Call) and ast.unparse(value.func) in ("list", "sorted"))
+    }
+    changes, given = list(_changed(f)), [value for _, _, value in pairs]
+    for node, target, value in pairs:
+        place, left = _left(places, target)
+        if not (place and place.is_pile and left) or _is_slice(target):
             continue
-        sides = node.targets[0], node.value
-        are_tuples = all(isinstance(side, ast.Tuple) for side in sides)
-        targets, values = (getattr(side, "elts", []) if are_tuples else [side] for side in sides)
-        sources = [ast.unparse(value) * _is_window(layout, value) for value in values]
-        for index, (target, source) in enumerate(zip(targets, sources, strict=False)):
-            written = ast.unparse(target)
-            if isinstance(target, ast.Name) and source and len(targets) == len(values):
-                taken[written] = source
-            elif written in sources[index + 1 :]:
-                yield node.lineno, written
-            replaced |= {n: (node.lineno, written) for n, held in taken.items() if held == written}
+        for name in (
+            ast.unparse(n)
+            for n in (value, *node.targets)
+            if isinstance(n, ast.Name) and n.id in lists
+        ):
+            uses = _uses(f, name, node)
+            is_changed = any(
+                use in ast.walk(each) and _root(each)[0] == name for each in changes for use in uses
+            )
+            piles = [
+                _end(each)
+                for each in changes
+                if _root(each)[0] == _root(target)[0] and _left(places, each)[1] == 1
+            ]
+            is_outdated = any(
+                _end(node) < change < _end(use)
+                for change in piles
+                for use in uses
+                if use not in given
+            )
+            if is_changed or is_outdated:
+                yield (
+                    node,
+                    f"`{name}` is used again, but the pile is a copy; use only the pile from "
+                    f"here on, or assign list({name})",
+                )

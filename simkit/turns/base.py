@@ -17,13 +17,14 @@ from simkit.core.seat import BaseView, deal_number, restart_stream
 from simkit.core.strategy import BaseStrategy
 from simkit.core.wins import WIN
 from simkit.errors import InputError
+from simkit.jit import scratch
 from simkit.jit.bits import members, members_in
 from simkit.jit.primitives import new, overwrite, part, popcount, wrap
 from simkit.jit.reach import is_own
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, stream
 from simkit.jit.struct import Field, Ints
-from simkit.turns import engine, sampling
+from simkit.turns import engine, rebinding, sampling
 from simkit.turns.declaring import is_declaration
 from simkit.turns.engine import Course
 from simkit.turns.mistakes import Mistake
@@ -63,6 +64,10 @@ class Game(BaseView, Declared):
     _legal_: Ints
     _move_count_: ClassVar[int]
     _metrics_: ClassVar[tuple[Any, ...]] = ()
+    _has_piles_: ClassVar[bool] = False
+    _has_secret_piles_: ClassVar[bool] = False
+    _is_followed_: bool = False
+    _is_moved_: bool = False
     _has_roles_: ClassVar[bool] = False
     _declared_outcome_: ClassVar[Any]
     _declared_role_: ClassVar[Any]
@@ -125,8 +130,12 @@ class Game(BaseView, Declared):
         state = new(self._sampled_)
         overwrite(state, part(self._sampled_, self, 0))
         whole = part(self._state_, state, 0)
+        if self._is_moved_:
+            rebinding.settle(self, whole)
         whole._forget_(rng)
+        mark = whole._mark_()
         whole.resample(rng)
+        whole._settle_(mark)
         return state
 
     def step(self, move: int, rng: Rng) -> None:
@@ -134,12 +143,14 @@ class Game(BaseView, Declared):
         whole = part(self._state_, self, 0)
         if whole.over or not (whole._allows_(move) or (whole._turn_() and whole._allows_(move))):
             raise ValueError("step needs one of state.legal_moves(), in a round that is not over")
-        whole.play(int(move), rng)
+        whole._make_(int(move), rng)
         whole._stepped_()
 
     def copy(self) -> Self:
         twin = new(type(self))
         overwrite(twin, self)
+        if self._is_moved_:
+            rebinding.settle(self, twin)
         return twin
 
     @classmethod
@@ -165,18 +176,36 @@ class Game(BaseView, Declared):
         key = stream(course.seed, DEAL, deal_number(course))
         restart_stream(course, TIMING, stream(key, TIMING, number))
         self._round_, self._over_ = number, False
-        self.begin_round(restart_stream(course, DEAL, stream(key, DEAL, number)))
+        self._deal_(restart_stream(course, DEAL, stream(key, DEAL, number)))
+
+    def _mark_(self) -> int:
+        """Before the game's own code runs. `_settle_` must follow it."""
+        return scratch.mark(self) if self._has_piles_ else 0
+
+    def _settle_(self, mark: int) -> None:
+        if self._is_moved_:
+            rebinding.finish(self)
+            scratch.free(self, mark)
+
+    def _deal_(self, rng: Rng) -> None:
+        mark = self._mark_()
+        self.begin_round(rng)
+        self._settle_(mark)
 
     def _make_(self, move: int, rng: Rng) -> None:
+        mark = self._mark_()
         self.play(move, rng)
+        self._settle_(mark)
 
     def _is_last_(self) -> bool:
-        return bool(self.finished())
+        mark, is_last = self._mark_(), bool(self.finished())
+        self._settle_(mark)
+        return is_last
 
     def _deal_next_(self, rng: Rng) -> None:
         """In look-ahead."""
         self._round_, self._over_ = self._round_ + 1, False
-        self.begin_round(rng)
+        self._deal_(rng)
 
     def _outcome_(self, seat: int) -> int:
         """In units of `WIN`."""
@@ -204,7 +233,9 @@ class Game(BaseView, Declared):
         if not 0 <= self.seat < self.players:
             raise Mistake("it is seat {}'s turn, but there are {} players", self.seat, self.players)
         self._viewer_ = self.seat
-        if not (count := self._list_moves_()):
+        mark, count = self._mark_(), self._list_moves_()
+        self._settle_(mark)
+        if not count:
             raise Mistake("seat {} has no legal move, but the round is not over", self.seat)
         return count
 
@@ -251,7 +282,7 @@ def next_round(state: Any, rng: Rng) -> bool:
     whole = part(state._state_, state, 0)
     if not whole.over:
         raise ValueError("next_round needs a state whose round is over")
-    if whole.finished():
+    if whole._is_last_():
         return False
     whole._deal_next_(rng)
     whole._stepped_()

@@ -3,27 +3,32 @@
 import functools
 import inspect
 import pickle
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
-from simkit.core import catalogue, shipping, surroundings, text
+from simkit.core import catalogue, outside_state, shipping, surroundings, text
+from simkit.core.entrant import Entrant
 from simkit.core.game import Arrays, Game
 from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
-from simkit.jit import reach
+from simkit.jit import reach, source
 from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Code, Kernel
 from simkit.jit.style import Style
 from simkit.turns import (
-    aliases,
     base,
     engine,
+    leaks,
     options,
     picture,
+    proofreading,
+    sampling,
     scoring,
+    soundness,
     stepping,
 )
 from simkit.turns.described import Described
@@ -36,6 +41,7 @@ class Coded(Described):
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
         self._layout, self.rehearsals = layout, Rehearsals(self)
+        self._proofread_classes: set[type] = set()
         self._sides: dict[tuple[Any, int], Sides] = {}
         self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
         if layout:
@@ -70,11 +76,13 @@ class Coded(Described):
 
     @functools.cached_property
     def _packed(self) -> bytes:
-        modules = self.survey.modules if self.survey else set()
-        return shipping.pack((self.layout.cls, self.source), modules, self.title)
+        """With its text, from which a worker reads what this process did."""
+        survey = self.survey or reach.Survey()
+        texts = source.texts(function.__code__ for function in survey.functions)
+        return shipping.pack((self.layout.cls, self.source, texts), survey.modules, self.title)
 
-    def doubts(self) -> list[str]:
-        return list(aliases.doubts(self.layout, self.survey.functions if self.survey else ()))
+    def fingerprint(self) -> str:
+        return outside_state.fingerprint(survey_of(self.layout.cls)) if self.survey else ""
 
     def has_changed(self) -> bool:
         """Whether its globals or class variables have, since it was read."""
@@ -108,18 +116,55 @@ class Coded(Described):
         return self.is_bundled or self.rehearsals.conclude(ask, rules, players, True)
 
     def require_fit(self, match: Any) -> None:
+        for entrant in match.entrants:
+            self._proofread(entrant)
+            if entrant.looks_ahead and (why := self.cannot_sample(match.rules, match.players)):
+                raise InputError(f"{entrant.label} looks ahead, so it cannot play, since {why}.")
         scoring.require_clear_sides(match)
+
+    def _proofread(self, entrant: Entrant) -> None:
+        cls = type(entrant.strategy)
+        if not (entrant.bundled or reach.is_own(cls.__module__) or cls in self._proofread_classes):
+            proofreading.proofread_strategy(self.layout, cls.__name__, entrant.survey.functions)
+            self._proofread_classes.add(cls)
 
     def cannot_sample(self, rules: Any, players: int) -> str:
         """Why there is no look-ahead, if there is none."""
-        return str(self.layout.state._cannot_sample_)
+        return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
+
+    def _hiding(self, rules: Any, players: int) -> dict[str, Any]:
+        """As `leaks.tested`. Our tests see to the bundled games."""
+        usual = {"groups": sampling.by_deck(self.layout.spots), "refusal": ""}
+        if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
+            return usual
+        return self.rehearsals.conclude(leaks.tested, rules, players, usual)
+
+    def leak(self, rules: Any, players: int) -> str:
+        """What a longer hunt finds than the one that comes before a run."""
+        blank = self.new_state(rules, players, looks_ahead=True)
+        return self.rehearsals.hold(functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, "")
+
+    def _offered(self, rules: Any, players: int) -> list[str]:
+        names = self._defaults()
+        if "search" in names and (why := self.cannot_sample(rules, players)):
+            warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
+            names.remove("search")
+        return names
 
     def blank_state(self, rules: Any, players: int) -> Any:
         """Without what rehearsals tell, so that each seat plays for itself."""
-        return _with_sides(self.layout.new_state(vars(rules), players), Sides.each_alone(players))
+        state = self.layout.new_state(vars(rules), players)
+        sampling.install(state, sampling.by_deck(self.layout.spots))
+        return _with_sides(state, Sides.each_alone(players))
 
     def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> Any:
-        return _with_sides(self.blank_state(rules, players), self.sides(rules, players))
+        state = _with_sides(self.blank_state(rules, players), self.sides(rules, players))
+        if not self.is_bundled:
+            if why := self.rehearsals.conclude(soundness.fault, rules, players, ""):
+                raise InputError(f"{self.title} would not do what it says: {why}")
+            can_sample = looks_ahead and not self.cannot_sample(rules, players)
+            sampling.install(state, self._hiding(rules, players)["groups"] if can_sample else [])
+        return state
 
     def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
         arguments = state, state.copy(), batch, *arrays, self._seat_count(state.players)
@@ -213,6 +258,9 @@ def survey_of(cls: type) -> reach.Survey:
 
 @functools.lru_cache(maxsize=64)
 def _unpack(data: bytes) -> Game:
-    cls, source = pickle.loads(data)
-    game: Game = cls._adapter_(source, {})
+    cls, name, texts = pickle.loads(data)
+    source.receive(texts)
+    game: Game = cls._adapter_(name, {})
+    if game.survey:
+        outside_state.reseed(game.survey)
     return game

@@ -1,5 +1,6 @@
 """What a game's class can declare: rules, fields, piles, and methods with a mark."""
 
+import enum
 import inspect
 import math
 from collections.abc import Callable, Iterable
@@ -38,10 +39,17 @@ class Place:
     values: range | None
     names: tuple[str, ...]
     deck: str | None = None
+    kind: type[enum.IntEnum] | None = None
+    """The `IntEnum` that its `names` are."""
 
     @property
     def is_pile(self) -> bool:
         return self.deck is not None
+
+    @property
+    def depth(self) -> int:
+        """How often it is indexed to get one number."""
+        return len(self.shape) + self.per_seat
 
     @property
     def words(self) -> int:
@@ -114,7 +122,8 @@ def _place(
         raise InputError('seen_by="owner" needs per_seat=True, so that it has an owner.')
     if values is not None and not (isinstance(values, range) and values):
         raise InputError(f"values must be a range, such as range(52), not {text.shown(values)}.")
-    return Place(shape, per_seat, seen_by, values, tuple(map(str, names)), deck)
+    kind = names if isinstance(names, type) and issubclass(names, enum.IntEnum) else None
+    return Place(shape, per_seat, seen_by, values, tuple(map(str, names)), deck, kind)
 
 
 def metric(method: F) -> F:

@@ -21,8 +21,10 @@ from simkit.core.seat import (
     take_seats,
 )
 from simkit.jit.primitives import address, at, overwrite
+from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
 from simkit.jit.struct import Ints, Struct, word, words
+from simkit.turns import sampling
 from simkit.turns.mistakes import Mistake
 
 MAX_TURNS, MAX_ROUNDS = 10_000, 1000
@@ -66,11 +68,22 @@ def open_round(state: Any, course: Course, number: int, players: int) -> None:
     course.ruling, course.moves, course.forced = 1, 0, 0
     for seat in range(players):
         course.totals[seat] = state.scores[seat]
+    before = state.copy() if state._is_followed_ else state
     state._open_(course, number)
+    if state._is_followed_:
+        sampling.follow(before, state, True)
     for seat in range(players if number == 0 else 0):  # after the deal, which may set the scores
         state.scores[seat] += course.head_starts[seat]
         course.totals[seat] += course.head_starts[seat]
     course.opener = state.seat
+
+
+def make_move(state: Any, move: int, luck: Rng) -> None:
+    """In a real game, where a seat that looks ahead keeps track of the cards."""
+    before = state.copy() if state._is_followed_ else state
+    state._make_(move, luck)
+    if state._is_followed_:
+        sampling.follow(before, state, False)
 
 
 def play_round(state: Any, course: Course, seats: Ints, trace: Ints) -> int:
@@ -87,7 +100,7 @@ def play_round(state: Any, course: Course, seats: Ints, trace: Ints) -> int:
         course.ruling, course.turns = 1, course.turns + 1
         if course.detail:
             note_move(state, course, trace, choices)
-        state.play(move, luck)
+        make_move(state, move, luck)
     return FINISHED if state.over else CUT
 
 
@@ -159,7 +172,7 @@ def play_games(
             status = state._play_round_(course, seats, trace, players)
             if status != FINISHED and status != CUT:
                 return int(status)
-            is_last = status == CUT or bool(state.finished())  # which may add to the scores
+            is_last = status == CUT or state._is_last_()  # which may add to the scores
             if course.detail:
                 note_round(state, course, trace, players)
             if is_last:

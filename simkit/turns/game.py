@@ -34,6 +34,7 @@ from simkit.turns.judge import Judge
 from simkit.turns.layout import Layout
 from simkit.turns.learners import Learned, Pupil
 from simkit.turns.observing import Observer
+from simkit.turns.proofreading import proofread_game
 from simkit.turns.table import PlainTable, Table
 
 
@@ -57,15 +58,17 @@ class TurnGame(Coded):
             raise InputError(
                 f"{game.__name__} needs a method `{method}`, as in `simkit new NAME --kind game`."
             )
-        layout, family = Layout(game), [*filter(None, map(_bundled_name, game.__mro__))]
-        name = _bundled_name(game)
+        name, family = _bundled_name(game), [*filter(None, map(_bundled_name, game.__mro__))]
+        survey = survey_of(game)
+        layout = Layout(game, () if name else survey.functions)
+        proofread_game(layout, game.__name__)
         is_filed = game.__source__ and "<locals>" not in game.__qualname__
         definition = {
             "title": name.title().replace("_", " ") if name else title_of(game.__name__),
             "source": name
             or source
             or f"{game.__source__ if is_filed else 'FILE.py'}::{game.__name__}",
-            "source_hash": survey_of(game).digest,
+            "source_hash": survey.digest,
             "bundled": bool(name),
             "family": family,
             "seats": list(layout.seats),

@@ -7,6 +7,7 @@ import numpy as np
 
 from simkit.core.tracing import point_at
 from simkit.jit.rng import Rng
+from simkit.turns import sampling
 from simkit.turns.layout import Layout
 from simkit.turns.mistakes import UnseenError
 from simkit.turns.table import Table
@@ -53,11 +54,11 @@ def _differences(layout: Layout, a: Any, b: Any, viewer: int | None) -> str:
 def _changes(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, str]]:
     """One move on, since the table has asked here already, and a change may be made only once."""
     fresh = state.copy()
-    fresh.play(rng.choice(sorted(_moves(state.copy()))), rng)
+    fresh._make_(rng.choice(sorted(_moves(state.copy()))), rng)
     if fresh.over or not 0 <= fresh.seat < fresh.players:
         return
     _moves(asked := fresh.copy())
-    if names := _differences(layout, fresh, asked, None):
+    if names := _differences(layout, fresh, asked.copy(), None):
         yield STEADY, "legal_moves", f"legal_moves changes {names}. Make that change in `play`."
 
 
@@ -65,8 +66,11 @@ def _guesses(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, s
     legal, can_sample = _moves(state.copy()), not layout.state._cannot_sample_
     for _ in range(_GUESSES):
         guess = state.copy()
+        if guess._has_secret_piles_ and not guess._group_count_:
+            sampling.install(guess, sampling.by_deck(layout.spots))
         guess._forget_(rng)
         guess.resample(rng)
+        guess = guess.copy()  # which takes any piles home that it assigned
         if names := _differences(layout, state, guess, state.seat):
             yield (
                 RESAMPLE,

@@ -7,22 +7,21 @@ All three lie over the same words, so a view costs nothing to make and compiled 
     view      the same, but read-only, and without what the seat cannot see
 """
 
-import collections
 import inspect
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from types import FunctionType
+from typing import Any
 
 import numpy as np
 
 from simkit.core import text
 from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
-from simkit.jit.primitives import part
 from simkit.jit.reach import is_own
-from simkit.jit.struct import Field, Ints, set_unless_frozen
-from simkit.turns import options, piles
+from simkit.jit.struct import Field, set_unless_frozen
+from simkit.turns import members, options, rebinding, sampling
 from simkit.turns.base import Game
 from simkit.turns.declaring import (
     ALL,
@@ -30,38 +29,21 @@ from simkit.turns.declaring import (
     MAX_MOVES,
     MAX_NUMBERS,
     METRIC,
-    NOBODY,
     OUTCOME,
-    OWNER,
     ROLE,
     TEAM,
     Place,
     Rule,
     marks_of,
 )
-from simkit.turns.mistakes import UnseenError
-from simkit.turns.sampling import NO_OWNER
-
-
-class Spot(NamedTuple):
-    """A field or pile, or one seat's part of it."""
-
-    name: str
-    place: Place
-    start: int
-    owner: int
-
-    def is_seen_by(self, viewer: int) -> bool:
-        return self.place.seen_by == ALL or (self.place.seen_by == OWNER and self.owner == viewer)
-
-    def read(self, raw: Ints) -> Ints:
-        if self.place.is_pile:
-            return raw[self.start + 1 :][: raw[self.start]]
-        return raw[self.start :][: self.place.words].reshape(self.place.shape)
+from simkit.turns.reading import Reading
+from simkit.turns.spots import NO_OWNER, Spot
+from simkit.turns.windows import Windows, refusing
 
 
 class Layout:
-    def __init__(self, cls: type[Game]) -> None:
+    def __init__(self, cls: type[Game], functions: Sequence[FunctionType]) -> None:
+        """`functions` are all of its author's that it reaches."""
         self.cls, self._size = cls, cls._size
         self.seats, self.moves = _seats(cls), _moves(cls)
         declared = _declarations(cls)
@@ -69,6 +51,8 @@ class Layout:
         self.metrics, self.features = _with_mark(cls, METRIC), _with_mark(cls, FEATURE)
         self.outcome, self.team, self.role = (_only(cls, mark) for mark in (OUTCOME, TEAM, ROLE))
         self.places = {name: place for name, place in declared if isinstance(place, Place)}
+        self.reading = Reading(cls, self.places, self.options, functions)
+        self.members = members.by_place(self.reading)
         self.spots: list[Spot] = []
         self.state: Any
         self.sampled: Any
@@ -104,19 +88,10 @@ class Layout:
         return type(self.cls.__name__, (self.state,), body, laid_out=True)(state._raw.copy())
 
     def seen(self, state: Any, viewer: int) -> Any:
-        """A view of its own. Of the unseen cards it keeps only which there are, for `sample`."""
+        """A view of its own. Of what is unseen, it keeps only what `sample` may use."""
         raw = state._raw[: self.view._size].copy()
-        decks = collections.defaultdict[str | None, list[int]](list)
-        for spot in self.spots:
-            is_seen, end = spot.is_seen_by(viewer), spot.start + spot.place.words
-            if spot.place.is_pile:
-                first, size = spot.start + 1, raw[spot.start]
-                raw[first + size : end] = 0
-                decks[spot.place.deck] += range(first, first + size * (not is_seen))
-            elif not is_seen:
-                raw[spot.start : end] = 0
-        for places in decks.values():
-            raw[places] = np.sort(raw[places])
+        if self.spots:
+            sampling.erase(self.spots, self.state(raw), viewer)
         if "_viewer_" in self.view._fields:
             self.view._fields["_viewer_"].store(raw, viewer)
         return self.view(raw)
@@ -137,11 +112,21 @@ class Layout:
                 f"{self.cls.__name__}'s fields and piles hold {numbers:,} numbers, and the limit "
                 f"is {MAX_NUMBERS:,}. Make them smaller."
             )
-        shared |= self._for_sampling() | {"_words_": Field(int, (self._size,), offset=0)}
-        own, seen = (
-            {n: self._member(n, p, starts[n], shared, is_view) for n, p in self.places.items()}
-            for is_view in (False, True)
-        )
+        slots = self._slots()
+        shared |= self._for_sampling() | (self._for_rebinding(slots) if slots else {})
+        shared["_words_"] = Field(int, (self._size,), offset=0)
+        own, seen = {}, {}
+        for name, place in self.places.items():
+            made = Windows(name, place, starts[name], self.members.get(name, ()), shared)
+            if place.is_pile:
+                own[name], seen[name] = (
+                    made.pile(slots[name], [*slots].index(name)),
+                    made.seen_pile(),
+                )
+            else:
+                own[name], seen[name] = (
+                    made.field(max(self.seats), each) for each in (False, True)
+                )
         in_state, in_sampled, in_view = self.cls._extras_(self.overrides)
         self.state = self._subclass(shared | own | in_state)
         self.sampled = self._subclass(shared | own | in_state | in_sampled)
@@ -179,12 +164,8 @@ class Layout:
             "_over_": Field(bool, offset=self._take(1)),
             "_legal_": Field(int, (words,), offset=self._take(words)),
             "_legal_words_": words,
-            "scores": self._by_seat(()),
+            "scores": Field(int, (max(self.seats),), "players", offset=self._take(max(self.seats))),
         }
-
-    def _by_seat(self, shape: tuple[int, ...], start: int | None = None) -> Field:
-        field = Field(int, (max(self.seats), *shape), length="players")
-        return replace(field, offset=self._take(field.size) if start is None else start)
 
     def _options(self) -> Iterator[tuple[str, Any]]:
         for name, spec in self.options.items():
@@ -195,83 +176,38 @@ class Layout:
             else:
                 yield name, replace(field, kind=options.KINDS[spec["kind"]])
 
-    def _for_sampling(self) -> dict[str, Any]:
-        unseen = [spot for spot in self.spots if spot.place.seen_by != ALL]
-        decks = list(dict.fromkeys(spot.place.deck for spot in unseen if spot.place.is_pile))
-        tables: dict[bool, list[tuple[int, int, int]]] = {False: [], True: []}
-        for _, place, start, owner in unseen:
-            detail = decks.index(place.deck) if place.is_pile else place.words
-            seer = owner if place.seen_by == OWNER else NO_OWNER
-            tables[place.is_pile].append((start, detail, seer))
-        lacking = [s.name for s in unseen if not (s.place.is_pile or self.overrides("resample"))]
+    def _for_rebinding(self, slots: dict[str, range]) -> dict[str, Any]:
+        homes = np.full(sum(map(len, slots.values())), rebinding.NO_HOME)
+        for spot in (spot for spot in self.spots if spot.place.is_pile):
+            homes[slots[spot.name][max(spot.owner, 0)]] = spot.start
         return {
-            "_unseen_fields_": np.array(tables[False], np.int64).reshape(-1, 3),
-            "_unseen_piles_": np.array(tables[True], np.int64).reshape(-1, 3),
-            "_deck_count_": len(decks),
-            "_cannot_sample_": "".join(
-                f"{self.cls.__name__} has no look-ahead: give it a method resample(self, rng) "
-                f"that invents the unseen field '{name}'"
-                for name in lacking[:1]
-            ),
+            "_has_piles_": True,
+            "_homes_": homes,
+            "_slots_": Field(int, homes.shape, offset=self._take(len(homes))),
+            "_surplus_": Field(int, (len(slots),), offset=self._take(len(slots))),
+            "_is_moved_": Field(bool, offset=self._take(1)),
+            "_moved_at_": Field(int, offset=self._take(1)),
         }
 
-    def _member(
-        self, name: str, place: Place, start: int, shared: dict[str, Any], is_view: bool
-    ) -> Any:
-        """What a field or pile is in a state, or in a view."""
-        hidden = place.seen_by if is_view else ALL
-        whose = "the other seats' part of " * (hidden == OWNER)
-        unseen = f"a view cannot read {whose}'{name}'; view.sample(rng) invents what is unseen"
-        by_seat = {key: shared[key] for key in ("players", "_viewer_", "_words_")}
-        by_seat["_no_seat_"] = f"'{name}' has one part for each player, counted from 0"
-        if place.is_pile:
-            own = _pile_type(name, place, unseen * (hidden == NOBODY), is_view)
-            if not place.per_seat:
-                return _window(own, start)
-            other = _pile_type(name, place, unseen, is_view) if hidden == OWNER else own
-            body = by_seat | {"_start_": start, "_own_": own, "_other_": other}
-            return _window(type("Piles", (piles.Piles,), body), 0)
-        field = Field(int, place.shape, offset=start)
-        field = self._by_seat(place.shape, start) if place.per_seat else field
-        if hidden == OWNER:
-            body = by_seat | {"_values_": field, "_unseen_": unseen}
-            return _window(type("Private", (piles.Private,), body, frozen=True), 0)
-        return refusing(unseen) if hidden == NOBODY else field
+    def _slots(self) -> dict[str, range]:
+        """By pile. Those of the seats have room for twice as many, as they are moved about."""
+        found, first = {}, 0
+        for name, place in self.places.items():
+            if place.is_pile:
+                found[name] = range(
+                    first, first := first + (2 * max(self.seats) if place.per_seat else 1)
+                )
+        return found
 
-
-def _pile_type(name: str, place: Place, unseen: str, is_view: bool) -> Any:
-    (capacity,), pile = place.shape, f"the pile '{name}'"
-    body = {
-        "_length_": Field(int, limits=range(capacity + 1)),
-        "_items_": Field(int, (capacity,)),
-        "_capacity_": capacity,
-        "_unseen_": unseen,
-        "_read_only_": f"a view is read-only; change a copy, such as list(view.{name})" * is_view,
-        "_full_": f"{pile} is full: its capacity is {capacity}",
-        "_empty_": f"{pile} is empty",
-        "_beyond_": f"{pile} has no item at that index",
-        "_lacking_": f"{pile} does not hold that item",
-        "_not_whole_": f"{pile} holds whole numbers; number the cards, as in 13 * suit + rank",
-        "_shared_": f"{pile} cannot become another pile; assign a copy, as in list(other)",
-    }
-    return type("Pile", (piles.Pile,), body)
-
-
-def _window(kind: Any, start: int) -> property:
-    def read(self: Any) -> Any:
-        return part(kind, self, start)
-
-    def assign(self: Any, items: Any) -> None:
-        part(kind, self, start)._become_(items)
-
-    return property(read, assign)
-
-
-def refusing(message: str) -> property:
-    def read(self: Any) -> Any:
-        raise UnseenError(message)
-
-    return property(read)
+    def _for_sampling(self) -> dict[str, Any]:
+        unseen = (s.name for s in self.spots if s.place.seen_by != ALL and not s.place.is_pile)
+        why, lacking = "", None if self.overrides("resample") else next(unseen, None)
+        if lacking:
+            why = (
+                f"{self.cls.__name__} has no look-ahead: give it a method resample(self, rng) "
+                f"that invents the unseen field '{lacking}'"
+            )
+        return sampling.fields_for(self.spots, self._take) | {"_cannot_sample_": why}
 
 
 _ONLY_IN_STATES = {

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from simkit.turns.declaring import ALL
-from simkit.turns.layout import Layout, Spot
+from simkit.turns.layout import Layout
 from simkit.turns.mistakes import UnseenError
 from simkit.turns.secrecy import hidden_from
+from simkit.turns.spots import Spot
 
 MOST_PICTURES = 3000
 """Moves in a transcript after which no more positions are stored."""
@@ -70,7 +71,12 @@ def _shown(spot: Spot, state: Any, viewer: int | None) -> str:
     values, names = spot.read(state._raw), spot.place.names
     if viewer is not None and not spot.is_seen_by(viewer):
         return f"({len(values)} unseen)" if spot.place.is_pile else "?"
-    cells = [names[n] if 0 <= n < len(names) else str(n) for n in values.ravel().tolist()]
+    said: dict[int, str] = (
+        {member: member.name for member in spot.place.kind}
+        if spot.place.kind
+        else dict(enumerate(names))
+    )
+    cells = [said.get(n, str(n)) for n in values.ravel().tolist()]
     if values.ndim < 2:
         return " ".join(cells) or "(empty)"
     width, rows = max(map(len, cells)), np.reshape(cells, (-1, values.shape[-1]))

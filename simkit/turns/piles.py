@@ -3,14 +3,16 @@
 `layout` makes a subclass for each declaration, with its size, its name and what may be done to it.
 """
 
+import enum
 import operator
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
 
-from simkit.jit.primitives import address, by_index, part
+from simkit.jit.primitives import by_index, part
 from simkit.jit.struct import Ints, Struct
+from simkit.turns import rebinding
 from simkit.turns.mistakes import UnseenError
 
 CHECKED = True
@@ -22,6 +24,9 @@ class Pile(Struct):
 
     _length_: int
     _items_: Ints
+    _cards_: Ints
+    """The same words, read as what was put in."""
+    _name_: ClassVar[str]
     _capacity_: ClassVar[int]
     _unseen_: ClassVar[str]
     _read_only_: ClassVar[str]
@@ -31,7 +36,6 @@ class Pile(Struct):
     _beyond_: ClassVar[str]
     _lacking_: ClassVar[str]
     _not_whole_: ClassVar[str]
-    _shared_: ClassVar[str]
 
     def _look_(self) -> None:
         if self._unseen_:
@@ -53,16 +57,19 @@ class Pile(Struct):
             raise TypeError(self._not_whole_)
         return int(item)
 
-    def _become_(self, items: Iterable[int]) -> None:
-        """Assignment. Lists would then be one and the same, which two piles cannot be."""
-        if isinstance(items, Pile):
-            if address(items) != address(self):
-                raise TypeError(self._shared_)
-            return
-        new = list(items)
+    def _become_(self, items: Any) -> None:
+        """Only a view's piles are asked to."""
+        raise TypeError(self._read_only_)
+
+    def _refill_(self, items: list[int]) -> None:
         self.clear()
-        for item in new:
+        for item in items:
             self.append(item)
+
+    def _wanted_(self, item: Any) -> Any:
+        if isinstance(item, (str, enum.Enum)) and not isinstance(item, int):
+            raise TypeError(self._not_whole_)
+        return item
 
     def __len__(self) -> int:
         return self._length_
@@ -77,22 +84,22 @@ class Pile(Struct):
     def __getitem__(self, index: Any) -> Any:
         self._look_()
         if isinstance(index, slice):
-            return [self._items_[place] for place in range(self._length_)[index]]
-        return self._items_[self._place_(index)]
+            return [self._cards_[place] for place in range(self._length_)[index]]
+        return self._cards_[self._place_(index)]
 
     def __setitem__(self, index: Any, item: Any) -> None:
         self._touch_()
         if isinstance(index, slice):
             items = list(self)
             items[index] = item
-            self._become_(items)
+            self._refill_(items)
         else:
             self._items_[self._place_(index)] = self._whole_(item)
 
     def __delitem__(self, index: Any) -> None:
         items = list(self)
         del items[index]
-        self._become_(items)
+        self._refill_(items)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, (list, Pile)) and list(self) == list(other)
@@ -131,7 +138,7 @@ class Pile(Struct):
     def pop(self, index: int = -1) -> int:
         self._touch_()
         place, last, items = self._place_(index), self._length_ - 1, self._items_
-        item = items[place]
+        item = self._cards_[place]
         for later in range(place, last):
             items[later] = items[later + 1]
         self._length_ = last
@@ -152,8 +159,18 @@ class Pile(Struct):
         self._touch_()
         self._length_ = 0
 
+    def __contains__(self, wanted: Any) -> bool:
+        self._look_()
+        wanted = self._wanted_(wanted)
+        for place in range(self._length_):
+            if self._items_[place] == wanted:
+                return True
+        return False
+
     def count(self, wanted: int) -> int:
-        return sum(1 for item in self if item == wanted)
+        self._look_()
+        wanted = self._wanted_(wanted)
+        return sum(1 for place in range(self._length_) if self._items_[place] == wanted)
 
     def index(self, wanted: int, start: int = 0) -> int:
         self._look_()
@@ -166,10 +183,14 @@ class Pile(Struct):
         return list(self)
 
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
-        self._become_(sorted(self, key=key, reverse=reverse))
+        self._refill_(sorted(self, key=key, reverse=reverse))
 
     def reverse(self) -> None:
-        self._become_(list(self)[::-1])
+        self._refill_(list(self)[::-1])
+
+
+def assign(kind: Any, whole: Any, slot: int, items: Any) -> None:
+    whole._slots_[slot] = rebinding.location_for(kind, whole, items, isinstance(items, Pile))
 
 
 class BySeat(Struct):
@@ -181,8 +202,8 @@ class BySeat(Struct):
 
     def _seat_(self, index: int) -> int:
         seat = operator.index(index)
-        seat += self.players if seat < 0 else 0
-        if not 0 <= seat < self.players:
+        seat += len(self) if seat < 0 else 0
+        if not 0 <= seat < len(self):
             raise IndexError(self._no_seat_)
         return seat
 
@@ -202,8 +223,8 @@ class BySeat(Struct):
         return repr(list(self))
 
 
-class Piles(BySeat):
-    """One pile for each seat."""
+class SeenPiles(BySeat):
+    """In a view, one pile for each seat."""
 
     _start_: ClassVar[int]
     _own_: ClassVar[type[Pile]]
@@ -211,24 +232,97 @@ class Piles(BySeat):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return [self._of_(seat) for seat in range(self.players)[index]]
+            return [self._of_(seat) for seat in range(len(self))[index]]
         return self._of_(self._seat_(index))
 
-    def _of_(self, seat: int) -> Pile:
+    def _of_(self, seat: int) -> Any:
         offset = self._start_ + seat * self._own_._size
         if self._other_ is not self._own_ and seat != self._viewer_:
             return part(self._other_, self, offset)
         return part(self._own_, self, offset)
 
-    def __setitem__(self, seat: int, items: Iterable[int]) -> None:
-        self._of_(self._seat_(seat))._become_(items)
+    def __setitem__(self, index: Any, items: Any) -> None:
+        raise TypeError(self._own_._read_only_)
 
-    def _become_(self, piles: Iterable[Iterable[int]]) -> None:
-        new = [list(pile) for pile in piles]
-        if len(new) != self.players:
+    def _become_(self, piles: Any) -> None:
+        raise TypeError(self._own_._read_only_)
+
+    def __reversed__(self) -> Iterator[Any]:
+        return reversed(list(self))
+
+    def __add__(self, other: Iterable[Any]) -> list[Any]:
+        return [*self, *other]
+
+    def __radd__(self, other: Iterable[Any]) -> list[Any]:
+        return [*other, *self]
+
+    def copy(self) -> list[Any]:
+        return list(self)
+
+
+class Piles(SeenPiles):
+    """In a state, they behave as a list of lists. For a moment there may be more, or fewer."""
+
+    _slots_: Ints
+    _surplus_: Ints
+    _first_slot_: ClassVar[int]
+    _room_: ClassVar[int]
+    _number_: ClassVar[int]
+
+    def __len__(self) -> int:
+        return int(self.players + self._surplus_[self._number_])
+
+    def _of_(self, seat: int) -> Any:
+        home = self._start_ + seat * self._own_._size
+        return rebinding.pile_in(self._own_, self, self._first_slot_ + seat, home)
+
+    def __setitem__(self, index: Any, items: Any) -> None:
+        if isinstance(index, slice):
+            piles = list(self)
+            piles[index] = items
+            self._rebind_(piles)
+        else:
+            assign(self._own_, self, self._first_slot_ + self._seat_(index), items)
+
+    def _become_(self, piles: Iterable[Any]) -> None:
+        if len(listed := list(piles)) != self.players:
             raise IndexError(self._no_seat_)
-        for seat, items in enumerate(new):
-            self[seat] = items
+        self._rebind_(listed)
+
+    def _rebind_(self, piles: list[Any]) -> None:
+        if len(piles) > self._room_:
+            raise IndexError(self._no_seat_)
+        for seat in range(self._room_):
+            if seat < len(piles):
+                assign(self._own_, self, self._first_slot_ + seat, piles[seat])
+            else:
+                self._slots_[self._first_slot_ + seat] = 0
+        self._surplus_[self._number_], self._is_moved_ = len(piles) - self.players, True
+
+    def __delitem__(self, index: Any) -> None:
+        piles = list(self)
+        del piles[index]
+        self._rebind_(piles)
+
+    def pop(self, index: int = -1) -> Any:
+        pile = self[index]
+        del self[index]
+        return pile
+
+    def insert(self, index: int, pile: Any) -> None:
+        self._rebind_([*self[:index], pile, *self[index:]])
+
+    def append(self, pile: Any) -> None:
+        self._rebind_([*self, pile])
+
+    def extend(self, piles: Iterable[Any]) -> None:
+        self._rebind_([*self, *piles])
+
+    def clear(self) -> None:
+        del self[:]
+
+    def reverse(self) -> None:
+        self._rebind_(self[::-1])
 
 
 class Private(BySeat):

@@ -5,11 +5,8 @@ They have fixed seeds and are counted in moves, so every machine draws the same 
 
 import contextlib
 import functools
-import io
 import json
-import logging
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -21,7 +18,7 @@ from simkit.core.watchdog import watch
 from simkit.jit import cache, reach
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
-from simkit.turns.engine import MAX_ROUNDS, MAX_TURNS, Course
+from simkit.turns.engine import MAX_ROUNDS, MAX_TURNS, Course, make_move, open_round
 
 if TYPE_CHECKING:
     from simkit.turns.coded import Coded
@@ -52,13 +49,13 @@ class Rehearsal:
     def take(self, state: Any, step: Step) -> None:
         self.moves += 1
         if step.move is not None:
-            state._make_(step.move, Rng.seeded(step.luck))
+            make_move(state, step.move, Rng.seeded(step.luck))
             return
         course = Course()
         course.seed, course.per_deal = step.luck, 1
         for purpose in DEAL, WEATHER, TIMING:
             open_stream(course, purpose, 0)
-        state._open_(course, step.round)
+        open_round(state, course, step.round, state.players)
 
     def steps(self, state: Any, seed: int) -> Iterator[Step]:
         """Of one random game. Each comes while the state is still as it was before it."""
@@ -104,7 +101,8 @@ class Rehearsals:
             if stored := survey.is_complete and cache.read(key):
                 found = json.loads(stored)
             else:
-                found = json.loads(json.dumps(self._held(ask, rules, players, otherwise)))
+                blank = self._game.blank_state(rules, players)
+                found = json.loads(json.dumps(self.hold(ask, blank, otherwise)))
                 if survey.is_complete and not self._is_stuck:
                     cache.write(key, json.dumps(found).encode())
             self._known[ask, rules, players] = found
@@ -117,9 +115,10 @@ class Rehearsals:
         with surroundings.importing(self._game.layout.state()):
             return reach.Survey(ours, sys.version, self._game.layout.cls)
 
-    def _held(self, ask: Callable[[Rehearsal], T], rules: Any, players: int, otherwise: T) -> T:
+    def hold(self, ask: Callable[[Rehearsal], T], blank: Any, otherwise: T) -> T:
+        """A rehearsal whose games start from this state."""
         game, found = self._game, [otherwise]
-        rehearsal = Rehearsal(game, game.blank_state(rules, players))
+        rehearsal = Rehearsal(game, blank)
 
         def run() -> int:
             with surroundings.around(rehearsal.blank, game.survey):
@@ -127,27 +126,9 @@ class Rehearsals:
             return 0
 
         try:
-            with _quiet():
+            with surroundings.silenced():
                 if not self._is_stuck:
                     watch(run, Batch(), lambda: rehearsal.moves, _PATIENCE)
         except (Fault, SystemExit):
             self._is_stuck = True
         return found[0]
-
-
-@contextlib.contextmanager
-def _quiet() -> Iterator[None]:
-    """These are not the user's games, so they print, log and break nowhere."""
-    hook, level, sink = sys.breakpointhook, logging.root.manager.disable, io.StringIO()
-    sys.breakpointhook = lambda *_, **__: None
-    logging.disable()
-    try:
-        with (
-            contextlib.redirect_stdout(sink),
-            contextlib.redirect_stderr(sink),
-            warnings.catch_warnings(action="ignore"),
-        ):
-            yield
-    finally:
-        sys.breakpointhook = hook
-        logging.disable(level)

@@ -22,7 +22,7 @@ def hidden_from(layout: Layout, table: Any, move: int) -> list[int]:
 
     def after(tried: int) -> Any:
         state = before.copy()
-        state.play(tried, copy.deepcopy(luck))
+        state._make_(tried, copy.deepcopy(luck))
         return state
 
     made, *rivals = table._ruled(lambda: [after(each) for each in (move, *others)])

@@ -87,11 +87,12 @@ def _advance(state: Any, course: Progress, move: int, trace: Ints) -> int:
     else:
         course.ruling, course.move, course.turns = 1, move, course.turns + 1
         engine.note_move(state, course, trace, course.choices)
-        state.play(move, stream_of(course, TIMING))
+        engine.make_move(state, move, stream_of(course, TIMING))
     if not state.over and course.moves < engine.MAX_TURNS:
         course.choices = state._turn_()
         return course.choices
-    is_last, course.rounds = state.over and bool(state.finished()), course.rounds + 1
+    is_last, course.rounds = state.over and state._is_last_(), course.rounds + 1
+    mark = state._mark_()
     if course.detail:
         engine.note_round(state, course, trace, state.players)
     state._stepped_()
@@ -100,6 +101,7 @@ def _advance(state: Any, course: Progress, move: int, trace: Ints) -> int:
         engine.check_scores(state, state.players)
         for seat in range(state.players if state._has_outcome_ else 0):
             course.outcomes[seat] = state._outcome_(seat) if is_last else 0
+    state._settle_(mark)  # no address may outlast this call
     return 0
 
 

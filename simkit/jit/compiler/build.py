@@ -86,6 +86,8 @@ def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> N
         out.drop(kind, out.load(POINTER, heap.context_word(out, index)))
     if unit.has_cycles:
         heap.sweep(out)
+    if unit.has_scratch:
+        heap.free_scratch(out, WORD(0))
     heap.free_spares(out)
     heap.count_for_numba(out)
     out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)

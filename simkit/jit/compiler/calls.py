@@ -43,6 +43,9 @@ _PURE = {
     *(operator.neg, operator.pos, operator.invert, np.dtype, np.result_type, np.iinfo, np.finfo),
     *(f for f in vars(math).values() if callable(f) and not isinstance(f, type)),
 }
+_OPERATORS = {"__index__", "__int__", "__hash__"} | {
+    f"__{side}{f.__name__.strip('_')}__" for f in refusals.SYMBOLS for side in ("", "r")
+}
 _VALUES = (int, float, str, range, slice, np.generic, np.dtype, type, np.iinfo, np.finfo, enum.Enum)
 
 
@@ -70,6 +73,8 @@ def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str,
     found = LOWERINGS.get(function, ()) if _is_hashable(function) else ()
     if not found and _is_compiled(site, function) and not _is_library(function):
         return _call_function(site, function, args, names)
+    if plan := _with_members_as_numbers(site, function, args, names):
+        return plan
     is_whole = any(each.whole for each in found)
     if not is_whole and any(isinstance(kind, Either) for kind in args):
         return split(site, function, args, names)
@@ -83,6 +88,55 @@ def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str,
             if plan := make(site, *args, **extra):
                 return plan
     return _call_object(site, function, args, names)
+
+
+def _with_members_as_numbers(
+    site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]
+) -> Plan | None:
+    """Arithmetic on an `IntEnum` needs no case for each member, let alone each pair of them."""
+    is_arithmetic = _is_hashable(function) and function in refusals.SYMBOLS
+    if not any(isinstance(kind, Either) for kind in args):
+        return None
+    if not (is_arithmetic and all(map(_is_numeric, args)) or _is_row_index(function, args)):
+        return None
+    script = Script(site, *args)
+    for place, kind in enumerate(args):
+        if len(kinds.members(kind)) > 2 and _is_numeric(kind) and (is_arithmetic or place):
+            if all(
+                isinstance(member, Known) or member == kinds.INT for member in kinds.members(kind)
+            ):
+                given = [*script.args]
+                given[place] = script.call(int, given[place])
+                return script.finish(function, *given, names=names)
+    return None
+
+
+def _is_row_index(function: Any, args: tuple[Kind, ...]) -> bool:
+    rows = list, tuple, np.ndarray
+    is_one = function is operator.getitem and not isinstance(args[0], Either)
+    return is_one and refusals.class_of(args[0]) in rows
+
+
+def _is_numeric(kind: Kind) -> bool:
+    """Whether it is sure to be a number, or a member of an `IntEnum` with `int`'s operators."""
+
+    def is_plain(value: Any) -> bool:
+        own = (
+            name
+            for cls in type(value).__mro__
+            if not reach.is_installed(cls.__module__)
+            for name in vars(cls)
+        )
+        return (
+            isinstance(value, (int, float))
+            and not isinstance(value, enum.Flag)
+            and _OPERATORS.isdisjoint(own)
+        )
+
+    return all(
+        isinstance(each, kinds.Number) or (isinstance(each, Known) and is_plain(each.value))
+        for each in kinds.members(kind)
+    )
 
 
 def _is_hashable(function: Any) -> bool:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simkit.jit.compiler.out import Out
 
 VOID = ir.VoidType()
-DEPTH, CYCLIC, NESTED = FIRST_WORDS = range(3)
+DEPTH, CYCLIC, NESTED, SCRATCH = FIRST_WORDS = range(4)
 """The first words of the context."""
 
 _MAX_DEPTH = 800  # of recursion; beyond it Python decides, with a limit of its own
@@ -65,6 +65,28 @@ def allocate_data(out: "Out", size: Any) -> tuple[Any, Any]:
     data = out.offset(BYTE, owner, WORD(_HEADER))
     out.native("llvm.memset.p0.i64", VOID, data, BYTE(0), size, layout.BIT(0))
     return owner, data
+
+
+def take_scratch(out: "Out", words: Any) -> Any:
+    """The address of so many words. The word before them has that of the block before."""
+    out.unit.has_scratch, head = True, context_word(out, SCRATCH)
+    block = allocate(out, out.b.mul(out.b.add(words, WORD(1)), WORD(8)))
+    out.b.store(out.load(WORD, head), block)
+    out.b.store(location := out.b.ptrtoint(block, WORD), head)
+    return out.b.add(location, WORD(8))
+
+
+def free_scratch(out: "Out", mark: Any) -> None:
+    head = context_word(out, SCRATCH)
+    test, turn, end = (out.function.append_basic_block() for _ in range(3))
+    out.b.branch(test)
+    out.b.position_at_end(test)
+    out.b.cbranch(out.b.icmp_unsigned("!=", last := out.load(WORD, head), mark), turn, end)
+    out.b.position_at_end(turn)
+    out.b.store(out.load(WORD, block := out.b.inttoptr(last, POINTER)), head)
+    out.native("free", VOID, block)
+    out.b.branch(test)
+    out.b.position_at_end(end)
 
 
 def callable_as(pointer: Any, result: Any, *args: Any) -> Any:

@@ -186,6 +186,8 @@ class Array(Kind):
     """Whether its items are Python's numbers, as in a struct's field, or NumPy's."""
     packed: bool = field(default=True)
     """Whether it is known to be C-contiguous."""
+    members: Known | None = None
+    """As `Field.members`, if it is `plain`."""
 
     @property
     def item(self) -> Number:

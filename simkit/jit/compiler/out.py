@@ -41,6 +41,7 @@ class Unit:
         self.memos: dict[Known, tuple[int, kinds.Heap]] = {}
         """By cached function, its word in the context and what that holds."""
         self.is_inexact = self.has_cycles = False
+        self.has_scratch = False
         self.context_size, self.zeroed = len(heap.FIRST_WORDS), list(heap.FIRST_WORDS)
         self.spares: list[tuple[int, kinds.Heap]] = []
         """The lists that lie in the context; see `heap.new_row`."""

@@ -2,7 +2,8 @@
 
 import importlib
 
-_MODULES = "words numbers tuples lists arrays functions loops attributes objects jitted foreign"
+_MODULES = """words scratch numbers tuples lists arrays functions loops attributes objects jitted
+    foreign"""
 
 
 def load() -> None:

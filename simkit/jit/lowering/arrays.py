@@ -17,6 +17,7 @@ from simkit.jit.library import syntax
 from simkit.jit.lowering import tuples
 from simkit.jit.lowering.lists import as_row
 from simkit.jit.lowering.numbers import convert, is_whole, narrowed, number
+from simkit.jit.struct import as_member
 
 _MAX_DIMENSIONS = 8
 _IN_PLACE = {
@@ -121,7 +122,7 @@ def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
         return known(getattr(array, name.value))
     if name.value not in ("shape", "T"):
         return None
-    turned = replace(array, packed=array.packed and array.ndim == 1, plain=False)
+    turned = replace(array, packed=array.packed and array.ndim == 1, plain=False, members=None)
     result = Group(tuple, (INT,) * array.ndim) if name.value == "shape" else turned
 
     def emit(out: Out, value: Any, _: Any) -> Any:
@@ -209,7 +210,10 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
         )
 
     plan = Plan(view if view.ndim else array.item, emit, lent=True)
-    return script.done(script.apply(plan, script.cast(script.args[0], array), *axes))
+    found = script.apply(plan, script.cast(script.args[0], array), *axes)
+    if array.members and not view.ndim:
+        return script.finish(as_member, array.members.value, found)
+    return script.done(found)
 
 
 def writable(array: Array) -> None:

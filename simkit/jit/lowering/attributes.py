@@ -31,7 +31,7 @@ from simkit.jit.library import arrays as library
 from simkit.jit.library.registry import METHODS
 from simkit.jit.lowering.arrays import make_array
 from simkit.jit.lowering.numbers import convert, number
-from simkit.jit.struct import Field, Struct
+from simkit.jit.struct import Field, Struct, as_member
 
 MISSING = object()
 _OPERATORS = {
@@ -123,7 +123,12 @@ def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
     elif isinstance(kind, Known):
         return _of_constant(script, kind.value, text)
     elif isinstance(kind, Pointer) and text in kind.cls._fields:
-        return _field(kind, kind.cls._fields[text])
+        field = kind.cls._fields[text]
+        if field.members and not field.shape:
+            return script.finish(
+                as_member, field.members, script.apply(_field(kind, field), *script.args)
+            )
+        return _field(kind, field)
     elif isinstance(kind, Pointer) and text == "_raw" and not site.routine.source.is_users:
         return _field(kind, Field(int, (kind.cls._size,), offset=0))
     elif isinstance(kind, Group) and text in (fields := _field_names(cls)):
@@ -202,7 +207,8 @@ def _field(kind: Pointer, field: Field) -> Plan:
         return Plan(Number(field.kind), scalar, lent=True)
     if field.is_elsewhere:
         return _elsewhere(field)
-    array = Array(np.dtype(field.kind), len(field.shape), kind.cls._frozen, plain=True)
+    members = Known(field.members) if field.members else None
+    array = Array(np.dtype(field.kind), len(field.shape), kind.cls._frozen, True, members=members)
 
     def emit(out: Out, struct: Any, _: Any) -> Any:
         shape = list(map(WORD, field.shape))

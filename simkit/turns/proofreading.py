@@ -1,0 +1,31 @@
+"""Refuses code that would run, but not do what it says."""
+
+from collections.abc import Iterable
+from types import FunctionType
+
+from simkit.core.tracing import point_at
+from simkit.errors import InputError
+from simkit.turns.aliases import two_names
+from simkit.turns.comparisons import Fault, never_true
+from simkit.turns.layout import Layout
+from simkit.turns.reading import Reading
+
+_SHOWN = 5
+
+
+def proofread_game(layout: Layout, title: str) -> None:
+    _refuse(title, [*never_true(layout.reading, layout.members), *two_names(layout.reading)])
+
+
+def proofread_strategy(layout: Layout, name: str, functions: Iterable[FunctionType]) -> None:
+    reading = Reading(layout.cls, layout.places, layout.options, functions)
+    _refuse(name, never_true(reading, layout.members))
+
+
+def _refuse(name: str, faults: Iterable[Fault]) -> None:
+    found = {
+        (f.function.__code__.co_filename, getattr(node, "lineno", 0)): why
+        for f, node, why in faults
+    }
+    if lines := [point_at(why, *place) for place, why in sorted(found.items())]:
+        raise InputError(f"{name} would not do what it says.{''.join(lines[:_SHOWN])}")
