@@ -69,13 +69,15 @@ def balance(
         records.refuse_changes(setup, variants=listed, thresholds=limits)
     else:
         played = [entries.choose_game(chosen[0], strategies), *map(catalogue.get, chosen[1:])]
-        entrants, bases = (
-            _skills(played, strategies, request["effort"]),
-            _bases(played, rules, variants),
-        )
+        entrants = _skills(played, strategies, request["effort"])
+        listed = _variants(_bases(played, rules, variants), vary, players)
+        counts = _player_counts(played, players)
+        if not strategies and any(entrant.looks_ahead for entrant in entrants):
+            entrants = _without_cheats(entrants, played, listed, counts)
         own: dict[str, Any] = _settle(played, request, entrants) | {
+            "player_counts": counts,
             "standard": not (vary or variants or played[1:]),
-            "variants": _variants(bases, vary, players),
+            "variants": listed,
             "thresholds": check_thresholds(thresholds or {}, metrics_of(played)),
             "progress": {"complete": False},
             "ladders": None,
@@ -119,6 +121,31 @@ def _skills(game_list: Sequence[Game], strategies: Entries | None, effort: Any) 
     return entries.distinct(entrants)
 
 
+def _without_cheats(
+    entrants: Sequence[Entrant],
+    played: Sequence[Game],
+    listed: Sequence[grids.Variant],
+    counts: Sequence[int],
+) -> list[Entrant]:
+    """Without the bundled searchers, if some variant has no honest look-ahead."""
+    for variant in listed:
+        game = played[variant.get("game", 0)]
+        for players in [variant["players"]] if variant["players"] else counts:
+            if not game.offers_search(game.rules_type(**variant["rules"]), players):
+                return [each for each in entrants if not (each.bundled and each.looks_ahead)]
+    return list(entrants)
+
+
+def _player_counts(played: Sequence[Game], players: int | None) -> list[int]:
+    first = played[0]
+    shared = [n for n in first.player_counts if all(n in game.player_counts for game in played)]
+    usual = [n for n in first.study().players if n in shared] or shared[:1]
+    counts = usual if players is None else [first.players(players)]
+    for game in played:
+        game.players(counts[0] if counts else first.default_players)
+    return counts
+
+
 def _settle(
     played: Sequence[Game], request: dict[str, Any], entrants: Sequence[Entrant]
 ) -> dict[str, Any]:
@@ -128,13 +155,8 @@ def _settle(
         raise InputError(f"A study needs --games of at least {MIN_GAMES}, to estimate its errors.")
     slow = [entrant.is_slow for entrant in entrants]
     players = None if request["players"] is None else played[0].players(request["players"])
-    shared = [n for n in played[0].player_counts if all(n in g.player_counts for g in played)]
-    counts = [players] if players else [n for n in study.players if n in shared] or shared[:1]
-    for game in played:
-        game.players(counts[0] if counts else played[0].default_players)
     return {
         "players": players,
-        "player_counts": counts,
         "effort": effort,
         "games": games,
         "independent": bool(request["independent"]),

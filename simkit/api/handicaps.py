@@ -11,7 +11,8 @@ import pandas as pd
 
 from simkit.analysis import evening
 from simkit.analysis.estimates import Figure as Estimate
-from simkit.analysis.intervals import ratio, require
+from simkit.analysis.estimates import LeftOut, estimated
+from simkit.analysis.intervals import require
 from simkit.api.stored import Stored, resume_command
 from simkit.api.trial_runner import count_cuts, read_totals
 from simkit.core import text
@@ -50,7 +51,8 @@ def rates(totals: Mapping[Key, Sums], like: Key) -> dict[int, tuple[Estimate, fl
     found = {}
     for key in sorted(key for key in totals if key._replace(detail=like.detail) == like):
         sums, fair = totals[key], _fair_share(totals[key], like.players)
-        edge = ratio(sums["lone_edge"], sums["lone_games"])
+        edge = estimated(lambda s: s["lone_edge"] / s["lone_games"], LeftOut(sums))
+        assert edge
         rate = replace(edge, value=np.clip(edge.value + fair, 0, 1))
         bounds = rate.rate_interval(sums["lone_games"].sum())
         found[int(key.detail)] = Estimate(*map(float, (rate.value, *bounds))), fair

@@ -8,7 +8,9 @@ from simkit.api.running import InResults
 from simkit.api.transcript import Transcript
 from simkit.core import entries, text
 from simkit.core.catalogue import Choice
+from simkit.core.entrant import Entrant
 from simkit.core.entries import Entries
+from simkit.core.game import Game
 from simkit.errors import InputError
 from simkit.reporting.progress import Progress
 from simkit.runner import records, store
@@ -29,7 +31,7 @@ def play(
     played = entries.choose_game(game, opponents)
     options, players = played.rules_type._from(rules), played.players(players)
     seat, seed = text.whole("seat", seat, 0, players - 1), text.choose_seed(seed)
-    named = entries.resolve(played, opponents or (played.study().skills[-1] if players > 1 else []))
+    named = entries.resolve(played, opponents) if opponents else _best(played, options, players)
     entries.refuse_handicaps(named, "it counts only in runs")
     if len(named) >= players:
         raise InputError(
@@ -56,3 +58,9 @@ def play(
     if isinstance(left, KeyboardInterrupt):
         raise left
     return transcript
+
+
+def _best(game: Game, rules: Any, players: int) -> list[Entrant]:
+    """The default opponent, if there is a seat for one."""
+    skills = entries.resolve(game, game.study().skills if players > 1 else [])
+    return [e for e in skills if not e.looks_ahead or game.offers_search(rules, players)][-1:]

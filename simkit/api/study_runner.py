@@ -109,6 +109,8 @@ class StudyRunner(TrialRunner[R]):
             return Ladders()
         moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
         searchers = {game.study().searcher for game in self.game_list}
+        if any(match.game.cannot_sample(match.rules, match.players) for match in matches):
+            searchers = {""}
         return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
 
     def _estimate(self, plan: Plan) -> None:

@@ -2,6 +2,7 @@
 
 import abc
 import functools
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -164,6 +165,16 @@ class Game(abc.ABC):
     def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
         """The entries of a tournament that names none. None is the fast bundled strategies."""
         return None
+
+    def cannot_sample(self, rules: Any, players: int) -> str:
+        """Why there is no look-ahead, if there is none."""
+        return ""
+
+    def offers_search(self, rules: Any, players: int) -> bool:
+        """Whether it may be among the default entrants. If not, a warning says why."""
+        if why := self.cannot_sample(rules, players):
+            warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
+        return not why
 
     def players(self, players: Any) -> int:
         """`players` checked, or the default for None."""

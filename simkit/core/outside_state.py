@@ -14,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from simkit.jit import source
 from simkit.jit.reach import Survey
 
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator
 _UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
 _SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`
 _CLOCKS = ("time.", "datetime.")
-_FILES = ("open", "load", "loadtxt", "genfromtxt", "Path", "PosixPath", "WindowsPath", "getenv")
+_FILES = ("open", "load", "loadtxt", "genfromtxt", "environ", "getenv")
 
 
 class _Contents(pickle.Pickler):
@@ -74,6 +75,7 @@ def unrepeatable(survey: Survey) -> str:
 
 def has_unseen_inputs(survey: Survey) -> bool:
     """Whether a file or an object, such as a model, could change its play but not its digest."""
-    names = (name.rpartition(".")[2] for name in survey.libraries)
+    codes = (code for function in survey.functions for code in source.nested(function.__code__))
+    names = (name for code in codes for name in code.co_names)
     reads = any(name in _FILES or name.startswith("read_") for name in names)
     return reads or any(not isinstance(each, logging.Logger) for each in survey.objects)

@@ -57,6 +57,15 @@ _STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _NEVER_COMPILED = ("__annotate", "__repr__", "__replace__")
 
 
+_PORTABLE = "2-"
+"""The start of a portable digest. Raise the number if the same code comes to get another one."""
+
+
+def is_comparable(stored: str) -> bool:
+    """Whether a stored portable digest was made as today's are."""
+    return stored.startswith(_PORTABLE)
+
+
 def is_own(module: str | None) -> bool:
     """Whether a module is simkit's. Bundled strategies and games count as a user's."""
     return f"{module}.".startswith("simkit.") and not is_bundled(module)
@@ -193,7 +202,8 @@ class Survey:
         self._tokens: list[str] = []
         for root in roots:
             self._visit(root, getattr(root, "__module__", None))
-        self.digest = hashlib.sha256("".join(self._tokens).encode(errors="replace")).hexdigest()
+        digest = hashlib.sha256("".join(self._tokens).encode(errors="replace")).hexdigest()
+        self.digest = _PORTABLE * portable + digest
         self._tokens.clear()
 
     def mentions(self, name: str) -> bool:

@@ -17,6 +17,7 @@ from simkit.core.game import Game
 from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
+from simkit.jit.reach import is_comparable
 from simkit.learning import network, player
 from simkit.learning.network import Network
 
@@ -98,7 +99,9 @@ class Trained:
             other = f"{own['title']}, not for {game.title}"
         elif gaps:
             other = f"other rules than {', '.join(f'{k}={now.get(k)}' for k in gaps)}"
-        elif code != self.about["code"] and not game.is_bundled:
+        elif (
+            not game.is_bundled and is_comparable(self.about["code"]) and code != self.about["code"]
+        ):
             other = f"an earlier version of {game.title}'s code"
         else:
             return ""

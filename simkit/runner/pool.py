@@ -239,9 +239,9 @@ class Pool:
     def _destination(self) -> Any:
         """Plain Python first plays here, which shows whether its games depend on each other."""
         has_model = any(entrant.is_batched for entrant in self._plain)
+        if self._in_python and not (self._has_played or has_model):
+            return None
         if self._cluster:
-            if self._in_python and not (self._has_played or has_model):
-                return None
             if keeper := self._state_keeper():
                 warnings.warn(
                     f"{keeper} changes a global or class variable as it plays, which workers "

@@ -9,7 +9,7 @@ from simkit.core import outside_state
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.errors import GameError, InputError, StrategyError
-from simkit.jit.reach import Survey
+from simkit.jit.reach import Survey, is_comparable
 from simkit.runner import records, store
 
 SAMPLE = 300
@@ -77,24 +77,24 @@ class Changes:
     def __bool__(self) -> bool:
         return bool(self.doubted)
 
-    @property
-    def _is_older(self) -> bool:
-        """Then the run's hashes cannot be made again, and tell nothing."""
-        return "simkit" in self.upgraded
-
     def refuse_edits(self) -> None:
         """Even if a sample would agree, since an edit may change only rare games."""
-        if not self._is_older and (self.edited or self.edited_games):
-            edits = " ".join(self._edits())
+        if edits := " ".join(self._edits()):
             raise InputError(f"{edits} A run never mixes two versions. Restore it, or {NEW_RUN}")
 
     def _edits(self) -> list[str]:
-        stored = [self.manifest["entrants"][index] for index in self.edited]
-        sources = [*self.edited_games, *(f"'{e['label']}' ({e['name']})" for e in stored)]
+        """Those that are sure. A release may reword what it bundles, or hash in another way."""
+        records_of_games = (each.get("definition") for each in records.each_game(self.manifest))
+        games = [d for d in records_of_games if d and d["title"] in self.edited_games]
+        entrants = [self.manifest["entrants"][index] for index in self.edited]
+        sources = [(d["title"], d) for d in games]
+        sources += [(f"'{e['label']}' ({e['name']})", e) for e in entrants]
         return [
-            f"The source of {source} has changed since this run: its code, or a helper or global "
+            f"The source of {name} has changed since this run: its code, or a helper or global "
             "that it reads."
-            for source in sources
+            for name, stored in sources
+            if is_comparable(stored["source_hash"])
+            and not (stored["bundled"] and "simkit" in self.upgraded)
         ]
 
     def confirm(self, sample: Iterable[Replayed]) -> int:
@@ -110,7 +110,7 @@ class Changes:
         return total
 
     def refusal(self) -> InputError:
-        edits = [] if self._is_older else self._edits()
+        edits = self._edits()
         lines = [f"It was played with {k} {a}, not {b}." for k, (a, b) in self.upgraded.items()]
         lines += [
             f"'{e.label}' uses {e.unrepeatable}, which no seed repeats."
@@ -139,10 +139,12 @@ class Changes:
         samples = game.survey and (game.looks_ahead or any(e.looks_ahead for e in entrants))
         fixes = {
             "Look-ahead then knew more than a seat has seen.": samples,
+            "`search` then let a game that went on and on count as it stood.": samples,
             "A head start was then added after the game.": has_head_start,
             "Assigning one pile to another could then duplicate cards.": not game.is_bundled,
         }
-        return [fix for fix, bears in fixes.items() if bears and records.cuts_stand(self.manifest)]
+        is_older = self.manifest["versions"]["simkit"].startswith(("0.1.", "0.2."))
+        return [fix for fix, bears in fixes.items() if bears and is_older]
 
     def accept(self, games: int) -> None:
         """Make today's code the run's own, and note that `games` were checked."""

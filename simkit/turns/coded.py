@@ -3,7 +3,6 @@
 import functools
 import inspect
 import pickle
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
@@ -129,7 +128,6 @@ class Coded(Described):
             self._proofread_classes.add(cls)
 
     def cannot_sample(self, rules: Any, players: int) -> str:
-        """Why there is no look-ahead, if there is none."""
         return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
 
     def _hiding(self, rules: Any, players: int) -> dict[str, Any]:
@@ -145,11 +143,7 @@ class Coded(Described):
         return self.rehearsals.hold(functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, "")
 
     def _offered(self, rules: Any, players: int) -> list[str]:
-        names = self._defaults()
-        if "search" in names and (why := self.cannot_sample(rules, players)):
-            warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
-            names.remove("search")
-        return names
+        return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
 
     def blank_state(self, rules: Any, players: int) -> Any:
         """Without what rehearsals tell, so that each seat plays for itself."""

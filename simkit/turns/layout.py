@@ -84,7 +84,7 @@ class Layout:
         fields = (n for n, f in self.state._fields.items() if n[0] != "_" and n != "players")
         hidden = {*self.places, *fields} - self.options.keys()
         refused = {name: refusing(why.format(name)) for name in hidden}
-        body = refused | {"__module__": self.cls.__module__}
+        body = refused | {"__module__": self.cls.__module__, "_state_": self.state}
         return type(self.cls.__name__, (self.state,), body, laid_out=True)(state._raw.copy())
 
     def seen(self, state: Any, viewer: int) -> Any:

@@ -349,7 +349,7 @@ class Reading:
         function = callee.values[0] if isinstance(callee, Fixed) else None
         if isinstance(function, type) and issubclass(function, enum.IntEnum):
             return whole(function)
-        if reach.is_own(getattr(function, "__module__", None)):  # such as `petir.cards`
+        if reach.is_own(getattr(function, "__module__", None)):
             noted = getattr(getattr(function, "py_func", function), "__annotations__", {}).get(
                 "return"
             )

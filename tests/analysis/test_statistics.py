@@ -8,7 +8,7 @@ from helpers import finished
 
 import simkit
 from simkit.analysis import metagame
-from simkit.analysis.sequential import Evidence
+from simkit.analysis.sequential import Evidence, ScoreEvidence
 from simkit.analysis.summary import Summary
 from simkit.analysis.tally import Tally
 from simkit.core.sides import Sides
@@ -149,7 +149,7 @@ def test_the_order_of_batches_does_not_matter():
     scores = skilled(range(5), np.random.default_rng(5))(schedule.tables(0, 3000)).astype(np.int32)
     tally = Tally([f"s{index}" for index in range(5)], schedule, ())
     for first, stop in ((2500, 3000), (0, 7), (900, 2500), (7, 900)):
-        tally.add(first, scores[None, 4 * first : 4 * stop])
+        tally.add(first, finished(scores[4 * first : 4 * stop]))
     whole = summarise(schedule, 3000, lambda _: scores)
     assert Summary(tally).ratings.equals(whole.ratings) and Summary(tally).standings.equals(
         whole.standings
@@ -235,3 +235,22 @@ def test_sequential_verdicts_keep_their_error_rates(gap, wrong):
         errors += evidence.verdict in wrong
         misses += any(not low <= gap <= high for _, _, low, high in evidence.looks)
     assert errors <= 5 and misses <= 5
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng, size: rng.normal(50, 20, size).round(),
+        lambda rng, size: rng.lognormal(2, 1, size).round(),
+        lambda rng, size: 100.0 * (rng.random(size) < 0.02),
+    ],
+)
+@pytest.mark.parametrize("gap", [0, 1])
+def test_the_interval_of_a_gap_in_scores_holds_at_every_look(draw, gap):
+    rng, misses, decided = np.random.default_rng(8), 0, 0
+    for _ in range(100):
+        evidence = ScoreEvidence(margin=0, most=20_000)
+        evidence.add_scores(draw(rng, 20_000) + gap, draw(rng, 20_000))
+        misses += any(not low <= gap <= high for _, _, low, high in evidence.looks)
+        decided += evidence.verdict == "a"
+    assert misses <= 5 and (decided > 80 if gap else decided <= 5)

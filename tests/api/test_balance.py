@@ -130,7 +130,7 @@ def test_ratukis_metrics_equal_naive_ones(without_ladders):
         "captures": sum(e["action"] == "play" and e["value"] == 5 for e in events) / len(rounds),
     }
     assert values(study, "target=30", "greedy") == pytest.approx(expected, abs=1e-9)
-    assert transcribe(played, 1, 0, np.zeros(3, int))["rounds"] == games[0]
+    assert transcribe(played, 1, 0, np.zeros(3, int), 3)["rounds"] == games[0]
 
 
 @pytest.mark.long

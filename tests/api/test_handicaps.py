@@ -11,7 +11,7 @@ import simkit
 NOVICE, EXPERT = "greedy:reflexes=novice", "greedy:reflexes=expert"
 
 
-def test_a_head_start_is_added_to_the_total_and_changes_no_move():
+def test_a_head_start_counts_in_the_total_and_is_stored():
     plain, helped = (
         simkit.run_tournament({"a": a, "b": "planner"}, games=400, seed=1, out=out)
         for a, out in (("duck", None), ("duck: Handicap.Points = 30", "run"))
@@ -78,3 +78,39 @@ def test_equals_need_no_help():
 )
 def test_refusals(line, said):
     assert said in cli(*line.split(), status=2).stderr
+
+
+class Sprint(simkit.Game):
+    """A point for each move, and the first to ten wins."""
+
+    seats, moves = 2, 1
+
+    def legal_moves(self):
+        return [0]
+
+    def play(self, move, rng):
+        self.score(self.seat)
+        self.seat = 1 - self.seat
+        if max(self.scores) >= 10:
+            self.end_round()
+
+    def score(self, seat):
+        self.scores[seat] += 1
+
+
+class Counted(Sprint):
+    steps = simkit.field(per_seat=True)
+
+    def score(self, seat):
+        self.steps[seat] += 1
+        self.scores[:] = self.steps
+
+
+@pytest.mark.parametrize("game, totals", [(Sprint, [10, 6]), (Counted, [13, 9])])
+def test_a_head_start_is_on_the_sheet_unless_the_game_overwrites_that(game, totals):
+    field = {"helped": "random:handicap.points=3", "other": "random"}
+    result = simkit.run_tournament(field, game=game, games=2, seed=1)
+    first = result.games.query("seat == 0 and strategy == 'helped'").game_id.item()
+    assert result.games.query(f"game_id == {first}").score.tolist() == totals
+    assert result.replay(first)["scores"] == totals
+    assert ("added to the final score" in repr(result)) == (game is Counted)

@@ -289,7 +289,7 @@ def test_a_source_hash_is_the_same_on_every_python_and_in_every_release():
     file = strategy_file(
         "return petir.cards(view.legal)[AT[self.x]]", top="AT = 0, -1", fields="x: int = 0"
     )
-    assert entries.resolve_one(catalogue.get("petir"), file).survey.digest[:12] == "a10f51d8ff56"
+    assert entries.resolve_one(catalogue.get("petir"), file).survey.digest[:12] == "2-9b47a4088c"
 
 
 def test_parameters_are_checked():

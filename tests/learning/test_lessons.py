@@ -26,7 +26,7 @@ def made_up_tape(rng, count, inputs, outputs):
 
 def test_the_gradient_is_the_slope_of_the_loss():
     rng, sizes = np.random.default_rng(0), [(31, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, 64)]
-    tape = experience.judged(made_up_tape(rng, 40, 30, 20), np.array([[3, 1]], np.int32), 2.0)
+    tape = experience.judged(made_up_tape(rng, 40, 30, 20), finished([[3, 1]]), 2.0)
     tape, advantages = tape._replace(values=tape.values.astype(float)), rng.normal(size=40)
     numbers = 0.05 * rng.normal(size=sum(rows * columns for rows, columns in sizes))
 

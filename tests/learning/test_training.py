@@ -90,8 +90,8 @@ def test_resuming_refuses_a_game_that_now_plays_differently(monkeypatch):
     write("mine.py", source.format(1))
     again = "train", "--resume", "--out", "run", "--game", "mine.py"
     assert "source of Mine has changed" in cli(*again, status=2).stderr
-    write("mine.py", source.format("1 - 1 * 1 + 0 * self.pot"))
-    assert "replayed the same" in cli(*again).stdout
+    write("mine.py", source.format("(0)  # as before"))
+    assert "fresh deals" in cli(*again).stdout
 
 
 @pytest.mark.long

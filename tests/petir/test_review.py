@@ -67,5 +67,8 @@ def test_estimates_ignore_the_hidden_hands():
     other = petir.sample(copy.deepcopy(view), simkit.Rng.seeded(1))
     assert other.hand_of(1) != view.hand_of(1)
     game = catalogue.get("petir")
-    ours, theirs = (review.advice(game.judge, petir.View(s._raw), 50) for s in (view, other))
+    ours, theirs = (
+        review.advice(game.judge(game.rules_type(), 4), petir.View(s._raw), 50)
+        for s in (view, other)
+    )
     assert ours == theirs

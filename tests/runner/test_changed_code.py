@@ -1,8 +1,9 @@
-"""Runs outlive their code: what counts is how a strategy plays, not how it is written."""
+"""A run never mixes two versions of its code, but it outlives comments, layout and upgrades."""
 
 import dataclasses
 import json
 import pickle
+import re
 import shlex
 import shutil
 import sys
@@ -15,6 +16,7 @@ from helpers import ROOT, cli, process, strategy_file, write
 
 import simkit
 from simkit import petir
+from simkit.core import catalogue
 from simkit.runner.store import Store
 
 FIRST = "return petir.cards(view.legal)[-(self.x > 5)]"
@@ -45,24 +47,111 @@ def lose_last_part(path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_a_refactor_resumes_and_a_change_in_play_does_not(kind, monkeypatch, without_ladders):
+def test_new_comments_and_layout_resume_and_new_code_does_not(kind, monkeypatch, without_ladders):
     monkeypatch.setattr("simkit.runner.store.HOLD_SECONDS", 0)
     strategy_file(FIRST, fields=X)
     cli(kind, *KINDS[kind].split(), "--seed", 1, "--out", "run", "--workers", 1)
     whole, again = answer("run"), (kind, "--resume", "--out", "run", "-s", "bot.py")
     before = {file: file.read_bytes() for file in Path("run").rglob("*.*")}
-    strategy_file(RARELY_OTHER, fields=X)
-    assert "has changed" in cli(*again, status=2).stderr
+    strategy_file(SAME, fields=X)
+    said = cli(*again, status=2).stderr
+    assert "has changed" in said and "leave out --resume" in said
     assert before == {file: file.read_bytes() for file in Path("run").rglob("*.*")}
 
-    strategy_file(SAME, fields=X)
+    strategy_file(f'"""Docs."""\n\n{FIRST.replace("[", "[ ")}  # why', fields=X, top="UNUSED = 1")
+    cli(*again)
+    assert "sample_checks" not in manifest()
+    monkeypatch.setattr("simkit.runner.store.__version__", "9.0")
     cli(*again)
     (check,) = manifest()["sample_checks"]
-    assert 250 <= check["games_replayed"] < 1500 and list(check["source_hashes"]) == ["Bot"]
+    assert 250 <= check["games_replayed"] < 1500
     assert "stored games was checked" in Path("run/report.html").read_text()
     lose_last_part("run")
     cli(*again)
     assert answer("run") == whole and len(manifest()["sample_checks"]) == 1
+
+
+REACHED = """
+import collections, dataclasses, enum, functools, re
+import simkit
+
+class Suit(enum.IntEnum):
+    RED = 1
+    BLUE = 2
+    def worth(self): return 3
+
+@dataclasses.dataclass(order=True)
+class Card:
+    rank: int = 4
+    marks: list = dataclasses.field(default_factory=lambda: [5])
+    def __len__(self): return 6
+    @functools.cached_property
+    def cost(self): return 7
+
+class Box:
+    level = property(lambda self: 8, lambda self, value: 9)
+
+class Point(collections.namedtuple("Point", "x")):
+    def norm(self): return 10
+
+LIMIT, COUNTS, price = 11, collections.defaultdict(lambda: 12), {"a": 13}.get
+WORDS, PART, ORIGIN, FIRST, ALL = re.compile("14"), slice(15), Point(16), Suit.RED, {Box(), Box()}
+
+class Mine(simkit.Game):
+    seats = moves = 2
+    def legal_moves(self): return [0]
+    def play(self, move, rng, spare=17):
+        if rng.below(10**9) == 0:
+            return LIMIT, COUNTS, price, WORDS, PART, ORIGIN, FIRST, Card, ALL
+        self.end_round()
+"""
+
+
+def test_the_hash_of_a_game_covers_all_that_it_reaches():
+    def hashed(source):
+        return catalogue.get(write("mine.py", source)).definition["source_hash"]
+
+    edits = [re.sub(rf"\b{number}\b", "99", REACHED, count=1) for number in range(1, 18)]
+    edits += [REACHED.replace("order=True", "order=False")]
+    assert len({hashed(source) for source in (REACHED, *edits)}) == 1 + len(edits)
+    documented = REACHED.replace(": return", ": 'Docs.'; return").replace("\n\n", "\n\n# why\n\n")
+    assert hashed(REACHED) == hashed(documented.replace('"a"', "'a'"))
+
+
+def test_a_file_that_was_edited_after_its_import_is_not_taken_for_what_played(monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
+    module = __import__(strategy_file(FIRST, "stale.py", fields=X)[:-3])
+    strategy_file(RARELY_OTHER, "stale.py", fields=X)
+    simkit.run_tournament([module.Bot, "duck"], games=4, out="run")
+    with pytest.raises(simkit.InputError, match="has changed"):
+        simkit.run_tournament(["stale.py"], games=8, out="run", resume=True)
+
+
+def test_a_file_that_the_code_reads_is_checked_by_a_sample():
+    write("end.txt", "0")
+    file = strategy_file("return petir.cards(view.legal)[int(open('end.txt').read())]")
+    setup = {"out": "run", "rules": {"rounds": 1}, "compiled": False}
+    simkit.run_tournament([file, "duck"], games=8, seed=1, **setup)
+    assert simkit.run_tournament([file], resume=True, games=16, **setup).complete
+    write("end.txt", "-1")
+    with pytest.raises(simkit.InputError, match="Restore any file or model"):
+        simkit.run_tournament([file], resume=True, games=24, **setup)
+
+
+def as_of_an_earlier_release():
+    run = Store.open("run")
+    del run.manifest["sides"]
+    run.manifest["versions"]["simkit"] = "0.2.0"
+    run.commit()
+
+
+def test_an_old_run_with_games_that_were_cut_loads_but_does_not_go_on():
+    simkit.run_tournament(["greedy"], game="ratuki", rules={"max_rounds": 1}, games=8, out="run")
+    as_of_an_earlier_release()
+    assert "count as they stood" in repr(simkit.load("run"))
+    assert (
+        "no longer have a winner" in cli("tournament", "--resume", "--out", "run", status=2).stderr
+    )
 
 
 def test_a_refactored_strategy_replays():
@@ -199,18 +288,22 @@ def test_a_stored_run_of_a_users_game_opens_without_its_code_and_resumes(name, t
 
     def check():
         found = getattr(simkit.load(run), table)
-        pd.testing.assert_frame_equal(found, stored, check_dtype=False)
+        pd.testing.assert_frame_equal(found[stored.columns], stored, check_dtype=False)
 
     check()
     cli("report", run)
-    if own:
-        flags = ["--game", "own.py", *(word for entry in own for word in ("-s", entry))]
+    flags = ["--game", "own.py", *(word for entry in own or () for word in ("-s", entry))]
+    if name == "game":  # its searcher now sees the head start of its opponent
+        said = cli("tournament", "--resume", "--out", run, *flags, status=2).stderr
+        assert "A head start was then added after the game" in said and "source of" not in said
+        again, then = cli("replay", run, 7, *flags, "--json"), simkit.load(f"{run}/game-7.json")
+        assert (
+            json.loads(again.stdout)["rounds"] == then["rounds"] and "earlier" not in again.stderr
+        )
+    elif own:
         lose_last_part(run)
         cli(manifest(run)["kind"], "--resume", "--out", run, *flags)
         check()
-    if name == "game":
-        game = json.loads(cli("replay", run, 7, *flags, "--json").stdout)
-        assert game == simkit.load(f"{run}/game-7.json")
 
 
 def test_a_comparison_of_the_first_release_loads_and_reports():

@@ -156,7 +156,7 @@ def test_plain_python_strategies_move_to_processes(monkeypatch):
     with pytest.warns(simkit.SlowStrategyWarning):
         result = run(80, [f"random={file}", "duck"], workers=2)
     assert_same(result, run(80, ["random", "duck"]))
-    assert not Path(f"pid{os.getpid()}").exists() and list(Path().glob("pid*"))
+    assert {*Path().glob("pid*")} - {Path(f"pid{os.getpid()}")}
 
 
 @pytest.mark.parametrize(

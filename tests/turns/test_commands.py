@@ -58,7 +58,10 @@ def test_a_run_resumes_after_a_harmless_edit_and_not_after_another():
     )
     again = "tournament", "--resume", "--out", "run", *GAME, "--games", 600
     assert "The source of Auction has changed" in cli(*again, status=2).stderr
-    write("mine.py", source.replace("if not self.hands[0]:", "if len(self.hands[0]) == 0:"))
+    write(
+        "mine.py",
+        source.replace("if not self.hands[0]:", "if not (self.hands[0]):  # all are empty"),
+    )
     cli(*again)
     whole = simkit.run_tournament(["mine.py::High", "random"], game=GAME[1], games=600, seed=1)
     pd.testing.assert_frame_equal(simkit.load("run").games, whole.games)

@@ -25,8 +25,8 @@ def game_file(body, top="seats = 2; moves = 2"):
     ("top", "body", "words"),
     [
         ("moves = 2", "", "needs its player counts"),
-        ("seats = 9; moves = 2", "", "from 2 to 8, not 9"),
-        ("seats = range(1, 4); moves = 2", "", "from 2 to 8, not 1"),
+        ("seats = 9; moves = 2", "", "from 1 to 8, not 9"),
+        ("seats = range(4); moves = 2", "", "from 1 to 8, not 0"),
         ("seats = 2", "", "needs the names of its moves"),
         ("seats = 2; moves = 4097", "", "from 1 to 4,096"),
         ("seats = 2; moves = range(10**12)", "", "from 1 to 4,096"),

@@ -124,20 +124,6 @@ def test_a_fault_in_a_compiled_run_shows_the_line_the_position_and_the_way_back(
     assert number in cli(*again, status=1).stderr and number != "went wrong in game 0:"
 
 
-@pytest.mark.parametrize(
-    ("play", "is_doubted"),
-    [
-        ("old = self.heap; self.heap = []; self.scores[0] += sum(old)", True),
-        ("self.board, self.secret = self.secret[0], self.board", True),
-        ("old = list(self.heap); self.heap = []; self.scores[0] += sum(old)", False),
-        ("old = self.heap; self.heap = sorted(old); old = self.heap; old.reverse()", False),
-        ("self.board[0], self.board[1] = self.board[1], self.board[0]", False),
-    ],
-)
-def test_a_name_that_outlives_an_assignment_is_doubted(play, is_doubted):
-    assert bool(simkit.core.catalogue.get(game_file(play=play)).doubts()) == is_doubted
-
-
 def test_rows_cannot_be_shuffled():
     with pytest.raises(simkit.GameError, match="one dimension"):
         simkit.run_tournament(

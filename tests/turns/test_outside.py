@@ -217,3 +217,68 @@ def test_a_step_that_was_interrupted_is_not_gone_on_from():
         env.step([0, 0])
     with pytest.raises(simkit.InputError, match="half done"):
         env.step([1, 1])
+
+
+class Sudden(simkit.Game):
+    """Each throw scores 1, and one in two wins 10 more and ends the game."""
+
+    seats, moves = 2, 2
+
+    def legal_moves(self):
+        return [1]
+
+    def play(self, move, rng):
+        self.scores[self.seat] += 1
+        if rng.below(2):
+            self.scores[self.seat] += 10
+            self.end_round()
+        self.seat = 1 - self.seat
+
+
+SECOND_SEATS = {"win": 1 / 3, "score": 2 / 3 + 10 / 3}
+
+
+@pytest.mark.parametrize("reward", SECOND_SEATS)
+def test_games_that_end_before_the_agent_moves_count_in_its_rewards(reward):
+    env = simkit.vector_env(Sudden, 500, opponents={0: "random"}, seed=1, reward=reward)
+    total = games = 0
+    for _ in range(100):
+        rewards, done = env.step(env.masks.argmax(axis=1))
+        total, games = total + rewards[:, 1].sum(), games + done.sum()
+    assert total / games == pytest.approx(SECOND_SEATS[reward], rel=0.03)
+    assert env.skipped / games == pytest.approx(0.5, abs=0.02)
+
+    env, total = simkit.env(Sudden, opponents={0: "random"}, reward=reward), 0
+    for seed in range(3000):
+        env.reset(seed=seed)
+        for _ in env.agent_iter():
+            seen, gain, is_over, is_cut, _ = env.last()
+            total += gain
+            env.step(None if is_over or is_cut else seen["action_mask"].argmax())
+    assert total / 3000 == pytest.approx(SECOND_SEATS[reward], rel=0.08)
+
+
+@pytest.mark.parametrize("mode", ["SameStep", "NextStep", "Disabled"])
+def test_gymnasiums_own_statistics_agree_with_a_tournament_in_each_mode(mode):
+    from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+    env = simkit.gym_env(Sudden, 200, autoreset_mode=mode)
+    env = RecordEpisodeStatistics(env, 10**6) if mode == "NextStep" else env
+    info, wins = env.reset(seed=1)[1], []
+    for _ in range(200):
+        moves = info["action_mask"].argmax(axis=1)
+        _, rewards, done, _, info = env.step(moves)
+        wins += rewards[done].tolist()
+        if mode == "Disabled" and done.any():
+            info = env.reset(options={"reset_mask": done})[1]
+    assert np.mean(wins) == pytest.approx(0.5, abs=0.015)
+    assert mode != "NextStep" or np.mean(env.return_queue) == pytest.approx(np.mean(wins))
+
+
+def test_each_table_takes_a_seed_of_its_own_and_masks_suit_gymnasiums_sampling():
+    env = simkit.gym_env("oh_hell", 3)
+    (seen, info), (other, _) = env.reset(seed=[5, 9, 5]), env.reset(seed=8)
+    assert (seen[0] == seen[2]).all() and (seen[1] == other[1]).all() and (seen[0] != seen[1]).any()
+    assert info["action_mask"][0, env.single_action_space.sample(info["action_mask"][0])]
+    kept = env.reset(options={"reset_mask": np.array([True, False, False])})[0]
+    assert (kept[1:] == other[1:]).all() and (kept[0] != other[0]).any()

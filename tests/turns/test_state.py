@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import functools
 import pickle
 import random
 
@@ -152,14 +153,14 @@ def test_a_sample_does_not_depend_on_where_the_unseen_cards_really_are():
 
 def test_a_sample_keeps_what_is_seen_and_deals_each_deck_evenly():
     table, rng = simkit.Table(Auction, seed=2), simkit.Rng.seeded(0)
-    table.play(table.legal[0])
+    table.play(bid := table.legal[0])  # which seat 1 does not see
     view, (hands, cards, prizes, dice) = table.view(), contents(table._state)
-    unseen, firsts = collections.Counter(hands[0] + hands[2] + cards), collections.Counter()
+    unseen, firsts = collections.Counter([bid, *hands[0], *hands[2], *cards]), collections.Counter()
     for _ in range(1500):
         new_hands, new_cards, new_prizes, new_dice = contents(view.sample(rng))
         assert (new_hands[1], new_dice[1]) == (hands[1], dice[1]) and min(new_dice) >= 1
         assert [*map(len, new_hands)] == [2, 3, 3] and sorted(new_prizes) == sorted(prizes)
-        assert collections.Counter(new_hands[0] + new_hands[2] + new_cards) == unseen
+        assert collections.Counter(new_hands[0] + new_hands[2] + new_cards) < unseen
         firsts[new_hands[2][0]] += 1
     expected = [1500 * unseen[card] / unseen.total() for card in range(4)]
     assert scipy.stats.chisquare([firsts[card] for card in range(4)], expected).pvalue > 0.001
@@ -222,7 +223,10 @@ def test_a_table_plays_alike_before_and_after_it_compiles(game, monkeypatch):
     readiness.readiness_of.cache_clear()
     for deal in range(2):
         table, found = played(simkit.Table, deal)
-        assert table._compiled and found == played(PlainTable, deal)[1]
+        assert (
+            table._compiled
+            and found == played(functools.partial(PlainTable, looks_ahead=True), deal)[1]
+        )
 
 
 def test_a_compiled_table_leaves_an_error_to_plain_python(monkeypatch):
