@@ -28,8 +28,8 @@ def kuhn_exploitability(policy):
     @functools.cache
     def bets(seat, card, said):
         state = table._state
-        state.seat, state.said, state.cards[seat] = seat, said, [card]
-        return policy(table._game.layout.seen(state.copy(), seat))[1]
+        state.seat, state.said, state.cards[seat][:] = seat, said, [card]
+        return policy(table._game.layout.seen(state, seat))[1]
 
     def worth(responder, plan, cards, said=1, seat=0):
         showdown = 1 if cards[responder] > cards[1 - responder] else -1

@@ -5,13 +5,17 @@ search follows a function's lines from top to bottom.
 """
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from types import FunctionType
 
+from simkit.jit import reach, source
 from simkit.turns.comparisons import Fault
 from simkit.turns.declaring import Place
 from simkit.turns.reading import Function, Reading
 
 _CHANGES = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse"}
+_READERS = {"enumerate", "zip", "map", "len", "all", "any", "min", "max", "list", "reversed"}
+_BY_NAME = {"setattr", "getattr", "attrgetter", "__setattr__", "exec", "eval"}
 _SCORES = Place((), True, "all", None, ())
 
 
@@ -113,24 +117,24 @@ def _overwritten(
 ) -> ast.AST | None:
     """The line that changes what a name took of the state, where that name is taken to keep it."""
     taking, name, value = pairs[index]
-    source, is_wrapped = _unwrapped(value), _unwrapped(value) is not value
-    place, left = _left(places, source)
-    looks_copied = is_wrapped or ast.unparse(source).endswith("[:]")
+    taken, is_wrapped = _unwrapped(value), _unwrapped(value) is not value
+    place, left = _left(places, taken)
+    looks_copied = is_wrapped or ast.unparse(taken).endswith("[:]")
     if (
         not place
         or left <= (is_wrapped or place.is_pile)
-        or (place.is_pile and (looks_copied or _is_slice(source)))
+        or (place.is_pile and (looks_copied or _is_slice(taken)))
     ):
         return None
     uses = _uses(f, ast.unparse(name), taking)
     for node, target, given in pairs:
-        if _end(node) > _end(taking) and _root(target)[0] == _root(source)[0]:
-            is_same = ast.unparse(target) == ast.unparse(source)
+        if _end(node) > _end(taking) and _root(target)[0] == _root(taken)[0]:
+            is_same = ast.unparse(target) == ast.unparse(taken)
             is_in_loop = _is_in_loop(f, node, taking)
             later = [use for use in uses if _end(use) > _end(node) or is_in_loop]
             is_put_back = not place.is_pile and _left(places, target)[1] and given in uses[is_same:]
             is_first = not any(
-                _end(taking) < _end(n) < _end(node) and _root(t)[0] == _root(source)[0]
+                _end(taking) < _end(n) < _end(node) and _root(t)[0] == _root(taken)[0]
                 for n, t, _ in pairs
             )
             if (later and (is_same or looks_copied)) or (is_put_back and not is_first):
@@ -197,3 +201,32 @@ def _lists(f: Function, places: Mapping[str, Place], pairs: Pairs) -> Iterator[t
                     f"`{name}` is used again, but the pile is a copy; use only the pile from "
                     f"here on, or assign list({name})",
                 )
+
+
+def assigned_piles(reading: Reading, functions: Iterable[FunctionType]) -> set[str]:
+    """All that the code may assign, as a whole or for a seat. In doubt, a pile is among them."""
+    piles, found = {name for name, place in reading.places.items() if place.is_pile}, set[str]()
+    for function in (f for f in functions if not reach.is_own(f.__module__)):
+        names = {name for code in source.nested(function.__code__) for name in code.co_names}
+        if names & _BY_NAME:
+            return piles
+        if function not in reading.functions:
+            found |= names
+    for _, parent in reading.nodes():
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.Attribute) and node.attr in piles:
+                is_handed_on = reading.places[node.attr].per_seat and not _only_reads(parent, node)
+                if is_handed_on or not isinstance(node.ctx, ast.Load):
+                    found.add(node.attr)
+    return found & piles
+
+
+def _only_reads(parent: ast.AST, items: ast.AST) -> bool:
+    match parent:
+        case ast.Subscript(_, _, ast.Load()) | ast.Starred() | ast.Compare():
+            return True
+        case ast.For(iter=each) | ast.comprehension(iter=each):
+            return each is items
+        case ast.Call(ast.Name(name)):
+            return name in _READERS
+    return False

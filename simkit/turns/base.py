@@ -64,7 +64,7 @@ class Game(BaseView, Declared):
     _legal_: Ints
     _move_count_: ClassVar[int]
     _metrics_: ClassVar[tuple[Any, ...]] = ()
-    _has_piles_: ClassVar[bool] = False
+    _assigns_piles_: ClassVar[bool] = False
     _has_secret_piles_: ClassVar[bool] = False
     _is_followed_: bool = False
     _is_moved_: bool = False
@@ -129,9 +129,9 @@ class Game(BaseView, Declared):
             raise Mistake(self._cannot_sample_)
         state = new(self._sampled_)
         overwrite(state, part(self._sampled_, self, 0))
-        whole = part(self._state_, state, 0)
         if self._is_moved_:
-            rebinding.settle(self, whole)
+            rebinding.settle(self, state)
+        whole = part(self._state_, state, 0)
         whole._forget_(rng)
         mark = whole._mark_()
         whole.resample(rng)
@@ -140,7 +140,7 @@ class Game(BaseView, Declared):
 
     def step(self, move: int, rng: Rng) -> None:
         """Play a legal move in a sampled state. It never deals a new round."""
-        whole = part(self._state_, self, 0)
+        whole = self._whole_()
         if whole.over or not (whole._allows_(move) or (whole._turn_() and whole._allows_(move))):
             raise ValueError("step needs one of state.legal_moves(), in a round that is not over")
         whole._make_(int(move), rng)
@@ -178,9 +178,15 @@ class Game(BaseView, Declared):
         self._round_, self._over_ = number, False
         self._deal_(restart_stream(course, DEAL, stream(key, DEAL, number)))
 
+    def _whole_(self) -> Any:
+        """A sampled state as the rules have it."""
+        if self._is_moved_:
+            rebinding.finish(self)
+        return part(self._state_, self, 0)
+
     def _mark_(self) -> int:
         """Before the game's own code runs. `_settle_` must follow it."""
-        return scratch.mark(self) if self._has_piles_ else 0
+        return scratch.mark(self) if self._assigns_piles_ else 0
 
     def _settle_(self, mark: int) -> None:
         if self._is_moved_:
@@ -279,7 +285,7 @@ class Game(BaseView, Declared):
 
 def next_round(state: Any, rng: Rng) -> bool:
     """Deal the next round of a sample whose round is over. False if the game is over instead."""
-    whole = part(state._state_, state, 0)
+    whole = state._whole_()
     if not whole.over:
         raise ValueError("next_round needs a state whose round is over")
     if whole._is_last_():
@@ -298,7 +304,7 @@ def _listed(self: Any) -> list[int]:
 
 def _listed_afresh(self: Any) -> list[int]:
     """The legal moves, in rising order; none once the round is over."""
-    whole = part(self._state_, self, 0)
+    whole = self._whole_()
     if whole.over:
         whole._stepped_()
     else:

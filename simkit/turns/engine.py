@@ -68,7 +68,7 @@ def open_round(state: Any, course: Course, number: int, players: int) -> None:
     course.ruling, course.moves, course.forced = 1, 0, 0
     for seat in range(players):
         course.totals[seat] = state.scores[seat]
-    before = state.copy() if state._is_followed_ else state
+    before = sampling.remembered(state) if state._is_followed_ else state
     state._open_(course, number)
     if state._is_followed_:
         sampling.follow(before, state, True)
@@ -80,7 +80,7 @@ def open_round(state: Any, course: Course, number: int, players: int) -> None:
 
 def make_move(state: Any, move: int, luck: Rng) -> None:
     """In a real game, where a seat that looks ahead keeps track of the cards."""
-    before = state.copy() if state._is_followed_ else state
+    before = sampling.remembered(state) if state._is_followed_ else state
     state._make_(move, luck)
     if state._is_followed_:
         sampling.follow(before, state, False)

@@ -60,7 +60,7 @@ class TurnGame(Coded):
             )
         name, family = _bundled_name(game), [*filter(None, map(_bundled_name, game.__mro__))]
         survey = survey_of(game)
-        layout = Layout(game, () if name else survey.functions)
+        layout = Layout(game, survey.functions)
         proofread_game(layout, game.__name__)
         is_filed = game.__source__ and "<locals>" not in game.__qualname__
         definition = {

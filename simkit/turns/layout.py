@@ -21,7 +21,7 @@ from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
 from simkit.jit.reach import is_own
 from simkit.jit.struct import Field, set_unless_frozen
-from simkit.turns import members, options, rebinding, sampling
+from simkit.turns import aliases, members, options, rebinding, sampling
 from simkit.turns.base import Game
 from simkit.turns.declaring import (
     ALL,
@@ -53,6 +53,7 @@ class Layout:
         self.places = {name: place for name, place in declared if isinstance(place, Place)}
         self.reading = Reading(cls, self.places, self.options, functions)
         self.members = members.by_place(self.reading)
+        self._assigned = aliases.assigned_piles(self.reading, functions)
         self.spots: list[Spot] = []
         self.state: Any
         self.sampled: Any
@@ -115,20 +116,19 @@ class Layout:
         slots = self._slots()
         shared |= self._for_sampling() | (self._for_rebinding(slots) if slots else {})
         shared["_words_"] = Field(int, (self._size,), offset=0)
-        own, seen = {}, {}
+        own, seen, fixed = {}, {}, dict[str, Any]()
         for name, place in self.places.items():
             made = Windows(name, place, starts[name], self.members.get(name, ()), shared)
             if place.is_pile:
-                own[name], seen[name] = (
-                    made.pile(slots[name], [*slots].index(name)),
-                    made.seen_pile(),
-                )
+                own[name] = made.pile(slots[name], [*slots].index(name))
+                seen[name] = made.seen_pile()
+                fixed |= {} if name in self._assigned else {name: made.fixed_pile()}
             else:
-                own[name], seen[name] = (
-                    made.field(max(self.seats), each) for each in (False, True)
-                )
+                own[name] = made.field(max(self.seats), is_view=False)
+                seen[name] = made.field(max(self.seats), is_view=True)
+        fixed |= {"_assigns_piles_": True} if self._assigned else {"_is_moved_": False}
         in_state, in_sampled, in_view = self.cls._extras_(self.overrides)
-        self.state = self._subclass(shared | own | in_state)
+        self.state = self._subclass(shared | own | fixed | in_state)
         self.sampled = self._subclass(shared | own | in_state | in_sampled)
         self.view = self._subclass(shared | seen | _ONLY_IN_STATES | in_view, frozen=True)
         for cls in (self.state, self.sampled, self.view):
@@ -181,7 +181,6 @@ class Layout:
         for spot in (spot for spot in self.spots if spot.place.is_pile):
             homes[slots[spot.name][max(spot.owner, 0)]] = spot.start
         return {
-            "_has_piles_": True,
             "_homes_": homes,
             "_slots_": Field(int, homes.shape, offset=self._take(len(homes))),
             "_surplus_": Field(int, (len(slots),), offset=self._take(len(slots))),

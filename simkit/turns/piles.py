@@ -31,6 +31,7 @@ class Pile(Struct):
     _unseen_: ClassVar[str]
     _read_only_: ClassVar[str]
     """These two are empty where they do not apply."""
+    _fixed_: ClassVar[str]
     _full_: ClassVar[str]
     _empty_: ClassVar[str]
     _beyond_: ClassVar[str]
@@ -58,8 +59,7 @@ class Pile(Struct):
         return int(item)
 
     def _become_(self, items: Any) -> None:
-        """Only a view's piles are asked to."""
-        raise TypeError(self._read_only_)
+        raise TypeError(self._fixed_)
 
     def _refill_(self, items: list[int]) -> None:
         self.clear()
@@ -224,7 +224,7 @@ class BySeat(Struct):
 
 
 class SeenPiles(BySeat):
-    """In a view, one pile for each seat."""
+    """One pile for each seat, none of which can be assigned."""
 
     _start_: ClassVar[int]
     _own_: ClassVar[type[Pile]]
@@ -242,10 +242,10 @@ class SeenPiles(BySeat):
         return part(self._own_, self, offset)
 
     def __setitem__(self, index: Any, items: Any) -> None:
-        raise TypeError(self._own_._read_only_)
+        raise TypeError(self._own_._fixed_)
 
     def _become_(self, piles: Any) -> None:
-        raise TypeError(self._own_._read_only_)
+        raise TypeError(self._own_._fixed_)
 
     def __reversed__(self) -> Iterator[Any]:
         return reversed(list(self))

@@ -2,7 +2,8 @@
 
 Each pile has a *slot*, which is zero while its cards are at home in the state, and otherwise has
 their address: another pile's home, or a scratch block. After each step of the game, `settle` takes
-all cards home again. So between steps, a state is nothing but its words.
+all cards home again. So between steps, a state is nothing but its words. The rules look at the
+slots of only those piles that they may assign; a sample, which any strategy may change, at all.
 """
 
 import sys
@@ -13,6 +14,8 @@ from simkit.core.tracing import point_at
 from simkit.jit import reach, scratch
 from simkit.jit.primitives import address, part
 from simkit.turns.mistakes import Mistake
+
+SELDOM = "settle", "finish"
 
 NO_HOME = -1
 """Of a slot that is used only while a seat's piles are being moved about."""
@@ -109,10 +112,7 @@ def finish(state: Any) -> None:
         while given := scratch.notes(state):
             items, before, line = given.pop()
             if items != before:
-                raise TwoNames(
-                    _CHANGED,
-                    line,
-                )
+                raise TwoNames(_CHANGED, line)
     if any(state._surplus_):
         raise TwoNames("the piles of the seats must end as one for each player", state._moved_at_)
     for slot in range(len(state._homes_)):
@@ -122,10 +122,7 @@ def finish(state: Any) -> None:
                 origin = scratch.words_at(state, location - 8 * _HEADER, _HEADER)[_ORIGIN]
             for other in range(len(state._homes_)):
                 if other != slot and _location(state, other) in (location, origin):
-                    raise TwoNames(
-                        _SHARED,
-                        state._moved_at_,
-                    )
+                    raise TwoNames(_SHARED, state._moved_at_)
     settle(state, state)
 
 

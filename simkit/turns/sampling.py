@@ -24,6 +24,8 @@ from simkit.turns.declaring import ALL, OWNER
 from simkit.turns.mistakes import Mistake
 from simkit.turns.spots import Spot
 
+SELDOM = "remembered", "follow"
+
 KNOWN, DEALT, DRAWN, UNTRIED = range(4)
 """The last is for piles that random games always leave empty."""
 
@@ -185,6 +187,11 @@ def _held(state: Any, row: int) -> Ints:
     start, size = state._spots_[row, _START], state._spots_[row, _SIZE]
     words: Ints = state._words_
     return words[start : start + size] if size else words[start + 1 : start + 1 + words[start]]
+
+
+def remembered(state: Any) -> Any:
+    """For `follow`."""
+    return state.copy()
 
 
 def follow(before: Any, state: Any, is_deal: bool) -> None:

@@ -46,6 +46,14 @@ class Windows:
         body = self._by_seat | {"_start_": self._start, "_own_": own, "_other_": other}
         return _window(type("Piles", (piles.SeenPiles,), body), 0)
 
+    def fixed_pile(self) -> property:
+        """One that the rules never assign."""
+        own = self._pile_type("", False)
+        if not self._place.per_seat:
+            return _window(own, self._start)
+        body = self._by_seat | {"_start_": self._start, "_own_": own, "_other_": own}
+        return _window(type("Piles", (piles.SeenPiles,), body), 0)
+
     def pile(self, slots: range, number: int) -> property:
         """`number` counts the game's piles."""
         kind, home, slot = self._pile_type("", False), self._start, slots.start
@@ -73,6 +81,7 @@ class Windows:
             "_capacity_": capacity,
             "_unseen_": unseen,
             "_read_only_": read_only if is_view else "",
+            "_fixed_": read_only if is_view else f"{pile} cannot be assigned here; use pile[:] =",
             "_full_": f"{pile} is full: its capacity is {capacity}",
             "_empty_": f"{pile} is empty",
             "_beyond_": f"{pile} has no item at that index",

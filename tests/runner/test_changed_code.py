@@ -298,7 +298,7 @@ def test_a_stored_run_of_a_users_game_opens_without_its_code_and_resumes(name, t
         assert "A head start was then added after the game" in said and "source of" not in said
         again, then = cli("replay", run, 7, *flags, "--json"), simkit.load(f"{run}/game-7.json")
         assert (
-            json.loads(again.stdout)["rounds"] == then["rounds"] and "earlier" not in again.stderr
+            json.loads(again.stdout)["scores"] == then["scores"] and "earlier" not in again.stderr
         )
     elif own:
         lose_last_part(run)

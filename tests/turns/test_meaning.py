@@ -9,6 +9,7 @@ import pytest
 from helpers import cli, write
 
 import simkit
+from simkit.games.oh_hell import BID, OhHell
 
 GAME = """
 import enum
@@ -70,6 +71,7 @@ ALLOWED = [
     "old = list(self.hands)\nfor seat in range(3):\n    self.hands[seat] = list(old[seat - 1])",
     "self.hands.append(self.hands.pop(0))",
     "self.hands.reverse()",
+    "hands = self.hands\nhands[0], hands[1] = hands[1], hands[0]",
     "kept = self.a\nself.a = [7]\nself.b = kept\nkept.append(8)",
     "self.a = self.b\nself.b = [len(self.a)]",
     "self.a, self.hands[1] = self.hands[1], self.a + [6]",
@@ -180,3 +182,23 @@ def test_what_goes_into_a_pile_or_field_comes_out_the_same(compiled):
 def test_state_in_a_global_is_refused():
     file = game_file("WAYS['left'] += 1\nself.phase = WAYS['left']")
     assert "simkit.field()" in cli("tournament", "--game", file, status=2).stderr
+
+
+class Passer(OhHell.Strategy):
+    """It swaps two hands of a sample, which the rules themselves never do, and plays on."""
+
+    def choose(self, view, rng):
+        state, other = view.sample(rng), (view.seat + 1) % view.players
+        theirs = sorted(state.hands[other])
+        state.hands[view.seat], state.hands[other] = state.hands[other], state.hands[view.seat]
+        moves = state.legal_moves()
+        state.step(moves[0], rng)
+        is_right = sorted([*state.hands[view.seat], *moves[: moves[0] < BID]]) == theirs
+        return view.legal_moves()[0] if is_right else -1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_strategy_may_assign_the_piles_of_a_sample(compiled):
+    result = simkit.run_tournament([Passer], game=OhHell, games=4, compiled=compiled)
+    assert result.games_played == 4

@@ -47,6 +47,9 @@ def declare(unit: Unit, routine: Routine) -> Any:
             argument.add_attribute("noundef")  # or LLVM may hide from itself that it has no owner
     if routine.is_generator and "cyclic" not in routine.memory.fields:
         function.attributes.add("alwaysinline")
+    elif routine.source.is_seldom:
+        function.attributes.add("noinline")
+        function.attributes.add("cold")
     return function
 
 

@@ -38,6 +38,11 @@ class Source:
         return "LONG_LOOPS" in self.names
 
     @property
+    def is_seldom(self) -> bool:
+        """Whether its module names it in `SELDOM`, to keep it out of its callers' loops."""
+        return not self.is_users and self.code.co_name in self.names.get("SELDOM", ())
+
+    @property
     def is_checked(self) -> bool:
         """Whether overflow is checked. The engines' arithmetic wraps on purpose."""
         is_asked = self.checks_indices if self.is_library else "CHECKED" in self.names
