@@ -1,6 +1,7 @@
 """A game as someone typed it: checked, and completed into a transcript like simkit's own."""
 
 import contextlib
+import difflib
 import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +21,8 @@ _GAME = "format game rules seed game_id seats scores unfinished rounds head_star
 _GAME += ["head_starts_seen"]
 _ADDED = "review advice spotlight note".split()
 _ROUND = "layout hands extra leader tricks scores note".split()
+_MATTER = {"rules", "scores", "layout", "hands", "extra", "leader", "tricks", "struck"}
+"""Optional keys that change the game, or its checks, if a slip leaves them out."""
 _MOST_ROUNDS = 1000
 
 
@@ -38,6 +41,8 @@ def _table(name: str, given: Any, known: Sequence[str]) -> Record:
         raise InputError(f'{name} must be written as {{"key": value}}, not {text.shown(given)}.')
     found = {k: v for k, v in text.by_key(name, given).items() if v is not None}
     for key in found.keys() - set(known):
+        if difflib.get_close_matches(key, _MATTER.intersection(known) - found.keys(), cutoff=0.75):
+            raise unknown("key", key, known)
         warnings.warn(f"{unknown('key', key, known)} It is ignored.", stacklevel=2)
     return found
 

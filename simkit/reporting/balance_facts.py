@@ -141,8 +141,9 @@ def exchange(tables: Tables) -> Iterator[str]:
 
 
 def _upsets(tables: Tables) -> Iterator[str]:
+    """By twice its interval, since every level is looked at under every variant."""
     frame = tables.metrics
-    losers = frame[(frame.metric == "skill_edge") & (frame.ci_high < 0)]
+    losers = frame[(frame.metric == "skill_edge") & (2 * frame.ci_high - frame.value < 0)]
     for row in losers[losers.skill.isin(tables.levels)].drop_duplicates("skill").itertuples():
         below = tables.levels[tables.levels.index(row.skill) - 1]
         yield (

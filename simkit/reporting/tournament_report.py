@@ -140,7 +140,8 @@ def _ranking(summary: Summary) -> Iterator[str]:
         yield f"Too few games to rank the strategies: each needs at least {MIN_BLOCKS} deals."
     elif len(top) > 1:
         others = w.listed(top[1:], 4)
-        yield f"The data cannot separate {best.strategy} from {others}. It leads, {doing} {much}."
+        leads = f"{best.strategy} leads, {doing} {much}"
+        yield f"{leads}, but the data cannot separate it from {others}."
     else:
         gap = summary.differences.iloc[0]
         yield f"{best.strategy} is the strongest here. It {does} {much}."

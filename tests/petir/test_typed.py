@@ -121,5 +121,7 @@ def test_ones_own_hand_gets_the_advice_that_the_whole_game_would(games, visit):
 def test_a_file_that_is_not_json_or_has_a_stray_key():
     Path("game.json").write_text('{"seats": ["a", "b", "c"],\n "rounds": [,]}')
     assert "line 2" in cli("replay", "game.json", status=2).stderr
-    with pytest.warns(UserWarning, match="did you mean 'leader'"):
+    with pytest.raises(simkit.InputError, match="did you mean 'leader'"):
         load({"seats": NAMES, "rounds": [{"leeder": 1, "tricks": []}]})
+    with pytest.warns(UserWarning, match="'pub'.* ignored"):
+        load({"seats": NAMES, "pub": "The Swan", "rounds": [{"tricks": []}]})

@@ -189,7 +189,8 @@ class Passer(OhHell.Strategy):
 
     def choose(self, view, rng):
         state, other = view.sample(rng), (view.seat + 1) % view.players
-        theirs = sorted(state.hands[other])
+        if not (theirs := sorted(state.hands[other])):
+            return view.legal_moves()[0]
         state.hands[view.seat], state.hands[other] = state.hands[other], state.hands[view.seat]
         moves = state.legal_moves()
         state.step(moves[0], rng)
