@@ -1,7 +1,7 @@
 """Balance studies: one variant of the rules against another."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
 from simkit.analysis.balance import metrics_of
@@ -72,10 +72,13 @@ def balance(
         entrants = _skills(played, strategies, request["effort"])
         listed = _variants(_bases(played, rules, variants), vary, players)
         counts = _player_counts(played, players)
-        if not strategies and any(entrant.looks_ahead for entrant in entrants):
-            entrants = _without_cheats(entrants, played, listed, counts)
+        settings = list(_settings(played, listed, counts))
+        searchers = [e for e in entrants if e.bundled and e.looks_ahead and not strategies]
+        if searchers and not all(each.offers_search(r, n) for _, each, r, n in settings):
+            entrants = [entrant for entrant in entrants if entrant not in searchers]
         own: dict[str, Any] = _settle(played, request, entrants) | {
             "player_counts": counts,
+            "other_partners": _other_guesses(settings),
             "standard": not (vary or variants or played[1:]),
             "variants": listed,
             "thresholds": check_thresholds(thresholds or {}, metrics_of(played)),
@@ -121,19 +124,23 @@ def _skills(game_list: Sequence[Game], strategies: Entries | None, effort: Any) 
     return entries.distinct(entrants)
 
 
-def _without_cheats(
-    entrants: Sequence[Entrant],
-    played: Sequence[Game],
-    listed: Sequence[grids.Variant],
-    counts: Sequence[int],
-) -> list[Entrant]:
-    """Without the bundled searchers, if some variant has no honest look-ahead."""
+def _settings(
+    played: Sequence[Game], listed: Sequence[grids.Variant], counts: Sequence[int]
+) -> Iterator[tuple[str, Game, GameRules, int]]:
+    """Each variant's label, game and rules, at each player count."""
     for variant in listed:
         game = played[variant.get("game", 0)]
         for players in [variant["players"]] if variant["players"] else counts:
-            if not game.offers_search(game.rules_type(**variant["rules"]), players):
-                return [each for each in entrants if not (each.bundled and each.looks_ahead)]
-    return list(entrants)
+            yield variant["label"], game, game.rules_type(**variant["rules"]), players
+
+
+def _other_guesses(settings: Sequence[tuple[str, Game, GameRules, int]]) -> list[str]:
+    """What is said of the partners in later variants, where it differs from the first."""
+    said = {}
+    for label, game, rules, players in reversed(settings):
+        said[game.sides(rules, players).guess] = label
+    first = settings[0][1].sides(*settings[0][2:]).guess
+    return [f"With {label}: {guess}" for guess, label in said.items() if guess not in ("", first)]
 
 
 def _player_counts(played: Sequence[Game], players: int | None) -> list[int]:

@@ -174,7 +174,7 @@ class Played(Comparison):
             method = f"There is no opponent, so A and B each played the same deals. {_METHOD}"
         return self._page(
             f": {self.a} against {self.b}",
-            f"{setup['players']} players, {self.games:,} games, seed {self.seed}",
+            f"{w.players(setup['players'])}, {self.games:,} games, seed {self.seed}",
             [repr(self)],
             [document.Section("How the answer narrowed", method, [self._chart])],
             [

@@ -103,6 +103,7 @@ class Rerun(NamedTuple):
         rules, doubted = game.rules_type(**setup["rules"]), seated if changes.edited_games else own
         with pool, reproduced_by(lambda number: f"{command(run, number)} --no-compile"):
             pool.has_faulty_rules = setup.get("faulty_rules", False)
+            pool.is_by_score = records.is_by_score(setup)
             match = pool.match(game, rules, players, pool.prepare(game, entrants, rules, players))
             changes.confirm(sample(run, pool, match, seated, doubted))
             try:

@@ -30,6 +30,7 @@ from simkit.core.game import Game
 from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import RunError
 from simkit.reporting import document, tournament_charts, tournament_report
+from simkit.reporting import wording as w
 from simkit.runner import records, store
 from simkit.runner.pool import Pool
 from simkit.runner.schedule import LINEUP, MIXED
@@ -200,7 +201,7 @@ class Result(Summary, Stored):
 
     @property
     def _title(self) -> str:
-        size = f"{self.players} players, {self.games_played:,} games"
+        size = f"{w.players(self.players)}, {self.games_played:,} games"
         return f"{self._game.title}, {size}, seed {self.seed}"
 
     @property

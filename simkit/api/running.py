@@ -204,6 +204,7 @@ class Run(abc.ABC, Generic[R]):
         self.bar.aside = lambda: self.pool.spot_checks.seconds
         self.pool.has_faulty_rules = self.setup.get("faulty_rules", False)
         self.store.forget_damaged()
+        self.pool.is_by_score = records.is_by_score(self.setup)
         self._recheck()
         for name in self.outdated:
             (self.store.path / name).unlink(missing_ok=True)

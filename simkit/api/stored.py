@@ -64,6 +64,8 @@ class Stored(abc.ABC):
         share = f"{done:,} of {wanted:,}" if wanted else f"{done:,}"
         partial = f"This run is partial: {share} games. To finish it: {again}"
         fate = "count as they stood" if records.cuts_stand(setup) else "have no winner"
+        if records.is_by_score(setup) or not records.sides_of(setup).has_winners:
+            fate = "score less than random players finish with"
         cut = (
             f"{unfinished:,} of {done:,} games are unfinished: they reached a limit of moves, "
             f"rounds or simulated time, and {fate}.{whose}"
@@ -71,6 +73,7 @@ class Stored(abc.ABC):
         notes = [
             "" if self.complete else partial,
             records.sides_of(setup).guess,
+            *setup.get("other_partners", ()),
             cut if unfinished else "",
             "" if setup.get("head_starts_seen", True) else ADDED_AT_THE_END,
         ]

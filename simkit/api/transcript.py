@@ -64,7 +64,7 @@ class Transcript(dict[str, Any]):
     def __str__(self) -> str:
         totals = zip(self["seats"], self["scores"], strict=True)
         final = ", ".join(f"{seat} {label} {score}" for seat, (label, score) in enumerate(totals))
-        cut = "Scores so far (unfinished)" if self.get(UNFINISHED) else "Final scores"
+        cut = "Scores (unfinished)" if self.get(UNFINISHED) else "Final scores"
         cut += f", with the head starts {self['head_starts']}" if "head_starts" in self else ""
         advice = "\n\n" + "\n  ".join(advice_lines(self)) if "advice" in self else ""
         won = f"\n{endings.verdict(self)}" if self.keys() & {"sides", "roles"} else ""

@@ -28,6 +28,7 @@ from simkit.jit.struct import Ints
 DEFAULT_MOVE_TIMEOUT = 60.0
 
 _ROOM_FOR_A_CHECK = 10_000  # rows of trace
+_TRIAL_GAMES, _TRIAL_TURNS = 64, 2000
 _MANY, _RARE = 100, 2000  # games that Python finishes, and how seldom one must come not to matter
 
 
@@ -49,6 +50,7 @@ class Match:
     """Whether the rules were miscompiled. Strategies can call them, so none is then compiled."""
     is_judged: bool = False
     """Whether its positions will be sampled, even if no entrant looks ahead."""
+    is_by_score: bool = False
 
     @functools.cached_property
     def sides(self) -> Sides:
@@ -97,7 +99,19 @@ class Match:
         if self.adds_head_starts:
             totals = played.scores + self.head_starts[tables]
             played.scores[:] = totals.clip(max=np.iinfo(np.int32).max)
+        if (self.is_by_score or not self.sides.has_winners) and played.is_cut.any():
+            lowest = played.scores[played.is_cut].min(axis=1, keepdims=True)
+            played.scores[played.is_cut] = lowest.clip(max=self._cut_score)
         return played
+
+    @functools.cached_property
+    def _cut_score(self) -> int:
+        """The most that a game which is cut can score: less than random players finish with."""
+        random = replace(resolve_one(self.game, "random@1"), plain=self.entrants[0].plain)
+        trial = replace(self, entrants=(random,), spot_checks=None, most_turns=_TRIAL_TURNS)
+        played = trial._sit(0, 0, np.zeros((_TRIAL_GAMES, self.players), np.int64), 1, 0, 0)
+        finished = played.scores[~played.is_cut]
+        return int(finished.min()) - 1 if finished.size else 0
 
     def _require_partners_alike(self, played: Played, first_game: int, tables: Ints) -> None:
         def is_uneven(values: np.ndarray) -> np.ndarray:
@@ -186,7 +200,7 @@ class Match:
         for target, row, (points, *amounts) in zip(roster, rows, self._handicaps, strict=True):
             target[: len(row)] = row
             Seat(target).handicap[: len(amounts)] = amounts
-            Seat(target).head_start = 0 if self.adds_head_starts else points
+            setattr(Seat(target), "late_start" if self.adds_head_starts else "head_start", points)
         return roster
 
     @functools.cached_property

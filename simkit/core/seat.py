@@ -74,6 +74,7 @@ class Seat(Struct):
     handicap: Ints = words(2)
     """The amounts of the game's own kinds."""
     head_start: int = word()
+    late_start: int = word()
 
 
 HEADER = Seat._size
@@ -107,7 +108,8 @@ class Batch(Struct):
     streams: Ints = words(3)
     """The engine's own random streams."""
     head_starts: Ints = words(MAX_SEATS)
-    """By seat, the points that the game in play begins with."""
+    late_starts: Ints = words(MAX_SEATS)
+    """By seat, the points that the game in play begins with, and those to be added at its end."""
 
 
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
@@ -139,7 +141,7 @@ def take_seats(batch: Batch, roster: Ints, lineup: Ints, seats: Ints, players: i
         for cell in range(HEADER, source.size):
             seats[seat, cell] = roster[entrant, cell]
         player.rng, player.game = stream(seed, SEAT + seat, number), game
-        batch.head_starts[seat] = source.head_start
+        batch.head_starts[seat], batch.late_starts[seat] = source.head_start, source.late_start
 
 
 def seat_at(seats: Ints, seat: int) -> Seat:

@@ -98,9 +98,10 @@ class Sides:
         """What is said if partners were told by their scores."""
         if not self.is_guessed:
             return ""
+        fare = "win and score" if self.has_outcome else "score"
         if not self.has_opponents:
-            taken = "All seats always score alike, so the game is taken as co-operative."
+            taken = f"All seats always {fare} alike, so the game is taken as co-operative."
         else:
             teams = (" and ".join(map(str, seats)) for seats in self.members if seats[1:])
-            taken = f"Seats {', and seats '.join(teams)} always score alike, so they are partners."
+            taken = f"Seats {', and seats '.join(teams)} always {fare} alike, so they are partners."
         return f"{taken} To say otherwise, mark a method of (self, seat) with @simkit.team."

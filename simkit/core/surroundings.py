@@ -23,7 +23,7 @@ def pin_imports(cls: type) -> None:
 
 
 def _imports(owner: Any) -> dict[str, ModuleType]:
-    return getattr(type(owner), "__imports__", {})
+    return getattr(owner if isinstance(owner, type) else type(owner), "__imports__", {})
 
 
 def importing(owner: Any) -> contextlib.AbstractContextManager[None]:

@@ -325,7 +325,7 @@ class Survey:
         if isinstance(value, FunctionType):
             code = (self._portable and source.outline(value.__code__)) or value.__code__
             self.functions.append(value)
-            used = [*references(value).items(), *self._follow_imports(value)]
+            used = [*references(value).items(), *self._follow_imports(value), *_by_name(value)]
             return (
                 "def",
                 [code, value.__defaults__, value.__kwdefaults__, *used, vars(value)],
@@ -374,6 +374,16 @@ class Survey:
             family = module.__name__.partition(".")[0]
             self.imported |= {n: m for n, m in sys.modules.items() if n.split(".")[0] == family}
             yield from (getattr(module, n, None) for n in wanted) if wanted else [module]
+
+
+def _by_name(function: FunctionType) -> list[Any]:
+    """All the globals of a user's function that may look one up by a name that it works out."""
+    names = (name for code in source.nested(function.__code__) for name in code.co_names)
+    if is_own(function.__module__) or {"globals", "eval", "exec"}.isdisjoint(names):
+        return []
+    return sorted(
+        item for item in function.__globals__.items() if item[0][:1] != "_" or callable(item[1])
+    )
 
 
 def _mentions(function: FunctionType, name: str) -> bool:

@@ -86,3 +86,7 @@ def short_labels(labels: Sequence[str], most: int = 36) -> list[str]:
             label = shortened(re.sub("…+", "…", "".join(kept)), most)
             found[index] = f"{label} ({number})" if label in found else label
     return found
+
+
+def players(count: int) -> str:
+    return "1 player" if count == 1 else f"{count} players"

@@ -77,6 +77,7 @@ class Pool:
         """Whether a game was miscompiled, here or when its run began."""
         self.has_faults = False
         """The same of any code that was prepared."""
+        self.is_by_score = False
         self._has_frozen_globals = False
         """Whether numba compiled a user's function earlier, which another process would do anew."""
         self._began: float | None = None
@@ -175,6 +176,7 @@ class Pool:
                 warnings.warn(caveat, stacklevel=3)
         checks = self.spot_checks if self.compiles else None
         match = Match(game, rules, players, seated, timeout, careless, plain, spot_checks=checks)
+        match = replace(match, is_by_score=self.is_by_score)
         match.warm_up()
         game.require_fit(match)
         return match

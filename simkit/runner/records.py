@@ -9,7 +9,7 @@ from simkit.core import catalogue, entries, loading, text
 from simkit.core.entrant import Entrant
 from simkit.core.game import Game
 from simkit.core.options import GameRules
-from simkit.core.sides import BY_WIN, OBJECTIVES, Sides
+from simkit.core.sides import BY_SCORE, BY_WIN, OBJECTIVES, Sides
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
 from simkit.errors import InputError
 from simkit.jit.streams import STREAMS_VERSION
@@ -104,6 +104,11 @@ def sides_of(record: Mapping[str, Any]) -> Sides:
 def cuts_stand(record: Mapping[str, Any]) -> bool:
     """Before version 0.3, a game that was cut counted as it stood, and runs had no `sides`."""
     return "sides" not in record
+
+
+def is_by_score(record: Mapping[str, Any]) -> bool:
+    """Then a game that is cut does not keep the points that it had."""
+    return record.get("objective") == BY_SCORE and not cuts_stand(record)
 
 
 def each_game(record: Mapping[str, Any]) -> list[Any]:

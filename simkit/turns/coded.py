@@ -16,7 +16,7 @@ from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
 from simkit.jit import reach, source
 from simkit.jit.failures import CompileError
-from simkit.jit.kernel import Code, Kernel
+from simkit.jit.kernel import Code, Kernel, log
 from simkit.jit.style import Style
 from simkit.turns import (
     base,
@@ -124,7 +124,7 @@ class Coded(Described):
     def _proofread(self, entrant: Entrant) -> None:
         cls = type(entrant.strategy)
         if not (entrant.bundled or reach.is_own(cls.__module__) or cls in self._proofread_classes):
-            proofreading.proofread_strategy(self.layout, cls.__name__, entrant.survey.functions)
+            proofreading.proofread_strategy(self.layout, entrant)
             self._proofread_classes.add(cls)
 
     def cannot_sample(self, rules: Any, players: int) -> str:
@@ -135,7 +135,12 @@ class Coded(Described):
         usual = {"groups": sampling.by_deck(self.layout.spots), "refusal": ""}
         if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
             return usual
-        return self.rehearsals.conclude(leaks.tested, rules, players, usual)
+
+        def find() -> dict[str, Any]:
+            log.info("Finding out from random games what %s keeps secret", self.title)
+            return self.rehearsals.hold(leaks.tested, self.blank_state(rules, players), usual)
+
+        return self.rehearsals.remembered(find, rules, players, "hiding")
 
     def leak(self, rules: Any, players: int) -> str:
         """What a longer hunt finds than the one that comes before a run."""
@@ -247,7 +252,8 @@ def _with_sides(state: Any, sides: Sides) -> Any:
 def survey_of(cls: type) -> reach.Survey:
     """Its `digest` is the game's source hash."""
     authored = [parent for parent in cls.__mro__[:-1] if not reach.is_own(parent.__module__)]
-    return reach.Survey(*authored, portable=True)
+    with surroundings.importing(cls):
+        return reach.Survey(*authored, portable=True)
 
 
 @functools.lru_cache(maxsize=64)

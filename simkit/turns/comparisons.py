@@ -5,6 +5,7 @@ import enum
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from simkit.errors import unknown
 from simkit.turns.members import identity_tests
 from simkit.turns.reading import MOVE, Fixed, Function, Meaning, Reading, Whole, item_of
 
@@ -60,6 +61,11 @@ def _unlike(reading: Reading, a: Meaning, b: Meaning) -> str:
             isinstance(v, str) and v not in a.values for v in b.values
         ):
             return f"this rule is one of {', '.join(a.values)}, and never {constant!r}"
+        names = [vars(cls).get("moves") for cls in reading.game.__mro__]
+        listed = [list(each) for each in names if isinstance(each, (tuple, list))]
+        is_unknown = all(isinstance(v, str) and not any(v in n for n in listed) for v in b.values)
+        if list(a.values) in listed and is_unknown and len(b.values) == 1:
+            return str(unknown("move", constant, map(str, a.values[:60])))
     if not isinstance(a, Whole) or a.depth:
         return ""
     fields = [s for s in a.sources if s in reading.places and not reading.places[s].is_pile]

@@ -1,7 +1,7 @@
 """From what secret piles held in random games, to the deck or the dice that filled them."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -124,14 +124,20 @@ class Holdings:
         ]
 
     def _put_in(self, index: int) -> Cards:
-        """What a pile got, from each step that changed it."""
-        steps = [
-            pair
-            for game in self._games
-            for pair in itertools.pairwise([self._prober.rehearsal.blank, *game])
-        ]
+        """What a pile got. Habits tell what it can get, but not how often."""
+        habitual = self._prober.habitual
+        at_random = [game for game in self._games if not any(game is each for each in habitual)]
+        tries = ((each.before, each.after) for each in self._by_luck)
+        found = self._gains(index, [*self._steps(at_random), *tries])
+        return found | Cards(set(self._gains(index, self._steps(habitual))))
+
+    def _steps(self, games: Iterable[list[Any]]) -> Iterator[tuple[Any, Any]]:
+        for game in games:
+            yield from itertools.pairwise([self._prober.rehearsal.blank, *game])
+
+    def _gains(self, index: int, steps: Iterable[tuple[Any, Any]]) -> Cards:
         found = Cards()
-        for before, after in (*steps, *((t.before, t.after) for t in self._by_luck)):
+        for before, after in steps:
             old, new = self._prober.cards(before, index), self._prober.cards(after, index)
             if new != old:
                 found += Cards(new) - Cards(old) if len(new) != len(old) else Cards(new)

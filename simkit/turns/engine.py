@@ -142,6 +142,16 @@ def check_scores(state: Any, players: int) -> None:
             raise Mistake("seat {} has the score {:,}, which does not fit in 32 bits", seat, score)
 
 
+def outcome(state: Any, course: Course, seat: int) -> int:
+    """With the head starts that are added to the final scores."""
+    for each in range(state.players):
+        state.scores[each] += course.late_starts[each]
+    found = state._outcome_(seat)
+    for each in range(state.players):
+        state.scores[each] -= course.late_starts[each]
+    return int(found)
+
+
 def _role_row(name: str, names: Ints) -> int:
     if (row := roles.row_of(name, names)) < 0:
         raise Mistake("there are more than {} different roles", roles.MAX_ROLES)
@@ -184,7 +194,7 @@ def play_games(
             if len(results) > 1:
                 results[1, game, seat] = is_cut
             if state._has_outcome_:
-                results[2, game, seat] = 0 if is_cut else state._outcome_(seat)
+                results[2, game, seat] = 0 if is_cut else outcome(state, course, seat)
             if state._has_roles_:
                 results[-1, game, seat] = _role_row(state._role_(seat), role_names)
     return FINISHED

@@ -20,6 +20,7 @@ from simkit.turns import (
     base,
     encoding,
     engine,
+    entrants_leaks,
     features,
     picture,
     review,
@@ -93,6 +94,18 @@ class TurnGame(Coded):
         kind: Any = type(catalogue.get(packaged[0])) if packaged else TurnGame
         game: Game = kind(record["game"], definition, None)
         return game
+
+    def require_fit(self, match: Any) -> None:
+        super().require_fit(match)
+        lookers = [entrant.label for entrant in match.entrants if entrant.looks_ahead]
+        if lookers and self.layout.has_secrets and not self.is_bundled:
+            for entrant in match.entrants:
+                is_tried = not (entrant.is_batched or entrant.name.partition("@")[0] == "random")
+                if why := is_tried and entrants_leaks.find(match, entrant):
+                    raise InputError(
+                        f"{lookers[0]} looks ahead, so it cannot play, since in the games of "
+                        f"{entrant.label} {why}."
+                    )
 
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         return transcript.transcribe(trace, players, self.layout.moves)

@@ -4,8 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from simkit.jit.rng import Rng
-from simkit.turns import hiding, sampling
+from simkit.turns import hiding, misfits, sampling
 from simkit.turns.probing import Example, Prober, Try
 from simkit.turns.rehearsal import Rehearsal
 
@@ -22,7 +21,7 @@ def tested(rehearsal: Rehearsal) -> dict[str, Any]:
     except hiding.Refused as refusal:
         return {"groups": [], "refusal": str(refusal)}
     sampling.install(rehearsal.blank, groups)
-    return {"groups": groups, "refusal": hunt(rehearsal)}
+    return {"groups": groups, "refusal": hunt(rehearsal) or misfits.find(rehearsal)}
 
 
 def hunt(rehearsal: Rehearsal, effort: int = 1) -> str:
@@ -31,6 +30,11 @@ def hunt(rehearsal: Rehearsal, effort: int = 1) -> str:
     for example in itertools.islice(
         prober.examples(_GAMES * effort, _MOVES * effort), _EXAMPLES * effort
     ):
+        if name := sampling.untried(prober.secret, example.before):
+            return (
+                f"random games never use '{name}', so there is no telling what it may hold. Keep "
+                "that secret in a field, which a method resample(self, rng) invents"
+            )
         hunter = _Hunter(prober, example)
         for viewer, a, b in hunter.look_alikes():
             if a[1] != b[1] and hunter.is_repeatable(viewer, a[0]):
@@ -70,19 +74,13 @@ class _Hunter:
                 move = prober.rng.choice(prober.rehearsal.legal(before.copy()))
                 others = [seat for seat in everyone if seat != before.seat]
                 yield prober.tried(before, step._replace(move=move)), others
-            if imagined := self._imagined(before, before.seat, prober.rng.below(1 << 62)):
+            if imagined := self._prober.rehearsal.imagined(
+                before, before.seat, prober.rng.below(1 << 62)
+            ):
                 yield prober.tried(imagined, step), [before.seat]
 
-    def _imagined(self, state: Any, viewer: int, seed: int) -> Any:
-        try:
-            sample = self._game.view_of(state, viewer).sample(Rng.seeded(seed))
-        except Exception:  # `resample` may count on being asked in its seat's turn
-            return None
-        (whole := state.copy())._raw[: len(sample._raw)] = sample._raw
-        return whole
-
     def _sample(self, state: Any, viewer: int) -> bytes | None:
-        imagined = self._imagined(state, viewer, self._seed)
+        imagined = self._prober.rehearsal.imagined(state, viewer, self._seed)
         return imagined and bytes(imagined._raw[: self._game.layout.view._sampled_._size].tobytes())
 
     def _look(self, state: Any, viewer: int) -> bytes:

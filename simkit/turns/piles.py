@@ -102,6 +102,8 @@ class Pile(Struct):
         self._refill_(items)
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, (int, tuple)):
+            raise TypeError("a pile never equals a number or a tuple; compare it with a list")
         return isinstance(other, (list, Pile)) and list(self) == list(other)
 
     def __add__(self, other: Iterable[int]) -> list[int]:

@@ -54,6 +54,8 @@ class Prober:
         self.modules = rehearsal.game.survey.modules if rehearsal.game.survey else set()
         self.games: list[list[Any]] = []
         """By random game, the states after its steps."""
+        self.habitual: list[list[Any]] = []
+        """Those of them in which the seats kept to favourite moves."""
         self.shuffled: set[tuple[int, ...]] = set()
         """The sorted lists and piles that `rng.shuffle` was given."""
         self.shuffled_piles: set[str] = set()
@@ -72,7 +74,9 @@ class Prober:
             now = state.copy()
             if state is not played:
                 played, last = state, None
+                is_habitual = self.rehearsal.is_habitual(self._seed + len(self.games))
                 self.games.append([])
+                self.habitual += self.games[-1:] if is_habitual else []
             if last:
                 self.games[-1].append(now)
                 if len(alike := kinds.setdefault(self._kind(last, now), [])) < _OF_A_KIND:

@@ -1,8 +1,8 @@
 """Refuses code that would run, but not do what it says."""
 
 from collections.abc import Iterable
-from types import FunctionType
 
+from simkit.core.entrant import Entrant
 from simkit.core.tracing import point_at
 from simkit.errors import InputError
 from simkit.turns.aliases import two_names
@@ -17,9 +17,10 @@ def proofread_game(layout: Layout, title: str) -> None:
     _refuse(title, [*never_true(layout.reading, layout.members), *two_names(layout.reading)])
 
 
-def proofread_strategy(layout: Layout, name: str, functions: Iterable[FunctionType]) -> None:
-    reading = Reading(layout.cls, layout.places, layout.options, functions)
-    _refuse(name, never_true(reading, layout.members))
+def proofread_strategy(layout: Layout, entrant: Entrant) -> None:
+    functions, strategy = entrant.survey.functions, entrant.strategy
+    reading = Reading(layout.cls, layout.places, layout.options, functions, strategy)
+    _refuse(type(strategy).__name__, never_true(reading, layout.members))
 
 
 def _refuse(name: str, faults: Iterable[Fault]) -> None:

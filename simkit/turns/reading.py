@@ -11,13 +11,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from simkit.core.strategy import BaseStrategy
 from simkit.jit import reach, source
 from simkit.turns.declaring import Place
 
 MOVE, NUMBER = "#move", "#number"
 """Sources, beside the names of fields and piles, and `IntEnum` classes."""
 
-NOTHING, UNKNOWN, STATE = "nothing", "unknown", "state"
+NOTHING, UNKNOWN, STATE, STRATEGY = "nothing", "unknown", "state", "strategy"
 _PASSES = 4
 
 
@@ -90,6 +91,22 @@ def of_value(value: Any) -> Meaning:
     return Fixed((value,))
 
 
+def _constant(value: Any) -> Meaning:
+    """Of a class. An empty container is there to be filled."""
+    return (
+        of_value(value) if isinstance(value, (str, tuple, list, dict, set)) and value else UNKNOWN
+    )
+
+
+def _columns(rows: Meaning, count: int) -> Sequence[Meaning]:
+    """What unpacking gives to so many names."""
+    if isinstance(rows, Rows) and len(rows.columns) == count:
+        return rows.columns
+    if isinstance(rows, Fixed) and all(type(v) is tuple and len(v) == count for v in rows.values):
+        return [either(*(of_value(row[n]) for row in rows.values)) for n in range(count)]
+    return [item_of(rows)] * count
+
+
 class Function:
     def __init__(self, function: FunctionType, tree: source.Definition) -> None:
         self.function, self.tree, self.outside = function, tree, reach.scope(function)
@@ -113,8 +130,9 @@ class Reading:
         places: Mapping[str, Place],
         options: Mapping[str, Mapping[str, Any]],
         functions: Iterable[FunctionType],
+        strategy: BaseStrategy | None = None,
     ) -> None:
-        self.game, self.places, self.options = game, places, options
+        self.game, self.places, self.options, self._strategy = game, places, options, strategy
         trees = (
             (f, source.tree_of(f.__code__)) for f in functions if not reach.is_own(f.__module__)
         )
@@ -138,14 +156,12 @@ class Reading:
         for function, each in self.functions.items():
             name, given = function.__name__, list[Meaning]()
             is_method = any(vars(cls).get(name) is function for cls in self.game.__mro__)
-            if is_method or name == "choose":
-                given = (
-                    [STATE, whole(MOVE)]
-                    if name == "play"
-                    else [STATE]
-                    if is_method
-                    else [UNKNOWN, STATE]
-                )
+            if is_method:
+                given = [STATE, whole(MOVE)] if name == "play" else [STATE]
+            elif any(vars(cls).get(name) is function for cls in type(self._strategy).__mro__):
+                given = [STRATEGY, STATE] if name == "choose" else [STRATEGY]
+            elif name == "choose":
+                given = [UNKNOWN, STATE]
             is_followed = 0 < called.count(name) == named.count(name)
             for index, parameter in enumerate(each.parameters):
                 each.bind(
@@ -221,11 +237,10 @@ class Reading:
             case ast.Name(name):
                 f.bind(name, UNKNOWN if isinstance(meaning, Rows) else meaning)
             case ast.Tuple(parts) | ast.List(parts):
-                columns = meaning.columns if isinstance(meaning, Rows) else ()
-                for index, part in enumerate(parts):
-                    self._store(
-                        f, part, columns[index] if len(columns) == len(parts) else item_of(meaning)
-                    )
+                is_starred = any(isinstance(part, ast.Starred) for part in parts)
+                columns = _columns(meaning, len(parts))
+                for part, column in zip(parts, columns, strict=True):
+                    self._store(f, part, item_of(meaning) if is_starred else column)
             case ast.Starred(rest):
                 self._store(f, rest, listed(meaning))
             case ast.Subscript(holder, index):
@@ -291,6 +306,8 @@ class Reading:
                 return self._attribute(self.meaning(f, owner), name)
             case ast.Subscript(holder, index):
                 return self._indexed(self.meaning(f, holder), index)
+            case ast.Tuple(items) if items and all(map(_is_literal, ast.walk(node))):
+                return of_value(ast.literal_eval(node))
             case ast.List(items) | ast.Tuple(items) | ast.Set(items):
                 return listed(either(*(self.meaning(f, item) for item in items)))
             case ast.Starred(items):
@@ -319,6 +336,8 @@ class Reading:
                 if is_namespace and hasattr(holder, name)
                 else UNKNOWN
             )
+        if owner is STRATEGY:
+            return _constant(inspect.getattr_static(self._strategy, name, None))
         if owner is not STATE:
             return _vague(owner)
         if name in self.places:
@@ -327,8 +346,7 @@ class Reading:
             return Fixed(tuple(choices)) if (choices := self.options[name]["choices"]) else UNKNOWN
         if name in ("seat", "round", "players", "scores"):
             return whole(NUMBER, name == "scores")
-        constant = inspect.getattr_static(self.game, name, None)
-        return of_value(constant) if isinstance(constant, (str, tuple, list)) else UNKNOWN
+        return _constant(inspect.getattr_static(self.game, name, None))
 
     @staticmethod
     def _indexed(holder: Meaning, index: ast.expr) -> Meaning:
@@ -362,6 +380,9 @@ class Reading:
                 return _from_built_in(name, given, default)
             case ast.Attribute(_, "legal_moves"):
                 return whole(MOVE, 1)
+            case ast.Attribute(owner, "items") if isinstance(held := self.meaning(f, owner), Fixed):
+                if len(held.values) == 1 and isinstance(held.values[0], dict):
+                    return of_value(tuple(held.values[0].items()))
             case ast.Attribute(_, "below"):
                 return whole()
             case ast.Attribute(_, "choice") if len(given) == 1:
@@ -378,9 +399,15 @@ class Reading:
         return UNKNOWN
 
 
+def _is_literal(node: ast.AST) -> bool:
+    return isinstance(node, (ast.Tuple, ast.Constant, ast.Load))
+
+
 def _from_built_in(name: str, given: list[Meaning], default: list[Meaning]) -> Meaning:
     if name in ("int", "len", "range"):
         return whole(depth=name == "range")
+    if name == "divmod" and len(given) == 2:
+        return listed(_combined(given[0], ast.Mod(), given[1]))
     if name in ("list", "tuple", "set", "sorted", "reversed") and len(given) == 1:
         return listed(item_of(given[0]))
     if name == "next" and given:

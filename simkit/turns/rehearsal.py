@@ -3,7 +3,7 @@
 They have fixed seeds and are counted in moves, so every machine draws the same conclusions.
 """
 
-import contextlib
+import collections
 import functools
 import json
 import sys
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _PATIENCE = 5.0  # seconds for one move
+_HABITUAL_MOVES = 100
 
 
 class Step(NamedTuple):
@@ -41,6 +42,12 @@ class Rehearsal:
         self.game, self.layout, self.blank = game, game.layout, blank
         self.moves = 0
         """So far, in all its games and tries."""
+        self.has_habits = True
+        self.has_failed = False
+
+    def is_habitual(self, seed: int) -> bool:
+        """In such a game each seat first keeps to favourite moves, to go where chance would not."""
+        return self.has_habits and seed % 3 == 2
 
     def legal(self, state: Any) -> list[int]:
         state._turn_()
@@ -59,14 +66,18 @@ class Rehearsal:
 
     def steps(self, state: Any, seed: int) -> Iterator[Step]:
         """Of one random game. Each comes while the state is still as it was before it."""
-        rng = Rng.seeded(seed)
+        rng, left = Rng.seeded(seed), _HABITUAL_MOVES * self.is_habitual(seed)
+        liking: dict[tuple[int, int], float] = collections.defaultdict(rng.random)
         for number in range(MAX_ROUNDS):
             yield (step := Step(None, number, rng.below(1 << 62)))
             self.take(state, step)
             for _ in range(MAX_TURNS):
                 if state.over:
                     break
-                yield (step := Step(rng.choice(self.legal(state)), number, rng.below(1 << 62)))
+                legal, left = self.legal(state), left - 1
+                if left >= 0:
+                    legal = [max(legal, key=lambda move: liking[state.seat, move])]
+                yield (step := Step(rng.choice(legal), number, rng.below(1 << 62)))
                 self.take(state, step)
             if not state.over or state._is_last_():
                 return
@@ -78,12 +89,23 @@ class Rehearsal:
         last = self.moves + most_moves
         for seed in range(first, first + most_games):
             state = self.blank.copy()
-            with contextlib.suppress(Exception):  # which the run itself will report
+            try:
                 for step in self.steps(state, seed):
                     if self.moves >= last:
                         return
                     yield state, step
                 yield state, None
+            except Exception:  # which the run itself will report
+                self.has_failed = True
+
+    def imagined(self, state: Any, viewer: int, seed: int) -> Any:
+        """A seat's sample, as a whole state. None if there is none."""
+        try:
+            sample = self.game.view_of(state, viewer).sample(Rng.seeded(seed))
+        except Exception:  # `resample` may count on being asked in its seat's turn
+            return None
+        (whole := state.copy())._raw[: len(sample._raw)] = sample._raw
+        return whole
 
 
 class Rehearsals:
@@ -95,18 +117,24 @@ class Rehearsals:
 
     def conclude(self, ask: Callable[[Rehearsal], T], rules: Any, players: int, otherwise: T) -> T:
         """`ask` must give JSON. If the game hangs, `otherwise` stands, for a run will say where."""
-        if (ask, rules, players) not in self._known:
+
+        def find() -> T:
+            return self.hold(ask, self._game.blank_state(rules, players), otherwise)
+
+        return self.remembered(find, rules, players, ask.__qualname__)
+
+    def remembered(self, find: Callable[[], T], rules: Any, players: int, question: str) -> T:
+        if (question, rules, players) not in self._known:
             survey = self._survey
-            key = reach.Survey(survey.digest, ask.__qualname__, vars(rules), players).digest
+            key = reach.Survey(survey.digest, question, vars(rules), players).digest
             if stored := survey.is_complete and cache.read(key):
                 found = json.loads(stored)
             else:
-                blank = self._game.blank_state(rules, players)
-                found = json.loads(json.dumps(self.hold(ask, blank, otherwise)))
+                found = json.loads(json.dumps(find()))
                 if survey.is_complete and not self._is_stuck:
                     cache.write(key, json.dumps(found).encode())
-            self._known[ask, rules, players] = found
-        known: T = self._known[ask, rules, players]
+            self._known[question, rules, players] = found
+        known: T = self._known[question, rules, players]
         return known
 
     @functools.cached_property

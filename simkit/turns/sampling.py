@@ -100,6 +100,13 @@ def install(state: Any, groups: Sequence[Group]) -> None:
         state._group_of_[[*group["spots"], *group.get("in_sight", ())]] = number
 
 
+def untried(spots: Mapping[int, Spot], state: Any) -> str:
+    """The name of a secret pile that is in use but cannot be invented, if there is one."""
+    in_use = (index for index, spot in spots.items() if state._raw[spot.start])
+    found = (i for i in in_use if state._groups_[state._group_of_[i], _KIND] == UNTRIED)
+    return next((spots[index].name for index in found), "")
+
+
 def erase(spots: Sequence[Spot], state: Any, viewer: int) -> None:
     """In plain Python, make a copy of a state hold nothing that the viewer cannot know."""
     raw, pools = state._raw, dict[int, list[int]]()

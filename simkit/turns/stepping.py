@@ -100,7 +100,7 @@ def _advance(state: Any, course: Progress, move: int, trace: Ints) -> int:
         course.stage = OVER if is_last else CUT
         engine.check_scores(state, state.players)
         for seat in range(state.players if state._has_outcome_ else 0):
-            course.outcomes[seat] = state._outcome_(seat) if is_last else 0
+            course.outcomes[seat] = engine.outcome(state, course, seat) if is_last else 0
     state._settle_(mark)  # no address may outlast this call
     return 0
 

@@ -106,11 +106,18 @@ class Counted(Sprint):
         self.scores[:] = self.steps
 
 
-@pytest.mark.parametrize("game, totals", [(Sprint, [10, 6]), (Counted, [13, 9])])
+class Judged(Counted):
+    @simkit.outcome
+    def is_clear(self, seat):
+        return self.scores[seat] > self.scores[1 - seat] + 1
+
+
+@pytest.mark.parametrize("game, totals", [(Sprint, [10, 6]), (Counted, [13, 9]), (Judged, [13, 9])])
 def test_a_head_start_is_on_the_sheet_unless_the_game_overwrites_that(game, totals):
     field = {"helped": "random:handicap.points=3", "other": "random"}
     result = simkit.run_tournament(field, game=game, games=2, seed=1)
     first = result.games.query("seat == 0 and strategy == 'helped'").game_id.item()
     assert result.games.query(f"game_id == {first}").score.tolist() == totals
     assert result.replay(first)["scores"] == totals
-    assert ("added to the final score" in repr(result)) == (game is Counted)
+    assert ("added to the final score" in repr(result)) == (game is not Sprint)
+    assert result.games.query("strategy == 'helped'").win.tolist() == [1, 1]

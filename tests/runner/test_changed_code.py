@@ -118,6 +118,17 @@ def test_the_hash_of_a_game_covers_all_that_it_reaches():
     assert hashed(REACHED) == hashed(documented.replace('"a"', "'a'"))
 
 
+@pytest.mark.parametrize("line", ["import payout; payout.points()", "globals()['points']()"])
+def test_the_hash_of_a_game_covers_what_it_finds_as_it_runs(line):
+    def hashed(points):
+        helper = f"def points(): return {points}\n"
+        write("payout.py", helper)
+        source = REACHED.replace("self.end_round()", line) + helper * ("globals" in line)
+        return catalogue.get(write("mine.py", source)).definition["source_hash"]
+
+    assert hashed(1) == hashed(1) != hashed(22)
+
+
 def test_a_file_that_was_edited_after_its_import_is_not_taken_for_what_played(monkeypatch):
     monkeypatch.syspath_prepend(Path.cwd())
     module = __import__(strategy_file(FIRST, "stale.py", fields=X)[:-3])

@@ -217,3 +217,83 @@ def test_oh_hell_imagines_no_card_of_a_suit_that_a_seat_did_not_follow():
             tested += bool(voids)
             table.play(move)
     assert tested > 300
+
+
+class Patient(Undealt):
+    """Seat 0 may swap its card for any, but only after it has played this run of moves."""
+
+    run = (0,) * 12
+    streak = simkit.field()
+
+    def play(self, move, rng):
+        if self.seat == 1:
+            super().play(move, rng)
+        elif self.streak == len(self.run):
+            self.hands[0][0], self.seat = 3 - move, 1
+        else:
+            self.seat, self.streak = int(move != self.run[self.streak]), self.streak + 1
+
+    def begin_round(self, rng):
+        self.hands[0].append(0)
+
+
+class Coded(Patient):
+    run = (0, 1, 2, 3) * 3
+
+
+class Insider(Patient.Strategy):
+    def choose(self, view, rng):
+        is_early = view.seat == 0 and view.streak < len(view.run)
+        return view.run[view.streak] if is_early else rng.below(4)
+
+
+def test_a_secret_that_random_play_seldom_reaches_is_kept_or_look_ahead_is_refused():
+    field = [Insider, "search:samples=20"]
+    games = simkit.run_tournament(field, game=Patient, games=2000, seed=1).games
+    assert games.query("seat == 1").win.mean() == pytest.approx(1 / 4, abs=0.04)
+    with pytest.raises(simkit.InputError, match="games of Insider .* give away 'hands'"):
+        simkit.run_tournament(field, game=Coded, games=2)
+
+
+class Purse(Guess):
+    coins = simkit.field()
+
+    def begin_round(self, rng):
+        self.coins = rng.below(4)
+
+    def legal_moves(self):
+        return range(4 if self.seat else self.coins + 1)
+
+
+class Mended(Purse):
+    def resample(self, rng):
+        if self.seat == 1:
+            self.hands[0][0] = rng.below(self.coins + 1)
+
+
+class Stacked(Guess):
+    """The 3 is never among the first two."""
+
+    def hide(self, move, rng):
+        top, rest = [0, 1, 2], [3]
+        rng.shuffle(top)
+        self.hands[0] = top + rest
+
+
+class Forgetful(Guess):
+    coin = simkit.field(seen_by="nobody")
+
+    def begin_round(self, rng):
+        self.coin = rng.below(2)
+
+    def resample(self, rng):
+        pass
+
+
+@pytest.mark.parametrize(
+    "game, words", [(Purse, "'hands'"), (Stacked, "'hands'"), (Forgetful, "'coin'"), (Mended, "")]
+)
+def test_samples_that_no_game_could_be_in_are_refused(game, words):
+    played = catalogue.get(game)
+    why = played.cannot_sample(played.rules_type(), 2)
+    assert (words in why and "resample" in why) if words else not why

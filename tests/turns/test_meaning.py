@@ -128,6 +128,13 @@ def test_compiled_piles_are_assigned_as_lists_are():
         ("self.phase += self.phase is None", "never None"),
         ("self.phase += 'ace' in self.a", "never equals 'ace'"),
         ("self.phase += move is Gem.RUBY", "write =="),
+        ("self.phase += self.moves[move] == 'Left'", "did you mean 'left'"),
+        (
+            "for way, n in (('left', 1), ('right', 2)):\n    self.phase += n * (move == way)",
+            "never",
+        ),
+        ("for way, n in WAYS.items():\n    self.phase += n * (move == way)", "never"),
+        ("kind, _ = divmod(move, 2)\nself.phase += kind == Phase.DRAW", "IntEnum"),
         ("self.phase += self.pace == 'quick'", "one of slow, fast"),
     ],
 )
@@ -141,8 +148,21 @@ def test_a_strategy_that_compares_a_move_with_its_name_is_refused():
         def choose(self, view, rng):
             return max(view.legal_moves(), key=lambda move: move == "hold")
 
-    with pytest.raises(simkit.InputError, match="never equals 'hold'"):
-        simkit.run_tournament([Wordy], game="pig", games=2)
+    class Tabled(simkit.Game.Strategy):
+        WORTH = {"hold": 1}
+
+        def choose(self, view, rng):
+            return max(view.legal_moves(), key=lambda move: self.WORTH.get(move, 0))
+
+    class Fond(simkit.Game.Strategy):
+        favourite: str = "hold"
+
+        def choose(self, view, rng):
+            return max(view.legal_moves(), key=lambda move: move == self.favourite)
+
+    for strategy in Wordy, Tabled, Fond:
+        with pytest.raises(simkit.InputError, match="never equals 'hold'"):
+            simkit.run_tournament([strategy], game="pig", games=2)
 
 
 class Tile(enum.IntEnum):

@@ -268,3 +268,23 @@ def test_stalling_while_ahead_wins_nothing():
 def test_a_game_of_ratuki_that_is_cut_has_no_winner():
     result = simkit.run_tournament(["greedy"], game="ratuki", rules={"max_rounds": 1}, games=40)
     assert result.games.unfinished.all() and not result.games.win.any()
+
+
+def test_stalling_does_not_pay_by_score_either():
+    file = write("dawdle.py", DAWDLE)
+    games = simkit.run_tournament(file, game=file, games=200, objective="score").games
+    cut = games[games.unfinished].groupby("game_id").score
+    assert len(cut) and (cut.nunique() == 1).all() and cut.max().max() < 500
+
+    class Loan(Alone):
+        def begin_round(self, rng):
+            self.scores[0] = 10
+
+        def play(self, move, rng):
+            if move == 0:
+                self.scores[0] -= 8
+                self.end_round()
+
+    result = simkit.run_tournament([Bold, Safe], game=Loan, games=100, out="run")
+    assert result.standings.set_index("strategy").mean_score.to_dict() == {"Safe": 2, "Bold": 1}
+    assert simkit.load("run").replay(0, [Bold, Safe], game=Loan)["scores"] == [1]
