@@ -116,7 +116,11 @@ class Handicaps(Stored):
         if math.isnan(row.amount):
             verdict = "not enough" if math.isnan(row.ci_low) else "not shown to be enough"
             what, best = help.words.format("any number of", s="s"), tried.win_rate.max()
-            return f"Having {what} is {verdict}. At best it won {w.percent(best)}."
+            is_declared = self._sides.has_outcome and row.handicap == POINTS
+            doubt = (
+                " This game declares its outcome, so points may not help." if is_declared else ""
+            )
+            return f"Having {what} is {verdict}. At best it won {w.percent(best)}.{doubt}"
         high = "and up" if math.isnan(row.ci_high) else f"to {row.ci_high:,.0f}"
         (edge,) = self._curve(row.handicap, CHECK).values()
         miss = max(edge.ci_low, -edge.ci_high)

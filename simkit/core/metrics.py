@@ -97,7 +97,8 @@ def _wins(results: Results) -> dict[str, np.ndarray]:
             {"won": rates[:, 0]} if sides.has_outcome else {}
         )
     by_seat = {f"seat_{seat}_wins": rates[:, side] for seat, side in enumerate(sides.of_seat)}
-    return by_seat | {"ties": np.count_nonzero(rates, axis=1) > 1}
+    is_shared = (0 < rates) & (rates < 1)  # a declared outcome may give several a whole win
+    return by_seat | {"ties": np.count_nonzero(is_shared, axis=1) > 0}
 
 
 def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
@@ -193,7 +194,7 @@ COMMON = (
     Metric(
         "tie_rate",
         "the tie rate",
-        "The share of games that several seats or teams win.",
+        "The share of games whose win is split between seats or teams.",
         SHARE,
         per("ties", "games"),
     ),

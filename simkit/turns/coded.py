@@ -120,6 +120,7 @@ class Coded(Described):
             if entrant.looks_ahead and (why := self.cannot_sample(match.rules, match.players)):
                 raise InputError(f"{entrant.label} looks ahead, so it cannot play, since {why}.")
         scoring.require_clear_sides(match)
+        scoring.require_head_starts_to_count(match)
 
     def _proofread(self, entrant: Entrant) -> None:
         cls = type(entrant.strategy)

@@ -66,6 +66,8 @@ def _unlike(reading: Reading, a: Meaning, b: Meaning) -> str:
         is_unknown = all(isinstance(v, str) and not any(v in n for n in listed) for v in b.values)
         if list(a.values) in listed and is_unknown and len(b.values) == 1:
             return str(unknown("move", constant, map(str, a.values[:60])))
+    if isinstance(a, Whole) and a.depth and all(type(v) in (tuple, list) and v for v in b.values):
+        return _unlike(reading, item_of(a), item_of(b))
     if not isinstance(a, Whole) or a.depth:
         return ""
     fields = [s for s in a.sources if s in reading.places and not reading.places[s].is_pile]

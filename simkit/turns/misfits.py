@@ -7,12 +7,11 @@ new, so a figure that is often new in samples and never in truth shows a rule th
 
 import ast
 import collections
-import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simkit.jit import source
 from simkit.jit.rng import Rng
+from simkit.turns import sampling
 from simkit.turns.declaring import ALL
 from simkit.turns.reading import Reading, Whole
 from simkit.turns.rehearsal import Rehearsal, Step
@@ -20,6 +19,7 @@ from simkit.turns.spots import Spot
 
 _SEED, _GAMES, _MOVES = 10**9, 800, 4000
 _SURE = 24  # times that a figure is new; by chance, once in 2 ** 24
+_ERRORS = 6  # standard errors by which odds surely differ
 _FIRST_CARDS, _PUBLIC_NUMBERS = 6, 16
 _PLAYED_ON, _PLAYED_EACH = 1000, 100  # moves
 
@@ -37,7 +37,11 @@ def find(rehearsal: Rehearsal) -> str:
     pairs = _pairs(rehearsal)
     if rehearsal.layout.overrides("resample"):
         return _forgotten_field(rehearsal, pairs)
-    return _broken_rule(rehearsal, pairs) or _failure(rehearsal, pairs)
+    return (
+        _broken_rule(rehearsal, pairs)
+        or _wrong_odds(rehearsal, pairs)
+        or _failure(rehearsal, pairs)
+    )
 
 
 def _unseen(rehearsal: Rehearsal, state: Any) -> list[Spot]:
@@ -61,7 +65,7 @@ def _pairs(rehearsal: Rehearsal) -> list[Pair]:
 
 
 def _forgotten_field(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
-    used, invented = set[str](), _names_in_resample(rehearsal)
+    used, invented = set[str](), rehearsal.layout.reading.names_in("resample")
     for state, sample in pairs:
         for spot in (spot for spot in _unseen(rehearsal, state) if not spot.place.is_pile):
             used |= {spot.name} if spot.read(state._raw).any() else set()
@@ -71,14 +75,24 @@ def _forgotten_field(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _names_in_resample(rehearsal: Rehearsal) -> set[str]:
-    """And in all that it calls."""
-    found, functions = {"resample"}, rehearsal.layout.reading.functions
-    for _ in functions:
-        called = (function for function in functions if function.__name__ in found)
-        codes = [code for function in called for code in source.nested(function.__code__)]
-        found |= {name for code in codes for name in code.co_names}
-    return found
+def _wrong_odds(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
+    """Of a roll or a secret move, which is drawn alike whatever there is to be seen."""
+    gaps, squares = collections.Counter[Figure](), collections.Counter[Figure]()
+    drawn = {rehearsal.layout.spots[index].start for index in sampling.drawn(rehearsal.blank)}
+    for state, sample in pairs:
+        public = _public_numbers(rehearsal, state)
+        for spot in (spot for spot in _unseen(rehearsal, state) if spot.start in drawn):
+            true, imagined = (spot.read(each._raw).tolist() for each in (state, sample))
+            found = {card: true.count(card) - imagined.count(card) for card in {*true, *imagined}}
+            for what, gap in [*found.items(), ("sum", sum(true) - sum(imagined))]:
+                for name, number in public:
+                    gaps[figure := (spot.name, name, number, spot.owner, what)] += gap
+                    squares[figure] += gap * gap
+    for figure in sorted(gaps, key=str):
+        if gaps[figure] ** 2 > _ERRORS**2 * squares[figure]:
+            odds = f"the odds of what is in '{figure[0]}' depend on '{figure[1][0]}'"
+            return f"{odds}, which samples would ignore. {_REMEDY.format('it')}"
+    return ""
 
 
 def _broken_rule(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
@@ -102,7 +116,7 @@ def _broken_rule(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
 
 def _figures(rehearsal: Rehearsal, state: Any, ordered: set[str]) -> Iterator[Figure]:
     """The cards at the ends of each unseen pile: alone, in pairs, and less each public number."""
-    public = list(itertools.islice(_public_numbers(rehearsal, state), _PUBLIC_NUMBERS))
+    public = _public_numbers(rehearsal, state)
     for spot in (spot for spot in _unseen(rehearsal, state) if spot.place.is_pile):
         held = spot.read(state._raw).tolist()
         for order, cards in enumerate(
@@ -117,12 +131,15 @@ def _figures(rehearsal: Rehearsal, state: Any, ordered: set[str]) -> Iterator[Fi
                 yield from ((*which, end, name, cards[end] - number) for name, number in public)
 
 
-def _public_numbers(rehearsal: Rehearsal, state: Any) -> Iterator[tuple[tuple[Any, ...], int]]:
+def _public_numbers(rehearsal: Rehearsal, state: Any) -> list[tuple[tuple[Any, ...], int]]:
+    """Some of them, each after its name and place."""
+    found: list[tuple[tuple[Any, ...], int]] = [(("round",), state.round)]
     for spot in rehearsal.layout.spots:
         if spot.place.seen_by == ALL and spot.owner < state.players:
             numbers = spot.read(state._raw).ravel().tolist()
-            for place, number in enumerate(numbers[-1:] if spot.place.is_pile else numbers[:4]):
-                yield (spot.name, spot.owner, place), number
+            shown = enumerate(numbers[-1:] if spot.place.is_pile else numbers[:4])
+            found += [((spot.name, spot.owner, place), number) for place, number in shown]
+    return found[:_PUBLIC_NUMBERS]
 
 
 def _read_in_order(reading: Reading) -> Iterator[str]:

@@ -148,6 +148,15 @@ class Reading:
     def nodes(self) -> Iterator[tuple[Function, ast.AST]]:
         return ((f, node) for f in self.functions.values() for node in ast.walk(f.tree))
 
+    def names_in(self, method: str) -> set[str]:
+        """The attributes and globals that it uses, and that all which it calls use."""
+        found = {method}
+        for _ in self.functions:
+            called = (function for function in self.functions if function.__name__ in found)
+            codes = [code for function in called for code in source.nested(function.__code__)]
+            found |= {name for code in codes for name in code.co_names}
+        return found
+
     def _set_out(self) -> None:
         """What simkit passes is known. What a function gets is not, if it is passed around."""
         named = [getattr(n, "id", None) or getattr(n, "attr", None) for _, n in self.nodes()]
@@ -306,7 +315,7 @@ class Reading:
                 return self._attribute(self.meaning(f, owner), name)
             case ast.Subscript(holder, index):
                 return self._indexed(self.meaning(f, holder), index)
-            case ast.Tuple(items) if items and all(map(_is_literal, ast.walk(node))):
+            case ast.Tuple([_, *_]) | ast.Dict([_, *_]) if all(map(_is_literal, ast.walk(node))):
                 return of_value(ast.literal_eval(node))
             case ast.List(items) | ast.Tuple(items) | ast.Set(items):
                 return listed(either(*(self.meaning(f, item) for item in items)))
@@ -400,7 +409,7 @@ class Reading:
 
 
 def _is_literal(node: ast.AST) -> bool:
-    return isinstance(node, (ast.Tuple, ast.Constant, ast.Load))
+    return isinstance(node, (ast.Tuple, ast.Dict, ast.Constant, ast.Load))
 
 
 def _from_built_in(name: str, given: list[Meaning], default: list[Meaning]) -> Meaning:

@@ -100,6 +100,14 @@ def install(state: Any, groups: Sequence[Group]) -> None:
         state._group_of_[[*group["spots"], *group.get("in_sight", ())]] = number
 
 
+def drawn(state: Any) -> list[int]:
+    """The spots that are `DRAWN`."""
+    groups = enumerate(state._group_of_.tolist() if state._has_secret_piles_ else ())
+    return [
+        i for i, group in groups if group != _NO_GROUP and state._groups_[group, _KIND] == DRAWN
+    ]
+
+
 def untried(spots: Mapping[int, Spot], state: Any) -> str:
     """The name of a secret pile that is in use but cannot be invented, if there is one."""
     in_use = (index for index, spot in spots.items() if state._raw[spot.start])

@@ -1,5 +1,6 @@
 """What a game's scores tell: who plays with whom, and whether a head start would last."""
 
+import collections
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _GAMES, _MOVES = 400, 20_000  # at most, while some seats have scored alike
 _TRIED_GAMES, _TRIED_MOVES = 40, 3000  # to see what becomes of a head start
 _ENTRANTS_GAMES = 16
+_ADDED, _RAISED, _LOST = "added to", "overwritten with more", "overwritten with no more"
 
 
 def sides(game: "Coded", rules: Any, players: int) -> Sides:
@@ -109,31 +111,50 @@ def _endings(match: Match) -> Iterable[list[int]]:
 
 
 def keeps_head_starts(rehearsal: Rehearsal) -> bool:
-    """A bust may take it, as it would any points. A deal, an ending or every move may not."""
-    steps = adding = 0
+    """A bust may take it, as it would any points.
+
+    A deal may not, nor most endings, nor moves that work a higher score out afresh.
+    """
+    count, endings = collections.Counter[str](), list[bool]()
     for state, step in rehearsal.games(_TRIED_GAMES, _TRIED_MOVES):
         if step is not None and (step.move is not None or step.round):
             try:
-                is_lost, is_added, has_ended = _fate(rehearsal, state, step)
+                fate, has_ended = _fate(rehearsal, state, step)
             except Exception:  # a score that the game does not expect
                 continue
-            if is_lost and (has_ended or step.move is None):
+            if (is_overwritten := fate in (_RAISED, _LOST)) and step.move is None:
                 return False
-            steps, adding = steps + (is_lost or is_added), adding + is_added
-    return adding > 0 or steps == 0
+            count[fate] += 1
+            endings += [is_overwritten] if has_ended else []
+    is_usually_lost = sum(endings) > 0.75 * len(endings)
+    is_never_added_to = count[_LOST] and not count[_ADDED]
+    return not (count[_RAISED] > count[_LOST] or is_usually_lost or is_never_added_to)
 
 
-def _fate(rehearsal: Rehearsal, state: Any, step: Any) -> tuple[bool, bool, bool]:
-    """Whether a step overwrites some score, adds to some other, and ends the round."""
-    totals = []
+def _fate(rehearsal: Rehearsal, state: Any, step: Any) -> tuple[str, bool]:
+    """What a step does to the scores, and whether it ends the round."""
+    totals, is_over = [], []
     for more in 0, 1, 1000:
         (twin := state.copy()).scores += more
         rehearsal.take(twin, step)
-        is_over = bool(twin.over)
-        if is_over:
+        is_over.append(bool(twin.over))
+        if twin.over:
             twin._is_last_()
-        totals.append((twin.scores.tolist(), is_over))
-    by_seat = list(zip(*(scores for scores, _ in totals), strict=True))
-    is_lost = any(len(set(each)) == 1 for each in by_seat)
-    pairs = zip(by_seat, state.scores.tolist(), strict=True)
-    return is_lost, any(a != before and b == a + 1 for (a, b, _), before in pairs), totals[0][1]
+        totals.append(twin.scores.tolist())
+    by_seat = list(zip(state.scores.tolist(), *totals, strict=True))
+    if overwritten := [a - before for before, a, b, c in by_seat if a == b == c]:
+        return _RAISED if max(overwritten) > 0 else _LOST, is_over[0]
+    is_added = any(a != before and b == a + 1 for before, a, b, _ in by_seat)
+    return _ADDED if is_added else "", is_over[0]
+
+
+def require_head_starts_to_count(match: Match) -> None:
+    game: Any = match.game
+    outcome = game.layout.outcome
+    if match.adds_head_starts and outcome:
+        if "scores" not in game.layout.reading.names_in(outcome.__name__):
+            raise InputError(
+                f"A head start cannot count in {game.title}: it overwrites its scores, and "
+                f"{outcome.__name__} does not read them. Add to them instead, as in "
+                "self.scores[seat] += points, before you work out who has won."
+            )

@@ -85,7 +85,7 @@ def narrate(record: Mapping[str, Any]) -> str:
                 lines[-1] = f"{lines[-1]:<32}  {text}"
             if mistake := flagged.get((number, turn)):
                 lines.append(f"    Mistake by seat {made['seat']}: {mistake}")
-        lines.append(f"  Scores {played['scores']}")
+        lines.append(f"  Points in this round {played['scores']}")
     return "\n".join([*lines, *review_lines(record)])
 
 

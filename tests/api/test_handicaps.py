@@ -121,3 +121,25 @@ def test_a_head_start_is_on_the_sheet_unless_the_game_overwrites_that(game, tota
     assert result.replay(first)["scores"] == totals
     assert ("added to the final score" in repr(result)) == (game is not Sprint)
     assert result.games.query("strategy == 'helped'").win.tolist() == [1, 1]
+
+
+def test_a_bust_takes_a_head_start_and_an_outcome_that_cannot_see_one_is_refused():
+    class Wheel(Sprint):
+        spins = simkit.field()
+
+        def play(self, move, rng):
+            self.scores[self.seat] = self.scores[self.seat] + 1 if rng.below(4) else 0
+            self.seat, self.spins = 1 - self.seat, self.spins + 1
+            if self.spins == 4:
+                self.end_round()
+
+    class Blind(Counted):
+        @simkit.outcome
+        def is_further(self, seat):
+            return self.steps[seat] == 10
+
+    field = {"helped": "random:handicap.points=100", "other": "random"}
+    games = simkit.run_tournament(field, game=Wheel, games=4000, seed=1).games
+    assert (games.score >= 100).mean() == pytest.approx(0.75**2 / 2, abs=0.02)
+    with pytest.raises(simkit.InputError, match="is_further does not read them"):
+        simkit.run_tournament(field, game=Blind, games=2)

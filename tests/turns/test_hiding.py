@@ -280,6 +280,16 @@ class Stacked(Guess):
         self.hands[0] = top + rest
 
 
+class Loaded(Guess):
+    """A public coin says which way the hidden die leans."""
+
+    coin = simkit.field()
+
+    def hide(self, move, rng):
+        self.coin = rng.below(2)
+        self.hands[0].append(self.coin if rng.below(4) else 1 - self.coin)
+
+
 class Forgetful(Guess):
     coin = simkit.field(seen_by="nobody")
 
@@ -291,7 +301,14 @@ class Forgetful(Guess):
 
 
 @pytest.mark.parametrize(
-    "game, words", [(Purse, "'hands'"), (Stacked, "'hands'"), (Forgetful, "'coin'"), (Mended, "")]
+    "game, words",
+    [
+        (Loaded, "depend on 'coin'"),
+        (Purse, "'hands'"),
+        (Stacked, "'hands'"),
+        (Forgetful, "'coin'"),
+        (Mended, ""),
+    ],
 )
 def test_samples_that_no_game_could_be_in_are_refused(game, words):
     played = catalogue.get(game)

@@ -135,6 +135,8 @@ def test_compiled_piles_are_assigned_as_lists_are():
         ),
         ("for way, n in WAYS.items():\n    self.phase += n * (move == way)", "never"),
         ("kind, _ = divmod(move, 2)\nself.phase += kind == Phase.DRAW", "IntEnum"),
+        ("self.phase += (move, self.phase) in {('left', 'right')}", "never equals 'left'"),
+        ("self.phase += {'left': 1}.get(move, 0)", "never equals 'left'"),
         ("self.phase += self.pace == 'quick'", "one of slow, fast"),
     ],
 )
