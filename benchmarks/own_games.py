@@ -13,10 +13,10 @@ import pyspiel
 from listed_games import ConnectFour, Hearts
 from measuring import ROOT, SCRATCH, SIMKIT, first_release, process, seconds, versus
 
-from simkit.core import catalogue, entries
 from simkit.core.seat import MOVES
 from simkit.games.pig import HOLD, ROLL, Pig
-from simkit.runner.pool import Pool
+from simkit.lookup import catalogue, entries
+from simkit.runs.pool import Pool
 
 
 class TheirPig(Pig):

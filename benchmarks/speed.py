@@ -14,9 +14,9 @@ import pyspiel
 from measuring import ROOT, SCRATCH, SIMKIT, asked_in, first_release, process, seconds, versus
 
 from simkit import Rng, petir
-from simkit.core import catalogue, entries
 from simkit.core.match import Match
-from simkit.runner.pool import Pool
+from simkit.lookup import catalogue, entries
+from simkit.runs.pool import Pool
 
 RANDOM = ["-s", "random"] * 4
 

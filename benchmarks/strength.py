@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 import simkit
-from simkit.analysis.sequential import Evidence
+from simkit.stats.sequential import Evidence
 
 
 def budgets() -> None:

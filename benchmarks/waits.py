@@ -17,8 +17,8 @@ from by_hand import PAIRS
 from measuring import ROOT, SCRATCH, SIMKIT, asked_in, first_release, process, seconds, versus
 
 import simkit
-from simkit.core import catalogue, entries
-from simkit.runner.pool import Pool
+from simkit.lookup import catalogue, entries
+from simkit.runs.pool import Pool
 
 PLAIN = """
 from simkit import petir

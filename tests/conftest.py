@@ -56,6 +56,6 @@ def visit(browser):
 @pytest.fixture
 def without_ladders(monkeypatch):
     """For balance studies whose test is about something else. Ladders are most of their time."""
-    from simkit.runner import ladders
+    from simkit.commands.balance import ladders
 
     monkeypatch.setattr(ladders, "sized", lambda *_: ladders.Ladders())

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from click.testing import CliRunner
 
-from simkit.api.transcript import transcribe
 from simkit.cli import main
-from simkit.core import catalogue, entries
 from simkit.core.results import Results
 from simkit.core.sides import Sides
-from simkit.runner.pool import Pool
+from simkit.lookup import catalogue, entries
+from simkit.replay.transcript import transcribe
+from simkit.runs.pool import Pool
 
 ROOT = Path(__file__).parents[1]
 SIMKIT = [sys.executable, "-m", "simkit"]

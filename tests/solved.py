@@ -7,7 +7,7 @@ import numpy as np
 from example_games import LINES, Kuhn, TicTacToe
 
 import simkit
-from simkit.core import catalogue, entries
+from simkit.lookup import catalogue, entries
 
 
 def policy_of(game, folder):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, cli
 
-from simkit.runner import pool, store
+from simkit.runs import pool, store
 
 
 def test_workers_keep_to_a_cpu_quota(monkeypatch):

@@ -14,8 +14,8 @@ from helpers import ROOT, process
 
 import simkit
 from simkit import petir, ratuki
-from simkit.api.running import Execution
 from simkit.cli import main
+from simkit.runs.run import Execution
 
 
 def arguments(function):

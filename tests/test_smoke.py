@@ -11,7 +11,7 @@ from helpers import ROOT, cli, process, strategy_file
 import simkit
 from simkit import petir
 from simkit.cli import main
-from simkit.runner import pool
+from simkit.runs import pool
 
 
 @pytest.mark.parametrize(

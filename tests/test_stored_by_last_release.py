@@ -30,7 +30,7 @@ def _with_a_copy(_in_an_empty_folder):
 
 
 def as_frame(written):
-    return pd.read_json(io.StringIO(written), orient="split", dtype=False, convert_dates=False)
+    return pd.read_json(io.StringIO(written), orient="split", dtype=False)
 
 
 @pytest.mark.parametrize("run", AS_READ)

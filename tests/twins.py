@@ -9,13 +9,13 @@ import types
 import warnings
 
 from simkit import petir
-from simkit.core import catalogue
 from simkit.core.entrant import Entrant
-from simkit.core.player import Fault, Player
+from simkit.core.python_player import Fault, Player
 from simkit.core.seat import Seat, is_legal
 from simkit.jit.failures import OUR_FAULT, CompileError
 from simkit.jit.primitives import address, call
 from simkit.jit.rng import Rng
+from simkit.lookup import catalogue
 
 _serial = itertools.count()
 DIGEST = """

@@ -28,8 +28,8 @@ def command(strategy: str, as_json: bool, **options: Any) -> None:
 
     FILE is named as for -s or --game. The exit status is 1 if a check fails.
     """
-    from simkit.api.check import games_named
-    from simkit.core import entries
+    from simkit.commands.check.run import games_named
+    from simkit.lookup import entries
 
     def check(subject: Any, game: Any) -> "simkit.Checkup":
         flags.take_rules(given := options | {"game": game})

@@ -19,7 +19,7 @@ def command(
     run: str, label: str, strategies: tuple[str, ...], out: str | None, as_json: bool, **rest: Any
 ) -> None:
     """Say where an entrant of a tournament loses its points."""
-    from simkit.runner.store import Store
+    from simkit.runs.store import Store
 
     Store.open(run, "tournament")
     with process.guarding_stdout(as_json):

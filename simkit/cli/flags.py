@@ -94,20 +94,20 @@ def take_rules(options: dict[str, Any]) -> None:
     source, settings = options["rules"], options.pop("settings")
     if not (source or settings):
         return
-    from simkit.core import catalogue
-    from simkit.runner import records
-    from simkit.runner.store import Store
+    from simkit.lookup import catalogue
+    from simkit.runs import manifests
+    from simkit.runs.store import Store
 
     if options.get("resume") and options["out"]:
         stored = Store.open(options["out"]).manifest
-        game, source = records.game_of(stored), source or stored["rules"]
+        game, source = manifests.game_of(stored), source or stored["rules"]
     else:
         game = options["game"] = catalogue.get(options["game"])
     options["rules"] = game.rules_type._from(source)._with_settings(settings)
 
 
 def take_out(options: dict[str, Any]) -> None:
-    from simkit.api.running import InResults
+    from simkit.runs.run import InResults
 
     options["out"] = options["out"] or InResults()
 

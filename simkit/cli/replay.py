@@ -44,8 +44,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Show one game of a run, or a transcript that was saved or typed."""
-    from simkit.reporting.progress import Progress
-    from simkit.runner.store import write_file
+    from simkit.report.progress import Progress
+    from simkit.runs.store import write_file
 
     if out and not html:
         raise simkit.InputError("--out names the page, so it needs --html.")
@@ -86,9 +86,9 @@ def _from_run(
     strategies: tuple[str, ...],
     compiled: bool,
 ) -> "simkit.Transcript":
-    from simkit.api.replaying import Rerun
-    from simkit.runner.pool import Pool
-    from simkit.runner.store import Store
+    from simkit.replay.rerun import Rerun
+    from simkit.runs.pool import Pool
+    from simkit.runs.store import Store
 
     run = Store.open(path, "tournament")
     if (game_id is None) == (find is None):

@@ -12,7 +12,7 @@ from simkit.cli import flags, process
 @flags.as_json
 def command(as_json: bool, **options: Any) -> None:
     """Print the rule options as a TOML file, ready to edit."""
-    from simkit.core import catalogue
+    from simkit.lookup import catalogue
 
     game = options["game"] = catalogue.get(options["game"])
     game.players(options["players"])

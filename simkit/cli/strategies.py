@@ -9,8 +9,8 @@ from simkit.cli import flags, process
 @flags.as_json
 def command(game: str | None, as_json: bool) -> None:
     """List the bundled strategies and their parameters."""
-    from simkit.core import catalogue
     from simkit.core.options import rows_of
+    from simkit.lookup import catalogue
 
     played = catalogue.get(game)
     listing = process.rows(simkit.list_strategies(played))

@@ -39,7 +39,7 @@ def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 
 def summary(result: "simkit.Result") -> dict[str, Any]:
-    from simkit.analysis.summary import unfinished_games
+    from simkit.commands.tournament.summary import unfinished_games
 
     return {
         "game": result.game,
@@ -58,17 +58,18 @@ def summary(result: "simkit.Result") -> dict[str, Any]:
 
 
 def show(result: "simkit.Result") -> None:
-    from simkit.analysis.summary import sides_of
-    from simkit.reporting import document, tournament_report
+    from simkit.commands.tournament import report
+    from simkit.commands.tournament.summary import sides_of
+    from simkit.report import document
 
-    console, tables = process.console(), [tournament_report.standings_table(result)]
+    console, tables = process.console(), [report.standings_table(result)]
     is_telling = result.objective == "win" or not sides_of(result).has_opponents
     if is_telling and 1 < len(result.standings) <= _WIDEST_GRID:
-        tables.append(tournament_report.head_to_head_table(result))
+        tables.append(report.head_to_head_table(result))
     if sides_of(result).has_opponents:
-        tables.append(tournament_report.seats_table(result))
-    if tournament_report.has_roles(result):
-        tables.append(tournament_report.roles_table(result))
+        tables.append(report.seats_table(result))
+    if report.has_roles(result):
+        tables.append(report.roles_table(result))
     click.echo(f"{result._title}\n")
     for table in tables:
         table.print(console)

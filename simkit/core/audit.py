@@ -16,14 +16,15 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core import spot_checks, surroundings
+from simkit.core import spot_checks
 from simkit.core.match import Match
-from simkit.core.player import Player
+from simkit.core.plain_twin import Decision, Twin
+from simkit.core.python_player import Player
 from simkit.core.seat import MOVES, BaseView
 from simkit.core.spot_checks import SpotChecks
-from simkit.core.twin import Decision, Twin
+from simkit.core.user_code import context
 from simkit.errors import GameError, Miscompiled, StrategyError
-from simkit.jit import reach
+from simkit.jit import fingerprints
 from simkit.jit.failures import Failure
 from simkit.jit.kernel import Code
 from simkit.jit.primitives import RAISED, address, call
@@ -80,7 +81,7 @@ def audit(match: Match) -> Outcome:
     """Of the match's one entrant."""
     auditor = _Auditor(match)
     try:
-        with surroundings.silenced():
+        with context.silenced():
             auditor.run()
     except (StrategyError, GameError):  # which the run itself will report
         auditor.outcome.is_finished = False
@@ -94,7 +95,7 @@ def audit_rules(match: Match) -> Outcome:
     table = np.zeros((1, match.players), np.int64)
     for number in range(_GAMES):
         try:
-            with surroundings.silenced():
+            with context.silenced():
                 # Plain Python goes first, as it can be stopped if the rules loop for ever.
                 plain, compiled = (
                     side.play(SEED, number, table, 1, MOVES, 2 * _POSITIONS) for side in sides[::-1]
@@ -127,7 +128,7 @@ def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
     checks.is_on, end = True, time.monotonic() + 2 * spot_checks.FIRST_TIME
     watched = replace(match, spot_checks=checks, most_turns=10 * _POSITIONS)
     try:
-        with surroundings.silenced():
+        with context.silenced():
             while checks.can_afford(part) and time.monotonic() < end:
                 watched.play(SEED, first, np.zeros((first + 1, match.players), np.int64))
                 first += first + 1
@@ -154,7 +155,10 @@ class _Auditor:
         self.twin = Twin(match.entrants[0], match.game)
         self.code = self.twin.code
         self.users = match.entrants[0].modules | getattr(match.game.survey, "modules", set())
-        self.ours = {*filter(reach.is_own, sys.modules)} - {reach.__name__, surroundings.__name__}
+        self.ours = {*filter(fingerprints.is_own, sys.modules)} - {
+            fingerprints.__name__,
+            context.__name__,
+        }
         self.lines = self.choices = self.given_up = self.handed = 0
 
     def run(self) -> None:

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from simkit.core import outside_state, shipping, surroundings
-from simkit.core.program import Program
+from simkit.core.compiled_strategy import Program
 from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
-from simkit.jit import reach
+from simkit.core.user_code import context, global_state, pickling
+from simkit.jit import fingerprints
 from simkit.jit.struct import Ints
 
 if TYPE_CHECKING:
-    from simkit.core.game import Game
+    from simkit.core.adapter import Game
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Entrant:
 
     @property
     def bundled(self) -> bool:
-        return reach.is_bundled(type(self.strategy).__module__)
+        return fingerprints.is_bundled(type(self.strategy).__module__)
 
     @property
     def is_slow(self) -> bool:
@@ -43,7 +43,7 @@ class Entrant:
         return self.strategy._is_batched
 
     @functools.cached_property
-    def survey(self) -> reach.Survey:
+    def survey(self) -> fingerprints.Survey:
         """Its `digest` is the source hash: the code and constants that decide how it plays."""
         strategy, cls = self.strategy, type(self.strategy)
         parents = [p for p in cls.__mro__ if issubclass(p, BaseStrategy)]
@@ -51,8 +51,8 @@ class Entrant:
         fixed = {k: m for k, m in members(strategy).items() if k not in strategy._parameters}
         fixed |= arrays(strategy)
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
-        with surroundings.importing(strategy):
-            return reach.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
+        with context.importing(strategy):
+            return fingerprints.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
 
     @property
     def modules(self) -> set[str]:
@@ -65,15 +65,15 @@ class Entrant:
 
     @property
     def unrepeatable(self) -> str:
-        return outside_state.unrepeatable(self.survey)
+        return global_state.unrepeatable(self.survey)
 
     @functools.cached_property
     def generators(self) -> dict[int, Any]:
-        return outside_state.generators(self.survey)
+        return global_state.generators(self.survey)
 
     def fingerprint(self) -> str:
         """It changes if the strategy keeps anything from game to game."""
-        return outside_state.fingerprint(replace(self).survey)
+        return global_state.fingerprint(replace(self).survey)
 
     @functools.cached_property
     def program(self) -> Program:
@@ -109,7 +109,7 @@ class Entrant:
     def packed(self) -> bytes:
         """Raises `InputError` if the strategy cannot leave this process."""
         values = [getattr(self, each.name) for each in fields(self)]
-        return shipping.pack(values, self.modules, self.label)
+        return pickling.pack(values, self.modules, self.label)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpack, (self.packed,)
@@ -122,5 +122,5 @@ class Entrant:
 def _unpack(data: bytes) -> Entrant:
     entrant = Entrant(*pickle.loads(data))
     if entrant.plain:
-        outside_state.reseed(entrant.survey)
+        global_state.reseed(entrant.survey)
     return entrant

@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 
 from simkit.core import text
+from simkit.core.adapter import Game
+from simkit.core.batch_player import PADDING, Sitting
 from simkit.core.entrant import Entrant
-from simkit.core.entries import resolve_one
-from simkit.core.game import Game
 from simkit.core.options import GameRules
-from simkit.core.player import Player
+from simkit.core.python_player import Player
 from simkit.core.results import Played
 from simkit.core.seat import NO_TRACE, BaseView, Seat, noisy_entry
 from simkit.core.sides import DECLARE_TEAMS, Sides
-from simkit.core.sitting import PADDING, Sitting
 from simkit.core.spot_checks import SpotChecks
-from simkit.core.tracing import point_at
+from simkit.core.user_code.tracebacks import point_at
 from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit.failures import PRINTS, Failure
 from simkit.jit.kernel import compile_entry
 from simkit.jit.struct import Ints
+from simkit.lookup.entries import resolve_one
 
 DEFAULT_MOVE_TIMEOUT = 60.0
 

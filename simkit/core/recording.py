@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simkit.core.adapter import Arrays, Game, RulesFault
 from simkit.core.entrant import Entrant
-from simkit.core.game import Arrays, Game, RulesFault
+from simkit.core.plain_twin import Decision, Twin
 from simkit.core.seat import FINISHED, Batch, Seat
-from simkit.core.twin import Decision, Twin
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints

@@ -14,7 +14,7 @@ import numpy as np
 from simkit.core import text
 from simkit.core.options import Options
 from simkit.errors import InputError, unknown
-from simkit.jit.reach import is_own
+from simkit.jit.fingerprints import is_own
 from simkit.jit.struct import class_members
 
 MAX_MEMORY_WORDS = 1 << 16

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from simkit.core.player import Fault
+from simkit.core.python_player import Fault
 from simkit.core.seat import STOPPED, Batch
-from simkit.core.tracing import users_stack
-from simkit.jit.reach import is_installed, is_own
+from simkit.core.user_code.tracebacks import users_stack
+from simkit.jit.fingerprints import is_installed, is_own
 
 T = TypeVar("T")
 

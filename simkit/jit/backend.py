@@ -23,7 +23,7 @@ from numba.core.runtime import _nrt_python
 from numba.np.arrayobj import populate_array
 
 from simkit.jit import cache
-from simkit.jit.reach import Survey
+from simkit.jit.fingerprints import Survey
 
 F = TypeVar("F")
 

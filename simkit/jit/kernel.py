@@ -11,9 +11,9 @@ import numpy as np
 
 from simkit.jit import backend, cache
 from simkit.jit.failures import OUR_FAULT, CompileError, Failure, GaveUp
-from simkit.jit.links import Link
+from simkit.jit.fingerprints import Survey
+from simkit.jit.njit_links import Link
 from simkit.jit.primitives import ENTRY, RAISED, address
-from simkit.jit.reach import Survey
 from simkit.jit.struct import Struct
 from simkit.jit.style import Style
 

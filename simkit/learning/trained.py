@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from simkit.core import text
-from simkit.core.entries import PLAYER
-from simkit.core.game import Game
+from simkit.core.adapter import Game
 from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
-from simkit.jit.reach import is_comparable
+from simkit.jit.fingerprints import is_comparable
 from simkit.learning import network, player
 from simkit.learning.network import Network
+from simkit.lookup.entries import PLAYER
 
 FORMAT, WEIGHTS = 1, "weights.npz"
 

@@ -14,9 +14,9 @@ from simkit.petir.deck import (
     random_card,
 )
 from simkit.petir.encoding import observation
-from simkit.petir.forward import roll_out, sample, step
-from simkit.petir.house import Game
+from simkit.petir.game import Game
 from simkit.petir.judgment import judge, strike_order
+from simkit.petir.look_ahead import roll_out, sample, step
 from simkit.petir.mechanics import State
 from simkit.petir.options import Rules
 from simkit.petir.strategy import Strategy

@@ -6,9 +6,9 @@ import numpy as np
 
 from simkit.core.features import Features, Notes, spaced
 from simkit.jit.struct import Ints
+from simkit.learning import declared_features
 from simkit.petir.deck import TRICKS, cards, colour, colour_mask, count, number, number_mask
 from simkit.petir.judgment import ORDERS, card_order
-from simkit.turns import features
 
 VERSION = 1
 """Raised whenever the same position would get other numbers."""
@@ -44,12 +44,12 @@ def with_house(house: Features | None) -> Features:
 
 def _of_house_position(view: Any, plan: Ints, notes: Notes) -> None:
     of_position(view, plan, notes)
-    features.of_position(view, plan, notes, INPUTS)
+    declared_features.of_position(view, plan, notes, INPUTS)
 
 
 def _of_house_move(view: Any, plan: Ints, card: int, notes: Notes) -> None:
     of_move(view, plan, card, notes)
-    features.of_move(view, plan, card, notes, OUTPUTS)
+    declared_features.of_move(view, plan, card, notes, OUTPUTS)
 
 
 def of_position(view: Any, plan: Ints, notes: Notes) -> None:

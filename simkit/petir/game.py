@@ -1,229 +1,160 @@
-"""Petir and its house rules behind the `Game` interface: what differs from any turn-based game."""
+"""Petir as a `simkit.Game`: what the engine plays, and what house rules extend."""
 
-import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
-from simkit.core.features import Features
-from simkit.core.sides import Sides
-from simkit.core.study import Study
-from simkit.errors import InputError
-from simkit.jit.kernel import Constant
-from simkit.jit.struct import Ints
-from simkit.petir import (
-    encoding,
-    features,
-    house,
-    mechanics,
-    situations,
-    storyboard,
-    study,
-    transcript,
-    typed,
+from simkit.core.seat import (
+    FAULT,
+    FINISHED,
+    MaskView,
+    ask,
+    deal_number,
+    is_legal,
+    open_stream,
+    seat_at,
+    stream_of,
 )
-from simkit.petir.deck import TRICKS, card_name, count, parse_card
-from simkit.petir.options import Rules
-from simkit.petir.terminal import Screen
+from simkit.engine.loop import Course
+from simkit.game import base
+from simkit.game.accessors import refusing
+from simkit.game.errors import Mistake
+from simkit.jit.primitives import part, popcount
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, TIMING, WEATHER
+from simkit.jit.struct import Ints, word
+from simkit.petir import mechanics
+from simkit.petir.dealing import deal_unseen
+from simkit.petir.deck import TRICKS, card_name, cards, colour, colour_mask
+from simkit.petir.mechanics import State
+from simkit.petir.strategy import Strategy
 from simkit.petir.view import View
-from simkit.turns import picture
-from simkit.turns.described import round_ends
-from simkit.turns.engine import Entry
-from simkit.turns.game import TurnGame
-from simkit.turns.layout import Layout
-from simkit.turns.observing import Observer
-from simkit.turns.situations import Situations, shared
-from simkit.turns.table import Table
-
-_FOR_OWN_TOTAL = "search", "ismcts"
 
 
-class Petir(TurnGame):
-    move_noun = "card"
-    base_rules = Rules
-    screen_type = Screen
-    derived = situations.DERIVED
-    templates = Path(__file__).with_name("templates")
-    readings = ("Strategies remember every card that they have seen, face-down ones included.",)
-    variants = (
-        {"side": "B", "scoring": "rescue"},
-        {"scoring": "strike", "start": 8, "dogs": [1, 2, 3, 4]},
-        {"scoring": "collect", "layout": "CDCDCDCD", "rounds": 1, "dogs": []},
-        {"scoring": {"face_up": [0] * 8, "face_down": [5, -3, 0, 0, 1, 9, -9, 2]}, "start": 1},
-        {"layout": "OOOOOOOO", "rounds": 6},
-    )
+class Game(State, base.Game):  # type: ignore[misc]
+    """Lightning strikes the card closest to a moving disc.
 
-    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
-        super().__init__(name, definition, layout)
-        if layout and (layout.moves != house.Game.moves or not {*layout.seats} <= {3, 4}):
-            raise InputError(f"{name} extends Petir, so it has Petir's cards, and 3 or 4 players.")
-        if self.is_bundled:
-            self.figures, self.player_counts = (), (3, 4)
+    A house rule is a subclass that overrides `legal_moves`, `disc_at`, `strike_order`, `stake`,
+    `round_score`, `next_leader` or `finished`. In them, `self` has all that a `State` has.
+    """
 
-    @property
-    def shelves(self) -> Sequence[str]:
-        return ["simkit.strategies.petir"]
+    seats = (4, 3)
+    moves = tuple(map(card_name, range(40)))
+    Strategy = Strategy
 
-    def describe(self) -> dict[str, Any]:
-        return {"game": self.name} if self.is_bundled else super().describe()
+    _viewer_: int = word()
+    _luck_: int = word()
+    """In look-ahead, the stream for `petir.step`, which is given none."""
+    _kept_ = State
+    _view_ = View
 
-    def default_games(self, is_slow: bool) -> int:
-        return 600 if is_slow and not self.is_bundled else 1_000_000
+    def begin_round(self, rng: Rng) -> None:
+        mechanics.deal(self, rng, self.players)
+        mechanics.clear_table(self, self.players)
+        mechanics.begin_turn(self, 0, self.players)
 
-    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
-        if self.is_bundled:
-            return None
-        searcher = "search" if self.sides(rules, players).is_usual else "sampler"
-        searchers = [searcher] if "search" in self._offered(rules, players) else []
-        return [*self.own_entries, "random", *searchers]
+    def legal_moves(self) -> Any:
+        return cards(mechanics.playable(self.hand, self.led))
 
-    def require_fit(self, match: Any) -> None:
-        super().require_fit(match)
-        for entrant in match.entrants if not match.sides.is_usual else ():
-            if entrant.bundled and entrant.name.partition("@")[0] in _FOR_OWN_TOTAL:
-                raise InputError(
-                    f"`{entrant.name}` plays for its own total, which is not what wins "
-                    f"{self.title}. Enter `sampler` instead."
-                )
+    def play(self, move: int, rng: Rng) -> None:
+        if not is_legal(self.hand, move):
+            raise Mistake("{} is played, which is not in the hand", move)
+        mechanics.advance(self, move)
 
-    def searcher(self, sides: Sides) -> str | None:
-        return "search" if sides.is_usual else None
+    def end_round(self) -> None:
+        raise Mistake("a round of Petir always has ten tricks, so it cannot be ended early")
 
-    def blank_state(self, rules: Any, players: int) -> Any:
-        mechanics.set_up(state := super().blank_state(rules, players), rules)
-        return state
+    @classmethod
+    def _adapter_(cls, source: str | None = None, beside: Mapping[Any, type] | None = None) -> Any:
+        from simkit.petir.adapter import Petir
 
-    def _seat_count(self, players: int) -> int:
-        return Constant(players) if self.is_bundled else players
+        return Petir.of(cls, source, beside)
 
-    def view_of(self, state: Any, seat: int | None = None) -> Any:
-        if seat is None and self.is_bundled and state.legal:  # someone's turn
-            return View(state._raw[: View._size].copy())
-        view = super().view_of(state, seat)
-        view._raw[View._size : house.Game._fields["_leaders"].offset] = 0  # the hands
-        return view
+    @classmethod
+    def _extras_(cls, overrides: Callable[[str], bool]) -> tuple[dict[str, Any], ...]:
+        flags = {
+            "_follows_colour_": not overrides("legal_moves"),
+            "_is_rescored_": overrides("round_score"),
+            "_is_restaked_": overrides("stake"),
+        }
+        unseen = refusing("a view cannot read the hands; view.sample(rng) invents what is unseen")
+        listing = {"legal_moves": MaskView.legal_moves, "sample": base.Game.sample}
+        with_piles = {"sample": base.Game.sample, "copy": base.Game.copy}
+        return (
+            flags | {"_play_round_": base.Game._play_round_, **with_piles},
+            listing | with_piles | {"step": base.Game.step, "_step_": _step_by_luck},
+            flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
+        )
 
-    def watcher(self, state: Any) -> Callable[[], Any]:
-        if not self.is_bundled:
-            return super().watcher(state)
-        public = state._raw[: View._size]
-        words, legal, disc = public.data, *(View._fields[name].offset for name in ("legal", "disc"))
+    def _open_(self, course: Course, number: int) -> None:
+        """Its streams run on from round to round."""
+        if number == 0:
+            for purpose in (DEAL, WEATHER, TIMING):
+                open_stream(course, purpose, deal_number(course))
+        self.round, self.rounds = number, max(self.rounds, number + 1)
+        mechanics.draw_weather(self, stream_of(course, WEATHER))
+        self._deal_(stream_of(course, DEAL))
 
-        def look() -> View:
-            """`View(public.copy())`, with the two fields that nearly every player reads."""
-            known = (view := View.__new__(View)).__dict__
-            known["_raw"], known["legal"], known["disc"] = public.copy(), words[legal], words[disc]
-            return view
+    def _deal_next_(self, rng: Rng) -> None:
+        self.round, self.rounds = self.round + 1, max(self.rounds, self.round + 2)
+        mechanics.draw_weather(self, rng)
+        self._deal_(rng)
 
-        return look
+    def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
+        """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
+        course.ruling = 0
+        for _ in range(TRICKS):
+            for position in range(players):
+                mechanics.begin_turn(self, position, players)
+                legal = self.legal
+                card = ask(self, seat_at(seats, self.seat))
+                if not is_legal(legal, card):
+                    course.move = card
+                    return FAULT
+                mechanics.lay(self, card, position, players)
+            mechanics.end_trick(self, players)
+        if course.detail:
+            course.moves, course.forced = TRICKS * players, _forced_moves(self)
+        return FINISHED
 
-    def _clear_turn(self, view: Any, state: Any) -> None:
-        View._fields["hand"].store(view._raw, state.hand_of(view.seat))
-        View._fields["legal"].store(view._raw, 0)
+    def _turn_(self) -> int:
+        mechanics.begin_turn(self, self.position, self.players)
+        self._viewer_ = self.seat
+        if not self._follows_colour_:
+            legal, mark = 0, self._mark_()
+            for card in self._given_moves_():
+                legal |= 1 << self._checked_(card)
+            self._settle_(mark)
+            if legal & ~self.hand:
+                raise Mistake("legal_moves gives a card that is not in seat {}'s hand", self.seat)
+            if not legal:
+                raise Mistake("seat {} has no legal move, but the round is not over", self.seat)
+            self.legal = legal
+        return popcount(self.legal)
 
-    def pictured(self, state: Any, viewer: int | None = None) -> str:
-        seen = state if viewer in (None, state.seat) else self.view_of(state, viewer)
-        return "\n".join([View.__repr__(seen), *picture.lines(self.layout, state, viewer, False)])
+    def _stepped_(self) -> None:
+        if not self.over:
+            self._turn_()
 
-    text = pictured
-
-    def shown(self, view: Any) -> str:
-        return self.pictured(view, view.seat)
-
-    def move_name(self, move: int) -> str:
-        return card_name(move)
-
-    def parse_move(self, written: str, legal: Sequence[int]) -> int:
-        return parse_card(written)
-
-    def objection(self, view: View, move: int) -> str:
-        return mechanics.objection(view, move)
-
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
-        return [transcript.write_round(row, not self.is_bundled) for row in round_ends(trace)]
-
-    def illustrate(self, record: dict[str, Any], deal: int) -> None:
-        record |= {} if self.is_bundled else {"deal": deal}
-        record |= {"ending": self._ending} if self.layout.overrides("finished") else {}
-
-    def understand(self, record: dict[str, Any]) -> dict[str, Any]:
-        return typed.completed(record) if self.is_bundled else record
-
-    def ending(self, record: Mapping[str, Any]) -> str:
-        rounds = record["rules"]["rounds"]
-        length = "a round for each player" if rounds == "players" else f"round {rounds - 1}"
-        return str(record.get("ending", f"The game ends after {length}."))
-
-    def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
-        ends, first = round_ends(trace), Entry._size + View._fields["_history"].offset
-        return np.repeat(ends[:, 0], TRICKS * players), ends[:, first:][
-            :, : TRICKS * players
-        ].ravel()
-
-    def situations(self, decisions: Any) -> Situations:
-        yield from situations.of(decisions)
-        yield from shared(self.layout, decisions)
-
-    def costly_points(self, view: View) -> float:
-        """Three by the default scoring, in which the average card is worth two and a half."""
-        return float(1.2 * np.abs([view.face_up, view.face_down]).mean())
-
-    def next_view(self, record: Mapping[str, Any]) -> Any:
-        if not self.is_bundled:
-            table = self._table(record)
-            for _, card, _ in transcript.moves(record):
-                table.play(card)
-            return None if table.over else table.view()
-        state = transcript.last_state(record)
-        if state and not _is_known(state):
-            raise InputError(
-                f"Seat {state.seat} ({record['seats'][state.seat]}) is to play, but only "
-                f"{count(state._dealt[state.seat])} of its {TRICKS} cards are known. For advice, "
-                "give your whole hand, and the cards that were played up to your own turn."
-            )
-        return state and self.view_of(state)
-
-    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
-        """Only a house rule's own code knows all of its state, so that is played from the seed."""
-        table = None if self.is_bundled else self._table(record)
-        for state, card, _ in transcript.moves(record):
-            view = table.view() if table else self.view_of(state)
-            if _is_known(state):
-                yield view, card, {"round": view.round, "trick": view.trick}
-            if table:
-                table.play(card)
-
-    def narrate(self, record: Mapping[str, Any]) -> str:
-        return transcript.narrate(record)
-
-    def storyboard(self, record: Mapping[str, Any]) -> Any:
-        return storyboard.storyboard(record)
-
-    @functools.cached_property
-    def _study(self) -> Study:
-        return study.of(self.definition["metrics"], "sampler" * ("search" in self._defaults()))
-
-    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
-        is_more = self.layout.places or self.layout.options or self.layout.features
-        house = super().describe_features(settings) if is_more else None
-        return {"version": features.VERSION, "house": house}
-
-    def features(self, described: Mapping[str, Any]) -> Features:
-        if described["version"] != features.VERSION:
-            raise InputError("a newer simkit chose its inputs")
-        return features.with_house(described["house"] and super().features(described["house"]))
-
-    def _observer(self, table: Table) -> Observer:
-        declared = self._observed(table) if self.layout.places else []
-        return Observer(self, declared, encoding.write, encoding.SIZE, encoding.LARGEST)
+    def _forget_(self, rng: Rng) -> None:
+        deal_unseen(self, rng)
+        self._luck_ = rng._bits()
+        base.Game._forget_(self, rng)
 
 
-def _is_known(state: mechanics.State) -> bool:
-    """Whether the mover's hand is. A typed game may have only the cards that it played."""
-    return count(state._dealt[state.seat]) == TRICKS
+Strategy.__game__ = Game._state_ = Game
+_LUCK = Game._fields["_luck_"].offset
 
 
-def bundled() -> TurnGame:
-    return Petir.of(house.Game, None, {})
+def _forced_moves(state: State) -> int:
+    """Counted afterwards, which costs a tournament nothing."""
+    forced = gone = led = 0
+    for index, card in enumerate(state.history):
+        trick, position = divmod(index, state.players)
+        hand = state._dealt[mechanics.seat_after(state._leaders[trick], position, state.players)]
+        forced += popcount(mechanics.playable(hand & ~gone, led if position else 0)) == 1
+        gone, led = gone | 1 << card, led if position else colour_mask(colour(card))
+    return int(forced)
+
+
+def _step_by_luck(self: Any, card: int) -> None:
+    self.step(card, part(Rng, self, _LUCK))

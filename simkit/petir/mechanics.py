@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from numba import njit
 
 from simkit.core.seat import is_legal
+from simkit.game.errors import Mistake
 from simkit.jit.backend import cached
 from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng, shuffle
@@ -18,7 +19,6 @@ from simkit.petir.deck import COLOURS, TRICKS, card_name, colour, colour_mask
 from simkit.petir.judgment import key_position, strike_key
 from simkit.petir.options import ICON_LETTERS, PRESETS, Rules
 from simkit.petir.view import CAT, OWN, View
-from simkit.turns.mistakes import Mistake
 
 
 class State(View):

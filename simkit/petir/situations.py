@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from simkit.engine.situations import Situations, by_value
 from simkit.petir.view import ICON_WORDS
-from simkit.turns.situations import Situations, by_value
 
 DERIVED = ("icon", "led", "table", "target", "cat_pile", "dog_pile", "unseen")
 """The properties of a view that are single numbers."""

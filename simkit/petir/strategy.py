@@ -1,8 +1,8 @@
 """The class that Petir strategies extend."""
 
+from simkit.game import base
 from simkit.jit.rng import Rng
 from simkit.petir.view import View
-from simkit.turns import base
 
 
 class Strategy(base.Strategy):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.metrics import covariance
+from simkit.commands.balance.metrics import covariance
 from simkit.core.results import Played
 from simkit.core.study import (
     EDGE,
@@ -21,6 +21,8 @@ from simkit.core.study import (
     Sweep,
     named_columns,
 )
+from simkit.engine import study
+from simkit.engine.loop import Entry
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
@@ -28,8 +30,6 @@ from simkit.jit.style import Style
 from simkit.petir.deck import TRICKS, count, number_mask
 from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
-from simkit.turns import study
-from simkit.turns.engine import Entry
 
 _COLUMNS = (
     *(f"{name}_{n}" for name in ("held", "held2", "held_score") for n in range(1, 9)),

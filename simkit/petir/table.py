@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simkit.turns import outside, table
+from simkit.engine import plain_table
+from simkit.envs import create
 
 
-class Table(table.Table):
+class Table(plain_table.Table):
     """`simkit.Table` for Petir. A move is a card, or its name.
 
     With the same `seed`, `deal` number `n` has the cards and weather of a tournament's block `n`.
@@ -35,6 +36,6 @@ def env(
     render_mode: str | None = None,
 ) -> Any:
     """`simkit.env` for Petir. Actions are cards, and observations are those of `observation`."""
-    return outside.env(
+    return create.env(
         "petir", players, rules, opponents=opponents, reward=reward, render_mode=render_mode
     )

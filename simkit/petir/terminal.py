@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from simkit.game import printing
 from simkit.petir import transcript
 from simkit.petir.deck import card_name, cards, colour
 from simkit.petir.view import ICON_WORDS, OWN, View
-from simkit.turns import picture, terminal
+from simkit.replay import terminal
 
 _STYLES = ("red", "blue", "yellow", "magenta", "green")
 _RULES = (
@@ -68,7 +69,7 @@ class Screen(terminal.Screen):
         self.say("  Trick    ", self.trick(view, played) if played else "you lead")
         self.say("  Hand     ", _cards(cards(view.hand)))
         self.say("  Legal    ", _cards(cards(view.legal)))
-        for line in picture.lines(self.game.layout, view, view.seat, False):
+        for line in printing.lines(self.game.layout, view, view.seat, False):
             self.say("  ", line)
 
     def play(self, move: int) -> None:

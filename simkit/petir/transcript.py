@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from simkit.core.handicap import starting_scores
+from simkit.engine.loop import Entry
+from simkit.engine.transcript import mistakes, review_lines
 from simkit.jit.struct import Ints
 from simkit.petir import mechanics
 from simkit.petir.deck import TRICKS, card_name, card_names, number, parse_card
 from simkit.petir.mechanics import State
 from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.view import ICON_WORDS, OWN, View
-from simkit.turns.engine import Entry
-from simkit.turns.transcript import mistakes, review_lines
 
 
 def write_round(row: Ints, is_house: bool) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simkit.core.metrics import ROUND_COUNT, per
+from simkit.commands.balance.metrics import ROUND_COUNT, per
 from simkit.core.results import Played
 from simkit.core.strategy import BaseStrategy, traits
 from simkit.core.study import NUMBER, SHARE, Metric, Slowing, Study, Sums, by_group

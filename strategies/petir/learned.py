@@ -2,10 +2,10 @@ from pathlib import Path
 
 import simkit
 from simkit import petir
-from simkit.turns import learners
+from simkit.learning import strategies
 
 
-class Learned(learners.Bundled):
+class Learned(strategies.Bundled):
     """Play by a network that taught itself both sides, both player counts and every preset."""
 
     __game__ = petir.Game

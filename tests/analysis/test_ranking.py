@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from simkit.analysis import evening
-from simkit.analysis.contest import FAIRNESS, HEATS, SWING, Contest, Measure
-from simkit.analysis.estimates import Figure, verdict_on
-from simkit.analysis.intervals import ALPHA
-from simkit.core.metrics import per
-from simkit.runner.study_plan import MAIN, Key
+from simkit.commands.balance.contest import FAIRNESS, HEATS, SWING, Contest, Measure
+from simkit.commands.balance.metrics import per
+from simkit.commands.balance.plan import MAIN, Key
+from simkit.commands.handicap import break_even
+from simkit.stats.estimates import Figure, verdict_on
+from simkit.stats.intervals import ALPHA
 
 GROUPS, RUNS = 61, 400
 
@@ -89,11 +89,11 @@ def test_the_interval_of_a_handicap_covers_the_amount_that_evens():
     for _ in range(1000):
         edges = 0.01 * (amounts - 17) + rng.normal(0, 0.02) * 0.8 + rng.normal(0, 0.02, 9) * 0.6
         curve = {n: Figure(x, x - 0.04, x + 0.04) for n, x in zip(amounts, edges, strict=True)}
-        _, low, high = evening.even_at(curve)
+        _, low, high = break_even.even_at(curve)
         covered.append(
-            low <= 17 <= high and evening.bracket(curve)[0] < 17 < evening.bracket(curve)[1]
+            low <= 17 <= high and break_even.bracket(curve)[0] < 17 < break_even.bracket(curve)[1]
         )
     assert np.mean(covered) >= 0.94
     assert np.isnan(
-        evening.even_at({0: Figure(-0.3, -0.4, -0.2), 9: Figure(-0.2, -0.3, -0.1)})
+        break_even.even_at({0: Figure(-0.3, -0.4, -0.2), 9: Figure(-0.2, -0.3, -0.1)})
     ).all()

@@ -7,12 +7,12 @@ import pytest
 from helpers import finished
 
 import simkit
-from simkit.analysis import metagame
-from simkit.analysis.sequential import Evidence, ScoreEvidence
-from simkit.analysis.summary import Summary
-from simkit.analysis.tally import Tally
+from simkit.commands.tournament import metagame
+from simkit.commands.tournament.summary import Summary
+from simkit.commands.tournament.tally import Tally
 from simkit.core.sides import Sides
-from simkit.runner.schedule import LINEUP, MIXED, ROUND_ROBIN, Schedule
+from simkit.runs.schedule import LINEUP, MIXED, ROUND_ROBIN, Schedule
+from simkit.stats.sequential import Evidence, ScoreEvidence
 
 
 def summarise(schedule, blocks, scores_of):

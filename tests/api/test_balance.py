@@ -7,10 +7,10 @@ import pytest
 from helpers import cli, match, write
 
 import simkit
-from simkit.analysis.balance import _agreement
-from simkit.api.transcript import transcribe
-from simkit.core.metrics import NOISE
+from simkit.commands.balance.metrics import NOISE
+from simkit.commands.balance.tables import _agreement
 from simkit.core.seat import MOVES
+from simkit.replay.transcript import transcribe
 
 
 def values(study, variant, skill):
@@ -251,7 +251,7 @@ def test_rules_files_resume_and_partial_studies(monkeypatch):
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("simkit.reporting.progress.Progress.advance", stop_after_three)
+        patch.setattr("simkit.report.progress.Progress.advance", stop_after_three)
         assert (
             "balance --resume --out run"
             in cli("balance", *words, "--out", "run", status=130).stderr

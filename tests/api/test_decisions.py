@@ -9,8 +9,8 @@ from helpers import strategy_file
 
 import simkit
 from simkit import petir
-from simkit.api import decisions
 from simkit.games.oh_hell import OhHell
+from simkit.replay import decisions
 
 pytestmark = pytest.mark.xdist_group("decisions")
 

@@ -11,8 +11,8 @@ from helpers import cli, write
 
 import simkit
 from simkit import petir
-from simkit.analysis.losses import Losses, standing_out
-from simkit.api import explain
+from simkit.commands.explain import run
+from simkit.commands.explain.losses import Losses, standing_out
 from simkit.strategies.petir.planner import Planner
 
 pytestmark = pytest.mark.xdist_group("explain")
@@ -112,8 +112,8 @@ def test_a_users_game_gives_the_exact_cost_and_a_replay(visit, monkeypatch):
     assert good.cost == 0 and good.positions.empty and "No kind" in repr(good)
     again = result.explain("windy", 600, game="weather.py", workers=1)
     pd.testing.assert_frame_equal(again.situations, windy.situations)
-    monkeypatch.setattr(explain, "SECONDS", 0)
-    fewest = 2 * explain.MIN_DEALS - 1  # it plays each deal twice
+    monkeypatch.setattr(run, "SECONDS", 0)
+    fewest = 2 * run.MIN_DEALS - 1  # it plays each deal twice
     assert fewest <= result.explain("windy", game="weather.py", compiled=False).games < 600
 
 

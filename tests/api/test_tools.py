@@ -9,7 +9,8 @@ from helpers import cli, strategy_file
 
 import simkit
 from simkit import petir
-from simkit.core import catalogue, loading
+from simkit.core import bundled
+from simkit.lookup import catalogue
 
 
 class Shifted(petir.Strategy):
@@ -106,7 +107,7 @@ def test_a_new_strategy_passes_its_check(game):
 BUNDLED = [
     (game, name)
     for game in catalogue.names()
-    for name in loading.bundled_names(catalogue.get(game))
+    for name in bundled.bundled_names(catalogue.get(game))
     # Those for any game are the same code everywhere.
     if name not in ("random", "search") or game in (*catalogue.packaged(), "liars_dice")
 ]
@@ -180,7 +181,7 @@ def test_a_comparison_stops_reports_resumes_and_extends(monkeypatch):
     for size in (400_000, 480_000):
         whole[size] = simkit.compare(*pair, games=size, **setup)
     with monkeypatch.context() as patch, pytest.raises(simkit.Interrupted, match="--resume"):
-        patch.setattr("simkit.reporting.progress.Progress.advance", interrupt)
+        patch.setattr("simkit.report.progress.Progress.advance", interrupt)
         simkit.compare(*pair, games=400_000, out="run", **setup)
     assert not simkit.load("run").complete and "partial" in cli("report", "run").stdout
     with pytest.raises(simkit.InputError, match="margin was 0.0"):

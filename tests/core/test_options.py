@@ -6,7 +6,8 @@ from helpers import cli, strategy_file
 
 import simkit
 from simkit import petir, ratuki
-from simkit.core import catalogue, entries, text
+from simkit.core import text
+from simkit.lookup import catalogue, entries
 
 CLEAN = 'side = "B"\nlayout = "OOCCDDOO"\nscoring = "rescue"\n'
 

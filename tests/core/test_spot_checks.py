@@ -109,7 +109,7 @@ def test_games_stored_before_the_fault_showed_are_set_aside(monkeypatch):
 
 def test_a_run_stays_uncompiled_where_the_fault_is_not_known(monkeypatch):
     result, _ = complaint(tournament, file := dice("in_rules"), out="run")
-    monkeypatch.setattr("simkit.core.modes.known_fault", lambda digest: "")
+    monkeypatch.setattr("simkit.core.compile_modes.known_fault", lambda digest: "")
     lucky = next(
         n for n in range(0, 600, 2) if simkit.Table(file, seed=1, deal=n // 2).view().lucky
     )
@@ -141,7 +141,7 @@ def test_a_run_stays_uncompiled_where_the_fault_is_not_known(monkeypatch):
     ids=["compare", "tune", "balance", "train"],
 )
 def test_other_kinds_of_run_start_again_too(where, call, without_ladders, monkeypatch):
-    monkeypatch.setattr("simkit.api.train.BATCH", 256)  # its tests play so many decisions
+    monkeypatch.setattr("simkit.commands.train.run.BATCH", 256)  # its tests play so many decisions
     with warnings.catch_warnings(action="ignore"):
         found = call(file := dice(where), seed=1, out="run")
         assert len(manifest()["restarts"]) == 1
@@ -161,7 +161,9 @@ def test_a_run_with_a_batch_strategy_is_checked():
 def test_check_finds_it():
     file = dice("in_rules")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("simkit.api.check_game._Examiner.findings", lambda self: self.compiles())
+        patch.setattr(
+            "simkit.commands.check.game_checks._Examiner.findings", lambda self: self.compiles()
+        )
         found = simkit.check(file).findings.set_index("check")
     assert found.status["audit"] == "warn" and "first differ at move 3" in found.detail["audit"]
 
@@ -200,7 +202,7 @@ def checked(monkeypatch):
         monkeypatch.setattr(f"simkit.core.{module}.time", clock)
     monkeypatch.setattr(recording.Recording, "rules_differ", differ)
     monkeypatch.setattr(spot_checks.SpotChecks, "batch", batch)
-    monkeypatch.setattr("simkit.runner.parts.LARGEST", 4000)
+    monkeypatch.setattr("simkit.runs.parquet.LARGEST", 4000)
     return numbers
 
 
@@ -239,7 +241,7 @@ def test_the_packaged_engines_are_checked_too(game, rules, monkeypatch):
 
     monkeypatch.setattr(recording.Recording, "rules_differ", lambda *_: "at move 1")
     monkeypatch.setattr(spot_checks, "_faults", {})
-    monkeypatch.setattr("simkit.core.game.Game.rules_digest", str(uuid.uuid4()))
+    monkeypatch.setattr("simkit.core.adapter.Game.rules_digest", str(uuid.uuid4()))
     result, _ = complaint(simkit.run_tournament, ["random", "greedy"], out="run", **options)
     assert manifest()["faulty_rules"] and result.games.equals(usual.games)
 

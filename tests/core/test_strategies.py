@@ -12,8 +12,8 @@ from helpers import cli, process, strategy_file, write
 
 import simkit
 from simkit import petir
-from simkit.core import catalogue, entries
 from simkit.jit import kernel
+from simkit.lookup import catalogue, entries
 
 WEIGHTS = [3, 1, 4, 1, 5, 9, 2, 6]
 TABLE = np.arange(40) % 7

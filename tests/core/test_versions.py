@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from helpers import ROOT, match
 
-from simkit.core import catalogue, loading
+from simkit.core import bundled
 from simkit.core.seat import MOVES
+from simkit.lookup import catalogue
 
 PINNED = dict(
     line.rsplit(" ", 1) for line in (ROOT / "tests/bundled_moves.txt").read_text().splitlines()
@@ -18,7 +19,7 @@ PINNED = dict(
 def moves_digest(game, name):
     """Over every player count and rule option, alone and beside `random`."""
     played, hasher = catalogue.get(game), hashlib.sha256()
-    count = 2 if getattr(loading.bundled(catalogue.get(game), name), "slow", False) else 16
+    count = 2 if getattr(bundled.bundled(catalogue.get(game), name), "slow", False) else 16
     counts = played.player_counts
     if count == 2 and game not in catalogue.packaged():  # their rules' limits make long games
         name, counts = f"{name}:samples=6", counts[:2]
@@ -42,6 +43,6 @@ def test_every_version_is_pinned():
     assert set(PINNED) == {
         f"{game} {name}@{version + 1}"
         for game in catalogue.names()
-        for name in loading.bundled_names(catalogue.get(game))
-        for version in range(loading.version(loading.bundled(catalogue.get(game), name)))
+        for name in bundled.bundled_names(catalogue.get(game))
+        for version in range(bundled.version(bundled.bundled(catalogue.get(game), name)))
     }

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from simkit.jit import cache
 from simkit.jit import primitives as p
 from simkit.jit.bits import members
+from simkit.jit.fingerprints import Survey, is_in_library
 from simkit.jit.kernel import Kernel
-from simkit.jit.reach import Survey, is_in_library
 from simkit.jit.rng import Rng
 from simkit.jit.streams import draw, mix, stream
 

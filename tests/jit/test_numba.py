@@ -169,7 +169,7 @@ def test_the_public_kernels_can_be_called_from_njit():
 
 @pytest.mark.filterwarnings("ignore::simkit.SlowStrategyWarning")
 def test_frozen_globals_hold_for_any_number_of_workers(monkeypatch):
-    monkeypatch.setattr("simkit.runner.pool._PROCESSES_AFTER", 0)
+    monkeypatch.setattr("simkit.runs.pool._PROCESSES_AFTER", 0)
     slow = "\n    class Slow(Pick.Strategy):\n        def choose(self, view, rng): return len('{}'.format(1))"
     names = define(f"if True:{PICK.format(step=0, salt=1 << 40, options='')}{slow}")
     frozen, names["SALT"] = names["mix"](12345), 5 << 40

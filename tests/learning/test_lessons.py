@@ -5,7 +5,7 @@ import pytest
 import scipy.special
 from helpers import finished
 
-from simkit.learning import experience, lessons, network
+from simkit.learning import experience, network, ppo
 from simkit.learning.experience import CHANCE, GAIN, LEAD
 from simkit.learning.network import WIDTH
 
@@ -32,7 +32,7 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
     def loss(at, into):
         given = network.over(at, sizes), tape, advantages, 0.3, network.over(into, sizes)
-        return lessons.gradient(*given)
+        return ppo.gradient(*given)
 
     loss(numbers, slope := np.zeros_like(numbers))
     for layer in range(3):

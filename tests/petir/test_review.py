@@ -5,9 +5,9 @@ from helpers import match, transcript
 
 import simkit
 from simkit import petir
-from simkit.core import catalogue
+from simkit.lookup import catalogue
 from simkit.petir.transcript import moves
-from simkit.turns import review
+from simkit.replay import review
 
 
 class Blunderer(petir.Strategy):

@@ -10,8 +10,8 @@ from helpers import match, transcript
 import simkit
 from simkit import petir
 from simkit.core.seat import ROUNDS
+from simkit.engine.loop import Entry
 from simkit.petir import mechanics as steps
-from simkit.turns.engine import Entry
 
 
 def test_the_rulebooks_order_and_example():

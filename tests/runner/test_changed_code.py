@@ -16,8 +16,8 @@ from helpers import ROOT, cli, process, strategy_file, write
 
 import simkit
 from simkit import petir
-from simkit.core import catalogue
-from simkit.runner.store import Store
+from simkit.lookup import catalogue
+from simkit.runs.store import Store
 
 FIRST = "return petir.cards(view.legal)[-(self.x > 5)]"
 SAME = "cards = petir.cards(view.legal)\nreturn cards[-1] if self.x > 5 else cards[0]"
@@ -48,7 +48,7 @@ def lose_last_part(path):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_new_comments_and_layout_resume_and_new_code_does_not(kind, monkeypatch, without_ladders):
-    monkeypatch.setattr("simkit.runner.store.HOLD_SECONDS", 0)
+    monkeypatch.setattr("simkit.runs.store.HOLD_SECONDS", 0)
     strategy_file(FIRST, fields=X)
     cli(kind, *KINDS[kind].split(), "--seed", 1, "--out", "run", "--workers", 1)
     whole, again = answer("run"), (kind, "--resume", "--out", "run", "-s", "bot.py")
@@ -61,7 +61,7 @@ def test_new_comments_and_layout_resume_and_new_code_does_not(kind, monkeypatch,
     strategy_file(f'"""Docs."""\n\n{FIRST.replace("[", "[ ")}  # why', fields=X, top="UNUSED = 1")
     cli(*again)
     assert "sample_checks" not in manifest()
-    monkeypatch.setattr("simkit.runner.store.__version__", "9.0")
+    monkeypatch.setattr("simkit.runs.store.__version__", "9.0")
     cli(*again)
     (check,) = manifest()["sample_checks"]
     assert 250 <= check["games_replayed"] < 1500
@@ -177,7 +177,7 @@ def test_another_simkit_must_play_the_same_games(monkeypatch):
     file = strategy_file("return petir.cards(view.legal)[int(open('end.txt').read())]")
     setup = {"out": "run", "rules": {"rounds": 1}, "compiled": False}
     simkit.run_tournament([file, "duck"], games=8, seed=1, **setup)
-    monkeypatch.setattr("simkit.runner.store.__version__", "9.0")
+    monkeypatch.setattr("simkit.runs.store.__version__", "9.0")
     write("end.txt", "-1")  # as if a mended compiler read the same source differently
     with pytest.raises(simkit.InputError, match=f"played with simkit {simkit.__version__}, not 9"):
         simkit.run_tournament([file], resume=True, games=16, **setup)
@@ -333,7 +333,7 @@ def test_a_namesake_does_not_stand_in_for_a_missing_entrant():
 
 
 def test_a_refusal_leaves_even_a_damaged_run_as_it_was(monkeypatch):
-    monkeypatch.setattr("simkit.runner.store.HOLD_SECONDS", 0)
+    monkeypatch.setattr("simkit.runs.store.HOLD_SECONDS", 0)
     simkit.run_tournament([strategy_file(FIRST, fields=X), "duck"], games=400, out="run")
     simkit.run_tournament(["bot.py"], games=800, out="run", resume=True)
     lose_last_part("run")

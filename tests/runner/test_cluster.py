@@ -18,9 +18,9 @@ from helpers import ROOT, cli, strategy_file, write
 
 import simkit
 from simkit import petir
-from simkit.reporting.progress import Progress
-from simkit.runner import cluster as clusters
-from simkit.runner.pool import Pool
+from simkit.report.progress import Progress
+from simkit.runs import cluster as clusters
+from simkit.runs.pool import Pool
 
 pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.long]
 

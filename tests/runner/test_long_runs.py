@@ -17,7 +17,7 @@ import pytest
 from helpers import ROOT, cli, process, strategy_file, write
 
 import simkit
-from simkit.runner import parts, pool, store
+from simkit.runs import parquet, pool, store
 
 FIELD = ["random", "duck", "greedy"]
 FLAGS = [word for name in FIELD for word in ("-s", name)] + ["--seed", "5"]
@@ -119,7 +119,7 @@ def test_in_python_an_interruption_keeps_the_partial_result(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as stop:
-        patch.setattr("simkit.reporting.progress.Progress.advance", interrupt)
+        patch.setattr("simkit.report.progress.Progress.advance", interrupt)
         run()
     assert simkit.load(stop.value.path).games_played == 4
     assert_same(simkit.run_tournament(out=stop.value.path, resume=True), run())
@@ -168,7 +168,7 @@ def test_plain_python_strategies_move_to_processes(monkeypatch):
     ],
 )
 def test_a_harmed_part_is_named_and_played_again(harm, monkeypatch):
-    monkeypatch.setattr(parts, "LARGEST", 400)
+    monkeypatch.setattr(parquet, "LARGEST", 400)
     whole = run(out="run").games
     file = sorted(Path("run/games").iterdir())[1]
     harm(file)
@@ -248,7 +248,7 @@ def test_an_unwritable_folder_is_named():
 
 
 def test_games_too_big_for_memory_can_be_iterated(monkeypatch):
-    monkeypatch.setattr(parts, "LARGEST", 400)
+    monkeypatch.setattr(parquet, "LARGEST", 400)
     result = run()
     with monkeypatch.context() as patch, pytest.raises(simkit.RunError, match="iter_games"):
         patch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 1000}))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from simkit.core.sides import Sides
-from simkit.runner.schedule import MIXED, ROUND_ROBIN, Schedule, against_field, first_place
+from simkit.runs.schedule import MIXED, ROUND_ROBIN, Schedule, against_field, first_place
 
 SIZES = [(entrants, players) for entrants in (1, 2, 3, 4, 5, 7) for players in (2, 3, 4, 5)]
 

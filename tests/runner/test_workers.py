@@ -8,7 +8,7 @@ import pytest
 from helpers import write
 
 import simkit
-from simkit.runner import pool
+from simkit.runs import pool
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(in plain Python|a seed will not repeat)")
 

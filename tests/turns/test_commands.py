@@ -14,7 +14,7 @@ from helpers import ROOT, cli, write
 from pettingzoo.test import api_test
 
 import simkit
-from simkit.turns.secrecy import hidden_from
+from simkit.engine.hidden_moves import hidden_from
 
 HIGH = """
 

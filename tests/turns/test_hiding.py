@@ -8,9 +8,10 @@ import pytest
 from helpers import cli, write
 
 import simkit
-from simkit.core import catalogue
+from simkit.engine.probing import secret_piles
+from simkit.game import sampling
 from simkit.games.oh_hell import BID, OhHell, suit
-from simkit.turns import hiding, sampling
+from simkit.lookup import catalogue
 
 
 class Guess(simkit.Game):
@@ -195,7 +196,7 @@ def test_random_games_find_the_decks_that_bundled_games_are_taken_to_have(name):
     game = catalogue.get(name)
     blank = game.blank_state(game.rules_type(), game.default_players)
     (found,), (taken,) = (
-        game.rehearsals.hold(hiding.groups_of, blank, None),
+        game.rehearsals.hold(secret_piles.groups_of, blank, None),
         sampling.by_deck(game.layout.spots),
     )
     assert found["kind"] == taken["kind"] and {*found["spots"]} <= {*taken["spots"]}

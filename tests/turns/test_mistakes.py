@@ -100,7 +100,7 @@ def test_check_passes_the_game_without_its_mistakes():
 
 
 def test_rules_that_differ_when_compiled_play_in_plain_python(monkeypatch):
-    from simkit.turns import piles
+    from simkit.game import piles
 
     file, pop = game_file(play="self.scores[move] -= self.heap[-1]"), piles.Pile.pop
     simkit.run_tournament(["random"], game=file, games=2)

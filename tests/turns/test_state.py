@@ -14,8 +14,8 @@ from helpers import match, transcript
 
 import simkit
 from simkit.core.seat import MOVES
-from simkit.turns import readiness
-from simkit.turns.table import PlainTable
+from simkit.engine.plain_table import PlainTable
+from simkit.envs import table as tables
 
 
 def stir(items, rng):
@@ -219,8 +219,8 @@ def test_a_table_plays_alike_before_and_after_it_compiles(game, monkeypatch):
             table.play(rng.choice(table.legal))
         return table, (seen, table.rounds, table.scores, table.unfinished)
 
-    monkeypatch.setattr(readiness, "PATIENCE", 5)
-    readiness.readiness_of.cache_clear()
+    monkeypatch.setattr(tables, "PATIENCE", 5)
+    tables.readiness_of.cache_clear()
     for deal in range(2):
         table, found = played(simkit.Table, deal)
         assert (
@@ -245,7 +245,7 @@ def test_a_compiled_table_leaves_an_error_to_plain_python(monkeypatch):
             if self.turns == 3:
                 self.end_round()
 
-    monkeypatch.setattr(readiness, "PATIENCE", 0)
+    monkeypatch.setattr(tables, "PATIENCE", 0)
     table = simkit.Table(Brittle, seed=1)
     assert table._compiled
     table.play(999), table.play(999)
@@ -277,7 +277,7 @@ def test_tables_share_machine_code_only_for_the_globals_that_they_began_with(mon
             table.play(0)
         return table
 
-    monkeypatch.setattr(readiness, "PATIENCE", 5)
+    monkeypatch.setattr(tables, "PATIENCE", 5)
     across, waiting = simkit.Table(Counting), simkit.Table(Counting)
     with monkeypatch.context() as edit:
         edit.setitem(globals(), "BONUS", 5)

@@ -11,14 +11,14 @@ from llvmlite import ir
 
 from simkit.jit import backend, library, lowering
 from simkit.jit.compiler import calls, emit, heap, kinds, layout
-from simkit.jit.compiler.flow import Program, Routine
+from simkit.jit.compiler.inference import Program, Routine
+from simkit.jit.compiler.ir_builder import Out, Unit
 from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
 from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
-from simkit.jit.compiler.out import Out, Unit
 from simkit.jit.failures import CompileError
+from simkit.jit.fingerprints import Survey
 from simkit.jit.lowering.arrays import make_array
 from simkit.jit.primitives import RAISED
-from simkit.jit.reach import Survey
 from simkit.jit.style import Style
 
 _FRAMES = 6000  # inference nests a dozen Python calls for each call in the code

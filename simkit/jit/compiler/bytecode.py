@@ -13,13 +13,13 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
-from simkit.jit.compiler import filters, forms, refusals
+from simkit.jit.compiler import branchless, refusals, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, End, Graph, Operand, Source, Step
 from simkit.jit.compiler.kinds import NONE, Known, Refusal
 from simkit.jit.library import syntax, text
 
 _VERSION = sys.version_info[:2]
-_NULL, _UNSET = Known(forms.Form("null")), Known(forms.UNSET)
+_NULL, _UNSET = Known(special_forms.Form("null")), Known(special_forms.UNSET)
 _ITERATOR = 2 if _VERSION >= (3, 15) else 1  # places that it takes on the stack
 
 _IGNORED = """NOP RESUME PRECALL EXTENDED_ARG COPY_FREE_VARS NOT_TAKEN TO_BOOL END_FOR
@@ -79,7 +79,7 @@ class _Reader:
         self.waiting: dict[int, list[Operand]] = {0: []}
         while todo := self.waiting.keys() - self.graph.blocks.keys():
             self.graph.blocks[min(todo)] = self.block(min(todo))
-        filters.unbranch(self.graph)
+        branchless.unbranch(self.graph)
         self.graph.analyse()
 
     def block(self, offset: int) -> Block:
@@ -130,8 +130,8 @@ class _Reader:
 
     def assign(self, name: str, value: Operand) -> None:
         if name in self.stack:
-            self.rename(name, self.call(forms.copy, name))
-        self.call(forms.copy, value, to=name)
+            self.rename(name, self.call(special_forms.copy, name))
+        self.call(special_forms.copy, value, to=name)
         if isinstance(value, str) and value[0] == "%":
             self.rename(value, name)
 
@@ -156,13 +156,13 @@ class _Reader:
             first = self.after[first]
         if self.at[first].opname in ("FOR_ITER", "SEND") and target > self.now.offset:
             place = -_ITERATOR - (self.at[first].opname == "SEND")
-            self.stack[place] = self.call(forms.cursor, self.stack[place])
+            self.stack[place] = self.call(special_forms.cursor, self.stack[place])
         self.spill()
         return End("jump", NONE, (self.edge(target),), self.line)
 
     def branch(self, test: str, jump_if: bool, target: int, popped: int = 0) -> End:
         """`popped` is what the stack loses: where the jump is taken if positive, else where not."""
-        test = self.call(forms.copy, test) if test[0] != "%" else test
+        test = self.call(special_forms.copy, test) if test[0] != "%" else test
         self.spill()
         size = len(self.stack)
         away = self.edge(target, self.stack[: size - max(popped, 0)])
@@ -250,7 +250,7 @@ class _Reader:
 
     def _load_fast_check(self, _: int, name: str) -> None:
         if name not in self.set or self.now.opname == "LOAD_FAST_CHECK":
-            self.call(forms.require, name, to=name)
+            self.call(special_forms.require, name, to=name)
             self.set.add(name)
         self.stack.append(name)
 
@@ -273,16 +273,18 @@ class _Reader:
     def _load_closure(self, _: int, name: str) -> None:
         free = self.source.free
         is_constant = free is not None and name in self.code.co_freevars
-        self.stack.append(Known((free or {}).get(name, forms.UNSET)) if is_constant else name)
+        self.stack.append(
+            Known((free or {}).get(name, special_forms.UNSET)) if is_constant else name
+        )
 
     def _load_deref(self, arg: int, name: str) -> None:
         self._load_closure(arg, name)
         if name in self.boxed:
             self.push(getattr, self.stack.pop(), Known("value"))
         if self.stack[-1] == name:
-            self.call(forms.require, name, to=name)
+            self.call(special_forms.require, name, to=name)
         elif self.stack[-1] == _UNSET or name in self.boxed:
-            self.push(forms.require, self.stack.pop())
+            self.push(special_forms.require, self.stack.pop())
 
     def _store_deref(self, arg: int, name: str) -> None:
         if name in self.boxed:
@@ -354,7 +356,7 @@ class _Reader:
         self._store_subscr()
 
     def _unpack_sequence(self, count: int, _: Any) -> None:
-        row = self.call(forms.unpack, self.stack.pop(), Known(count))
+        row = self.call(special_forms.unpack, self.stack.pop(), Known(count))
         self.stack += [self.call(operator.getitem, row, Known(i)) for i in range(count)][::-1]
 
     def _unpack_ex(self, arg: int, _: Any) -> None:
@@ -366,13 +368,13 @@ class _Reader:
     # Displays.
 
     def _build_tuple(self, count: int, _: Any) -> None:
-        self.push(forms.pack, *self.pop(count))
+        self.push(special_forms.pack, *self.pop(count))
 
     def _build_list(self, count: int, _: Any) -> None:
-        self.push(forms.new_list, *self.pop(count))
+        self.push(special_forms.new_list, *self.pop(count))
 
     def _build_set(self, count: int, _: Any) -> None:
-        self.push(set, self.call(forms.pack, *self.pop(count)))
+        self.push(set, self.call(special_forms.pack, *self.pop(count)))
 
     def _build_map(self, count: int, _: Any) -> None:
         flat = self.pop(2 * count)
@@ -384,7 +386,12 @@ class _Reader:
         self.display(list(zip(map(Known, keys.value), values, strict=True)))
 
     def display(self, pairs: list[tuple[Operand, Operand]]) -> None:
-        self.push(dict, self.call(forms.pack, *[self.call(forms.pack, *pair) for pair in pairs]))
+        self.push(
+            dict,
+            self.call(
+                special_forms.pack, *[self.call(special_forms.pack, *pair) for pair in pairs]
+            ),
+        )
         self.displays[self.stack[-1]] = pairs
 
     def as_keywords(self, display: Operand) -> Operand:
@@ -394,7 +401,7 @@ class _Reader:
         self.steps = [step for step in self.steps if step.target != display]
         pairs = self.displays[display]
         names = [key.value for key, _ in pairs if isinstance(key, Known)]
-        return self.call(forms.keywords, *(value for _, value in pairs), names=names)
+        return self.call(special_forms.keywords, *(value for _, value in pairs), names=names)
 
     def _dict_merge(self, *_: Any) -> None:
         first, more = self.pop(2)
@@ -404,7 +411,7 @@ class _Reader:
         self.stack.append(more)
 
     def _list_append(self, depth: int, _: Any) -> None:
-        self.call(forms.append, self.stack[-1 - depth], self.stack.pop())
+        self.call(special_forms.append, self.stack[-1 - depth], self.stack.pop())
 
     def _list_extend(self, depth: int, _: Any) -> None:
         self.call(syntax.extend, self.stack[-1 - depth], self.stack.pop())
@@ -424,12 +431,15 @@ class _Reader:
         """`(a, *b)` is built as a list. As a tuple from the start, its length stays known."""
         row = self.stack[-1]
         making = [step for step in self.steps if step.target == row or step.args[:1] == (row,)]
-        if not (making and making[0].calls(forms.new_list)):
+        if not (making and making[0].calls(special_forms.new_list)):
             return self.push(tuple, self.stack.pop())
-        making[0].callee = Known(forms.pack)
+        making[0].callee = Known(special_forms.pack)
         for earlier, step in itertools.pairwise(making):
             is_starred = Known(step.calls(syntax.extend))
-            step.callee, step.args = Known(forms.splice), (earlier.target, step.args[1], is_starred)
+            step.callee, step.args = (
+                Known(special_forms.splice),
+                (earlier.target, step.args[1], is_starred),
+            )
         self.stack[-1] = making[-1].target
         return None
 
@@ -437,7 +447,7 @@ class _Reader:
         self.instruction(self.now.argrepr.removeprefix("INTRINSIC_"), 0, None)
 
     def _build_string(self, count: int, _: Any) -> None:
-        self.push(text.concatenate, self.call(forms.pack, *self.pop(count)))
+        self.push(text.concatenate, self.call(special_forms.pack, *self.pop(count)))
 
     def _convert_value(self, arg: int, _: Any) -> None:
         self.push((str, repr, ascii)[arg - 1], self.stack.pop())
@@ -471,11 +481,11 @@ class _Reader:
     def _call_function_ex(self, arg: int, _: Any) -> None:
         taken = self.pop(4 if arg & 1 or _VERSION >= (3, 14) else 3)
         callee, args, *named = (item for item in taken if item != _NULL)
-        self.push(forms.spread, callee, args, *map(self.as_keywords, named))
+        self.push(special_forms.spread, callee, args, *map(self.as_keywords, named))
 
     def _make_function(self, flags: int, _: Any) -> None:
         code = self.stack.pop()
-        self.push(forms.closure, code, Known(()), Known(()), NONE)
+        self.push(special_forms.closure, code, Known(()), Known(()), NONE)
         for flag in (8, 4, 2, 1):
             if flags & flag:
                 self._set_function_attribute(flag, None)
@@ -502,9 +512,9 @@ class _Reader:
 
     def _for_iter(self, _: int, target: int) -> End:
         self.spill()
-        item = self.call(forms.take, self.stack[-_ITERATOR], to=f"${len(self.stack)}")
+        item = self.call(special_forms.take, self.stack[-_ITERATOR], to=f"${len(self.stack)}")
         self.stack.append(item)
-        is_over = self.call(operator.is_, item, Known(forms.END))
+        is_over = self.call(operator.is_, item, Known(special_forms.END))
         if _VERSION >= (3, 13) and self.now.opname == "FOR_ITER":
             return self.branch(is_over, True, target, 1)  # what follows pops the iterator
         if self.now.opname == "SEND":
@@ -525,7 +535,7 @@ class _Reader:
         self.stack.append(NONE)
 
     def _yield_value(self, *_: Any) -> End:
-        item = self.call(forms.copy, self.stack.pop())
+        item = self.call(special_forms.copy, self.stack.pop())
         self.stack.append(NONE)
         self.spill()
         return End("yield", item, (self.edge(self.after[self.now.offset]),), self.line)
@@ -542,7 +552,7 @@ class _Reader:
         self.stack.insert(-1, NONE)
 
     def _check_exc_match(self, *_: Any) -> None:
-        self.push(forms.matches, self.stack[-2], self.stack.pop())
+        self.push(special_forms.matches, self.stack[-2], self.stack.pop())
 
     def _get_len(self, *_: Any) -> None:
         self.push(len, self.stack[-1])
@@ -557,4 +567,4 @@ class _Reader:
         self.push(syntax.values_at, *self.stack[-2:])
 
     def _match_class(self, count: int, _: Any) -> None:
-        self.push(forms.match_class, *self.pop(3), Known(count))
+        self.push(special_forms.match_class, *self.pop(3), Known(count))

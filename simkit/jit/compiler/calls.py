@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit import reach
-from simkit.jit.compiler import bytecode, forms, kinds, refusals
-from simkit.jit.compiler.flow import Closure, Unstarted, is_unstarted
+from simkit.jit import fingerprints
+from simkit.jit.compiler import bytecode, kinds, refusals, special_forms
 from simkit.jit.compiler.graph import Source
+from simkit.jit.compiler.inference import Closure, Unstarted, is_unstarted
 from simkit.jit.compiler.kinds import (
     NEVER,
     Array,
@@ -29,7 +29,7 @@ from simkit.jit.compiler.kinds import (
     Refusal,
 )
 from simkit.jit.compiler.plans import CALL, LOWERINGS, Plan, Script, Site, Value, known, raises
-from simkit.jit.library import tools
+from simkit.jit.library import functools_heapq_bisect
 from simkit.jit.library.registry import FUNCTIONS
 
 FALLBACKS: list[Callable[..., Plan | None]] = []
@@ -124,7 +124,7 @@ def _is_numeric(kind: Kind) -> bool:
         own = (
             name
             for cls in type(value).__mro__
-            if not reach.is_installed(cls.__module__)
+            if not fingerprints.is_installed(cls.__module__)
             for name in vars(cls)
         )
         return (
@@ -161,7 +161,7 @@ def _is_compiled(site: Site, function: Any) -> bool:
     return (
         is_generated
         or function.__module__ in site.routine.program.survey.modules
-        or reach.is_followed(function.__module__, referrer)
+        or fingerprints.is_followed(function.__module__, referrer)
     )
 
 
@@ -198,7 +198,7 @@ def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) 
 
 def _call_cached(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
     """Compiled, a cache lasts one decision, so it may hold nothing that can change."""
-    recalled = (function,) if names else (tools.recall, function)
+    recalled = (function,) if names else (functools_heapq_bisect.recall, function)
     plan = script.finish(*recalled, *script.args, names=names)
     if any(isinstance(arg.kind, Pointer) and arg.kind.cls._can_change() for arg in script.args):
         raise Refusal(
@@ -271,9 +271,9 @@ def _bind(
         raise Refusal(refusals.arguments(source))
     bound = [values[name] for name in wanted]
     if code.co_flags & inspect.CO_VARARGS:
-        bound.append(script.call(forms.pack, *rest))
+        bound.append(script.call(special_forms.pack, *rest))
     if code.co_flags & inspect.CO_VARKEYWORDS:
-        bound.append(script.call(forms.keywords, *extra.values(), names=tuple(extra)))
+        bound.append(script.call(special_forms.keywords, *extra.values(), names=tuple(extra)))
     return bound
 
 
@@ -296,7 +296,7 @@ def _parameter(source: Source, kind: Kind) -> Kind:
 
 def kept(script: Script, value: Value) -> Value:
     """A value as it can be stored inside another."""
-    return script.call(forms.share, value) if is_unstarted(value.kind) else value
+    return script.call(special_forms.share, value) if is_unstarted(value.kind) else value
 
 
 def split(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:

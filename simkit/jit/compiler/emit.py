@@ -6,16 +6,16 @@ needed. A generator keeps the slots that live across a `yield` in its frame, whi
 
 from typing import Any
 
-from simkit.jit.compiler import forms, heap, kinds, layout
-from simkit.jit.compiler.flow import ERROR, Routine, Scope, TypedBlock, TypedStep, kind_of
+from simkit.jit.compiler import heap, kinds, layout, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
+from simkit.jit.compiler.inference import ERROR, Routine, Scope, TypedBlock, TypedStep, kind_of
+from simkit.jit.compiler.ir_builder import CATCHABLE, Out, Unit
 from simkit.jit.compiler.kinds import INT, Array, Group, Kind, Known, Pointer
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
-from simkit.jit.compiler.out import CATCHABLE, Out, Unit
 from simkit.jit.failures import CompileError
 
 _DONE = -1
-_UNSET = Known(forms.UNSET)
+_UNSET = Known(special_forms.UNSET)
 
 
 def frame_slots(routine: Routine) -> list[tuple[str, Kind]]:
@@ -36,7 +36,11 @@ def frame(routine: Routine) -> Group:
 
 
 def produced(routine: Routine) -> Kind:
-    return kinds.join(routine.result, Known(forms.END)) if routine.is_generator else routine.result
+    return (
+        kinds.join(routine.result, Known(special_forms.END))
+        if routine.is_generator
+        else routine.result
+    )
 
 
 def declare(unit: Unit, routine: Routine) -> Any:
@@ -117,7 +121,7 @@ class Writer:
         for label in _resumptions(self.routine):
             jump.add_case(WORD(label), self._label(label))
         self.b.position_at_end(done)
-        self._give(Known(forms.END), {})
+        self._give(Known(special_forms.END), {})
         self.b.unreachable()
 
     def _slot(self, name: str, kind: Kind) -> Any:
@@ -173,7 +177,9 @@ class Writer:
         elif end.how == "return":
             if self.routine.is_generator:
                 self.b.store(WORD(_DONE), self.state)
-            self._give(Known(forms.END) if self.routine.is_generator else end.operand, scope)
+            self._give(
+                Known(special_forms.END) if self.routine.is_generator else end.operand, scope
+            )
         elif end.how == "yield":
             ((target, after),) = typed.exits.items()
             self._repack(target, scope, after, keep=end.operand)
@@ -186,7 +192,7 @@ class Writer:
         else:
             sides = [self.out.function.append_basic_block() for _ in range(3)]
             fork = self.b.cbranch(self._get(end.operand, scope), *sides[:2])
-            is_loop = any(step.calls(forms.take) for step in block.steps)
+            is_loop = any(step.calls(special_forms.take) for step in block.steps)
             if self.routine.source.is_users and not is_loop:
                 # LLVM takes branches for cheap, but a CPU cannot guess those on random cards.
                 fork.set_metadata("unpredictable", self.out.unit.module.add_metadata([]))
@@ -226,7 +232,7 @@ class Writer:
         dying = {name for name in (*step.reads, step.target) if name not in step.live} | {
             step.target
         }
-        if step.calls(forms.copy) and first in dying and self._owns(first, scope):
+        if step.calls(special_forms.copy) and first in dying and self._owns(first, scope):
             assert isinstance(first, str)
             value, is_owned = self._move(first, scope), True
         else:
@@ -273,7 +279,7 @@ class Writer:
     def _raise(self, kind: Kind) -> None:
         error = kind.value if isinstance(kind, Known) else None
         cls = error if isinstance(error, type) else type(error)
-        reason = str(error) if cls is forms.Unsure else f"it raises {cls.__name__}"
+        reason = str(error) if cls is special_forms.Unsure else f"it raises {cls.__name__}"
         self.out.fail(True, cls if cls in CATCHABLE else None, reason if error else "it raises")
 
     def _edge(self, target: int, scope: Scope, narrowed: Scope) -> None:
@@ -300,7 +306,7 @@ def _is_void(typed: TypedStep) -> bool:
     """Whether a step only checks that a variable is set, which it is sure to be."""
     step = typed.step
     return (
-        step.calls(forms.require)
+        step.calls(special_forms.require)
         and typed.scope.get(step.target) == typed.plan.result
         and (step.target in step.live)
     )

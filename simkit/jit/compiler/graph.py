@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, Literal
 
-from simkit.jit import reach
-from simkit.jit.compiler import forms
+from simkit.jit import fingerprints
+from simkit.jit.compiler import special_forms
 from simkit.jit.compiler.kinds import Known
 
 Operand = str | Known
@@ -30,7 +30,7 @@ class Source:
 
     @property
     def is_users(self) -> bool:
-        return not reach.is_own(self.names.get("__name__"))
+        return not fingerprints.is_own(self.names.get("__name__"))
 
     @property
     def has_long_loops(self) -> bool:
@@ -132,4 +132,4 @@ class Graph:
 
     def _is_idle(self, step: Step) -> bool:
         is_read = step.target in step.live or step.target in self.captured
-        return not is_read and step.calls(forms.copy, forms.pack)
+        return not is_read and step.calls(special_forms.copy, special_forms.pack)

@@ -13,7 +13,7 @@ from simkit.jit.compiler.kinds import ITEM, Heap
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD, body, llvm, zero
 
 if TYPE_CHECKING:
-    from simkit.jit.compiler.out import Out
+    from simkit.jit.compiler.ir_builder import Out
 
 VOID = ir.VoidType()
 DEPTH, CYCLIC, NESTED, SCRATCH = FIRST_WORDS = range(4)

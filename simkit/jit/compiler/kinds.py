@@ -9,8 +9,8 @@ from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from simkit.jit import reach
-from simkit.jit.compiler.forms import Form
+from simkit.jit import fingerprints
+from simkit.jit.compiler.special_forms import Form
 from simkit.jit.library.registry import CONSTANTS
 from simkit.jit.struct import Struct
 
@@ -335,7 +335,7 @@ def contents(value: Any) -> list[tuple[str, Any]]:
     data = _tables[_key(value)][2]
     if isinstance(data, (list, tuple)):
         return [(ITEM, item) for item in data]
-    return list(reach.attributes(data).items())
+    return list(fingerprints.attributes(data).items())
 
 
 def is_users_class(cls: type) -> bool:
@@ -344,8 +344,8 @@ def is_users_class(cls: type) -> bool:
     return (
         bool(parents)
         and not issubclass(cls, (Struct, Form))
-        and not any(m not in ("abc", "typing") and reach.is_installed(m) for m in parents)
-        and ("_compiles" in vars(cls) or not any(map(reach.is_own, parents)))
+        and not any(m not in ("abc", "typing") and fingerprints.is_installed(m) for m in parents)
+        and ("_compiles" in vars(cls) or not any(map(fingerprints.is_own, parents)))
     )
 
 

@@ -10,7 +10,7 @@ from simkit.jit.compiler.kinds import NEVER, Cell, Group, Kind, Known, fixed_ite
 from simkit.jit.style import Style
 
 if TYPE_CHECKING:
-    from simkit.jit.compiler.flow import Routine
+    from simkit.jit.compiler.inference import Routine
 
 F = TypeVar("F", bound=Callable[..., Any])
 

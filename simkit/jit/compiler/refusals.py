@@ -126,7 +126,7 @@ def call(function: Any, args: Sequence[Kind], names: Sequence[str]) -> str:
         return f"{given[0]} cannot be indexed with {given[1]}; loop over ints, slices or keys"
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner or function).__module__
-    if module == "simkit.jit.compiler.forms":
+    if module == "simkit.jit.compiler.special_forms":
         return f"{name} does not compile with {', '.join(given)}; use a list or a tuple"
     cut = len(given) - len(names)
     given[cut:] = (f"{name}=" for name in names)

@@ -7,7 +7,8 @@ A function here is compiled anew for each kind of argument, so tests such as `is
 
 import importlib
 
-_MODULES = "arithmetic iterators sequences dicts sets text tools arrays joining reductions"
+_MODULES = """arithmetic iterators sequences dicts sets text functools_heapq_bisect arrays
+    array_joining array_reductions"""
 
 
 def load() -> None:

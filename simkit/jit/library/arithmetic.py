@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.forms import Unsure, inexact, multiply_add, noise, round_down, round_even
+from simkit.jit.compiler.special_forms import (
+    Unsure,
+    inexact,
+    multiply_add,
+    noise,
+    round_down,
+    round_even,
+)
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.primitives import popcount, width
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.forms import Unsure, fixed, leaves, new_array
-from simkit.jit.library.products import product
+from simkit.jit.compiler.special_forms import Unsure, fixed, leaves, new_array
+from simkit.jit.library.matrix_products import product
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.primitives import address
 

@@ -5,7 +5,7 @@ import operator
 import types
 from typing import Any
 
-from simkit.jit.compiler.forms import UNSET, Unsure
+from simkit.jit.compiler.special_forms import UNSET, Unsure
 from simkit.jit.library.hashing import hash_of
 from simkit.jit.library.registry import stands_for
 from simkit.jit.library.syntax import is_mapping

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.forms import Unsure, defines, identity
+from simkit.jit.compiler.special_forms import Unsure, defines, identity
 from simkit.jit.library.registry import stands_for
 from simkit.jit.primitives import shift_right, times, wrap
 

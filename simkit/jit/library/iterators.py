@@ -7,7 +7,7 @@ import sys
 from types import GeneratorType
 from typing import Any
 
-from simkit.jit.compiler.forms import END, UNSET, Unsure, cursor, fixed, freeze, take
+from simkit.jit.compiler.special_forms import END, UNSET, Unsure, cursor, fixed, freeze, take
 from simkit.jit.library.arithmetic import compensated
 from simkit.jit.library.registry import stands_for
 

@@ -4,7 +4,15 @@ import collections
 import operator
 from typing import Any
 
-from simkit.jit.compiler.forms import Unsure, append, attempt, defines, fixed, freeze, shrink
+from simkit.jit.compiler.special_forms import (
+    Unsure,
+    append,
+    attempt,
+    defines,
+    fixed,
+    freeze,
+    shrink,
+)
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.library.syntax import bounds, check_findable, extend
 

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from simkit.jit.compiler.forms import Unsure
+from simkit.jit.compiler.special_forms import Unsure
 from simkit.jit.library.hashing import hash_of, is_exact
 from simkit.jit.library.registry import stands_for
 from simkit.jit.primitives import shift_right

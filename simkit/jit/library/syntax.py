@@ -4,7 +4,7 @@ import operator
 from types import MappingProxyType
 from typing import Any
 
-from simkit.jit.compiler.forms import Unsure, append, freeze
+from simkit.jit.compiler.special_forms import Unsure, append, freeze
 
 
 class Box:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.forms import Unsure, codes, spell
+from simkit.jit.compiler.special_forms import Unsure, codes, spell
 from simkit.jit.library.registry import methods_of, stands_for
 
 _ZERO, _MINUS, _CASE = ord("0"), ord("-"), ord("a") - ord("A")

@@ -2,8 +2,8 @@
 
 import importlib
 
-_MODULES = """words scratch numbers tuples lists arrays functions loops attributes objects jitted
-    foreign"""
+_MODULES = """primitives scratch numbers tuples lists arrays functions loops attributes objects
+    njit_calls numpy_calls"""
 
 
 def load() -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler import heap, kinds, refusals, special_forms
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Group, Kind, Known, Number, Refusal
 from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, region, stored
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers
 from simkit.jit.library import arrays as library
 from simkit.jit.library import syntax
@@ -49,7 +49,7 @@ def measures(out: Out, kind: Array, value: Any) -> tuple[list[Any], list[Any]]:
     return words[: kind.ndim], words[kind.ndim :]
 
 
-@lowers(forms.new_array)
+@lowers(special_forms.new_array)
 def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
     script = Script(site, shape, dtype)
     if not isinstance(dtype, Known) or not (is_whole(shape) or tuples.size(shape)):
@@ -74,19 +74,19 @@ def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
     return script.done(script.apply(Plan(made, emit), *(script.cast(size, INT) for size in sizes)))
 
 
-@lowers(forms.codes)
+@lowers(special_forms.codes)
 def _codes(site: Site, text: Kind) -> Plan:
     if not kinds.is_text(text):
         raise Refusal(f"{refusals.describe(text)} stands where text is needed; use str()")
     return Plan(kinds.CODES, lambda out, value: out.cast(value, text, kinds.TEXT), lent=True)
 
 
-@lowers(forms.spell)
+@lowers(special_forms.spell)
 def _spell(site: Site, numbers: Array) -> Plan:
     return Plan(kinds.TEXT, lambda out, value: value, lent=True)
 
 
-@lowers(forms.leaves)
+@lowers(special_forms.leaves)
 def _leaves(site: Site, nest: Kind) -> Plan:
     found = _numbers(nest, 0)
     dtypes = [np.dtype(dtype) for dtype, _ in found if dtype] or [np.dtype(float)]

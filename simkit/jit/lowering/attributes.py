@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit import reach
-from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit import fingerprints
+from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import Bound, kept
-from simkit.jit.compiler.flow import is_unstarted
+from simkit.jit.compiler.inference import is_unstarted
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import (
     NONE,
     Array,
@@ -25,7 +26,6 @@ from simkit.jit.compiler.kinds import (
     Refusal,
 )
 from simkit.jit.compiler.layout import BIT, DATA, NULL, OWNER, POINTER, WORD, llvm, region
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.library import arrays as library
 from simkit.jit.library.registry import METHODS
@@ -65,7 +65,7 @@ def lookup(kind: Kind, name: str, after: type | None = None) -> Any:
                     return vars(twin)[name]
         elif name in vars(cls) and (
             issubclass(cls, Struct)
-            or not reach.is_installed(cls.__module__)
+            or not fingerprints.is_installed(cls.__module__)
             or (cls is own and own is not real)
         ):
             return vars(cls)[name]
@@ -82,7 +82,7 @@ def _can_change(kind: Kind) -> bool:
 
 
 def _is_method(found: Any) -> bool:
-    is_wrapped = hasattr(found, "cache_info") or reach.is_jitted(found)
+    is_wrapped = hasattr(found, "cache_info") or fingerprints.is_jitted(found)
     return is_wrapped or isinstance(found, (FunctionType, MethodDescriptorType))
 
 
@@ -134,7 +134,7 @@ def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
     elif isinstance(kind, Group) and text in (fields := _field_names(cls)):
         return script.done(script.parts(owner)[fields.index(text)])
     elif isinstance(kind, Group) and text == "_replace" and kind.is_tuple:
-        return script.done(script.group(Bound(), Value(Known(forms.replace)), owner))
+        return script.done(script.group(Bound(), Value(Known(special_forms.replace)), owner))
     else:
         found = lookup(kind, text)
         if isinstance(kind, Heap) and is_instance(kind) and not isinstance(found, property):
@@ -158,7 +158,9 @@ def _of_constant(script: Script, value: Any, name: str) -> Plan:
     if isinstance(value, type) and value in METHODS and name in vars(METHODS[value]):
         found = vars(METHODS[value])[name]
         return known(found.__func__ if isinstance(found, staticmethod) else found)
-    if not isinstance(value, (type, ModuleType, super)) and name not in reach.attributes(value):
+    if not isinstance(value, (type, ModuleType, super)) and name not in fingerprints.attributes(
+        value
+    ):
         found = lookup(owner.kind, name)
         if found is MISSING and isinstance(value, (str, np.ndarray)):
             found = inspect.getattr_static(value, name, None)
@@ -175,7 +177,7 @@ def _of_constant(script: Script, value: Any, name: str) -> Plan:
         )
         raise Refusal(f"{whose} has no attribute '{name}'")
     if name == "_replace" and isinstance(value, tuple):
-        return script.done(script.group(Bound(), Value(Known(forms.replace)), owner))
+        return script.done(script.group(Bound(), Value(Known(special_forms.replace)), owner))
     return known(getattr(value, name))
 
 
@@ -229,7 +231,7 @@ def _of_instance(kind: Heap, name: str) -> Plan:
 
     def emit(out: Out, instance: Any, _: Any) -> Any:
         flag, place = heap.attribute_places(out, kind, instance, name)
-        if not reach.is_own(kind.cls.__module__):
+        if not fingerprints.is_own(kind.cls.__module__):
             out.fail(
                 out.b.not_(out.load(BIT, flag)),
                 None,

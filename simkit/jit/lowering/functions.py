@@ -4,28 +4,28 @@ import functools
 import operator
 from typing import Any
 
-from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import FALLBACKS, Bound, Keywords, kept
-from simkit.jit.compiler.flow import Closure
+from simkit.jit.compiler.inference import Closure
+from simkit.jit.compiler.ir_builder import CATCHABLE, Out
 from simkit.jit.compiler.kinds import BOOL, NONE, Either, Group, Heap, Kind, Known, Refusal
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD
-from simkit.jit.compiler.out import CATCHABLE, Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.failures import PRINTS
 from simkit.jit.library import iterators
 from simkit.jit.lowering import tuples
 
-_UNSET = Known(forms.UNSET)
+_UNSET = Known(special_forms.UNSET)
 _READERS = ("get", "items", "keys", "values", "copy")
 _NOT_SET = "it reads a variable that has no value yet"
 
 
-@lowers(forms.copy, whole=True)
+@lowers(special_forms.copy, whole=True)
 def _copy(site: Site, kind: Kind) -> Plan:
     return Plan(kind, lambda out, value: value, lent=True)
 
 
-@lowers(forms.require, whole=True)
+@lowers(special_forms.require, whole=True)
 def _require(site: Site, kind: Kind) -> Plan:
     if kind == _UNSET:
         return raises(None, _NOT_SET)
@@ -41,20 +41,20 @@ def _require(site: Site, kind: Kind) -> Plan:
     return Plan(result, emit, lent=True)
 
 
-@lowers(forms.closure, whole=True)
+@lowers(special_forms.closure, whole=True)
 def _closure(site: Site, code: Known, captured: Kind, defaults: Kind, by_name: Kind) -> Plan:
     script = Script(site, code, captured, defaults, by_name)
     source = site.routine.program.nested(code.value, site.routine.source)
     return script.done(script.group(Closure(source), *script.args[1:]))
 
 
-@lowers(forms.keywords, whole=True)
+@lowers(special_forms.keywords, whole=True)
 def _keywords(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     script = Script(site, *values)
     return script.done(script.group(Keywords(names), *(kept(script, v) for v in script.args)))
 
 
-@lowers(getattr, operator.getitem, operator.contains, operator.or_, len, bool, forms.cursor)
+@lowers(getattr, operator.getitem, operator.contains, operator.or_, len, bool, special_forms.cursor)
 def _as_dict(site: Site, *args: Kind, function: Any) -> Plan | None:
     """`**kwargs` is read as a dict, but never changed."""
     script, is_found = Script(site, *args), False
@@ -62,7 +62,9 @@ def _as_dict(site: Site, *args: Kind, function: Any) -> Plan | None:
     for place, kind in enumerate(args):
         if isinstance(kind, Group) and isinstance(kind.tag, Keywords):
             parts = zip(kind.tag.names, script.parts(given[place]), strict=True)
-            pairs = script.call(forms.pack, *(script.call(forms.pack, *pair) for pair in parts))
+            pairs = script.call(
+                special_forms.pack, *(script.call(special_forms.pack, *pair) for pair in parts)
+            )
             given[place], is_found = script.call(dict, pairs), True
     if is_found and function is getattr and args[1] not in [*map(Known, _READERS)]:
         raise Refusal("changing `**kwargs` does not compile; change dict(kwargs)", True)
@@ -75,7 +77,7 @@ def _partial(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     return script.done(script.group(Bound(names), *(kept(script, v) for v in script.args)))
 
 
-@lowers(forms.spread)
+@lowers(special_forms.spread)
 def _spread(site: Site, callee: Kind, row: Kind, *named: Kind) -> Plan:
     script = Script(site, callee, row, *named)
     if callee == Known(print):
@@ -101,7 +103,7 @@ def _print(site: Site, *values: Kind, names: tuple[str, ...]) -> Plan:
     return raises(None, PRINTS)
 
 
-@lowers(forms.attempt)
+@lowers(special_forms.attempt)
 def _attempt(site: Site, callee: Known, *args: Kind) -> Plan:
     script = Script(site, callee, *args)
     try:
@@ -110,7 +112,7 @@ def _attempt(site: Site, callee: Known, *args: Kind) -> Plan:
         return raises(None, refusal.reason)
 
 
-@lowers(forms.memo)
+@lowers(special_forms.memo)
 def _memo(site: Site, cached: Known) -> Plan:
     """A list for the function that is the same throughout one call of the entry."""
     cells = site.routine.program.cells
@@ -127,7 +129,7 @@ def _memo(site: Site, cached: Known) -> Plan:
     return Plan(kind, emit)
 
 
-@lowers(forms.matches)
+@lowers(special_forms.matches)
 def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
     classes: Any = wanted.items if isinstance(wanted, Group) else [wanted]
     if not all(isinstance(cls, Known) for cls in classes):
@@ -145,15 +147,17 @@ def _matches(site: Site, error: Kind, wanted: Kind) -> Plan | None:
     return Plan(BOOL, emit)
 
 
-@lowers(forms.match_class)
+@lowers(special_forms.match_class)
 def _match_class(site: Site, subject: Kind, cls: Known, named: Known, count: Known) -> Plan:
     if not issubclass(refusals.class_of(subject), cls.value):
         return Plan(NONE)
     script = Script(site, subject, cls, named, count)
     if count.value and cls.value.__module__ == "builtins":
-        return script.finish(forms.pack, script.args[0])
+        return script.finish(special_forms.pack, script.args[0])
     wanted = (*getattr(cls.value, "__match_args__", ())[: count.value], *named.value)
-    return script.finish(forms.pack, *(script.call(getattr, script.args[0], n) for n in wanted))
+    return script.finish(
+        special_forms.pack, *(script.call(getattr, script.args[0], n) for n in wanted)
+    )
 
 
 @lowers(operator.itemgetter, operator.attrgetter)
@@ -171,7 +175,7 @@ def call_getter(site: Site, getter: Any, args: tuple[Kind, ...], names: Any) -> 
     script, cls, keys = Script(site, *args), type(getter), getter.__reduce__()[1]
     get = operator.getitem if cls is operator.itemgetter else getattr
     found = [script.call(get, script.args[0], key) for key in keys]
-    return script.done(found[0]) if len(found) == 1 else script.finish(forms.pack, *found)
+    return script.done(found[0]) if len(found) == 1 else script.finish(special_forms.pack, *found)
 
 
 FALLBACKS.append(call_getter)

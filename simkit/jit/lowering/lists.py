@@ -3,12 +3,12 @@
 import operator
 from typing import Any
 
-from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import kept
-from simkit.jit.compiler.flow import is_unstarted
+from simkit.jit.compiler.inference import is_unstarted
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import llvm
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.lowering import masks
 from simkit.jit.lowering.numbers import is_whole, word
@@ -32,16 +32,16 @@ def _changeable(kind: Kind) -> Heap | Plan | None:
     return row
 
 
-@lowers(forms.new_list, whole=True)
+@lowers(special_forms.new_list, whole=True)
 def _new(site: Site, *items: Kind) -> Plan:
     script, kind = Script(site, *items), Heap(list, site.cell("list"))
     row = script.apply(Plan(kind, lambda out: heap.new_row(out, kind)))
     for item in script.args:
-        script.call(forms.append, row, item)
+        script.call(special_forms.append, row, item)
     return script.done(row)
 
 
-@lowers(forms.freeze)
+@lowers(special_forms.freeze)
 def _freeze(site: Site, row: Heap) -> Plan:
     return Plan(Heap(tuple, row.cell), lambda out, value: value, lent=True)
 
@@ -83,7 +83,7 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     return Plan(item, emit)
 
 
-@lowers(operator.setitem, forms.append)
+@lowers(operator.setitem, special_forms.append)
 def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     *index, item = rest
     if not all(map(is_whole, index)):
@@ -105,15 +105,15 @@ def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     return Plan(NONE, emit)
 
 
-@lowers(forms.keep, whole=True)
+@lowers(special_forms.keep, whole=True)
 def _keep(site: Site, row: Kind, offered: Kind, item: Kind) -> Plan:
     script = Script(site, row, offered, item)
     if offered != INT:
-        script.call(forms.append, script.args[0], script.args[2])
+        script.call(special_forms.append, script.args[0], script.args[2])
     return script.done(Value(Known(offered == INT)))
 
 
-@lowers(forms.append_if, whole=True)
+@lowers(special_forms.append_if, whole=True)
 def _append_if(site: Site, row: Heap, offered: Kind, wanted: Kind) -> Plan:
     if offered != INT or wanted == Known(False):
         return known(None)
@@ -125,7 +125,7 @@ def _append_if(site: Site, row: Heap, offered: Kind, wanted: Kind) -> Plan:
     return Plan(NONE, emit)
 
 
-@lowers(forms.shrink)
+@lowers(special_forms.shrink)
 def _shrink(site: Site, kind: Kind, size: Kind) -> Plan | None:
     if not isinstance(row := _changeable(kind), Heap):
         return row

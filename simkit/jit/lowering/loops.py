@@ -7,11 +7,11 @@ import operator
 from collections.abc import Iterator
 from typing import Any
 
-from simkit.jit.compiler import emit, forms, heap, kinds, layout, refusals
-from simkit.jit.compiler.flow import Closure, Routine, Unstarted, is_unstarted
+from simkit.jit.compiler import emit, heap, kinds, layout, refusals, special_forms
+from simkit.jit.compiler.inference import Closure, Routine, Unstarted, is_unstarted
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import INT, ITEM, Either, Group, Heap, Kind, Known, Mask, Refusal
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, lowers
 from simkit.jit.lowering import masks
 from simkit.jit.lowering.arrays import as_array
@@ -19,7 +19,7 @@ from simkit.jit.lowering.lists import as_row
 from simkit.jit.lowering.objects import special
 from simkit.jit.primitives import by_index, times
 
-_END, _ZERO = Known(forms.END), Value(Known(0))
+_END, _ZERO = Known(special_forms.END), Value(Known(0))
 
 
 def _is_shared(kind: Kind) -> bool:
@@ -52,7 +52,7 @@ def _start(out: Out, routine: Routine, generator: Group, value: Any) -> Any:
     return out.hold(frame := emit.frame(routine), out.group(frame, [WORD(0), *slots]))
 
 
-@lowers(forms.cursor)
+@lowers(special_forms.cursor)
 def _cursor(site: Site, kind: Kind) -> Plan:
     script = Script(site, kind)
     (whole,) = script.args
@@ -64,7 +64,7 @@ def _cursor(site: Site, kind: Kind) -> Plan:
         return script.done(script.group(("bits", kind.words), whole))
     if isinstance(kind, Group) and isinstance(kind.tag, Unstarted):
         if (routine := _routine(site, kind)).is_open:  # a frame cannot hold itself
-            return site.call(forms.share, kind)
+            return site.call(special_forms.share, kind)
         return Plan(emit.frame(routine), lambda out, value: _start(out, routine, kind, value))
     if refusals.class_of(kind) is range:
         start, _, step = script.parts(whole)
@@ -76,12 +76,12 @@ def _cursor(site: Site, kind: Kind) -> Plan:
         and isinstance(kind.value, type)
         and hasattr(kind.value, "__members__")
     ):
-        return script.finish(forms.cursor, site.routine.program.members_of(kind.value))
+        return script.finish(special_forms.cursor, site.routine.program.members_of(kind.value))
     if found := special(script, whole, "__iter__"):
-        return script.finish(forms.cursor, script.call(found))
+        return script.finish(special_forms.cursor, script.call(found))
     if isinstance(kind, Known) and type(kind.value) is str:
         return (
-            script.finish(forms.cursor, tuple(kind.value))
+            script.finish(special_forms.cursor, tuple(kind.value))
             if len(kind.value) < 9
             else _indexed(script, kinds.TEXT)
         )
@@ -103,7 +103,7 @@ def _indexed(script: Script, held: Kind) -> Plan:
     )
 
 
-@lowers(forms.take, whole=True)
+@lowers(special_forms.take, whole=True)
 def _take(site: Site, kind: Kind) -> Plan:
     if isinstance(kind, Either):
         plans = [_take(site, member) for member in kind.members]
@@ -198,7 +198,7 @@ def _give_up(out: Out, *_: Any) -> None:
     out.fail(True, None, "a generator is asked for an item while it is running")
 
 
-@lowers(forms.share)
+@lowers(special_forms.share)
 def _share(site: Site, kind: Kind) -> Plan:
     if not is_unstarted(kind):
         return Plan(kind, lambda out, value: value, lent=True)

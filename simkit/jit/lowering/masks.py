@@ -5,9 +5,9 @@ from typing import Any
 
 from simkit.jit.bits import members, members_in
 from simkit.jit.compiler import heap
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import INT, ITEM, Array, Heap, Kind, Known, Mask
 from simkit.jit.compiler.layout import DATA, WORD, llvm
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, lowers
 from simkit.jit.instructions import lowest, nth_bit, popcount
 from simkit.jit.library import syntax

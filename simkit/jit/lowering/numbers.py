@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from simkit.jit.compiler import forms, kinds, refusals
+from simkit.jit.compiler import kinds, refusals, special_forms
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, Known, Number
 from simkit.jit.compiler.layout import BIT, DOUBLE, WORD, stored, struct
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, lowers
 from simkit.jit.library import arithmetic
 from simkit.jit.style import Style
@@ -300,13 +300,15 @@ for _name in ("pow", "atan2", "fmod"):
 lowers(math.sqrt)(_on_floats(1, _square_root))
 lowers(math.fabs)(_on_floats(1, _intrinsic("fabs")))
 lowers(math.copysign)(_on_floats(2, _intrinsic("copysign")))
-lowers(forms.round_down)(_on_floats(1, _intrinsic("floor")))
-lowers(forms.round_even)(_on_floats(1, _intrinsic("rint")))
-lowers(forms.multiply_add)(_on_floats(3, _intrinsic("fma")))
-lowers(forms.loose_add)(_on_floats(2, lambda out, x, y: out.b.fadd(x, y, flags=("reassoc",))))
+lowers(special_forms.round_down)(_on_floats(1, _intrinsic("floor")))
+lowers(special_forms.round_even)(_on_floats(1, _intrinsic("rint")))
+lowers(special_forms.multiply_add)(_on_floats(3, _intrinsic("fma")))
+lowers(special_forms.loose_add)(
+    _on_floats(2, lambda out, x, y: out.b.fadd(x, y, flags=("reassoc",)))
+)
 
 
-@lowers(forms.inexact)
+@lowers(special_forms.inexact)
 def _inexact(site: Site, kind: Kind) -> Plan:
     if site.routine.program.style is Style.SHAKEN:
         return site.call(arithmetic.shaken, kind)
@@ -318,7 +320,7 @@ def _inexact(site: Site, kind: Kind) -> Plan:
     return Plan(kind, emit, lent=True)
 
 
-@lowers(forms.noise)
+@lowers(special_forms.noise)
 def _noise(site: Site) -> Plan:
     def emit(out: Out) -> Any:
         if "noise" not in out.unit.helpers:

@@ -7,12 +7,12 @@ import inspect
 import operator
 from typing import Any
 
-from simkit.jit import reach
-from simkit.jit.compiler import forms, heap, kinds, refusals
+from simkit.jit import fingerprints
+from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import FALLBACKS, kept
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import BOOL, INT, Group, Heap, Kind, Known, Refusal
 from simkit.jit.compiler.layout import DATA, WORD
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers
 from simkit.jit.library import syntax
 from simkit.jit.lowering import tuples
@@ -81,7 +81,7 @@ def _goes_first(left: Kind, right: Kind, mirrored: str) -> bool:
     """A subclass on the right does: in a comparison always, and else if it has its own method."""
     parent, child = refusals.class_of(left), refusals.class_of(right)
     ours, theirs = (lookup(kind, f"__{mirrored}__") for kind in (left, right))
-    is_users = not reach.is_own(getattr(theirs, "__module__", None))
+    is_users = not fingerprints.is_own(getattr(theirs, "__module__", None))
     is_below = child is not parent and issubclass(child, parent)
     return is_below and is_users and (mirrored in _MIRRORED or theirs is not ours)
 
@@ -115,7 +115,7 @@ def _construct(site: Site, cls: Any, args: tuple[Kind, ...], names: Any) -> Plan
     script = Script(site, *args)
     if issubclass(cls, BaseException):
         texts = [kind.value for kind in args if isinstance(kind, Known)]
-        return known(cls(*texts) if cls is forms.Unsure else cls)
+        return known(cls(*texts) if cls is special_forms.Unsure else cls)
     if issubclass(cls, enum.Enum) and not issubclass(cls, enum.Flag):
         return script.finish(syntax.member, site.routine.program.members_of(cls), *script.args)
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
@@ -143,7 +143,7 @@ def _named_tuple(script: Script, cls: Any, given: list[Value], names: Any) -> Pl
     return script.done(script.group(cls, *(kept(script, item) for item in items)))
 
 
-@lowers(forms.replace, dataclasses.replace)
+@lowers(special_forms.replace, dataclasses.replace)
 def _replace(site: Site, kind: Kind, *changes: Kind, names: tuple[str, ...]) -> Plan | None:
     script, cls = Script(site, kind, *changes), refusals.class_of(kind)
     if not (hasattr(cls, "_fields") or dataclasses.is_dataclass(cls)):
@@ -207,10 +207,10 @@ def _is(site: Site, left: Kind, right: Kind) -> Plan | None:
                 "==", tag := out.b.extract_value(v, 0), tag.type(which)
             ),
         )
-    return site.call(forms.same, left, right)
+    return site.call(special_forms.same, left, right)
 
 
-@lowers(forms.same)
+@lowers(special_forms.same)
 def _same(site: Site, left: Kind, right: Kind) -> Plan:
     if isinstance(left, Known) and isinstance(right, Known):
         return known(left.value is right.value)
@@ -222,10 +222,12 @@ def _same(site: Site, left: Kind, right: Kind) -> Plan:
         return script.finish(operator.eq, *script.args)
     if not all(isinstance(kind, (Heap, kinds.Pointer)) for kind in (a, b)):
         raise Refusal(f"`is` does not compile for {refusals.describe(a)}; write ==")
-    return script.finish(operator.eq, *(script.call(forms.identity, each) for each in script.args))
+    return script.finish(
+        operator.eq, *(script.call(special_forms.identity, each) for each in script.args)
+    )
 
 
-@lowers(forms.identity)
+@lowers(special_forms.identity)
 def _identity(site: Site, kind: Kind) -> Plan:
     if not isinstance(held := kinds.general(kind), (Heap, kinds.Pointer)):
         return known(0)
@@ -239,14 +241,14 @@ def _identity(site: Site, kind: Kind) -> Plan:
     return Plan(INT, emit)
 
 
-@lowers(forms.fixed)
+@lowers(special_forms.fixed)
 def _is_fixed(site: Site, kind: Kind) -> Plan:
     return known(tuples.size(kind) is not None)
 
 
-@lowers(forms.defines)
+@lowers(special_forms.defines)
 def _defines(site: Site, kind: Kind, name: Known) -> Plan:
-    is_ours = reach.is_own(getattr(found := lookup(kind, name.value), "__module__", None))
+    is_ours = fingerprints.is_own(getattr(found := lookup(kind, name.value), "__module__", None))
     return known(found is not MISSING and found is not None and (is_instance(kind) or not is_ours))
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from simkit.jit import scratch
 from simkit.jit.compiler import heap
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, Known, Pointer
 from simkit.jit.compiler.layout import DATA, OWNER, POINTER, WORD
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Site, known, lowers
 from simkit.jit.lowering.arrays import make_array
 from simkit.jit.lowering.numbers import word

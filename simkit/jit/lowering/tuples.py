@@ -3,11 +3,11 @@
 import operator
 from typing import Any
 
-from simkit.jit.compiler import forms, kinds
+from simkit.jit.compiler import kinds, special_forms
 from simkit.jit.compiler.calls import kept
+from simkit.jit.compiler.ir_builder import Out
 from simkit.jit.compiler.kinds import INT, NONE, Group, Kind, Known, Refusal
 from simkit.jit.compiler.layout import WORD
-from simkit.jit.compiler.out import Out
 from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
 from simkit.jit.library import syntax
 from simkit.jit.lowering.numbers import is_whole, word
@@ -32,24 +32,24 @@ def position(out: Out, index: Any, length: Any, checked: bool = True) -> Any:
     return b.load(place)
 
 
-@lowers(forms.pack, whole=True)
+@lowers(special_forms.pack, whole=True)
 def _pack(site: Site, *items: Kind) -> Plan:
     script = Script(site, *items)
     return script.done(script.group(tuple, *(kept(script, item) for item in script.args)))
 
 
-@lowers(forms.splice)
+@lowers(special_forms.splice)
 def _splice(site: Site, row: Kind, more: Kind, is_starred: Known) -> Plan:
     script = Script(site, row, more, is_starred)
     first, second, _ = script.args
     if not is_starred.value:
-        second = script.call(forms.pack, second)
+        second = script.call(special_forms.pack, second)
     if size(row) is None or size(second.kind) is None:
         return script.finish(operator.add, first, script.call(tuple, second))
-    return script.finish(forms.pack, *script.parts(first), *script.parts(second))
+    return script.finish(special_forms.pack, *script.parts(first), *script.parts(second))
 
 
-@lowers(forms.unpack)
+@lowers(special_forms.unpack)
 def _unpack(site: Site, row: Kind, count: Known) -> Plan:
     script = Script(site, row, count)
     if size(row) == count.value:
@@ -58,7 +58,7 @@ def _unpack(site: Site, row: Kind, count: Known) -> Plan:
         return raises(ValueError, "it unpacks the wrong number of values")
     items = script.call(syntax.exactly, *script.args)
     return script.finish(
-        forms.pack, *(script.call(operator.getitem, items, i) for i in range(count.value))
+        special_forms.pack, *(script.call(operator.getitem, items, i) for i in range(count.value))
     )
 
 

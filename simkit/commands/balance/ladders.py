@@ -1,0 +1,62 @@
+"""Ladders of skill that nobody tuned for one variant, and how much of them a study can afford."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from simkit.commands.balance.trials import MIN_GAMES
+
+MANY = 6
+"""Variants. More than these get a smaller first look, and then a race."""
+
+WEAK_SEARCH = 2
+"""The budget of the searchers who are the second ladder's opponents."""
+
+_TOP_BUDGET = {"quick": 16, "normal": 16, "thorough": 32}
+_SEARCHED = 320
+"""For each game of the study, the moves of a game times those of a round, which is what a search
+costs. Four rounds of forty moves get a twentieth of the games."""
+_TRAINING, _TESTING = 15, 60  # for each game of the study, decisions to learn from and to play
+
+
+class Ladders(NamedTuple):
+    """A manifest stores this as a dict."""
+
+    searcher: str = ""
+    budgets: Sequence[int] = ()
+    search_games: int = 0
+    trained: str = ""
+    """The label of the trained players, if there are any."""
+    decisions: int = 0
+    """That each of them learns from."""
+    trained_games: int = 0
+
+    @classmethod
+    def of(cls, setup: Mapping[str, Any]) -> "Ladders":
+        return cls(**setup.get("ladders") or {})
+
+    def label(self, budget: int) -> str:
+        """Budget 0 plays at random."""
+        return f"{self.searcher}:samples={budget}" if budget else "random"
+
+    @property
+    def rungs(self) -> dict[int, list[int]]:
+        """By the budget of the opponents, those that play alone among them."""
+        weakest = (0, WEAK_SEARCH) * bool(self.budgets)
+        return {weak: [budget for budget in self.budgets if budget > weak] for weak in weakest}
+
+
+def sized(setup: Mapping[str, Any], searcher: str, moves: float, rounds: float) -> Ladders:
+    """Given a typical game's length. No clock has a say, so a seed repeats the study."""
+    games, found = setup["games"] * min(1, MANY / len(setup["variants"])), Ladders()
+    if searcher:
+        wanted = games * min(0.5, _SEARCHED * rounds / moves**2)
+        top = max(4, _TOP_BUDGET[setup["effort"]] * min(1, wanted / MIN_GAMES))
+        budgets = [1 << power for power in range(int(top).bit_length())]
+        found = Ladders(searcher, budgets, max(MIN_GAMES, round(wanted)))
+    if searcher and setup["effort"] != "thorough":
+        return found
+    label = "trained"
+    while any(entrant["label"] == label for entrant in setup["entrants"]):
+        label += "*"
+    played = max(MIN_GAMES, round(games * min(1, _TESTING / moves)))
+    return found._replace(trained=label, decisions=round(games * _TRAINING), trained_games=played)

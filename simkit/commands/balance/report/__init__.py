@@ -1,0 +1,1 @@
+"""A balance study in words, tables and plots."""

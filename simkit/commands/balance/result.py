@@ -1,0 +1,142 @@
+"""The result of a balance study."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from simkit.commands.balance.answers import Answers
+from simkit.commands.balance.report import answer_charts, findings, metric_charts, opening, sections
+from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.trial_run import count_cuts, read_totals
+from simkit.core import text
+from simkit.report import document
+from simkit.runs import manifests
+from simkit.runs.result import Stored, resume_command
+from simkit.runs.store import Store
+from simkit.stats.estimates import Figure as Estimate
+from simkit.stats.intervals import require
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_TABLES = "answers metrics differences readings curves layouts extremes handicaps roles".split()
+
+
+class Balance(Stored):
+    """What `balance` returns. It prints as its findings. Rates are fractions."""
+
+    def __init__(self, run: Store) -> None:
+        super().__init__(run, run.manifest["progress"]["complete"])
+        self._tables = Tables(run.manifest, read_totals(run))
+        self._answers, self.rules = Answers(self._tables), self._tables.rules
+
+    @property
+    def answers(self) -> pd.DataFrame:
+        """Each variant's fairness, skill and swing. A `contender` may have the most of it."""
+        return self._answers.table
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """Every metric of every variant, player count and skill."""
+        return self._tables.metrics
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """Each metric of the first variant, `a`, less that of each other variant, `b`."""
+        return self._tables.differences
+
+    @property
+    def roles(self) -> pd.DataFrame:
+        """Each role's win rate `against` another, and against all opponents where that is empty."""
+        return self._tables.roles
+
+    @property
+    def readings(self) -> pd.DataFrame:
+        """The headline differences under other readings of the rulebook.
+
+        `agrees` is "yes", "no" or "unclear"; `finding` sums that up over the readings.
+        """
+        return self._tables.readings
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """The edge of a search with so many `samples`, alone `among` weaker players."""
+        return self._tables.curves
+
+    @property
+    def layouts(self) -> pd.DataFrame:
+        """Every value of the option that the game's study sweeps; empty if it has none."""
+        return self._tables.layouts
+
+    @property
+    def extremes(self) -> pd.DataFrame:
+        """The layouts that lasted longest. `screened` is the first look; `value` is the last."""
+        return self._answers.extremes
+
+    @property
+    def handicaps(self) -> pd.DataFrame:
+        """A skill's edge among the second-best skill, when it is slowed by `amount`."""
+        return self._tables.handicaps
+
+    @property
+    def exchange_rate(self) -> Estimate | None:
+        """The slowing that cancels the best skill's edge; None if the study has not found one."""
+        return self._tables.exchange_rate
+
+    @property
+    def findings(self) -> list[str]:
+        """What the study found, in plain words. The answers come first."""
+        return self._document.lines
+
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Figure":
+        """Draw a figure of the report by its name, or any metric; by default the answers."""
+        charts, tables = {chart.name: chart for chart in self._document.charts}, self._tables
+        for metric, players in tables.layouts.groupby(["metric", "players"]).groups:
+            chart = metric_charts.screened(tables, metric, players)
+            charts.setdefault(chart.name, chart)
+        known = [*charts, *self.metrics.metric.unique()]
+        name = text.choice("plot", kind or known[0], known)
+        return (charts.get(name) or metric_charts.by_variant(tables, name)).figure(ax)
+
+    @functools.cached_property
+    def _document(self) -> document.Document:
+        setup, resume, answers = self._run.manifest, resume_command(self._run), self._answers
+        found = self.differences if len(setup["variants"]) > 1 else self.metrics
+        require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
+        # The skills are written anew, as a bundled one may have been retired since.
+        words = setup["flags"]
+        own = [word for i, word in enumerate(words) if "-s" not in words[max(i - 1, 0) : i + 1]]
+        skills = manifests.entry_flags(setup, range(len(setup["entrants"]) * (own != words)))
+        page = self._page(
+            f": {self._tables.study.title if setup['standard'] else 'rule variants'}",
+            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
+            findings.facts(answers),
+            sections.sections(answers),
+            [*own, *skills],
+            count_cuts(self._tables.totals),
+        )
+        picture = answer_charts.picture(answers) if len(self.answers) else None
+        said = list(opening.answered(answers))
+        return dataclasses.replace(page, answers=said, picture=picture)
+
+    def _summaries(self) -> Iterator[tuple[str, bytes]]:
+        for name in _TABLES:
+            if len(frame := getattr(self, name)):
+                yield f"{name}.csv", document.csv_bytes(frame)
+
+    def __repr__(self) -> str:
+        report = self._document
+        answers = (
+            f"{a.question} {a.short}" + f"\n  {a.detail}" * bool(a.detail) for a in report.answers
+        )
+        facts = [f"- {line}" for line in report.findings]
+        return "\n".join(
+            [report.title, *report.warnings, "", *answers, *[""] * bool(facts), *facts]
+        )
+
+    def _repr_html_(self) -> str:
+        return document.snippet(self._document.title, [*self._document.warnings, *self.findings])

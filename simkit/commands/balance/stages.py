@@ -1,0 +1,220 @@
+"""Plays the stages of a balance study."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import threadpoolctl
+
+from simkit.commands.balance import ladders, trained_trials, trials
+from simkit.commands.balance.answers import Answers
+from simkit.commands.balance.contest import HEATS
+from simkit.commands.balance.ladders import MANY, Ladders
+from simkit.commands.balance.metrics import NOISE, SEAT_POINTS
+from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, Plan, Trial
+from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.trial_run import Job, TrialRunner
+from simkit.core.entrant import Entrant
+from simkit.core.features import Features
+from simkit.core.match import Match
+from simkit.core.study import Sums
+from simkit.learning import network, player
+from simkit.lookup import entries
+from simkit.report.wording import duration
+from simkit.runs.code_changes import Replayed
+from simkit.runs.run import R
+
+_STAGE = 100_000  # trial numbers for each stage after those of simkit 0.1
+_JOB = 0.008  # seconds that even a small one takes
+_TIMED_DECISIONS = 4000
+_FOR_RACES = (
+    *("games", "rounds", "seat_rounds", "round_score", "place_0", "lone", "among", "unfinished"),
+    *SEAT_POINTS,
+)
+"""The totals that a later heat keeps start so."""
+
+
+def _for_races(call: Callable[[], Sums]) -> Sums:
+    return {name: values for name, values in call().items() if name.startswith(_FOR_RACES)}
+
+
+def _as_begun(call: Callable[[], Sums]) -> Sums:
+    """A study of simkit 0.1 pools the seats' scores, in its later trials too."""
+    return {name: values for name, values in call().items() if name not in SEAT_POINTS}
+
+
+def _seconds(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+class StudyRunner(TrialRunner[R]):
+    kind = "balance"
+
+    @functools.cached_property
+    def _ready(self) -> tuple[Entrant, ...]:
+        """The skills, then whoever makes their careless moves."""
+        careless = replace(entries.resolve_one(self.game, "random@1"), name="random")
+        ready = *self.entrants, careless
+        for game in self.game_list:
+            ready = self.pool.prepare(game, ready)
+        self.keep_modes(ready)
+        return ready
+
+    @functools.cached_property
+    def _noisy(self) -> list[Entrant]:
+        return [replace(skill, noise=NOISE) for skill in self._ready]
+
+    @functools.cached_property
+    def _searchers(self) -> dict[int, Entrant]:
+        """By budget."""
+        own = Ladders.of(self.setup)
+        ready = tuple(entries.resolve(self.game, f"{own.searcher}@1"))
+        for game in self.game_list:
+            ready = self.pool.prepare(game, ready)
+        return {0: self._ready[-1]} | {n: ready[0].with_values({"samples": n}) for n in own.budgets}
+
+    def play(self) -> None:
+        """Later stages look closer at what the first found."""
+        self.setup["progress"]["complete"] = False
+        if self.setup.get("ladders", ()) is None:
+            self.setup["ladders"] = self._sized_ladders()._asdict()
+        plan, self._costs = Plan(self.setup), dict[Any, float]()
+        levels = list(plan.levels())
+        with threadpoolctl.threadpool_limits(1):
+            self._estimate(plan)
+            self.play_trials(levels, 0)
+            found = Answers(Tables(self.setup, {t.key: self.totals[t.key] for t in levels}))
+            podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
+            self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
+            self.play_trials(list(plan.ladders()), _STAGE)
+            for heat in range(1, HEATS):
+                wanted = Answers(Tables(self.setup, self.totals)).wanted(heat)
+                again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
+                self.play_trials(again, (1 + heat) * _STAGE)
+        self.setup["progress"]["complete"] = True
+
+    def _sized_ladders(self) -> Ladders:
+        """Plain Python, or a game that never ends, would need hours for them, so it gets none."""
+        first = [t for t in Plan(self.setup).levels() if t.key.role == MAIN and not t.skill]
+        matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
+        if not self.pool.compiles or any(match.plain_rules for match in matches):
+            return Ladders()
+        some = trials.Deals(range(trials.GROUPS))
+        sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
+        if sums["unfinished"].sum() == sums["games"].sum():
+            return Ladders()
+        moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
+        searchers = {game.study().searcher for game in self.game_list}
+        if any(match.game.cannot_sample(match.rules, match.players) for match in matches):
+            searchers = {""}
+        return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
+
+    def _estimate(self, plan: Plan) -> None:
+        """Each later heat of a race costs about as much as its first."""
+        is_raced, work = len(self.setup["variants"]) > MANY, 0.0
+        heats = Answers(Tables(self.setup, {})).heats
+        for key, trial in plan.first_heat.items():
+            is_repeated = key.role == SWEEP or (is_raced and key.role == LADDER)
+            if key not in self.totals:
+                work += (heats if is_repeated else 1) * sum(job.work for job in self.jobs(trial))
+        if (seconds := work / self.pool.workers) > 3:
+            self.bar.say(f"This study will take about {duration(seconds)}.")
+        self.bar.start(0, work=work)
+
+    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
+        stored = [trial for trial in Plan(self.setup).levels() if trial.key in self.totals]
+        for skill in doubted:
+            own = [t for t in stored if t.skill == skill] or [t for t in stored if t.below == skill]
+            yield from self.sample_of(own)
+
+    def match_for(self, trial: Trial) -> Match:
+        if trial.key.role == LADDER:
+            return self._seated(trial, self._searchers[trial.skill], self._searchers[trial.below])
+        skill, slowing = self._ready[trial.skill], self.game.study().slowing
+        if trial.key.role == HANDICAP and slowing:
+            skill = skill.with_values(slowing.apply(skill.strategy, int(trial.key.detail)))
+        return self._seated(trial, skill, self._ready[trial.below], self._noisy[trial.skill])
+
+    def _seated(self, trial: Trial, *seated: Entrant) -> Match:
+        rules = (game := self.game_list[trial.game]).rules_type(**trial.rules)
+        return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
+
+    def jobs(self, trial: Trial) -> list[Job]:
+        is_trained = trial.key.skill == Ladders.of(self.setup).trained
+        jobs = self._trainings(trial) if is_trained else self._pieces(trial)
+        if "ladders" in self.setup and not trial.key.heat:
+            return jobs
+        thin = _for_races if trial.key.heat else _as_begun
+        return [job._replace(call=functools.partial(thin, job.call)) for job in jobs]
+
+    def _pieces(self, trial: Trial) -> list[Job]:
+        """No clock has a say in how a trial is cut, since sums round by their order."""
+        match, is_ladder = self.match_for(trial), trial.key.role == LADDER
+        play = functools.partial(trials.play, match, self.setup["seed"])
+        size = (
+            2000 // trial.skill if is_ladder else 20 if self.setup["slow"][trial.skill] else 20_000
+        )
+        alike, lone = (self._cost(trial, match, kind) for kind in ("alike", "lone"))
+        return [
+            Job(
+                functools.partial(play, g),
+                len(g),
+                _JOB + len(g) * alike + len(g.lone) * (lone - alike),
+            )
+            for g in trial.games.split(size)
+        ]
+
+    def _cost(self, trial: Trial, match: Match, kind: str) -> float:
+        """Roughly the seconds that one game of this kind takes."""
+        like = kind, trial.key.role == LADDER, trial.skill, trial.below, trial.key.players
+        if like not in self._costs and getattr(trial.games, kind):
+
+            def seconds(count: int) -> float:
+                games = replace(trials.Deals(range(0)), **{kind: range(count)})
+                return _seconds(lambda: trials.play(replace(match, spot_checks=None), 0, games))
+
+            seconds(count := 1)  # compiles the metrics
+            while (taken := seconds(count)) < 0.01:
+                count *= 4
+            self._costs[like] = taken / count
+        return self._costs.get(like, 0.0)
+
+    @functools.cached_property
+    def _classes(self) -> dict[tuple[str, int], tuple[Match, Features]]:
+        return {}
+
+    def _class(self, trial: Trial) -> tuple[Match, Features]:
+        if (cell := (trial.key.variant, trial.key.players)) not in self._classes:
+            setting = (
+                (game := self.game_list[trial.game]).rules_type(**trial.rules),
+                trial.key.players,
+            )
+            features = game.features(game.describe_features([setting]))
+            blank = network.over(network.untrained(features, 0), network.shapes(features))
+            learners = [player.entrant(cls, features, blank) for cls in game.learners]
+            learner, pupil = self.pool.prepare(game, learners, *setting)
+            seated = learner, self._ready[trial.below], pupil, self._ready[-1]
+            self._classes[cell] = self._seated(trial, *seated), features
+        return self._classes[cell]
+
+    def _trainings(self, trial: Trial) -> list[Job]:
+        play = functools.partial(trained_trials.play, *self._class(trial), self.setup["seed"])
+        decisions = Ladders.of(self.setup).decisions
+        if "training" not in self._costs:
+            short = functools.partial(
+                play, min(decisions, _TIMED_DECISIONS), 0, trials.Deals(range(0))
+            )
+            self._costs["training"] = min(_seconds(short), _seconds(short)) / _TIMED_DECISIONS
+        work = decisions * self._costs["training"]
+        return [
+            Job(
+                functools.partial(play, decisions, index, games),
+                len(games) + 2 * len(games.lone),
+                work,
+            )
+            for index, games in enumerate(trial.games.pieces(trained_trials.PLAYERS))
+        ]

@@ -1,0 +1,90 @@
+"""Runs whose parts are the totals of trials."""
+
+import abc
+import functools
+import gzip
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simkit.commands.balance import trials
+from simkit.commands.balance.plan import Key, Trial
+from simkit.core.match import Match
+from simkit.core.study import Sums
+from simkit.runs.code_changes import SAMPLE, Replayed
+from simkit.runs.run import R, Run
+from simkit.runs.store import Store
+
+
+class Job(NamedTuple):
+    call: Callable[[], Sums]
+    games: int
+    work: float
+    """Roughly the seconds that it takes."""
+
+
+def read_totals(run: Store) -> dict[Key, Sums]:
+    stored = (item for part in run.parts for item in json.loads(gzip.decompress(run.read(part))))
+    return {Key(*key): {name: np.array(row) for name, row in sums.items()} for key, sums in stored}
+
+
+def count_cuts(totals: Mapping[Key, Sums]) -> int:
+    rows = (item for sums in totals.values() for item in sums.items())
+    return int(sum(row.sum() for name, row in rows if name.startswith("unfinished")))
+
+
+class TrialRunner(Run[R]):
+    folder = "trials"
+
+    @functools.cached_property
+    def totals(self) -> dict[Key, Sums]:
+        return read_totals(self.store)
+
+    def games_cut(self) -> int:
+        return count_cuts(self.totals)
+
+    @abc.abstractmethod
+    def match_for(self, trial: Trial) -> Match: ...
+
+    @abc.abstractmethod
+    def jobs(self, trial: Trial) -> list[Job]: ...
+
+    def play_trials(self, planned: Sequence[Trial], first_number: int) -> None:
+        """Those that are not stored yet. A part is named by the number of its first trial."""
+        missing = {n: t for n, t in enumerate(planned, first_number) if t.key not in self.totals}
+        jobs = {number: self.jobs(trial) for number, trial in missing.items()}
+        results = self.pool.map(job.call for each in jobs.values() for job in each)
+        for number, trial in missing.items():
+            found = []
+            for job in jobs[number]:
+                found.append(next(results))
+                self.bar.advance(job.games, job.work)
+            self.totals[trial.key] = trials.total(found)
+            self.store.hold(
+                (number, trial.key, sum(job.games for job in jobs[number])), self._store
+            )
+            if number + 1 not in missing:
+                self.store.flush()
+
+    def _store(self, held: Sequence[tuple[int, Key, int]]) -> None:
+        numbers, keys, games = zip(*held, strict=True)
+        items = [(key, {n: row.tolist() for n, row in self.totals[key].items()}) for key in keys]
+        data = gzip.compress(json.dumps(items).encode(), 1)
+        self.store.add(f"{self.folder}/part-{numbers[0]:06d}.json.gz", data, games=sum(games))
+
+    def sample_of(self, stored: Sequence[Trial]) -> Iterator[Replayed]:
+        """Only totals are stored, so whole groups are played again, in turn from each trial."""
+        played = 0
+        for group, trial in ((g, t) for g in range(trials.GROUPS) for t in stored):
+            if played >= SAMPLE:
+                break
+            match, games = self.match_for(trial), trial.games.one_by_one(group)
+            jobs = (functools.partial(trials.play, match, self.setup["seed"], g) for g in games)
+            again, totals = trials.total(self.pool.map(jobs)), self.totals[trial.key]
+            played, names = played + len(games), again.keys() & totals.keys()
+            yield (
+                len(games),
+                all(np.isclose(again[n][group], totals[n][group], 1e-9) for n in names),
+            )

@@ -1,0 +1,1 @@
+"""`simkit check`: is a strategy or a game sound?"""

@@ -1,0 +1,1 @@
+"""`simkit compare`: is A better than B?"""

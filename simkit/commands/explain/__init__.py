@@ -1,0 +1,1 @@
+"""`simkit explain`: where does a strategy lose its points?"""

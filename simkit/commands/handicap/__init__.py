@@ -1,0 +1,1 @@
+"""`simkit handicap`: what help makes two entrants even?"""

@@ -1,0 +1,1 @@
+"""`simkit tournament`: round robins."""

@@ -1,0 +1,1 @@
+"""`simkit train`: a player that teaches itself."""

@@ -1,0 +1,248 @@
+"""A player that teaches itself, by self-play or against fixed opponents."""
+
+import functools
+import itertools
+import time
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Unpack
+
+import numpy as np
+import threadpoolctl
+
+from simkit.commands.train import practice, result
+from simkit.commands.train.practice import BATCH
+from simkit.commands.train.result import Checkpoint, Training
+from simkit.core import text
+from simkit.core.adapter import Game
+from simkit.core.entrant import Entrant
+from simkit.core.match import Match
+from simkit.core.sides import BY_WIN
+from simkit.errors import InputError, RunError
+from simkit.learning import experience, network, player, ppo, trained
+from simkit.lookup import entries
+from simkit.lookup.catalogue import Choice
+from simkit.lookup.entries import Entries
+from simkit.runs import manifests, variants, versus_field
+from simkit.runs.code_changes import Replayed
+from simkit.runs.field_figures import duel_figures
+from simkit.runs.run import Execution, InResults, Run
+from simkit.runs.store import Place
+
+DEFAULT_MINUTES = 2.0
+_SURVEY = 40  # games, which show the size of scores and the length of a game
+_TESTS, _LAST_TEST = 12, 40_000  # points on the curve; games for the last, at most
+_SAVE_EVERY = 3.0  # seconds
+
+
+def train(
+    game: Choice = None,
+    *,
+    against: Entries | None = None,
+    games: int | float | str | None = None,
+    minutes: float | None = None,
+    objective: str | None = None,
+    vary: Mapping[str, Any] | None = None,
+    players: int | None = None,
+    seed: int | None = None,
+    rules: Any = None,
+    out: Place | InResults | None = None,
+    resume: bool = False,
+    progress: bool = True,
+    **execution: Unpack[Execution],
+) -> Training:
+    """Train a player for `games`, or for `minutes` (by default 2). Enter it as `result.entry`.
+
+    It plays copies of itself, or else sits alone among opponents drawn from `against`. `objective`
+    is "win" or "score": its lead over its opponents, or with none its own. `vary` gives values for
+    rule options or "players", as for `balance`, and it learns all combinations.
+
+    >>> print(train("pig", games=100_000, seed=1))
+    """
+    if games is not None and minutes is not None:
+        raise InputError("Give the training's length as --games or as --minutes, not both.")
+    own: dict[str, Any] = {
+        "players": players,
+        "games": None if games is None else text.count("games", games, manifests.MAX_GAMES),
+        "minutes": None if minutes is None else text.number("minutes", minutes, 0.01, 10**6),
+        "objective": objective,
+        "vary": [variants.typed(key, values) for key, values in vary.items()] if vary else None,
+    }
+    if resume:
+        run = _Course.reopen(out, [game], against, seed=seed, rules=rules, **own)
+        return run.conduct(progress, execution)
+    played = entries.choose_game(game, against)
+    base, own["players"] = played.rules_type._from(rules), played.players(players)
+    start = [variants.Base("", played, base)]
+    listed = variants.grid(start, vary) if vary else [variants.changed(played, base, "", {})]
+    opponents = entries.resolve(played, against)
+    settings = [{"rules": v["rules"], "players": v["players"] or own["players"]} for v in listed]
+    sides = [played.sides(played.rules_type(**s["rules"]), s["players"]) for s in settings]
+    for each in sides:
+        entries.refuse_opponents(played, each, opponents, "--against")
+    own |= {
+        "minutes": own["minutes"] or (None if games else DEFAULT_MINUTES),
+        "objective": min(each.objective(objective) for each in sides),  # "score" if any needs it
+        "settings": settings,
+        "sides": sides[0],
+        "self_play": not opponents,
+    }
+    entrants = entries.distinct(opponents or _yardstick(played))
+    return _Course.begin(out, played, base, seed, entrants, **own).conduct(progress, execution)
+
+
+def _yardstick(game: Game) -> list[Entrant]:
+    """Its best strategy that does not search."""
+    return [e for e in entries.resolve(game, game.study().skills) if not e.is_slow][-1:]
+
+
+class _Course(Run[Training]):
+    kind, folder = "train", result.FOLDER
+
+    def result(self) -> Training:
+        return Training(self.store)
+
+    @functools.cached_property
+    def _settings(self) -> list[tuple[Any, int]]:
+        return [(self.game.rules_type(**s["rules"]), s["players"]) for s in self.setup["settings"]]
+
+    @functools.cached_property
+    def _features(self) -> Any:
+        if "player" not in self.setup:
+            described = self.game.describe_features(self._settings)
+            self.setup["player"] = trained.about(self.game, described, self.setup["settings"])
+        features = self.game.features(self.setup["player"]["inputs"])
+        self.setup["shapes"] = network.shapes(features)
+        return features
+
+    @functools.cached_property
+    def _matches(self) -> list[Match]:
+        """To practise under each setting, and last, to be tested under the first."""
+        blank = network.over(network.untrained(self._features, 0), network.shapes(self._features))
+        learners = [player.entrant(cls, self._features, blank) for cls in self.game.learners]
+        learned, pupil, *others = self.pool.prepare(
+            self.game, [*learners, *self.entrants], *self._settings[0]
+        )
+        self.keep_modes(others)
+        seated = [pupil, *others * (not self.setup["self_play"])]
+        practice = [self.pool.match(self.game, *setting, seated) for setting in self._settings]
+        return [*practice, self.pool.match(self.game, *self._settings[0], [learned, *others])]
+
+    def _weights(self, now: Checkpoint) -> network.Network:
+        return network.over(now.student.weights, network.shapes(self._features))
+
+    def _begin(self) -> Checkpoint:
+        weights = network.untrained(self._features, self.setup["seed"])
+        student = ppo.Student(weights, weights.copy(), 0 * weights, 0 * weights)
+        count = len(self._settings)
+        now = Checkpoint(student, scales=[1.0] * count, steps_a_game=100.0)
+        survey = self._practise(now, _SURVEY * count)
+        is_for_wins = self.setup["objective"] == BY_WIN
+        now.scales = [
+            experience.typical_lead([p.results for p in each], is_for_wins) for each in survey
+        ]
+        now.steps_a_game = sum(len(p.tape.steps) for each in survey for p in each) / _SURVEY / count
+        if not now.steps_a_game:
+            raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
+        return now
+
+    def _size(self, now: Checkpoint) -> int:
+        """Of the next batch. A short training gets small ones, so that it has some hundreds."""
+        count, wanted = len(self._settings), self.setup["games"] or manifests.MAX_GAMES
+        size = min(BATCH / now.steps_a_game, max(wanted / 200, BATCH / 8 / now.steps_a_game))
+        return int(min(max(1, round(size / count)) * count, wanted - now.games))
+
+    def _practise(self, now: Checkpoint, size: int) -> list[list[practice.Practice]]:
+        """By setting. How it is cut into jobs changes nothing."""
+        count, jobs = len(self._settings), []
+        for index, share in enumerate(_pieces(range(now.games, now.games + size), count)):
+            given = self._matches[index], self.setup["seed"], self._weights(now), now.scales[index]
+            jobs.append([
+                functools.partial(practice.practise, *given, int(len(g) * now.steps_a_game), g)
+                for g in _pieces(share, -(-self.pool.workers // count))
+            ])  # fmt: skip
+        done = self.pool.map(itertools.chain(*jobs))
+        return [list(itertools.islice(done, len(each))) for each in jobs]
+
+    def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
+        """A checkpoint has a digest of the batch that its weights played."""
+        if self.store.parts and not (now := Checkpoint.read(self.store)).is_final:
+            yield self._size(now), _digest(self._practise(now, self._size(now))) == now.digest
+
+    def _done(self, now: Checkpoint) -> float:
+        games, minutes = self.setup["games"], self.setup["minutes"]
+        return float(now.games / games if games else min(now.seconds / 60 / minutes, 1))
+
+    def play(self) -> None:
+        now = Checkpoint.read(self.store) if self.store.parts else self._begin()
+        if now.is_final:
+            return
+        with threadpoolctl.threadpool_limits(1), ThreadPoolExecutor(self.pool.workers) as threads:
+            self._warm_up(now)
+            self._learn(now, threads)
+        self._test(now, max(now.games // 10, 400))
+        now.is_final = True
+        self._save(now)
+
+    def _warm_up(self, now: Checkpoint) -> None:
+        """Compile the rest before the clock starts."""
+        tape = experience.blank(0, 1, 0)
+        scratch = network.over(now.student.weights.copy(), network.shapes(self._features))
+        ppo.gradient(self._weights(now), tape, np.zeros(0), 0.0, scratch)
+        practice.test(self._matches[-1], 0, self._weights(now), range(1))
+        self._practise(now, 1)
+
+    def _learn(self, now: Checkpoint, threads: ThreadPoolExecutor) -> None:
+        began, saved = time.monotonic() - now.seconds, 0.0
+        self.bar.start(self.setup["games"] or 0, now.games, work=1 - self._done(now))
+        while (done := self._done(now)) < 1:
+            is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
+            if done >= len(now.history) / _TESTS and not is_tested:
+                self._test(now, max(40, round(4 * BATCH / now.steps_a_game)))
+            batch = self._practise(now, size := self._size(now))
+            if time.monotonic() >= saved + _SAVE_EVERY:
+                now.digest, saved = _digest(batch), time.monotonic()
+                self._save(now)
+            tape = experience.joined([practice.tape for each in batch for practice in each])
+            rng = np.random.default_rng([self.setup["seed"], now.games])
+            pace = ppo.pace(done, self.setup["objective"])
+            now.student.study(network.shapes(self._features), tape, pace, rng, threads.map)
+            if not np.isfinite(now.student.weights).all():
+                raise RunError("The weights overflowed. Give the game's large fields `values=`.")
+            now.steps_a_game = (now.steps_a_game + len(tape.steps) / size) / 2 or 1.0
+            now.games, now.seconds = now.games + size, time.monotonic() - began
+            self.bar.advance(size, self._done(now) - done)
+
+    def _test(self, now: Checkpoint, games: int) -> None:
+        """Each test has deals of its own."""
+        match = self._matches[-1]
+        first = practice.TESTED + 10**6 * len(now.history)
+        blocks = range(first, first - (-min(games, _LAST_TEST) // match.sides.count))
+        given = match, self.setup["seed"], self._weights(now)
+        jobs = (functools.partial(practice.test, *given, b) for b in _pieces(blocks, 8))
+        found = versus_field.Blocks(*map(np.concatenate, zip(*self.pool.map(jobs), strict=True)))
+        rate, lead, edge = duel_figures(found)
+        tested, more = (
+            len(blocks) * match.sides.count,
+            [found.fair_share.mean(), *edge[1:], found.score.mean()],
+        )
+        cut = int(found.unfinished.sum())
+        now.history.append([now.games, *rate, *lead, tested, cut, *map(float, more)])
+
+    def _save(self, now: Checkpoint) -> None:
+        """Only the newest is kept."""
+        file, data = f"{self.folder}/part-{now.games:012d}-{int(now.is_final)}.npz", now.encode()
+        if file not in (part["file"] for part in self.store.parts):
+            self.store.replace_parts(self.folder, file, data, games=now.games)
+
+
+def _pieces(whole: range, count: int) -> list[range]:
+    ends = [len(whole) * piece // count for piece in range(count + 1)]
+    return [whole[a:b] for a, b in itertools.pairwise(ends) if a < b]
+
+
+def _digest(batch: list[list[practice.Practice]]) -> int:
+    return zlib.crc32(
+        b"".join(practice.results.scores.tobytes() for each in batch for practice in each)
+    )

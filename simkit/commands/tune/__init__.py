@@ -1,0 +1,1 @@
+"""`simkit tune`: better values for a strategy's parameters."""

@@ -1,0 +1,310 @@
+"""The one interface through which the rest of simkit knows a game."""
+
+import abc
+import functools
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from simkit._version import __version__
+from simkit.core import text
+from simkit.core.entrant import Entrant
+from simkit.core.features import Features
+from simkit.core.handicap import HEAD_START, POINTS, Help
+from simkit.core.options import GameRules
+from simkit.core.seat import BaseView, Batch
+from simkit.core.sides import Sides
+from simkit.core.strategy import BaseStrategy
+from simkit.core.study import Study
+from simkit.errors import InputError
+from simkit.jit import backend
+from simkit.jit.fingerprints import Survey
+from simkit.jit.kernel import Code
+from simkit.jit.struct import Ints
+
+UNFINISHED = "unfinished"
+"""The figure that flags a game which a simulation limit cut short."""
+
+
+class Arrays(NamedTuple):
+    """What an engine works on, beside its state and its batch."""
+
+    roster: Ints
+    """A row for each entrant."""
+    tables: Ints
+    """By game and seat, the entrant."""
+    seats: Ints
+    results: np.ndarray
+    """By plane, game and seat: the score, the game's `figures`, any outcome and any role."""
+    trace: Ints
+    roles: Ints
+    """The names that the last plane refers to."""
+
+
+class Hosted(NamedTuple):
+    """A game at the terminal, as far as it went."""
+
+    rounds: list[dict[str, Any]]
+    scores: list[int]
+    unfinished: bool
+    ending: dict[str, Any]
+    """What a transcript says of who won."""
+    left: BaseException | None = None
+    """If the player left early, the `EOFError` or `KeyboardInterrupt` with which they did."""
+
+
+class RulesFault(Exception):
+    """What a game's own code did, with the position and the lines to look at."""
+
+
+class Declared:
+    """A game as its author writes it."""
+
+    __source__: ClassVar[str | None] = None
+    """Its file."""
+
+    @classmethod
+    def _adapter_(
+        cls, source: str | None = None, beside: Mapping[Any, type] | None = None
+    ) -> "Game":
+        """`beside` holds the strategies of its file, by entry."""
+        raise NotImplementedError
+
+    @classmethod
+    def _lacks_(cls) -> list[str]:
+        """The methods that it needs before it can be played."""
+        raise NotImplementedError
+
+
+class Game(abc.ABC):
+    name: str
+    summary: str
+    rules_version = 1
+    """Raised whenever the same seed, options and moves would give another game."""
+    player_counts: tuple[int, ...]
+    default_players: int
+    move_noun = "move"
+    move_count = 63
+    rules_type: type[GameRules]
+    strategy_type: type[BaseStrategy]
+    view_type: type[BaseView]
+    batch_type: type[Batch] = Batch
+    templates: Path
+    """The folder with the game's `strategy.py.txt`, `replay.js` and `replay.css`."""
+    readings: tuple[str, ...] = ()
+    """Assumptions that no option changes."""
+    caveats: tuple[str, ...] = ()
+    """What is said beside any handicap."""
+    variants: tuple[Mapping[str, Any], ...]
+    """Changes to the rules that together try every option."""
+    figures: tuple[str, ...] = ()
+    has_roles = False
+    looks_ahead = False
+    """Whether its own methods may take samples."""
+    trace_width: int
+
+    survey: Survey | None = None
+    """Of its code, if that is compiled as a user's is, and so may have to play in plain Python."""
+    is_bundled = True
+    own_entries: Sequence[Any] = ()
+    """The strategies in its file."""
+    learners: tuple[type[BaseStrategy], type[BaseStrategy]]
+    """Its `Learned` and its `Pupil`."""
+    withheld: Mapping[str, str] = {}
+    """Bundled strategies that cannot play it, and why."""
+
+    @property
+    def title(self) -> str:
+        return self.name.capitalize()
+
+    @property
+    def rules_name(self) -> str:
+        """Of its code, where that stands beside entrants."""
+        return f"the rules of {self.title}"
+
+    @property
+    def rules_digest(self) -> str:
+        """Of its machine code. Raises `CompileError`."""
+        if self.survey:
+            return self.code().digest
+        return Survey(backend.toolchain(), __version__, self.name).digest
+
+    @property
+    def source(self) -> str:
+        """As it is typed after --game."""
+        return self.name
+
+    @property
+    def shelves(self) -> Sequence[str]:
+        """The modules and packages that hold its bundled strategies."""
+        return [f"simkit.strategies.{self.name}"]
+
+    @property
+    def lineage(self) -> list[tuple[str, bool]]:
+        """It and the games that it extends, by name and by whether they are bundled."""
+        return [(self.name, self.is_bundled)]
+
+    @abc.abstractmethod
+    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
+        """The player that `simkit train` left in a folder."""
+
+    def describe(self) -> dict[str, Any]:
+        """What a run or a transcript stores of it."""
+        return {"game": self.name}
+
+    def fingerprint(self) -> str:
+        """It changes if the game's code keeps anything from game to game."""
+        return ""
+
+    def suits(self, cls: type[BaseStrategy]) -> bool:
+        return issubclass(cls, self.strategy_type)
+
+    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+        """The entries of a tournament that names none. None is the fast bundled strategies."""
+        return None
+
+    def cannot_sample(self, rules: Any, players: int) -> str:
+        """Why there is no look-ahead, if there is none."""
+        return ""
+
+    def offers_search(self, rules: Any, players: int) -> bool:
+        """Whether it may be among the default entrants. If not, a warning says why."""
+        if why := self.cannot_sample(rules, players):
+            warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
+        return not why
+
+    def players(self, players: Any) -> int:
+        """`players` checked, or the default for None."""
+        count = self.default_players if players is None else text.whole("players", players)
+        if count not in self.player_counts:
+            *some, last = sorted(self.player_counts)
+            allowed = f"{', '.join(map(str, some))} or {last}" if some else last
+            raise InputError(f"{self.title} is for {allowed} players, not {count}.")
+        return count
+
+    def handicaps(self, rules: Any) -> dict[str, Help]:
+        """The head start, and then those that its engine reads from a seat."""
+        return {POINTS: HEAD_START}
+
+    def sides(self, rules: Any, players: int) -> Sides:
+        return Sides.each_alone(players)
+
+    def keeps_head_starts(self, rules: Any, players: int) -> bool:
+        """False if it overwrites its scores."""
+        return True
+
+    def require_fit(self, match: Any) -> None:
+        """Raises `InputError` if the match would give wrong results."""
+        return
+
+    def is_cut(self, planes: np.ndarray) -> np.ndarray:
+        """By game, whether a limit of the simulation cut it short."""
+        if UNFINISHED not in self.figures:
+            return np.zeros(planes.shape[1], bool)
+        return np.asarray(planes[1 + self.figures.index(UNFINISHED), :, 0] != 0)
+
+    @abc.abstractmethod
+    def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> BaseView:
+        """The engine's state, set up for these rules, and if need be for views to be sampled."""
+
+    @abc.abstractmethod
+    def default_games(self, is_slow: bool) -> int:
+        """For a tournament, given whether any entrant searches."""
+
+    @abc.abstractmethod
+    def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
+        """The call that plays the batch, in machine code or with `plain` in Python.
+
+        It may raise `RulesFault`, and if it is compiled, `GaveUp`.
+        """
+
+    def code(self) -> Code:
+        """Of the engine of a game that has a `survey`. Raises `CompileError`."""
+        raise NotImplementedError
+
+    def view_of(self, state: Any) -> BaseView:
+        """A copy of what the seat to move can see."""
+        return self.view_type(state._raw[: self.view_type._size].copy())
+
+    def watcher(self, state: Any) -> Callable[[], BaseView]:
+        """`view_of`, for a state that a player in Python looks at on each of its turns."""
+        return functools.partial(self.view_of, state)
+
+    def shown(self, view: Any) -> str:
+        """A position, for an error message."""
+        return repr(view)
+
+    def pictured(self, state: Any) -> str:
+        """A whole state, for an error message."""
+        return repr(state)
+
+    def progress(self, state: Any, batch: Batch) -> object:
+        """Something that changes with every move."""
+        return batch._raw.tobytes() + state._raw.tobytes()
+
+    @abc.abstractmethod
+    def move_name(self, move: int) -> str:
+        """A move as it is said."""
+
+    @abc.abstractmethod
+    def objection(self, view: Any, move: int) -> str:
+        """What an illegal move is and why it is illegal, to follow "it played"."""
+
+    @abc.abstractmethod
+    def round_scores(self, trace: Ints, players: int) -> Ints:
+        """From a `ROUNDS` trace, a row for each round: its game in the batch, then the scores."""
+
+    @abc.abstractmethod
+    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+        """A transcript's rounds, from one game's `MOVES` trace."""
+
+    def illustrate(self, record: dict[str, Any], deal: int) -> None:
+        """Add to a new transcript what it needs to be shown without the game's code."""
+        return
+
+    def understand(self, record: dict[str, Any]) -> dict[str, Any]:
+        """A transcript from a file, checked and completed, if people can type this game's."""
+        return record
+
+    def ending(self, record: Mapping[str, Any]) -> str:
+        """What ends a game, in a sentence or a few."""
+        return str(record.get("ending", ""))
+
+    @abc.abstractmethod
+    def narrate(self, record: Mapping[str, Any]) -> str:
+        """A transcript as readable text."""
+
+    @abc.abstractmethod
+    def storyboard(self, record: Mapping[str, Any]) -> Any:
+        """What the game's `replay.js` draws."""
+
+    @abc.abstractmethod
+    def study(self) -> Study:
+        """What a balance study measures and varies."""
+
+    @abc.abstractmethod
+    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+        """As JSON, what fixes the `features` of a player for these rules and player counts."""
+
+    @abc.abstractmethod
+    def features(self, described: Mapping[str, Any]) -> Features:
+        """Raises `InputError` with a clause that says why they no longer fit."""
+
+    def play_in_batches(self, match: Any, *given: Any) -> Any:
+        """`Match.play`, for a match with a `BatchStrategy`, if any suits this game."""
+        raise NotImplementedError
+
+    def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
+        """A verdict on each move that was a choice."""
+        raise InputError(f"{self.title} has no move review.")
+
+    def advise(self, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
+        """The `seat` that is to move where a transcript stops, and its `moves`, best first."""
+        raise InputError(f"{self.title} has no turns, so there is no next move to advise on.")
+
+    def host(self, rules: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
+        """Play at the terminal, with the user in the seat that is None."""
+        raise InputError(f"{self.title} cannot be played at the terminal.")

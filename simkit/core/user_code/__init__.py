@@ -1,0 +1,1 @@
+"""Runs, isolates and ships the Python that users write."""

@@ -1,0 +1,73 @@
+"""What users' code finds around it in plain Python, made the same as what the compiler finds."""
+
+import contextlib
+import io
+import logging
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from types import ModuleType
+from typing import Any
+
+from simkit.core.user_code import zeroed_arrays
+from simkit.jit import fingerprints
+
+_lock = threading.RLock()
+
+
+def pin_imports(cls: type) -> None:
+    """Keep the modules that a class's functions import, while its file's folder is on the path."""
+    if not cls.__module__.startswith("simkit."):
+        cls.__imports__ = fingerprints.Survey(cls).imported  # type: ignore[attr-defined]
+
+
+def _imports(owner: Any) -> dict[str, ModuleType]:
+    return getattr(owner if isinstance(owner, type) else type(owner), "__imports__", {})
+
+
+def importing(owner: Any) -> contextlib.AbstractContextManager[None]:
+    return _in_place(modules) if (modules := _imports(owner)) else contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def around(owner: Any, *surveys: fingerprints.Survey | None) -> Iterator[None]:
+    """For the code of a game's state, or of a strategy, and all that it may call."""
+    is_zeroed = any(map(zeroed_arrays.is_needed, surveys))
+    with importing(owner), zeroed_arrays.zeroed() if is_zeroed else contextlib.nullcontext():
+        yield
+
+
+def are_needed(owner: Any, *surveys: fingerprints.Survey | None) -> bool:
+    return bool(_imports(owner)) or any(map(zeroed_arrays.is_needed, surveys))
+
+
+@contextlib.contextmanager
+def _in_place(modules: dict[str, ModuleType]) -> Iterator[None]:
+    with _lock:
+        before = {name: sys.modules[name] for name in modules.keys() & sys.modules.keys()}
+        sys.modules.update(modules)
+        try:
+            yield
+        finally:
+            for name in modules:
+                del sys.modules[name]
+            sys.modules.update(before)
+
+
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """For games that are not the user's own: they print, log and break nowhere."""
+    hook, level, sink = sys.breakpointhook, logging.root.manager.disable, io.StringIO()
+    sys.breakpointhook = lambda *_, **__: None
+    logging.disable()
+    try:
+        with (
+            contextlib.redirect_stdout(sink),
+            contextlib.redirect_stderr(sink),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            yield
+    finally:
+        sys.breakpointhook = hook
+        logging.disable(level)

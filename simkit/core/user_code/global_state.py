@@ -1,0 +1,81 @@
+"""What users' code keeps outside a game's state, such as a random generator of its own.
+
+A copy of it in another process, or a fresh one when a run is resumed, would repeat its numbers.
+"""
+
+import contextlib
+import hashlib
+import logging
+import pickle
+import random
+import secrets
+from types import FunctionType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from simkit.jit import source
+from simkit.jit.fingerprints import Survey
+
+_GENERATORS = random.Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator
+_UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
+_SEEDABLE = (".default_rng", ".Random")  # fine if seeded from `rng`
+_CLOCKS = ("time.", "datetime.")
+_FILES = ("open", "load", "loadtxt", "genfromtxt", "environ", "getenv")
+
+
+class _Contents(pickle.Pickler):
+    """Goes through the library objects that some code reaches, as pickling does."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.generators: dict[int, Any] = {}
+        self.rest = hashlib.sha256()
+        super().__init__(SimpleNamespace(write=self.rest.update))
+        for each in survey.objects:
+            with contextlib.suppress(Exception):  # then it cannot be sent to a worker either
+                self.dump(each)
+
+    def persistent_id(self, value: Any) -> str | None:
+        if isinstance(value, _GENERATORS):
+            self.generators[id(value)] = value
+        return "" if isinstance(value, (*_GENERATORS, type, FunctionType)) else None
+
+
+def generators(survey: Survey) -> dict[int, Any]:
+    """By their `id`."""
+    return _Contents(survey).generators
+
+
+def fingerprint(survey: Survey) -> str:
+    """Of the code's globals and objects as they are now, but for its generators."""
+    return survey.digest + _Contents(survey).rest.hexdigest()
+
+
+def reseed(survey: Survey) -> None:
+    """Make each generator go on in a way of its own."""
+    for generator in generators(survey).values():
+        if isinstance(generator, random.Random):
+            generator.seed(secrets.randbits(128))
+        else:
+            bits = getattr(
+                generator, "bit_generator", getattr(generator, "_bit_generator", generator)
+            )
+            bits.state = type(bits)().state
+
+
+def unrepeatable(survey: Survey) -> str:
+    """What some code uses that a seed cannot repeat; empty if nothing."""
+    for name in sorted(survey.libraries):
+        if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
+            what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
+            return f"{what} ({name.lstrip('_')})"
+    is_drawing = any(isinstance(each, _GENERATORS) for each in survey.objects)
+    return "a random generator of its own" if is_drawing else ""
+
+
+def has_unseen_inputs(survey: Survey) -> bool:
+    """Whether a file or an object, such as a model, could change its play but not its digest."""
+    codes = (code for function in survey.functions for code in source.nested(function.__code__))
+    names = (name for code in codes for name in code.co_names)
+    reads = any(name in _FILES or name.startswith("read_") for name in names)
+    return reads or any(not isinstance(each, logging.Logger) for each in survey.objects)

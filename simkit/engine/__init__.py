@@ -1,0 +1,1 @@
+"""Plays any `simkit.Game`: the move loop, tables, rollouts, and the adapter that offers them."""

@@ -1,0 +1,67 @@
+"""Which seats get to see a move, judged by what it does to what they can and cannot see."""
+
+import copy
+from typing import Any
+
+from simkit.game.layout import Layout
+from simkit.jit.primitives import part
+from simkit.jit.rng import Rng
+from simkit.jit.streams import TIMING
+
+_RIVALS = 24  # other moves that are tried, beside the nearest two
+
+
+def hidden_from(layout: Layout, table: Any, move: int) -> list[int]:
+    """The seats that must not be told the move that is about to be made."""
+    if not layout.has_secrets:
+        return []
+    before, legal = table._state, table.legal
+    luck = part(Rng, table._course, table._course._fields["streams"].offset + TIMING)
+    near = legal[max(legal.index(move) - 1, 0) :][:3]
+    others = {*near, *legal[:: -(-len(legal) // _RIVALS)]} - {move}
+
+    def after(tried: int) -> Any:
+        state = before.copy()
+        state._make_(tried, copy.deepcopy(luck))
+        return state
+
+    made, *rivals = table._ruled(lambda: [after(each) for each in (move, *others)])
+    return [
+        seat
+        for seat in range(before.players)
+        if seat != before.seat
+        if _is_face_down(layout, before, made, seat)
+        or _shows_only_the_mover(layout, before, made, seat)
+        or any(_differs_unseen(layout, made, rival, seat) for rival in rivals)
+    ]
+
+
+def _is_face_down(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
+    """The mover parts with a card, and only unseen piles grow."""
+    piles = [spot for spot in layout.spots if spot.place.is_pile]
+    gains = [(spot, len(spot.read(made._raw)) - len(spot.read(before._raw))) for spot in piles]
+    lost = [s for s, gain in gains if gain < 0 and s.owner == before.seat]
+    grown = [spot.is_seen_by(viewer) for spot, gain in gains if gain > 0]
+    return any(not spot.is_seen_by(viewer) for spot in lost) and bool(grown) and not any(grown)
+
+
+def _shows_only_the_mover(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
+    """It changes a private field, and nothing that the viewer sees."""
+    fields = [s for s in layout.spots if not s.place.is_pile and s.is_seen_by(before.seat)]
+    is_changed = any((spot.read(before._raw) != spot.read(made._raw)).any() for spot in fields)
+    return is_changed and _values(layout, before, viewer) == _values(layout, made, viewer)
+
+
+def _differs_unseen(layout: Layout, made: Any, rival: Any, viewer: int) -> bool:
+    """Another move would look the same, and yet have another effect."""
+    looks = [
+        [state.seat, *(len(s.read(state._raw)) for s in layout.spots if s.place.is_pile)]
+        + _values(layout, state, viewer)
+        for state in (made, rival)
+    ]
+    return looks[0] == looks[1] and _values(layout, made, None) != _values(layout, rival, None)
+
+
+def _values(layout: Layout, state: Any, viewer: int | None) -> list[Any]:
+    seen = (spot for spot in layout.spots if viewer is None or spot.is_seen_by(viewer))
+    return [state.scores.tolist(), state.over, *(spot.read(state._raw).tolist() for spot in seen)]

@@ -1,0 +1,250 @@
+"""A game one move at a time, on the engine's own steps."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from simkit.core import text
+from simkit.core.results import Results
+from simkit.core.seat import MOVES
+from simkit.engine import loop, stepping
+from simkit.engine.referee import Referee
+from simkit.engine.stepping import CUT, DEAL, GOING, Progress
+from simkit.envs.table import readiness_of, remembered
+from simkit.errors import InputError
+from simkit.jit.failures import GaveUp
+from simkit.jit.streams import SEAT, stream
+from simkit.jit.struct import Ints
+from simkit.lookup import catalogue
+
+T = TypeVar("T")
+
+_MOVE, _SEAT = Progress._fields["move"].offset, Progress._size
+_NOTED = [loop.Entry._fields[name].offset for name in ("move", "seat")]
+
+
+class Table:
+    """A whole game that you drive. Each round is dealt as the last one ends.
+
+    With the same `seed`, `deal` number `n` has the cards and dice of a tournament's block `n`.
+
+    >>> table = Table("pig", seed=1)
+    >>> while not table.over:
+    ...     table.play(table.legal[0])
+    """
+
+    def __init__(
+        self,
+        game: catalogue.Choice,
+        players: int | None = None,
+        rules: Any = None,
+        seed: int | None = None,
+        deal: int = 0,
+    ) -> None:
+        self._begin(game, players, rules, seed, deal, (), looks_ahead=True)
+
+    def _begin(
+        self,
+        game: catalogue.Choice,
+        players: int | None,
+        rules: Any,
+        seed: int | None,
+        deal: int,
+        head_starts: Sequence[int],
+        looks_ahead: bool,
+    ) -> None:
+        self._game = remembered(game)
+        self.players: int = self._game.players(players)
+        self.rules = self._game.rules_type._from(rules)
+        self.seed = text.choose_seed(seed)
+        self._deal = text.whole("deal", deal, 0, 2**59)
+        blank = self._game.new_state(self.rules, self.players, looks_ahead)
+        self._row = np.concatenate([Progress()._raw, blank._raw])
+        self._lay_out()
+        course = self._course
+        course.seed, course.first_game = self.seed, self._deal
+        course.per_deal, course.detail = 1, MOVES
+        course.head_starts[: len(head_starts)] = head_starts
+        self.unfinished = False
+        """Whether the game was cut, at the limit of moves or rounds or by an error."""
+        self._legal: list[int] = []
+        self._made: list[tuple[int, int]] = []
+        """The moves of the round in play, with their seats."""
+        self._ended: list[tuple[list[tuple[int, int]], Ints]] = []
+        """Rounds that are not written up yet, each with its last row of trace."""
+        self._rounds: list[dict[str, Any]] = []
+        self._before_deal: Any = None
+        if not self._step(DEAL):
+            self._end_round()
+
+    def _lay_out(self) -> None:
+        """All that points into memory."""
+        game, row = self._game, self._row
+        self._course, self._state = Progress(row[:_SEAT]), game.layout.state(row[_SEAT:])
+        self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
+        listed = np.empty(game.move_count, np.int64)
+        self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
+        self._given = self._state, self._course, self._trace, listed, game.view_type()
+        self._saved = np.empty_like(row)
+        self._compiled = self._machine_code()
+
+    def _machine_code(self) -> Callable[[], int] | None:
+        return readiness_of(self._game).machine_code(self.rules, *self._given, self._saved)
+
+    def __getstate__(self) -> dict[str, Any]:
+        laid_out = "_course _state _trace _words _listed _given _saved _compiled".split()
+        kept = {name: value for name, value in vars(self).items() if name not in laid_out}
+        return kept | {"_before_deal": None}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        own = {name: stored[name].copy() for name in ("_row", "_made", "_ended", "_rounds")}
+        vars(self).update(stored | own)
+        self._lay_out()
+
+    def __str__(self) -> str:
+        return self._seen_by(None)
+
+    def _seen_by(self, seat: int | None) -> str:
+        """As text. With None, all is shown."""
+        return self._ruled(lambda: self._game.text(self._state, seat))
+
+    @property
+    def over(self) -> bool:
+        """Whether the whole game is. A state's `over` is about its round."""
+        return not self._legal
+
+    @property
+    def seat(self) -> int:
+        """The seat to move."""
+        return self._words[_SEAT]
+
+    @property
+    def legal(self) -> list[int]:
+        """The moves that it may make."""
+        return self._legal.copy()
+
+    @property
+    def scores(self) -> list[int]:
+        """The totals so far."""
+        return list(self._state.scores.tolist())
+
+    @property
+    def wins(self) -> list[float]:
+        """Each seat's, from 0 to 1. Nobody has won a game that is going on, or is `unfinished`."""
+        if not self.over or self.unfinished:
+            return [0.0] * self.players
+        return list(self._results.seats_wins[0].tolist())
+
+    @property
+    def _results(self) -> Results:
+        sides = self._game.sides(self.rules, self.players)
+        return stepping.results_of(self._row[None], np.array([self.scores]), sides)
+
+    @property
+    def rounds(self) -> list[dict[str, Any]]:
+        """The finished rounds, as a transcript has them."""
+        self._rounds += [self._written(*ended) for ended in self._ended]
+        self._ended = []
+        return self._rounds
+
+    def view(self, seat: int | None = None) -> Any:
+        """What a seat knows; by default the one to move. Any other seat has no legal move."""
+        viewer = None if seat is None else text.whole("seat", seat, 0, self.players - 1)
+        return self._game.view_of(self._state, viewer)
+
+    def play(self, move: int | str) -> None:
+        """Make the next move, by number or by name. An illegal one changes nothing."""
+        if type(move) is not int or move not in self._legal:
+            if self.over:
+                raise InputError("The game is over.")
+            move = self._game.legal_move(self._state, move)
+        self._made.append((move, self._words[_SEAT]))
+        self._before_deal = None
+        if not self._step(move):
+            self._end_round()
+
+    def _step(self, move: int) -> int:
+        """Returns how many moves are then legal."""
+        self._words[_MOVE] = move
+        try:
+            count = self._compiled() if self._compiled else self._step_in_python()
+        except GaveUp:
+            self._row[:] = self._saved
+            count = self._step_in_python()
+        self._legal = self._listed[:count].tolist()
+        return count
+
+    def _step_in_python(self) -> int:
+        try:
+            count = self._ruled(lambda: stepping.step_one(*self._given))
+        except BaseException:  # half a move is no position to play on from
+            self._legal, self.unfinished = [], True
+            raise
+        self._lose_patience()
+        return count
+
+    def _lose_patience(self) -> None:
+        if not self._compiled and readiness_of(self._game).note_move():
+            self._compiled = self._machine_code()
+
+    def _end_round(self) -> None:
+        """And any rounds after it that end as they are dealt."""
+        self._before_deal = self._state.copy()
+        while not self._legal:
+            self._ended.append((self._made, self._trace[self._course.traced - 1].copy()))
+            self._made = []
+            if self._course.stage != GOING:
+                self.unfinished = self._course.stage == CUT
+                return
+            self._step(DEAL)
+
+    @property
+    def _after(self) -> Any:
+        """The state as the last move left it, before any new deal."""
+        return self._state if self._before_deal is None else self._before_deal
+
+    def _ruled(self, action: Callable[[], T]) -> T:
+        return Referee(self._game, self._state).blaming(self._number, action)
+
+    def _written(self, made: list[tuple[int, int]], end: Ints) -> dict[str, Any]:
+        rows = np.zeros((len(made) + 1, len(end)), np.int64)
+        rows[:-1, _NOTED], rows[-1] = np.reshape(made, (-1, 2)), end
+        found: dict[str, Any] = self._game.transcribe(rows, self.players)[0]
+        return found
+
+    def _round(self) -> dict[str, Any]:
+        """The record of the round in play, as far as it has gone."""
+        self._course.traced = 0
+        loop.note_round(self._state, self._course, self._trace, self.players)
+        return self._written(self._made, self._trace[0])
+
+    @property
+    def _number(self) -> int:
+        """Of the first game of the tournament's block."""
+        return self._deal * self.players
+
+    def _seat_stream(self, seat: int) -> int:
+        return stream(self.seed, SEAT + seat, self._number)
+
+
+class PlainTable(Table):
+    """For simkit's own few games, which are not worth the wait for machine code."""
+
+    def __init__(
+        self,
+        game: catalogue.Choice,
+        players: int | None = None,
+        rules: Any = None,
+        seed: int | None = None,
+        deal: int = 0,
+        head_starts: Sequence[int] = (),
+        looks_ahead: bool = False,
+    ) -> None:
+        self._begin(game, players, rules, seed, deal, head_starts, looks_ahead)
+
+    def _machine_code(self) -> None:
+        return None
+
+    def _lose_patience(self) -> None:
+        pass

@@ -1,0 +1,80 @@
+"""Hunts for leaks in an entrant's own games, which may go where random games never do."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simkit.core.entrant import Entrant
+from simkit.core.match import Match
+from simkit.core.seat import MOVES
+from simkit.core.strategy import parameter_values
+from simkit.core.user_code import context
+from simkit.engine.plain_table import PlainTable
+from simkit.engine.probing import leaks
+from simkit.engine.probing.random_games import Rehearsal, Step
+from simkit.errors import RunError
+from simkit.lookup.entries import resolve_one
+
+_GAMES, _SLOW_GAMES, _TURNS = 60, 6, 300
+
+
+def find(match: Match, entrant: Entrant) -> str:
+    """As `leaks.hunt`. A bundled strategy is tried with only one set of parameters."""
+    game: Any = match.game
+
+    def hunt() -> str:
+        games = _moves(match, entrant)
+        blank = game.new_state(match.rules, match.players, looks_ahead=True)
+
+        def ask(rehearsal: Rehearsal) -> str:
+            return leaks.hunt(_Replays(rehearsal, match.rules, games))
+
+        return str(game.rehearsals.hold(ask, blank, ""))
+
+    values = {} if entrant.bundled else parameter_values(entrant.strategy)
+    question = f"leaks among {entrant.survey.digest} {values}"
+    return str(game.rehearsals.remembered(hunt, match.rules, match.players, question))
+
+
+def _moves(match: Match, entrant: Entrant) -> list[list[int]]:
+    """By game: in turn among its like, and alone among random players."""
+    game: Any = match.game
+    games = np.arange(_SLOW_GAMES if entrant.is_slow or entrant.plain else _GAMES)[:, None]
+    tables = (games % 2 == 1) & (np.arange(match.players) != games // 2 % match.players)
+    random = replace(resolve_one(game, "random@1"), plain=entrant.plain)
+    seated = replace(entrant, handicap={}, noise=0.0), random
+    trial = replace(match, entrants=seated, spot_checks=None, most_turns=_TURNS)
+    try:
+        with context.silenced():
+            trace = trial.play(0, 0, tables.astype(int), 1, MOVES, 2 * _TURNS * len(games)).trace
+    except RunError as error:
+        if hasattr(error, "is_loop"):  # not after another wait
+            raise
+        return []  # the run itself will report it
+    numbers, moves = game.moves_in(trace, match.players)
+    return [moves[numbers == number].tolist() for number in range(len(games))]
+
+
+class _Replays(Rehearsal):
+    def __init__(self, watched: Rehearsal, rules: Any, games: list[list[int]]) -> None:
+        super().__init__(watched.game, watched.blank)
+        self._watched, self._rules, self._games = watched, rules, games
+
+    def take(self, state: Any, step: Step) -> None:
+        self._watched.take(state, step)
+
+    def games(
+        self, most_games: int, most_moves: int, first: int = 0
+    ) -> Iterator[tuple[Any, Step | None]]:
+        last = self._watched.moves + most_moves
+        for deal, moves in enumerate(self._games):
+            table = PlainTable(self.game, self.blank.players, self._rules, 0, deal, (), True)
+            for move in moves:
+                if self._watched.moves >= last or move not in table.legal:  # by outside chance
+                    return
+                yield table._state, Step(move, table._state.round, self._watched.moves)
+                self._watched.moves += 1
+                table.play(move)
+            yield table._state, None

@@ -1,0 +1,59 @@
+"""Kinds of decision, named after the view's fields, by which a strategy's losses are sorted."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from simkit.game.layout import Layout
+from simkit.replay import decision_columns
+
+Situations = Iterator[tuple[str, np.ndarray]]
+"""Each with the decisions that are of it. They may overlap."""
+
+AHEAD = "#ahead"
+"""The column for the mover's total, less the best of the others."""
+
+_MOST_VALUES, _MOST_NAMED, _RANGES = 13, 60, 5
+
+
+def by_value(name: str, values: np.ndarray, words: Mapping[int, str] | None = None) -> Situations:
+    for value in np.unique(values).tolist():
+        said = f" ({words[value]})" if words and value in words else ""
+        yield f"{name} = {value}{said}", values == value
+
+
+def by_range(name: str, values: np.ndarray, count: int) -> Situations:
+    """About equally common ones."""
+    tops = np.unique(np.quantile(values, np.arange(1, count + 1) / count, method="lower"))
+    part = np.searchsorted(tops, values)
+    for index in range(len(tops)):
+        low, high = values[part == index].min(), tops[index]
+        yield f"{name} = {low}" + f" to {high}" * int(low < high), part == index
+
+
+def _of_column(name: str, values: np.ndarray, names: Sequence[str] = ()) -> Situations:
+    count = len(np.unique(values))
+    if count <= (_MOST_NAMED if names else _MOST_VALUES):
+        yield from by_value(name, values, dict(enumerate(names)))
+    if count > 4 and not names:
+        yield from by_range(name, values, 3)
+    if count > _MOST_VALUES and not names:
+        yield from by_range(name, values, _RANGES)
+
+
+def shared(layout: Layout, decisions: pd.DataFrame) -> Situations:
+    """From the declared fields and piles, the round and the scores."""
+    for column, name, *_ in decision_columns.declared(layout):
+        names = () if layout.places[name].is_pile else layout.places[name].names
+        yield from _of_column(column, decisions[column].to_numpy(), names or ())
+    yield from _of_column("round", decisions["round"].to_numpy())
+    ahead = np.sign(decisions[AHEAD].to_numpy())
+    for sign, words in (-1, "behind"), (0, "level with the best"), (1, "ahead"):
+        yield f"scores = {words}", ahead == sign
+
+
+def of(layout: Layout, decisions: pd.DataFrame) -> Situations:
+    yield from shared(layout, decisions)
+    for column in "scores[seat]", "seat", "step", "choices":
+        yield from _of_column(column, decisions[column].to_numpy())

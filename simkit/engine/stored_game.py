@@ -1,0 +1,103 @@
+"""A turn-based game as far as a run describes it: enough to load and report, but not to play."""
+
+import functools
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simkit.core import bundled
+from simkit.core.adapter import UNFINISHED, Game
+from simkit.core.options import GameRules
+from simkit.core.study import Study
+from simkit.engine import study, transcript
+from simkit.engine.loop import END, Course, Entry
+from simkit.errors import InputError
+from simkit.game import rule_options
+from simkit.jit.struct import Ints
+from simkit.lookup import catalogue
+
+
+class Described(Game):
+    batch_type = Course
+    templates = Path(__file__).with_name("templates")
+    figures: tuple[str, ...] = (UNFINISHED,)
+    base_rules: type[GameRules] = GameRules
+    """The options that the declared rules add to."""
+
+    def __init__(self, name: str, definition: Mapping[str, Any]) -> None:
+        self.name, self.definition = name, definition
+        self.is_bundled = definition["bundled"]
+        self.player_counts = tuple(definition["seats"])
+        self.default_players = self.player_counts[0]
+        self.rules_type = rule_options.rules_type(self.base_rules, definition["rules"])
+        if why := definition["cannot_sample"]:
+            self.withheld = {"search": f"`search` cannot play, since {why}."}
+
+    @property
+    def title(self) -> str:
+        return str(self.definition["title"])
+
+    @property
+    def source(self) -> str:
+        return str(self.definition["source"])
+
+    @property
+    def shelves(self) -> Sequence[str]:
+        family = [name for name in self.definition["family"] if name in catalogue.names()]
+        return [*(f"{bundled.GAMES}.{name}" for name in family), bundled.STRATEGIES]
+
+    def describe(self) -> dict[str, Any]:
+        return {"game": self.name, "definition": self.definition}
+
+    def default_games(self, is_slow: bool) -> int:
+        return 1200 if is_slow else 120_000
+
+    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+        return [*self.own_entries, *self._offered(rules, players)]
+
+    def _offered(self, rules: Any, players: int) -> list[str]:
+        """Of the `_defaults`, those that can play this setting."""
+        return self._defaults()
+
+    def _defaults(self) -> list[str]:
+        return bundled.bundled_names(self)
+
+    def round_scores(self, trace: Ints, players: int) -> Ints:
+        first = Entry._fields["scores"].offset
+        columns = [Entry._fields["game"].offset, *range(first, first + players)]
+        return np.ascontiguousarray(trace[:, columns])
+
+    def narrate(self, record: Mapping[str, Any]) -> str:
+        return transcript.narrate(record)
+
+    def storyboard(self, record: Mapping[str, Any]) -> Any:
+        return transcript.storyboard(record)
+
+    def study(self) -> Study:
+        return self._study
+
+    @functools.cached_property
+    def _study(self) -> Study:
+        bundled = self._defaults()
+        heuristics = [name for name in bundled if name not in ("random", "search")]
+        searchers = ["search:samples=30"] * ("search" in bundled)
+        skills = ["random", *heuristics, *self.own_entries, *searchers]
+        metrics = self.definition["metrics"]
+        return study.of(metrics, self.default_players, skills, "search" * bool(searchers))
+
+
+def turn_based(choice: catalogue.Choice, so: str = "it cannot be stepped through") -> Any:
+    if not hasattr(type(game := catalogue.get(choice)), "layout"):
+        raise InputError(f"{game.title} has no turns, so {so}.")
+    return game
+
+
+def round_ends(trace: Ints) -> Ints:
+    return trace[trace[:, Entry._fields["move"].offset] == END]
+
+
+def title_of(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", " ", name).strip()

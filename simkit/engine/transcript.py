@@ -1,0 +1,116 @@
+"""A turn-based game written down: from the trace, as text, and as the frames of a page.
+
+A transcript holds its positions as text, so it can be shown without the game's code.
+"""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from simkit.engine.loop import END, Entry
+from simkit.jit.struct import Ints
+from simkit.replay.endings import sides_of
+
+_ADVISED = 10  # moves
+
+
+def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str, Any]]:
+    rounds, moves = [], list[dict[str, Any]]()
+    for entry in map(Entry, trace):
+        if entry.move == END:
+            rounds.append({"moves": moves, "scores": entry.scores[:players].tolist()})
+            moves = []
+        else:
+            moves.append({"seat": entry.seat, "move": entry.move, "name": names[entry.move]})
+    return rounds
+
+
+def _loss(move: Mapping[str, Any]) -> str:
+    """In points, in win chance or in both: whatever is sure."""
+    sizes = []
+    if move.get("points_low", 0) > 0:
+        low, high = move["points_low"], move["points_high"]
+        sizes.append(f"{move['round_points']:.1f} points (95% interval {low:.1f} to {high:.1f})")
+    if move["ci_low"] > 0:
+        cost, low, high = (100 * move[key] for key in ("cost", "ci_low", "ci_high"))
+        sizes.append(f"{cost:.1f} percentage points of win chance ({low:.1f} to {high:.1f})")
+    return f"{move['best']} was better than {move['played']}, by about {' and '.join(sizes)}"
+
+
+def mistakes(record: Mapping[str, Any], *place: str) -> dict[tuple[int, ...], str]:
+    """A reviewed game's mistakes in words, by these keys of its verdicts."""
+    return {
+        tuple(move[key] for key in place): _loss(move)
+        for move in record.get("review", ())
+        if move["mistake"]
+    }
+
+
+def review_lines(record: Mapping[str, Any]) -> list[str]:
+    verdicts = record.get("review", ())
+    count = sum(move["mistake"] for move in verdicts)
+    is_whole = "review" in record and "spotlight" not in record
+    return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] * is_whole
+
+
+def advice_lines(record: Mapping[str, Any]) -> list[str]:
+    """A sentence, and then each move."""
+    if "advice" not in record:
+        return []
+    seat, moves = record["advice"]["seat"], record["advice"]["moves"]
+    until = record["advice"].get("until", "round")
+    best, *near = (each["move"] for each in moves if each["contender"])
+    also = f" ({' or '.join(near[:3])} may be as good)" * bool(near)
+    lines, sides = [], sides_of(record)
+    for each in moves[:_ADVISED]:
+        chance = f"a chance of about {each['win_chance']:.1%} to win" if sides.has_winners else ""
+        points = f"{each['round_points']:+z.1f} points in the rest of the {until}"
+        prospects = filter(None, (chance, "" if sides.has_outcome else points))
+        lines.append(f"{each['move']}: {', and '.join(prospects)}")
+    return [f"Advice for seat {seat} ({record['seats'][seat]}): play {best}{also}.", *lines]
+
+
+def narrate(record: Mapping[str, Any]) -> str:
+    lines, flagged = [], mistakes(record, "round", "turn")
+    for number, played in enumerate(record["rounds"]):
+        lines += ["", f"Round {number} (turn, seat, player: move)"]
+        lines += [textwrap.indent(played["start"]["text"], "      ")] if "start" in played else []
+        for turn, made in enumerate(played["moves"]):
+            lines.append(
+                f"  {turn:>3} {made['seat']} {record['seats'][made['seat']]}: {made['name']}"
+            )
+            if "\n" in (text := made.get("text", "")):
+                lines.append(textwrap.indent(text, "      "))
+            elif text:
+                lines[-1] = f"{lines[-1]:<32}  {text}"
+            if mistake := flagged.get((number, turn)):
+                lines.append(f"    Mistake by seat {made['seat']}: {mistake}")
+        lines.append(f"  Points in this round {played['scores']}")
+    return "\n".join([*lines, *review_lines(record)])
+
+
+def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+    seats, flagged, frames = record["seats"], mistakes(record, "round", "turn"), []
+
+    def frame(number: int, shown: Mapping[str, Any], caption: str) -> dict[str, Any]:
+        kept = {key: shown[key] for key in ("text", "views", "turn")}
+        return kept | {"round": number, "scores": shown["totals"], "caption": caption}
+
+    is_whole = True
+    for number, played in enumerate(record["rounds"]):
+        if "start" in played:
+            frames.append(frame(number, played["start"], f"Round {number} begins."))
+        for turn, made in enumerate(played["moves"]):
+            if not (is_whole := is_whole and "text" in made):
+                break
+            who = f"Round {number}, move {turn}: {seats[made['seat']]} (seat {made['seat']})"
+            unseen = dict.fromkeys(made["hidden_from"], f"{who} makes a move that is not shown.")
+            notes = {
+                "captions": unseen,
+                "mover": made["seat"],
+                "mistake": flagged.get((number, turn)),
+            }
+            frames.append(frame(number, made, f"{who} plays {made['name']}.") | notes)
+    if frames:
+        frames[-1]["caption"] += " The rest of the game is too long to show." * (not is_whole)
+    return {"frames": frames}

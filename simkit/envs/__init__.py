@@ -1,0 +1,1 @@
+"""Games that the user drives: `Table`, PettingZoo, Gymnasium and many tables at once."""

@@ -1,0 +1,336 @@
+"""The class that turn-based games extend.
+
+Its names belong to the game's author, so all that is ours and not in the manual is `_like_this_`.
+`layout` makes the subclasses that have memory: for the rules, for look-ahead and for views.
+"""
+
+import enum
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+
+from simkit.core.adapter import Declared
+from simkit.core.roles import MAX_LETTERS
+from simkit.core.seat import BaseView, deal_number, restart_stream
+from simkit.core.strategy import BaseStrategy
+from simkit.core.wins import WIN
+from simkit.engine import loop
+from simkit.engine.loop import Course
+from simkit.errors import InputError
+from simkit.game import pile_assignment, sampling
+from simkit.game.declarations import is_declaration
+from simkit.game.errors import Mistake
+from simkit.jit import scratch
+from simkit.jit.bits import members, members_in
+from simkit.jit.fingerprints import is_own
+from simkit.jit.primitives import new, overwrite, part, popcount, wrap
+from simkit.jit.rng import Rng
+from simkit.jit.streams import DEAL, TIMING, stream
+from simkit.jit.struct import Field, Ints
+
+if TYPE_CHECKING:
+    from simkit.engine.adapter import TurnGame
+
+_FEW_WORDS = 4  # of legal moves, which can be handed out without making a list
+_OURS = "players seat round scores over end_round sample step copy Strategy _raw".split()
+
+
+class Strategy(BaseStrategy):
+    """Subclass a game's `Strategy` and write `choose`. Annotated fields are parameters."""
+
+    def choose(self, view: Any, rng: Rng) -> int:
+        """Return one of `view.legal_moves()`."""
+        raise NotImplementedError
+
+
+class Game(BaseView, Declared):
+    """Subclass this: declare `seats`, `moves` and the state, and write `legal_moves` and `play`.
+
+    A house rule is a subclass of a game. Strategies extend the game's `Strategy`.
+    """
+
+    seats: ClassVar[int | Iterable[int]]
+    """The player count, or several; the first is the default."""
+    moves: ClassVar[int | Sequence[str]]
+    """The moves' names, or only how many there are. A move is its index."""
+    Strategy: ClassVar[Any] = Strategy
+    round: int
+    scores: Ints
+
+    _round_: int
+    _over_: bool
+    _viewer_: int
+    _legal_: Ints
+    _move_count_: ClassVar[int]
+    _metrics_: ClassVar[tuple[Any, ...]] = ()
+    _assigns_piles_: ClassVar[bool] = False
+    _has_secret_piles_: ClassVar[bool] = False
+    _is_followed_: bool = False
+    _is_moved_: bool = False
+    _has_roles_: ClassVar[bool] = False
+    _declared_outcome_: ClassVar[Any]
+    _declared_role_: ClassVar[Any]
+    _kept_: ClassVar[Any] = None
+    """A struct that the state starts with, to be copied into the trace after each round."""
+    _state_: ClassVar[Any] = None
+    _sampled_: ClassVar[Any] = None
+    _cannot_sample_: ClassVar[str] = ""
+
+    def __init_subclass__(cls, frozen: bool = False, laid_out: bool = False) -> None:
+        is_authored = not (laid_out or is_own(cls.__module__))
+        if is_authored:
+            _refuse_reserved(cls)
+        super().__init_subclass__(frozen)
+        if is_authored:
+            cls.__source__ = getattr(sys.modules.get(cls.__module__), "__file__", None)
+            parents = tuple(base.Strategy for base in cls.__bases__ if issubclass(base, Game))
+            names = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.Strategy"}
+            cls.Strategy = type("Strategy", parents, names | {"__game__": cls})
+
+    def __init__(self, raw: Ints | None = None) -> None:
+        if not vars(type(self)).get("_state_"):
+            name = type(self).__name__
+            raise InputError(
+                f"Pass the class {name} itself, or start a game: simkit.Table({name})."
+            )
+        vars(self)["_raw"] = np.zeros(self._size, np.int64) if raw is None else raw
+
+    def begin_round(self, rng: Rng) -> None:
+        """Shuffle and deal. Fields and piles are as the last round left them."""
+
+    def legal_moves(self) -> Any:
+        """Return or yield the moves of `self.seat`, in any order, and change nothing."""
+        raise NotImplementedError
+
+    def play(self, move: int, rng: Rng) -> None:
+        """Apply a legal move, set `self.seat`, add to `self.scores`, and perhaps `end_round()`."""
+        raise NotImplementedError
+
+    def finished(self) -> bool:
+        """Asked after each round: whether that was the last."""
+        return True
+
+    def resample(self, rng: Rng) -> None:
+        """For look-ahead: invent the fields that `self.seat` cannot see, which are now zero."""
+
+    def end_round(self) -> None:
+        """The round is over once `play` returns."""
+        self._over_ = True
+
+    @property
+    def over(self) -> bool:
+        """Whether the round is."""
+        return self._over_
+
+    def sample(self, rng: Rng) -> Self:
+        """A whole state that fits what the seat to move can see. The rest is invented."""
+        if self._cannot_sample_:
+            raise Mistake(self._cannot_sample_)
+        state = new(self._sampled_)
+        overwrite(state, part(self._sampled_, self, 0))
+        if self._is_moved_:
+            pile_assignment.settle(self, state)
+        whole = part(self._state_, state, 0)
+        whole._forget_(rng)
+        mark = whole._mark_()
+        whole.resample(rng)
+        whole._settle_(mark)
+        return state
+
+    def step(self, move: int, rng: Rng) -> None:
+        """Play a legal move in a sampled state. It never deals a new round."""
+        whole = self._whole_()
+        if whole.over or not (whole._allows_(move) or (whole._turn_() and whole._allows_(move))):
+            raise ValueError("step needs one of state.legal_moves(), in a round that is not over")
+        whole._make_(int(move), rng)
+        whole._stepped_()
+
+    def copy(self) -> Self:
+        twin = new(type(self))
+        overwrite(twin, self)
+        if self._is_moved_:
+            pile_assignment.settle(self, twin)
+        return twin
+
+    @classmethod
+    def _adapter_(
+        cls, source: str | None = None, beside: Mapping[Any, type] | None = None
+    ) -> "TurnGame":
+        from simkit.engine.adapter import TurnGame
+
+        return TurnGame.of(cls, source, beside)
+
+    @classmethod
+    def _lacks_(cls) -> list[str]:
+        return [n for n in ("legal_moves", "play") if getattr(cls, n) is getattr(Game, n)]
+
+    @classmethod
+    def _extras_(cls, overrides: Callable[[str], bool]) -> tuple[dict[str, Any], ...]:
+        """What `layout` adds to the rules, to sampled states beyond that, and to views."""
+        unlimited = Field(int, offset=cls._fields["seat"].offset)  # `_turn_` checks it
+        return {"seat": unlimited}, {"legal_moves": _listed_afresh}, {"legal_moves": _listed}
+
+    def _open_(self, course: Course, number: int) -> None:
+        """Begin a round. Its streams follow from the deal and the round alone."""
+        key = stream(course.seed, DEAL, deal_number(course))
+        restart_stream(course, TIMING, stream(key, TIMING, number))
+        self._round_, self._over_ = number, False
+        self._deal_(restart_stream(course, DEAL, stream(key, DEAL, number)))
+
+    def _whole_(self) -> Any:
+        """A sampled state as the rules have it."""
+        if self._is_moved_:
+            pile_assignment.finish(self)
+        return part(self._state_, self, 0)
+
+    def _mark_(self) -> int:
+        """Before the game's own code runs. `_settle_` must follow it."""
+        return scratch.mark(self) if self._assigns_piles_ else 0
+
+    def _settle_(self, mark: int) -> None:
+        if self._is_moved_:
+            pile_assignment.finish(self)
+            scratch.free(self, mark)
+
+    def _deal_(self, rng: Rng) -> None:
+        mark = self._mark_()
+        self.begin_round(rng)
+        self._settle_(mark)
+
+    def _make_(self, move: int, rng: Rng) -> None:
+        mark = self._mark_()
+        self.play(move, rng)
+        self._settle_(mark)
+
+    def _is_last_(self) -> bool:
+        mark, is_last = self._mark_(), bool(self.finished())
+        self._settle_(mark)
+        return is_last
+
+    def _deal_next_(self, rng: Rng) -> None:
+        """In look-ahead."""
+        self._round_, self._over_ = self._round_ + 1, False
+        self._deal_(rng)
+
+    def _outcome_(self, seat: int) -> int:
+        """In units of `WIN`."""
+        if not self._has_outcome_:
+            return 0
+        value = self._declared_outcome_(seat)
+        if not (isinstance(value, (int, float, np.number, np.bool_)) and 0 <= value <= 1):
+            raise Mistake("the outcome is {!r}, but must be a bool or from 0 to 1", value)
+        return int(float(value) * WIN + 0.5)
+
+    def _role_(self, seat: int) -> str:
+        value = self._declared_role_(seat)
+        if not isinstance(value, (str, int, enum.Enum)):
+            raise Mistake("the role is {!r}, but must be a name", value)
+        name = value.name if isinstance(value, enum.Enum) else str(value)
+        if not 0 < len(name) <= MAX_LETTERS:
+            raise Mistake("the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS)
+        return name
+
+    def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
+        return loop.play_round(self, course, seats, trace)
+
+    def _turn_(self) -> int:
+        """Get ready for the next decision, and count its moves."""
+        if not 0 <= self.seat < self.players:
+            raise Mistake("it is seat {}'s turn, but there are {} players", self.seat, self.players)
+        self._viewer_ = self.seat
+        mark, count = self._mark_(), self._list_moves_()
+        self._settle_(mark)
+        if not count:
+            raise Mistake("seat {} has no legal move, but the round is not over", self.seat)
+        return count
+
+    def _list_moves_(self) -> int:
+        mask, lowest, count = self._legal_, 0, 0
+        for index in range(1, len(mask)):
+            mask[index] = 0
+        for given in self._given_moves_():
+            if (move := self._checked_(given)) < 64:
+                lowest |= wrap(1 << move)
+            else:
+                mask[move >> 6] |= wrap(1 << (move & 63))
+        mask[0] = lowest
+        for bits in mask:
+            count += popcount(bits)
+        return count
+
+    def _given_moves_(self) -> Any:
+        moves = self.legal_moves()
+        if moves is None or isinstance(moves, int):
+            raise Mistake("legal_moves returns {!r} in place of a list of moves", moves)
+        return moves
+
+    def _checked_(self, move: Any) -> int:
+        if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):
+            last = self._move_count_ - 1
+            raise Mistake("legal_moves gives {!r}, but moves are numbered 0 to {}", move, last)
+        return int(move)
+
+    def _allows_(self, move: int) -> bool:
+        return 0 <= move < self._move_count_ and self._legal_[move >> 6] >> (move & 63) & 1 == 1
+
+    def _stepped_(self) -> None:
+        """The legal moves are worked out when they are next needed."""
+        for index in range(len(self._legal_)):
+            self._legal_[index] = 0
+
+    def _forget_(self, rng: Rng) -> None:
+        sampling.forget(self, rng)
+
+
+def next_round(state: Any, rng: Rng) -> bool:
+    """Deal the next round of a sample whose round is over. False if the game is over instead."""
+    whole = state._whole_()
+    if not whole.over:
+        raise ValueError("next_round needs a state whose round is over")
+    if whole._is_last_():
+        return False
+    whole._deal_next_(rng)
+    whole._stepped_()
+    return True
+
+
+def _listed(self: Any) -> list[int]:
+    """The legal moves, in rising order."""
+    if self._legal_words_ <= _FEW_WORDS:
+        return members_in(self._legal_, self._legal_words_)
+    return [64 * index + bit for index, bits in enumerate(self._legal_) for bit in members(bits)]
+
+
+def _listed_afresh(self: Any) -> list[int]:
+    """The legal moves, in rising order; none once the round is over."""
+    whole = self._whole_()
+    if whole.over:
+        whole._stepped_()
+    else:
+        whole._turn_()
+    return _listed(self)
+
+
+def _refuse_reserved(cls: type) -> None:
+    ours = next(parent for parent in cls.__mro__ if issubclass(parent, Game) and _is_ours(parent))
+    for name, member in vars(cls).items():
+        if name == "__init__":
+            raise InputError(
+                f"{cls.__name__} cannot have an __init__. Declare its state with simkit.field() "
+                "and simkit.pile(), and set it up in begin_round."
+            )
+        if name.startswith("__") or (name in ("seats", "moves") and not is_declaration(member)):
+            continue
+        had = getattr(ours, name, None)
+        is_hook = name[0] != "_" and type(member) is type(had) and not is_declaration(member)
+        is_taken = hasattr(ours, name) or name in Game.__annotations__
+        if name in _OURS or (is_taken and not is_hook):
+            raise InputError(
+                f"{cls.__name__} cannot define '{name}', which simkit uses. Choose another name."
+            )
+
+
+def _is_ours(cls: type) -> bool:
+    return is_own(cls.__module__)

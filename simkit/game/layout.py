@@ -1,0 +1,286 @@
+"""Reads a game's declarations, and makes the classes that hold its state.
+
+All three lie over the same words, so a view costs nothing to make and compiled code copies nothing:
+
+    state     what `self` is in the game's own methods
+    sampled   a state in look-ahead, whose `legal_moves` is a list in rising order
+    view      the same, but read-only, and without what the seat cannot see
+"""
+
+import inspect
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from simkit.core import text
+from simkit.core.seat import MAX_SEATS
+from simkit.errors import InputError
+from simkit.game import pile_assignment, rule_options, sampling
+from simkit.game.accessors import Windows, refusing
+from simkit.game.base import Game
+from simkit.game.declarations import (
+    ALL,
+    FEATURE,
+    MAX_MOVES,
+    MAX_NUMBERS,
+    METRIC,
+    OUTCOME,
+    ROLE,
+    TEAM,
+    Place,
+    Rule,
+    marks_of,
+)
+from simkit.game.regions import NO_OWNER, Spot
+from simkit.game.source_analysis import aliases, enums
+from simkit.game.source_analysis.meanings import Reading
+from simkit.jit.fingerprints import is_own
+from simkit.jit.struct import Field, set_unless_frozen
+
+
+class Layout:
+    def __init__(self, cls: type[Game], functions: Sequence[FunctionType]) -> None:
+        """`functions` are all of its author's that it reaches."""
+        self.cls, self._size = cls, cls._size
+        self.seats, self.moves = _seats(cls), _moves(cls)
+        declared = _declarations(cls)
+        self.options = {
+            n: rule_options.describe(cls, n, r) for n, r in declared if isinstance(r, Rule)
+        }
+        self.metrics, self.features = _with_mark(cls, METRIC), _with_mark(cls, FEATURE)
+        self.outcome, self.team, self.role = (_only(cls, mark) for mark in (OUTCOME, TEAM, ROLE))
+        self.places = {name: place for name, place in declared if isinstance(place, Place)}
+        self.reading = Reading(cls, self.places, self.options, functions)
+        self.members = enums.by_place(self.reading)
+        self._assigned = aliases.assigned_piles(self.reading, functions)
+        self.spots: list[Spot] = []
+        self.state: Any
+        self.sampled: Any
+        self.view: Any
+        if is_own(cls.__module__):  # a packaged game is its own struct
+            self.state, self.sampled, self.view = cls, cls._sampled_, vars(cls)["_view_"]
+        else:
+            self._build()
+
+    def overrides(self, name: str) -> bool:
+        return not is_own(getattr(getattr(self.cls, name), "__module__", "simkit"))
+
+    @property
+    def has_secrets(self) -> bool:
+        return any(place.seen_by != ALL for place in self.places.values())
+
+    def new_state(self, values: dict[str, Any], players: int) -> Any:
+        state = self.state()
+        state._fields["players"].store(state._raw, players)
+        for name, spec in self.options.items():
+            value = values[text.key_name(name)]
+            is_text = spec["kind"] == "str"
+            field = state._fields[f"_{name}_index_" if is_text else name]
+            field.store(state._raw, spec["choices"].index(value) if is_text else value)
+        return state
+
+    def without_state(self, state: Any, why: str) -> Any:
+        """A copy in which only the players and the rules can be read."""
+        fields = (n for n, f in self.state._fields.items() if n[0] != "_" and n != "players")
+        hidden = {*self.places, *fields} - self.options.keys()
+        refused = {name: refusing(why.format(name)) for name in hidden}
+        body = refused | {"__module__": self.cls.__module__, "_state_": self.state}
+        return type(self.cls.__name__, (self.state,), body, laid_out=True)(state._raw.copy())
+
+    def seen(self, state: Any, viewer: int) -> Any:
+        """A view of its own. Of what is unseen, it keeps only what `sample` may use."""
+        raw = state._raw[: self.view._size].copy()
+        if self.spots:
+            sampling.erase(self.spots, self.state(raw), viewer)
+        if "_viewer_" in self.view._fields:
+            self.view._fields["_viewer_"].store(raw, viewer)
+        return self.view(raw)
+
+    def _take(self, words: int) -> int:
+        self._size += words
+        return self._size - words
+
+    def _build(self) -> None:
+        shared = self._header() | dict(self._options())
+        starts = {}
+        for name, place in self.places.items():
+            owners = range(max(self.seats)) if place.per_seat else [NO_OWNER]
+            starts[name] = self._size
+            self.spots += [Spot(name, place, self._take(place.words), seat) for seat in owners]
+        if (numbers := sum(spot.place.words for spot in self.spots)) > MAX_NUMBERS:
+            raise InputError(
+                f"{self.cls.__name__}'s fields and piles hold {numbers:,} numbers, and the limit "
+                f"is {MAX_NUMBERS:,}. Make them smaller."
+            )
+        slots = self._slots()
+        shared |= self._for_sampling() | (self._for_rebinding(slots) if slots else {})
+        shared["_words_"] = Field(int, (self._size,), offset=0)
+        own, seen, fixed = {}, {}, dict[str, Any]()
+        for name, place in self.places.items():
+            made = Windows(name, place, starts[name], self.members.get(name, ()), shared)
+            if place.is_pile:
+                own[name] = made.pile(slots[name], [*slots].index(name))
+                seen[name] = made.seen_pile()
+                fixed |= {} if name in self._assigned else {name: made.fixed_pile()}
+            else:
+                own[name] = made.field(max(self.seats), is_view=False)
+                seen[name] = made.field(max(self.seats), is_view=True)
+        fixed |= {"_assigns_piles_": True} if self._assigned else {"_is_moved_": False}
+        in_state, in_sampled, in_view = self.cls._extras_(self.overrides)
+        self.state = self._subclass(shared | own | fixed | in_state)
+        self.sampled = self._subclass(shared | own | in_state | in_sampled)
+        self.view = self._subclass(shared | seen | _ONLY_IN_STATES | in_view, frozen=True)
+        for cls in (self.state, self.sampled, self.view):
+            cls._state_, cls._sampled_, cls._view_ = self.state, self.sampled, self.view
+
+    def _subclass(self, body: dict[str, Any], frozen: bool = False) -> Any:
+        body = body | {"__module__": self.cls.__module__, "__setattr__": _set_declared}
+        return type(self.cls.__name__, (self.cls,), body, frozen=frozen, laid_out=True)
+
+    def _header(self) -> dict[str, Any]:
+        """What every game has, unless the one that it extends has laid that out already."""
+        found: dict[str, Any] = {
+            "players": replace(self.cls._fields["players"], readonly=True),
+            "_viewer_": self.cls._fields.get("_viewer_") or Field(int, offset=self._take(1)),
+            "_move_count_": len(self.moves),
+            "_has_sides_": True,
+            "_sides_": Field(int, (max(self.seats),), offset=self._take(max(self.seats))),
+            "_side_count_": Field(int, offset=self._take(1)),
+            "_has_outcome_": bool(self.outcome),
+            "_has_roles_": bool(self.role),
+            "_declared_outcome_": self.outcome,
+            "_declared_role_": self.role,
+            "_metrics_": tuple(self.metrics.values()),
+            "_features_": tuple(f for f in self.features.values() if not _takes_move(f)),
+            "_move_features_": tuple(filter(_takes_move, self.features.values())),
+        }
+        if "scores" in self.cls._fields:
+            return found
+        words, number = -(-len(self.moves) // 64), self._take(1)
+        return found | {
+            "round": Field(int, readonly=True, offset=number),
+            "_round_": Field(int, offset=number),
+            "_over_": Field(bool, offset=self._take(1)),
+            "_legal_": Field(int, (words,), offset=self._take(words)),
+            "_legal_words_": words,
+            "scores": Field(int, (max(self.seats),), "players", offset=self._take(max(self.seats))),
+        }
+
+    def _options(self) -> Iterator[tuple[str, Any]]:
+        for name, spec in self.options.items():
+            field = Field(int, readonly=True, offset=self._take(1))
+            if spec["kind"] == "str":
+                yield f"_{name}_index_", replace(field, limits=range(len(spec["choices"])))
+                yield name, _chosen(f"_{name}_index_", tuple(spec["choices"]))
+            else:
+                yield name, replace(field, kind=rule_options.KINDS[spec["kind"]])
+
+    def _for_rebinding(self, slots: dict[str, range]) -> dict[str, Any]:
+        homes = np.full(sum(map(len, slots.values())), pile_assignment.NO_HOME)
+        for spot in (spot for spot in self.spots if spot.place.is_pile):
+            homes[slots[spot.name][max(spot.owner, 0)]] = spot.start
+        return {
+            "_homes_": homes,
+            "_slots_": Field(int, homes.shape, offset=self._take(len(homes))),
+            "_surplus_": Field(int, (len(slots),), offset=self._take(len(slots))),
+            "_is_moved_": Field(bool, offset=self._take(1)),
+            "_moved_at_": Field(int, offset=self._take(1)),
+        }
+
+    def _slots(self) -> dict[str, range]:
+        """By pile. Those of the seats have room for twice as many, as they are moved about."""
+        found, first = {}, 0
+        for name, place in self.places.items():
+            if place.is_pile:
+                found[name] = range(
+                    first, first := first + (2 * max(self.seats) if place.per_seat else 1)
+                )
+        return found
+
+    def _for_sampling(self) -> dict[str, Any]:
+        unseen = (s.name for s in self.spots if s.place.seen_by != ALL and not s.place.is_pile)
+        why, lacking = "", None if self.overrides("resample") else next(unseen, None)
+        if lacking:
+            why = (
+                f"{self.cls.__name__} has no look-ahead: give it a method resample(self, rng) "
+                f"that invents the unseen field '{lacking}'"
+            )
+        return sampling.fields_for(self.spots, self._take) | {"_cannot_sample_": why}
+
+
+_ONLY_IN_STATES = {
+    name: refusing(f"a view has no `{name}`; take a state first, with view.sample(rng)")
+    for name in ("step", "copy")
+}
+
+
+def _chosen(index: str, choices: tuple[str, ...]) -> property:
+    return property(lambda self: choices[getattr(self, index)])
+
+
+def _set_declared(self: Any, name: str, value: Any) -> None:
+    if name not in self._fields and not hasattr(getattr(type(self), name, None), "__set__"):
+        raise AttributeError(
+            f"'{name}' is not part of the game's state; declare it, as in {name} = simkit.field()"
+        )
+    set_unless_frozen(self, name, value)
+
+
+def _declarations(cls: type) -> list[tuple[str, Any]]:
+    """In the order written, parents first. A plain value in a subclass is a rule's new default."""
+    found: dict[str, Any] = {}
+    for name, member in itertools.chain(*(vars(p).items() for p in reversed(cls.__mro__))):
+        had = found.get(name)
+        if isinstance(had, Rule) and isinstance(member, (int, float, str)):
+            member = replace(had, default=member)
+        is_override = marks_of(had) and inspect.isfunction(member) and not marks_of(member)
+        found[name] = had if is_override else member
+    return list(found.items())
+
+
+def _with_mark(cls: type, mark: str) -> dict[str, Any]:
+    return {n: getattr(cls, n) for n, member in _declarations(cls) if mark in marks_of(member)}
+
+
+def _only(cls: type, mark: str) -> Any:
+    """The method with this mark, if any. A house rule's takes the place of its parent's."""
+    found = _with_mark(cls, mark)
+    for parent in cls.__mro__:
+        if len(own := [name for name in found if name in vars(parent)]) > 1:
+            raise InputError(f"{cls.__name__} has @simkit.{mark} on {' and '.join(own)}. Keep one.")
+        if own:
+            return found[own[0]]
+    return None
+
+
+def _takes_move(method: Any) -> bool:
+    return len(inspect.signature(method).parameters) > 1
+
+
+def _seats(cls: type[Game]) -> tuple[int, ...]:
+    if not hasattr(cls, "seats"):
+        raise InputError(f"{cls.__name__} needs its player counts, as in `seats = range(2, 5)`.")
+    given: Any = cls.seats
+    many = isinstance(given, (range, tuple, list, set, frozenset)) and 0 < len(given) < 100
+    name = f"{cls.__name__}'s player count (`seats`)"
+    return tuple(
+        dict.fromkeys(text.whole(name, n, 1, MAX_SEATS) for n in (given if many else [given]))
+    )
+
+
+def _moves(cls: type[Game]) -> tuple[str, ...]:
+    given: Any = getattr(cls, "moves", None)
+    if given is None or isinstance(given, str) or inspect.isroutine(given):
+        raise InputError(
+            f'{cls.__name__} needs the names of its moves, as in `moves = ("hold", "roll")`, '
+            "or their number."
+        )
+    is_listed = hasattr(given, "__len__")
+    count = len(given) if is_listed else given
+    count = text.whole(f"The number of {cls.__name__}'s moves", count, 1, MAX_MOVES)
+    listed = given if is_listed else range(count)
+    return tuple(str(getattr(move, "name", move)) for move in listed)

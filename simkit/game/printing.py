@@ -1,0 +1,103 @@
+"""A position as text, for everyone or for one seat."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from simkit.engine.hidden_moves import hidden_from
+from simkit.game.declarations import ALL
+from simkit.game.errors import UnseenError
+from simkit.game.layout import Layout
+from simkit.game.regions import Spot
+
+MOST_PICTURES = 3000
+"""Moves in a transcript after which no more positions are stored."""
+
+_NOBODY = -2
+
+
+def text(layout: Layout, state: Any, viewer: int | None) -> str:
+    """The game's own `__str__` if it shows nothing unseen, and otherwise the `listing`.
+
+    If that text needs no private field, those that the viewer sees are listed below it.
+    """
+    if not layout.overrides("__str__"):
+        return listing(layout, state, viewer)
+    if not layout.has_secrets:
+        return str(state)
+
+    def seen_by(seat: int) -> str:
+        view = layout.seen(state, seat)
+        if seat != state.seat:
+            vars(view)["legal_moves"] = _unseen_moves
+        return str(view)
+
+    try:
+        return "\n".join([seen_by(_NOBODY), *lines(layout, state, viewer, True)])
+    except UnseenError:
+        try:
+            return str(state) if viewer is None else seen_by(viewer)
+        except UnseenError:
+            return listing(layout, state, viewer)
+
+
+def _unseen_moves() -> None:
+    raise UnseenError("only the seat to move sees its legal moves")
+
+
+def listing(layout: Layout, state: Any, viewer: int | None) -> str:
+    turn = "is over" if state.over else f"seat {state.seat} to move"
+    head = (
+        f"round {state.round}{', ' * (not state.over) or ' '}{turn}, scores {state.scores.tolist()}"
+    )
+    return "\n".join([head, *lines(layout, state, viewer, False)])
+
+
+def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iterator[str]:
+    for name, place in layout.places.items():
+        if private and place.seen_by == ALL:
+            continue
+        spots = [spot for spot in layout.spots if spot.name == name and spot.owner < state.players]
+        shown = [_shown(spot, state, viewer) for spot in spots]
+        if place.per_seat and not place.shape:
+            yield f"{name}: [{', '.join(shown)}]"
+        else:
+            labels = (f"{name}[{spot.owner}]" if place.per_seat else name for spot in spots)
+            yield from (f"{label}: {each}" for label, each in zip(labels, shown, strict=True))
+
+
+def _shown(spot: Spot, state: Any, viewer: int | None) -> str:
+    values, names = spot.read(state._raw), spot.place.names
+    if viewer is not None and not spot.is_seen_by(viewer):
+        return f"({len(values)} unseen)" if spot.place.is_pile else "?"
+    said: dict[int, str] = (
+        {member: member.name for member in spot.place.kind}
+        if spot.place.kind
+        else dict(enumerate(names))
+    )
+    cells = [said.get(n, str(n)) for n in values.ravel().tolist()]
+    if values.ndim < 2:
+        return " ".join(cells) or "(empty)"
+    width, rows = max(map(len, cells)), np.reshape(cells, (-1, values.shape[-1]))
+    return "".join("\n  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
+
+
+def illustrate(layout: Layout, table: Any, rounds: Sequence[dict[str, Any]]) -> None:
+    """Play a transcript's moves at a fresh table, and write in what each position looks like."""
+
+    def pictures(state: Any) -> dict[str, Any]:
+        viewers = [None, *range(state.players * layout.has_secrets)]
+        whole, *views = table._ruled(lambda: [text(layout, state, seat) for seat in viewers])
+        turn = None if state.over else state.seat
+        return {"text": whole, "views": views, "turn": turn, "totals": state.scores.tolist()}
+
+    count = 0
+    for played in (played for played in rounds if played["moves"]):
+        played["start"] = pictures(table._state)
+        for made in played["moves"]:
+            if (count := count + 1) > MOST_PICTURES:
+                return
+            made["hidden_from"] = hidden_from(layout, table, made["move"])
+            table.play(made["move"])
+            made |= pictures(table._after)

@@ -1,0 +1,100 @@
+"""A game's declared rules as options. They are described in JSON, so a run can store them."""
+
+import functools
+import inspect
+import json
+import math
+from collections.abc import Mapping
+from typing import Any, Self
+
+from simkit.core import text
+from simkit.core.options import GameRules, Option
+from simkit.errors import InputError
+from simkit.game.declarations import Rule
+
+KINDS = {"int": int, "float": float, "bool": bool, "str": str}
+
+Spec = dict[str, Any]
+
+
+def describe(cls: type, name: str, rule: Rule) -> Spec:
+    """Its kind is its annotation, or else that of its default."""
+    noted = (inspect.get_annotations(parent).get(name) for parent in cls.__mro__)
+    annotation = next(filter(None, noted), type(rule.default))
+    kind, title = getattr(annotation, "__name__", str(annotation)), f"{cls.__name__}.{name}"
+    if text.key_name(name) in ("to_dict", "to_toml"):
+        raise InputError(f"The rule {title} has a name that simkit uses. Choose another.")
+    if kind not in KINDS or (kind == "str") != bool(rule.choices):
+        raise InputError(
+            f'The rule {title} must be an int, a float, a bool, or a str with choices=("a", "b").'
+        )
+    low, high = (
+        None if limit in (None, math.inf, -math.inf) else text.number(f"A limit of {title}", limit)
+        for limit in (rule.low, rule.high)
+    )
+    spec: Spec = {"kind": kind, "help": str(rule.help), "choices": [*map(str, rule.choices)]}
+    spec["low"], spec["high"] = (
+        int(n) if n is not None and kind == "int" else n for n in (low, high)
+    )
+    return spec | {"default": check(spec, f"The default of {title}", rule.default)}
+
+
+def check(spec: Spec, name: str, value: Any) -> Any:
+    limits = {end: spec[end] for end in ("low", "high") if spec[end] is not None}
+    if spec["kind"] in ("int", "float"):
+        return (text.whole if spec["kind"] == "int" else text.number)(name, value, **limits)
+    if spec["kind"] == "bool":
+        return text.truth(name, value)
+    return text.choice(name, value, spec["choices"])
+
+
+def extremes(specs: Mapping[str, Spec]) -> list[dict[str, Any]]:
+    """Each rule by itself at each of its limits, or in each of its other settings."""
+    return [
+        {name: value}
+        for name, spec in specs.items()
+        for ends in [(False, True) if spec["kind"] == "bool" else (spec["low"], spec["high"])]
+        for value in spec["choices"] or ends
+        if value not in (None, spec["default"])
+    ]
+
+
+def rules_type(base: Any, specs: Mapping[str, Spec]) -> type[GameRules]:
+    for name in base._options.keys() & set(map(text.key_name, specs)):
+        raise InputError(f"The game that you extend has a rule '{name}'. Choose another name.")
+    return _rules_type(base, json.dumps(specs)) if specs or base is GameRules else base
+
+
+@functools.cache
+def _rules_type(base: Any, written: str) -> type[GameRules]:
+    class Rules(base):
+        @classmethod
+        def _from(cls, value: Any) -> Self:
+            """Options of the game that it extends serve too."""
+            is_other = isinstance(value, GameRules) and not isinstance(value, cls)
+            return super()._from(value._changes() if is_other else value)
+
+        def __reduce__(self) -> tuple[Any, ...]:
+            return _rebuilt, (base, written, self.to_dict())
+
+    Rules._options = base._options | {
+        text.key_name(name): Option(
+            spec["default"], functools.partial(check, spec), _help(spec), ""
+        )
+        for name, spec in json.loads(written).items()
+    }
+    return Rules
+
+
+def _rebuilt(base: Any, written: str, values: dict[str, Any]) -> GameRules:
+    return _rules_type(base, written)(**values)
+
+
+def _help(spec: Spec) -> str:
+    ends = [
+        f"{word} {spec[end]}"
+        for word, end in (("from", "low"), ("up to", "high"))
+        if spec[end] is not None
+    ]
+    allowed = " or ".join(spec["choices"]) or " ".join(ends)
+    return f"{spec['help']} ({allowed})" if spec["help"] and allowed else spec["help"] or allowed

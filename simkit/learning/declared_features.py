@@ -1,0 +1,102 @@
+"""Any turn-based game for a learner: its `encoding`, its own features, and each move's name."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simkit.core.features import Features, Notes
+from simkit.engine.plain_table import Table
+from simkit.errors import InputError
+from simkit.game.declarations import ALL
+from simkit.game.errors import Mistake
+from simkit.game.layout import Layout
+from simkit.jit.struct import Ints
+from simkit.learning import encoding
+from simkit.learning.encoding import LARGEST, ONE_HOT, Step
+
+
+def describe(layout: Layout, tables: Sequence[Table]) -> dict[str, Any]:
+    """As JSON, what fixes the inputs of a player who is trained at tables like these."""
+    rules = [(name, {_rule_word(layout, name, t) for t in tables}) for name in layout.options]
+    return {
+        "version": encoding.VERSION,
+        "seats": max(layout.seats),
+        "ranges": list(encoding.survey(layout, tables).items()),
+        "varied": [(name, sorted(words)) for name, words in rules if len(words) > 1],
+        "declared": _declared(layout),
+    }
+
+
+def _declared(layout: Layout) -> list[str]:
+    places = (
+        f"{n} {p.shape} {p.per_seat} {p.seen_by} {p.is_pile} {_parts(p.names)}"
+        for n, p in layout.places.items()
+    )
+    return [f"moves {len(layout.moves)} {_parts(layout.moves)}", *places]
+
+
+def _parts(names: Sequence[str]) -> int:
+    return zlib.crc32(str(encoding.name_parts(names)).encode())
+
+
+def _rule_field(layout: Layout, name: str) -> Any:
+    return layout.view._fields.get(name) or layout.view._fields[f"_{name}_index_"]
+
+
+def _rule_word(layout: Layout, name: str, table: Table) -> int:
+    return int(table._state._raw[_rule_field(layout, name).offset])
+
+
+def steps(layout: Layout, described: Mapping[str, Any]) -> list[Step]:
+    """Raises `InputError` if the game no longer has what was described."""
+    lost = [line.split()[0] for line in described["declared"] if line not in _declared(layout)]
+    lost += [name for name, _ in described["varied"] if name not in layout.options]
+    if described["version"] != encoding.VERSION or lost:
+        raise InputError(f"its inputs do not fit this game's {', '.join(lost) or 'observations'}")
+    varied = [
+        Step(ONE_HOT, _rule_field(layout, name).offset, word, 1)
+        for name, words in described["varied"]
+        for word in words
+    ]
+    return [*encoding.plan(layout, dict(described["ranges"]), described["seats"]), *varied]
+
+
+def of(layout: Layout, described: Mapping[str, Any]) -> Features:
+    plan, moves = steps(layout, described), len(layout.moves)
+    own, of_moves = len(layout.view._features_), len(layout.view._move_features_)
+    columns, outputs = [np.arange(moves)], moves
+    for groups in map(np.array, encoding.name_parts(layout.moves)):
+        columns.append(np.where(groups < 0, -1, outputs + groups))
+        outputs += int(groups.max()) + 1
+    by_move = [*np.transpose(columns).ravel()[::-1], len(columns)]  # it is read from the end
+    most = own + encoding.most_notes(plan) + moves * (len(columns) + of_moves)
+    inputs, array = own + encoding.size(plan), encoding.as_array(plan, by_move)
+    is_open = all(place.seen_by == ALL for place in layout.places.values())
+    found = Features(of_position, inputs, of_move, of_moves + outputs, most, array)
+    return replace(found, hides_nothing=is_open, bluffs=not is_open)
+
+
+def of_position(view: Any, plan: Ints, notes: Notes, place: int = 0) -> None:
+    for feature in view._features_:
+        notes.add(place, _checked(feature(view)))
+        place += 1
+    encoding.write(view, plan, notes, place)
+
+
+def of_move(view: Any, plan: Ints, move: int, notes: Notes, place: int = 0) -> None:
+    for feature in view._move_features_:
+        notes.add(place, _checked(feature(view, move)))
+        place += 1
+    columns = int(plan[-1])
+    for column in range(columns):
+        output = int(plan[-2 - move * columns - column])
+        notes.add(place + output, output >= 0)
+
+
+def _checked(value: Any) -> float:
+    if not (isinstance(value, (int, float, np.number, np.bool_)) and abs(float(value)) <= LARGEST):
+        raise Mistake("a feature gives {!r}, but must be a number of at most a million", value)
+    return float(value)

@@ -1,0 +1,221 @@
+"""A view as numbers for a learner, from the declared fields and piles that its seat can see.
+
+In order: the viewer's seat, the round, the scores, and each field and pile as declared. Whatever is
+by seat starts with the viewer's and goes on clockwise. A number is scaled to its range, and is one-
+hot as well if that range is small; an array also has a tally of its values. A pile is its length
+and, if it is seen, how many of each value it holds and one-hot its first and last item. Where
+values have `names`, all that is done for their parts too, such as rank and suit. Ranges come from
+`values=`, or else from random games with a fixed seed.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simkit.engine.plain_table import PlainTable, Table
+from simkit.game.declarations import NOBODY, OWNER
+from simkit.game.layout import Layout
+from simkit.jit.primitives import address, at
+from simkit.jit.rng import Rng
+from simkit.jit.struct import Ints, Struct, word
+
+VERSION = 1
+"""Raised whenever the same game would get other numbers."""
+
+LARGEST = 1e6
+SCALED, ONE_HOT, TALLY, COUNTS, FIRST, LAST = range(6)
+"""The last three are for piles."""
+
+_MOST_HOT, _MOST_COUNTED, _MOST_INPUTS = 64, 256, 20_000
+_MOST_PARTS, _FEW = 4, 8  # of a name; of a pile's lengths, those that are one-hot
+_MANY = 0.25  # what an item counts in a tally, which may have many
+_SURVEYED = 3000  # moves
+
+Ranges = Mapping[str, Sequence[int]]
+"""By field or pile, its lowest value and how many there are."""
+
+
+class Step(NamedTuple):
+    kind: int
+    start: int
+    low: int
+    values: int
+    words: int = 1
+    """How many are treated alike, from `start`. For a pile, its capacity."""
+    place: int = 0
+    stride: int = 0
+    """For what is by seat: the place after the viewer, and the words from one seat to the next."""
+    groups: Sequence[int] = ()
+    """By value, the group that counts in its place, or -1."""
+
+    @property
+    def width(self) -> int:
+        """Of one word."""
+        return 1 if self.kind == SCALED else max(self.groups, default=self.values - 1) + 1
+
+    @property
+    def size(self) -> int:
+        return self.width * (self.words if self.kind in (SCALED, ONE_HOT) else 1)
+
+
+class Word(Struct):
+    value: int = word()
+
+
+def survey(layout: Layout, tables: Sequence[Table]) -> Ranges:
+    """From random games at tables like these."""
+    states = [state for table in tables for state in _states(table, _SURVEYED // len(tables))]
+    found = {name: _span([getattr(s, name) for s in states]) for name in ("round", "scores")}
+    for name, place in layout.places.items():
+        spots = [spot for spot in layout.spots if spot.name == name]
+        seen = (spot.read(s._raw) for s in states for spot in spots if spot.owner < s.players)
+        found[name] = _span([place.values[0], place.values[-1]] if place.values else [*seen])
+    return found
+
+
+def _states(like: Table, count: int) -> Iterator[Any]:
+    rng, deal = Rng.seeded(0), 0
+    while count > 0:
+        table, deal = PlainTable(like._game, like.players, like.rules, 0, deal), deal + 1
+        yield table._state.copy()
+        while (count := count - 1) > 0 and not table.over:
+            table.play(rng.choice(table.legal))
+            yield table._state.copy()
+
+
+def _span(arrays: Sequence[Any]) -> list[int]:
+    values = np.concatenate([np.ravel(array) for array in arrays])
+    low, high = (int(values.min()), int(values.max())) if values.size else (0, 0)
+    return [low, min(high - low + 1, 1 << 62)]
+
+
+def plan(layout: Layout, ranges: Ranges, seats: int) -> list[Step]:
+    """For up to so many seats, and for those fields and piles that have a range."""
+    steps = list(_steps(layout, ranges, seats, _MOST_HOT))
+    return steps if size(steps) <= _MOST_INPUTS else list(_steps(layout, ranges, seats, 0))
+
+
+def size(steps: Sequence[Step]) -> int:
+    return sum(step.size for step in steps)
+
+
+def most_notes(steps: Sequence[Step]) -> int:
+    return sum(step.words for step in steps)
+
+
+def as_array(steps: Sequence[Step], more: Sequence[int] = ()) -> Ints:
+    """The number of steps, the steps, their groups, and at the very end any `more`."""
+    rows, groups = [], list[int]()
+    for step in steps:
+        start = (1 + _Planned._size * len(steps) + len(groups)) * bool(step.groups)
+        rows += [*step[:-1], start, step.width, step.size]
+        groups += step.groups
+    return np.array([len(steps), *rows, *groups, *more], np.int64)
+
+
+def name_parts(names: Sequence[str]) -> list[list[int]]:
+    """Ways to group values by their names: "KH" is a K and an H, and "3x4" a 3 and a 4."""
+    split = [re.findall(r"\d+|[a-z]+|[A-Z][a-z]*|[^\W\d_]+|[^\w\s]", name) for name in names]
+    found = []
+    for index in range(min(max(map(len, split), default=0), _MOST_PARTS)):
+        parts = [each[index] if len(each) > max(index, 1) else None for each in split]
+        kinds = {part: n for n, part in enumerate(dict.fromkeys(filter(None, parts)))}
+        if 1 < len(kinds) < sum(map(bool, parts)):
+            found.append([kinds[part] if part else -1 for part in parts])
+    return found
+
+
+def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterator[Step]:
+    def hot(kind: int, name: str, start: int, limit: int, *rest: Any) -> Iterator[Step]:
+        (low, values), place = ranges[name], layout.places.get(name)
+        if values <= limit:
+            yield Step(kind, start, low, values, *rest)
+        for groups in name_parts(place.names) if place and limit else ():
+            yield Step(kind, start, 0, len(groups), *rest)._replace(groups=groups)
+
+    def numbers(name: str, start: int, words: int, *by_seat: Any) -> Iterator[Step]:
+        low, values = ranges[name]
+        yield Step(SCALED, start, low, values, words, *by_seat)
+        if values > 2:
+            yield from hot(ONE_HOT, name, start, most_hot, words, *by_seat)
+            yield from hot(TALLY, name, start, _MOST_HOT * (words > 1), words, *by_seat)
+
+    fields = layout.view._fields
+    yield Step(ONE_HOT, fields["seat"].offset, 0, seats)
+    yield from numbers("round", fields["round"].offset, 1)
+    for seat in range(seats):
+        yield from numbers("scores", fields["scores"].offset, 1, seat, 1)
+    for name in (name for name in ranges if name in layout.places):
+        place = layout.places[name]
+        start = min(spot.start for spot in layout.spots if spot.name == name)
+        for seat in range(seats if place.per_seat else 1):
+            is_seen = place.seen_by != NOBODY and not (place.seen_by == OWNER and seat)
+            by_seat = seat, place.words * place.per_seat
+            if place.is_pile:
+                yield Step(SCALED, start, 0, place.words, 1, *by_seat)
+                yield Step(ONE_HOT, start, 0, min(place.words, _FEW), 1, *by_seat)
+                for kind in (COUNTS, FIRST, LAST) * is_seen:
+                    yield from hot(kind, name, start, _MOST_COUNTED, place.words - 1, *by_seat)
+            elif is_seen:
+                yield from numbers(name, start, place.words, *by_seat)
+
+
+class _Planned(Struct):
+    """A step in a plan."""
+
+    kind: int = word()
+    start: int = word()
+    low: int = word()
+    values: int = word()
+    words: int = word()
+    place: int = word()
+    stride: int = word()
+    groups: int = word()
+    """Where they are in the plan; 0 if there are none."""
+    width: int = word()
+    size: int = word()
+
+
+def write(view: Any, plan: Ints, notes: Any, first: int) -> None:
+    """Add what the plan's steps give to some `Notes`, from the place `first` on."""
+    viewer, players, steps = view.seat, view.players, address(plan) + 8
+    for index in range(plan[0]):
+        step = at(_Planned, steps + 8 * _Planned._size * index)
+        if step.place < players:
+            seat = viewer + step.place
+            start = step.start + step.stride * (seat - players * (seat >= players))  # % is slower
+            _follow(view, plan, step, start, notes, first)
+        first += step.size
+
+
+def _follow(view: Any, plan: Ints, step: _Planned, start: int, notes: Any, first: int) -> None:
+    kind, low, values, groups = step.kind, step.low, step.values, step.groups
+
+    def count(value: int, place: int, weight: float) -> None:
+        if groups:
+            if 0 <= value < values and (group := int(plan[groups + value])) >= 0:
+                notes.add(place + group, weight)
+        elif low <= value < low + values:
+            notes.add(place + value - low, weight)
+
+    if kind == SCALED:
+        for index in range(step.words):
+            scaled = (float(_word(view, start + index)) - low) / max(values - 1, 1)
+            notes.add(first + index, max(-LARGEST, min(scaled, LARGEST)))
+    elif kind == ONE_HOT:
+        for index in range(step.words):
+            count(_word(view, start + index), first + index * step.width, 1.0)
+    elif kind == TALLY:
+        for index in range(step.words):
+            count(_word(view, start + index), first, _MANY)
+    elif kind == COUNTS:
+        for index in range(_word(view, start)):
+            count(_word(view, start + 1 + index), first, _MANY if groups else 1.0)
+    elif held := _word(view, start):
+        count(_word(view, start + (held if kind == LAST else 1)), first, 1.0)
+
+
+def _word(view: Any, index: int) -> int:
+    return at(Word, address(view) + 8 * index).value

@@ -1,0 +1,1 @@
+"""From what users type after --game and -s, to games and entrants."""

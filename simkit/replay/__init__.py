@@ -1,0 +1,1 @@
+"""Single games: transcripts, reviews, replay pages, tables of decisions and terminal play."""

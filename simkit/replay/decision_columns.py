@@ -1,0 +1,132 @@
+"""The single numbers of a view, as the columns of a table of decisions."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simkit.core import text
+from simkit.core.match import Match
+from simkit.engine.stepping import Progress
+from simkit.engine.table_batch import Hall
+from simkit.game.declarations import NOBODY
+from simkit.game.layout import Layout
+from simkit.jit.failures import CompileError, GaveUp
+from simkit.jit.kernel import Kernel
+from simkit.jit.primitives import address, at
+from simkit.jit.struct import Ints
+from simkit.replay.stored_games import Followed, Games
+
+_OURS = ("game_id", "strategy", "move", "choices", "observation", "mask")
+_STATE = Progress._size  # in a hall's row. A state begins with the seat to move
+
+
+def _column(name: str) -> str:
+    return f"view.{name}" if name in _OURS else name
+
+
+def declared(layout: Layout) -> Iterator[tuple[str, str, int, int]]:
+    """Of fields and piles: the column, the declared name, its word, and the words between seats.
+
+    A pile gives its length, and what is by seat gives the mover's part.
+    """
+    for name, place in layout.places.items():
+        start = min(spot.start for spot in layout.spots if spot.name == name)
+        column = f"{name}[seat]" if place.per_seat else name
+        if place.is_pile or not (place.shape or place.seen_by == NOBODY):
+            column = f"len({column})" if place.is_pile else _column(column)
+            yield column, name, start, place.words * place.per_seat
+
+
+class Columns:
+    def __init__(self, match: Match) -> None:
+        game: Any = match.game
+        self._match, self._game, layout = match, game, game.layout
+        fields = layout.view._fields
+        words = {name: (fields[name].offset, 0) for name in ("round", "seat")}
+        for name, field in fields.items():
+            if not (name[0] == "_" or field.shape or name in layout.places | layout.options):
+                words[name] = field.offset, 0
+        words["scores[seat]"] = fields["scores"].offset, 1
+        words |= {column: (start, stride) for column, _, start, stride in declared(layout)}
+        progress = [(Progress._fields[name].offset, 0) for name in ("choices", "moves")]
+        self._places = np.array(progress + [(_STATE + word, step) for word, step in words.values()])
+        self.names = ["choices", "step", *words, *game.derived]
+
+    def read(self, hall: Hall, tables: Ints) -> Ints:
+        """A row for each table."""
+        found = np.empty((len(self.names), len(tables)), np.int64)
+        self.fill(found, np.arange(len(tables)), hall, tables)
+        return found.T
+
+    def fill(self, found: Ints, rows: Ints, hall: Hall, tables: Ints) -> None:
+        """`found` is by column, as pandas keeps it, and `rows` says where each table goes."""
+        _GATHER(self._places, hall.rows, tables, found, rows)
+        if self._game.derived:
+            self._derive(found, rows, hall, tables)
+
+    def _derive(self, found: Ints, rows: Ints, hall: Hall, tables: Ints) -> None:
+        kind, names = self._game.view_type, self._game.derived
+        if not self._match.plain_rules:
+            with contextlib.suppress(CompileError, GaveUp):
+                _deriving(kind, names)(kind(), hall.rows, tables, found, rows)
+                return
+        for row, table in zip(rows, tables, strict=True):
+            view = self._game.view_of(hall.state(table))
+            found[-len(names) :, row] = [getattr(view, name) for name in names]
+
+
+def _gather(places: Ints, words: Ints, tables: Ints, found: Ints, rows: Ints) -> int:
+    for index in range(len(tables)):
+        table, row = tables[index], rows[index]
+        seat = words[table, _STATE]
+        for column in range(len(places)):
+            found[column, row] = words[table, places[column, 0] + places[column, 1] * seat]
+    return 0
+
+
+_GATHER = Kernel(_gather, "the columns of decisions")
+
+
+@functools.cache
+def _deriving(kind: type, names: Sequence[str]) -> Callable[..., int]:
+    getters, start = tuple(getattr(kind, name).fget for name in names), 8 * _STATE
+
+    def derive(like: Any, words: Ints, tables: Ints, found: Ints, rows: Ints) -> int:
+        for index in range(len(tables)):
+            view = at(type(like), address(words[tables[index]]) + start)
+            column = len(found) - len(getters)
+            for getter in getters:
+                found[column, rows[index]], column = getter(view), column + 1
+        return 0
+
+    return Kernel(derive, "the table of decisions")
+
+
+def table(match: Match, seed: int, games: Games, observations: bool) -> pd.DataFrame:
+    """A worker's job. Raises `Differs`."""
+    game: Any = match.game
+    followed, columns = Followed(match, seed, games), Columns(match)
+    count, moves = len(followed.moves), game.move_count
+    size = game.observer(match.rules, match.players).size if observations else 0
+    numbers = np.empty((len(columns.names), count), np.int64)
+    seen, masks = np.empty((count, size), np.float32), np.empty((count, moves * observations), bool)
+    for hall, tables, rows in followed.decisions():
+        columns.fill(numbers, rows, hall, tables)
+        if observations:
+            seen[rows], masks[rows] = hall.observe(tables)
+    own = dict(zip(columns.names, numbers, strict=True))
+    labels = [entrant.label for entrant in match.entrants]
+    found = {
+        "game_id": games.numbers[followed.games],
+        "round": own["round"],
+        "seat": own["seat"],
+        "strategy": pd.Categorical.from_codes(games.tables[followed.games, own["seat"]], labels),
+        "move": followed.moves,
+    }
+    rules = {_column(n): getattr(match.rules, text.key_name(n)) for n in game.layout.options}
+    more = {"observation": list(seen), "mask": list(masks)} if observations else {}
+    return pd.DataFrame(found | own | rules | more, copy=False)

@@ -1,0 +1,67 @@
+"""A game at the terminal."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+from simkit.core import text
+from simkit.core.adapter import Game
+from simkit.core.entrant import Entrant
+from simkit.errors import InputError
+from simkit.lookup import entries
+from simkit.lookup.catalogue import Choice
+from simkit.lookup.entries import Entries
+from simkit.replay.transcript import Transcript
+from simkit.report.progress import Progress
+from simkit.runs import manifests, store
+from simkit.runs.pool import Pool
+from simkit.runs.run import InResults
+
+
+def play(
+    opponents: Entries | None = None,
+    *,
+    game: Choice = None,
+    players: int | None = None,
+    seat: int = 0,
+    seed: int | None = None,
+    rules: Any = None,
+    out: store.Place | InResults | None = None,
+) -> Transcript:
+    """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
+    played = entries.choose_game(game, opponents)
+    options, players = played.rules_type._from(rules), played.players(players)
+    seat, seed = text.whole("seat", seat, 0, players - 1), text.choose_seed(seed)
+    named = entries.resolve(played, opponents) if opponents else _best(played, options, players)
+    entries.refuse_handicaps(named, "it counts only in runs")
+    if len(named) >= players:
+        raise InputError(
+            f"A table of {players} has room for {players - 1} opponents, not {len(named)}."
+        )
+    if not (out is None or isinstance(out, InResults)) and Path(out).expanduser().exists():
+        raise InputError(f"{out} already exists. Choose another --out.")
+    with Progress(True):
+        others = entries.distinct(itertools.islice(itertools.cycle(named), players - 1))
+        ready = Pool().prepare(played, others, options, players)
+        if guess := played.sides(options, players).guess:
+            print(guess)
+        seated = [*ready[:seat], None, *ready[seat:]]
+        rounds, scores, cut, ending, left = played.host(options, seed, seated)
+    labels = [entrant.label if entrant else "you" for entrant in seated]
+    transcript = Transcript._of(played, options, seed, 0, 0, labels, scores, cut, rounds, ending)
+    if isinstance(out, InResults):
+        out = store.fresh_path(f"{played.name}-play") / "game.json"
+    if out is not None:
+        file = Path(out).expanduser()
+        transcript.save(file)
+        own = manifests.game_flags([played] * (not played.is_bundled))
+        print(f"Saved. To look back:\n  {text.command('replay', file, *own, '--review', '--html')}")
+    if isinstance(left, KeyboardInterrupt):
+        raise left
+    return transcript
+
+
+def _best(game: Game, rules: Any, players: int) -> list[Entrant]:
+    """The default opponent, if there is a seat for one."""
+    skills = entries.resolve(game, game.study().skills if players > 1 else [])
+    return [e for e in skills if not e.looks_ahead or game.offers_search(rules, players)][-1:]

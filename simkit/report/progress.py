@@ -1,0 +1,107 @@
+"""Progress with the time left: a bar in a terminal or a notebook, a few lines in a log."""
+
+import html
+import logging
+import sys
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+from simkit.report.notebook import in_notebook
+from simkit.report.wording import duration
+
+_log = logging.getLogger("simkit")
+_LOG_EVERY = 30.0
+
+
+class Progress(logging.Handler):
+    """Also relays simkit's log, which is how a run says that it is compiling."""
+
+    def __init__(self, shown: bool) -> None:
+        super().__init__()
+        self._shown, self._said = shown, set[str]()
+        self._total = self._done = 0
+        self._began = self._drawn = time.monotonic()
+        self._bar: Any = None
+        self._cell: Any = None
+        self._estimated = False
+        self.aside: Callable[[], float] = lambda: 0.0
+        """The seconds so far that went on other things than play."""
+
+    def __enter__(self) -> Self:
+        self._level = _log.level
+        if self._shown:
+            _log.addHandler(self)
+            _log.setLevel(logging.INFO)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        _log.removeHandler(self)
+        _log.setLevel(self._level)
+        if self._bar:
+            self._bar.stop()
+        if self._cell:
+            self._cell.update({"text/plain": "", "text/html": ""}, raw=True)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if message.startswith("Compiling") and not self._said:
+            message += " (compiled code is kept, so later runs start at once)"
+        if message not in self._said:
+            self._said.add(message)
+            self.say(message)
+
+    def say(self, message: str) -> None:
+        if self._shown and in_notebook():
+            self._show_in_cell(message, html.escape(message))
+        elif self._shown:
+            print(message, file=sys.stderr, flush=True)
+
+    def start(self, total: int, done: int = 0, work: float | None = None) -> None:
+        """If games differ in cost, give the `work` to do here and the work done to `advance`.
+
+        The `total` may then be 0, for unknown.
+        """
+        self._total, self._done, self._began = total, done, time.monotonic() - self.aside()
+        self._work, self._worked = work or total - done, 0.0
+        if self._shown and not in_notebook() and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import BarColumn, TextColumn
+            from rich.progress import Progress as Bar
+
+            columns = BarColumn(30), TextColumn("{task.description}")
+            if self._bar:
+                self._bar.stop()
+            self._bar = Bar(*columns, console=Console(stderr=True), transient=True)
+            self._task = self._bar.add_task(self._status(), total=self._work)
+            self._bar.start()
+
+    def advance(self, games: int, work: float | None = None) -> None:
+        self._done += games
+        self._worked += work or games
+        now = time.monotonic()
+        if self._bar:
+            self._bar.update(self._task, completed=self._worked, description=self._status())
+        elif self._shown and in_notebook():
+            bar = f'<progress max="{self._work}" value="{self._worked}"></progress> '
+            self._show_in_cell(self._status(), bar + self._status())
+        elif self._left() > 3 and (not self._estimated or now - self._drawn > _LOG_EVERY):
+            self._drawn, self._estimated = now, True
+            self.say(self._status())
+
+    def _left(self) -> float:
+        """Seconds to go, or -1 while it is too early to say."""
+        elapsed, worked = time.monotonic() - self.aside() - self._began, self._worked
+        return (self._work - worked) * elapsed / worked if elapsed > 1 and worked else -1
+
+    def _status(self) -> str:
+        left = f", about {duration(self._left())} left" if self._left() >= 0 else ""
+        whole = f" of {self._total:,}" if self._total else ""
+        return f"{self._done:,}{whole} games{left}"
+
+    def _show_in_cell(self, text: str, markup: str) -> None:
+        from IPython.display import DisplayHandle
+
+        show = self._cell.update if self._cell else None
+        self._cell = self._cell or DisplayHandle()
+        (show or self._cell.display)({"text/plain": text, "text/html": markup}, raw=True)

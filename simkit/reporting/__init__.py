@@ -1,1 +1,0 @@
-"""Numbers for people: sentences, tables, plots and pages. Users' text stays text in all."""

@@ -1,1 +1,0 @@
-"""From a match to finished games on disk: schedules, workers and storage."""

@@ -1,0 +1,1 @@
+"""The life of a run: its schedule, its workers and its directory."""

@@ -1,0 +1,44 @@
+"""One entrant's games against a field. Any other gets the same deals, seats and opponents."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simkit.core.match import Match
+from simkit.core.wins import WIN
+from simkit.runs.schedule import against_field, first_place
+
+
+class Blocks(NamedTuple):
+    """How the one entrant fared, by block. It fills all the seats of its team."""
+
+    win_rate: np.ndarray
+    lead: np.ndarray
+    """Its mean score less the table's."""
+    unfinished: np.ndarray
+    score: np.ndarray
+    fair_share: np.ndarray
+    """The table's mean win rate."""
+
+
+def play(match: Match, seed: int, one: int, field: Sequence[int], first: int, count: int) -> Blocks:
+    sides = match.sides.count
+    tables = against_field(seed, first, count, sides, one, np.array(field, np.int64))
+    played = match.play(seed, first * sides, match.sides.by_seat(tables), sides)
+    return Blocks(
+        first_place(played.wins).sum(axis=1) / (WIN * sides),
+        first_place(played.leads).mean(axis=1) * (sides - 1) / sides,
+        played.is_cut.reshape(count, sides).sum(axis=1),
+        first_place(played.totals).mean(axis=1),
+        played.wins.reshape(count, sides * sides).sum(axis=1) / (WIN * sides * sides),
+    )
+
+
+def measure(match: Match, seed: int, first: int, count: int) -> Blocks:
+    """Entrant 0 against the others. With no opponent, entrant 1 sets the mark on the same deals."""
+    own = play(match, seed, 0, range(1, len(match.entrants)), first, count)
+    if match.sides.has_opponents:
+        return own
+    other = play(match, seed, 1, (), first, count)
+    return own._replace(lead=own.score - other.score, fair_share=other.win_rate)

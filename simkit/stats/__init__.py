@@ -1,0 +1,1 @@
+"""Statistics that know no game: intervals, races between figures, and sequential tests."""

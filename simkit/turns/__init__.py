@@ -1,1 +1,0 @@
-"""All that turn-based games share: declarations, engine, tables, look-ahead, review and play."""
