@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 import simkit
-from simkit.stats.sequential import Evidence
+from simkit.stats.sequential import ConfidenceSequence
 
 
 def budgets() -> None:
@@ -54,7 +54,7 @@ def compare() -> None:
     for gap in (0.1, 0.05, 0.02, 0.01, 0.005, 0.0):
         needed = []
         for _ in range(41):
-            evidence = Evidence(margin=0.005, most=500_000)
+            evidence = ConfidenceSequence(margin=0.005, most=500_000)
             evidence.add(
                 (rng.binomial(4, 0.25 + gap, 500_000) - rng.binomial(4, 0.25, 500_000)) / 4
             )

@@ -10,7 +10,7 @@ import warnings
 
 from simkit import petir
 from simkit.core.entrant import Entrant
-from simkit.core.python_player import Fault, Player
+from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.seat import Seat, is_legal
 from simkit.jit.failures import OUR_FAULT, CompileError
 from simkit.jit.primitives import address, call
@@ -64,14 +64,14 @@ def compare(strategy):
         if error.reason.startswith(OUR_FAULT):
             raise error.__cause__ from None
         return collections.Counter([f"refused: {error.reason}"])
-    player = Player(entrant, catalogue.get("petir"))
+    player = PythonPlayer(entrant, catalogue.get("petir"))
     for number, view in enumerate(views()):
         ours, theirs = entrant.row(), entrant.row()
         Seat(ours).rng = Seat(theirs).rng = number
         answer, plain = call(code.address, address(view), address(ours)), player.self_from(theirs)
         try:
             move = player.mover(plain, theirs)(view)
-        except Fault as fault:
+        except PlayerFault as fault:
             assert not is_legal(view.legal, answer), (
                 f"only plain Python {fault.what}\n{fault.detail}"
             )

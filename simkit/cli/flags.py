@@ -107,9 +107,9 @@ def take_rules(options: dict[str, Any]) -> None:
 
 
 def take_out(options: dict[str, Any]) -> None:
-    from simkit.runs.run import InResults
+    from simkit.runs.run import NewResultsFolder
 
-    options["out"] = options["out"] or InResults()
+    options["out"] = options["out"] or NewResultsFolder()
 
 
 def by_key(flag: str, settings: tuple[str, ...]) -> dict[str, str] | None:

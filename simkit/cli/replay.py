@@ -86,7 +86,7 @@ def _from_run(
     strategies: tuple[str, ...],
     compiled: bool,
 ) -> "simkit.Transcript":
-    from simkit.replay.rerun import Rerun
+    from simkit.replay.rerun import StoredTournament
     from simkit.runs.pool import Pool
     from simkit.runs.store import Store
 
@@ -94,4 +94,4 @@ def _from_run(
     if (game_id is None) == (find is None):
         raise simkit.InputError("Give either a game's number or --find closest|blowout|upset.")
     number = simkit.load(path).find(find) if game_id is None else game_id
-    return Rerun(run, game, strategies).replay(number, Pool(1, compiled=compiled))
+    return StoredTournament(run, game, strategies).replay(number, Pool(1, compiled=compiled))

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 
 from simkit.core import bundled
-from simkit.core.text import shown
-from simkit.engine.stored_game import Described
+from simkit.core.text import short_repr
+from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError
 from simkit.lookup import catalogue
 from simkit.lookup.catalogue import Choice
 from simkit.runs import manifests
-from simkit.runs.store import Place, write_atomically
+from simkit.runs.store import PathName, write_atomically
 
 
 def list_games() -> pd.DataFrame:
@@ -35,21 +35,21 @@ def list_strategies(game: Choice = catalogue.DEFAULT) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "description", "slow", "parameters"])
 
 
-def new_strategy(name: Place, game: Choice = catalogue.DEFAULT) -> Path:
+def new_strategy(name: PathName, game: Choice = catalogue.DEFAULT) -> Path:
     """Write a short working strategy to NAME.py, and return the path."""
     return _write(name, catalogue.get(game).templates / "strategy.py.txt")
 
 
-def new_game(name: Place) -> Path:
+def new_game(name: PathName) -> Path:
     """Write a short working game and a strategy for it to NAME.py, and return the path."""
-    return _write(name, Described.templates / "game.py.txt")
+    return _write(name, StoredGame.templates / "game.py.txt")
 
 
-def _write(name: Place, template: Path) -> Path:
+def _write(name: PathName, template: Path) -> Path:
     path = Path(f"{str(name).removesuffix('.py')}.py").expanduser()
     class_name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_ ]+", path.stem))
     if not class_name.isidentifier() or keyword.iskeyword(class_name):
-        raise InputError(f"{shown(str(name))} cannot name a class. Use letters, as in my_bot.")
+        raise InputError(f"{short_repr(str(name))} cannot name a class. Use letters, as in my_bot.")
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name.")
     write_atomically(path, template.read_text("utf-8").replace("NAME", class_name).encode())

@@ -12,11 +12,11 @@ from simkit.commands.train.result import Training
 from simkit.commands.tune.result import Tuning
 from simkit.errors import InputError
 from simkit.replay import transcript
-from simkit.runs.store import Place, Store
+from simkit.runs.store import PathName, Store
 
 _KINDS: dict[str, Callable[[Store], Any]] = {
     "tournament": lambda run: Result(run, read_tally(run)),
-    "compare": result.Played,
+    "compare": result.StoredComparison,
     "balance": Balance,
     "handicap": Handicaps,
     "tune": Tuning,
@@ -24,7 +24,7 @@ _KINDS: dict[str, Callable[[Store], Any]] = {
 }
 
 
-def load(path: Place) -> Any:
+def load(path: PathName) -> Any:
     """Open a run directory or a saved transcript.
 
     A run gives what its call returned, such as a `Result` or a `Balance`. A JSON file gives a

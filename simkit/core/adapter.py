@@ -13,7 +13,7 @@ from simkit._version import __version__
 from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
-from simkit.core.handicap import HEAD_START, POINTS, Help
+from simkit.core.handicap import HEAD_START, POINTS, HandicapKind
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView, Batch
 from simkit.core.sides import Sides
@@ -21,7 +21,7 @@ from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit import backend
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.kernel import Code
 from simkit.jit.struct import Ints
 
@@ -29,7 +29,7 @@ UNFINISHED = "unfinished"
 """The figure that flags a game which a simulation limit cut short."""
 
 
-class Arrays(NamedTuple):
+class EngineArrays(NamedTuple):
     """What an engine works on, beside its state and its batch."""
 
     roster: Ints
@@ -69,7 +69,7 @@ class Declared:
     @classmethod
     def _adapter_(
         cls, source: str | None = None, beside: Mapping[Any, type] | None = None
-    ) -> "Game":
+    ) -> "GameAdapter":
         """`beside` holds the strategies of its file, by entry."""
         raise NotImplementedError
 
@@ -79,7 +79,7 @@ class Declared:
         raise NotImplementedError
 
 
-class Game(abc.ABC):
+class GameAdapter(abc.ABC):
     name: str
     summary: str
     rules_version = 1
@@ -106,14 +106,14 @@ class Game(abc.ABC):
     """Whether its own methods may take samples."""
     trace_width: int
 
-    survey: Survey | None = None
+    fingerprint: CodeFingerprint | None = None
     """Of its code, if that is compiled as a user's is, and so may have to play in plain Python."""
     is_bundled = True
     own_entries: Sequence[Any] = ()
     """The strategies in its file."""
     learners: tuple[type[BaseStrategy], type[BaseStrategy]]
-    """Its `Learned` and its `Pupil`."""
-    withheld: Mapping[str, str] = {}
+    """Its `NetworkPlayer` and its `RecordingPlayer`."""
+    unavailable: Mapping[str, str] = {}
     """Bundled strategies that cannot play it, and why."""
 
     @property
@@ -128,9 +128,9 @@ class Game(abc.ABC):
     @property
     def rules_digest(self) -> str:
         """Of its machine code. Raises `CompileError`."""
-        if self.survey:
+        if self.fingerprint:
             return self.code().digest
-        return Survey(backend.toolchain(), __version__, self.name).digest
+        return CodeFingerprint(backend.toolchain(), __version__, self.name).digest
 
     @property
     def source(self) -> str:
@@ -138,7 +138,7 @@ class Game(abc.ABC):
         return self.name
 
     @property
-    def shelves(self) -> Sequence[str]:
+    def strategy_modules(self) -> Sequence[str]:
         """The modules and packages that hold its bundled strategies."""
         return [f"simkit.strategies.{self.name}"]
 
@@ -155,7 +155,7 @@ class Game(abc.ABC):
         """What a run or a transcript stores of it."""
         return {"game": self.name}
 
-    def fingerprint(self) -> str:
+    def state_digest(self) -> str:
         """It changes if the game's code keeps anything from game to game."""
         return ""
 
@@ -178,14 +178,14 @@ class Game(abc.ABC):
 
     def players(self, players: Any) -> int:
         """`players` checked, or the default for None."""
-        count = self.default_players if players is None else text.whole("players", players)
+        count = self.default_players if players is None else text.integer("players", players)
         if count not in self.player_counts:
             *some, last = sorted(self.player_counts)
             allowed = f"{', '.join(map(str, some))} or {last}" if some else last
             raise InputError(f"{self.title} is for {allowed} players, not {count}.")
         return count
 
-    def handicaps(self, rules: Any) -> dict[str, Help]:
+    def handicaps(self, rules: Any) -> dict[str, HandicapKind]:
         """The head start, and then those that its engine reads from a seat."""
         return {POINTS: HEAD_START}
 
@@ -215,29 +215,31 @@ class Game(abc.ABC):
         """For a tournament, given whether any entrant searches."""
 
     @abc.abstractmethod
-    def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
+    def engine(
+        self, state: Any, batch: Any, arrays: EngineArrays, plain: bool
+    ) -> Callable[[], int]:
         """The call that plays the batch, in machine code or with `plain` in Python.
 
         It may raise `RulesFault`, and if it is compiled, `GaveUp`.
         """
 
     def code(self) -> Code:
-        """Of the engine of a game that has a `survey`. Raises `CompileError`."""
+        """Of the engine of a game that has a `fingerprint`. Raises `CompileError`."""
         raise NotImplementedError
 
     def view_of(self, state: Any) -> BaseView:
         """A copy of what the seat to move can see."""
         return self.view_type(state._raw[: self.view_type._size].copy())
 
-    def watcher(self, state: Any) -> Callable[[], BaseView]:
+    def view_maker(self, state: Any) -> Callable[[], BaseView]:
         """`view_of`, for a state that a player in Python looks at on each of its turns."""
         return functools.partial(self.view_of, state)
 
-    def shown(self, view: Any) -> str:
+    def show_view(self, view: Any) -> str:
         """A position, for an error message."""
         return repr(view)
 
-    def pictured(self, state: Any) -> str:
+    def show_state(self, state: Any) -> str:
         """A whole state, for an error message."""
         return repr(state)
 
@@ -250,7 +252,7 @@ class Game(abc.ABC):
         """A move as it is said."""
 
     @abc.abstractmethod
-    def objection(self, view: Any, move: int) -> str:
+    def why_illegal(self, view: Any, move: int) -> str:
         """What an illegal move is and why it is illegal, to follow "it played"."""
 
     @abc.abstractmethod
@@ -261,11 +263,11 @@ class Game(abc.ABC):
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         """A transcript's rounds, from one game's `MOVES` trace."""
 
-    def illustrate(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: dict[str, Any], deal: int) -> None:
         """Add to a new transcript what it needs to be shown without the game's code."""
         return
 
-    def understand(self, record: dict[str, Any]) -> dict[str, Any]:
+    def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
         """A transcript from a file, checked and completed, if people can type this game's."""
         return record
 

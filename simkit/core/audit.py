@@ -18,13 +18,13 @@ import numpy as np
 
 from simkit.core import spot_checks
 from simkit.core.match import Match
-from simkit.core.plain_twin import Decision, Twin
-from simkit.core.python_player import Player
+from simkit.core.plain_twin import Decision, PlainTwin
+from simkit.core.python_player import PythonPlayer
 from simkit.core.seat import MOVES, BaseView
 from simkit.core.spot_checks import SpotChecks
 from simkit.core.user_code import context
 from simkit.errors import GameError, Miscompiled, StrategyError
-from simkit.jit import fingerprints
+from simkit.jit import fingerprints, ownership
 from simkit.jit.failures import Failure
 from simkit.jit.kernel import Code
 from simkit.jit.primitives import RAISED, address, call
@@ -39,7 +39,7 @@ _FEWEST, _LINES_IF_SLOW = 3, 3_000_000  # real choices, and what may be spent to
 
 
 @dataclass
-class Outcome:
+class AuditResult:
     compared: int = 0
     near_ties: int = 0
     games: int = 0
@@ -53,11 +53,11 @@ class Outcome:
     """Whether a game's random trials were all cut at its limits."""
 
 
-class _Enough(BaseException):
+class _OutOfBudget(BaseException):
     """Not an `Exception`, so that a strategy's own `except` lets it pass."""
 
 
-class _Recorder(Player):
+class _Recorder(PythonPlayer):
     """Every other seat plays at random, which leads to more varied positions."""
 
     def __init__(self, match: Match, number: int) -> None:
@@ -67,7 +67,7 @@ class _Recorder(Player):
 
     def move(self, view: BaseView, row: Ints) -> int:
         if len(self.positions) == _POSITIONS:
-            raise _Enough
+            raise _OutOfBudget
         if (view.seat + self._number) % 2 == 0:
             before, code = row.copy(), self.entrant.program.code(type(view))
             answer = call(code.address, address(view), address(row))
@@ -77,7 +77,7 @@ class _Recorder(Player):
         return self._rng.choice(view.legal_moves())
 
 
-def audit(match: Match) -> Outcome:
+def audit(match: Match) -> AuditResult:
     """Of the match's one entrant."""
     auditor = _Auditor(match)
     try:
@@ -88,9 +88,9 @@ def audit(match: Match) -> Outcome:
     return auditor.outcome
 
 
-def audit_rules(match: Match) -> Outcome:
+def audit_rules(match: Match) -> AuditResult:
     """Play the first moves of a few games under the game's compiled rules, and under plain ones."""
-    outcome, handed = Outcome(), list[Failure]()
+    outcome, handed = AuditResult(), list[Failure]()
     sides = [replace(match, plain_rules=plain, most_turns=_POSITIONS) for plain in (False, True)]
     table = np.zeros((1, match.players), np.int64)
     for number in range(_GAMES):
@@ -124,7 +124,7 @@ def audit_rules(match: Match) -> Outcome:
 def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
     """Whole games, for as long as a run gives to new code: how many, and any difference."""
     checks, first = SpotChecks(), 0
-    checks.enrol(part, code.digest, is_users=True, afresh=True)
+    checks.register(part, code.digest, is_users=True, afresh=True)
     checks.is_on, end = True, time.monotonic() + 2 * spot_checks.FIRST_TIME
     watched = replace(match, spot_checks=checks, most_turns=10 * _POSITIONS)
     try:
@@ -151,11 +151,11 @@ def _contrast(where: str, compiled: Any, plain: Any) -> str:
 
 class _Auditor:
     def __init__(self, match: Match) -> None:
-        self.match, self.outcome = match, Outcome()
-        self.twin = Twin(match.entrants[0], match.game)
+        self.match, self.outcome = match, AuditResult()
+        self.twin = PlainTwin(match.entrants[0], match.game)
         self.code = self.twin.code
-        self.users = match.entrants[0].modules | getattr(match.game.survey, "modules", set())
-        self.ours = {*filter(fingerprints.is_own, sys.modules)} - {
+        self.users = match.entrants[0].modules | getattr(match.game.fingerprint, "modules", set())
+        self.ours = {*filter(ownership.is_internal, sys.modules)} - {
             fingerprints.__name__,
             context.__name__,
         }
@@ -165,7 +165,7 @@ class _Auditor:
         positions: list[Decision] = []
         for number in range(_GAMES):
             recorder = _Recorder(self.match, number)
-            with contextlib.suppress(_Enough):
+            with contextlib.suppress(_OutOfBudget):
                 self.match.play_through(recorder, SEED, number)
             positions = recorder.positions
             failed = [p for p in positions if self.code.failure(p.answer)]
@@ -196,7 +196,7 @@ class _Auditor:
             nonlocal is_cut
             self.lines += 1
             if is_cut := self.lines > last:
-                raise _Enough
+                raise _OutOfBudget
             return count
 
         def enter(frame: FrameType, *_: Any) -> Any:
@@ -211,14 +211,14 @@ class _Auditor:
         finally:
             sys.settrace(tracer)
         if is_cut:  # a bare `except:` swallowed it
-            raise _Enough
+            raise _OutOfBudget
 
     def compare(self, position: Decision, allowed: int) -> bool:
         """False if plain Python needs more lines than it is allowed."""
         try:
             with self.counting(allowed):
                 redone = self.twin.redo(position)
-        except _Enough:
+        except _OutOfBudget:
             self.given_up += 1
             return False
         if not position.view._allows_(position.answer) and (

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit.core import roles
-from simkit.core.adapter import Arrays, Game, RulesFault
-from simkit.core.python_player import Callback, Fault, Player
+from simkit.core.adapter import EngineArrays, GameAdapter, RulesFault
+from simkit.core.python_player import Callback, PlayerFault, PythonPlayer
 from simkit.core.recording import Recording
-from simkit.core.results import Played
+from simkit.core.results import TracedResults
 from simkit.core.seat import FAULT, FINISHED, STOPPED, Seat
 from simkit.core.spot_checks import Check, Sample
 from simkit.core.watchdog import watch
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 PADDING = 16  # words, so that no two threads write to one cache line
 
 
-class Sitting:
+class BatchPlayer:
     """A batch of games, with all the memory that the engine works on."""
 
     def __init__(
@@ -48,7 +48,7 @@ class Sitting:
         batch.seed, batch.first_game, batch.end = seed, first_game, len(tables)
         batch.per_deal, batch.detail, batch.most_turns = per_deal, detail, match.most_turns
         planes = 1 + len(game.figures) + match.sides.has_outcome + game.has_roles
-        self.arrays = Arrays(
+        self.arrays = EngineArrays(
             match.roster.copy(),
             np.ascontiguousarray(tables, np.int64),
             np.zeros((players, match.roster.shape[1]), np.int64),
@@ -59,11 +59,11 @@ class Sitting:
         self.given_up: list[Failure] = []
         self._callbacks: dict[int, Callback] = {}
         for index, entrant in enumerate(match.entrants):
-            self.seat(index, Player(entrant, game) if entrant.plain else None)
+            self.seat(index, PythonPlayer(entrant, game) if entrant.plain else None)
         self._engine = game.engine(self.state, batch, self.arrays, match.plain_rules)
-        self._plain_engine = game.survey and game.engine(self.state, batch, self.arrays, True)
+        self._plain_engine = game.fingerprint and game.engine(self.state, batch, self.arrays, True)
 
-    def seat(self, index: int, player: Player | None) -> None:
+    def seat(self, index: int, player: PythonPlayer | None) -> None:
         """Have an entrant's moves made by a player in Python, or else by its machine code."""
         match, seat = self.match, Seat(self.arrays.roster[index])
         entrant, view_type = match.entrants[index], match.game.view_type
@@ -87,10 +87,10 @@ class Sitting:
         if not is_sample_only:
             self._play_up_to(total)
 
-    def played(self) -> Played:
+    def played(self) -> TracedResults:
         game, sides, arrays = self.match.game, self.match.sides, self.arrays
         planes, declared = np.split(arrays.results, [1 + len(game.figures)])
-        return Played(
+        return TracedResults(
             planes,
             sides,
             game.is_cut(planes),
@@ -127,7 +127,7 @@ class Sitting:
     def _play_up_to(self, total: int, recording: Recording | None = None) -> None:
         """A game in which machine code gives up is played again, with that part in plain Python."""
         batch, match = self.batch, self.match
-        batch.end, engine, helped = total, self._engine, dict[int, Player]()
+        batch.end, engine, helped = total, self._engine, dict[int, PythonPlayer]()
         while batch.game < total:
             status = None
             try:
@@ -144,8 +144,8 @@ class Sitting:
             if status == FAULT:
                 if callback := self._callbacks.get(culprit := self._culprit):
                     problem = callback.problem(batch.move)
-                    raise self._blame(problem) if isinstance(problem, Fault) else problem
-                helped[culprit] = Player(match.entrants[culprit], match.game)
+                    raise self._blame(problem) if isinstance(problem, PlayerFault) else problem
+                helped[culprit] = PythonPlayer(match.entrants[culprit], match.game)
                 self.seat(culprit, helped[culprit])
             if status != FINISHED:
                 batch.end, batch.traced = batch.game + 1, batch.traced_before
@@ -162,7 +162,7 @@ class Sitting:
         batch.stop = 0
         try:
             status = engine() if timeout is None else watch(engine, batch, progress, timeout)
-        except Fault as fault:
+        except PlayerFault as fault:
             if batch.ruling:
                 raise self._blame_loop(fault, engine is self._engine) from None
             raise self._blame(fault) from None
@@ -182,10 +182,10 @@ class Sitting:
 
     def _blame(self, fault: Any) -> RunError:
         label, game = self.match.entrants[self._culprit].label, self.match.game
-        error: RunError = fault.error(label, self._number, game.shown(game.view_of(self.state)))
+        error: RunError = fault.error(label, self._number, game.show_view(game.view_of(self.state)))
         return error
 
-    def _blame_loop(self, fault: Fault, is_usual: bool) -> GameError:
+    def _blame_loop(self, fault: PlayerFault, is_usual: bool) -> GameError:
         """Only plain Python can show its line, so that has a short try at the same game."""
         match, batch = self.match, self.batch
         if is_usual and self._plain_engine and not match.plain_rules:
@@ -194,7 +194,7 @@ class Sitting:
                 again.play(
                     batch.seed, self._number, self.arrays.tables[[batch.game]], batch.per_deal
                 )
-        shown = textwrap.indent(match.game.pictured(self.state), "  ")
+        shown = textwrap.indent(match.game.show_state(self.state), "  ")
         error = self._blame_rules(f"it {fault.what}.\n{shown}\n{fault.detail}".rstrip())
         error.__dict__["is_loop"] = True
         return error
@@ -203,7 +203,7 @@ class Sitting:
         return rules_error(self.match.game, self._number, what)
 
 
-def rules_error(game: Game, number: int, what: str) -> GameError:
+def rules_error(game: GameAdapter, number: int, what: str) -> GameError:
     error = GameError(f"The rules of {game.title} went wrong in game {number}: {what}")
     error.game_id = number
     return error

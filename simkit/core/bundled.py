@@ -20,11 +20,11 @@ from types import ModuleType
 
 import psutil
 
-from simkit.core.adapter import Declared, Game
+from simkit.core.adapter import Declared, GameAdapter
 from simkit.core.strategy import BaseStrategy
 from simkit.core.user_code import context
 from simkit.errors import InputError, unknown
-from simkit.jit.fingerprints import is_bundled, is_installed, is_own
+from simkit.jit.ownership import is_bundled, is_installed, is_internal
 
 STRATEGIES, GAMES = "simkit.strategies", "simkit.games"
 
@@ -36,28 +36,28 @@ def modules_in(package: str) -> list[str]:
     return sorted(m.name for m in found if not (m.ispkg or m.name.startswith("_")))
 
 
-def _homes(game: Game) -> dict[str, str]:
+def _homes(game: GameAdapter) -> dict[str, str]:
     """By name, each bundled strategy's module: one of its own in a folder, or its game's."""
     found: dict[str, str] = {}
-    for shelf in game.shelves:
+    for shelf in game.strategy_modules:
         if shelf.startswith(GAMES):
             found |= {bundled_name(c): shelf for c in _defined_in(importlib.import_module(shelf))}
         else:
             found |= {name: f"{shelf}.{name}" for name in modules_in(shelf)}
-    return {name: home for name, home in found.items() if name not in game.withheld}
+    return {name: home for name, home in found.items() if name not in game.unavailable}
 
 
-def bundled_names(game: Game) -> list[str]:
+def bundled_names(game: GameAdapter) -> list[str]:
     return list(_homes(game))
 
 
-def bundled(game: Game, entry: str) -> type[BaseStrategy]:
+def bundled(game: GameAdapter, entry: str) -> type[BaseStrategy]:
     """`NAME` is the newest version. A retired one, `NAME@N`, is in the file `_NAME_vN.py`."""
     (name, _, wanted), homes = entry.lower().partition("@"), _homes(game)
     if name not in homes:
         error = unknown(f"{game.title} strategy", name, homes)
         own = " or ".join(map(str, game.own_entries[:2])) or "FILE.py or FILE.py::Class"
-        raise InputError(game.withheld.get(name) or f"{error} Name your own as {own}.")
+        raise InputError(game.unavailable.get(name) or f"{error} Name your own as {own}.")
     (cls,) = (
         c for c in _defined_in(importlib.import_module(homes[name])) if bundled_name(c) == name
     )
@@ -91,7 +91,7 @@ def is_playable(cls: object) -> bool:
         return False
     method = "choose_many" if cls._is_batched else "choose"
     author = next(parent for parent in cls.__mro__ if method in vars(parent))
-    return not (is_own(author.__module__) or inspect.isabstract(cls))
+    return not (is_internal(author.__module__) or inspect.isabstract(cls))
 
 
 def strategies_of(module: ModuleType | None) -> dict[str, type[BaseStrategy]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
 from simkit.core import audit, text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
@@ -18,7 +18,7 @@ from simkit.core.user_code.tracebacks import point_at
 from simkit.errors import SlowStrategyWarning
 from simkit.jit import cache
 from simkit.jit.failures import PRINTS, USE_MEMORY, CompileError
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.kernel import Code
 from simkit.lookup.entries import resolve_one
 
@@ -30,11 +30,11 @@ _SHARED = (
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CompileMode:
     plain: bool
     message: str = ""
     is_shared: bool = False
-    outcome: audit.Outcome | None = None
+    outcome: audit.AuditResult | None = None
     is_miscompiled: bool = False
 
     def warn(self) -> None:
@@ -43,12 +43,12 @@ class Verdict:
             warnings.warn(self.message, category, stacklevel=4)
 
 
-def setting(
-    game: Game, rules: GameRules, players: int, timeout: float = DEFAULT_MOVE_TIMEOUT
+def random_match(
+    game: GameAdapter, rules: GameRules, players: int, timeout: float = DEFAULT_MOVE_TIMEOUT
 ) -> Match:
     """A match of random players, in the mode that the game needs. It warns if that is plain."""
     match = _at_random(game, rules, players, timeout)
-    if game.survey and (what := unrepeatable(game.survey)):
+    if game.fingerprint and (what := unrepeatable(game.fingerprint)):
         warnings.warn(
             f"{game.title} uses {what}, so a seed will not repeat its games. "
             "Take all chance from `rng`.",
@@ -61,18 +61,18 @@ def setting(
     return replace(match, plain_rules=verdict.plain, faulty_rules=verdict.is_miscompiled)
 
 
-def is_faithful(game: Game, rules: GameRules, players: int) -> bool:
+def compiles_faithfully(game: GameAdapter, rules: GameRules, players: int) -> bool:
     """Whether the game's own code may run compiled. It does not warn."""
     if game.is_bundled:
         return True
     return not decide_rules(_at_random(game, rules, players, DEFAULT_MOVE_TIMEOUT)).plain
 
 
-def _at_random(game: Game, rules: GameRules, players: int, timeout: float) -> Match:
+def _at_random(game: GameAdapter, rules: GameRules, players: int, timeout: float) -> Match:
     return Match(game, rules, players, (resolve_one(game, "random@1"),), timeout)
 
 
-def decide_rules(match: Match, afresh: bool = False) -> Verdict:
+def decide_rules(match: Match, afresh: bool = False) -> CompileMode:
     """For the game's own code. The match's one entrant plays at random."""
     game = match.game
 
@@ -84,38 +84,42 @@ def decide_rules(match: Match, afresh: bool = False) -> Verdict:
     try:
         fault = known_fault(game.rules_digest)
     except CompileError as error:
-        return Verdict(True, refusal(error.reason, error.where))
+        return CompileMode(True, refusal(error.reason, error.where))
     if fault:
         return _miscompiled(game.title, fault)
-    if game.survey is None or (game.is_bundled and not afresh):
-        return Verdict(False)
+    if game.fingerprint is None or (game.is_bundled and not afresh):
+        return CompileMode(False)
     outcome = _audited(match, game.rules_name, code := game.code(), afresh, audit.audit_rules)
     return _after(outcome, code, game.title, refusal)
 
 
-def _miscompiled(name: str, difference: str, outcome: audit.Outcome | None = None) -> Verdict:
+def _miscompiled(
+    name: str, difference: str, outcome: audit.AuditResult | None = None
+) -> CompileMode:
     message = f"{name} cannot be compiled faithfully, {_SLOWER}\n{difference}"
-    outcome = outcome or audit.Outcome(difference=difference)
-    return Verdict(True, message, outcome=outcome, is_miscompiled=True)
+    outcome = outcome or audit.AuditResult(difference=difference)
+    return CompileMode(True, message, outcome=outcome, is_miscompiled=True)
 
 
-def _after(outcome: audit.Outcome, code: Code, name: str, refusal: Callable[..., str]) -> Verdict:
+def _after(
+    outcome: audit.AuditResult, code: Code, name: str, refusal: Callable[..., str]
+) -> CompileMode:
     if outcome.difference:
         return _miscompiled(name, outcome.difference, outcome)
     if failure := code.failure(outcome.failure):
-        return Verdict(True, "" if failure.reason == PRINTS else refusal(*failure))
-    return Verdict(False, outcome=outcome)
+        return CompileMode(True, "" if failure.reason == PRINTS else refusal(*failure))
+    return CompileMode(False, outcome=outcome)
 
 
 def _audited(
-    match: Match, part: str, code: Code, afresh: bool, run: Callable[[Match], audit.Outcome]
-) -> audit.Outcome:
+    match: Match, part: str, code: Code, afresh: bool, run: Callable[[Match], audit.AuditResult]
+) -> audit.AuditResult:
     strategy = match.entrants[0].strategy
     values = parameter_values(strategy), [vars(trait) for trait in traits(strategy).values()]
-    given = match.entrants[0].survey.digest, values, vars(match.rules), match.players
-    key = code.is_cached and Survey(code.digest, *given).digest
+    given = match.entrants[0].fingerprint.digest, values, vars(match.rules), match.players
+    key = code.is_cached and CodeFingerprint(code.digest, *given).digest
     if stored := key and not afresh and cache.read(key):
-        return audit.Outcome(**json.loads(stored))
+        return audit.AuditResult(**json.loads(stored))
     outcome = run(match)
     if afresh and outcome.is_finished and not (outcome.difference or outcome.failure):
         outcome.games, outcome.difference = audit.spot_check(match, part, code)
@@ -126,7 +130,7 @@ def _audited(
     return outcome
 
 
-def decide(match: Match, afresh: bool = False) -> Verdict:
+def decide(match: Match, afresh: bool = False) -> CompileMode:
     """For the match's one entrant. `afresh` audits it even if that is not due."""
     (entrant,), program = match.entrants, match.entrants[0].program
     name = type(entrant.strategy).__name__
@@ -135,26 +139,26 @@ def decide(match: Match, afresh: bool = False) -> Verdict:
         return f"{name} cannot be compiled, {_SLOWER}{program.point_at(reason, where)}"
 
     if entrant.is_batched or match.faulty_rules:
-        return Verdict(True)
+        return CompileMode(True)
     if entrant.settled and entrant.plain:
-        return Verdict(True, f"{name} plays in plain Python, as it has so far in this run.")
+        return CompileMode(True, f"{name} plays in plain Python, as it has so far in this run.")
     try:
         code = program.code(match.game.view_type)
     except CompileError as error:
         place = program.point_at(error.reason, error.where)
         is_own = any(map(is_copied, vars(entrant.strategy).values()))  # each game has its copy
         if error.reason.endswith(USE_MEMORY) and not is_own:
-            return Verdict(True, f"{name} {_SHARED} It also cannot be compiled.{place}", True)
-        return Verdict(True, refusal(error.reason, error.where))
+            return CompileMode(True, f"{name} {_SHARED} It also cannot be compiled.{place}", True)
+        return CompileMode(True, refusal(error.reason, error.where))
     if fault := known_fault(code.digest):
         return _miscompiled(name, fault)
     if (entrant.bundled or entrant.settled) and not afresh:  # our tests audit the bundled ones
-        return Verdict(False)
+        return CompileMode(False)
     return _after(_audited(match, entrant.name, code, afresh, audit.audit), code, name, refusal)
 
 
 def warn_if_changed(entrant: Entrant) -> None:
     """After play, for state that the compiler did not get to see."""
-    if replace(entrant).survey.digest != entrant.survey.digest:
+    if replace(entrant).fingerprint.digest != entrant.fingerprint.digest:
         name = type(entrant.strategy).__name__
         warnings.warn(f"{name} {_SHARED} To mend that, {USE_MEMORY}.", stacklevel=4)

@@ -13,15 +13,15 @@ from simkit.jit.kernel import Code, compile_entry
 from simkit.jit.primitives import as_move, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Field, Ints, Struct
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 
-class Program:
+class CompiledStrategy:
     """Strategies that differ only in their numbers can share one."""
 
     def __init__(self, strategy: BaseStrategy, name: str) -> None:
         self._strategy, self._name = strategy, name
-        self._codes: dict[tuple[type[BaseView], Style], Code] = {}
+        self._codes: dict[tuple[type[BaseView], CompileStyle], Code] = {}
 
     @functools.cached_property
     def _self_type(self) -> type[Struct]:
@@ -68,7 +68,7 @@ class Program:
         stored = self._self_type(row)
         return {name: getattr(stored, name) for name in self._strategy._memory}
 
-    def code(self, view_type: type[BaseView], style: Style = Style.USUAL) -> Code:
+    def code(self, view_type: type[BaseView], style: CompileStyle = CompileStyle.USUAL) -> Code:
         """Raises `CompileError`."""
         if (view_type, style) not in self._codes:
             with context.importing(self._strategy):

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
-from simkit.core.compiled_strategy import Program
+from simkit.core.compiled_strategy import CompiledStrategy
 from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
 from simkit.core.user_code import context, global_state, pickling
-from simkit.jit import fingerprints
+from simkit.jit import fingerprints, ownership
 from simkit.jit.struct import Ints
 
 if TYPE_CHECKING:
-    from simkit.core.adapter import Game
+    from simkit.core.adapter import GameAdapter
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Entrant:
 
     @property
     def bundled(self) -> bool:
-        return fingerprints.is_bundled(type(self.strategy).__module__)
+        return ownership.is_bundled(type(self.strategy).__module__)
 
     @property
     def is_slow(self) -> bool:
@@ -43,7 +43,7 @@ class Entrant:
         return self.strategy._is_batched
 
     @functools.cached_property
-    def survey(self) -> fingerprints.Survey:
+    def fingerprint(self) -> fingerprints.CodeFingerprint:
         """Its `digest` is the source hash: the code and constants that decide how it plays."""
         strategy, cls = self.strategy, type(self.strategy)
         parents = [p for p in cls.__mro__ if issubclass(p, BaseStrategy)]
@@ -52,41 +52,43 @@ class Entrant:
         fixed |= arrays(strategy)
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
         with context.importing(strategy):
-            return fingerprints.Survey(*overridden, sorted(fixed.items()), memory, portable=True)
+            return fingerprints.CodeFingerprint(
+                *overridden, sorted(fixed.items()), memory, portable=True
+            )
 
     @property
     def modules(self) -> set[str]:
-        return self.survey.modules | {type(self.strategy).__module__}
+        return self.fingerprint.modules | {type(self.strategy).__module__}
 
     @functools.cached_property
     def looks_ahead(self) -> bool:
         """Whether it may call `view.sample`."""
-        return self.survey.mentions("sample")
+        return self.fingerprint.mentions("sample")
 
     @property
     def unrepeatable(self) -> str:
-        return global_state.unrepeatable(self.survey)
+        return global_state.unrepeatable(self.fingerprint)
 
     @functools.cached_property
     def generators(self) -> dict[int, Any]:
-        return global_state.generators(self.survey)
+        return global_state.generators(self.fingerprint)
 
-    def fingerprint(self) -> str:
+    def state_digest(self) -> str:
         """It changes if the strategy keeps anything from game to game."""
-        return global_state.fingerprint(replace(self).survey)
+        return global_state.state_digest(replace(self).fingerprint)
 
     @functools.cached_property
-    def program(self) -> Program:
-        return Program(self.strategy, self.name)
+    def program(self) -> CompiledStrategy:
+        return CompiledStrategy(self.strategy, self.name)
 
-    def fitted(self, game: "Game") -> "Entrant":
+    def fitted(self, game: "GameAdapter") -> "Entrant":
         """A trained player reads each game's views in another way."""
         own = vars(self.strategy)
         if own.get("_fits", game.source) == game.source:
             return self
         return replace(self, strategy=own["_trained"].fit(self.strategy, game))
 
-    def caveat(self, game: "Game", rules: Any, players: int) -> str:
+    def caveat(self, game: "GameAdapter", rules: Any, players: int) -> str:
         """If it was trained for something else."""
         trained = vars(self.strategy).get("_trained")
         return str(trained.caveat(game, rules, players)) if trained else ""
@@ -122,5 +124,5 @@ class Entrant:
 def _unpack(data: bytes) -> Entrant:
     entrant = Entrant(*pickle.loads(data))
     if entrant.plain:
-        global_state.reseed(entrant.survey)
+        global_state.reseed(entrant.fingerprint)
     return entrant

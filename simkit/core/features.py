@@ -10,10 +10,10 @@ from simkit.core.wins import lead_of
 from simkit.jit.struct import Ints
 
 UNCHECKED = True
-"""`Notes.add` tests its one index itself, as it is called hundreds of times for a move."""
+"""`SparseVector.add` tests its one index itself, as it is called hundreds of times for a move."""
 
 
-class Notes:
+class SparseVector:
     """Numbers that are mostly zero, as the places and values of the others."""
 
     _compiles = True
@@ -32,7 +32,7 @@ class Notes:
         self.add(first + max(0, min(index, count - 1)), value)
 
 
-def spaced(*sizes: int) -> list[int]:
+def offsets(*sizes: int) -> list[int]:
     """Where groups of places of these sizes start, and then their total."""
     return np.cumsum([0, *sizes]).tolist()
 
@@ -45,9 +45,9 @@ def movers_lead(view: Any) -> float:
 class Features:
     """The network weighs a move's numbers, with weights that it works out from the position's."""
 
-    of_position: Callable[[Any, Ints, Notes], None]
+    of_position: Callable[[Any, Ints, SparseVector], None]
     inputs: int
-    of_move: Callable[[Any, Ints, int, Notes], None]
+    of_move: Callable[[Any, Ints, int, SparseVector], None]
     outputs: int
     most: int
     """How often a position and all its moves may `add`, at most."""

@@ -10,7 +10,7 @@ from simkit.errors import InputError
 POINTS = "points"
 
 
-class Help(NamedTuple):
+class HandicapKind(NamedTuple):
     """A kind of handicap."""
 
     words: str
@@ -21,7 +21,7 @@ class Help(NamedTuple):
         return self.words.format(f"{amount:,}", s="s" * (amount != 1))
 
 
-HEAD_START = Help("{} point{s} of head start", 10**9)
+HEAD_START = HandicapKind("{} point{s} of head start", 10**9)
 """It is on the score sheet before the first move, unless the game would overwrite it."""
 
 AT_THE_END = HEAD_START._replace(words="{} point{s} added to its final score")
@@ -39,7 +39,7 @@ def split(entry: str) -> tuple[str, dict[str, int]]:
     for written, amount in _TYPED.findall(entry):
         if (kind := text.key_name(written)) in found:
             raise InputError(f"handicap.{kind} is given twice. Keep one.")
-        found[kind] = text.whole(f"handicap.{kind}", amount, 0, HEAD_START.most)
+        found[kind] = text.integer(f"handicap.{kind}", amount, 0, HEAD_START.most)
     return (_TYPED.sub("", entry).rstrip(":, ") if found else entry), found
 
 

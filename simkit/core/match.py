@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from simkit.core import text
-from simkit.core.adapter import Game
-from simkit.core.batch_player import PADDING, Sitting
+from simkit.core.adapter import GameAdapter
+from simkit.core.batch_player import PADDING, BatchPlayer
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
-from simkit.core.python_player import Player
-from simkit.core.results import Played
+from simkit.core.python_player import PythonPlayer
+from simkit.core.results import TracedResults
 from simkit.core.seat import NO_TRACE, BaseView, Seat, noisy_entry
 from simkit.core.sides import DECLARE_TEAMS, Sides
 from simkit.core.spot_checks import SpotChecks
@@ -34,7 +34,7 @@ _MANY, _RARE = 100, 2000  # games that Python finishes, and how seldom one must 
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    game: Game
+    game: GameAdapter
     rules: GameRules
     players: int
     entrants: tuple[Entrant, ...]
@@ -83,7 +83,7 @@ class Match:
         per_deal: int = 1,
         detail: int = NO_TRACE,
         room: int = 0,
-    ) -> Played:
+    ) -> TracedResults:
         """Play a game for each row of `tables`, which holds the entrant in each seat.
 
         Game number `n` gets deal number `n // per_deal`. `room` is a guess at the rows of trace;
@@ -91,7 +91,7 @@ class Match:
         """
         is_batched = any(entrant.is_batched for entrant in self.entrants)
         play = functools.partial(self.game.play_in_batches, self) if is_batched else self._sit
-        played: Played = play(seed, first_game, tables, per_deal, detail, room)
+        played: TracedResults = play(seed, first_game, tables, per_deal, detail, room)
         if is_batched and self.spot_checks and not self.plain_rules:
             self._check_without_batches(seed, first_game, tables, per_deal, detail)
         if self.sides.is_guessed:
@@ -113,7 +113,7 @@ class Match:
         finished = played.scores[~played.is_cut]
         return int(finished.min()) - 1 if finished.size else 0
 
-    def _require_partners_alike(self, played: Played, first_game: int, tables: Ints) -> None:
+    def _require_partners_alike(self, played: TracedResults, first_game: int, tables: Ints) -> None:
         def is_uneven(values: np.ndarray) -> np.ndarray:
             return np.asarray((values != self.sides.by_seat(self.sides.best(values))).any(axis=1))
 
@@ -133,7 +133,7 @@ class Match:
         seated = tuple(stand_in if each.is_batched else each for each in self.entrants)
         room = _ROOM_FOR_A_CHECK if detail else 0
         given = seed, first_game, tables, per_deal, detail, room
-        Sitting(replace(self, entrants=seated), *given).run(is_sample_only=True)
+        BatchPlayer(replace(self, entrants=seated), *given).run(is_sample_only=True)
 
     @functools.cached_property
     def compiled_parts(self) -> dict[str, list[int]]:
@@ -146,19 +146,21 @@ class Match:
 
     def _sit(
         self, seed: int, first_game: int, tables: Ints, per_deal: int, detail: int, room: int
-    ) -> Played:
+    ) -> TracedResults:
         while True:
-            sitting = Sitting(self, seed, first_game, tables, per_deal, detail, room)
-            sitting.run()
-            if sitting.batch.traced <= room:
-                return sitting.played()
-            room = sitting.batch.traced
+            batch_player = BatchPlayer(self, seed, first_game, tables, per_deal, detail, room)
+            batch_player.run()
+            if batch_player.batch.traced <= room:
+                return batch_player.played()
+            room = batch_player.batch.traced
 
-    def play_through(self, player: Player, seed: int, number: int) -> None:
+    def play_through(self, player: PythonPlayer, seed: int, number: int) -> None:
         """One game, with a player in Python in place of the first entrant in every seat."""
-        sitting = Sitting(self, seed, number, np.zeros((1, self.players), np.int64), 1, NO_TRACE, 0)
-        sitting.seat(0, player)
-        sitting.run()
+        batch_player = BatchPlayer(
+            self, seed, number, np.zeros((1, self.players), np.int64), 1, NO_TRACE, 0
+        )
+        batch_player.seat(0, player)
+        batch_player.run()
 
     def add_noise(self, entrant: Entrant, seat: Seat) -> None:
         """A seat with no entry keeps none."""
@@ -191,7 +193,7 @@ class Match:
         if any(entrant.is_batched for entrant in self.entrants):
             self.play(0, 0, none)
         else:
-            Sitting(self, 0, 0, none, 1, NO_TRACE, 0)
+            BatchPlayer(self, 0, 0, none, 1, NO_TRACE, 0)
 
     @functools.cached_property
     def roster(self) -> Ints:
@@ -211,7 +213,7 @@ class Match:
         for row, entrant in zip(amounts, self.entrants, strict=True):
             for given, amount in entrant.handicap.items():
                 kind = text.choice(f"handicap in {self.game.title}", given, kinds)
-                row[[*kinds].index(kind)] = text.whole(
+                row[[*kinds].index(kind)] = text.integer(
                     f"handicap.{kind}", amount, 0, kinds[kind].most
                 )
         return amounts

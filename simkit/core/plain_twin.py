@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
-from simkit.core.python_player import Fault, Player
+from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.seat import BaseView, Seat
 from simkit.jit.primitives import address, call
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 _SHAKES = 64
 _RNG = Seat._fields["rng"].offset
@@ -26,7 +26,7 @@ class Decision(NamedTuple):
     after: Ints
 
 
-class Redone(NamedTuple):
+class PlainDecision(NamedTuple):
     """The same in plain Python."""
 
     move: int | None
@@ -36,21 +36,23 @@ class Redone(NamedTuple):
     strategy: Any
 
 
-class Twin:
-    def __init__(self, entrant: Entrant, game: Game) -> None:
-        self._player, self._program, self._game = Player(entrant, game), entrant.program, game
+class PlainTwin:
+    def __init__(self, entrant: Entrant, game: GameAdapter) -> None:
+        self._player, self._program, self._game = PythonPlayer(entrant, game), entrant.program, game
         self.code = entrant.program.code(game.view_type)
         self.near_ties = 0
 
-    def redo(self, decision: Decision) -> Redone:
+    def redo(self, decision: Decision) -> PlainDecision:
         row = decision.before.copy()
         strategy = self._player.self_from(row)
         try:
-            return Redone(self._player.mover(strategy, row)(decision.view), "", row, strategy)
-        except Fault as fault:
-            return Redone(None, fault.what, row, strategy)
+            return PlainDecision(
+                self._player.mover(strategy, row)(decision.view), "", row, strategy
+            )
+        except PlayerFault as fault:
+            return PlainDecision(None, fault.what, row, strategy)
 
-    def difference(self, decision: Decision, redone: Redone) -> str:
+    def difference(self, decision: Decision, redone: PlainDecision) -> str:
         """With the position; empty if they agree, or if rounding alone parts them."""
         game, said = self._game, redone.fault
         if redone.move is not None:
@@ -63,10 +65,10 @@ class Twin:
             said += unlike if redone.move == decision.answer else ""
         is_move = decision.view._allows_(decision.answer)
         name = game.move_name(decision.answer) if is_move else "no legal move"
-        shown = textwrap.indent(game.shown(decision.view), "  ")
+        shown = textwrap.indent(game.show_view(decision.view), "  ")
         return f"Compiled, it plays {name}; in plain Python it {said}.\n{shown}"
 
-    def _unlike(self, decision: Decision, redone: Redone) -> str:
+    def _unlike(self, decision: Decision, redone: PlainDecision) -> str:
         if redone.move != decision.answer:
             return ", another move"
         if redone.row.item(_RNG) != decision.after.item(_RNG):
@@ -79,9 +81,9 @@ class Twin:
                 return f" too, but leaves something else in '{name}'"
         return ""
 
-    def _is_near_tie(self, decision: Decision, redone: Redone) -> bool:
+    def _is_near_tie(self, decision: Decision, redone: PlainDecision) -> bool:
         """Whether other last bits in its inexact floats can make machine code agree."""
-        shaken = self._program.code(type(decision.view), Style.SHAKEN)
+        shaken = self._program.code(type(decision.view), CompileStyle.SHAKEN)
         for _ in range(_SHAKES):
             after = decision.before.copy()
             answer = call(shaken.address, address(decision.view), address(after))

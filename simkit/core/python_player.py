@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.seat import BaseView, Seat
 from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
@@ -20,7 +20,7 @@ from simkit.core.user_code import context, pickling
 from simkit.core.user_code.tracebacks import users_traceback
 from simkit.errors import StrategyError
 from simkit.jit.failures import Failure
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.primitives import ENTRY, RAISED, address, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
@@ -29,7 +29,7 @@ _LARGE = 1 << 30
 _FRESH = Seat._fields["fresh"].offset
 
 
-class Fault(Exception):
+class PlayerFault(Exception):
     """What a strategy did, to follow its name, and any more that there is to say."""
 
     def __init__(self, what: str, detail: str = "", row: int = 0) -> None:
@@ -38,7 +38,7 @@ class Fault(Exception):
         """Among several decisions, the one at fault."""
 
     @classmethod
-    def of(cls, error: BaseException) -> "Fault":
+    def of(cls, error: BaseException) -> "PlayerFault":
         return cls(f"raised {type(error).__name__}", users_traceback(error))
 
     def error(self, label: str, game_id: int, shown: str) -> StrategyError:
@@ -49,30 +49,30 @@ class Fault(Exception):
         return error
 
 
-class Player:
+class PythonPlayer:
     """A game's state is in the seat's row, or in `_selves`, so a deep copy plays on by itself."""
 
-    def __init__(self, entrant: Entrant, game: Game) -> None:
+    def __init__(self, entrant: Entrant, game: GameAdapter) -> None:
         self.entrant, self._game = entrant, game
         self._selves: dict[int, BaseStrategy] = {}
         """By seat, what `self` is in plain Python."""
         self.failure: Failure | None = None
         """Why machine code last gave up."""
 
-    def __deepcopy__(self, memo: Any) -> "Player":
-        twin = Player(self.entrant, self._game)
+    def __deepcopy__(self, memo: Any) -> "PythonPlayer":
+        twin = PythonPlayer(self.entrant, self._game)
         twin._selves = {seat: self._own_copy(strategy) for seat, strategy in self._selves.items()}
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
         selves = pickling.pack(self._selves, self.entrant.modules, self.entrant.label)
-        return Player, (self.entrant, self._game), selves
+        return PythonPlayer, (self.entrant, self._game), selves
 
     def __setstate__(self, selves: bytes) -> None:
         self._selves = pickle.loads(selves)
 
     def move(self, view: BaseView, row: Ints) -> int:
-        """A legal move. Raises `Fault`.
+        """A legal move. Raises `PlayerFault`.
 
         Where machine code finds none, plain Python makes that decision again and plays out the
         game. So it has the last word, and an error comes with a traceback.
@@ -99,19 +99,19 @@ class Player:
         return strategy
 
     def mover(self, strategy: Any, row: Ints) -> Callable[[BaseView], int]:
-        """Gives a legal move in plain Python, or raises `Fault`."""
-        rng, surveys = Rng(row), self._surveys
-        is_surrounded = context.are_needed(strategy, *surveys)
+        """Gives a legal move in plain Python, or raises `PlayerFault`."""
+        rng, fingerprints = Rng(row), self._fingerprints
+        is_surrounded = context.is_needed(strategy, *fingerprints)
 
         def move(view: BaseView) -> int:
             try:
                 if is_surrounded:
-                    with context.around(strategy, *surveys):
+                    with context.entered(strategy, *fingerprints):
                         answer = strategy.choose(view, rng)
                 else:
                     answer = strategy.choose(view, rng)
             except (Exception, SystemExit) as error:
-                raise Fault.of(error) from error
+                raise PlayerFault.of(error) from error
             is_legal = type(answer) is int and view._allows_(answer)
             return answer if is_legal else self.checked(view, answer)
 
@@ -120,20 +120,22 @@ class Player:
     def direct(self, seat: int, row: Ints) -> tuple[Callable[[BaseView, Rng], Any], Rng] | None:
         """Once plain Python has the seat: its `choose` and `rng`, if no more is needed."""
         strategy: Any = self._selves.get(seat)
-        if strategy is None or context.are_needed(strategy, *self._surveys):
+        if strategy is None or context.is_needed(strategy, *self._fingerprints):
             return None
         return strategy.choose, Rng(row)
 
     @property
-    def _surveys(self) -> tuple[Survey, Survey | None]:
-        return self.entrant.survey, self._game.survey
+    def _fingerprints(self) -> tuple[CodeFingerprint, CodeFingerprint | None]:
+        return self.entrant.fingerprint, self._game.fingerprint
 
     def checked(self, view: BaseView, answer: Any) -> int:
         is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
         if not (is_whole and 0 <= answer < self._game.move_count):
-            raise Fault(f"returned {text.shown(answer)}, which is not a {self._game.move_noun}")
+            raise PlayerFault(
+                f"returned {text.short_repr(answer)}, which is not a {self._game.move_noun}"
+            )
         if not view._allows_(int(answer)):
-            raise Fault(f"played {self._game.objection(view, int(answer))}")
+            raise PlayerFault(f"played {self._game.why_illegal(view, int(answer))}")
         return int(answer)
 
     def _own_copy(self, strategy: BaseStrategy) -> BaseStrategy:
@@ -154,11 +156,11 @@ def is_copied(value: Any) -> bool:
 
 
 class Callback:
-    """Puts a `Player` behind the same kind of address as compiled code, for an engine to call."""
+    """Puts a `PythonPlayer` behind the same kind of address as compiled code, for an engine to call."""
 
-    def __init__(self, player: Player, state: BaseView, seats: Ints) -> None:
+    def __init__(self, player: PythonPlayer, state: BaseView, seats: Ints) -> None:
         self._raised: BaseException | None = None
-        self._player, self._look = player, player._game.watcher(state)
+        self._player, self._look = player, player._game.view_maker(state)
         self._rows = {address(row): row for row in seats}
         self._words = {place: row.data for place, row in self._rows.items()}
         self._direct: dict[int, Any] = dict.fromkeys(self._rows)
@@ -170,7 +172,7 @@ class Callback:
         try:
             if self._raised is None:
                 self._player.checked(self._look(), answer)
-        except Fault as fault:
+        except PlayerFault as fault:
             return fault
         assert self._raised
         return self._raised
@@ -183,7 +185,7 @@ class Callback:
                 try:
                     answer = direct[0](view, direct[1])
                 except (Exception, SystemExit) as error:
-                    raise Fault.of(error) from error
+                    raise PlayerFault.of(error) from error
                 is_move = type(answer) is int and 0 <= answer < _LARGE  # the engine checks more
                 return answer if is_move else self._player.checked(view, answer)
             move = self._player.move(view, row := self._rows[seat_address])

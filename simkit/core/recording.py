@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.core.adapter import Arrays, Game, RulesFault
+from simkit.core.adapter import EngineArrays, GameAdapter, RulesFault
 from simkit.core.entrant import Entrant
-from simkit.core.plain_twin import Decision, Twin
+from simkit.core.plain_twin import Decision, PlainTwin
 from simkit.core.seat import FINISHED, Batch, Seat
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.rng import Rng
@@ -43,7 +43,7 @@ def _pointer(entry: Any) -> int:
 class Recording:
     """Stands between the engine and the seats, from now until `stop`, for the batch's next game."""
 
-    def __init__(self, game: Game, state: Any, batch: Batch, arrays: Arrays) -> None:
+    def __init__(self, game: GameAdapter, state: Any, batch: Batch, arrays: EngineArrays) -> None:
         self._game, self._state, self._arrays = game, state, arrays
         self._batch, self._index = type(batch)(batch._raw.copy()), batch.game
         self._lineup: list[int] = arrays.tables[batch.game].tolist()
@@ -86,7 +86,7 @@ class Recording:
 
     def entrants_differ(self, entrants: dict[int, Entrant], deadline: float) -> str:
         """Where one first does. With little time, a stretch that starts anywhere is checked."""
-        twins = {index: Twin(entrant, self._game) for index, entrant in entrants.items()}
+        twins = {index: PlainTwin(entrant, self._game) for index, entrant in entrants.items()}
         movers = (self._lineup[move.seat] for move in self._moves)
         own = [(number, index) for number, index in enumerate(movers) if index in entrants]
 
@@ -104,7 +104,7 @@ class Recording:
             return first_in(own[:start], deadline + _TO_FIND_THE_FIRST)[1] or found
         return found
 
-    def _move_differs(self, twin: Twin, entrant: Entrant, number: int) -> str:
+    def _move_differs(self, twin: PlainTwin, entrant: Entrant, number: int) -> str:
         state, seat, before, answer, after = self._moves[number]
         if entrant.noise and Rng(before := before.copy()).random() < entrant.noise:
             return ""
@@ -143,7 +143,7 @@ class Recording:
         batch.first_game, batch.game, batch.end = batch.first_game + self._index, 0, 1
         batch.traced, batch.stop = 0, 0
         tables, seats = given.tables[[self._index]], np.zeros_like(given.seats)
-        again = Arrays(
+        again = EngineArrays(
             roster, tables, seats, np.zeros_like(results), trace.copy(), given.roles.copy()
         )
         engine = self._game.engine(state, batch, again, True)
@@ -165,7 +165,7 @@ class Recording:
         """Two traces, but for the game's place in its batch. Metrics are floats."""
         unlike = ours[:, 1:] != theirs[:, 1:]
         a, b = (trace[:, 1:][unlike].view(np.float64) for trace in (ours, theirs))
-        slack = 1e-4 if self._game.survey and self._game.code().is_inexact else 0.0
+        slack = 1e-4 if self._game.fingerprint and self._game.code().is_inexact else 0.0
         is_near = np.isclose(a, b, slack, 0) | np.isnan(a) & np.isnan(b)
         return batch.traced == len(ours) and bool(is_near.all())
 
@@ -177,6 +177,7 @@ class Recording:
 
     def _both(self, ours: Ints, state: Any) -> str:
         compiled, plain = (
-            textwrap.indent(self._game.pictured(each), "  ") for each in (type(state)(ours), state)
+            textwrap.indent(self._game.show_state(each), "  ")
+            for each in (type(state)(ours), state)
         )
         return f"Compiled, that leads to:\n{compiled}\nIn plain Python, to:\n{plain}"

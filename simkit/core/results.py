@@ -13,7 +13,7 @@ from simkit.core.sides import Sides
 from simkit.jit.failures import Failure
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 Planes = NDArray[np.int32]
 
@@ -26,7 +26,7 @@ def _fill(totals: Any, shares: Any, count: int) -> int:
     return 0
 
 
-_FILL = Kernel(_fill, "the win shares", Style.UNCHECKED)
+_FILL = Kernel(_fill, "the win shares", CompileStyle.UNCHECKED)
 
 
 def win_shares(totals: np.ndarray) -> Planes:
@@ -117,7 +117,7 @@ class Results:
 
 
 @dataclass(eq=False)
-class Played(Results):
+class TracedResults(Results):
     trace: Ints = field(kw_only=True)
     given_up: list[Failure] = field(kw_only=True)
     """Why the game's compiled rules left games to plain Python."""

@@ -78,7 +78,7 @@ class SpotChecks:
     def __deepcopy__(self, memo: Any) -> "SpotChecks":
         return self
 
-    def enrol(self, part: str, digest: str, is_users: bool, afresh: bool = False) -> None:
+    def register(self, part: str, digest: str, is_users: bool, afresh: bool = False) -> None:
         """Code stays new after a trial of a few games, and keeps what is left of its seconds."""
         self._digests.setdefault(part, set()).add(digest)
         games, seconds = (0, 0.0) if afresh else _past(digest)
@@ -95,7 +95,7 @@ class SpotChecks:
             past = before + games, seconds + self.seconds
             cache.write(f"{digest}-checked", json.dumps(past).encode())
 
-    def convict(self, fault: Miscompiled) -> None:
+    def mark_faulty(self, fault: Miscompiled) -> None:
         """A part that is not the run's own, such as a stand-in, puts all in doubt."""
         everything = set[str]().union(*self._digests.values())
         for digest in self._digests.get(fault.part, everything) if fault.part else ():

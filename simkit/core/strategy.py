@@ -14,7 +14,7 @@ import numpy as np
 from simkit.core import text
 from simkit.core.options import Options
 from simkit.errors import InputError, unknown
-from simkit.jit.fingerprints import is_own
+from simkit.jit.ownership import is_internal
 from simkit.jit.struct import class_members
 
 MAX_MEMORY_WORDS = 1 << 16
@@ -39,10 +39,10 @@ class Parameter:
         if value is _REQUIRED:
             raise InputError(f"{name} has no default, so it needs a value.")
         if self.kind is int:
-            return text.whole(name, value, max(self.low, -(2**63)), min(self.high, 2**63 - 1))
+            return text.integer(name, value, max(self.low, -(2**63)), min(self.high, 2**63 - 1))
         if self.kind is float:
             return text.number(name, value, self.low, self.high)
-        return text.truth(name, value) if self.kind is bool else str(value)
+        return text.boolean(name, value) if self.kind is bool else str(value)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def memory(initial: Any) -> Any:
     if array.dtype.kind not in "biuf" or not 0 < array.size <= MAX_MEMORY_WORDS:
         raise InputError(
             f"simkit.memory takes a number or an array of 1 to {MAX_MEMORY_WORDS:,} numbers, "
-            f"not {text.shown(initial)}."
+            f"not {text.short_repr(initial)}."
         )
     is_usual = array.dtype.kind != "f" or array.dtype == np.float32
     if array.dtype.kind == "b" or (array.shape and is_usual):
@@ -206,10 +206,10 @@ def _array(name: str, value: Any) -> np.ndarray:
         array = np.array(np.load(value) if is_file else value, order="C")
     except (OSError, ValueError, EOFError) as error:
         raise InputError(
-            f"Cannot read the array {name} from {text.shown(value)}: {error}"
+            f"Cannot read the array {name} from {text.short_repr(value)}: {error}"
         ) from None
     if array.dtype.kind not in "biuf" or not array.ndim:
-        raise InputError(f"{name} must be an array of numbers, not {text.shown(value)}.")
+        raise InputError(f"{name} must be an array of numbers, not {text.short_repr(value)}.")
     array = array.astype(_usable(array.dtype), copy=False)
     array.flags.writeable = False
     return array
@@ -249,7 +249,7 @@ def is_users_function(member: Any) -> bool:
     generated = getattr(getattr(member, "__code__", None), "co_filename", "<string>") == "<string>"
     if generated or member.__name__ == "__annotate__":  # Python 3.14 adds one to annotated classes
         return False
-    return not is_own(member.__module__)
+    return not is_internal(member.__module__)
 
 
 def arguments(strategy: BaseStrategy) -> dict[str, Any]:

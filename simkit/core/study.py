@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.results import Played
+from simkit.core.results import TracedResults
 from simkit.core.strategy import BaseStrategy
 
 Sums = Mapping[str, np.ndarray]
@@ -84,7 +84,7 @@ class Study:
     metrics: Sequence[Metric]
     """Beside those that all games share."""
     headlines: Sequence[str]
-    measure: Callable[[Played, int, int], Sums]
+    measure: Callable[[TracedResults, int, int], Sums]
     """`(games with a ROUNDS trace, number of the first game, groups)`."""
     readings: Mapping[str, Changes] = field(default_factory=dict)
     """Other ways to read the rulebook, under which the headlines are measured again."""

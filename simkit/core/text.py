@@ -24,7 +24,7 @@ def key_name(key: object) -> str:
     return str(key).strip().lower().replace("-", "_")
 
 
-def shown(value: object) -> str:
+def short_repr(value: object) -> str:
     """A value for an error message."""
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
@@ -90,15 +90,17 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and abs(value) < 1e300 and low <= value <= high):
-        raise InputError(f"{name} must be a number{_span(low, high)}, not {shown(value)}.")
+        raise InputError(f"{name} must be a number{_span(low, high)}, not {short_repr(value)}.")
     return float(value)
 
 
-def whole(name: str, value: Any, low: float = -(2**63), high: float = 2**63 - 1) -> int:
+def integer(name: str, value: Any, low: float = -(2**63), high: float = 2**63 - 1) -> int:
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and low <= value <= high and value == int(value)):
-        raise InputError(f"{name} must be a whole number{_span(low, high)}, not {shown(value)}.")
+        raise InputError(
+            f"{name} must be a whole number{_span(low, high)}, not {short_repr(value)}."
+        )
     return int(value)
 
 
@@ -116,20 +118,20 @@ def count(name: str, value: Any, high: int) -> int:
             value = re.sub("[, ]", "", value)
         elif scaled := re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?([kmbg])", value):
             value = round(float(scaled[1]) * _SUFFIXES[scaled[2]])
-    return whole(name, value, 1, high)
+    return integer(name, value, 1, high)
 
 
 def choose_seed(seed: Any) -> int:
     """The one given, checked, or else a fresh one."""
-    return secrets.randbelow(10**9) if seed is None else whole("seed", seed, 0)
+    return secrets.randbelow(10**9) if seed is None else integer("seed", seed, 0)
 
 
-def truth(name: str, value: Any) -> bool:
+def boolean(name: str, value: Any) -> bool:
     if isinstance(value, (bool, np.bool_)):
         return bool(value)
     word = {"0": "no", "1": "yes"}.get(key_name(value), key_name(value))
     if word not in _TRUTH:
-        raise InputError(f"{name} must be true or false, not {shown(value)}.")
+        raise InputError(f"{name} must be true or false, not {short_repr(value)}.")
     return _TRUTH[word]
 
 
@@ -141,12 +143,14 @@ def choice(name: str, value: Any, choices: Iterable[str]) -> str:
     return by_key[key_name(value)]
 
 
-def wholes(name: str, value: Any, low: int, high: int, size: int | None = None) -> tuple[int, ...]:
+def integers(
+    name: str, value: Any, low: int, high: int, size: int | None = None
+) -> tuple[int, ...]:
     """A list of whole numbers, of a given length if `size` says so."""
     if not isinstance(value, (list, tuple, np.ndarray, range)) or size not in (None, len(value)):
         wanted = "whole numbers" if size is None else f"{size} whole numbers"
-        raise InputError(f"{name} must be a list of {wanted}, not {shown(value)}.")
-    return tuple(whole(f"Each of {name}", item, low, high) for item in value)
+        raise InputError(f"{name} must be a list of {wanted}, not {short_repr(value)}.")
+    return tuple(integer(f"Each of {name}", item, low, high) for item in value)
 
 
 def by_key(name: str, table: Mapping[Any, Any]) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from simkit.core.python_player import Fault
+from simkit.core.python_player import PlayerFault
 from simkit.core.seat import STOPPED, Batch
 from simkit.core.user_code.tracebacks import users_stack
-from simkit.jit.fingerprints import is_installed, is_own
+from simkit.jit.ownership import is_installed, is_internal
 
 T = TypeVar("T")
 
@@ -76,7 +76,7 @@ def _is_in_users_code(thread: threading.Thread) -> bool:
     frames = traceback.walk_stack(innermost) if innermost else ()
     modules = (frame.f_globals.get("__name__") for frame, _ in frames)
     above = [*itertools.takewhile(lambda module: module != __name__, modules)]
-    return not any(map(is_installed, above)) and not all(map(is_own, above))
+    return not any(map(is_installed, above)) and not all(map(is_internal, above))
 
 
 def _throw(thread: threading.Thread, error: type[BaseException]) -> None:
@@ -89,7 +89,7 @@ def _throw(thread: threading.Thread, error: type[BaseException]) -> None:
 def watch(
     engine: Callable[[], int], batch: Batch, progress: Callable[[], object], timeout: float
 ) -> int:
-    """The engine's status. Raises `Fault` if `progress` stands still for `timeout` seconds."""
+    """The engine's status. Raises `PlayerFault` if `progress` stands still for `timeout` seconds."""
     thread, outcome = _start(engine)
     cancel, position, waited = cancelled.get(None), None, 0.0
     try:
@@ -111,7 +111,9 @@ def watch(
         if waited > min(timeout, _STUCK) and thread.is_alive():
             _end(thread)
     advice = "It may be in an endless loop. If it is only slow, raise --move-timeout."
-    raise Fault(f"has not moved for {timeout:g} seconds", f"{lines}{advice}\n{left_spinning()}")
+    raise PlayerFault(
+        f"has not moved for {timeout:g} seconds", f"{lines}{advice}\n{left_spinning()}"
+    )
 
 
 def _end(thread: threading.Thread) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from simkit.core import bundled
-from simkit.core.adapter import Game, Hosted
+from simkit.core.adapter import GameAdapter, Hosted
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.handicap import starting_scores
@@ -16,9 +16,9 @@ from simkit.core.strategy import BaseStrategy
 from simkit.engine import batched_games, loop, situations, transcript
 from simkit.engine.observations import Observer
 from simkit.engine.plain_table import PlainTable, Table
-from simkit.engine.playable_game import Coded, survey_of
+from simkit.engine.playable_game import PlayableGame, fingerprint_of
 from simkit.engine.probing import entrant_leaks
-from simkit.engine.rollouts import Judge
+from simkit.engine.rollouts import Rollouts
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
 from simkit.game import base, printing
@@ -26,35 +26,35 @@ from simkit.game.layout import Layout
 from simkit.game.proofreading import proofread_game
 from simkit.jit.struct import Ints
 from simkit.learning import declared_features, encoding
-from simkit.learning.strategies import Learned, Pupil
-from simkit.learning.trained import Trained
+from simkit.learning.strategies import Learned, Learner
+from simkit.learning.trained import TrainedPlayer
 from simkit.lookup import catalogue
 from simkit.replay import review, terminal
 
 
-class TurnGame(Coded):
+class TurnBasedGame(PlayableGame):
     screen_type: type[terminal.Screen] = terminal.Screen
-    learners = Learned, Pupil
+    learners = Learned, Learner
     derived: tuple[str, ...] = ()
     """The properties of its view that a table of decisions has."""
 
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
-        self._judges: dict[str | None, Judge] = {}
+        self._judges: dict[str | None, Rollouts] = {}
         self._observers: dict[tuple[Any, int], Observer] = {}
 
     @classmethod
     def of(
         cls, game: type[base.Game], source: str | None, beside: Mapping[Any, type] | None
-    ) -> "TurnGame":
+    ) -> "TurnBasedGame":
         """Raises `InputError` if the class is not a whole game."""
         for method in game._lacks_():
             raise InputError(
                 f"{game.__name__} needs a method `{method}`, as in `simkit new NAME --kind game`."
             )
         name, family = _bundled_name(game), [*filter(None, map(_bundled_name, game.__mro__))]
-        survey = survey_of(game)
-        layout = Layout(game, survey.functions)
+        fingerprint = fingerprint_of(game)
+        layout = Layout(game, fingerprint.functions)
         proofread_game(layout, game.__name__)
         is_filed = game.__source__ and "<locals>" not in game.__qualname__
         definition = {
@@ -62,7 +62,7 @@ class TurnGame(Coded):
             "source": name
             or source
             or f"{game.__source__ if is_filed else 'FILE.py'}::{game.__name__}",
-            "source_hash": survey.digest,
+            "source_hash": fingerprint.digest,
             "bundled": bool(name),
             "family": family,
             "seats": list(layout.seats),
@@ -78,14 +78,14 @@ class TurnGame(Coded):
         return adapter
 
     @staticmethod
-    def described(record: Mapping[str, Any]) -> Game:
+    def described(record: Mapping[str, Any]) -> GameAdapter:
         """From what a run stored. A bundled game comes with its code."""
         definition = record["definition"]
         if definition["bundled"] and record["game"] in catalogue.names():
             return catalogue.get(record["game"])
         packaged = [name for name in definition["family"] if name in catalogue.packaged()]
-        kind: Any = type(catalogue.get(packaged[0])) if packaged else TurnGame
-        game: Game = kind(record["game"], definition, None)
+        kind: Any = type(catalogue.get(packaged[0])) if packaged else TurnBasedGame
+        game: GameAdapter = kind(record["game"], definition, None)
         return game
 
     def require_fit(self, match: Any) -> None:
@@ -103,9 +103,9 @@ class TurnGame(Coded):
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         return transcript.transcribe(trace, players, self.layout.moves)
 
-    def illustrate(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: dict[str, Any], deal: int) -> None:
         record["deal"], record["ending"] = deal, self._ending
-        printing.illustrate(self.layout, self._table(record, False), record["rounds"])
+        printing.add_positions(self.layout, self._table(record, False), record["rounds"])
 
     @property
     def _ending(self) -> str:
@@ -129,16 +129,16 @@ class TurnGame(Coded):
         """A bundled search that plays on well enough to judge by, and not at random."""
         return None
 
-    def judge(self, rules: Any, players: int) -> Judge:
+    def judge(self, rules: Any, players: int) -> Rollouts:
         """Raises `InputError` if there is no look-ahead."""
         if why := self.cannot_sample(rules, players):
             raise InputError(f"Moves cannot be judged, since {why}.")
         if (name := self.searcher(self.sides(rules, players))) not in self._judges:
             module = sys.modules[bundled.bundled(self, name).__module__] if name else None
-            self._judges[name] = Judge(self, module)
+            self._judges[name] = Rollouts(self, module)
         return self._judges[name]
 
-    def _judge_of(self, record: Mapping[str, Any]) -> Judge:
+    def _judge_of(self, record: Mapping[str, Any]) -> Rollouts:
         return self.judge(self.rules_type._from(record["rules"]), len(record["seats"]))
 
     def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
@@ -169,7 +169,7 @@ class TurnGame(Coded):
 
     def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
         """For each move of a `MOVES` trace, its game in the batch, and the move."""
-        games, moves = (trace[:, loop.Entry._fields[name].offset] for name in ("game", "move"))
+        games, moves = (trace[:, loop.TraceRow._fields[name].offset] for name in ("game", "move"))
         return games[moves != loop.END], moves[moves != loop.END]
 
     def situations(self, decisions: Any) -> "situations.Situations":
@@ -188,7 +188,7 @@ class TurnGame(Coded):
         ]
 
     def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
-        return Trained.read(folder, name).fit(self.learners[0](**traits), self)
+        return TrainedPlayer.read(folder, name).fit(self.learners[0](**traits), self)
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
         tables = [PlainTable(self, players, rules, 0) for rules, players in settings]
@@ -207,8 +207,8 @@ class TurnGame(Coded):
     def _observer(self, table: Table) -> Observer:
         return Observer(self, self._observed(table))
 
-    def _observed(self, table: Table) -> list[encoding.Step]:
-        return encoding.plan(self.layout, encoding.survey(self.layout, [table]), table.players)
+    def _observed(self, table: Table) -> list[encoding.EncodingStep]:
+        return encoding.plan(self.layout, encoding.ranges_in(self.layout, [table]), table.players)
 
     def play_in_batches(self, match: Any, *given: Any) -> Any:
         return batched_games.play(match, *given)

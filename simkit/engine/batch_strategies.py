@@ -7,7 +7,7 @@ import numpy as np
 
 from simkit.core import text
 from simkit.core.entrant import Entrant
-from simkit.core.python_player import Fault
+from simkit.core.python_player import PlayerFault
 from simkit.core.user_code import context
 from simkit.game import base
 from simkit.jit.kernel import Kernel
@@ -32,22 +32,24 @@ class BatchStrategy(base.Strategy):
 def choose(
     entrant: Entrant, observations: np.ndarray, masks: np.ndarray, draw: Callable[[], np.ndarray]
 ) -> Ints:
-    """Raises `Fault`. `draw` gives a number from 0 to 1 for each row, from its seat's stream."""
+    """Raises `PlayerFault`. `draw` gives a number from 0 to 1 for each row, from its seat's stream."""
     strategy: Any = entrant.strategy
     try:
-        with context.around(strategy, entrant.survey):
+        with context.entered(strategy, entrant.fingerprint):
             answer = np.asarray(strategy.choose_many(observations, masks.copy()))
     except (Exception, SystemExit) as error:
-        raise Fault.of(error) from error
+        raise PlayerFault.of(error) from error
     if answer.shape == masks.shape and answer.dtype.kind in "biuf":
         return _drawn(np.where(masks, answer, 0).astype(float), draw())
     if answer.shape != (len(masks),) or answer.dtype.kind not in "iu":
-        raise Fault(
+        raise PlayerFault(
             f"returned {answer.dtype} in the shape {answer.shape}",
             f"Return {len(masks)} whole numbers, or weights in the shape {masks.shape}.",
         )
     for row in illegal(answer, masks)[:1]:
-        raise Fault(f"played {text.shown(answer[row].item())}, which is not legal", row=row)
+        raise PlayerFault(
+            f"played {text.short_repr(answer[row].item())}, which is not legal", row=row
+        )
     return answer.astype(np.int64)
 
 
@@ -62,7 +64,7 @@ def _drawn(weights: np.ndarray, lots: np.ndarray) -> Ints:
     is_fine = (weights >= 0).all(axis=1) & (running[:, -1] > 0) & np.isfinite(running[:, -1])
     for row in np.flatnonzero(~is_fine)[:1]:
         remedy = "None may be negative, and some legal move needs more than 0."
-        raise Fault("returned weights that no move can be drawn by", remedy, row)
+        raise PlayerFault("returned weights that no move can be drawn by", remedy, row)
     return np.asarray((running / running[:, -1:] > lots[:, None]).argmax(axis=1))
 
 

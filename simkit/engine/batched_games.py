@@ -6,11 +6,11 @@ import numpy as np
 
 from simkit.core.batch_player import rules_error
 from simkit.core.match import Match
-from simkit.core.python_player import Fault
-from simkit.core.results import Played, Results
+from simkit.core.python_player import PlayerFault
+from simkit.core.results import Results, TracedResults
 from simkit.core.seat import FINISHED, STOPPED
 from simkit.core.watchdog import watch
-from simkit.engine.table_batch import Hall
+from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
 
 _MOST_TABLES, _MOST_WORDS = 2048, 1 << 23
@@ -18,42 +18,42 @@ _MOST_TABLES, _MOST_WORDS = 2048, 1 << 23
 
 def play(
     match: Match, seed: int, first: int, tables: Ints, per_deal: int, detail: int, room: int
-) -> Played:
-    one = Hall(match, 1, per_deal)
+) -> TracedResults:
+    one = TableBatch(match, 1, per_deal)
     words = one.rows.size + one.seats.size + one.observer.size
     size = max(1, min(len(tables), _MOST_TABLES, _MOST_WORDS // words))
-    hall = Hall(match, size, per_deal, detail, room)
-    pieces, roles = [hall.results(slice(0))], list[list[str]]()
+    batch = TableBatch(match, size, per_deal, detail, room)
+    pieces, roles = [batch.results(slice(0))], list[list[str]]()
 
     def run() -> int:
         for start in range(0, len(tables), size):
             games = np.arange(start, min(start + size, len(tables)))
-            hall.deal(games - start, seed, first, games, tables[games])
-            pieces.append(hall.results(games - start))
-            roles.extend(map(hall.roles, range(len(games)) if match.game.has_roles else ()))
+            batch.deal(games - start, seed, first, games, tables[games])
+            pieces.append(batch.results(games - start))
+            roles.extend(map(batch.roles, range(len(games)) if match.game.has_roles else ()))
         return FINISHED
 
-    hall.warm_up()
+    batch.warm_up()
     timeout = match.move_timeout
     try:
-        status = run() if timeout is None else watch(run, hall.desk, hall.progress, timeout)
-    except Fault as fault:
-        table = hall.in_hand()
-        if hall.asked is None and hall.column("ruling")[table]:
-            raise rules_error(match.game, hall.number(table), f"it {fault.what}.") from None
-        hall.asked = hall.asked or (table, int(hall.lineups[table, hall.movers[table]]))
-        raise hall.blame(fault) from None
+        status = run() if timeout is None else watch(run, batch.control, batch.progress, timeout)
+    except PlayerFault as fault:
+        table = batch.in_hand()
+        if batch.asked is None and batch.column("ruling")[table]:
+            raise rules_error(match.game, batch.number(table), f"it {fault.what}.") from None
+        batch.asked = batch.asked or (table, int(batch.lineups[table, batch.movers[table]]))
+        raise batch.blame(fault) from None
     if status == STOPPED:
         raise CancelledError
-    if (traced := hall.desk.traced) > room:
+    if (traced := batch.control.traced) > room:
         return play(match, seed, first, tables, per_deal, detail, traced)
     whole, game = Results.joined(pieces), match.game
-    return Played(
+    return TracedResults(
         whole.planes[: 1 + len(game.figures)],
         whole.sides,
         whole.is_cut,
         whole.outcomes,
         np.array(roles, object).reshape(tables.shape) if game.has_roles else None,
-        trace=hall.trace[np.argsort(hall.trace[:traced, 0], kind="stable")],
+        trace=batch.trace[np.argsort(batch.trace[:traced, 0], kind="stable")],
         given_up=[],
     )

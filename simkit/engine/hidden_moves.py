@@ -16,7 +16,7 @@ def hidden_from(layout: Layout, table: Any, move: int) -> list[int]:
     if not layout.has_secrets:
         return []
     before, legal = table._state, table.legal
-    luck = part(Rng, table._course, table._course._fields["streams"].offset + TIMING)
+    luck = part(Rng, table._progress, table._progress._fields["streams"].offset + TIMING)
     near = legal[max(legal.index(move) - 1, 0) :][:3]
     others = {*near, *legal[:: -(-len(legal) // _RIVALS)]} - {move}
 
@@ -38,24 +38,28 @@ def hidden_from(layout: Layout, table: Any, move: int) -> list[int]:
 
 def _is_face_down(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
     """The mover parts with a card, and only unseen piles grow."""
-    piles = [spot for spot in layout.spots if spot.place.is_pile]
-    gains = [(spot, len(spot.read(made._raw)) - len(spot.read(before._raw))) for spot in piles]
+    piles = [region for region in layout.regions if region.place.is_pile]
+    gains = [
+        (region, len(region.read(made._raw)) - len(region.read(before._raw))) for region in piles
+    ]
     lost = [s for s, gain in gains if gain < 0 and s.owner == before.seat]
-    grown = [spot.is_seen_by(viewer) for spot, gain in gains if gain > 0]
-    return any(not spot.is_seen_by(viewer) for spot in lost) and bool(grown) and not any(grown)
+    grown = [region.is_seen_by(viewer) for region, gain in gains if gain > 0]
+    return any(not region.is_seen_by(viewer) for region in lost) and bool(grown) and not any(grown)
 
 
 def _shows_only_the_mover(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
     """It changes a private field, and nothing that the viewer sees."""
-    fields = [s for s in layout.spots if not s.place.is_pile and s.is_seen_by(before.seat)]
-    is_changed = any((spot.read(before._raw) != spot.read(made._raw)).any() for spot in fields)
+    fields = [s for s in layout.regions if not s.place.is_pile and s.is_seen_by(before.seat)]
+    is_changed = any(
+        (region.read(before._raw) != region.read(made._raw)).any() for region in fields
+    )
     return is_changed and _values(layout, before, viewer) == _values(layout, made, viewer)
 
 
 def _differs_unseen(layout: Layout, made: Any, rival: Any, viewer: int) -> bool:
     """Another move would look the same, and yet have another effect."""
     looks = [
-        [state.seat, *(len(s.read(state._raw)) for s in layout.spots if s.place.is_pile)]
+        [state.seat, *(len(s.read(state._raw)) for s in layout.regions if s.place.is_pile)]
         + _values(layout, state, viewer)
         for state in (made, rival)
     ]
@@ -63,5 +67,9 @@ def _differs_unseen(layout: Layout, made: Any, rival: Any, viewer: int) -> bool:
 
 
 def _values(layout: Layout, state: Any, viewer: int | None) -> list[Any]:
-    seen = (spot for spot in layout.spots if viewer is None or spot.is_seen_by(viewer))
-    return [state.scores.tolist(), state.over, *(spot.read(state._raw).tolist() for spot in seen)]
+    seen = (region for region in layout.regions if viewer is None or region.is_seen_by(viewer))
+    return [
+        state.scores.tolist(),
+        state.over,
+        *(region.read(state._raw).tolist() for region in seen),
+    ]

@@ -19,7 +19,7 @@ def _nothing(view: Any, numbers: np.ndarray) -> None:
 
 
 class _Row(NamedTuple):
-    """Takes the place of `Notes`."""
+    """Takes the place of `SparseVector`."""
 
     numbers: np.ndarray
 
@@ -33,7 +33,7 @@ class Observer:
     def __init__(
         self,
         game: Any,
-        steps: Sequence[encoding.Step],
+        steps: Sequence[encoding.EncodingStep],
         own: Writer = _nothing,
         own_size: int = 0,
         largest: float = encoding.LARGEST,

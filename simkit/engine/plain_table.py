@@ -10,8 +10,8 @@ from simkit.core.results import Results
 from simkit.core.seat import MOVES
 from simkit.engine import loop, stepping
 from simkit.engine.referee import Referee
-from simkit.engine.stepping import CUT, DEAL, GOING, Progress
-from simkit.envs.table import readiness_of, remembered
+from simkit.engine.stepping import CUT, DEAL, GOING, GameProgress
+from simkit.envs.table import compiler_of, remembered
 from simkit.errors import InputError
 from simkit.jit.failures import GaveUp
 from simkit.jit.streams import SEAT, stream
@@ -20,8 +20,8 @@ from simkit.lookup import catalogue
 
 T = TypeVar("T")
 
-_MOVE, _SEAT = Progress._fields["move"].offset, Progress._size
-_NOTED = [loop.Entry._fields[name].offset for name in ("move", "seat")]
+_MOVE, _SEAT = GameProgress._fields["move"].offset, GameProgress._size
+_NOTED = [loop.TraceRow._fields[name].offset for name in ("move", "seat")]
 
 
 class Table:
@@ -58,14 +58,14 @@ class Table:
         self.players: int = self._game.players(players)
         self.rules = self._game.rules_type._from(rules)
         self.seed = text.choose_seed(seed)
-        self._deal = text.whole("deal", deal, 0, 2**59)
+        self._deal = text.integer("deal", deal, 0, 2**59)
         blank = self._game.new_state(self.rules, self.players, looks_ahead)
-        self._row = np.concatenate([Progress()._raw, blank._raw])
+        self._row = np.concatenate([GameProgress()._raw, blank._raw])
         self._lay_out()
-        course = self._course
-        course.seed, course.first_game = self.seed, self._deal
-        course.per_deal, course.detail = 1, MOVES
-        course.head_starts[: len(head_starts)] = head_starts
+        progress = self._progress
+        progress.seed, progress.first_game = self.seed, self._deal
+        progress.per_deal, progress.detail = 1, MOVES
+        progress.head_starts[: len(head_starts)] = head_starts
         self.unfinished = False
         """Whether the game was cut, at the limit of moves or rounds or by an error."""
         self._legal: list[int] = []
@@ -81,19 +81,19 @@ class Table:
     def _lay_out(self) -> None:
         """All that points into memory."""
         game, row = self._game, self._row
-        self._course, self._state = Progress(row[:_SEAT]), game.layout.state(row[_SEAT:])
+        self._progress, self._state = GameProgress(row[:_SEAT]), game.layout.state(row[_SEAT:])
         self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
-        self._given = self._state, self._course, self._trace, listed, game.view_type()
+        self._given = self._state, self._progress, self._trace, listed, game.view_type()
         self._saved = np.empty_like(row)
         self._compiled = self._machine_code()
 
     def _machine_code(self) -> Callable[[], int] | None:
-        return readiness_of(self._game).machine_code(self.rules, *self._given, self._saved)
+        return compiler_of(self._game).machine_code(self.rules, *self._given, self._saved)
 
     def __getstate__(self) -> dict[str, Any]:
-        laid_out = "_course _state _trace _words _listed _given _saved _compiled".split()
+        laid_out = "_progress _state _trace _words _listed _given _saved _compiled".split()
         kept = {name: value for name, value in vars(self).items() if name not in laid_out}
         return kept | {"_before_deal": None}
 
@@ -150,7 +150,7 @@ class Table:
 
     def view(self, seat: int | None = None) -> Any:
         """What a seat knows; by default the one to move. Any other seat has no legal move."""
-        viewer = None if seat is None else text.whole("seat", seat, 0, self.players - 1)
+        viewer = None if seat is None else text.integer("seat", seat, 0, self.players - 1)
         return self._game.view_of(self._state, viewer)
 
     def play(self, move: int | str) -> None:
@@ -185,17 +185,17 @@ class Table:
         return count
 
     def _lose_patience(self) -> None:
-        if not self._compiled and readiness_of(self._game).note_move():
+        if not self._compiled and compiler_of(self._game).note_move():
             self._compiled = self._machine_code()
 
     def _end_round(self) -> None:
         """And any rounds after it that end as they are dealt."""
         self._before_deal = self._state.copy()
         while not self._legal:
-            self._ended.append((self._made, self._trace[self._course.traced - 1].copy()))
+            self._ended.append((self._made, self._trace[self._progress.traced - 1].copy()))
             self._made = []
-            if self._course.stage != GOING:
-                self.unfinished = self._course.stage == CUT
+            if self._progress.stage != GOING:
+                self.unfinished = self._progress.stage == CUT
                 return
             self._step(DEAL)
 
@@ -215,8 +215,8 @@ class Table:
 
     def _round(self) -> dict[str, Any]:
         """The record of the round in play, as far as it has gone."""
-        self._course.traced = 0
-        loop.note_round(self._state, self._course, self._trace, self.players)
+        self._progress.traced = 0
+        loop.note_round(self._state, self._progress, self._trace, self.players)
         return self._written(self._made, self._trace[0])
 
     @property

@@ -9,30 +9,30 @@ from typing import Any, Self
 import numpy as np
 
 from simkit.core import text
-from simkit.core.adapter import Arrays, Game
+from simkit.core.adapter import EngineArrays, GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.core.user_code import context, global_state, pickling
 from simkit.engine import loop, stepping
 from simkit.engine.probing import leaks, partners, shared_state
-from simkit.engine.probing.random_games import Rehearsals
+from simkit.engine.probing.random_games import Conclusions
 from simkit.engine.referee import Referee
-from simkit.engine.stored_game import Described
+from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError, unknown
 from simkit.game import base, printing, proofreading, rule_options, sampling
 from simkit.game.layout import Layout
-from simkit.jit import fingerprints, source
+from simkit.jit import fingerprints, ownership, source
 from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Code, Kernel, log
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 from simkit.lookup import catalogue
 
 
-class Coded(Described):
+class PlayableGame(StoredGame):
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
-        self._layout, self.rehearsals = layout, Rehearsals(self)
+        self._layout, self.conclusions = layout, Conclusions(self)
         self._proofread_classes: set[type] = set()
         self._sides: dict[tuple[Any, int], Sides] = {}
         self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
@@ -42,13 +42,13 @@ class Coded(Described):
             self.move_count = len(layout.moves)
             self.variants = (*getattr(self, "variants", ()), *rule_options.extremes(layout.options))
             kept = layout.cls._kept_._size if layout.cls._kept_ else 0
-            self.trace_width = loop.Entry._size + kept + len(layout.metrics)
-            self.survey = (
-                None if fingerprints.is_own(layout.cls.__module__) else survey_of(layout.cls)
+            self.trace_width = loop.TraceRow._size + kept + len(layout.metrics)
+            self.fingerprint = (
+                None if ownership.is_internal(layout.cls.__module__) else fingerprint_of(layout.cls)
             )
             self.has_roles = bool(layout.role)
-            self.looks_ahead = bool(self.survey and self.survey.mentions("sample"))
-        style = Style.USUAL if self.survey else Style.UNCHECKED
+            self.looks_ahead = bool(self.fingerprint and self.fingerprint.mentions("sample"))
+        style = CompileStyle.USUAL if self.fingerprint else CompileStyle.UNCHECKED
         self._kernel = Kernel(loop.play_games, self.rules_name, style)
 
     @property
@@ -71,16 +71,18 @@ class Coded(Described):
     @functools.cached_property
     def _packed(self) -> bytes:
         """With its text, from which a worker reads what this process did."""
-        survey = self.survey or fingerprints.Survey()
-        texts = source.texts(function.__code__ for function in survey.functions)
-        return pickling.pack((self.layout.cls, self.source, texts), survey.modules, self.title)
+        fingerprint = self.fingerprint or fingerprints.CodeFingerprint()
+        texts = source.texts(function.__code__ for function in fingerprint.functions)
+        return pickling.pack((self.layout.cls, self.source, texts), fingerprint.modules, self.title)
 
-    def fingerprint(self) -> str:
-        return global_state.fingerprint(survey_of(self.layout.cls)) if self.survey else ""
+    def state_digest(self) -> str:
+        return (
+            global_state.state_digest(fingerprint_of(self.layout.cls)) if self.fingerprint else ""
+        )
 
     def has_changed(self) -> bool:
         """Whether its globals or class variables have, since it was read."""
-        return bool(survey_of(self.layout.cls).digest != self.definition["source_hash"])
+        return bool(fingerprint_of(self.layout.cls).digest != self.definition["source_hash"])
 
     def _defaults(self) -> list[str]:
         """In plain Python, a search would take hours."""
@@ -94,7 +96,7 @@ class Coded(Described):
         """Classes are told by name, since a file is run anew wherever it is named or imported."""
 
         def mark(game: type) -> tuple[str, bool]:
-            return game.__name__, fingerprints.is_own(game.__module__)
+            return game.__name__, ownership.is_internal(game.__module__)
 
         if not issubclass(cls, base.Strategy):
             return False
@@ -107,7 +109,7 @@ class Coded(Described):
 
     def keeps_head_starts(self, rules: Any, players: int) -> bool:
         ask = partners.keeps_head_starts
-        return self.is_bundled or self.rehearsals.conclude(ask, rules, players, True)
+        return self.is_bundled or self.conclusions.conclude(ask, rules, players, True)
 
     def require_fit(self, match: Any) -> None:
         for entrant in match.entrants:
@@ -120,7 +122,9 @@ class Coded(Described):
     def _proofread(self, entrant: Entrant) -> None:
         cls = type(entrant.strategy)
         if not (
-            entrant.bundled or fingerprints.is_own(cls.__module__) or cls in self._proofread_classes
+            entrant.bundled
+            or ownership.is_internal(cls.__module__)
+            or cls in self._proofread_classes
         ):
             proofreading.proofread_strategy(self.layout, entrant)
             self._proofread_classes.add(cls)
@@ -130,20 +134,22 @@ class Coded(Described):
 
     def _hiding(self, rules: Any, players: int) -> dict[str, Any]:
         """As `leaks.tested`. Our tests see to the bundled games."""
-        usual = {"groups": sampling.by_deck(self.layout.spots), "refusal": ""}
+        usual = {"groups": sampling.by_deck(self.layout.regions), "refusal": ""}
         if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
             return usual
 
         def find() -> dict[str, Any]:
             log.info("Finding out from random games what %s keeps secret", self.title)
-            return self.rehearsals.hold(leaks.tested, self.blank_state(rules, players), usual)
+            return self.conclusions.hold(leaks.tested, self.blank_state(rules, players), usual)
 
-        return self.rehearsals.remembered(find, rules, players, "hiding")
+        return self.conclusions.remembered(find, rules, players, "hiding")
 
     def leak(self, rules: Any, players: int) -> str:
         """What a longer hunt finds than the one that comes before a run."""
         blank = self.new_state(rules, players, looks_ahead=True)
-        return self.rehearsals.hold(functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, "")
+        return self.conclusions.hold(
+            functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, ""
+        )
 
     def _offered(self, rules: Any, players: int) -> list[str]:
         return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
@@ -151,19 +157,21 @@ class Coded(Described):
     def blank_state(self, rules: Any, players: int) -> Any:
         """Without what rehearsals tell, so that each seat plays for itself."""
         state = self.layout.new_state(vars(rules), players)
-        sampling.install(state, sampling.by_deck(self.layout.spots))
+        sampling.install(state, sampling.by_deck(self.layout.regions))
         return _with_sides(state, Sides.each_alone(players))
 
     def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> Any:
         state = _with_sides(self.blank_state(rules, players), self.sides(rules, players))
         if not self.is_bundled:
-            if why := self.rehearsals.conclude(shared_state.fault, rules, players, ""):
+            if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):
                 raise InputError(f"{self.title} would not do what it says: {why}")
             can_sample = looks_ahead and not self.cannot_sample(rules, players)
             sampling.install(state, self._hiding(rules, players)["groups"] if can_sample else [])
         return state
 
-    def engine(self, state: Any, batch: Any, arrays: Arrays, plain: bool) -> Callable[[], int]:
+    def engine(
+        self, state: Any, batch: Any, arrays: EngineArrays, plain: bool
+    ) -> Callable[[], int]:
         arguments = state, state.copy(), batch, *arrays, self._seat_count(state.players)
         if plain:
             return functools.partial(Referee(self, state).run, loop.play_games, *arguments)
@@ -176,13 +184,13 @@ class Coded(Described):
 
     def code(self) -> Code:
         state, table = self.layout.state(), np.zeros((0, 0), np.int64)
-        arrays = Arrays(table, table, table, np.zeros((0, 0, 0), np.int32), table, table)
+        arrays = EngineArrays(table, table, table, np.zeros((0, 0, 0), np.int32), table, table)
         with context.importing(state):
-            return self._kernel.code(state, state, loop.Course(), *arrays, 0)
+            return self._kernel.code(state, state, loop.RoundProgress(), *arrays, 0)
 
     def progress(self, state: Any, batch: Any) -> object:
         """Not the state, which rules in an endless loop may go on changing."""
-        return (batch.game, batch.turns) if self.survey else super().progress(state, batch)
+        return (batch.game, batch.turns) if self.fingerprint else super().progress(state, batch)
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
         """Any seat but the one to move has no legal move."""
@@ -200,11 +208,11 @@ class Coded(Described):
         """For people. It runs the game's `__str__`."""
         return printing.text(self.layout, state, viewer)
 
-    def shown(self, view: Any) -> str:
+    def show_view(self, view: Any) -> str:
         moves = ", ".join(self.layout.moves[move] for move in view.legal_moves()[:40])
-        return f"{self.pictured(view, view.seat)}\nlegal: {moves}"
+        return f"{self.show_state(view, view.seat)}\nlegal: {moves}"
 
-    def pictured(self, state: Any, viewer: int | None = None) -> str:
+    def show_state(self, state: Any, viewer: int | None = None) -> str:
         """All that the state holds, or that a seat sees of it, without running the game's code."""
         return printing.listing(self.layout, state, viewer)
 
@@ -229,13 +237,13 @@ class Coded(Described):
         if isinstance(move, str):
             number = self.parse_move(move, self.view_of(state).legal_moves())
         else:
-            number = move if type(move) is int else text.whole(f"A {self.move_noun}", move)
+            number = move if type(move) is int else text.integer(f"A {self.move_noun}", move)
         if not state._allows_(number):
-            objection = self.objection(self.view_of(state), number)
-            raise InputError(f"Seat {state.seat} played {objection}.")
+            why_illegal = self.why_illegal(self.view_of(state), number)
+            raise InputError(f"Seat {state.seat} played {why_illegal}.")
         return number
 
-    def objection(self, view: Any, move: int) -> str:
+    def why_illegal(self, view: Any, move: int) -> str:
         if not 0 <= move < self.move_count:
             return f"{move}, which is not a move"
         return f"{self.move_name(move)}, which is not legal now"
@@ -247,18 +255,20 @@ def _with_sides(state: Any, sides: Sides) -> Any:
     return state
 
 
-def survey_of(cls: type) -> fingerprints.Survey:
+def fingerprint_of(cls: type) -> fingerprints.CodeFingerprint:
     """Its `digest` is the game's source hash."""
-    authored = [parent for parent in cls.__mro__[:-1] if not fingerprints.is_own(parent.__module__)]
+    authored = [
+        parent for parent in cls.__mro__[:-1] if not ownership.is_internal(parent.__module__)
+    ]
     with context.importing(cls):
-        return fingerprints.Survey(*authored, portable=True)
+        return fingerprints.CodeFingerprint(*authored, portable=True)
 
 
 @functools.lru_cache(maxsize=64)
-def _unpack(data: bytes) -> Game:
+def _unpack(data: bytes) -> GameAdapter:
     cls, name, texts = pickle.loads(data)
     source.receive(texts)
-    game: Game = cls._adapter_(name, {})
-    if game.survey:
-        global_state.reseed(game.survey)
+    game: GameAdapter = cls._adapter_(name, {})
+    if game.fingerprint:
+        global_state.reseed(game.fingerprint)
     return game

@@ -10,13 +10,13 @@ from simkit.core.user_code.tracebacks import point_at
 from simkit.game import errors
 
 if TYPE_CHECKING:
-    from simkit.engine.playable_game import Coded
+    from simkit.engine.playable_game import PlayableGame
 
 T = TypeVar("T")
 
 
 class Referee:
-    def __init__(self, game: "Coded", state: Any) -> None:
+    def __init__(self, game: "PlayableGame", state: Any) -> None:
         self._game, self._state = game, state
         self._before, self._last = None, ""
 
@@ -25,12 +25,12 @@ class Referee:
         game, state = self._game, self._state
         vars(state)["play"] = self._play
         try:
-            with context.around(state, game.survey):
+            with context.entered(state, game.fingerprint):
                 return function(*arguments)
         except (Exception, SystemExit) as error:
             when, shown = ("after", state) if self._before is None else ("before", self._before)
             moment = f"The position {when} {self._last}:" if self._last else "The position:"
-            position = game.pictured(shown)
+            position = game.show_state(shown)
             raise errors.explain(error, moment, position, self._suspects(error)) from error
         finally:
             del vars(state)["play"]
@@ -54,7 +54,7 @@ class Referee:
         self._before = None
 
     def _suspects(self, error: BaseException) -> list[str]:
-        """The method that a `Mistake` is likeliest to come from."""
+        """The method that a `RuleViolation` is likeliest to come from."""
         words, layout = str(error), self._game.layout
         by_word = {"legal": ["legal_moves"], "metric": [*layout.metrics]}
         for word, method in ("outcome", layout.outcome), ("role", layout.role):

@@ -22,7 +22,7 @@ from simkit.jit.streams import DEAL, stream
 from simkit.jit.struct import Ints, word
 
 if TYPE_CHECKING:
-    from simkit.engine.adapter import TurnGame
+    from simkit.engine.adapter import TurnBasedGame
 
 NONE = -1
 """In place of a move, or of a seat's strategy."""
@@ -55,7 +55,7 @@ class Positions(NamedTuple):
         return Positions(self.states[rows], self.keys[rows], self.lineups[rows], self.roster)
 
 
-class Tries(NamedTuple):
+class RolloutSums(NamedTuple):
     """Sums by decision and move. A gap is over the decision's first move, on the same deals."""
 
     sums: np.ndarray
@@ -127,7 +127,7 @@ def _gain(state: Any, view: Any, is_cut: bool) -> float:
     return float(gain * (count - 1) / count)
 
 
-class Order(Batch):
+class RolloutBatch(Batch):
     """`game` is the decision in hand."""
 
     deals: int = word()
@@ -140,7 +140,7 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
 
     def try_moves(
         like: Any,
-        order: Order,
+        order: RolloutBatch,
         states: Ints,
         keys: Ints,
         lineups: Ints,
@@ -194,13 +194,13 @@ def _add(sums: np.ndarray, chance: float, points: float, *first: float) -> None:
     sums[_BOTH_GAPS] += chance_gap * points_gap
 
 
-class Judge:
+class Rollouts:
     """Plays the game on, unless it has a `searcher` whose rollouts are better.
 
     That module has `outlook`, and `play_out`, which finishes the round and gives a win chance.
     """
 
-    def __init__(self, game: "TurnGame", searcher: ModuleType | None) -> None:
+    def __init__(self, game: "TurnBasedGame", searcher: ModuleType | None) -> None:
         self._game, self.has_own_rollouts = game, searcher is not None
         self._plain = _trying(searcher)
         self._kernel = Kernel(self._plain, "the judge of moves")
@@ -216,13 +216,13 @@ class Judge:
         relative: bool = False,
         plain: bool = False,
         timeout: float | None = None,
-    ) -> Tries:
-        """Each `look` has fresh deals, unless the `real` one is asked for. May raise `Fault`.
+    ) -> RolloutSums:
+        """Each `look` has fresh deals, unless the `real` one is asked for. May raise `PlayerFault`.
 
         Points are those still to come; if `relative`, the side's less the table's mean. Where the
         game declares its outcome they are none, or if `relative`, percentage points of win chance.
         """
-        order, sums = Order(), np.zeros((*moves.shape, _BOTH_GAPS + 1))
+        order, sums = RolloutBatch(), np.zeros((*moves.shape, _BOTH_GAPS + 1))
         order.seed, order.is_real, order.is_relative = look << 56, real, relative
         given = self._game.view_type(), order, *positions[:3], positions.roster.copy(), moves, sums
         compiled = None if plain else self._bound(given)
@@ -244,7 +244,7 @@ class Judge:
 
         if run() if timeout is None else watch(run, order, lambda: order.turns, timeout):
             raise CancelledError
-        return Tries(sums)
+        return RolloutSums(sums)
 
     @functools.cached_property
     def _is_compilable(self) -> bool:
@@ -252,7 +252,7 @@ class Judge:
         arrays = table, flat, table, table, table, np.zeros((0, 0, 0))
         try:
             with context.importing(like := self._game.view_type()):
-                return bool(self._kernel.code(like, Order(), *arrays))
+                return bool(self._kernel.code(like, RolloutBatch(), *arrays))
         except CompileError:
             return False
 

@@ -9,19 +9,19 @@ from typing import Any
 import numpy as np
 
 from simkit.core import bundled
-from simkit.core.adapter import UNFINISHED, Game
+from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.options import GameRules
 from simkit.core.study import Study
 from simkit.engine import study, transcript
-from simkit.engine.loop import END, Course, Entry
+from simkit.engine.loop import END, RoundProgress, TraceRow
 from simkit.errors import InputError
 from simkit.game import rule_options
 from simkit.jit.struct import Ints
 from simkit.lookup import catalogue
 
 
-class Described(Game):
-    batch_type = Course
+class StoredGame(GameAdapter):
+    batch_type = RoundProgress
     templates = Path(__file__).with_name("templates")
     figures: tuple[str, ...] = (UNFINISHED,)
     base_rules: type[GameRules] = GameRules
@@ -34,7 +34,7 @@ class Described(Game):
         self.default_players = self.player_counts[0]
         self.rules_type = rule_options.rules_type(self.base_rules, definition["rules"])
         if why := definition["cannot_sample"]:
-            self.withheld = {"search": f"`search` cannot play, since {why}."}
+            self.unavailable = {"search": f"`search` cannot play, since {why}."}
 
     @property
     def title(self) -> str:
@@ -45,7 +45,7 @@ class Described(Game):
         return str(self.definition["source"])
 
     @property
-    def shelves(self) -> Sequence[str]:
+    def strategy_modules(self) -> Sequence[str]:
         family = [name for name in self.definition["family"] if name in catalogue.names()]
         return [*(f"{bundled.GAMES}.{name}" for name in family), bundled.STRATEGIES]
 
@@ -66,8 +66,8 @@ class Described(Game):
         return bundled.bundled_names(self)
 
     def round_scores(self, trace: Ints, players: int) -> Ints:
-        first = Entry._fields["scores"].offset
-        columns = [Entry._fields["game"].offset, *range(first, first + players)]
+        first = TraceRow._fields["scores"].offset
+        columns = [TraceRow._fields["game"].offset, *range(first, first + players)]
         return np.ascontiguousarray(trace[:, columns])
 
     def narrate(self, record: Mapping[str, Any]) -> str:
@@ -96,7 +96,7 @@ def turn_based(choice: catalogue.Choice, so: str = "it cannot be stepped through
 
 
 def round_ends(trace: Ints) -> Ints:
-    return trace[trace[:, Entry._fields["move"].offset] == END]
+    return trace[trace[:, TraceRow._fields["move"].offset] == END]
 
 
 def title_of(name: str) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from simkit.commands.balance.metrics import ROUND_COUNT, per
-from simkit.core.results import Played, win_shares
+from simkit.core.results import TracedResults, win_shares
 from simkit.core.seat import MAX_SEATS
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Study, Sums
 from simkit.core.wins import WIN
-from simkit.engine.loop import Entry
+from simkit.engine.loop import TraceRow
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 
@@ -94,15 +94,15 @@ def declared(meanings: Mapping[str, str]) -> list[Metric]:
     ]
 
 
-def _places(played: Played) -> dict[str, np.ndarray]:
+def _places(played: TracedResults) -> dict[str, np.ndarray]:
     """By round. Where the game declares its outcome, its first round stands for the whole."""
     trace, sides = played.trace, played.sides
-    games, opener = (trace[:, Entry._fields[name].offset] for name in ("game", "seat"))
+    games, opener = (trace[:, TraceRow._fields[name].offset] for name in ("game", "seat"))
     players = len(sides.of_seat)
     if sides.has_outcome:
         rates, is_judged = played.win_rates[games], np.diff(games, prepend=-1) != 0
     else:
-        scores = trace[:, Entry._fields["scores"].offset :][:, :players]
+        scores = trace[:, TraceRow._fields["scores"].offset :][:, :players]
         rates = win_shares(sides.best(scores)) / WIN
         is_judged = ~(played.is_cut[games] & (np.diff(games, append=-1) != 0))
     by_seat, rounds = sides.by_seat(rates) * is_judged[:, None], np.arange(len(trace))
@@ -111,10 +111,10 @@ def _places(played: Played) -> dict[str, np.ndarray]:
 
 
 def measure(
-    names: Sequence[str], played: Played, first_game: int, groups: int
+    names: Sequence[str], played: TracedResults, first_game: int, groups: int
 ) -> dict[str, np.ndarray]:
     def column(name: str) -> Ints:
-        return trace[:, Entry._fields[name].offset]
+        return trace[:, TraceRow._fields[name].offset]
 
     trace = played.trace
     group = (first_game + column("game")) % groups

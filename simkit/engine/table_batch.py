@@ -9,13 +9,13 @@ import numpy as np
 from simkit.core.adapter import RulesFault
 from simkit.core.batch_player import rules_error
 from simkit.core.match import Match
-from simkit.core.python_player import Fault, Player
+from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.results import Results
 from simkit.core.seat import FAULT, HEADER, NO_TRACE, Batch, Seat
 from simkit.core.user_code import context
 from simkit.engine import batch_strategies, stepping
 from simkit.engine.referee import Referee
-from simkit.engine.stepping import DEAL, GOING, RESUME, Progress
+from simkit.engine.stepping import DEAL, GOING, RESUME, GameProgress
 from simkit.errors import InputError, StrategyError
 from simkit.jit.failures import GaveUp
 from simkit.jit.struct import Ints
@@ -23,7 +23,7 @@ from simkit.jit.struct import Ints
 _ENTRY = Seat._fields["entry"].offset
 
 
-class Hall:
+class TableBatch:
     """In a line-up, the number after the last entrant's leaves a seat `free` for the caller.
 
     If it `is_manual`, the caller moves for the entrants too.
@@ -42,8 +42,8 @@ class Hall:
         self._is_manual = is_manual or not match.entrants
         game: Any = match.game
         self.game = game
-        self.desk = Batch()
-        self.rows = np.zeros((count, Progress._size + self.game.layout.state._size), np.int64)
+        self.control = Batch()
+        self.rows = np.zeros((count, GameProgress._size + self.game.layout.state._size), np.int64)
         self.seats = np.zeros((count, match.players, self._roster.shape[1]), np.int64)
         self.lineups = np.zeros((count, match.players), np.int64)
         self.trace = np.empty((room, self.game.trace_width), np.int64)
@@ -51,7 +51,7 @@ class Hall:
         self.asked: tuple[int, int] | None = None
         """The table and the entrant, while Python chooses a move."""
         self._in_python, self.is_midway = 0, False
-        self._players: dict[tuple[int, int], Player] = {}
+        self._players: dict[tuple[int, int], PythonPlayer] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Addresses do not travel, so Python answers for the games in play."""
@@ -60,20 +60,20 @@ class Hall:
         return {k: v for k, v in vars(self).items() if k not in made} | {"seats": seats}
 
     def column(self, name: str) -> Ints:
-        """By table, a word of its `Progress`."""
-        return self.rows[:, Progress._fields[name].offset]
+        """By table, a word of its `GameProgress`."""
+        return self.rows[:, GameProgress._fields[name].offset]
 
     @property
     def states(self) -> Ints:
-        return self.rows[:, Progress._size :]
+        return self.rows[:, GameProgress._size :]
 
     @property
     def movers(self) -> Ints:
-        return self.rows[:, Progress._size]
+        return self.rows[:, GameProgress._size]
 
     @property
     def scores(self) -> Ints:
-        first = Progress._size + self.game.layout.state._fields["scores"].offset
+        first = GameProgress._size + self.game.layout.state._fields["scores"].offset
         return self.rows[:, first : first + self.match.players]
 
     def state(self, table: int) -> Any:
@@ -98,11 +98,11 @@ class Hall:
 
     @functools.cached_property
     def observe_all(self) -> Any:
-        return self.observer.watching(self.rows, Progress._size)
+        return self.observer.watching(self.rows, GameProgress._size)
 
     def observe(self, tables: Ints) -> tuple[np.ndarray, np.ndarray]:
         """What the movers see, and masks of their legal moves."""
-        return self.observer.many(self.rows, Progress._size, tables)
+        return self.observer.many(self.rows, GameProgress._size, tables)
 
     def deal(self, tables: Ints, seed: Any, first: int, games: Ints, lineups: Any) -> None:
         """Start the games numbered `first + games`, and play until a free seat is to move."""
@@ -114,7 +114,7 @@ class Hall:
     def play(self, tables: Ints, moves: Any) -> None:
         """Make legal moves, and play on until a free seat is to move or the game ends."""
         self.is_midway = True
-        while len(tables) and not self.desk.stop:
+        while len(tables) and not self.control.stop:
             self._step(tables, moves)
             if self._is_manual:
                 break
@@ -139,14 +139,14 @@ class Hall:
                     entrant, *self.observe(tables), self._streams(tables)
                 )
             return [self._ask_one(index, table) for table in tables.tolist()]
-        except Fault as fault:
+        except PlayerFault as fault:
             self.asked = int(tables[fault.row]) if entrant.is_batched else self.asked[0], index
             raise self.blame(fault) from fault.__cause__
 
     def _ask_one(self, index: int, table: int) -> int:
         self.asked, state = (table, index), self.state(table)
         if self.asked not in self._players:
-            self._players[self.asked] = Player(self.match.entrants[index], self.game)
+            self._players[self.asked] = PythonPlayer(self.match.entrants[index], self.game)
         row = self.seats[table, state.seat]
         return self._players[self.asked].move(self.game.view_of(state), row)
 
@@ -163,12 +163,14 @@ class Hall:
 
     def in_hand(self) -> int:
         """The table that is being stepped."""
-        return self._in_python if self.match.plain_rules else int(self._call[1][self.desk.game, 0])
+        return (
+            self._in_python if self.match.plain_rules else int(self._call[1][self.control.game, 0])
+        )
 
-    def blame(self, fault: Fault) -> StrategyError:
+    def blame(self, fault: PlayerFault) -> StrategyError:
         assert self.asked
         table, label = self.asked[0], self.match.entrants[self.asked[1]].label
-        shown = self.game.shown(self.game.view_of(self.state(table)))
+        shown = self.game.show_view(self.game.view_of(self.state(table)))
         return fault.error(label, self.number(table), shown)
 
     @functools.cached_property
@@ -194,35 +196,39 @@ class Hall:
         row, seats = np.zeros_like(self.rows[0]), np.zeros_like(self.seats[0])
         arrays = self.rows, row, self.seats, seats, self._roster, self.lineups, orders, self.trace
         with context.importing(self._blank):
-            return self.game.stepper.bind(self._blank, self.desk, *arrays), orders, row, seats
+            return self.game.stepper.bind(self._blank, self.control, *arrays), orders, row, seats
 
     def _step(self, tables: Ints, moves: Any) -> None:
         if self.match.plain_rules:
             for table, move in zip(tables, np.broadcast_to(moves, tables.shape), strict=True):
                 self._step_in_python(int(table), int(move))
             return
-        (call, orders, row, seats), desk = self._call, self.desk
+        (call, orders, row, seats), control = self._call, self.control
         orders[: len(tables), 0], orders[: len(tables), 1] = tables, moves
-        desk.game, desk.end = 0, len(tables)
+        control.game, control.end = 0, len(tables)
         while True:
             try:
                 if call() != FAULT:
                     return
             except GaveUp:
                 pass
-            table, move = orders[desk.game].tolist()
+            table, move = orders[control.game].tolist()
             self.rows[table], self.seats[table] = row, seats
             self._step_in_python(table, move)
-            desk.game += 1
+            control.game += 1
 
     def _step_in_python(self, table: int, move: int) -> None:
-        """From here to the end of its game, `Player`s answer for the table's strategies."""
+        """From here to the end of its game, `PythonPlayer`s answer for the table's strategies."""
         self._in_python = table
-        course, state, seats = Progress(self.rows[table]), self.state(table), self.seats[table]
-        course.traced, seats[:, _ENTRY] = self.desk.traced, 0
-        given = self._blank, course, self._roster, self.lineups[table], seats, move, self.trace
+        progress, state, seats = (
+            GameProgress(self.rows[table]),
+            self.state(table),
+            self.seats[table],
+        )
+        progress.traced, seats[:, _ENTRY] = self.control.traced, 0
+        given = self._blank, progress, self._roster, self.lineups[table], seats, move, self.trace
         try:
             Referee(self.game, state).run(stepping.step, state, *given)
         except RulesFault as fault:
             raise rules_error(self.game, self.number(table), str(fault)) from fault.__cause__
-        self.desk.traced = course.traced
+        self.control.traced = progress.traced

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from simkit.engine.loop import END, Entry
+from simkit.engine.loop import END, TraceRow
 from simkit.jit.struct import Ints
 from simkit.replay.endings import sides_of
 
@@ -16,7 +16,7 @@ _ADVISED = 10  # moves
 
 def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str, Any]]:
     rounds, moves = [], list[dict[str, Any]]()
-    for entry in map(Entry, trace):
+    for entry in map(TraceRow, trace):
         if entry.move == END:
             rounds.append({"moves": moves, "scores": entry.scores[:players].tolist()})
             moves = []

@@ -35,9 +35,9 @@ def env(
     "score", points as they are received; by default the first, if the game has winners.
     """
     _require("env", "PettingZoo")
-    from simkit.envs.pettingzoo_env import Environment
+    from simkit.envs.pettingzoo_env import PettingZooEnv
 
-    return Environment(
+    return PettingZooEnv(
         *_by_seat(game, players, rules, opponents), text.choose_seed(None), reward, render_mode
     )
 
@@ -77,7 +77,7 @@ def gym_env(
     fill the table, and all move on with each deal. `autoreset_mode` is any of Gymnasium's.
     """
     _require("gym_env", "Gymnasium")
-    from simkit.envs.gymnasium_env import GymEnv, OwnDeals
+    from simkit.envs.gymnasium_env import GymEnv, SeededTables
 
     played = turn_based(game)
     sides = played.sides(played.rules_type._from(rules), played.players(players))
@@ -86,7 +86,7 @@ def gym_env(
     if sides.has_opponents and not 0 < len(named) < sides.count:
         raise InputError(f"This table has room for 1 to {sides.count - 1} opponents.")
     lineup = np.array([len(named), *(side % len(named) for side in range(sides.count - 1))])
-    own = OwnDeals(
+    own = SeededTables(
         _match(played, players, rules, named), tables, text.choose_seed(None), reward, lineup
     )
     return GymEnv(own, autoreset_mode)
@@ -104,7 +104,7 @@ def _by_seat(game: Any, players: Any, rules: Any, opponents: Opponents) -> tuple
     match = _match(game, players, rules, list((opponents or {}).values()))
     lineup = np.full(match.players, free := len(match.entrants))
     for index, seat in enumerate(opponents or ()):
-        lineup[text.whole("An opponent's seat", seat, 0, match.players - 1)] = index
+        lineup[text.integer("An opponent's seat", seat, 0, match.players - 1)] = index
     if free not in lineup:
         raise InputError("Leave at least one seat without an opponent, for the learner.")
     return match, lineup
@@ -112,7 +112,9 @@ def _by_seat(game: Any, players: Any, rules: Any, opponents: Opponents) -> tuple
 
 def _match(game: Any, players: Any, rules: Any, opponents: Sequence[entries.Entry]) -> Match:
     played, ready = turn_based(game), []
-    setting = compile_modes.setting(played, played.rules_type._from(rules), played.players(players))
+    setting = compile_modes.random_match(
+        played, played.rules_type._from(rules), played.players(players)
+    )
     for entrant in (entries.resolve_one(played, entry) for entry in opponents):
         entries.refuse_handicaps([entrant], "it counts only in runs")
         (verdict := compile_modes.decide(replace(setting, entrants=(entrant,)))).warn()

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from simkit.core import text
-from simkit.engine.stepping import Progress
+from simkit.engine.stepping import GameProgress
 from simkit.envs.vector import VectorEnv
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
@@ -16,7 +16,7 @@ from simkit.jit.struct import Ints
 _MODES = {mode.value.lower(): mode for mode in AutoresetMode}
 
 
-class OwnDeals(VectorEnv):
+class SeededTables(VectorEnv):
     """Each table has a seed of its own. Its line-up is by side, and moves on with each deal."""
 
     def _begin(self) -> None:
@@ -26,25 +26,25 @@ class OwnDeals(VectorEnv):
         seeds, deals, count = self.seeds[tables], self.deals[tables], len(self._lineup)
         self.deals[tables] += 1
         places = (np.arange(count) - (seeds % count + deals)[:, None]) % count
-        return seeds, deals, self._hall.match.sides.by_seat(self._lineup[places])
+        return seeds, deals, self._batch.match.sides.by_seat(self._lineup[places])
 
     def _points(self) -> Ints:
         """A team's total is its best member's."""
-        sides = self._hall.match.sides
-        return sides.by_seat(sides.best(self._hall.scores)).copy()
+        sides = self._batch.match.sides
+        return sides.by_seat(sides.best(self._batch.scores)).copy()
 
 
 class GymEnv(gymnasium.vector.VectorEnv):
-    def __init__(self, tables: OwnDeals, autoreset_mode: AutoresetMode | str) -> None:
+    def __init__(self, tables: SeededTables, autoreset_mode: AutoresetMode | str) -> None:
         written = (
             str(getattr(autoreset_mode, "value", autoreset_mode)).replace("_", "").replace("-", "")
         )
         self.autoreset_mode = _MODES[text.choice("autoreset_mode", written, _MODES)]
         self.metadata = {"autoreset_mode": self.autoreset_mode}
-        self._tables, hall, spaces = tables, tables._hall, gymnasium.spaces
-        self.num_envs, largest = len(tables.seats), hall.observer.largest
-        self.single_observation_space = spaces.Box(-largest, largest, (hall.observer.size,))
-        self.single_action_space = spaces.Discrete(hall.game.move_count)
+        self._tables, batch, spaces = tables, tables._batch, gymnasium.spaces
+        self.num_envs, largest = len(tables.seats), batch.observer.largest
+        self.single_observation_space = spaces.Box(-largest, largest, (batch.observer.size,))
+        self.single_action_space = spaces.Discrete(batch.game.move_count)
         batched = gymnasium.vector.utils.batch_space
         self.observation_space = batched(self.single_observation_space, self.num_envs)
         self.action_space = batched(self.single_action_space, self.num_envs)
@@ -79,12 +79,12 @@ class GymEnv(gymnasium.vector.VectorEnv):
             return []
         if np.ndim(seed) == 0:
             return range(
-                first := text.whole("seed", seed, 0, 2**63 - 1 - self.num_envs),
+                first := text.integer("seed", seed, 0, 2**63 - 1 - self.num_envs),
                 first + self.num_envs,
             )
         if len(seed) != self.num_envs:
             raise InputError(f"Give one seed, or {self.num_envs}: one for each table.")
-        return [None if each is None else text.whole("seed", each, 0) for each in seed]
+        return [None if each is None else text.integer("seed", each, 0) for each in seed]
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         tables, seats, waiting = self._tables, self._tables.seats, self._has_ended
@@ -106,10 +106,10 @@ class GymEnv(gymnasium.vector.VectorEnv):
         return tables.observations, own, done & ~cut, cut, self._info() | last
 
     def _last_looks(self, done: np.ndarray, seats: Ints) -> dict[str, Any]:
-        hall, ended = self._tables._hall, np.flatnonzero(done)
-        rows, final = hall.rows[ended], np.full(self.num_envs, None)
-        rows[:, Progress._size] = seats[ended]  # the learner looks, whoever moved last
-        seen, _ = hall.observer.many(rows, Progress._size, np.arange(len(ended)))
+        batch, ended = self._tables._batch, np.flatnonzero(done)
+        rows, final = batch.rows[ended], np.full(self.num_envs, None)
+        rows[:, GameProgress._size] = seats[ended]  # the learner looks, whoever moved last
+        seen, _ = batch.observer.many(rows, GameProgress._size, np.arange(len(ended)))
         for table, numbers in zip(ended, seen, strict=True):
             final[table] = numbers
         return {"final_obs": final, "_final_obs": done, "final_info": {}, "_final_info": done}

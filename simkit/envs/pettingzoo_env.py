@@ -10,25 +10,25 @@ from simkit.core import text
 from simkit.core.match import Match
 from simkit.core.sides import BY_SCORE
 from simkit.engine.stepping import CUT, GOING, OVER
-from simkit.engine.table_batch import Hall
+from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
 from simkit.learning import encoding
 
 _TABLE = np.zeros(1, np.int64)
 
 
-class Environment(AECEnv):
+class PettingZooEnv(AECEnv):
     def __init__(
         self, match: Match, lineup: Ints, seed: int, reward: str | None, render_mode: str | None
     ) -> None:
         super().__init__()
-        self._hall, self._lineup = Hall(match, 1, match.players), lineup
+        self._batch, self._lineup = TableBatch(match, 1, match.players), lineup
         self._seed, self._next_deal, modes = seed, 0, ["ansi", "human"]
         name = f"{match.game.name}_v{encoding.VERSION}"
         self.metadata = {"name": name, "render_modes": modes, "is_parallelizable": False}
         self._reward = match.sides.objective(reward, "reward")
         self.render_mode = render_mode and text.choice("render_mode", render_mode, modes)
-        self._seats = {f"player_{s}": int(s) for s in np.flatnonzero(lineup == self._hall.free)}
+        self._seats = {f"player_{s}": int(s) for s in np.flatnonzero(lineup == self._batch.free)}
         self.possible_agents = list(self._seats)
         self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
         self.action_spaces = {
@@ -44,9 +44,9 @@ class Environment(AECEnv):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """A seed starts that seed's deals from the first; without one, the next deal follows."""
         if seed is not None:
-            self._seed, self._next_deal = text.whole("seed", seed, 0), 0
+            self._seed, self._next_deal = text.integer("seed", seed, 0), 0
         first, self._next_deal = self._next_deal * len(self._lineup), self._next_deal + 1
-        self._hall.deal(_TABLE, self._seed, first, _TABLE, self._lineup)
+        self._batch.deal(_TABLE, self._seed, first, _TABLE, self._lineup)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -61,18 +61,18 @@ class Environment(AECEnv):
 
     def _take_stock(self) -> None:
         self._legal = b""  # the mover's mask, once it has been observed
-        self._stage, self._seat = self._hall.column("stage").item(), self._hall.movers.item()
+        self._stage, self._seat = self._batch.column("stage").item(), self._batch.movers.item()
         self.terminations = dict.fromkeys(self.agents, self._stage == OVER)
         self.truncations = dict.fromkeys(self.agents, self._stage == CUT)
         self.agent_selection = f"player_{self._seat}" if self._stage == GOING else self.agents[0]
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        hall, seat = self._hall, self._seats[agent]
+        batch, seat = self._batch, self._seats[agent]
         if seat == self._seat and self._stage == GOING:
-            numbers, masks = hall.observe_all()
+            numbers, masks = batch.observe_all()
             self._legal = masks[0].tobytes()
         else:
-            numbers, masks = hall.observer.one(hall.game.view_of(hall.state(0), seat))
+            numbers, masks = batch.observer.one(batch.game.view_of(batch.state(0), seat))
             masks[0, 0] = self._is_unplayed and agent == self.agent_selection
         return {"observation": numbers[0], "action_mask": masks[0].view(np.int8)}
 
@@ -81,19 +81,19 @@ class Environment(AECEnv):
         if self._stage != GOING and not self._is_unplayed:
             self._was_dead_step(action)
             return
-        hall, mover = self._hall, self.agent_selection
-        hall.require_sound()
+        batch, mover = self._batch, self.agent_selection
+        batch.require_sound()
         if not self._is_unplayed:
             move = np.asarray(action).item()
             is_known = type(move) is int and 0 <= move < len(self._legal) and self._legal[move]
-            hall.play(_TABLE, move if is_known else hall.game.legal_move(hall.state(0), move))
+            batch.play(_TABLE, move if is_known else batch.game.legal_move(batch.state(0), move))
         self._is_unplayed = False
         self._take_stock()
-        scores, gains = hall.scores[0].tolist(), [0.0] * len(self._paid)
+        scores, gains = batch.scores[0].tolist(), [0.0] * len(self._paid)
         if self._reward == BY_SCORE:
             gains = [float(now - paid) for now, paid in zip(scores, self._paid, strict=True)]
         elif self._stage != GOING:
-            gains = hall.results(_TABLE).seats_wins[0].tolist()
+            gains = batch.results(_TABLE).seats_wins[0].tolist()
         self.rewards, self._paid = {name: gains[s] for name, s in self._seats.items()}, scores
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
@@ -101,10 +101,10 @@ class Environment(AECEnv):
             self.render()
 
     def render(self) -> str | None:
-        hall = self._hall
-        shown = f"final scores: {hall.scores[0].tolist()}"
+        batch = self._batch
+        shown = f"final scores: {batch.scores[0].tolist()}"
         if self._stage == GOING:
-            shown = hall.game.text(hall.state(0), self._seat)
+            shown = batch.game.text(batch.state(0), self._seat)
         if self.render_mode == "ansi":
             return shown
         print(shown, end="\n\n")
@@ -114,7 +114,7 @@ class Environment(AECEnv):
         """There is nothing to release."""
 
     def _observation_space(self) -> Any:
-        largest, size = self._hall.observer.largest, self._hall.observer.size
+        largest, size = self._batch.observer.largest, self._batch.observer.size
         numbers = gymnasium.spaces.Box(-largest, largest, (size,), np.float32)
-        mask = gymnasium.spaces.Box(0, 1, (self._hall.game.move_count,), np.int8)
+        mask = gymnasium.spaces.Box(0, 1, (self._batch.game.move_count,), np.int8)
         return gymnasium.spaces.Dict({"observation": numbers, "action_mask": mask})

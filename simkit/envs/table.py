@@ -28,7 +28,7 @@ def remembered(choice: catalogue.Choice) -> Any:
     return _read(choice)
 
 
-class Readiness:
+class TableCompiler:
     def __init__(self, game: Any) -> None:
         self._game, self._kernel = game, Kernel(stepping.try_one, f"a table of {game.title}")
         self._compiles: bool | None = None
@@ -48,7 +48,7 @@ class Readiness:
     def machine_code(self, rules: Any, state: Any, *others: Any) -> Callable[[], int] | None:
         """The call of `stepping.try_one`, if it is due and plays as plain Python does."""
         if self._compiles is None and self._patience <= 0:
-            self._compiles = compile_modes.is_faithful(self._game, rules, state.players)
+            self._compiles = compile_modes.compiles_faithfully(self._game, rules, state.players)
         try:
             with context.importing(state):
                 return self._kernel.bind(state, *others) if self._compiles else None
@@ -57,4 +57,4 @@ class Readiness:
             return None
 
 
-readiness_of = functools.lru_cache(_KEPT)(Readiness)
+compiler_of = functools.lru_cache(_KEPT)(TableCompiler)

@@ -9,7 +9,7 @@ from simkit.core.match import Match
 from simkit.core.sides import BY_SCORE
 from simkit.engine import batch_strategies
 from simkit.engine.stepping import CUT, GOING
-from simkit.engine.table_batch import Hall
+from simkit.engine.table_batch import TableBatch
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 
@@ -32,18 +32,18 @@ class VectorEnv:
     def __init__(
         self, match: Match, tables: int, seed: int, reward: str | None, lineup: Ints
     ) -> None:
-        one, self._lineup = Hall(match, 1, 1), lineup
+        one, self._lineup = TableBatch(match, 1, 1), lineup
         most = min(
             MAX_TABLES, _MOST_NUMBERS // (one.rows.size + one.seats.size + one.observer.size)
         )
-        self._all = np.arange(text.whole("The number of tables", tables, 1, most))
-        self._hall = Hall(match, len(self._all), match.players)
+        self._all = np.arange(text.integer("The number of tables", tables, 1, most))
+        self._batch = TableBatch(match, len(self._all), match.players)
         self._reward, self.seed = match.sides.objective(reward, "reward"), seed
         self.skipped = 0
         """Games so far that opponents ended before you had a move."""
         self.unfinished = np.zeros(len(self._all), bool)
         """Of the games that the last step ended, those that a limit cut short."""
-        self._paid = np.zeros_like(self._hall.scores)
+        self._paid = np.zeros_like(self._batch.scores)
         self._begin()
         self._deal(self._all)
         self._observe()
@@ -63,10 +63,10 @@ class VectorEnv:
 
     @property
     def _is_over(self) -> np.ndarray:
-        return np.asarray(self._hall.column("stage") != GOING)
+        return np.asarray(self._batch.column("stage") != GOING)
 
     def _play(self, given: Any) -> tuple[np.ndarray, np.ndarray]:
-        (hall := self._hall).require_sound()
+        (batch := self._batch).require_sound()
         try:
             moves = np.asarray(given)
         except ValueError:  # it is ragged
@@ -78,22 +78,22 @@ class VectorEnv:
             )
         is_going = ~self._is_over
         for table in batch_strategies.illegal(moves * is_going, self._legal)[:1]:
-            view = hall.game.view_of(hall.state(table))
+            view = batch.game.view_of(batch.state(table))
             raise InputError(
-                f"Table {table} played {hall.game.objection(view, int(moves[table]))}."
+                f"Table {table} played {batch.game.why_illegal(view, int(moves[table]))}."
             )
-        hall.play(self._all[is_going], moves[is_going])
-        done, self.unfinished = self._is_over, hall.column("stage") == CUT
+        batch.play(self._all[is_going], moves[is_going])
+        done, self.unfinished = self._is_over, batch.column("stage") == CUT
         rewards = np.zeros(self._paid.shape, np.float32)
         if self._reward == BY_SCORE:
             points = self._points()
             rewards[:], self._paid = points - self._paid, points
         elif done.any():
-            rewards[done] = hall.results(done).seats_wins
+            rewards[done] = batch.results(done).seats_wins
         return rewards, done
 
     def _points(self) -> Ints:
-        return self._hall.scores.copy()
+        return self._batch.scores.copy()
 
     def _next_deals(self, tables: Ints) -> tuple[Any, Ints, Ints]:
         """The seeds, the numbers of the deals, and their line-ups."""
@@ -103,15 +103,15 @@ class VectorEnv:
 
     def _deal(self, tables: Ints) -> None:
         if len(tables):
-            (seeds, deals, lineups), hall = self._next_deals(tables), self._hall
-            hall.deal(tables, seeds, 0, deals * hall.match.players, lineups)
+            (seeds, deals, lineups), batch = self._next_deals(tables), self._batch
+            batch.deal(tables, seeds, 0, deals * batch.match.players, lineups)
             self._paid[tables] = 0
             self.skipped += int(self._is_over[tables].sum())
 
     def _observe(self) -> None:
         """Where a game is over, a learner's seat looks, whoever moved last."""
-        hall, ended = self._hall, np.flatnonzero(self._is_over)
-        hall.movers[ended] = (hall.lineups[ended] == hall.free).argmax(axis=1)
-        self.observations, self.masks = hall.observe(self._all)
+        batch, ended = self._batch, np.flatnonzero(self._is_over)
+        batch.movers[ended] = (batch.lineups[ended] == batch.free).argmax(axis=1)
+        self.observations, self.masks = batch.observe(self._all)
         self.masks[ended] = np.arange(self.masks.shape[1]) == 0
-        self.seats, self._legal = hall.movers.copy(), self.masks.copy()
+        self.seats, self._legal = batch.movers.copy(), self.masks.copy()

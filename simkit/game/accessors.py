@@ -3,7 +3,7 @@
 from typing import Any
 
 from simkit.game import pile_assignment, piles
-from simkit.game.declarations import ALL, NOBODY, OWNER, Place
+from simkit.game.declarations import ALL, NOBODY, OWNER, FieldOrPile
 from simkit.game.errors import UnseenError
 from simkit.jit.primitives import part
 from simkit.jit.struct import Field
@@ -11,11 +11,16 @@ from simkit.jit.struct import Field
 _BY_SEAT = "players _viewer_ _words_ _slots_ _surplus_ _is_moved_ _moved_at_".split()
 
 
-class Windows:
+class Accessors:
     """Of one declaration. `shared` has the fields that all three of a game's classes have."""
 
     def __init__(
-        self, name: str, place: Place, start: int, members: tuple[Any, ...], shared: dict[str, Any]
+        self,
+        name: str,
+        place: FieldOrPile,
+        start: int,
+        members: tuple[Any, ...],
+        shared: dict[str, Any],
     ) -> None:
         self._name, self._place, self._start, self._members = name, place, start, members
         self._by_seat = {key: shared[key] for key in _BY_SEAT if key in shared}
@@ -34,25 +39,25 @@ class Windows:
             )
         if hidden == OWNER:
             body = self._by_seat | {"_values_": field, "_unseen_": self._unseen}
-            return _window(type("Private", (piles.Private,), body, frozen=True), 0)
+            return _accessor(type("Private", (piles.Private,), body, frozen=True), 0)
         return refusing(self._unseen) if hidden == NOBODY else field
 
     def seen_pile(self) -> property:
         hidden = self._place.seen_by
         own = self._pile_type(self._unseen if hidden == NOBODY else "", True)
         if not self._place.per_seat:
-            return _window(own, self._start)
+            return _accessor(own, self._start)
         other = self._pile_type(self._unseen, True) if hidden == OWNER else own
         body = self._by_seat | {"_start_": self._start, "_own_": own, "_other_": other}
-        return _window(type("Piles", (piles.SeenPiles,), body), 0)
+        return _accessor(type("Piles", (piles.SeenPiles,), body), 0)
 
     def fixed_pile(self) -> property:
         """One that the rules never assign."""
         own = self._pile_type("", False)
         if not self._place.per_seat:
-            return _window(own, self._start)
+            return _accessor(own, self._start)
         body = self._by_seat | {"_start_": self._start, "_own_": own, "_other_": own}
-        return _window(type("Piles", (piles.SeenPiles,), body), 0)
+        return _accessor(type("Piles", (piles.SeenPiles,), body), 0)
 
     def pile(self, slots: range, number: int) -> property:
         """`number` counts the game's piles."""
@@ -60,7 +65,7 @@ class Windows:
         if self._place.per_seat:
             body = {"_start_": home, "_own_": kind, "_other_": kind, "_number_": number}
             body |= self._by_seat | {"_first_slot_": slot, "_room_": len(slots)}
-            return _window(type("Piles", (piles.Piles,), body), 0)
+            return _accessor(type("Piles", (piles.Piles,), body), 0)
 
         def read(self: Any) -> Any:
             return pile_assignment.pile_in(kind, self, slot, home)
@@ -91,7 +96,7 @@ class Windows:
         return type("Pile", (piles.Pile,), body)
 
 
-def _window(kind: Any, start: int) -> property:
+def _accessor(kind: Any, start: int) -> property:
     def read(self: Any) -> Any:
         return part(kind, self, start)
 

@@ -17,21 +17,21 @@ from simkit.core.seat import BaseView, deal_number, restart_stream
 from simkit.core.strategy import BaseStrategy
 from simkit.core.wins import WIN
 from simkit.engine import loop
-from simkit.engine.loop import Course
+from simkit.engine.loop import RoundProgress
 from simkit.errors import InputError
 from simkit.game import pile_assignment, sampling
 from simkit.game.declarations import is_declaration
-from simkit.game.errors import Mistake
+from simkit.game.errors import RuleViolation
 from simkit.jit import scratch
 from simkit.jit.bits import members, members_in
-from simkit.jit.fingerprints import is_own
+from simkit.jit.ownership import is_internal
 from simkit.jit.primitives import new, overwrite, part, popcount, wrap
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, stream
 from simkit.jit.struct import Field, Ints
 
 if TYPE_CHECKING:
-    from simkit.engine.adapter import TurnGame
+    from simkit.engine.adapter import TurnBasedGame
 
 _FEW_WORDS = 4  # of legal moves, which can be handed out without making a list
 _OURS = "players seat round scores over end_round sample step copy Strategy _raw".split()
@@ -79,7 +79,7 @@ class Game(BaseView, Declared):
     _cannot_sample_: ClassVar[str] = ""
 
     def __init_subclass__(cls, frozen: bool = False, laid_out: bool = False) -> None:
-        is_authored = not (laid_out or is_own(cls.__module__))
+        is_authored = not (laid_out or is_internal(cls.__module__))
         if is_authored:
             _refuse_reserved(cls)
         super().__init_subclass__(frozen)
@@ -127,7 +127,7 @@ class Game(BaseView, Declared):
     def sample(self, rng: Rng) -> Self:
         """A whole state that fits what the seat to move can see. The rest is invented."""
         if self._cannot_sample_:
-            raise Mistake(self._cannot_sample_)
+            raise RuleViolation(self._cannot_sample_)
         state = new(self._sampled_)
         overwrite(state, part(self._sampled_, self, 0))
         if self._is_moved_:
@@ -157,10 +157,10 @@ class Game(BaseView, Declared):
     @classmethod
     def _adapter_(
         cls, source: str | None = None, beside: Mapping[Any, type] | None = None
-    ) -> "TurnGame":
-        from simkit.engine.adapter import TurnGame
+    ) -> "TurnBasedGame":
+        from simkit.engine.adapter import TurnBasedGame
 
-        return TurnGame.of(cls, source, beside)
+        return TurnBasedGame.of(cls, source, beside)
 
     @classmethod
     def _lacks_(cls) -> list[str]:
@@ -172,12 +172,12 @@ class Game(BaseView, Declared):
         unlimited = Field(int, offset=cls._fields["seat"].offset)  # `_turn_` checks it
         return {"seat": unlimited}, {"legal_moves": _listed_afresh}, {"legal_moves": _listed}
 
-    def _open_(self, course: Course, number: int) -> None:
+    def _open_(self, progress: RoundProgress, number: int) -> None:
         """Begin a round. Its streams follow from the deal and the round alone."""
-        key = stream(course.seed, DEAL, deal_number(course))
-        restart_stream(course, TIMING, stream(key, TIMING, number))
+        key = stream(progress.seed, DEAL, deal_number(progress))
+        restart_stream(progress, TIMING, stream(key, TIMING, number))
         self._round_, self._over_ = number, False
-        self._deal_(restart_stream(course, DEAL, stream(key, DEAL, number)))
+        self._deal_(restart_stream(progress, DEAL, stream(key, DEAL, number)))
 
     def _whole_(self) -> Any:
         """A sampled state as the rules have it."""
@@ -220,30 +220,34 @@ class Game(BaseView, Declared):
             return 0
         value = self._declared_outcome_(seat)
         if not (isinstance(value, (int, float, np.number, np.bool_)) and 0 <= value <= 1):
-            raise Mistake("the outcome is {!r}, but must be a bool or from 0 to 1", value)
+            raise RuleViolation("the outcome is {!r}, but must be a bool or from 0 to 1", value)
         return int(float(value) * WIN + 0.5)
 
     def _role_(self, seat: int) -> str:
         value = self._declared_role_(seat)
         if not isinstance(value, (str, int, enum.Enum)):
-            raise Mistake("the role is {!r}, but must be a name", value)
+            raise RuleViolation("the role is {!r}, but must be a name", value)
         name = value.name if isinstance(value, enum.Enum) else str(value)
         if not 0 < len(name) <= MAX_LETTERS:
-            raise Mistake("the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS)
+            raise RuleViolation(
+                "the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS
+            )
         return name
 
-    def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
-        return loop.play_round(self, course, seats, trace)
+    def _play_round_(self, progress: RoundProgress, seats: Ints, trace: Ints, players: int) -> int:
+        return loop.play_round(self, progress, seats, trace)
 
     def _turn_(self) -> int:
         """Get ready for the next decision, and count its moves."""
         if not 0 <= self.seat < self.players:
-            raise Mistake("it is seat {}'s turn, but there are {} players", self.seat, self.players)
+            raise RuleViolation(
+                "it is seat {}'s turn, but there are {} players", self.seat, self.players
+            )
         self._viewer_ = self.seat
         mark, count = self._mark_(), self._list_moves_()
         self._settle_(mark)
         if not count:
-            raise Mistake("seat {} has no legal move, but the round is not over", self.seat)
+            raise RuleViolation("seat {} has no legal move, but the round is not over", self.seat)
         return count
 
     def _list_moves_(self) -> int:
@@ -263,13 +267,15 @@ class Game(BaseView, Declared):
     def _given_moves_(self) -> Any:
         moves = self.legal_moves()
         if moves is None or isinstance(moves, int):
-            raise Mistake("legal_moves returns {!r} in place of a list of moves", moves)
+            raise RuleViolation("legal_moves returns {!r} in place of a list of moves", moves)
         return moves
 
     def _checked_(self, move: Any) -> int:
         if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):
             last = self._move_count_ - 1
-            raise Mistake("legal_moves gives {!r}, but moves are numbered 0 to {}", move, last)
+            raise RuleViolation(
+                "legal_moves gives {!r}, but moves are numbered 0 to {}", move, last
+            )
         return int(move)
 
     def _allows_(self, move: int) -> bool:
@@ -333,4 +339,4 @@ def _refuse_reserved(cls: type) -> None:
 
 
 def _is_ours(cls: type) -> bool:
-    return is_own(cls.__module__)
+    return is_internal(cls.__module__)

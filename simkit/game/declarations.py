@@ -30,7 +30,7 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Place:
+class FieldOrPile:
     """A field, or with a `deck` a pile, whose shape is then its capacity."""
 
     shape: tuple[int, ...]
@@ -86,7 +86,7 @@ def field(
     "nobody". `values` says what it can hold, for observations, and `names` how to show them.
     """
     extents = () if shape is None else shape if isinstance(shape, (tuple, list)) else (shape,)
-    sizes = text.wholes("A field's shape", extents, 1, MAX_NUMBERS)
+    sizes = text.integers("A field's shape", extents, 1, MAX_NUMBERS)
     return _place(sizes, per_seat, seen_by, values, names, None)
 
 
@@ -104,7 +104,7 @@ def pile(
     Its length is always public. Look-ahead deals unseen cards anew among the piles of one `deck`.
     The other arguments are those of `field`.
     """
-    size = text.whole("A pile's capacity", capacity, 1, MAX_NUMBERS)
+    size = text.integer("A pile's capacity", capacity, 1, MAX_NUMBERS)
     return _place((size,), per_seat, seen_by, values, names, str(deck))
 
 
@@ -115,15 +115,17 @@ def _place(
     values: Any,
     names: Iterable[str],
     deck: str | None,
-) -> Place:
-    per_seat = text.truth("per_seat", per_seat)
+) -> FieldOrPile:
+    per_seat = text.boolean("per_seat", per_seat)
     seen_by = text.choice("seen_by", seen_by, (ALL, OWNER, NOBODY))
     if seen_by == OWNER and not per_seat:
         raise InputError('seen_by="owner" needs per_seat=True, so that it has an owner.')
     if values is not None and not (isinstance(values, range) and values):
-        raise InputError(f"values must be a range, such as range(52), not {text.shown(values)}.")
+        raise InputError(
+            f"values must be a range, such as range(52), not {text.short_repr(values)}."
+        )
     kind = names if isinstance(names, type) and issubclass(names, enum.IntEnum) else None
-    return Place(shape, per_seat, seen_by, values, tuple(map(str, names)), deck, kind)
+    return FieldOrPile(shape, per_seat, seen_by, values, tuple(map(str, names)), deck, kind)
 
 
 def metric(method: F) -> F:
@@ -176,4 +178,4 @@ def marks_of(member: Any) -> tuple[str, ...]:
 
 
 def is_declaration(member: Any) -> bool:
-    return isinstance(member, (Rule, Place)) or bool(marks_of(member))
+    return isinstance(member, (Rule, FieldOrPile)) or bool(marks_of(member))

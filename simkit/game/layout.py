@@ -20,7 +20,7 @@ from simkit.core import text
 from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
 from simkit.game import pile_assignment, rule_options, sampling
-from simkit.game.accessors import Windows, refusing
+from simkit.game.accessors import Accessors, refusing
 from simkit.game.base import Game
 from simkit.game.declarations import (
     ALL,
@@ -31,14 +31,14 @@ from simkit.game.declarations import (
     OUTCOME,
     ROLE,
     TEAM,
-    Place,
+    FieldOrPile,
     Rule,
     marks_of,
 )
-from simkit.game.regions import NO_OWNER, Spot
+from simkit.game.regions import NO_OWNER, Region
 from simkit.game.source_analysis import aliases, enums
-from simkit.game.source_analysis.meanings import Reading
-from simkit.jit.fingerprints import is_own
+from simkit.game.source_analysis.meanings import SourceMeanings
+from simkit.jit.ownership import is_internal
 from simkit.jit.struct import Field, set_unless_frozen
 
 
@@ -53,21 +53,21 @@ class Layout:
         }
         self.metrics, self.features = _with_mark(cls, METRIC), _with_mark(cls, FEATURE)
         self.outcome, self.team, self.role = (_only(cls, mark) for mark in (OUTCOME, TEAM, ROLE))
-        self.places = {name: place for name, place in declared if isinstance(place, Place)}
-        self.reading = Reading(cls, self.places, self.options, functions)
+        self.places = {name: place for name, place in declared if isinstance(place, FieldOrPile)}
+        self.reading = SourceMeanings(cls, self.places, self.options, functions)
         self.members = enums.by_place(self.reading)
         self._assigned = aliases.assigned_piles(self.reading, functions)
-        self.spots: list[Spot] = []
+        self.regions: list[Region] = []
         self.state: Any
         self.sampled: Any
         self.view: Any
-        if is_own(cls.__module__):  # a packaged game is its own struct
+        if is_internal(cls.__module__):  # a packaged game is its own struct
             self.state, self.sampled, self.view = cls, cls._sampled_, vars(cls)["_view_"]
         else:
             self._build()
 
     def overrides(self, name: str) -> bool:
-        return not is_own(getattr(getattr(self.cls, name), "__module__", "simkit"))
+        return not is_internal(getattr(getattr(self.cls, name), "__module__", "simkit"))
 
     @property
     def has_secrets(self) -> bool:
@@ -94,8 +94,8 @@ class Layout:
     def seen(self, state: Any, viewer: int) -> Any:
         """A view of its own. Of what is unseen, it keeps only what `sample` may use."""
         raw = state._raw[: self.view._size].copy()
-        if self.spots:
-            sampling.erase(self.spots, self.state(raw), viewer)
+        if self.regions:
+            sampling.erase(self.regions, self.state(raw), viewer)
         if "_viewer_" in self.view._fields:
             self.view._fields["_viewer_"].store(raw, viewer)
         return self.view(raw)
@@ -110,8 +110,8 @@ class Layout:
         for name, place in self.places.items():
             owners = range(max(self.seats)) if place.per_seat else [NO_OWNER]
             starts[name] = self._size
-            self.spots += [Spot(name, place, self._take(place.words), seat) for seat in owners]
-        if (numbers := sum(spot.place.words for spot in self.spots)) > MAX_NUMBERS:
+            self.regions += [Region(name, place, self._take(place.words), seat) for seat in owners]
+        if (numbers := sum(region.place.words for region in self.regions)) > MAX_NUMBERS:
             raise InputError(
                 f"{self.cls.__name__}'s fields and piles hold {numbers:,} numbers, and the limit "
                 f"is {MAX_NUMBERS:,}. Make them smaller."
@@ -121,7 +121,7 @@ class Layout:
         shared["_words_"] = Field(int, (self._size,), offset=0)
         own, seen, fixed = {}, {}, dict[str, Any]()
         for name, place in self.places.items():
-            made = Windows(name, place, starts[name], self.members.get(name, ()), shared)
+            made = Accessors(name, place, starts[name], self.members.get(name, ()), shared)
             if place.is_pile:
                 own[name] = made.pile(slots[name], [*slots].index(name))
                 seen[name] = made.seen_pile()
@@ -181,8 +181,8 @@ class Layout:
 
     def _for_rebinding(self, slots: dict[str, range]) -> dict[str, Any]:
         homes = np.full(sum(map(len, slots.values())), pile_assignment.NO_HOME)
-        for spot in (spot for spot in self.spots if spot.place.is_pile):
-            homes[slots[spot.name][max(spot.owner, 0)]] = spot.start
+        for region in (region for region in self.regions if region.place.is_pile):
+            homes[slots[region.name][max(region.owner, 0)]] = region.start
         return {
             "_homes_": homes,
             "_slots_": Field(int, homes.shape, offset=self._take(len(homes))),
@@ -202,14 +202,14 @@ class Layout:
         return found
 
     def _for_sampling(self) -> dict[str, Any]:
-        unseen = (s.name for s in self.spots if s.place.seen_by != ALL and not s.place.is_pile)
+        unseen = (s.name for s in self.regions if s.place.seen_by != ALL and not s.place.is_pile)
         why, lacking = "", None if self.overrides("resample") else next(unseen, None)
         if lacking:
             why = (
                 f"{self.cls.__name__} has no look-ahead: give it a method resample(self, rng) "
                 f"that invents the unseen field '{lacking}'"
             )
-        return sampling.fields_for(self.spots, self._take) | {"_cannot_sample_": why}
+        return sampling.fields_for(self.regions, self._take) | {"_cannot_sample_": why}
 
 
 _ONLY_IN_STATES = {
@@ -268,7 +268,7 @@ def _seats(cls: type[Game]) -> tuple[int, ...]:
     many = isinstance(given, (range, tuple, list, set, frozenset)) and 0 < len(given) < 100
     name = f"{cls.__name__}'s player count (`seats`)"
     return tuple(
-        dict.fromkeys(text.whole(name, n, 1, MAX_SEATS) for n in (given if many else [given]))
+        dict.fromkeys(text.integer(name, n, 1, MAX_SEATS) for n in (given if many else [given]))
     )
 
 
@@ -281,6 +281,6 @@ def _moves(cls: type[Game]) -> tuple[str, ...]:
         )
     is_listed = hasattr(given, "__len__")
     count = len(given) if is_listed else given
-    count = text.whole(f"The number of {cls.__name__}'s moves", count, 1, MAX_MOVES)
+    count = text.integer(f"The number of {cls.__name__}'s moves", count, 1, MAX_MOVES)
     listed = given if is_listed else range(count)
     return tuple(str(getattr(move, "name", move)) for move in listed)

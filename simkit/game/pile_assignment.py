@@ -11,8 +11,8 @@ import traceback
 from typing import Any
 
 from simkit.core.user_code.tracebacks import point_at
-from simkit.game.errors import Mistake
-from simkit.jit import fingerprints, scratch
+from simkit.game.errors import RuleViolation
+from simkit.jit import ownership, scratch
 from simkit.jit.primitives import address, part
 
 SELDOM = "settle", "finish"
@@ -29,7 +29,7 @@ _SHARED = "two piles are left as one and the same list; assign a copy, as in lis
 _lines: dict[tuple[str, int], int] = {}
 
 
-class TwoNames(Mistake):
+class AliasedPile(RuleViolation):
     """Its first value is the number of a line."""
 
     def __str__(self) -> str:
@@ -41,7 +41,7 @@ class TwoNames(Mistake):
 def _users_line() -> int:
     frames = traceback.walk_stack(sys._getframe())
     for frame, line in frames:
-        if not fingerprints.is_own(frame.f_globals.get("__name__")):
+        if not ownership.is_internal(frame.f_globals.get("__name__")):
             return _lines.setdefault((frame.f_code.co_filename, line), len(_lines) + 1)
     return 0
 
@@ -112,9 +112,11 @@ def finish(state: Any) -> None:
         while given := scratch.notes(state):
             items, before, line = given.pop()
             if items != before:
-                raise TwoNames(_CHANGED, line)
+                raise AliasedPile(_CHANGED, line)
     if any(state._surplus_):
-        raise TwoNames("the piles of the seats must end as one for each player", state._moved_at_)
+        raise AliasedPile(
+            "the piles of the seats must end as one for each player", state._moved_at_
+        )
     for slot in range(len(state._homes_)):
         if location := state._slots_[slot]:
             origin = 0
@@ -122,7 +124,7 @@ def finish(state: Any) -> None:
                 origin = scratch.words_at(state, location - 8 * _HEADER, _HEADER)[_ORIGIN]
             for other in range(len(state._homes_)):
                 if other != slot and _location(state, other) in (location, origin):
-                    raise TwoNames(_SHARED, state._moved_at_)
+                    raise AliasedPile(_SHARED, state._moved_at_)
     settle(state, state)
 
 

@@ -9,7 +9,7 @@ from simkit.engine.hidden_moves import hidden_from
 from simkit.game.declarations import ALL
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
-from simkit.game.regions import Spot
+from simkit.game.regions import Region
 
 MOST_PICTURES = 3000
 """Moves in a transcript after which no more positions are stored."""
@@ -58,22 +58,26 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
     for name, place in layout.places.items():
         if private and place.seen_by == ALL:
             continue
-        spots = [spot for spot in layout.spots if spot.name == name and spot.owner < state.players]
-        shown = [_shown(spot, state, viewer) for spot in spots]
+        regions = [
+            region
+            for region in layout.regions
+            if region.name == name and region.owner < state.players
+        ]
+        shown = [_shown(region, state, viewer) for region in regions]
         if place.per_seat and not place.shape:
             yield f"{name}: [{', '.join(shown)}]"
         else:
-            labels = (f"{name}[{spot.owner}]" if place.per_seat else name for spot in spots)
+            labels = (f"{name}[{region.owner}]" if place.per_seat else name for region in regions)
             yield from (f"{label}: {each}" for label, each in zip(labels, shown, strict=True))
 
 
-def _shown(spot: Spot, state: Any, viewer: int | None) -> str:
-    values, names = spot.read(state._raw), spot.place.names
-    if viewer is not None and not spot.is_seen_by(viewer):
-        return f"({len(values)} unseen)" if spot.place.is_pile else "?"
+def _shown(region: Region, state: Any, viewer: int | None) -> str:
+    values, names = region.read(state._raw), region.place.names
+    if viewer is not None and not region.is_seen_by(viewer):
+        return f"({len(values)} unseen)" if region.place.is_pile else "?"
     said: dict[int, str] = (
-        {member: member.name for member in spot.place.kind}
-        if spot.place.kind
+        {member: member.name for member in region.place.kind}
+        if region.place.kind
         else dict(enumerate(names))
     )
     cells = [said.get(n, str(n)) for n in values.ravel().tolist()]
@@ -83,7 +87,7 @@ def _shown(spot: Spot, state: Any, viewer: int | None) -> str:
     return "".join("\n  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
 
 
-def illustrate(layout: Layout, table: Any, rounds: Sequence[dict[str, Any]]) -> None:
+def add_positions(layout: Layout, table: Any, rounds: Sequence[dict[str, Any]]) -> None:
     """Play a transcript's moves at a fresh table, and write in what each position looks like."""
 
     def pictures(state: Any) -> dict[str, Any]:

@@ -6,24 +6,24 @@ from simkit.core.entrant import Entrant
 from simkit.core.user_code.tracebacks import point_at
 from simkit.errors import InputError
 from simkit.game.layout import Layout
-from simkit.game.source_analysis.aliases import two_names
-from simkit.game.source_analysis.comparisons import Fault, never_true
-from simkit.game.source_analysis.meanings import Reading
+from simkit.game.source_analysis.aliases import aliased
+from simkit.game.source_analysis.comparisons import BadLine, never_true
+from simkit.game.source_analysis.meanings import SourceMeanings
 
 _SHOWN = 5
 
 
 def proofread_game(layout: Layout, title: str) -> None:
-    _refuse(title, [*never_true(layout.reading, layout.members), *two_names(layout.reading)])
+    _refuse(title, [*never_true(layout.reading, layout.members), *aliased(layout.reading)])
 
 
 def proofread_strategy(layout: Layout, entrant: Entrant) -> None:
-    functions, strategy = entrant.survey.functions, entrant.strategy
-    reading = Reading(layout.cls, layout.places, layout.options, functions, strategy)
+    functions, strategy = entrant.fingerprint.functions, entrant.strategy
+    reading = SourceMeanings(layout.cls, layout.places, layout.options, functions, strategy)
     _refuse(type(strategy).__name__, never_true(reading, layout.members))
 
 
-def _refuse(name: str, faults: Iterable[Fault]) -> None:
+def _refuse(name: str, faults: Iterable[BadLine]) -> None:
     found = {
         (f.function.__code__.co_filename, getattr(node, "lineno", 0)): why
         for f, node, why in faults

@@ -2,17 +2,17 @@
 
 from typing import NamedTuple
 
-from simkit.game.declarations import ALL, OWNER, Place
+from simkit.game.declarations import ALL, OWNER, FieldOrPile
 from simkit.jit.struct import Ints
 
 NO_OWNER = -1
 
 
-class Spot(NamedTuple):
+class Region(NamedTuple):
     """A field or pile, or one seat's part of it."""
 
     name: str
-    place: Place
+    place: FieldOrPile
     start: int
     owner: int
 

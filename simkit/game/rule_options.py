@@ -42,9 +42,9 @@ def describe(cls: type, name: str, rule: Rule) -> Spec:
 def check(spec: Spec, name: str, value: Any) -> Any:
     limits = {end: spec[end] for end in ("low", "high") if spec[end] is not None}
     if spec["kind"] in ("int", "float"):
-        return (text.whole if spec["kind"] == "int" else text.number)(name, value, **limits)
+        return (text.integer if spec["kind"] == "int" else text.number)(name, value, **limits)
     if spec["kind"] == "bool":
-        return text.truth(name, value)
+        return text.boolean(name, value)
     return text.choice(name, value, spec["choices"])
 
 

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 
 from simkit.game.declarations import ALL, OWNER
-from simkit.game.errors import Mistake
-from simkit.game.regions import Spot
+from simkit.game.errors import RuleViolation
+from simkit.game.regions import Region
 from simkit.jit.bits import members
 from simkit.jit.primitives import wrap
 from simkit.jit.rng import Rng, shuffle
@@ -35,7 +35,7 @@ STOCK = 256
 _SEATS = 8
 _EVERYONE = (1 << _SEATS) - 1
 _START, _SIZE, _SEERS = range(3)
-"""The columns of `_spots_`. A pile's size is 0."""
+"""The columns of `_regions_`. A pile's size is 0."""
 _KIND, _FIRST, _END, _SHOWS_LOSSES, _IS_REDEALT = _GROUP_COLUMNS = range(5)
 _NO_GROUP = -1
 
@@ -43,24 +43,24 @@ _UNPREPARED = "this game cannot be sampled here; `simkit check` says why, and wh
 _UNTRIED = "a secret pile that random games never use cannot be sampled; keep its secret in a field"
 
 Group = Mapping[str, Any]
-"""Its `kind` and `spots`. Unless it is `KNOWN`, `cards`. If it is `DEALT`, the spots that have it
+"""Its `kind` and `regions`. Unless it is `KNOWN`, `cards`. If it is `DEALT`, the spots that have it
 `in_sight`, whether it `shows_losses` to all, and whether it `is_redealt` in each round."""
 
 
-def fields_for(spots: Sequence[Spot], take: Callable[[int], int]) -> dict[str, Any]:
+def fields_for(regions: Sequence[Region], take: Callable[[int], int]) -> dict[str, Any]:
     """What a game's classes need. `take` makes room in the state."""
 
-    def seers(spot: Spot) -> int:
-        seen_by = spot.place.seen_by
-        return _EVERYONE if seen_by == ALL else 1 << spot.owner if seen_by == OWNER else 0
+    def seers(region: Region) -> int:
+        seen_by = region.place.seen_by
+        return _EVERYONE if seen_by == ALL else 1 << region.owner if seen_by == OWNER else 0
 
-    rows = [(s.start, 0 if s.place.is_pile else s.place.words, seers(s)) for s in spots]
+    rows = [(s.start, 0 if s.place.is_pile else s.place.words, seers(s)) for s in regions]
     found: dict[str, Any] = {"_spots_": np.array(rows, np.int64).reshape(-1, 3)}
-    if not (count := sum(spot.is_secret_pile for spot in spots)):
+    if not (count := sum(region.is_secret_pile for region in regions)):
         return found
     shapes = {
         "_groups_": (count, len(_GROUP_COLUMNS)),
-        "_group_of_": (len(spots),),
+        "_group_of_": (len(regions),),
         "_stock_": (STOCK,),
     }
     found |= {n: Field(int, shape, offset=take(int(np.prod(shape)))) for n, shape in shapes.items()}
@@ -71,13 +71,13 @@ def fields_for(spots: Sequence[Spot], take: Callable[[int], int]) -> dict[str, A
     }
 
 
-def by_deck(spots: Sequence[Spot]) -> list[Group]:
+def by_deck(regions: Sequence[Region]) -> list[Group]:
     """The groups of a game that keeps all its cards in piles, and whose decks all trade."""
     decks: dict[str | None, list[int]] = {}
-    for index, spot in enumerate(spots):
-        if spot.is_secret_pile:
-            decks.setdefault(spot.place.deck, []).append(index)
-    return [{"kind": KNOWN, "spots": indices} for indices in decks.values()]
+    for index, region in enumerate(regions):
+        if region.is_secret_pile:
+            decks.setdefault(region.place.deck, []).append(index)
+    return [{"kind": KNOWN, "regions": indices} for indices in decks.values()]
 
 
 def install(state: Any, groups: Sequence[Group]) -> None:
@@ -97,7 +97,7 @@ def install(state: Any, groups: Sequence[Group]) -> None:
         )
         flags = group.get("shows_losses", False), group.get("is_redealt", False)
         state._groups_[number] = group["kind"], first, first + len(cards), *flags
-        state._group_of_[[*group["spots"], *group.get("in_sight", ())]] = number
+        state._group_of_[[*group["regions"], *group.get("in_sight", ())]] = number
 
 
 def drawn(state: Any) -> list[int]:
@@ -108,25 +108,25 @@ def drawn(state: Any) -> list[int]:
     ]
 
 
-def untried(spots: Mapping[int, Spot], state: Any) -> str:
+def untried(regions: Mapping[int, Region], state: Any) -> str:
     """The name of a secret pile that is in use but cannot be invented, if there is one."""
-    in_use = (index for index, spot in spots.items() if state._raw[spot.start])
+    in_use = (index for index, region in regions.items() if state._raw[region.start])
     found = (i for i in in_use if state._groups_[state._group_of_[i], _KIND] == UNTRIED)
-    return next((spots[index].name for index in found), "")
+    return next((regions[index].name for index in found), "")
 
 
-def erase(spots: Sequence[Spot], state: Any, viewer: int) -> None:
+def erase(regions: Sequence[Region], state: Any, viewer: int) -> None:
     """In plain Python, make a copy of a state hold nothing that the viewer cannot know."""
     raw, pools = state._raw, dict[int, list[int]]()
-    for index, spot in enumerate(spots):
-        is_seen, end = spot.is_seen_by(viewer), spot.start + spot.place.words
-        if spot.place.is_pile:
-            first, size = spot.start + 1, raw[spot.start]
+    for index, region in enumerate(regions):
+        is_seen, end = region.is_seen_by(viewer), region.start + region.place.words
+        if region.place.is_pile:
+            first, size = region.start + 1, raw[region.start]
             raw[first + size : end] = 0
             if not is_seen:
                 pools.setdefault(state._group_of_[index], []).extend(range(first, first + size))
         elif not is_seen:
-            raw[spot.start : end] = 0
+            raw[region.start : end] = 0
     for group, places in pools.items():
         is_known = group != _NO_GROUP and state._groups_[group, _KIND] == KNOWN
         raw[places] = np.sort(raw[places]) if is_known else 0
@@ -136,25 +136,25 @@ def erase(spots: Sequence[Spot], state: Any, viewer: int) -> None:
 
 def forget(state: Any, rng: Rng) -> None:
     """Zero the unseen fields, and invent the cards of the unseen piles."""
-    words, spots, seat = state._words_, state._spots_, state.seat
-    for row in range(len(spots)):
-        if not spots[row, _SEERS] >> seat & 1:
-            for index in range(spots[row, _SIZE]):
-                words[spots[row, _START] + index] = 0
+    words, regions, seat = state._words_, state._regions_, state.seat
+    for row in range(len(regions)):
+        if not regions[row, _SEERS] >> seat & 1:
+            for index in range(regions[row, _SIZE]):
+                words[regions[row, _START] + index] = 0
     if state._has_secret_piles_:
         if not state._group_count_:
-            raise Mistake(_UNPREPARED)
+            raise RuleViolation(_UNPREPARED)
         for group in range(state._group_count_):
             _invent(state, group, rng)
 
 
 def _invent(state: Any, group: int, rng: Rng) -> None:
-    words, spots, kind = state._words_, state._spots_, state._groups_[group, _KIND]
+    words, regions, kind = state._words_, state._regions_, state._groups_[group, _KIND]
     starts = [
-        int(spots[row, _START])
-        for row in range(len(spots))
+        int(regions[row, _START])
+        for row in range(len(regions))
         if state._group_of_[row] == group
-        and not (spots[row, _SIZE] or spots[row, _SEERS] >> state.seat & 1)
+        and not (regions[row, _SIZE] or regions[row, _SEERS] >> state.seat & 1)
     ]
     if kind == KNOWN:
         cards = _in_order([words[at + 1 + index] for at in starts for index in range(words[at])])
@@ -181,15 +181,15 @@ def _from_stock(state: Any, group: int, count: int, rng: Rng) -> list[int]:
     kind, stock, seat = state._groups_[group, _KIND], state._stock_, state.seat
     first, end = state._groups_[group, _FIRST], state._groups_[group, _END]
     if kind == UNTRIED and count:
-        raise Mistake(_UNTRIED)
+        raise RuleViolation(_UNTRIED)
     cards = [0] * 0
     if kind == DEALT:
         for index in range(first, end):
             stock[index] &= ~_EVERYONE | 1 << seat
             if not stock[index] & _EVERYONE:
                 cards.append(stock[index] >> _SEATS)
-        for row in range(len(state._spots_)):
-            if state._group_of_[row] == group and state._spots_[row, _SEERS] >> seat & 1:
+        for row in range(len(state._regions_)):
+            if state._group_of_[row] == group and state._regions_[row, _SEERS] >> seat & 1:
                 for card in _held(state, row):
                     if card in cards:
                         cards.remove(card)
@@ -199,12 +199,12 @@ def _from_stock(state: Any, group: int, count: int, rng: Rng) -> list[int]:
 
 
 def _held(state: Any, row: int) -> Ints:
-    start, size = state._spots_[row, _START], state._spots_[row, _SIZE]
+    start, size = state._regions_[row, _START], state._regions_[row, _SIZE]
     words: Ints = state._words_
     return words[start : start + size] if size else words[start + 1 : start + 1 + words[start]]
 
 
-def remembered(state: Any) -> Any:
+def snapshot(state: Any) -> Any:
     """For `follow`."""
     return state.copy()
 
@@ -228,7 +228,7 @@ def follow(before: Any, state: Any, is_deal: bool) -> None:
 def _lost(before: Any, state: Any, group: int, deck: Ints) -> tuple[list[tuple[int, int]], bool]:
     """The cards that left the group, each after who saw it; and whether any of the deck joined."""
     left, came = [(0, 0)] * 0, [0] * 0
-    for row in range(len(state._spots_)):
+    for row in range(len(state._regions_)):
         if state._group_of_[row] == group:
             old = list(_held(before, row))
             for card in _held(state, row):
@@ -236,7 +236,7 @@ def _lost(before: Any, state: Any, group: int, deck: Ints) -> tuple[list[tuple[i
                     old.remove(card)
                 else:
                     came.append(card)
-            left += [(int(state._spots_[row, _SEERS]), card) for card in old]
+            left += [(int(state._regions_[row, _SEERS]), card) for card in old]
     lost = [(0, 0)] * 0
     for seers, card in sorted(left):  # of equal cards, the least seen is taken to have moved
         if card in came:

@@ -23,7 +23,7 @@ from numba.core.runtime import _nrt_python
 from numba.np.arrayobj import populate_array
 
 from simkit.jit import cache
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 
 F = TypeVar("F")
 
@@ -71,7 +71,7 @@ def toolchain() -> str:
     """A digest of all that turns Python into machine code."""
     sources = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     targets = cpu(), cpu_target.target_context.codegen().magic_tuple(), int(config.OPT)
-    return Survey(sources, sys.version, np.__version__, numba.__version__, targets).digest
+    return CodeFingerprint(sources, sys.version, np.__version__, numba.__version__, targets).digest
 
 
 @global_compiler_lock
@@ -128,7 +128,7 @@ class _Cache(caching.NullCache):
         self._function = function
 
     def _key(self, signature: Any) -> str:
-        return Survey(toolchain(), self._function, str(signature)).digest
+        return CodeFingerprint(toolchain(), self._function, str(signature)).digest
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if (stored := cache.read(self._key(sig))) is None:

@@ -16,9 +16,8 @@ import operator
 import random
 import re
 import sys
-import sysconfig
 from collections.abc import Iterator
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from types import (
     CodeType,
     DynamicClassAttribute,
@@ -34,15 +33,12 @@ import numba.extending
 import numpy as np
 
 from simkit.jit import source
+from simkit.jit.ownership import is_followed, is_in_library, is_installed, is_internal
 from simkit.jit.struct import Struct
 
 Chain = tuple[str, ...]
 """A global or closure name and the attributes read from it: `math.sqrt` has two links."""
 
-_LIBRARY_FOLDERS = [
-    Path(sysconfig.get_path(name)).resolve()
-    for name in ("stdlib", "platstdlib", "purelib", "platlib")
-]
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, enum.Enum, PurePath)
 _SHOWN = (
     slice,
@@ -64,44 +60,6 @@ _PORTABLE = "2-"
 def is_comparable(stored: str) -> bool:
     """Whether a stored portable digest was made as today's are."""
     return stored.startswith(_PORTABLE)
-
-
-def is_own(module: str | None) -> bool:
-    """Whether a module is simkit's. Bundled strategies and games count as a user's."""
-    return f"{module}.".startswith("simkit.") and not is_bundled(module)
-
-
-def is_bundled(module: str | None) -> bool:
-    return f"{module}.".startswith(("simkit.strategies.", "simkit.games."))
-
-
-def is_installed(module: str | None) -> bool:
-    """Whether a module comes from Python or from an installed package other than simkit."""
-    loaded = sys.modules.get(module or "builtins")
-    if loaded is None or str(module).partition(".")[0] in ("__main__", "simkit"):
-        return False
-    file = vars(loaded).get("__file__")
-    if file is None:
-        return loaded.__name__.partition(".")[0] in sys.stdlib_module_names
-    return is_in_library(file)
-
-
-@functools.cache
-def is_in_library(file: str) -> bool:
-    """Homebrew, Debian and some installers reach a library through symbolic links."""
-    given = Path(file)
-    paths = given, given.resolve(), given.parent.resolve() / given.name
-    return any(
-        {"site-packages", "dist-packages"} & {*path.parts}
-        or any(map(path.is_relative_to, _LIBRARY_FOLDERS))
-        for path in paths
-    )
-
-
-def is_followed(module: str | None, referrer: str | None) -> bool:
-    """Whether code in `module` is part of what `referrer` is, or a library that it merely uses."""
-    package = str(module).partition(".")[0]
-    return package in ("simkit", str(referrer).partition(".")[0]) or not is_installed(module)
 
 
 def is_jitted(value: Any) -> bool:
@@ -176,7 +134,7 @@ def _is_namespace(value: Any) -> bool:
     return is_class or isinstance(value, ModuleType)
 
 
-class Survey:
+class CodeFingerprint:
     """One walk over all that `roots` reach.
 
     By default it digests bytecode, which is exact for the compile cache. With `portable` it digests
@@ -226,7 +184,7 @@ class Survey:
         return code.co_filename, next(lines) or code.co_firstlineno
 
     def _codes(self) -> list[CodeType]:
-        users = (function for function in self.functions if not is_own(function.__module__))
+        users = (function for function in self.functions if not is_internal(function.__module__))
         return [code for function in users for code in source.nested(function.__code__)]
 
     def _note(self, token: str) -> None:
@@ -260,7 +218,7 @@ class Survey:
                 self._visit(part, module)
 
     def _note_jitted(self, dispatcher: Any) -> None:
-        if not is_own(dispatcher.py_func.__module__):
+        if not is_internal(dispatcher.py_func.__module__):
             self.jitted += [] if dispatcher in self.jitted else [dispatcher]
             options = sorted(name for name, value in dispatcher.targetoptions.items() if value)
             self._note(f"njit {options if self._portable else self.jitted.index(dispatcher)}")
@@ -319,7 +277,7 @@ class Survey:
         is_struct = isinstance(value, type) and issubclass(value, Struct)
         if not (is_struct or is_followed(module, referrer)):
             return self._library(module, value.__name__), [], module
-        if is_own(module) and (self._portable or _is_opaque(value)):
+        if is_internal(module) and (self._portable or _is_opaque(value)):
             return "simkit" if self._portable else value.__name__, [], module
         self.modules.add(module)
         if isinstance(value, FunctionType):
@@ -362,7 +320,7 @@ class Survey:
     def _follow_imports(self, function: FunctionType) -> Iterator[Any]:
         for name, wanted, level in _imports(function.__code__):
             package = name.partition(".")[0]
-            if is_own(function.__module__) or (not level and not _is_users_package(package)):
+            if is_internal(function.__module__) or (not level and not _is_users_package(package)):
                 used = (n for code in source.nested(function.__code__) for n in code.co_names)
                 self.libraries |= {f"{name}.{n}" for n in used if n in dir(sys.modules.get(name))}
                 continue
@@ -379,7 +337,7 @@ class Survey:
 def _by_name(function: FunctionType) -> list[Any]:
     """All the globals of a user's function that may look one up by a name that it works out."""
     names = (name for code in source.nested(function.__code__) for name in code.co_names)
-    if is_own(function.__module__) or {"globals", "eval", "exec"}.isdisjoint(names):
+    if is_internal(function.__module__) or {"globals", "eval", "exec"}.isdisjoint(names):
         return []
     return sorted(
         item for item in function.__globals__.items() if item[0][:1] != "_" or callable(item[1])
@@ -390,7 +348,7 @@ def _mentions(function: FunctionType, name: str) -> bool:
     """The likes of `random.sample` do not count."""
     used = references(function)
     named = {chain: v for chain, v in used.items() if getattr(v, "__name__", None) == name}
-    if any(is_own(getattr(value, "__module__", None)) for value in named.values()):
+    if any(is_internal(getattr(value, "__module__", None)) for value in named.values()):
         return True
     codes = source.nested(function.__code__)
     steps = (step for code in codes if name in code.co_names for step in dis.get_instructions(code))

@@ -11,11 +11,11 @@ import numpy as np
 
 from simkit.jit import backend, cache
 from simkit.jit.failures import OUR_FAULT, CompileError, Failure, GaveUp
-from simkit.jit.fingerprints import Survey
-from simkit.jit.njit_links import Link
+from simkit.jit.fingerprints import CodeFingerprint
+from simkit.jit.njit_links import NjitLink
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.struct import Struct
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 log = logging.getLogger("simkit")
 
@@ -46,51 +46,56 @@ class _Built(NamedTuple):
 
     machine_code: bytes
     places: list[tuple[str, tuple[int, int] | None]]
-    """The failures, each with its `Survey.place`."""
+    """The failures, each with its `CodeFingerprint.place`."""
     is_inexact: bool
-    links: list[Link]
+    links: list[NjitLink]
 
 
 def compile_entry(
-    function: Any, what: str, kinds: tuple[Any, ...] | None = None, style: Style = Style.USUAL
+    function: Any,
+    what: str,
+    kinds: tuple[Any, ...] | None = None,
+    style: CompileStyle = CompileStyle.USUAL,
 ) -> Code:
     """Raises `CompileError`."""
-    survey = Survey(backend.toolchain(), function, kinds, style.name)
-    key = survey.digest, *survey.jitted
+    fingerprint = CodeFingerprint(backend.toolchain(), function, kinds, style.name)
+    key = fingerprint.digest, *fingerprint.jitted
     with _lock:
-        if survey.is_complete and key in _loaded:
+        if fingerprint.is_complete and key in _loaded:
             return _loaded[key]
-        stored = survey.is_complete and cache.read(survey.digest)
+        stored = fingerprint.is_complete and cache.read(fingerprint.digest)
         built: _Built | None = pickle.loads(stored) if stored else None
-        if built is None or not all(link.fits(survey.jitted) for link in built.links):
+        if built is None or not all(link.fits(fingerprint.jitted) for link in built.links):
             log.info("Compiling %s", what)
-            built = _build(function, kinds, survey, style)
-            if survey.is_complete:
-                cache.write(survey.digest, pickle.dumps(built))
-        code = _loaded[key] = _load(built, survey)
+            built = _build(function, kinds, fingerprint, style)
+            if fingerprint.is_complete:
+                cache.write(fingerprint.digest, pickle.dumps(built))
+        code = _loaded[key] = _load(built, fingerprint)
         return code
 
 
-def _build(function: Any, kinds: tuple[Any, ...] | None, survey: Survey, style: Style) -> _Built:
+def _build(
+    function: Any, kinds: tuple[Any, ...] | None, fingerprint: CodeFingerprint, style: CompileStyle
+) -> _Built:
     from simkit.jit.compiler.build import lower
 
     try:
-        unit = lower(function, kinds, survey, style)
+        unit = lower(function, kinds, fingerprint, style)
         machine_code = backend.link(str(unit.module), unit.callees)
     except CompileError:
         raise
     except Exception as error:  # compiling is only an optimisation, so play goes on
         raise CompileError(f"{OUR_FAULT} ({type(error).__name__}); please report it") from error
-    places = [(failure.reason, survey.place(failure.where)) for failure in unit.failures]
+    places = [(failure.reason, fingerprint.place(failure.where)) for failure in unit.failures]
     return _Built(machine_code, places, unit.is_inexact, list(unit.links))
 
 
-def _load(built: _Built, survey: Survey) -> Code:
+def _load(built: _Built, fingerprint: CodeFingerprint) -> Code:
     entry, links = backend.load(built.machine_code)
     for index, link in enumerate(built.links):
-        ctypes.c_int64.from_address(links + 8 * index).value = link.address(survey.jitted)
-    failures = [Failure(reason, survey.where(place)) for reason, place in built.places]
-    return Code(entry, survey.digest, survey.is_complete, failures, built.is_inexact)
+        ctypes.c_int64.from_address(links + 8 * index).value = link.address(fingerprint.jitted)
+    failures = [Failure(reason, fingerprint.where(place)) for reason, place in built.places]
+    return Code(entry, fingerprint.digest, fingerprint.is_complete, failures, built.is_inexact)
 
 
 class Constant(int):
@@ -109,7 +114,9 @@ def _kind(argument: Any) -> Any:
 class Kernel:
     """A function of integers, structs and C-ordered arrays that returns an integer."""
 
-    def __init__(self, function: Callable[..., int], what: str, style: Style = Style.USUAL) -> None:
+    def __init__(
+        self, function: Callable[..., int], what: str, style: CompileStyle = CompileStyle.USUAL
+    ) -> None:
         self._function, self._what, self._style = function, what, style
         self._codes: dict[tuple[Any, ...], Code] = {}
 

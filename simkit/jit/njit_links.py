@@ -13,9 +13,9 @@ import numpy as np
 from simkit.jit.backend import Compiled
 
 
-class Link(NamedTuple):
+class NjitLink(NamedTuple):
     source: str
-    """Of a function `call`. In it, `f0` is the first of `Survey.jitted`, and so on."""
+    """Of a function `call`. In it, `f0` is the first of `CodeFingerprint.jitted`, and so on."""
     types: tuple[Any, ...]
     returns: Any
 

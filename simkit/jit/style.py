@@ -3,7 +3,7 @@
 import enum
 
 
-class Style(enum.Enum):
+class CompileStyle(enum.Enum):
     USUAL = enum.auto()
     SHAKEN = enum.auto()
     """Inexact floats get random last bits."""

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.features import Features, Notes
+from simkit.core.features import Features, SparseVector
 from simkit.engine.plain_table import Table
 from simkit.errors import InputError
 from simkit.game.declarations import ALL
-from simkit.game.errors import Mistake
+from simkit.game.errors import RuleViolation
 from simkit.game.layout import Layout
 from simkit.jit.struct import Ints
 from simkit.learning import encoding
-from simkit.learning.encoding import LARGEST, ONE_HOT, Step
+from simkit.learning.encoding import LARGEST, ONE_HOT, EncodingStep
 
 
 def describe(layout: Layout, tables: Sequence[Table]) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def describe(layout: Layout, tables: Sequence[Table]) -> dict[str, Any]:
     return {
         "version": encoding.VERSION,
         "seats": max(layout.seats),
-        "ranges": list(encoding.survey(layout, tables).items()),
+        "ranges": list(encoding.ranges_in(layout, tables).items()),
         "varied": [(name, sorted(words)) for name, words in rules if len(words) > 1],
         "declared": _declared(layout),
     }
@@ -50,14 +50,14 @@ def _rule_word(layout: Layout, name: str, table: Table) -> int:
     return int(table._state._raw[_rule_field(layout, name).offset])
 
 
-def steps(layout: Layout, described: Mapping[str, Any]) -> list[Step]:
+def steps(layout: Layout, described: Mapping[str, Any]) -> list[EncodingStep]:
     """Raises `InputError` if the game no longer has what was described."""
     lost = [line.split()[0] for line in described["declared"] if line not in _declared(layout)]
     lost += [name for name, _ in described["varied"] if name not in layout.options]
     if described["version"] != encoding.VERSION or lost:
         raise InputError(f"its inputs do not fit this game's {', '.join(lost) or 'observations'}")
     varied = [
-        Step(ONE_HOT, _rule_field(layout, name).offset, word, 1)
+        EncodingStep(ONE_HOT, _rule_field(layout, name).offset, word, 1)
         for name, words in described["varied"]
         for word in words
     ]
@@ -72,31 +72,33 @@ def of(layout: Layout, described: Mapping[str, Any]) -> Features:
         columns.append(np.where(groups < 0, -1, outputs + groups))
         outputs += int(groups.max()) + 1
     by_move = [*np.transpose(columns).ravel()[::-1], len(columns)]  # it is read from the end
-    most = own + encoding.most_notes(plan) + moves * (len(columns) + of_moves)
+    most = own + encoding.most_entries(plan) + moves * (len(columns) + of_moves)
     inputs, array = own + encoding.size(plan), encoding.as_array(plan, by_move)
     is_open = all(place.seen_by == ALL for place in layout.places.values())
     found = Features(of_position, inputs, of_move, of_moves + outputs, most, array)
     return replace(found, hides_nothing=is_open, bluffs=not is_open)
 
 
-def of_position(view: Any, plan: Ints, notes: Notes, place: int = 0) -> None:
+def of_position(view: Any, plan: Ints, vector: SparseVector, place: int = 0) -> None:
     for feature in view._features_:
-        notes.add(place, _checked(feature(view)))
+        vector.add(place, _checked(feature(view)))
         place += 1
-    encoding.write(view, plan, notes, place)
+    encoding.write(view, plan, vector, place)
 
 
-def of_move(view: Any, plan: Ints, move: int, notes: Notes, place: int = 0) -> None:
+def of_move(view: Any, plan: Ints, move: int, vector: SparseVector, place: int = 0) -> None:
     for feature in view._move_features_:
-        notes.add(place, _checked(feature(view, move)))
+        vector.add(place, _checked(feature(view, move)))
         place += 1
     columns = int(plan[-1])
     for column in range(columns):
         output = int(plan[-2 - move * columns - column])
-        notes.add(place + output, output >= 0)
+        vector.add(place + output, output >= 0)
 
 
 def _checked(value: Any) -> float:
     if not (isinstance(value, (int, float, np.number, np.bool_)) and abs(float(value)) <= LARGEST):
-        raise Mistake("a feature gives {!r}, but must be a number of at most a million", value)
+        raise RuleViolation(
+            "a feature gives {!r}, but must be a number of at most a million", value
+        )
     return float(value)

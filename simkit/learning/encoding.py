@@ -37,7 +37,7 @@ Ranges = Mapping[str, Sequence[int]]
 """By field or pile, its lowest value and how many there are."""
 
 
-class Step(NamedTuple):
+class EncodingStep(NamedTuple):
     kind: int
     start: int
     low: int
@@ -64,13 +64,15 @@ class Word(Struct):
     value: int = word()
 
 
-def survey(layout: Layout, tables: Sequence[Table]) -> Ranges:
+def ranges_in(layout: Layout, tables: Sequence[Table]) -> Ranges:
     """From random games at tables like these."""
     states = [state for table in tables for state in _states(table, _SURVEYED // len(tables))]
     found = {name: _span([getattr(s, name) for s in states]) for name in ("round", "scores")}
     for name, place in layout.places.items():
-        spots = [spot for spot in layout.spots if spot.name == name]
-        seen = (spot.read(s._raw) for s in states for spot in spots if spot.owner < s.players)
+        regions = [region for region in layout.regions if region.name == name]
+        seen = (
+            region.read(s._raw) for s in states for region in regions if region.owner < s.players
+        )
         found[name] = _span([place.values[0], place.values[-1]] if place.values else [*seen])
     return found
 
@@ -91,21 +93,21 @@ def _span(arrays: Sequence[Any]) -> list[int]:
     return [low, min(high - low + 1, 1 << 62)]
 
 
-def plan(layout: Layout, ranges: Ranges, seats: int) -> list[Step]:
+def plan(layout: Layout, ranges: Ranges, seats: int) -> list[EncodingStep]:
     """For up to so many seats, and for those fields and piles that have a range."""
     steps = list(_steps(layout, ranges, seats, _MOST_HOT))
     return steps if size(steps) <= _MOST_INPUTS else list(_steps(layout, ranges, seats, 0))
 
 
-def size(steps: Sequence[Step]) -> int:
+def size(steps: Sequence[EncodingStep]) -> int:
     return sum(step.size for step in steps)
 
 
-def most_notes(steps: Sequence[Step]) -> int:
+def most_entries(steps: Sequence[EncodingStep]) -> int:
     return sum(step.words for step in steps)
 
 
-def as_array(steps: Sequence[Step], more: Sequence[int] = ()) -> Ints:
+def as_array(steps: Sequence[EncodingStep], more: Sequence[int] = ()) -> Ints:
     """The number of steps, the steps, their groups, and at the very end any `more`."""
     rows, groups = [], list[int]()
     for step in steps:
@@ -127,35 +129,35 @@ def name_parts(names: Sequence[str]) -> list[list[int]]:
     return found
 
 
-def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterator[Step]:
-    def hot(kind: int, name: str, start: int, limit: int, *rest: Any) -> Iterator[Step]:
+def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterator[EncodingStep]:
+    def hot(kind: int, name: str, start: int, limit: int, *rest: Any) -> Iterator[EncodingStep]:
         (low, values), place = ranges[name], layout.places.get(name)
         if values <= limit:
-            yield Step(kind, start, low, values, *rest)
+            yield EncodingStep(kind, start, low, values, *rest)
         for groups in name_parts(place.names) if place and limit else ():
-            yield Step(kind, start, 0, len(groups), *rest)._replace(groups=groups)
+            yield EncodingStep(kind, start, 0, len(groups), *rest)._replace(groups=groups)
 
-    def numbers(name: str, start: int, words: int, *by_seat: Any) -> Iterator[Step]:
+    def numbers(name: str, start: int, words: int, *by_seat: Any) -> Iterator[EncodingStep]:
         low, values = ranges[name]
-        yield Step(SCALED, start, low, values, words, *by_seat)
+        yield EncodingStep(SCALED, start, low, values, words, *by_seat)
         if values > 2:
             yield from hot(ONE_HOT, name, start, most_hot, words, *by_seat)
             yield from hot(TALLY, name, start, _MOST_HOT * (words > 1), words, *by_seat)
 
     fields = layout.view._fields
-    yield Step(ONE_HOT, fields["seat"].offset, 0, seats)
+    yield EncodingStep(ONE_HOT, fields["seat"].offset, 0, seats)
     yield from numbers("round", fields["round"].offset, 1)
     for seat in range(seats):
         yield from numbers("scores", fields["scores"].offset, 1, seat, 1)
     for name in (name for name in ranges if name in layout.places):
         place = layout.places[name]
-        start = min(spot.start for spot in layout.spots if spot.name == name)
+        start = min(region.start for region in layout.regions if region.name == name)
         for seat in range(seats if place.per_seat else 1):
             is_seen = place.seen_by != NOBODY and not (place.seen_by == OWNER and seat)
             by_seat = seat, place.words * place.per_seat
             if place.is_pile:
-                yield Step(SCALED, start, 0, place.words, 1, *by_seat)
-                yield Step(ONE_HOT, start, 0, min(place.words, _FEW), 1, *by_seat)
+                yield EncodingStep(SCALED, start, 0, place.words, 1, *by_seat)
+                yield EncodingStep(ONE_HOT, start, 0, min(place.words, _FEW), 1, *by_seat)
                 for kind in (COUNTS, FIRST, LAST) * is_seen:
                     yield from hot(kind, name, start, _MOST_COUNTED, place.words - 1, *by_seat)
             elif is_seen:
@@ -178,32 +180,32 @@ class _Planned(Struct):
     size: int = word()
 
 
-def write(view: Any, plan: Ints, notes: Any, first: int) -> None:
-    """Add what the plan's steps give to some `Notes`, from the place `first` on."""
+def write(view: Any, plan: Ints, vector: Any, first: int) -> None:
+    """Add what the plan's steps give to some `SparseVector`, from the place `first` on."""
     viewer, players, steps = view.seat, view.players, address(plan) + 8
     for index in range(plan[0]):
         step = at(_Planned, steps + 8 * _Planned._size * index)
         if step.place < players:
             seat = viewer + step.place
             start = step.start + step.stride * (seat - players * (seat >= players))  # % is slower
-            _follow(view, plan, step, start, notes, first)
+            _follow(view, plan, step, start, vector, first)
         first += step.size
 
 
-def _follow(view: Any, plan: Ints, step: _Planned, start: int, notes: Any, first: int) -> None:
+def _follow(view: Any, plan: Ints, step: _Planned, start: int, vector: Any, first: int) -> None:
     kind, low, values, groups = step.kind, step.low, step.values, step.groups
 
     def count(value: int, place: int, weight: float) -> None:
         if groups:
             if 0 <= value < values and (group := int(plan[groups + value])) >= 0:
-                notes.add(place + group, weight)
+                vector.add(place + group, weight)
         elif low <= value < low + values:
-            notes.add(place + value - low, weight)
+            vector.add(place + value - low, weight)
 
     if kind == SCALED:
         for index in range(step.words):
             scaled = (float(_word(view, start + index)) - low) / max(values - 1, 1)
-            notes.add(first + index, max(-LARGEST, min(scaled, LARGEST)))
+            vector.add(first + index, max(-LARGEST, min(scaled, LARGEST)))
     elif kind == ONE_HOT:
         for index in range(step.words):
             count(_word(view, start + index), first + index * step.width, 1.0)

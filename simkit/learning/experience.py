@@ -7,7 +7,7 @@ import numpy as np
 
 from simkit.core.results import Results
 from simkit.jit.kernel import Kernel
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 from simkit.learning.network import HEADS, SCORE, WIN
 
 GAME, SEAT, TURN, CHOSEN, ROW, OPTIONS = range(6)
@@ -19,7 +19,7 @@ _STEPS, _ROWS, _OVERFLOWED = range(3)
 _FADE = 0.8  # λ: how much of a later surprise is put down to a decision, for each turn between
 
 
-class Tape(NamedTuple):
+class Experience(NamedTuple):
     places: np.ndarray
     values: np.ndarray
     ends: np.ndarray
@@ -29,8 +29,8 @@ class Tape(NamedTuple):
     used: np.ndarray
 
 
-def blank(steps: int, rows: int, notes: int) -> Tape:
-    return Tape(
+def blank(steps: int, rows: int, notes: int) -> Experience:
+    return Experience(
         np.empty(notes, np.int32),
         np.empty(notes, np.float32),
         np.zeros(rows, np.int64),
@@ -40,7 +40,7 @@ def blank(steps: int, rows: int, notes: int) -> Tape:
     )
 
 
-def make_room(tape: Tape, notes: int, moves: int) -> int:
+def make_room(tape: Experience, notes: int, moves: int) -> int:
     """Where the next notes go. A full tape starts over, and is then of no use."""
     steps, rows = tape.used[_STEPS], tape.used[_ROWS]
     is_full = steps == len(tape.steps) or rows + moves + 2 > len(tape.ends)
@@ -50,7 +50,12 @@ def make_room(tape: Tape, notes: int, moves: int) -> int:
 
 
 def write(
-    tape: Tape, ends: list[int], step: tuple[int, ...], outputs: Any, chance: float, ahead: float
+    tape: Experience,
+    ends: list[int],
+    step: tuple[int, ...],
+    outputs: Any,
+    chance: float,
+    ahead: float,
 ) -> None:
     number, row = int(tape.used[_STEPS]), int(tape.used[_ROWS])
     for index in range(len(ends)):
@@ -82,7 +87,7 @@ def _look_back(steps: Any, figures: Any, outcomes: Any, later: Any, scale: Any) 
     return 0
 
 
-_LOOK_BACK = Kernel(_look_back, "the training", Style.UNCHECKED)
+_LOOK_BACK = Kernel(_look_back, "the training", CompileStyle.UNCHECKED)
 
 
 def typical_lead(batches: Sequence[Results], is_for_wins: bool) -> float:
@@ -93,7 +98,7 @@ def typical_lead(batches: Sequence[Results], is_for_wins: bool) -> float:
     return (float(np.sqrt(np.mean(leads**2))) or 1.0) * (-1 if is_reversed else 1)
 
 
-def judged(tape: Tape, results: Results, scale: float) -> Tape | None:
+def with_advantages(tape: Experience, results: Results, scale: float) -> Experience | None:
     """The part in use, with its gains; None if it overflowed. `scale` is a typical lead."""
     if tape.used[_OVERFLOWED]:
         return None
@@ -105,14 +110,14 @@ def judged(tape: Tape, results: Results, scale: float) -> Tape | None:
     order = np.argsort(steps[:, GAME], kind="stable")  # in a hall, games take turns
     kept = order[steps[order, OPTIONS] > 0]
     places, values, ends = tape.places[:notes], tape.values[:notes], tape.ends[: rows + 1]
-    return Tape(places, values, ends, steps[kept], figures[kept], tape.used)
+    return Experience(places, values, ends, steps[kept], figures[kept], tape.used)
 
 
-def joined(tapes: Sequence[Tape]) -> Tape:
+def joined(tapes: Sequence[Experience]) -> Experience:
     ends, steps, notes, rows = [], [], 0, 0
     for tape in tapes:
         ends.append(tape.ends + notes)
         steps.append(tape.steps + rows * (np.arange(OPTIONS + 1) == ROW))
         notes, rows = notes + len(tape.places), rows + len(tape.ends)
-    whole = Tape(*map(np.concatenate, zip(*tapes, strict=True)))
+    whole = Experience(*map(np.concatenate, zip(*tapes, strict=True)))
     return whole._replace(ends=np.concatenate(ends), steps=np.concatenate(steps))

@@ -100,7 +100,7 @@ def outputs_of(hidden: Any, second: Any, last: Any) -> Any:
 
 @cached
 @njit
-def liking(outputs: Any, places: Any, values: Any, start: int, stop: int) -> float:
+def logit(outputs: Any, places: Any, values: Any, start: int, stop: int) -> float:
     """For the move with these features."""
     total = 0.0
     for index in range(start, stop):

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit.core.entrant import Entrant
-from simkit.core.features import Features, Notes
+from simkit.core.features import Features, SparseVector
 from simkit.core.seat import Seat
 from simkit.core.strategy import BaseStrategy, memory
 from simkit.jit.primitives import address, at
 from simkit.jit.rng import Rng
 from simkit.learning import experience, network
-from simkit.learning.experience import Tape
+from simkit.learning.experience import Experience
 from simkit.learning.network import Network
 
 _NONE = np.zeros(0)
@@ -22,7 +22,7 @@ _WILDNESS = 0.5
 """Self-play alone leaves lines untried. Where anything is hidden, wild moves would mislead."""
 
 
-class Learned(BaseStrategy):
+class NetworkPlayer(BaseStrategy):
     """It picks each move with the chance that its network gives it."""
 
     first: np.ndarray = _NONE
@@ -31,7 +31,7 @@ class Learned(BaseStrategy):
     plan: np.ndarray = _NONE
     limits: np.ndarray = _NONE
 
-    if TYPE_CHECKING:  # `dressed` sets these
+    if TYPE_CHECKING:  # `with_network` sets these
         of_position: Any
         of_move: Any
         lead: Any
@@ -42,7 +42,7 @@ class Learned(BaseStrategy):
 
     def chances(self, view: Any, moves: Any) -> list[float]:
         """Without the rare moves that training kept only in order to go on trying them."""
-        chances = self.weigh(view, moves, self.notes())[0]
+        chances = self.weigh(view, moves, self.vector())[0]
         best, total = max(chances), 0.0
         for index in range(len(chances)):
             share = chances[index] / best
@@ -52,26 +52,28 @@ class Learned(BaseStrategy):
             total += chances[index]
         return [chance / total for chance in chances]
 
-    def notes(self) -> Notes:
+    def vector(self) -> SparseVector:
         room = int(self.limits[0]) + 1
-        return Notes(np.zeros(room, np.int32), np.zeros(room, np.float32), 0)
+        return SparseVector(np.zeros(room, np.int32), np.zeros(room, np.float32), 0)
 
-    def weigh(self, view: Any, moves: Any, notes: Notes) -> tuple[list[float], Any, list[int]]:
+    def weigh(
+        self, view: Any, moves: Any, vector: SparseVector
+    ) -> tuple[list[float], Any, list[int]]:
         """The moves' chances, all outputs, and where the position's and each move's notes end."""
-        start, places, values = notes.count, notes.places, notes.values
-        self.of_position(view, self.plan, notes)
-        hidden = network.layer(self.first, places, values, start, notes.count)
+        start, places, values = vector.count, vector.places, vector.values
+        self.of_position(view, self.plan, vector)
+        hidden = network.layer(self.first, places, values, start, vector.count)
         outputs = network.outputs_of(hidden, self.second, self.last)
-        chances, ends = [0.0] * 0, [notes.count]
+        chances, ends = [0.0] * 0, [vector.count]
         for move in moves:
-            self.of_move(view, self.plan, move, notes)
-            chances.append(network.liking(outputs, places, values, ends[-1], notes.count))
-            ends.append(notes.count)
+            self.of_move(view, self.plan, move, vector)
+            chances.append(network.logit(outputs, places, values, ends[-1], vector.count))
+            ends.append(vector.count)
         network.to_chances(chances)
         return chances, outputs, ends
 
 
-def dressed(strategy: BaseStrategy, features: Features, weights: Network) -> BaseStrategy:
+def with_network(strategy: BaseStrategy, features: Features, weights: Network) -> BaseStrategy:
     """Sizes are data too, so that other weights compile nothing anew."""
     limits = features.most, 0 if features.bluffs else _SQUARINGS
     vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array(limits))
@@ -81,11 +83,13 @@ def dressed(strategy: BaseStrategy, features: Features, weights: Network) -> Bas
 
 def entrant(cls: Any, features: Features, weights: Network) -> Entrant:
     """For training. Each batch gives it other arrays, so an audit would say little."""
-    strategy = dressed(cls(), features, weights)
-    vars(strategy).update(experience.blank(1, 1, 1)._asdict() if issubclass(cls, Pupil) else {})
-    if issubclass(cls, Pupil) and features.hides_nothing:
+    strategy = with_network(cls(), features, weights)
+    vars(strategy).update(
+        experience.blank(1, 1, 1)._asdict() if issubclass(cls, RecordingPlayer) else {}
+    )
+    if issubclass(cls, RecordingPlayer) and features.hides_nothing:
         vars(strategy).update(wildness=_WILDNESS)
-    name = f"the {'pupil' if issubclass(cls, Pupil) else 'trained player'}"
+    name = f"the {'recorder' if issubclass(cls, RecordingPlayer) else 'trained player'}"
     return Entrant(name, strategy, name, settled=True)
 
 
@@ -97,7 +101,7 @@ def _draw(chances: list[float], rng: Rng) -> int:
     return index
 
 
-class Pupil(Learned):
+class RecordingPlayer(NetworkPlayer):
     """Its tape is given to it for each batch of games."""
 
     places: np.ndarray = _NONE
@@ -117,9 +121,11 @@ class Pupil(Learned):
             return int(moves[0])
         if self.wildness and not self.turn and rng.random() < self.wildness:
             return int(rng.choice(moves))
-        tape = Tape(self.places, self.values, self.ends, self.steps, self.figures, self.used)
+        tape = Experience(self.places, self.values, self.ends, self.steps, self.figures, self.used)
         start = experience.make_room(tape, int(self.limits[0]), len(moves))
-        chances, outputs, ends = self.weigh(view, moves, Notes(tape.places, tape.values, start))
+        chances, outputs, ends = self.weigh(
+            view, moves, SparseVector(tape.places, tape.values, start)
+        )
         chosen, lead = _draw(chances, rng), self.lead(view)
         step = at(Seat, address(rng)).game, view.seat, self.turn, chosen
         experience.write(tape, ends, step, outputs, chances[chosen], lead)

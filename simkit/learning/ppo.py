@@ -10,9 +10,9 @@ from numba import njit
 
 from simkit.jit.backend import cached
 from simkit.jit.kernel import Kernel
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 from simkit.learning import network
-from simkit.learning.experience import CHANCE, CHOSEN, GAIN, OPTIONS, ROW, Tape
+from simkit.learning.experience import CHANCE, CHOSEN, GAIN, OPTIONS, ROW, Experience
 from simkit.learning.network import HEADS, SCORE, WIN, Network
 
 _CLIP = 0.2  # how far a move's chance may stray, as a ratio, from what it was in play
@@ -22,7 +22,7 @@ _SHARDS, _SHARD = 4, 512
 """A step's decisions come in so many pieces of such a size, however many cores there are."""
 
 
-class Pace(NamedTuple):
+class StepSettings(NamedTuple):
     rate: float
     curiosity: float
     """The bonus for entropy."""
@@ -32,10 +32,12 @@ class Pace(NamedTuple):
     """The pull back to the settled weights, which keeps bluffing from swinging to extremes."""
 
 
-def pace(done: float, objective: str) -> Pace:
+def settings_at(done: float, objective: str) -> StepSettings:
     """Given the share of the training that is done. Points give a hint long before wins do."""
     points = 1.0 if objective == "score" else max(0.0, 1 - done / 0.7)
-    return Pace(0.005 * min(1, (1.005 - done) / 0.4), 0.022 - 0.02 * done, points, 0.5 * done)
+    return StepSettings(
+        0.005 * min(1, (1.005 - done) / 0.4), 0.022 - 0.02 * done, points, 0.5 * done
+    )
 
 
 @cached
@@ -77,7 +79,7 @@ def _losses(
     for index in range(len(steps)):
         first, chosen, given = steps[index, ROW] + 1, steps[index, CHOSEN], outputs[index]
         rows = range(first, first + steps[index, OPTIONS])
-        likings = [network.liking(given, places, values, ends[row], ends[row + 1]) for row in rows]
+        likings = [network.logit(given, places, values, ends[row], ends[row + 1]) for row in rows]
         chances = list(likings)
         network.to_chances(chances)
         best = chances.index(max(chances))
@@ -102,11 +104,11 @@ def _losses(
     return 0
 
 
-_LOSSES = Kernel(_losses, "the training", Style.UNCHECKED)
+_LOSSES = Kernel(_losses, "the training", CompileStyle.UNCHECKED)
 
 
 def gradient(
-    weights: Network, tape: Tape, advantages: np.ndarray, curiosity: float, into: Network
+    weights: Network, tape: Experience, advantages: np.ndarray, curiosity: float, into: Network
 ) -> float:
     """The total loss of the tape's steps. Its gradient is written `into` a network."""
     notes, (first, second, last) = (tape.places, tape.values, tape.ends, tape.steps), weights
@@ -130,7 +132,7 @@ def gradient(
 
 
 @dataclass
-class Student:
+class Optimizer:
     """The flat weights, with running means of them, of their gradient and of its square."""
 
     weights: np.ndarray
@@ -139,11 +141,11 @@ class Student:
     square: np.ndarray
     steps: int = 0
 
-    def study(
+    def update(
         self,
         sizes: list[tuple[int, int]],
-        tape: Tape,
-        now: Pace,
+        tape: Experience,
+        now: StepSettings,
         rng: np.random.Generator,
         spread: Callable[..., Iterable[Any]],
     ) -> None:

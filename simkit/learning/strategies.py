@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 
 from simkit.game import base
 from simkit.learning import player
-from simkit.learning.trained import Trained
+from simkit.learning.trained import TrainedPlayer
 from simkit.lookup import catalogue
 
 
-class Learned(player.Learned, base.Strategy):
+class Learned(player.NetworkPlayer, base.Strategy):
     """Play by a network from `simkit train`."""
 
 
@@ -20,9 +20,9 @@ class Bundled(Learned):
 
     def __init__(self, /, **values: Any) -> None:
         super().__init__(**values)
-        trained = Trained.read(self.__folder__, type(self).__name__.lower())
+        trained = TrainedPlayer.read(self.__folder__, type(self).__name__.lower())
         vars(self).update(vars(trained.fit(self, catalogue.get(self.__game__))))
 
 
-class Pupil(player.Pupil, base.Strategy):
+class Learner(player.RecordingPlayer, base.Strategy):
     pass

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError
@@ -24,7 +24,9 @@ from simkit.lookup.entries import PLAYER
 FORMAT, WEIGHTS = 1, "weights.npz"
 
 
-def about(game: Game, described: Any, settings: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def about(
+    game: GameAdapter, described: Any, settings: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
     """`settings` have `rules` and `players`."""
     known = {"name": game.name, "bundled": game.is_bundled, "title": game.title}
     code = game.describe().get("definition", {}).get("source_hash")
@@ -45,13 +47,13 @@ def files(described: Mapping[str, Any], weights: Network) -> Iterator[tuple[str,
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
+class TrainedPlayer:
     name: str
     about: Mapping[str, Any]
     weights: Network
 
     @classmethod
-    def read(cls, folder: Path, name: str) -> "Trained":
+    def read(cls, folder: Path, name: str) -> "TrainedPlayer":
         try:
             described = json.loads((folder / PLAYER).read_bytes())
             if described["format"] > FORMAT:
@@ -69,8 +71,8 @@ class Trained:
             ) from None
         return cls(name, described, Network(*layers))
 
-    def fit(self, strategy: BaseStrategy, game: Game) -> BaseStrategy:
-        """A copy of a `Learned` that has these weights, and reads this game's views."""
+    def fit(self, strategy: BaseStrategy, game: GameAdapter) -> BaseStrategy:
+        """A copy of a `NetworkPlayer` that has these weights, and reads this game's views."""
         own = self.about["game"]
         if (own["name"], own["bundled"]) not in game.lineage:
             raise InputError(
@@ -85,11 +87,11 @@ class Trained:
             raise InputError(
                 f"{self.name} cannot play {game.title} as it is now: {error}. Train it again."
             ) from None
-        twin = player.dressed(copy.copy(strategy), features, self.weights)
+        twin = player.with_network(copy.copy(strategy), features, self.weights)
         vars(twin).update(_trained=self, _fits=game.source)
         return twin
 
-    def caveat(self, game: Game, rules: GameRules, players: int) -> str:
+    def caveat(self, game: GameAdapter, rules: GameRules, players: int) -> str:
         """Empty if it was trained for just this."""
         own, now = self.about["game"], rules.to_dict() | {"players": players}
         settings = [each["rules"] | {"players": each["players"]} for each in self.about["settings"]]

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from simkit.core import bundled, text
-from simkit.core.adapter import Declared, Game
+from simkit.core.adapter import Declared, GameAdapter
 from simkit.core.strategy import BaseStrategy
 from simkit.errors import InputError, unknown
 
 DEFAULT = "petir"
 
-Choice = str | os.PathLike[str] | type[Declared] | Game | None
+Choice = str | os.PathLike[str] | type[Declared] | GameAdapter | None
 """How a user names a game."""
 
 _FILE = re.compile(r"\s*(?P<file>.+?\.py)(?:::(?P<cls>\w+))?\s*", re.IGNORECASE | re.DOTALL)
@@ -33,15 +33,15 @@ def names() -> tuple[str, ...]:
     return (*packaged(), *bundled.modules_in(bundled.GAMES))
 
 
-def get(choice: Choice) -> Game:
+def get(choice: Choice) -> GameAdapter:
     """A user's game is read afresh each time, so that edits take effect."""
-    if isinstance(choice, Game):
+    if isinstance(choice, GameAdapter):
         return choice
     if isinstance(choice, type) and issubclass(choice, Declared):
         return choice._adapter_()
     if not isinstance(choice, (str, os.PathLike, type(None))):
         raise InputError(
-            f"{text.shown(choice)} is not a game. Give a bundled name, FILE.py, or a subclass of "
+            f"{text.short_repr(choice)} is not a game. Give a bundled name, FILE.py, or a subclass of "
             "simkit.Game."
         )
     if parts := _FILE.fullmatch(str(choice)):
@@ -64,22 +64,22 @@ def bundled_name(written: object) -> str | None:
 
 
 @functools.cache
-def _bundled(name: str) -> Game:
+def _bundled(name: str) -> GameAdapter:
     if name in packaged():
-        game: Game = importlib.import_module(f"simkit.{name}.adapter").bundled()
+        game: GameAdapter = importlib.import_module(f"simkit.{name}.adapter").bundled()
         return game
     (cls,) = _defined_in(importlib.import_module(f"{bundled.GAMES}.{name}")).values()
     return get(cls)
 
 
-def named(written: object) -> list[Game]:
+def named(written: object) -> list[GameAdapter]:
     """The games of FILE.py, or the one that FILE.py::Class is. Anything else names none."""
     parts = _FILE.fullmatch(str(written))
     is_file = parts and Path(parts["file"]).expanduser().is_file()
     return _in_file(parts["file"], parts["cls"], insist=False) if parts and is_file else []
 
 
-def _in_file(file: str, class_name: str | None, insist: bool) -> list[Game]:
+def _in_file(file: str, class_name: str | None, insist: bool) -> list[GameAdapter]:
     module = bundled.run_file(Path(file).expanduser().resolve(), file)
     found = _defined_in(module)
     if class_name is not None:
@@ -104,6 +104,6 @@ def _defined_in(module: Any) -> dict[str, Any]:
     return {name: cls for name, cls in own.items() if not cls._lacks_()} or own
 
 
-def written_for(cls: type[BaseStrategy]) -> Game:
+def written_for(cls: type[BaseStrategy]) -> GameAdapter:
     """A strategy for any turn-based game counts as one for the default game."""
     return get(cls.__game__)

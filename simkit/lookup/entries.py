@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from simkit.core import bundled, handicap, text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.sides import Sides
 from simkit.core.strategy import (
@@ -25,7 +25,7 @@ from simkit.core.strategy import (
     traits,
 )
 from simkit.errors import InputError, unknown
-from simkit.jit.fingerprints import is_bundled
+from simkit.jit.ownership import is_bundled
 from simkit.lookup import catalogue
 
 MAX_ENTRANTS = 100
@@ -50,7 +50,7 @@ class _Parsed(NamedTuple):
     parts: re.Match[str]
 
 
-def _parse(game: Game, entry: str) -> _Parsed:
+def _parse(game: GameAdapter, entry: str) -> _Parsed:
     """Labels, paths and values may all contain `=`, so try each place where a label could end."""
     readings = []
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
@@ -63,18 +63,18 @@ def _parse(game: Game, entry: str) -> _Parsed:
         if "=" not in (reading.parts["file"] or ""):
             return reading
     raise InputError(
-        f"Cannot read the strategy {text.shown(entry)}. Write [LABEL=]NAME[:key=value,...], "
+        f"Cannot read the strategy {text.short_repr(entry)}. Write [LABEL=]NAME[:key=value,...], "
         "where NAME is a bundled name, FILE.py, FILE.py::Class or a trained folder."
     )
 
 
-def _is_known(game: Game, parts: re.Match[str]) -> bool:
+def _is_known(game: GameAdapter, parts: re.Match[str]) -> bool:
     if not parts["file"]:
         return parts["name"].lower() in bundled.bundled_names(game)
     return os.path.isfile(os.path.expanduser(parts["file"]))  # noqa: PTH111, PTH113 (never raise)
 
 
-def _trained(game: Game, entry: str) -> Entrant | None:
+def _trained(game: GameAdapter, entry: str) -> Entrant | None:
     """If the entry names a folder. A bundled name or a file comes first."""
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
         rest = entry[cut + 1 :]
@@ -102,7 +102,7 @@ def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
     for part in text.split_commas(written):
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if not equals:
-            raise InputError(f"Write a parameter as key=value, not {text.shown(part)}.")
+            raise InputError(f"Write a parameter as key=value, not {text.short_repr(part)}.")
         head, _, detail = key.partition(".")
         name = head if head in names.values() else names.get(text.key_name(head))
         if name is None or (detail and name not in cls._trait_kinds):
@@ -161,7 +161,7 @@ def _make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrate
     return build(cls, **{**given.get(cls.__name__, {}), **_keywords(cls, written)})
 
 
-def _expand(game: Game, entry: Any, files: bundled.Files, given: Arguments) -> list[Entrant]:
+def _expand(game: GameAdapter, entry: Any, files: bundled.Files, given: Arguments) -> list[Entrant]:
     """The entrants of one entry; their label is empty unless the user gave one."""
     if isinstance(entry, (str, os.PathLike)):
         if trained := _trained(game, str(entry)):
@@ -182,7 +182,7 @@ def _expand(game: Game, entry: Any, files: bundled.Files, given: Arguments) -> l
     cls = entry if isinstance(entry, type) else type(entry)
     if not bundled.is_playable(cls):
         raise InputError(
-            f"{text.shown(entry)} is not a strategy. Pass a name, a file, or a subclass of "
+            f"{text.short_repr(entry)} is not a strategy. Pass a name, a file, or a subclass of "
             "the game's Strategy that has a `choose` method."
         )
     entrant = Entrant("", _make(cls, given, "") if entry is cls else entry, _name_of(cls))
@@ -201,7 +201,7 @@ def listed(entries: Entries | None) -> list[Entry]:
     return [entry for _, entry in _items(entries)]
 
 
-def choose_game(name: catalogue.Choice, entries: Entries | None) -> Game:
+def choose_game(name: catalogue.Choice, entries: Entries | None) -> GameAdapter:
     """The game that was asked for; failing that, the one that the strategy objects are for."""
     if name is None and not isinstance(entries, Iterator):
         for entry in listed(entries):
@@ -211,7 +211,7 @@ def choose_game(name: catalogue.Choice, entries: Entries | None) -> Game:
     return catalogue.get(name)
 
 
-def game_written_for(name: catalogue.Choice, entry: Entry) -> Game:
+def game_written_for(name: catalogue.Choice, entry: Entry) -> GameAdapter:
     """As `choose_game`, but it also looks inside a file."""
     if name is None and isinstance(entry, (str, os.PathLike)):
         found = _expand(catalogue.get(None), handicap.split(str(entry))[0], bundled.Files(), {})
@@ -219,7 +219,9 @@ def game_written_for(name: catalogue.Choice, entry: Entry) -> Game:
     return choose_game(name, [entry])
 
 
-def resolve(game: Game, entries: Entries | None, given: Arguments | None = None) -> list[Entrant]:
+def resolve(
+    game: GameAdapter, entries: Entries | None, given: Arguments | None = None
+) -> list[Entrant]:
     """An entrant for each strategy named. Repeats still share a label; see `distinct`."""
     files, entrants = bundled.Files(), []
     for label, entry in _items(entries):
@@ -235,7 +237,7 @@ def resolve(game: Game, entries: Entries | None, given: Arguments | None = None)
     return entrants
 
 
-def require_suited(game: Game, entrant: Entrant) -> None:
+def require_suited(game: GameAdapter, entrant: Entrant) -> None:
     if not game.suits(cls := type(entrant.strategy)):
         other = catalogue.written_for(cls)
         raise InputError(
@@ -249,12 +251,12 @@ def refuse_handicaps(entrants: Iterable[Entrant], why: str) -> None:
         raise InputError(f"Leave out the handicap of {entrant.label}: {why}.")
 
 
-def refuse_opponents(game: Game, sides: Sides, named: Sized, flag: str) -> None:
+def refuse_opponents(game: GameAdapter, sides: Sides, named: Sized, flag: str) -> None:
     if len(named) and not sides.has_opponents:
         raise InputError(f"{game.title} has no opponents. Leave out {flag}. {sides.guess}".strip())
 
 
-def resolve_one(game: Game, entry: Entry) -> Entrant:
+def resolve_one(game: GameAdapter, entry: Entry) -> Entrant:
     found = resolve(game, [entry])
     if len(found) > 1:
         raise InputError(f"{entry} has several strategies. Pick one, as in {found[0].name}.")
@@ -264,7 +266,7 @@ def resolve_one(game: Game, entry: Entry) -> Entrant:
 def _checked(label: str) -> str:
     if len(label) > MAX_LABEL or any(unicodedata.category(c) in ("Cc", "Cs") for c in label):
         raise InputError(
-            f"The label {text.shown(label)} must be one line of at most {MAX_LABEL} characters."
+            f"The label {text.short_repr(label)} must be one line of at most {MAX_LABEL} characters."
         )
     return label
 
@@ -283,12 +285,12 @@ def distinct(entrants: Iterable[Entrant]) -> list[Entrant]:
 
 def lineup(entrants: list[Entrant]) -> tuple[list[Entrant], tuple[int, ...]]:
     """For one fixed table: each repeated entry once, and who sits where."""
-    keys = [(e.label, e.survey.digest, typed(e)) for e in entrants]
+    keys = [(e.label, e.fingerprint.digest, typed(e)) for e in entrants]
     unique = dict(zip(keys, entrants, strict=True))
     return distinct(unique.values()), tuple(list(unique).index(key) for key in keys)
 
 
-def fast_bundled(game: Game) -> list[str]:
+def fast_bundled(game: GameAdapter) -> list[str]:
     """All bundled strategies but those that say `slow = True` or `named_only = True`."""
     found = {name: bundled.bundled(game, name) for name in bundled.bundled_names(game)}
     marks = "slow", "named_only"

@@ -10,8 +10,8 @@ import numpy as np
 from simkit.core.features import Features
 from simkit.core.sides import Sides
 from simkit.core.study import Study
-from simkit.engine.adapter import TurnGame
-from simkit.engine.loop import Entry
+from simkit.engine.adapter import TurnBasedGame
+from simkit.engine.loop import TraceRow
 from simkit.engine.observations import Observer
 from simkit.engine.plain_table import Table
 from simkit.engine.situations import Situations, shared
@@ -40,7 +40,7 @@ from simkit.petir.view import View
 _FOR_OWN_TOTAL = "search", "ismcts"
 
 
-class Petir(TurnGame):
+class Petir(TurnBasedGame):
     move_noun = "card"
     base_rules = Rules
     screen_type = Screen
@@ -63,7 +63,7 @@ class Petir(TurnGame):
             self.figures, self.player_counts = (), (3, 4)
 
     @property
-    def shelves(self) -> Sequence[str]:
+    def strategy_modules(self) -> Sequence[str]:
         return ["simkit.strategies.petir"]
 
     def describe(self) -> dict[str, Any]:
@@ -105,9 +105,9 @@ class Petir(TurnGame):
         view._raw[View._size : game.Game._fields["_leaders"].offset] = 0  # the hands
         return view
 
-    def watcher(self, state: Any) -> Callable[[], Any]:
+    def view_maker(self, state: Any) -> Callable[[], Any]:
         if not self.is_bundled:
-            return super().watcher(state)
+            return super().view_maker(state)
         public = state._raw[: View._size]
         words, legal, disc = public.data, *(View._fields[name].offset for name in ("legal", "disc"))
 
@@ -123,14 +123,14 @@ class Petir(TurnGame):
         View._fields["hand"].store(view._raw, state.hand_of(view.seat))
         View._fields["legal"].store(view._raw, 0)
 
-    def pictured(self, state: Any, viewer: int | None = None) -> str:
+    def show_state(self, state: Any, viewer: int | None = None) -> str:
         seen = state if viewer in (None, state.seat) else self.view_of(state, viewer)
         return "\n".join([View.__repr__(seen), *printing.lines(self.layout, state, viewer, False)])
 
-    text = pictured
+    text = show_state
 
-    def shown(self, view: Any) -> str:
-        return self.pictured(view, view.seat)
+    def show_view(self, view: Any) -> str:
+        return self.show_state(view, view.seat)
 
     def move_name(self, move: int) -> str:
         return card_name(move)
@@ -138,17 +138,17 @@ class Petir(TurnGame):
     def parse_move(self, written: str, legal: Sequence[int]) -> int:
         return parse_card(written)
 
-    def objection(self, view: View, move: int) -> str:
-        return mechanics.objection(view, move)
+    def why_illegal(self, view: View, move: int) -> str:
+        return mechanics.why_illegal(view, move)
 
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
         return [transcript.write_round(row, not self.is_bundled) for row in round_ends(trace)]
 
-    def illustrate(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: dict[str, Any], deal: int) -> None:
         record |= {} if self.is_bundled else {"deal": deal}
         record |= {"ending": self._ending} if self.layout.overrides("finished") else {}
 
-    def understand(self, record: dict[str, Any]) -> dict[str, Any]:
+    def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
         return typed_games.completed(record) if self.is_bundled else record
 
     def ending(self, record: Mapping[str, Any]) -> str:
@@ -157,7 +157,7 @@ class Petir(TurnGame):
         return str(record.get("ending", f"The game ends after {length}."))
 
     def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
-        ends, first = round_ends(trace), Entry._size + View._fields["_history"].offset
+        ends, first = round_ends(trace), TraceRow._size + View._fields["_history"].offset
         return np.repeat(ends[:, 0], TRICKS * players), ends[:, first:][
             :, : TRICKS * players
         ].ravel()
@@ -225,5 +225,5 @@ def _is_known(state: mechanics.State) -> bool:
     return count(state._dealt[state.seat]) == TRICKS
 
 
-def bundled() -> TurnGame:
+def bundled() -> TurnBasedGame:
     return Petir.of(game.Game, None, {})

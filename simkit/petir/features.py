@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.features import Features, Notes, spaced
+from simkit.core.features import Features, SparseVector, offsets
 from simkit.jit.struct import Ints
 from simkit.learning import declared_features
 from simkit.petir.deck import TRICKS, cards, colour, colour_mask, count, number, number_mask
@@ -16,11 +16,11 @@ VERSION = 1
 (
     PLAYERS, TRICK, POSITION, DISC, ICON, ROUNDS_LEFT, COMING, PASSED_OVER, HELD, AHEAD, UNSEEN,
     LENGTHS, POINTS, SCORING, GAPS, TARGET, TARGETED, VOIDS, FORCED, ESCAPE, INPUTS,
-) = spaced(2, 10, 4, 8, 3, 4, 9 * 3, 8 * 3, 8, 8, 8, 6, 7, 4, 8, 9, 3, 3, 9, 9)  # fmt: skip
+) = offsets(2, 10, 4, 8, 3, 4, 9 * 3, 8 * 3, 8, 8, 8, 6, 7, 4, 8, 9, 3, 3, 9, 9)  # fmt: skip
 (
     NUMBER, ORDER, LENGTH, BESIDE, ELSEWHERE, ANIMAL, SAFE, TO_COME, TAKERS, DUCKERS, STAKED, FREE,
     COVER, REACH, OUTPUTS,
-) = spaced(8, 8, 5, 8, 8, 3, 1, 4, 4, 4, 1 + 3 * 4 * 4, 4, 9, 9)  # fmt: skip
+) = offsets(8, 8, 5, 8, 8, 3, 1, 4, 4, 4, 1 + 3 * 4 * 4, 4, 9, 9)  # fmt: skip
 MOST = 130 + TRICKS * 50
 
 _CARD, _PILE, _GAP = 4, 12, 30  # points: of a dear card, a fat pile, and a clear lead
@@ -42,95 +42,95 @@ def with_house(house: Features | None) -> Features:
     return Features(*given, bluffs=house.bluffs)
 
 
-def _of_house_position(view: Any, plan: Ints, notes: Notes) -> None:
-    of_position(view, plan, notes)
-    declared_features.of_position(view, plan, notes, INPUTS)
+def _of_house_position(view: Any, plan: Ints, vector: SparseVector) -> None:
+    of_position(view, plan, vector)
+    declared_features.of_position(view, plan, vector, INPUTS)
 
 
-def _of_house_move(view: Any, plan: Ints, card: int, notes: Notes) -> None:
-    of_move(view, plan, card, notes)
-    declared_features.of_move(view, plan, card, notes, OUTPUTS)
+def _of_house_move(view: Any, plan: Ints, card: int, vector: SparseVector) -> None:
+    of_move(view, plan, card, vector)
+    declared_features.of_move(view, plan, card, vector, OUTPUTS)
 
 
-def of_position(view: Any, plan: Ints, notes: Notes) -> None:
-    notes.one_of(PLAYERS, view.players - 3, 2)
-    notes.one_of(TRICK, view.trick, 10)
-    notes.one_of(POSITION, view.players - 1 - view.position, 4)
-    notes.one_of(DISC, view.disc - 1, 8)
-    notes.one_of(ICON, view.icon, 3)
+def of_position(view: Any, plan: Ints, vector: SparseVector) -> None:
+    vector.one_of(PLAYERS, view.players - 3, 2)
+    vector.one_of(TRICK, view.trick, 10)
+    vector.one_of(POSITION, view.players - 1 - view.position, 4)
+    vector.one_of(DISC, view.disc - 1, 8)
+    vector.one_of(ICON, view.icon, 3)
     for ahead in range(1, TRICKS - view.trick):
         disc, icon = view.disc_at(view.trick + ahead), view.icon_at(view.trick + ahead)
-        notes.one_of(COMING, 3 * (ahead - 1) + icon, 27)
-        notes.one_of(PASSED_OVER, 3 * (disc - 1) + icon, 24)
+        vector.one_of(COMING, 3 * (ahead - 1) + icon, 27)
+        vector.one_of(PASSED_OVER, 3 * (disc - 1) + icon, 24)
         forced, escape = 0.0, 1.0
         for kind in range(5):
             risk = float(_FARTHEST[(disc - 1) & 7, view.hand >> 8 * kind & 255])
             forced, escape = forced + risk, min(escape, risk or 1.0)
-        notes.add(FORCED + ahead - 1, forced)
-        notes.add(ESCAPE + ahead - 1, 2 * escape)
-    _of_cards(view, notes)
-    _of_points(view, notes)
+        vector.add(FORCED + ahead - 1, forced)
+        vector.add(ESCAPE + ahead - 1, 2 * escape)
+    _of_cards(view, vector)
+    _of_points(view, vector)
 
 
-def _of_cards(view: Any, notes: Notes) -> None:
+def _of_cards(view: Any, vector: SparseVector) -> None:
     hand, unseen = view.hand, view.unseen
     for index in range(8):
-        notes.add(HELD + index, count(hand & number_mask(index + 1)) / 2)
-        notes.add(AHEAD + (index + 1 - view.disc) % 8, count(hand & number_mask(index + 1)) / 2)
-        notes.add(UNSEEN + index, count(unseen & number_mask(index + 1)) / 4)
+        vector.add(HELD + index, count(hand & number_mask(index + 1)) / 2)
+        vector.add(AHEAD + (index + 1 - view.disc) % 8, count(hand & number_mask(index + 1)) / 2)
+        vector.add(UNSEEN + index, count(unseen & number_mask(index + 1)) / 4)
     for kind in range(view.players + 1):
-        notes.one_of(LENGTHS, count(hand & colour_mask(kind)), 6, 0.5)
+        vector.one_of(LENGTHS, count(hand & colour_mask(kind)), 6, 0.5)
     for place in range(1, view.players):
-        notes.add(VOIDS + place - 1, count(view.voids[(view.seat + place) % view.players]) / 16)
+        vector.add(VOIDS + place - 1, count(view.voids[(view.seat + place) % view.players]) / 16)
     if view.position:
-        notes.one_of(TARGET, card_order(view.target, view.disc) - 1, 9)
+        vector.one_of(TARGET, card_order(view.target, view.disc) - 1, 9)
         for back in range(view.position):
-            notes.add(TARGETED + back, view._trick_card(view.position - 1 - back) == view.target)
+            vector.add(TARGETED + back, view._trick_card(view.position - 1 - back) == view.target)
 
 
-def _of_points(view: Any, notes: Notes) -> None:
+def _of_points(view: Any, vector: SparseVector) -> None:
     cats, dogs, table = view.cat_pile, view.dog_pile, view.table
     for index, mask in enumerate(
         (cats, dogs, view.pile(view.icon), table & ~view.dogs, table & view.dogs)
     ):
-        notes.add(POINTS + index, view.points(mask) / _PILE)
-    notes.add(POINTS + 5, count(cats) / 5)
-    notes.add(POINTS + 6, count(dogs) / 5)
+        vector.add(POINTS + index, view.points(mask) / _PILE)
+    vector.add(POINTS + 5, count(cats) / 5)
+    vector.add(POINTS + 6, count(dogs) / 5)
     for index, points in enumerate((view.face_up, view.face_down)):
-        notes.add(SCORING + 2 * index, (points[0] + points[7]) / 2 / _CARD)
-        notes.add(SCORING + 2 * index + 1, (points[3] + points[4]) / 2 / _CARD)
+        vector.add(SCORING + 2 * index, (points[0] + points[7]) / 2 / _CARD)
+        vector.add(SCORING + 2 * index + 1, (points[3] + points[4]) / 2 / _CARD)
     later = max(view.rounds - 1 - view.round, 0)
-    notes.one_of(ROUNDS_LEFT, later, 4)
+    vector.one_of(ROUNDS_LEFT, later, 4)
     least, weight = 1e9, 2 / (later + 1.5 - view.trick / TRICKS)  # a late lead is worth more
     for place in range(1, view.players):
         gap = (view.scores[view.seat] - view.scores[(view.seat + place) % view.players]) / _GAP
-        notes.add(GAPS + place - 1, gap)
-        notes.add(GAPS + 2 + place, max(-2.0, min(gap * weight, 2.0)))
+        vector.add(GAPS + place - 1, gap)
+        vector.add(GAPS + 2 + place, max(-2.0, min(gap * weight, 2.0)))
         least = min(least, gap)
-    notes.add(GAPS + 6, least)
-    notes.add(GAPS + 7, max(-2.0, min(least * weight, 2.0)))
+    vector.add(GAPS + 6, least)
+    vector.add(GAPS + 7, max(-2.0, min(least * weight, 2.0)))
 
 
-def of_move(view: Any, plan: Ints, card: int, notes: Notes) -> None:
+def of_move(view: Any, plan: Ints, card: int, vector: SparseVector) -> None:
     suit, unseen = colour_mask(colour(card)), view.unseen
-    notes.add(NUMBER + number(card) - 1)
-    notes.one_of(ORDER, card_order(card, view.disc) - 1, 8)
-    notes.one_of(LENGTH, count(view.hand & suit) - 1, 5)
+    vector.add(NUMBER + number(card) - 1)
+    vector.one_of(ORDER, card_order(card, view.disc) - 1, 8)
+    vector.one_of(LENGTH, count(view.hand & suit) - 1, 5)
     for other in cards(view.hand & suit & ~(1 << card)):
-        notes.add(BESIDE + number(other) - 1)
+        vector.add(BESIDE + number(other) - 1)
     for other in cards(unseen & suit):
-        notes.add(ELSEWHERE + number(other) - 1, 0.5)
+        vector.add(ELSEWHERE + number(other) - 1, 0.5)
     held = view.hand >> 8 * colour(card) & 255
     for ahead in range(TRICKS - 1 - view.trick):
         disc, left = (view.disc_at(view.trick + ahead + 1) - 1) & 7, held ^ 1 << (card & 7)
-        notes.add(COVER + ahead, 2 * float(_FARTHEST[disc, left] - _FARTHEST[disc, held]))
-        notes.add(REACH + ahead, 2 * float(_NEAREST[disc, left] - _NEAREST[disc, held]))
+        vector.add(COVER + ahead, 2 * float(_FARTHEST[disc, left] - _FARTHEST[disc, held]))
+        vector.add(REACH + ahead, 2 * float(_NEAREST[disc, left] - _NEAREST[disc, held]))
     is_dog = view.dogs >> card & 1
-    notes.add(ANIMAL, is_dog)
-    notes.add(ANIMAL + 1 + is_dog, view.face_down[card & 7] / _CARD)
+    vector.add(ANIMAL, is_dog)
+    vector.add(ANIMAL + 1 + is_dog, view.face_down[card & 7] / _CARD)
     order = view.strike_order(card, view.position)
     if view.position and view._strike_key_so_far() >> 8 < order:
-        return notes.add(SAFE)
+        return vector.add(SAFE)
     rivals, to_come = unseen & (view.led or suit), view.players - 1 - view.position
     takers = free = 0
     for other in cards(rivals if to_come else 0):
@@ -139,10 +139,10 @@ def of_move(view: Any, plan: Ints, card: int, notes: Notes) -> None:
         free += view.voids[(view.seat + place) % view.players] & (view.led or suit) != 0
     duckers, stake = count(rivals) - takers, view.stake(card) / _CARD
     odds = 1 + 16 * (to_come - 1) + 4 * min(takers, 3) + min(duckers, 3) if to_come else 0
-    notes.add(TO_COME + to_come)
-    notes.add(STAKED + odds, stake)
+    vector.add(TO_COME + to_come)
+    vector.add(STAKED + odds, stake)
     if to_come:
-        notes.one_of(TAKERS, takers, 4)
-        notes.one_of(DUCKERS, duckers, 4)
-        notes.add(FREE + free, stake)
+        vector.one_of(TAKERS, takers, 4)
+        vector.one_of(DUCKERS, duckers, 4)
+        vector.add(FREE + free, stake)
     return None

@@ -14,10 +14,10 @@ from simkit.core.seat import (
     seat_at,
     stream_of,
 )
-from simkit.engine.loop import Course
+from simkit.engine.loop import RoundProgress
 from simkit.game import base
 from simkit.game.accessors import refusing
-from simkit.game.errors import Mistake
+from simkit.game.errors import RuleViolation
 from simkit.jit.primitives import part, popcount
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
@@ -57,11 +57,11 @@ class Game(State, base.Game):  # type: ignore[misc]
 
     def play(self, move: int, rng: Rng) -> None:
         if not is_legal(self.hand, move):
-            raise Mistake("{} is played, which is not in the hand", move)
+            raise RuleViolation("{} is played, which is not in the hand", move)
         mechanics.advance(self, move)
 
     def end_round(self) -> None:
-        raise Mistake("a round of Petir always has ten tricks, so it cannot be ended early")
+        raise RuleViolation("a round of Petir always has ten tricks, so it cannot be ended early")
 
     @classmethod
     def _adapter_(cls, source: str | None = None, beside: Mapping[Any, type] | None = None) -> Any:
@@ -85,35 +85,35 @@ class Game(State, base.Game):  # type: ignore[misc]
             flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
         )
 
-    def _open_(self, course: Course, number: int) -> None:
+    def _open_(self, progress: RoundProgress, number: int) -> None:
         """Its streams run on from round to round."""
         if number == 0:
             for purpose in (DEAL, WEATHER, TIMING):
-                open_stream(course, purpose, deal_number(course))
+                open_stream(progress, purpose, deal_number(progress))
         self.round, self.rounds = number, max(self.rounds, number + 1)
-        mechanics.draw_weather(self, stream_of(course, WEATHER))
-        self._deal_(stream_of(course, DEAL))
+        mechanics.draw_weather(self, stream_of(progress, WEATHER))
+        self._deal_(stream_of(progress, DEAL))
 
     def _deal_next_(self, rng: Rng) -> None:
         self.round, self.rounds = self.round + 1, max(self.rounds, self.round + 2)
         mechanics.draw_weather(self, rng)
         self._deal_(rng)
 
-    def _play_round_(self, course: Course, seats: Ints, trace: Ints, players: int) -> int:
+    def _play_round_(self, progress: RoundProgress, seats: Ints, trace: Ints, players: int) -> int:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
-        course.ruling = 0
+        progress.ruling = 0
         for _ in range(TRICKS):
             for position in range(players):
                 mechanics.begin_turn(self, position, players)
                 legal = self.legal
                 card = ask(self, seat_at(seats, self.seat))
                 if not is_legal(legal, card):
-                    course.move = card
+                    progress.move = card
                     return FAULT
                 mechanics.lay(self, card, position, players)
             mechanics.end_trick(self, players)
-        if course.detail:
-            course.moves, course.forced = TRICKS * players, _forced_moves(self)
+        if progress.detail:
+            progress.moves, progress.forced = TRICKS * players, _forced_moves(self)
         return FINISHED
 
     def _turn_(self) -> int:
@@ -125,9 +125,13 @@ class Game(State, base.Game):  # type: ignore[misc]
                 legal |= 1 << self._checked_(card)
             self._settle_(mark)
             if legal & ~self.hand:
-                raise Mistake("legal_moves gives a card that is not in seat {}'s hand", self.seat)
+                raise RuleViolation(
+                    "legal_moves gives a card that is not in seat {}'s hand", self.seat
+                )
             if not legal:
-                raise Mistake("seat {} has no legal move, but the round is not over", self.seat)
+                raise RuleViolation(
+                    "seat {} has no legal move, but the round is not over", self.seat
+                )
             self.legal = legal
         return popcount(self.legal)
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from numba import njit
 
 from simkit.core.seat import is_legal
-from simkit.game.errors import Mistake
+from simkit.game.errors import RuleViolation
 from simkit.jit.backend import cached
 from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng, shuffle
@@ -109,7 +109,9 @@ def clear_table(state: State, players: int) -> None:
 
 def _disc_in(state: State, trick: int) -> int:
     if not 1 <= (disc := operator.index(state.disc_at(trick))) <= 8:
-        raise Mistake("disc_at({}) gives {}, but the disc's positions are 1 to 8", trick, disc)
+        raise RuleViolation(
+            "disc_at({}) gives {}, but the disc's positions are 1 to 8", trick, disc
+        )
     return disc
 
 
@@ -158,7 +160,7 @@ def end_trick(state: State, players: int) -> None:
         state.seat, state.hand = seat, state.hand_of(seat) | 1 << card
     points, leader = operator.index(state.stake(card)), operator.index(state.next_leader(seat))
     if not 0 <= leader < players:
-        raise Mistake("next_leader gives {}, but the seats are 0 to {}", leader, players - 1)
+        raise RuleViolation("next_leader gives {}, but the seats are 0 to {}", leader, players - 1)
 
     if icon == OWN:
         received = 1 << card
@@ -190,7 +192,7 @@ def advance(state: State, card: int) -> None:
     begin_turn(state, position + 1, players)
 
 
-def objection(view: View, move: int) -> str:
+def why_illegal(view: View, move: int) -> str:
     """Why a move is illegal."""
     if not 0 <= move < 40:
         return f"{move}, which is not a card"

@@ -28,7 +28,7 @@ def _icons(name: str, value: Any) -> str:
     if not re.fullmatch(f"[{ICON_LETTERS}]{{8}}", letters):
         raise InputError(
             f"{name} must be 8 letters, each O (own card), C (cats) or D (dogs), "
-            f"not {text.shown(value)}."
+            f"not {text.short_repr(value)}."
         )
     return letters
 
@@ -43,14 +43,14 @@ def _table(name: str, table: dict[str, Any], keys: tuple[str, ...]) -> dict[str,
 
 def _dogs(name: str, value: Any) -> Any:
     if not isinstance(value, Mapping):
-        numbers = text.wholes(name, [value] if isinstance(value, int) else value, 1, 8)
+        numbers = text.integers(name, [value] if isinstance(value, int) else value, 1, 8)
         if len(set(numbers)) < len(numbers):
             raise InputError(f"{name} lists a number twice: {list(numbers)}.")
         return tuple(sorted(numbers))
     initials = {colour[0]: colour for colour in COLOURS}
     table = {initials.get(key, key): item for key, item in text.by_key(name, value).items()}
     lists = {
-        k: text.wholes(f"{name}.{k}", v, 1, 8) for k, v in _table(name, table, COLOURS).items()
+        k: text.integers(f"{name}.{k}", v, 1, 8) for k, v in _table(name, table, COLOURS).items()
     }
     return {colour: _dogs(f"{name}.{colour}", numbers) for colour, numbers in lists.items()}
 
@@ -59,13 +59,15 @@ def _scoring(name: str, value: Any) -> Any:
     if not isinstance(value, Mapping):
         return text.choice(name, value, PRESETS)
     table = _table(name, text.by_key(name, value), ("face_up", "face_down"))
-    return {k: text.wholes(f"{name}.{k}", v, -MAX_POINTS, MAX_POINTS, 8) for k, v in table.items()}
+    return {
+        k: text.integers(f"{name}.{k}", v, -MAX_POINTS, MAX_POINTS, 8) for k, v in table.items()
+    }
 
 
 def _rounds(name: str, value: Any) -> Any:
     if value is None or text.key_name(value) == "players":
         return "players"
-    return text.whole(name, value, 1, MAX_ROUNDS)
+    return text.integer(name, value, 1, MAX_ROUNDS)
 
 
 class Rules(GameRules):
@@ -78,7 +80,7 @@ class Rules(GameRules):
     )
     start: int = option(
         5,
-        lambda name, value: text.whole(name, value, 1, 8),
+        lambda name, value: text.integer(name, value, 1, 8),
         "The lightning disc's first position, 1 to 8.",
     )
     layout: str = option(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simkit.commands.balance.metrics import covariance
-from simkit.core.results import Played
+from simkit.core.results import TracedResults
 from simkit.core.study import (
     EDGE,
     NUMBER,
@@ -22,11 +22,11 @@ from simkit.core.study import (
     named_columns,
 )
 from simkit.engine import study
-from simkit.engine.loop import Entry
+from simkit.engine.loop import TraceRow
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 from simkit.petir.deck import TRICKS, count, number_mask
 from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
@@ -40,8 +40,8 @@ _HELD, _HELD2, _HELD_SCORE, _TRICK, _TRICK_SCORE = 0, 8, 16, 24, 34
 
 def _add_rounds(first_game: int, trace: Ints, sums: np.ndarray) -> int:
     for index in range(len(trace)):
-        entry = at(Entry, address(trace[index]))
-        ended = at(State, address(entry) + 8 * Entry._size)
+        entry = at(TraceRow, address(trace[index]))
+        ended = at(State, address(entry) + 8 * TraceRow._size)
         row = sums[(first_game + entry.game) % len(sums)]
         for seat in range(ended.players):
             for place in range(8):
@@ -55,10 +55,10 @@ def _add_rounds(first_game: int, trace: Ints, sums: np.ndarray) -> int:
     return 0
 
 
-_ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics", Style.UNCHECKED)
+_ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics", CompileStyle.UNCHECKED)
 
 
-def _measure(own: Sequence[str], played: Played, first_game: int, groups: int) -> Sums:
+def _measure(own: Sequence[str], played: TracedResults, first_game: int, groups: int) -> Sums:
     sums = np.zeros((groups, len(_COLUMNS)))
     _ADD_ROUNDS(first_game, played.trace, sums)
     return named_columns(_COLUMNS, sums) | study.measure(own, played, first_game, groups)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from simkit.core.handicap import starting_scores
-from simkit.engine.loop import Entry
+from simkit.engine.loop import TraceRow
 from simkit.engine.transcript import mistakes, review_lines
 from simkit.jit.struct import Ints
 from simkit.petir import mechanics
@@ -16,7 +16,7 @@ from simkit.petir.view import ICON_WORDS, OWN, View
 
 def write_round(row: Ints, is_house: bool) -> dict[str, Any]:
     """The record of a round's finished tricks. Under house rules it has all that they decided."""
-    state = State(row[Entry._size :])
+    state = State(row[TraceRow._size :])
     played = state.history[: state.trick * state.players].reshape(-1, state.players)
     tricks: list[dict[str, Any]] = [
         {"cards": [card_name(card) for card in cards], "struck": int(struck)}
@@ -31,7 +31,7 @@ def write_round(row: Ints, is_house: bool) -> dict[str, Any]:
         "extra": card_names(state.extra),
         "leader": state._leaders[0] if tricks else state.leader,
         "tricks": tricks,
-        "scores": Entry(row).scores[: state.players].tolist(),
+        "scores": TraceRow(row).scores[: state.players].tolist(),
     }
 
 

@@ -38,7 +38,9 @@ def _within(place: str) -> Iterator[None]:
 def _table(name: str, given: Any, known: Sequence[str]) -> Record:
     """What is null counts as left out."""
     if not isinstance(given, Mapping):
-        raise InputError(f'{name} must be written as {{"key": value}}, not {text.shown(given)}.')
+        raise InputError(
+            f'{name} must be written as {{"key": value}}, not {text.short_repr(given)}.'
+        )
     found = {k: v for k, v in text.by_key(name, given).items() if v is not None}
     for key in found.keys() - set(known):
         if difflib.get_close_matches(key, _MATTER.intersection(known) - found.keys(), cutoff=0.75):
@@ -50,7 +52,7 @@ def _table(name: str, given: Any, known: Sequence[str]) -> Record:
 def _listed(name: str, given: Any, low: int, high: int) -> list[Any]:
     if not (isinstance(given, list) and low <= len(given) <= high):
         size = low if low == high else f"{low} to {high:,}"
-        raise InputError(f"`{name}` must be a list of {size} items, not {text.shown(given)}.")
+        raise InputError(f"`{name}` must be a list of {size} items, not {text.short_repr(given)}.")
     return given
 
 
@@ -77,7 +79,9 @@ class _Game:
         ]
         if isinstance(given, str) and len(named) == 1:
             return named[0]
-        return text.whole(f"`{name}`, unless it is one player's name,", given, 0, self.players - 1)
+        return text.integer(
+            f"`{name}`, unless it is one player's name,", given, 0, self.players - 1
+        )
 
     def who(self, seat: int) -> str:
         return f"seat {seat} ({self.seats[seat]})"
@@ -91,7 +95,7 @@ class _Game:
 
     def scores(self, given: Any, name: str = "scores") -> list[int]:
         listed = self.by_seat(name, given)
-        return [text.whole(f"Each of the `{name}`", score, -(2**31), 2**31) for score in listed]
+        return [text.integer(f"Each of the `{name}`", score, -(2**31), 2**31) for score in listed]
 
     def _possible(self, scores: list[int]) -> list[int]:
         """Penalties are often written down without their minus sign."""
@@ -249,6 +253,6 @@ def completed(record: Mapping[str, Any]) -> Record:
     options = options.replace(rounds=len(rounds)) if len(rounds) > planned else options
     cards = sum(len(trick["cards"]) for trick in rounds[-1].get("tricks", ()))
     is_midway = "hands" in rounds[-1] and cards < TRICKS * game.players
-    is_short = text.truth("`unfinished`", given.get("unfinished", len(rounds) < planned))
+    is_short = text.boolean("`unfinished`", given.get("unfinished", len(rounds) < planned))
     whole = {"seats": game.seats, "rules": options.to_dict(), "scores": totals, "rounds": rounds}
     return given | whole | {"unfinished": is_midway or is_short}

@@ -1,4 +1,4 @@
-"""Ratuki behind the `Game` interface."""
+"""Ratuki behind the `GameAdapter` interface."""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core.adapter import Arrays, Game
+from simkit.core.adapter import EngineArrays, GameAdapter
 from simkit.core.features import Features
-from simkit.core.handicap import Help
+from simkit.core.handicap import HandicapKind
 from simkit.core.seat import Batch
 from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
-from simkit.learning.trained import Trained
+from simkit.jit.style import CompileStyle
+from simkit.learning.trained import TrainedPlayer
 from simkit.ratuki import engine, features, mechanics, transcript
 from simkit.ratuki.mechanics import HAND
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
@@ -25,10 +25,10 @@ from simkit.ratuki.options import Rules
 from simkit.ratuki.state import State, View
 from simkit.ratuki.strategy import Strategy
 
-_ENGINE = Kernel(engine.play_games, "the Ratuki engine", Style.UNCHECKED)
+_ENGINE = Kernel(engine.play_games, "the Ratuki engine", CompileStyle.UNCHECKED)
 
 
-class Ratuki(Game):
+class Ratuki(GameAdapter):
     name = "ratuki"
     summary = "Race, with no turns, to build stacks from 1 to 5 and take them."
     player_counts = (2, 3, 4, 5)
@@ -36,7 +36,7 @@ class Ratuki(Game):
     rules_type = Rules
     strategy_type = Strategy
     view_type = View
-    learners = features.Learned, features.Pupil
+    learners = features.Learned, features.Learner
     templates = Path(__file__).with_name("templates")
     readings = (
         "A round is stuck when no card that anyone still owns fits anywhere.",
@@ -55,14 +55,18 @@ class Ratuki(Game):
     def default_games(self, is_slow: bool) -> int:
         return 100_000
 
-    def handicaps(self, rules: Rules) -> dict[str, Help]:
+    def handicaps(self, rules: Rules) -> dict[str, HandicapKind]:
         numbered = sum(rules.counts)
         return super().handicaps(rules) | {
-            "fewer_cards": Help("{} card{s} fewer in its deck", numbered + rules.wilds - HAND),
-            "wilds": Help("{} numbered card{s} swapped for wilds", numbered),
+            "fewer_cards": HandicapKind(
+                "{} card{s} fewer in its deck", numbered + rules.wilds - HAND
+            ),
+            "wilds": HandicapKind("{} numbered card{s} swapped for wilds", numbered),
         }
 
-    def engine(self, state: State, batch: Batch, arrays: Arrays, plain: bool) -> Callable[[], int]:
+    def engine(
+        self, state: State, batch: Batch, arrays: EngineArrays, plain: bool
+    ) -> Callable[[], int]:
         if plain:
             return functools.partial(engine.play_games, state, batch, *arrays, state.players)
         return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
@@ -73,7 +77,7 @@ class Ratuki(Game):
     def move_name(self, move: int) -> str:
         return f"'{move_name(move)}'"
 
-    def objection(self, view: View, move: int) -> str:
+    def why_illegal(self, view: View, move: int) -> str:
         if move > WAIT:
             return f"{move}, which is not a move"
         if not view.holds(card_of(move)):
@@ -106,7 +110,7 @@ class Ratuki(Game):
         return storyboard(record)
 
     def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
-        return Trained.read(folder, name).fit(self.learners[0](**traits), self)
+        return TrainedPlayer.read(folder, name).fit(self.learners[0](**traits), self)
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
         return {"version": features.VERSION}

@@ -11,7 +11,7 @@ MAX_OF_A_CARD = 20
 
 
 def _counts(name: str, value: Any) -> tuple[int, ...]:
-    counts = text.wholes(name, value, 0, MAX_OF_A_CARD, 5)
+    counts = text.integers(name, value, 0, MAX_OF_A_CARD, 5)
     if counts[0] == 0:
         raise InputError(f"{name} needs at least one 1, because only a 1 starts a stack.")
     if sum(counts) < 3:
@@ -38,7 +38,7 @@ class Rules(GameRules):
     )
     wilds: int = option(
         2,
-        lambda name, value: text.whole(name, value, 0, MAX_OF_A_CARD),
+        lambda name, value: text.integer(name, value, 0, MAX_OF_A_CARD),
         "Ratuki cards in each deck.",
     )
     wild: str = option(
@@ -61,7 +61,7 @@ class Rules(GameRules):
         '"shuffle".',
         "the rulebook does not say whether it is shuffled.",
     )
-    count_hand: bool = option(False, text.truth, "Whether cards left in hand cost a point too.")
+    count_hand: bool = option(False, text.boolean, "Whether cards left in hand cost a point too.")
     styles: tuple[str, ...] = option(
         STYLES,
         _styles,
@@ -71,19 +71,19 @@ class Rules(GameRules):
     )
     target: int = option(
         100,
-        lambda name, value: text.whole(name, value, 1, 100_000),
+        lambda name, value: text.integer(name, value, 1, 100_000),
         "The total that ends the game.",
     )
-    speed: bool = option(False, text.truth, "Whether to play the speed game: a single round.")
+    speed: bool = option(False, text.boolean, "Whether to play the speed game: a single round.")
     max_rounds: int = option(
         100,
-        lambda name, value: text.whole(name, value, 1, 1000),
+        lambda name, value: text.integer(name, value, 1, 1000),
         "A limit of the simulation, not a rule: after this many rounds a game stops, flagged as "
         "unfinished.",
     )
     max_seconds: int = option(
         600,
-        lambda name, value: text.whole(name, value, 1, 1800),
+        lambda name, value: text.integer(name, value, 1, 1800),
         "A limit of the simulation, not a rule: after this much simulated time in one round, the "
         "round is scored and the game stops, flagged as unfinished.",
     )

@@ -18,7 +18,7 @@ _PRESETS = {
 def _time(index: int, meaning: str, least: int = 0) -> Any:
     return option(
         _PRESETS["casual"][index],
-        lambda name, value: text.whole(f"reflexes.{name}", value, least, 60_000),
+        lambda name, value: text.integer(f"reflexes.{name}", value, least, 60_000),
         meaning,
     )
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from simkit.commands.balance.metrics import ROUND_COUNT, per
-from simkit.core.results import Played
+from simkit.core.results import TracedResults
 from simkit.core.strategy import BaseStrategy, traits
 from simkit.core.study import NUMBER, SHARE, Metric, Slowing, Study, Sums, by_group
 from simkit.ratuki import engine
 
 
-def _measure(played: Played, first_game: int, groups: int) -> Sums:
+def _measure(played: TracedResults, first_game: int, groups: int) -> Sums:
     results = played.planes
     return by_group(
         first_game,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from simkit.core.entrant import Entrant
-from simkit.core.python_player import Fault, Player
+from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.seat import Seat
 from simkit.engine import batch_strategies
 from simkit.engine.plain_table import Table
@@ -18,7 +18,9 @@ class Bots:
 
     def __init__(self, table: Table, entrants: Sequence[Entrant | None]) -> None:
         self._table, game = table, table._game
-        self._seated = {seat: (Player(e, game), e.row()) for seat, e in enumerate(entrants) if e}
+        self._seated = {
+            seat: (PythonPlayer(e, game), e.row()) for seat, e in enumerate(entrants) if e
+        }
         for seat, (_, row) in self._seated.items():
             Seat(row).rng = table._seat_stream(seat)
 
@@ -34,6 +36,6 @@ class Bots:
                 lot = functools.partial(np.array, [Rng(row).random()])
                 return int(batch_strategies.choose(player.entrant, numbers, masks, lot)[0])
             return player.move(view, row)
-        except Fault as fault:
-            shown = table._game.shown(view)
+        except PlayerFault as fault:
+            shown = table._game.show_view(view)
             raise fault.error(player.entrant.label, table._number, shown) from fault.__cause__

@@ -10,18 +10,18 @@ import pandas as pd
 
 from simkit.core import text
 from simkit.core.match import Match
-from simkit.engine.stepping import Progress
-from simkit.engine.table_batch import Hall
+from simkit.engine.stepping import GameProgress
+from simkit.engine.table_batch import TableBatch
 from simkit.game.declarations import NOBODY
 from simkit.game.layout import Layout
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
-from simkit.replay.stored_games import Followed, Games
+from simkit.replay.stored_games import ReplayedGames, StoredGames
 
 _OURS = ("game_id", "strategy", "move", "choices", "observation", "mask")
-_STATE = Progress._size  # in a hall's row. A state begins with the seat to move
+_STATE = GameProgress._size  # in a hall's row. A state begins with the seat to move
 
 
 def _column(name: str) -> str:
@@ -34,7 +34,7 @@ def declared(layout: Layout) -> Iterator[tuple[str, str, int, int]]:
     A pile gives its length, and what is by seat gives the mover's part.
     """
     for name, place in layout.places.items():
-        start = min(spot.start for spot in layout.spots if spot.name == name)
+        start = min(region.start for region in layout.regions if region.name == name)
         column = f"{name}[seat]" if place.per_seat else name
         if place.is_pile or not (place.shape or place.seen_by == NOBODY):
             column = f"len({column})" if place.is_pile else _column(column)
@@ -52,30 +52,30 @@ class Columns:
                 words[name] = field.offset, 0
         words["scores[seat]"] = fields["scores"].offset, 1
         words |= {column: (start, stride) for column, _, start, stride in declared(layout)}
-        progress = [(Progress._fields[name].offset, 0) for name in ("choices", "moves")]
+        progress = [(GameProgress._fields[name].offset, 0) for name in ("choices", "moves")]
         self._places = np.array(progress + [(_STATE + word, step) for word, step in words.values()])
         self.names = ["choices", "step", *words, *game.derived]
 
-    def read(self, hall: Hall, tables: Ints) -> Ints:
+    def read(self, batch: TableBatch, tables: Ints) -> Ints:
         """A row for each table."""
         found = np.empty((len(self.names), len(tables)), np.int64)
-        self.fill(found, np.arange(len(tables)), hall, tables)
+        self.fill(found, np.arange(len(tables)), batch, tables)
         return found.T
 
-    def fill(self, found: Ints, rows: Ints, hall: Hall, tables: Ints) -> None:
+    def fill(self, found: Ints, rows: Ints, batch: TableBatch, tables: Ints) -> None:
         """`found` is by column, as pandas keeps it, and `rows` says where each table goes."""
-        _GATHER(self._places, hall.rows, tables, found, rows)
+        _GATHER(self._places, batch.rows, tables, found, rows)
         if self._game.derived:
-            self._derive(found, rows, hall, tables)
+            self._derive(found, rows, batch, tables)
 
-    def _derive(self, found: Ints, rows: Ints, hall: Hall, tables: Ints) -> None:
+    def _derive(self, found: Ints, rows: Ints, batch: TableBatch, tables: Ints) -> None:
         kind, names = self._game.view_type, self._game.derived
         if not self._match.plain_rules:
             with contextlib.suppress(CompileError, GaveUp):
-                _deriving(kind, names)(kind(), hall.rows, tables, found, rows)
+                _deriving(kind, names)(kind(), batch.rows, tables, found, rows)
                 return
         for row, table in zip(rows, tables, strict=True):
-            view = self._game.view_of(hall.state(table))
+            view = self._game.view_of(batch.state(table))
             found[-len(names) :, row] = [getattr(view, name) for name in names]
 
 
@@ -106,18 +106,18 @@ def _deriving(kind: type, names: Sequence[str]) -> Callable[..., int]:
     return Kernel(derive, "the table of decisions")
 
 
-def table(match: Match, seed: int, games: Games, observations: bool) -> pd.DataFrame:
-    """A worker's job. Raises `Differs`."""
+def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd.DataFrame:
+    """A worker's job. Raises `ReplayDiffers`."""
     game: Any = match.game
-    followed, columns = Followed(match, seed, games), Columns(match)
+    followed, columns = ReplayedGames(match, seed, games), Columns(match)
     count, moves = len(followed.moves), game.move_count
     size = game.observer(match.rules, match.players).size if observations else 0
     numbers = np.empty((len(columns.names), count), np.int64)
     seen, masks = np.empty((count, size), np.float32), np.empty((count, moves * observations), bool)
-    for hall, tables, rows in followed.decisions():
-        columns.fill(numbers, rows, hall, tables)
+    for batch, tables, rows in followed.decisions():
+        columns.fill(numbers, rows, batch, tables)
         if observations:
-            seen[rows], masks[rows] = hall.observe(tables)
+            seen[rows], masks[rows] = batch.observe(tables)
     own = dict(zip(columns.names, numbers, strict=True))
     labels = [entrant.label for entrant in match.entrants]
     found = {

@@ -8,7 +8,7 @@ import pandas as pd
 from simkit.engine.stored_game import turn_based
 from simkit.errors import RunError
 from simkit.replay import decision_columns
-from simkit.replay.rerun import Rerun, replay_command
+from simkit.replay.rerun import StoredTournament, replay_command
 from simkit.runs import manifests
 from simkit.runs.pool import Pool
 from simkit.runs.run import Execution
@@ -22,7 +22,7 @@ def _bytes(frame: pd.DataFrame) -> int:
 
 
 def frames(
-    rerun: Rerun, wanted: int, observations: bool, execution: Execution
+    rerun: StoredTournament, wanted: int, observations: bool, execution: Execution
 ) -> Iterator[pd.DataFrame]:
     setup, pool, size = rerun.run.manifest, Pool(**execution), _FIRST_GAMES
     turn_based(manifests.game_of(setup), "there is no table of its decisions")

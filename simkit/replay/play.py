@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.errors import InputError
 from simkit.lookup import entries
@@ -15,7 +15,7 @@ from simkit.replay.transcript import Transcript
 from simkit.report.progress import Progress
 from simkit.runs import manifests, store
 from simkit.runs.pool import Pool
-from simkit.runs.run import InResults
+from simkit.runs.run import NewResultsFolder
 
 
 def play(
@@ -26,19 +26,19 @@ def play(
     seat: int = 0,
     seed: int | None = None,
     rules: Any = None,
-    out: store.Place | InResults | None = None,
+    out: store.PathName | NewResultsFolder | None = None,
 ) -> Transcript:
     """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
     played = entries.choose_game(game, opponents)
     options, players = played.rules_type._from(rules), played.players(players)
-    seat, seed = text.whole("seat", seat, 0, players - 1), text.choose_seed(seed)
+    seat, seed = text.integer("seat", seat, 0, players - 1), text.choose_seed(seed)
     named = entries.resolve(played, opponents) if opponents else _best(played, options, players)
     entries.refuse_handicaps(named, "it counts only in runs")
     if len(named) >= players:
         raise InputError(
             f"A table of {players} has room for {players - 1} opponents, not {len(named)}."
         )
-    if not (out is None or isinstance(out, InResults)) and Path(out).expanduser().exists():
+    if not (out is None or isinstance(out, NewResultsFolder)) and Path(out).expanduser().exists():
         raise InputError(f"{out} already exists. Choose another --out.")
     with Progress(True):
         others = entries.distinct(itertools.islice(itertools.cycle(named), players - 1))
@@ -49,7 +49,7 @@ def play(
         rounds, scores, cut, ending, left = played.host(options, seed, seated)
     labels = [entrant.label if entrant else "you" for entrant in seated]
     transcript = Transcript._of(played, options, seed, 0, 0, labels, scores, cut, rounds, ending)
-    if isinstance(out, InResults):
+    if isinstance(out, NewResultsFolder):
         out = store.fresh_path(f"{played.name}-play") / "game.json"
     if out is not None:
         file = Path(out).expanduser()
@@ -61,7 +61,7 @@ def play(
     return transcript
 
 
-def _best(game: Game, rules: Any, players: int) -> list[Entrant]:
+def _best(game: GameAdapter, rules: Any, players: int) -> list[Entrant]:
     """The default opponent, if there is a seat for one."""
     skills = entries.resolve(game, game.study().skills if players > 1 else [])
     return [e for e in skills if not e.looks_ahead or game.offers_search(rules, players)][-1:]

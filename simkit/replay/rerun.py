@@ -14,7 +14,7 @@ from simkit.core.results import Results
 from simkit.errors import RunError
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
-from simkit.replay.stored_games import Differs, Games
+from simkit.replay.stored_games import ReplayDiffers, StoredGames
 from simkit.replay.transcript import Transcript, transcribe
 from simkit.runs import code_changes, manifests, parquet, restoring
 from simkit.runs.pool import Pool
@@ -71,7 +71,7 @@ def sample(
             return
 
 
-class Rerun(NamedTuple):
+class StoredTournament(NamedTuple):
     """A stored tournament, with what is needed to play it again."""
 
     run: Store
@@ -80,7 +80,7 @@ class Rerun(NamedTuple):
     known: Sequence[Entrant] | None = None
     """The entrants, if the run has just been played."""
 
-    def games(self) -> Iterator[Games]:
+    def games(self) -> Iterator[StoredGames]:
         """Those that are stored, a part at a time."""
         schedule = schedule_of(self.run)
         for part in self.run.parts:
@@ -89,7 +89,7 @@ class Rerun(NamedTuple):
                 schedule.tables(first // block, count // block),
                 stored_results(self.run, part).scores,
             )
-            yield Games(first + np.arange(count), tables, scores, block)
+            yield StoredGames(first + np.arange(count), tables, scores, block)
 
     @contextlib.contextmanager
     def match(self, pool: Pool, seated: Sequence[int], again: str) -> Iterator[Match]:
@@ -100,7 +100,7 @@ class Rerun(NamedTuple):
             entrants = [self.known[index] for index in seated]
         else:
             entrants = restoring.restore(setup, game, self.strategies, again, seated)
-        changes = code_changes.Changes(setup, [game], dict(zip(seated, entrants, strict=True)))
+        changes = code_changes.CodeChanges(setup, [game], dict(zip(seated, entrants, strict=True)))
         own = [index for index in changes.edited if not setup["entrants"][index]["bundled"]]
         rules, doubted = game.rules_type(**setup["rules"]), seated if changes.edited_games else own
         with pool, reproduced_by(lambda number: f"{replay_command(run, number)} --no-compile"):
@@ -110,7 +110,7 @@ class Rerun(NamedTuple):
             changes.confirm(sample(run, pool, match, seated, doubted))
             try:
                 yield match
-            except Differs as error:
+            except ReplayDiffers as error:
                 if changes:
                     raise changes.refusal() from None
                 raise RunError(
@@ -121,7 +121,7 @@ class Rerun(NamedTuple):
 
     def replay(self, game_id: int, pool: Pool) -> Transcript:
         run, setup, block = self.run, self.run.manifest, schedule_of(self.run).block
-        number = text.whole("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
+        number = text.integer("The game", game_id, 0, setup["progress"]["games_wanted"] - 1)
         table = schedule_of(run).tables(number // block, 1)[number % block]
         present, seats = np.unique(table, return_inverse=True)
         with self.match(pool, present.tolist(), replay_command(run, number)) as match:
@@ -130,5 +130,5 @@ class Rerun(NamedTuple):
                 if 0 <= (row := number - part["first_game"]) < part["games"]:
                     stored = stored_results(run, part).scores[row].tolist()
                     if stored != transcript["scores"]:
-                        raise Differs(number, transcript["scores"], stored)
+                        raise ReplayDiffers(number, transcript["scores"], stored)
         return transcript

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from simkit.engine.rollouts import COSTLY, NONE, Judge, Positions, Tries, choices
+from simkit.engine.rollouts import COSTLY, NONE, Positions, Rollouts, RolloutSums, choices
 from simkit.jit.struct import Ints
 
 _SURE = 3.0  # standard errors, since a game has many moves
 
 
 def verdicts(
-    judge: Judge, views: Sequence[Any], made: Sequence[int], samples: int, names: Sequence[str]
+    judge: Rollouts, views: Sequence[Any], made: Sequence[int], samples: int, names: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     """The best of several noisy moves looks better than it is, so it is valued on fresh deals."""
     if not views:
@@ -29,7 +29,7 @@ def verdicts(
         yield named | costs | {"win_chances": {names[m]: x for m, x in chances if m != NONE}}
 
 
-def _best(tries: Tries, moves: Ints, costly: float) -> Ints:
+def _best(tries: RolloutSums, moves: Ints, costly: float) -> Ints:
     """By win chance. Where little of that is at stake, as when far behind, points decide."""
     chance, points = tries.gap(chance=1)[0], tries.gap(points=1)[0]
     chance[moves == NONE] = -np.inf
@@ -38,7 +38,7 @@ def _best(tries: Tries, moves: Ints, costly: float) -> Ints:
     return np.where(by_points, points.argmax(axis=1), chance.argmax(axis=1))
 
 
-def losses(pairs: Tries, costly: float) -> Iterator[dict[str, Any]]:
+def losses(pairs: RolloutSums, costly: float) -> Iterator[dict[str, Any]]:
     """Of each first move, against the second."""
     columns = (side[:, 1].tolist() for side in (*pairs.gap(chance=1), *pairs.gap(points=1)))
     for cost, error, points, points_error in zip(*columns, strict=True):
@@ -54,7 +54,7 @@ def losses(pairs: Tries, costly: float) -> Iterator[dict[str, Any]]:
         }
 
 
-def advice(judge: Judge, view: Any, samples: int) -> list[dict[str, Any]]:
+def advice(judge: Rollouts, view: Any, samples: int) -> list[dict[str, Any]]:
     """The legal moves, best first. One is a `contender` unless it is surely worse than that."""
     positions, moves = Positions.of([view]), np.array([view.legal_moves()])
     weights = {"chance": 1.0, "points": COSTLY / judge.costly_points(positions, moves) / 10}

@@ -8,13 +8,13 @@ import numpy as np
 from simkit.core.match import Match
 from simkit.core.seat import MOVES
 from simkit.engine.stepping import GOING
-from simkit.engine.table_batch import Hall
+from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
 
 _TRACE_WORDS, _HALL_WORDS, _MOST_TABLES = 1 << 21, 1 << 20, 1024
 
 
-class Games(NamedTuple):
+class StoredGames(NamedTuple):
     """Some games of a tournament, in order: their numbers, entrants by seat and stored scores."""
 
     numbers: Ints
@@ -22,18 +22,18 @@ class Games(NamedTuple):
     scores: np.ndarray
     per_deal: int
 
-    def only(self, rows: Any) -> "Games":
-        return Games(self.numbers[rows], self.tables[rows], self.scores[rows], self.per_deal)
+    def only(self, rows: Any) -> "StoredGames":
+        return StoredGames(self.numbers[rows], self.tables[rows], self.scores[rows], self.per_deal)
 
 
-class Differs(Exception):
+class ReplayDiffers(Exception):
     """A game's number, the scores that it has now, and those that were stored."""
 
 
-class Followed:
-    """Raises `Differs`."""
+class ReplayedGames:
+    """Raises `ReplayDiffers`."""
 
-    def __init__(self, match: Match, seed: int, games: Games) -> None:
+    def __init__(self, match: Match, seed: int, games: StoredGames) -> None:
         self._match, self._seed, self._games = match, seed, games
         self.games: Ints
         """By decision, the index of its game."""
@@ -51,23 +51,23 @@ class Followed:
             again = match.play(self._seed, *given)
             for row in np.flatnonzero((again.scores != stored[rows]).any(axis=1))[:1]:
                 scores = again.scores[row].tolist(), stored[start + row].tolist()
-                raise Differs(int(numbers[start + row]), *scores)
+                raise ReplayDiffers(int(numbers[start + row]), *scores)
             played, moves = game.moves_in(again.trace, match.players)
             yield start + played, moves
             start, size = rows.stop, max(1, room * len(again) // (2 * len(again.trace)))
 
-    def decisions(self) -> Iterator[tuple[Hall, Ints, Ints]]:
+    def decisions(self) -> Iterator[tuple[TableBatch, Ints, Ints]]:
         """Again and again: a hall, those of its tables that await a move, and which decisions."""
         match, (numbers, lineups, _, per_deal) = self._match, self._games
-        words = Hall(match, 1, 1, is_manual=True).rows.size
+        words = TableBatch(match, 1, 1, is_manual=True).rows.size
         size = max(1, min(len(numbers), _MOST_TABLES, _HALL_WORDS // words))
-        hall = Hall(match, size, per_deal, is_manual=True)
+        batch = TableBatch(match, size, per_deal, is_manual=True)
         for start in range(0, len(numbers), size):
             tables = np.arange(len(numbers[start : start + size]))
             rows = np.searchsorted(self.games, start + tables)
-            hall.deal(tables, self._seed, 0, numbers[start + tables], lineups[start + tables])
-            while (going := hall.column("stage")[tables] == GOING).any():
+            batch.deal(tables, self._seed, 0, numbers[start + tables], lineups[start + tables])
+            while (going := batch.column("stage")[tables] == GOING).any():
                 tables, rows = tables[going], rows[going]
-                yield hall, tables, rows
-                hall.play(tables, self.moves[rows])
+                yield batch, tables, rows
+                batch.play(tables, self.moves[rows])
                 rows = rows + 1

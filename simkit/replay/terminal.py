@@ -17,7 +17,7 @@ from simkit.replay.bots import Bots
 from simkit.replay.endings import verdict
 
 if TYPE_CHECKING:
-    from simkit.engine.adapter import TurnGame
+    from simkit.engine.adapter import TurnBasedGame
 
 _HINTED = 8  # moves
 
@@ -28,7 +28,7 @@ class Screen:
     help = "Type the name of a move, hint, help or quit."
     first_round = 0
 
-    def __init__(self, game: "TurnGame", table: Table, names: list[str], seat: int) -> None:
+    def __init__(self, game: "TurnBasedGame", table: Table, names: list[str], seat: int) -> None:
         self.game, self.table, self.names, self.seat = game, table, names, seat
         self.console = Console(markup=False, highlight=False, emoji=False)
 
@@ -101,11 +101,11 @@ class Screen:
         elif (move := self.game.parse_move(typed, legal)) in legal:
             return move
         else:
-            self.say(f"You chose {self.game.objection(view, move)}. Legal: ", self.moves(legal))
+            self.say(f"You chose {self.game.why_illegal(view, move)}. Legal: ", self.moves(legal))
         return None
 
 
-def host(game: "TurnGame", table: Table, opponents: Sequence[Entrant | None]) -> Hosted:
+def host(game: "TurnBasedGame", table: Table, opponents: Sequence[Entrant | None]) -> Hosted:
     names = [entrant.label if entrant else "you" for entrant in opponents]
     bots, screen = (
         Bots(table, opponents),

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.core import text
-from simkit.core.adapter import UNFINISHED, Game
+from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
@@ -22,7 +22,7 @@ from simkit.lookup.catalogue import Choice
 from simkit.replay import endings
 from simkit.report import document
 from simkit.runs import manifests, restoring
-from simkit.runs.store import FORMAT, Place, write_file
+from simkit.runs.store import FORMAT, PathName, write_file
 
 MAX_FILE_BYTES = 1 << 28
 
@@ -33,7 +33,7 @@ class Transcript(dict[str, Any]):
     @classmethod
     def _of(
         cls,
-        game: Game,
+        game: GameAdapter,
         rules: GameRules,
         seed: int,
         game_id: int,
@@ -49,12 +49,12 @@ class Transcript(dict[str, Any]):
             setup, game_id=game_id, seats=seats, scores=scores, unfinished=unfinished, rounds=rounds
         )
         record |= more
-        game.illustrate(record, deal)
+        game.add_positions(record, deal)
         vars(record)["_game"] = game
         return record
 
     @functools.cached_property
-    def _game(self) -> Game:
+    def _game(self) -> GameAdapter:
         return manifests.game_of(self)
 
     @property
@@ -90,14 +90,14 @@ class Transcript(dict[str, Any]):
         self["advice"] = self._with_code(game).advise(self, _checked(samples))
         return pd.DataFrame(self["advice"]["moves"])
 
-    def _with_code(self, game: Choice) -> Game:
+    def _with_code(self, game: Choice) -> GameAdapter:
         return self._game if game is None else restoring.game_list(self, [game], "")[0]
 
     def html(self) -> str:
         """A self-contained page to step through the game."""
         return document.replay_page(self._game, self, self._title)
 
-    def save(self, path: Place) -> Path:
+    def save(self, path: PathName) -> Path:
         """Write the page if the name ends in .html, and otherwise JSON that `load` opens."""
         is_page = Path(path).suffix.lower() in (".html", ".htm")
         return write_file(path, (self.html() if is_page else json.dumps(self)).encode())
@@ -112,7 +112,7 @@ class Transcript(dict[str, Any]):
 
 
 def _checked(samples: int) -> int:
-    return text.whole("samples", samples, 50, 100_000)
+    return text.integer("samples", samples, 50, 100_000)
 
 
 def transcribe(
@@ -141,10 +141,10 @@ def read(path: Path) -> Transcript:
             raise ValueError("it is larger than 256 MiB")
         typed = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
         given = {"format": FORMAT, "game": catalogue.DEFAULT} | text.by_key("it", typed)
-        if text.whole("format", given["format"]) > FORMAT:
+        if text.integer("format", given["format"]) > FORMAT:
             raise ValueError("a newer simkit wrote it")
         game = manifests.game_of(given)
-        transcript = Transcript(game.understand(given | {"game": game.name}))
+        transcript = Transcript(game.complete_typed(given | {"game": game.name}))
         transcript._game.players(len(transcript["seats"]))
         str(transcript)  # follows every move
     except json.JSONDecodeError as error:

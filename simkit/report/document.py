@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from simkit._version import __version__
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.options import GameRules, guesses_in, rows_of
 from simkit.engine.transcript import advice_lines
 from simkit.replay import endings
@@ -18,7 +18,7 @@ from simkit.report.chart import Chart
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells are finished text. Columns are right-aligned, apart from those listed in `words`."""
 
     headers: Sequence[str]
@@ -53,7 +53,7 @@ class Section:
     title: str
     text: str = ""
     charts: Sequence[Chart] = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[TextTable] = ()
 
 
 class Answer(NamedTuple):
@@ -71,7 +71,7 @@ class Document:
     subtitle: str
     findings: Sequence[str]
     sections: Sequence[Section]
-    game: Game | None = None
+    game: GameAdapter | None = None
     rules: GameRules | None = None
     command: str = ""
     """These three are missing if the run did not record them."""
@@ -98,8 +98,10 @@ class Document:
         return rows_of(self.rules) if self.rules else []
 
     @property
-    def rules_table(self) -> Table:
-        return Table(["option", "value", "meaning"], [row[:3] for row in self.options], (0, 1, 2))
+    def rules_table(self) -> TextTable:
+        return TextTable(
+            ["option", "value", "meaning"], [row[:3] for row in self.options], (0, 1, 2)
+        )
 
     @property
     def assumptions(self) -> list[str]:
@@ -129,12 +131,12 @@ def render(template: str, **values: Any) -> str:
     return str(_templates().get_template(template).render(values))
 
 
-def snippet(heading: str, lines: Iterable[str], tables: Iterable[Table] = ()) -> str:
+def snippet(heading: str, lines: Iterable[str], tables: Iterable[TextTable] = ()) -> str:
     """A result as a notebook shows it."""
     return render("snippet.html", heading=heading, lines=lines, tables=tables)
 
 
-def replay_page(game: Game, record: Mapping[str, Any], title: str) -> str:
+def replay_page(game: GameAdapter, record: Mapping[str, Any], title: str) -> str:
     script, style = ((game.templates / f"replay.{end}").read_text("utf-8") for end in ("js", "css"))
     story = game.storyboard(record) | {
         "seats": record["seats"],

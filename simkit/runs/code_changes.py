@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.user_code import global_state
 from simkit.errors import GameError, InputError, StrategyError
-from simkit.jit.fingerprints import Survey, is_comparable
+from simkit.jit.fingerprints import CodeFingerprint, is_comparable
 from simkit.runs import manifests, store
 
 SAMPLE = 300
@@ -24,18 +24,20 @@ _MAKERS = ("simkit", "python", "numba", "numpy")  # each has a say in what a sou
 
 
 @dataclass
-class Changes:
+class CodeChanges:
     """Between a run's code and today's. It is false if nothing differs."""
 
     manifest: dict[str, Any]
-    game_list: Sequence[Game]
+    game_list: Sequence[GameAdapter]
     entrants: Mapping[int, Entrant]
     """By their place in the run; perhaps not all."""
 
     @property
     def edited(self) -> list[int]:
         stored = self.manifest["entrants"]
-        return [i for i, e in self.entrants.items() if e.survey.digest != stored[i]["source_hash"]]
+        return [
+            i for i, e in self.entrants.items() if e.fingerprint.digest != stored[i]["source_hash"]
+        ]
 
     @property
     def edited_games(self) -> dict[str, list[str]]:
@@ -57,22 +59,22 @@ class Changes:
     @property
     def doubted(self) -> list[int]:
         """The entrants whose stored games may no longer come out the same."""
-        is_unseen = any(_has_unseen_inputs(game.survey) for game in self.game_list)
+        is_unseen = any(_has_unseen_inputs(game.fingerprint) for game in self.game_list)
         if self.upgraded or self.edited_games or (is_unseen and self._is_repeatable):
             return [*self.entrants]
-        unseen = (i for i, e in self.entrants.items() if _has_unseen_inputs(e.survey))
+        unseen = (i for i, e in self.entrants.items() if _has_unseen_inputs(e.fingerprint))
         return sorted({*self.edited, *(unseen if self._is_repeatable else ())})
 
     @property
-    def surveys(self) -> list[Survey]:
-        of_games = (game.survey for game in self.game_list if game.survey)
-        return [*of_games, *(entrant.survey for entrant in self.entrants.values())]
+    def fingerprints(self) -> list[CodeFingerprint]:
+        of_games = (game.fingerprint for game in self.game_list if game.fingerprint)
+        return [*of_games, *(entrant.fingerprint for entrant in self.entrants.values())]
 
     @property
     def _is_repeatable(self) -> bool:
         """A batch may go to a service or a GPU, which need not answer alike each time."""
         has_model = any(entrant.is_batched for entrant in self.entrants.values())
-        return not (has_model or any(map(global_state.unrepeatable, self.surveys)))
+        return not (has_model or any(map(global_state.unrepeatable, self.fingerprints)))
 
     def __bool__(self) -> bool:
         return bool(self.doubted)
@@ -136,7 +138,7 @@ class Changes:
         """Those of version 0.3 that change how a game goes, if they bear on this run."""
         entrants, game = self.entrants.values(), self.game_list[0]
         has_head_start = self.manifest["kind"] == "handicap" or any(e.handicap for e in entrants)
-        samples = game.survey and (game.looks_ahead or any(e.looks_ahead for e in entrants))
+        samples = game.fingerprint and (game.looks_ahead or any(e.looks_ahead for e in entrants))
         fixes = {
             "Look-ahead then knew more than a seat has seen.": samples,
             "`search` then let a game that went on and on count as it stood.": samples,
@@ -160,11 +162,13 @@ class Changes:
         manifest["versions"] = store.versions()
 
 
-def _has_unseen_inputs(survey: Survey | None) -> bool:
-    return bool(survey and global_state.has_unseen_inputs(survey))
+def _has_unseen_inputs(fingerprint: CodeFingerprint | None) -> bool:
+    return bool(fingerprint and global_state.has_unseen_inputs(fingerprint))
 
 
-def refuse_other_winners(manifest: dict[str, Any], game: Game, cuts: Callable[[], int]) -> None:
+def refuse_other_winners(
+    manifest: dict[str, Any], game: GameAdapter, cuts: Callable[[], int]
+) -> None:
     """Runs from before version 0.3 knew no partners, and let a game that was cut be won."""
     if not manifests.cuts_stand(manifest):
         return

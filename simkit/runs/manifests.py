@@ -6,12 +6,12 @@ from pathlib import PurePath
 from typing import Any
 
 from simkit.core import bundled, text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
 from simkit.core.sides import BY_SCORE, BY_WIN, OBJECTIVES, Sides
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
-from simkit.engine.adapter import TurnGame
+from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError
 from simkit.jit.streams import STREAMS_VERSION
 from simkit.lookup import catalogue, entries
@@ -21,7 +21,7 @@ MAX_GAMES = 10**10
 _LONGEST_SUMMARY = 300
 
 
-def describe(game: Game, rules: GameRules, seed: int, entrants: Sequence[Entrant]) -> Record:
+def describe(game: GameAdapter, rules: GameRules, seed: int, entrants: Sequence[Entrant]) -> Record:
     return {
         **game.describe(),
         "rules": rules.to_dict(),
@@ -50,7 +50,7 @@ def describe_entrant(entrant: Entrant) -> Record:
         "arguments": plain,
         "exact_arguments": {k: text.literal(v) for k, v in plain.items()},
         "unstored_arguments": [name for name in arguments(strategy) if name not in plain],
-        "source_hash": entrant.survey.digest,
+        "source_hash": entrant.fingerprint.digest,
         **({"handicap": dict(entrant.handicap)} if entrant.handicap else {}),
     } | (version if entrant.bundled else {})
 
@@ -85,12 +85,14 @@ def bare_name(name: str) -> str:
     return PurePath(name.rpartition("::")[2]).name.partition("@")[0]
 
 
-def game_of(record: Mapping[str, Any]) -> Game:
+def game_of(record: Mapping[str, Any]) -> GameAdapter:
     """A user's own game comes without its code: it can be reported on, but not played."""
-    return TurnGame.described(record) if "definition" in record else catalogue.get(record["game"])
+    return (
+        TurnBasedGame.described(record) if "definition" in record else catalogue.get(record["game"])
+    )
 
 
-def game_and_rules(record: Mapping[str, Any]) -> tuple[Game, GameRules]:
+def game_and_rules(record: Mapping[str, Any]) -> tuple[GameAdapter, GameRules]:
     game = game_of(record)
     return game, game.rules_type(**record["rules"])
 
@@ -124,7 +126,7 @@ def own_code_flags(record: Mapping[str, Any]) -> list[str]:
     return [*game_flags(game_list), *(word for name in names for word in ("-s", name))]
 
 
-def game_flags(game_list: Iterable[Game]) -> list[str]:
+def game_flags(game_list: Iterable[GameAdapter]) -> list[str]:
     return [word for game in game_list for word in ("--game", game.source)]
 
 

@@ -13,7 +13,7 @@ from simkit.core.results import Results
 from simkit.core.sides import Sides
 from simkit.core.wins import WIN
 from simkit.jit.kernel import Constant, Kernel
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 from simkit.runs.schedule import Schedule
 
 FOLDER = "games"
@@ -43,7 +43,7 @@ def _fill(
     return 0
 
 
-_FILL = Kernel(_fill, "the results writer", Style.UNCHECKED)
+_FILL = Kernel(_fill, "the results writer", CompileStyle.UNCHECKED)
 
 
 def encode(match: Match, schedule: Schedule, first: int, results: Results) -> bytes:

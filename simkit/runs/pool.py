@@ -15,14 +15,14 @@ from typing import Any, Self, TypeVar
 import loky
 
 from simkit.core import compile_modes, text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
 from simkit.core.options import GameRules
 from simkit.core.spot_checks import SpotChecks
 from simkit.core.watchdog import cancelled
 from simkit.errors import InputError, RunError, unknown
-from simkit.jit.fingerprints import is_own
+from simkit.jit.ownership import is_internal
 from simkit.runs import processes, worker_output
 
 T = TypeVar("T")
@@ -52,7 +52,9 @@ class Pool:
         for name in misspelt:
             raise unknown("keyword", name, ("workers", "scheduler", "compiled", "move_timeout"))
         cores = min(loky.cpu_count(), MAX_WORKERS)  # loky knows a container's quota
-        self.workers = text.whole("workers", cores if workers is None else workers, 1, MAX_WORKERS)
+        self.workers = text.integer(
+            "workers", cores if workers is None else workers, 1, MAX_WORKERS
+        )
         self._move_timeout = text.number("move_timeout", move_timeout, 0.1)
         if scheduler is not None and not compiled:
             raise InputError("--no-compile plays in this process, so it cannot use --scheduler.")
@@ -64,13 +66,13 @@ class Pool:
         self._cluster: Any = None
         self._elsewhere: Any = None
         """The cluster or local processes; False to stay on threads; None until that is decided."""
-        self._fingerprints: dict[Entrant | Game, str] = {}
+        self._state_digests: dict[Entrant | GameAdapter, str] = {}
         """Of what plays in plain Python, before it did."""
         self._plain: list[Entrant] = []
         self._watched: list[Entrant] = []
         """Those in plain Python that may yet turn out to keep state between games."""
         self._warned: set[str] = set()
-        self._settings: dict[Game, Match] = {}
+        self._settings: dict[GameAdapter, Match] = {}
         """By game, a match in the mode that its own code needs."""
         self.spot_checks = SpotChecks()
         self.has_faulty_rules = False
@@ -108,15 +110,17 @@ class Pool:
 
     def prepare(
         self,
-        game: Game,
+        game: GameAdapter,
         entrants: Sequence[Entrant],
         rules: GameRules | None = None,
         players: int | None = None,
     ) -> tuple[Entrant, ...]:
         """Compile and audit the game and the entrants; any that fails will play in plain Python."""
         entrants = [entrant.fitted(game) for entrant in entrants]
-        surveys = filter(None, (game.survey, *(entrant.survey for entrant in entrants)))
-        self._has_frozen_globals |= any(f.signatures for each in surveys for f in each.jitted)
+        fingerprints = filter(
+            None, (game.fingerprint, *(entrant.fingerprint for entrant in entrants))
+        )
+        self._has_frozen_globals |= any(f.signatures for each in fingerprints for f in each.jitted)
         for entrant in entrants:
             if entrant.unrepeatable:
                 warnings.warn(
@@ -127,19 +131,19 @@ class Pool:
         if not self.compiles:
             self._watched += entrants
             return tuple(replace(entrant, plain=True) for entrant in entrants)
-        self._fingerprints.setdefault(game, game.fingerprint())
+        self._state_digests.setdefault(game, game.state_digest())
         given = rules or game.rules_type(), game.players(players), self._move_timeout
-        self._settings[game] = setting = compile_modes.setting(game, *given)
+        self._settings[game] = setting = compile_modes.random_match(game, *given)
         if self.has_faulty_rules or setting.faulty_rules:
             self.has_faulty_rules = True
             self._settings[game] = replace(setting, plain_rules=True, faulty_rules=True)
         elif not setting.plain_rules:
-            self.spot_checks.enrol(game.rules_name, game.rules_digest, not game.is_bundled)
+            self.spot_checks.register(game.rules_name, game.rules_digest, not game.is_bundled)
         is_shared = game.is_bundled and len(entrants) >= _MANY_ENTRANTS and self.workers > 1
         with processes.compiling_engine(setting) if is_shared else contextlib.nullcontext():
             return tuple(self._in_its_mode(game, entrant) for entrant in entrants)
 
-    def _in_its_mode(self, game: Game, entrant: Entrant) -> Entrant:
+    def _in_its_mode(self, game: GameAdapter, entrant: Entrant) -> Entrant:
         verdict = compile_modes.decide(replace(self._settings[game], entrants=(entrant,)))
         self.has_faults |= verdict.is_miscompiled or self.has_faulty_rules
         if verdict.plain:
@@ -149,16 +153,16 @@ class Pool:
                 self._watched += [] if verdict.is_shared else [entrant]
             self._plain.append(entrant := replace(entrant, plain=True))
             if is_new and not entrant.is_batched:
-                self._fingerprints[entrant] = entrant.fingerprint()
+                self._state_digests[entrant] = entrant.state_digest()
         else:
-            is_users = not (entrant.bundled or is_own(type(entrant.strategy).__module__))
+            is_users = not (entrant.bundled or is_internal(type(entrant.strategy).__module__))
             digest = entrant.program.code(game.view_type).digest
-            self.spot_checks.enrol(entrant.name, digest, is_users)
+            self.spot_checks.register(entrant.name, digest, is_users)
         return entrant
 
     def match(
         self,
-        game: Game,
+        game: GameAdapter,
         rules: GameRules,
         players: int,
         entrants: Sequence[Entrant],
@@ -166,7 +170,7 @@ class Pool:
     ) -> Match:
         """A match of prepared entrants. For a debugger's sake, `compiled=False` is not timed."""
         timeout = self._move_timeout if self.compiles else None
-        plain = self._settings[game].plain_rules if self.compiles else game.survey is not None
+        plain = self._settings[game].plain_rules if self.compiles else game.fingerprint is not None
         seated = tuple(entrant.fitted(game) for entrant in entrants)
         for entrant in seated:
             if (
@@ -264,7 +268,7 @@ class Pool:
     def _state_keeper(self) -> str:
         """The name of a game or strategy whose globals have changed in play, if any."""
         changed = (
-            code for code, before in self._fingerprints.items() if code.fingerprint() != before
+            code for code, before in self._state_digests.items() if code.state_digest() != before
         )
         return next(
             (code.label if isinstance(code, Entrant) else code.title for code in changed), ""
@@ -283,7 +287,7 @@ class Pool:
         return result.deliver() if isinstance(result, worker_output.Reply) else result
 
 
-def _start_processes(workers: int, code: Sequence[Entrant | Game]) -> Any:
+def _start_processes(workers: int, code: Sequence[Entrant | GameAdapter]) -> Any:
     """Local processes, or False if a strategy or game cannot be sent to them."""
     try:
         pickle.dumps(code)

@@ -13,7 +13,7 @@ import loky
 
 from simkit.core.match import Match
 from simkit.jit import cache
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.runs import worker_output
 
 
@@ -38,7 +38,7 @@ def _follow_parent(parent: int) -> None:
 @contextlib.contextmanager
 def compiling_engine(match: Match) -> Iterator[None]:
     """The first time, another core compiles it into the cache while this one is busy."""
-    key = Survey(match.game.rules_digest, match.players).digest
+    key = CodeFingerprint(match.game.rules_digest, match.players).digest
     if cache.read(key):
         yield
         return

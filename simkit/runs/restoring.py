@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.strategy import arguments, plain_arguments
 from simkit.errors import InputError
@@ -17,7 +17,7 @@ from simkit.runs.manifests import Record, bare_name
 
 def game_list(
     record: Mapping[str, Any], supplied: Sequence[catalogue.Choice], again: str
-) -> list[Game]:
+) -> list[GameAdapter]:
     """A run's games, with their code. That may have changed since; see `recheck`."""
     stored = [manifests.game_of(each) for each in manifests.each_game(record)]
     given = [catalogue.get(choice) for choice in supplied if choice is not None]
@@ -27,19 +27,19 @@ def game_list(
                 f"Cannot go on with other settings: game was '{stored[0].name}' and is now "
                 f"'{game.name}'. Leave it out, or start a new run."
             )
-    found: list[Game] = []
+    found: list[GameAdapter] = []
     for game in stored:
         free = [each for each in given if each not in found]
         found.append(game if game.is_bundled else _own_game(game, free, again))
     return found
 
 
-def _are_namesakes(a: Game, b: Game) -> bool:
+def _are_namesakes(a: GameAdapter, b: GameAdapter) -> bool:
     return (a.name, a.is_bundled) == (b.name, b.is_bundled)
 
 
-def _own_game(stored: Game, given: Sequence[Game], again: str) -> Game:
-    def likeness(game: Game) -> tuple[bool, bool]:
+def _own_game(stored: GameAdapter, given: Sequence[GameAdapter], again: str) -> GameAdapter:
+    def likeness(game: GameAdapter) -> tuple[bool, bool]:
         now = game.describe()["definition"]
         return now["source_hash"] == then["source_hash"], game.source == stored.source
 
@@ -61,7 +61,7 @@ def _own_game(stored: Game, given: Sequence[Game], again: str) -> Game:
 
 def restore(
     record: Mapping[str, Any],
-    game: Game,
+    game: GameAdapter,
     supplied: entries.Entries | None,
     again: str,
     needed: Sequence[int] | None = None,
@@ -97,7 +97,7 @@ def restore(
 
 def _is_another(entrant: Entrant, stored: Record, everyone: Sequence[Record]) -> bool:
     """Whether a namesake is recognised as some other entrant, as in v1.py::Bot and v2.py::Bot."""
-    marks = {"source_hash": entrant.survey.digest, "name": entrant.name}
+    marks = {"source_hash": entrant.fingerprint.digest, "name": entrant.name}
 
     def fits(record: Record) -> bool:
         return any(record[key] == mark for key, mark in marks.items())
@@ -132,11 +132,11 @@ def _likeliest(stored: Record, given: Sequence[Entrant], again: str) -> Entrant:
         )
 
     def likeness(entrant: Entrant) -> tuple[bool, ...]:
-        same = entrant.survey.digest == stored["source_hash"]
+        same = entrant.fingerprint.digest == stored["source_hash"]
         return same, entrant.name == stored["name"], entrant.label == stored["label"]
 
     best = max(candidates, key=likeness)
-    mode = stored.get("mode") if best.survey.digest == stored["source_hash"] else None
+    mode = stored.get("mode") if best.fingerprint.digest == stored["source_hash"] else None
     own = {"label": stored["label"], "handicap": stored.get("handicap", {})}
     return replace(best, plain=mode == "plain", settled=bool(mode), **own)
 

@@ -11,7 +11,7 @@ from simkit.core.handicap import ADDED_AT_THE_END
 from simkit.report.chart import FORMATS
 from simkit.report.document import Document, Section
 from simkit.runs import code_changes, manifests, set_aside
-from simkit.runs.store import Place, Store, write_file
+from simkit.runs.store import PathName, Store, write_file
 
 REPORT = "report.html"
 
@@ -21,7 +21,7 @@ def resume_command(run: Store) -> str:
     return text.command(run.manifest["kind"], "--resume", "--out", run.path, *flags)
 
 
-class Stored(abc.ABC):
+class RunResult(abc.ABC):
     def __init__(self, run: Store, complete: bool) -> None:
         self._run, self._home = run, run.path.absolute()
         self.path: Path = self._home
@@ -29,7 +29,7 @@ class Stored(abc.ABC):
         self.complete = complete
         """False for a run that was stopped early."""
 
-    def report(self, path: Place | None = None, format: str = "html") -> list[Path]:
+    def report(self, path: PathName | None = None, format: str = "html") -> list[Path]:
         """Write the report as one HTML file, or its figures into a folder as png, svg or pdf."""
         format = text.choice("format", format, ("html", *FORMATS))
         report, target = self._document, Path(path or self._home).expanduser()

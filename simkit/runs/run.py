@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.handicap import POINTS
 from simkit.core.match import Match
@@ -24,10 +24,10 @@ from simkit.report.notebook import in_notebook
 from simkit.report.progress import Progress
 from simkit.runs import code_changes, manifests, restoring, set_aside, store
 from simkit.runs.pool import Pool
-from simkit.runs.result import Stored, resume_command
-from simkit.runs.store import Place, Store
+from simkit.runs.result import RunResult, resume_command
+from simkit.runs.store import PathName, Store
 
-R = TypeVar("R", bound=Stored)
+R = TypeVar("R", bound=RunResult)
 
 
 class Execution(TypedDict, total=False):
@@ -43,11 +43,11 @@ class Execution(TypedDict, total=False):
     """Seconds after which a strategy that has not moved ends the run. By default 60."""
 
 
-class InResults:
+class NewResultsFolder:
     """As `out`: a new folder under results/, which is where the commands write."""
 
 
-Out = Place | InResults | None
+Destination = PathName | NewResultsFolder | None
 
 
 class Run(abc.ABC, Generic[R]):
@@ -63,7 +63,12 @@ class Run(abc.ABC, Generic[R]):
     bar: Progress
 
     def __init__(
-        self, run: Store, game_list: list[Game], entrants: Sequence[Entrant], out: Out, *news: str
+        self,
+        run: Store,
+        game_list: list[GameAdapter],
+        entrants: Sequence[Entrant],
+        out: Destination,
+        *news: str,
     ) -> None:
         self.store, self.entrants, self._out, self._news = run, entrants, out, list(news)
         self.game_list, self.game = game_list, game_list[0]
@@ -71,9 +76,15 @@ class Run(abc.ABC, Generic[R]):
 
     @classmethod
     def begin(
-        cls, out: Out, game: Game, rules: Any, seed: Any, entrants: Sequence[Entrant], **own: Any
+        cls,
+        out: Destination,
+        game: GameAdapter,
+        rules: Any,
+        seed: Any,
+        entrants: Sequence[Entrant],
+        **own: Any,
     ) -> Self:
-        """Nothing is written until `conduct`. `own` is the rest of the manifest."""
+        """Nothing is written until `execute`. `own` is the rest of the manifest."""
         chosen = text.choose_seed(seed)
         options = game.rules_type._from(rules)
         setup = manifests.describe(game, options, chosen, entrants)
@@ -83,17 +94,22 @@ class Run(abc.ABC, Generic[R]):
             players = len(sides.of_seat)
             setup["head_starts_seen"] = game.keeps_head_starts(options, players)
         path = Path()
-        if not (out is None or isinstance(out, InResults)):
+        if not (out is None or isinstance(out, NewResultsFolder)):
             store.refuse_existing(path := Path(out).expanduser())
         run = Store.new(path, cls.kind, {**setup, "progress": {"games_done": 0}, **own})
         return cls(run, [game], entrants, out, *[f"Seed {chosen}"] * (seed is None))
 
     @classmethod
     def reopen(
-        cls, out: Out, game_list: Sequence[Choice], supplied: Entries | None, /, **given: Any
+        cls,
+        out: Destination,
+        game_list: Sequence[Choice],
+        supplied: Entries | None,
+        /,
+        **given: Any,
     ) -> Self:
         """`given` holds settings that must be the run's own, unless they are None."""
-        if out is None or isinstance(out, InResults):
+        if out is None or isinstance(out, NewResultsFolder):
             raise InputError("To resume, name the run: --resume --out RUN.")
         run = Store.open(out, cls.kind)
         again = resume_command(run)
@@ -166,12 +182,12 @@ class Run(abc.ABC, Generic[R]):
         """The command that meets a fault in users' code again."""
         return resume_command(self.store)
 
-    def conduct(self, progress: bool, execution: Execution) -> R:
+    def execute(self, progress: bool, execution: Execution) -> R:
         with Progress(progress) as self.bar, contextlib.ExitStack() as pools:
             self.pool = pools.enter_context(Pool(**execution))
             if self._out is None:
                 self.store.path = Path(tempfile.mkdtemp(prefix="simkit-"))
-            elif isinstance(self._out, InResults):
+            elif isinstance(self._out, NewResultsFolder):
                 self.store.path = store.fresh_path(f"{self.setup['game']}-{self.kind}")
             for line in self._news:
                 self.bar.say(line)
@@ -193,7 +209,7 @@ class Run(abc.ABC, Generic[R]):
             self._play_what_is_missing()
         except Miscompiled as fault:
             self.pool.stop()
-            self.pool.spot_checks.convict(fault)
+            self.pool.spot_checks.mark_faulty(fault)
             self.bar.say(set_aside.start_again(self.store, self.folder, setup, str(fault)))
             vars(self).clear()
             vars(self).update(attributes)
@@ -218,7 +234,9 @@ class Run(abc.ABC, Generic[R]):
         self.pool.spot_checks.close(self.setup["progress"]["games_done"])
 
     def _recheck(self) -> None:
-        changes = code_changes.Changes(self.setup, self.game_list, dict(enumerate(self.entrants)))
+        changes = code_changes.CodeChanges(
+            self.setup, self.game_list, dict(enumerate(self.entrants))
+        )
         if self.store.parts:
             changes.refuse_edits()
         code_changes.refuse_other_winners(self.setup, self.game, self.games_cut)
@@ -228,8 +246,8 @@ class Run(abc.ABC, Generic[R]):
         else:
             changes.accept(0)
         if self.store.parts:
-            for survey in changes.surveys:
-                global_state.reseed(survey)
+            for fingerprint in changes.fingerprints:
+                global_state.reseed(fingerprint)
 
     @contextlib.contextmanager
     def _recording(self) -> Iterator[None]:

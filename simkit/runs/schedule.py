@@ -23,7 +23,7 @@ from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import multiply_high
 from simkit.jit.streams import FIELD, stream
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 ROUND_ROBIN, MIXED, LINEUP = "round-robin", "mixed", "lineup"
 
@@ -176,7 +176,7 @@ def _draw_field(seed: int, first: int, field: Ints, lineups: Ints) -> int:
     return 0
 
 
-_DRAW_FIELD = Kernel(_draw_field, "the draw of opponents", Style.UNCHECKED)
+_DRAW_FIELD = Kernel(_draw_field, "the draw of opponents", CompileStyle.UNCHECKED)
 
 
 def against_field(seed: int, first: int, count: int, sides: int, one: int, field: Ints) -> Ints:

@@ -26,7 +26,7 @@ _LOCK = ".lock"
 _UNCHECKED = ("format", "versions", "checksum")
 
 Part = dict[str, Any]
-Place = str | os.PathLike[str]
+PathName = str | os.PathLike[str]
 
 
 def write_atomically(path: Path, data: bytes, sync: bool = False) -> None:
@@ -60,7 +60,7 @@ def _unwritable(path: Path, error: OSError) -> RunError:
     return RunError(f"Cannot write {path}: {error.strerror}. Free some space or check permissions.")
 
 
-def write_file(place: Place, data: bytes) -> Path:
+def write_file(place: PathName, data: bytes) -> Path:
     write_atomically(path := Path(place).expanduser(), data)
     return path
 
@@ -114,7 +114,7 @@ class Store:
         return cls(path, json.loads(json.dumps(manifest)))
 
     @classmethod
-    def open(cls, place: Place, kind: str | None = None) -> "Store":
+    def open(cls, place: PathName, kind: str | None = None) -> "Store":
         path = Path(place).expanduser()
         file = path / MANIFEST
         try:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.options import GameRules
 from simkit.core.study import Changes
 from simkit.errors import InputError
@@ -20,17 +20,17 @@ If it is of another game than the study's first, `game` is that one's number.
 """
 
 
-class Base(NamedTuple):
+class VariantBase(NamedTuple):
     """What variants are made from."""
 
     label: str
-    game: Game
+    game: GameAdapter
     rules: GameRules
     number: int = 0
     """Of the game, among those of the study."""
 
 
-def changed(game: Game, base: GameRules, label: str, changes: Changes) -> Variant:
+def changed(game: GameAdapter, base: GameRules, label: str, changes: Changes) -> Variant:
     options = text.by_key("A variant", changes)
     players = game.players(options.pop("players")) if "players" in options else None
     return {
@@ -40,7 +40,7 @@ def changed(game: Game, base: GameRules, label: str, changes: Changes) -> Varian
     }
 
 
-def grid(bases: Sequence[Base], vary: Mapping[str, Any]) -> list[Variant]:
+def grid(bases: Sequence[VariantBase], vary: Mapping[str, Any]) -> list[Variant]:
     """Each base with each combination of the values in `vary`, as far as it has those rules."""
     axes = {key: _values(key, values) for key, values in text.by_key("--vary", vary).items()}
     size = len(bases) * math.prod(map(len, axes.values()))
@@ -77,7 +77,9 @@ def _values(key: str, values: Any) -> list[Any]:
     if isinstance(values, str):
         return [text.parse_value(value) for value in text.split_commas(values)]
     if not isinstance(values, Iterable):
-        raise InputError(f"Give a list of values to vary {key} over, not {text.shown(values)}.")
+        raise InputError(
+            f"Give a list of values to vary {key} over, not {text.short_repr(values)}."
+        )
     return [value.tolist() if hasattr(value, "tolist") else value for value in values]
 
 

@@ -10,7 +10,7 @@ from simkit.core.wins import WIN
 from simkit.runs.schedule import against_field, first_place
 
 
-class Blocks(NamedTuple):
+class BlockResults(NamedTuple):
     """How the one entrant fared, by block. It fills all the seats of its team."""
 
     win_rate: np.ndarray
@@ -22,11 +22,13 @@ class Blocks(NamedTuple):
     """The table's mean win rate."""
 
 
-def play(match: Match, seed: int, one: int, field: Sequence[int], first: int, count: int) -> Blocks:
+def play(
+    match: Match, seed: int, one: int, field: Sequence[int], first: int, count: int
+) -> BlockResults:
     sides = match.sides.count
     tables = against_field(seed, first, count, sides, one, np.array(field, np.int64))
     played = match.play(seed, first * sides, match.sides.by_seat(tables), sides)
-    return Blocks(
+    return BlockResults(
         first_place(played.wins).sum(axis=1) / (WIN * sides),
         first_place(played.leads).mean(axis=1) * (sides - 1) / sides,
         played.is_cut.reshape(count, sides).sum(axis=1),
@@ -35,7 +37,7 @@ def play(match: Match, seed: int, one: int, field: Sequence[int], first: int, co
     )
 
 
-def measure(match: Match, seed: int, first: int, count: int) -> Blocks:
+def measure(match: Match, seed: int, first: int, count: int) -> BlockResults:
     """Entrant 0 against the others. With no opponent, entrant 1 sets the mark on the same deals."""
     own = play(match, seed, 0, range(1, len(match.entrants)), first, count)
     if match.sides.has_opponents:

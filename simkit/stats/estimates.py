@@ -17,7 +17,7 @@ TINY = 1e-9
 """What rounding alone can make of equal figures."""
 
 
-class Figure(NamedTuple):
+class Interval(NamedTuple):
     value: float
     ci_low: float
     ci_high: float
@@ -67,7 +67,7 @@ class Measured:
         value = self._metrics[name].value
         return estimated(value, self._totals) if value else None
 
-    def figure(self, name: str) -> Figure | None:
+    def figure(self, name: str) -> Interval | None:
         metric = self._metrics[name]
         if metric.gap_of:
             return self._largest_gap(metric.gap_of)
@@ -77,16 +77,16 @@ class Measured:
             low, high = estimate.rate_interval(self._totals["games"][0])
         else:
             low, high = estimate.interval()
-        return Figure(float(estimate.value), float(low), float(high))
+        return Interval(float(estimate.value), float(low), float(high))
 
-    def _largest_gap(self, names: Iterable[str]) -> Figure | None:
+    def _largest_gap(self, names: Iterable[str]) -> Interval | None:
         """Noise alone makes a gap, so its bounds come from intervals that hold for all pairs."""
         pairs = list(itertools.combinations(filter(None, map(self.estimate, names)), 2))
         if not pairs:
             return None
         gaps = [a - b if a.value > b.value else b - a for a, b in pairs]
         low, high = np.max([gap.interval(ALPHA / len(gaps)) for gap in gaps], axis=0)
-        return Figure(max(float(gap.value) for gap in gaps), max(0.0, float(low)), float(high))
+        return Interval(max(float(gap.value) for gap in gaps), max(0.0, float(low)), float(high))
 
 
 def check_thresholds(given: Mapping[str, Any], metrics: Mapping[str, Metric]) -> dict[str, str]:
@@ -117,7 +117,7 @@ def verdict_on(low: float, high: float, least: float) -> str:
     return MATTERS if nearest >= least else SMALL if is_small else UNSIZED
 
 
-def judge(a: Estimate, b: Estimate, threshold: str, alpha: float) -> dict[str, Any]:
+def weigh_difference(a: Estimate, b: Estimate, threshold: str, alpha: float) -> dict[str, Any]:
     """The paired difference `a - b`: is it real, and is it big enough to matter?"""
     gap = a - b
     value, (low, high) = float(gap.value), map(float, gap.interval(alpha))
@@ -129,7 +129,7 @@ def judge(a: Estimate, b: Estimate, threshold: str, alpha: float) -> dict[str, A
     return sides | bounds | {"threshold": least, "real": real, "verdict": verdict}
 
 
-def crossing(points: Mapping[int, Sums], edge: Callable[[Sums], Any]) -> Figure | None:
+def crossing(points: Mapping[int, Sums], edge: Callable[[Sums], Any]) -> Interval | None:
     """Where a falling curve first reaches zero, by straight lines between the measured points."""
     amounts = np.array(sorted(points))
     curves = np.array([edge(LeftOut(points[amount])) for amount in amounts])
@@ -138,4 +138,4 @@ def crossing(points: Mapping[int, Sums], edge: Callable[[Sums], Any]) -> Figure 
     after, replicate = (curves <= 0).argmax(axis=0), np.arange(curves.shape[1])
     high, low = curves[after - 1, replicate], curves[after, replicate]
     estimate = jackknife(amounts[after - 1] + np.diff(amounts)[after - 1] * high / (high - low))
-    return Figure(float(estimate.value), *map(float, estimate.interval()))
+    return Interval(float(estimate.value), *map(float, estimate.interval()))

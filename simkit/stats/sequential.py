@@ -35,7 +35,7 @@ def _lower_bound(values: np.ndarray, counts: np.ndarray) -> float:
 
 
 @dataclass
-class Evidence:
+class ConfidenceSequence:
     """Differences so far. It looks at fixed counts, so the batching does not change the answer."""
 
     margin: float
@@ -75,7 +75,7 @@ class Evidence:
 
 
 @dataclass
-class ScoreEvidence(Evidence):
+class ScoreSequence(ConfidenceSequence):
     """With a `margin` of NaN, it takes a hundredth of the spread of the first scores."""
 
     _first_scores: list[float] = field(default_factory=list)

@@ -136,7 +136,7 @@ def test_the_environment_follows_pettingzoo(game):
 def test_an_observation_has_all_that_the_seat_sees_and_nothing_else():
     env = simkit.env(Auction, opponents={0: "random"})
     env.reset(seed=1)
-    state = env._hall.state(0)
+    state = env._batch.state(0)
 
     def changes_with(change):
         before = env.observe("player_1")["observation"]

@@ -47,7 +47,7 @@ def test_a_stored_mode_holds_for_replays_and_resuming(miscompiled, monkeypatch):
     file = miscompiled(WRONG)
     with warnings.catch_warnings(action="ignore"):
         first = run(file, out="run").replay(3)
-        monkeypatch.setattr(audit, "audit", lambda match: audit.Outcome())
+        monkeypatch.setattr(audit, "audit", lambda match: audit.AuditResult())
         monkeypatch.setattr("simkit.core.compile_modes.Survey", None)
         assert simkit.load("run").replay(3, [file]) == first
         simkit.run_tournament([file, "duck"], games=16, out="run", resume=True)

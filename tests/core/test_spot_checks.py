@@ -46,7 +46,7 @@ def _miscompiling(monkeypatch):
     monkeypatch.setitem(LOWERINGS, callable, [])
     lowers(callable)(lambda site, kind: known(True))
     for name in "audit", "audit_rules":
-        monkeypatch.setattr(audit, name, lambda match: audit.Outcome(compared=1))
+        monkeypatch.setattr(audit, name, lambda match: audit.AuditResult(compared=1))
     monkeypatch.setattr(spot_checks, "FIRST_TIME", 60.0)
 
 

@@ -244,7 +244,7 @@ def test_the_source_hash_looks_inside_constants(constant):
         top += f"@dataclasses.dataclass(slots=True)\nclass Slotted: i: int\nC = {constant.replace('X', value)}"
         return entries.resolve_one(
             catalogue.get("petir"), strategy_file("return C", top=top)
-        ).survey.digest
+        ).fingerprint.digest
 
     assert digest("1") == digest("1") != digest("2")
 
@@ -289,7 +289,9 @@ def test_a_source_hash_is_the_same_on_every_python_and_in_every_release():
     file = strategy_file(
         "return petir.cards(view.legal)[AT[self.x]]", top="AT = 0, -1", fields="x: int = 0"
     )
-    assert entries.resolve_one(catalogue.get("petir"), file).survey.digest[:12] == "2-9b47a4088c"
+    assert (
+        entries.resolve_one(catalogue.get("petir"), file).fingerprint.digest[:12] == "2-9b47a4088c"
+    )
 
 
 def test_parameters_are_checked():

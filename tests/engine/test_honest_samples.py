@@ -196,8 +196,8 @@ def test_random_games_find_the_decks_that_bundled_games_are_taken_to_have(name):
     game = catalogue.get(name)
     blank = game.blank_state(game.rules_type(), game.default_players)
     (found,), (taken,) = (
-        game.rehearsals.hold(secret_piles.groups_of, blank, None),
-        sampling.by_deck(game.layout.spots),
+        game.conclusions.hold(secret_piles.groups_of, blank, None),
+        sampling.by_deck(game.layout.regions),
     )
     assert found["kind"] == taken["kind"] and {*found["spots"]} <= {*taken["spots"]}
 

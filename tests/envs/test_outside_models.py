@@ -85,7 +85,7 @@ def test_one_learner_among_opponents_as_a_gymnasium_environment():
     seen, info = env.reset(seed=1)
     assert seen in env.observation_space and (seen == env.reset(seed=1)[0]).all()
     while games < 4000:
-        views = map(env._tables._hall.state, range(200))
+        views = map(env._tables._batch.state, range(200))
         moves = [int(view.pot < min(20, 100 - view.scores[view.seat])) for view in views]
         seen, reward, ended, cut, info = env.step(moves)
         wins, games = wins + reward.sum(), games + ended.sum()

@@ -220,7 +220,7 @@ def test_a_table_plays_alike_before_and_after_it_compiles(game, monkeypatch):
         return table, (seen, table.rounds, table.scores, table.unfinished)
 
     monkeypatch.setattr(tables, "PATIENCE", 5)
-    tables.readiness_of.cache_clear()
+    tables.compiler_of.cache_clear()
     for deal in range(2):
         table, found = played(simkit.Table, deal)
         assert (

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from simkit.jit import cache
 from simkit.jit import primitives as p
 from simkit.jit.bits import members
-from simkit.jit.fingerprints import Survey, is_in_library
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.kernel import Kernel
+from simkit.jit.ownership import is_in_library
 from simkit.jit.rng import Rng
 from simkit.jit.streams import draw, mix, stream
 
@@ -105,7 +106,7 @@ def test_a_digest_follows_all_that_a_function_reaches(edit, portable):
 
     def digest(text):
         exec(text, names := {"__name__": "sample"})
-        return Survey(names["root"], portable=portable).digest
+        return CodeFingerprint(names["root"], portable=portable).digest
 
     assert digest(source) == digest(source.replace("UNUSED = 0", "UNUSED = 9 # hm"))
     assert digest(source) != digest(source.replace(*edit))

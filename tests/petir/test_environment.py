@@ -18,7 +18,7 @@ SETUPS = [
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def view_of(env, seat=None):
-    return env._hall.game.view_of(env._hall.state(0), seat)
+    return env._batch.game.view_of(env._batch.state(0), seat)
 
 
 @pytest.mark.parametrize("setup", SETUPS)
@@ -38,7 +38,7 @@ def test_a_game_among_bots_is_the_engines_game(reward):
         total += gained
         env.step(None if done else duck.choose(view_of(env), None))
     scores = np.array(record["scores"])
-    assert env._hall.scores[0].tolist() == record["scores"]
+    assert env._batch.scores[0].tolist() == record["scores"]
     assert total == (
         scores[1]
         if reward == "score"
@@ -50,7 +50,7 @@ def test_observations_hold_no_hidden_cards():
     env, rng = petir.env(), simkit.Rng.seeded(0)
     env.reset(seed=1)
     for _ in range(35):
-        state = env._hall.state(0)
+        state = env._batch.state(0)
         for seat, agent in enumerate(env.agents):
             real, seen = state._dealt.copy(), env.observe(agent)
             hidden = petir.sample(view_of(env, seat), rng)._dealt

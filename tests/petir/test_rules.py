@@ -10,7 +10,7 @@ from helpers import match, transcript
 import simkit
 from simkit import petir
 from simkit.core.seat import ROUNDS
-from simkit.engine.loop import Entry
+from simkit.engine.loop import TraceRow
 from simkit.petir import mechanics as steps
 
 
@@ -137,7 +137,7 @@ def test_reference_edge_of_the_first_leader():
 
 def states(played, seed, count, per_deal):
     trace = played.play(seed, 0, np.zeros((count, 4), int), per_deal, ROUNDS).trace
-    return [petir.State(row[Entry._size :]) for row in trace]
+    return [petir.State(row[TraceRow._size :]) for row in trace]
 
 
 def test_a_deal_belongs_to_one_block_and_to_every_variant():

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from simkit.commands.balance.contest import FAIRNESS, HEATS, SWING, Contest, Measure
+from simkit.commands.balance.contest import FAIRNESS, HEATS, SWING, Contest, MeanOfTrials
 from simkit.commands.balance.metrics import per
-from simkit.commands.balance.plan import MAIN, Key
+from simkit.commands.balance.plan import MAIN, TrialKey
 from simkit.commands.handicap import break_even
-from simkit.stats.estimates import Figure, verdict_on
+from simkit.stats.estimates import Interval, verdict_on
 from simkit.stats.intervals import ALPHA
 
 GROUPS, RUNS = 61, 400
@@ -17,7 +17,9 @@ def raced(question, truths, rng, heats=HEATS):
     """`truths` is by variant and measure. A first heat knows each to a standard error of 1."""
     truths = np.reshape(truths, (len(truths), -1))
     field, totals = dict.fromkeys(map(str, range(len(truths))), 2), {}
-    measures = [Measure([Key(MAIN, "", 0, str(m))], per("x", "n")) for m in range(truths.shape[1])]
+    measures = [
+        MeanOfTrials([TrialKey(MAIN, "", 0, str(m))], per("x", "n")) for m in range(truths.shape[1])
+    ]
     for heat in range(heats + 1):
         contest = Contest(question, field, measures, totals, "0.5", ALPHA, heats)
         deals = rng.normal(size=GROUPS)  # which the variants of a heat share
@@ -88,12 +90,12 @@ def test_the_interval_of_a_handicap_covers_the_amount_that_evens():
     rng, amounts, covered = np.random.default_rng(5), np.arange(0, 45, 5), []
     for _ in range(1000):
         edges = 0.01 * (amounts - 17) + rng.normal(0, 0.02) * 0.8 + rng.normal(0, 0.02, 9) * 0.6
-        curve = {n: Figure(x, x - 0.04, x + 0.04) for n, x in zip(amounts, edges, strict=True)}
+        curve = {n: Interval(x, x - 0.04, x + 0.04) for n, x in zip(amounts, edges, strict=True)}
         _, low, high = break_even.even_at(curve)
         covered.append(
             low <= 17 <= high and break_even.bracket(curve)[0] < 17 < break_even.bracket(curve)[1]
         )
     assert np.mean(covered) >= 0.94
     assert np.isnan(
-        break_even.even_at({0: Figure(-0.3, -0.4, -0.2), 9: Figure(-0.2, -0.3, -0.1)})
+        break_even.even_at({0: Interval(-0.3, -0.4, -0.2), 9: Interval(-0.2, -0.3, -0.1)})
     ).all()

@@ -9,12 +9,28 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from simkit.commands.balance import roles, trained_trials
-from simkit.commands.balance.contest import FAIRNESS, HEATS, METRICS, SKILL, SWING, Contest, Measure
+from simkit.commands.balance.contest import (
+    FAIRNESS,
+    HEATS,
+    METRICS,
+    SKILL,
+    SWING,
+    Contest,
+    MeanOfTrials,
+)
 from simkit.commands.balance.ladders import MANY
 from simkit.commands.balance.metrics import per
-from simkit.commands.balance.plan import FRESH, LADDER, MAIN, READING, READING_BUDGET, SWEEP, Key
-from simkit.commands.balance.tables import Tables
-from simkit.stats.estimates import Figure, size_of
+from simkit.commands.balance.plan import (
+    FRESH,
+    LADDER,
+    MAIN,
+    READING,
+    READING_BUDGET,
+    SWEEP,
+    TrialKey,
+)
+from simkit.commands.balance.tables import StudyTables
+from simkit.stats.estimates import Interval, size_of
 from simkit.stats.intervals import ALPHA
 
 KINDS = {FAIRNESS: "fairest", SKILL: "most skill-rewarding", SWING: "swingiest"}
@@ -23,7 +39,7 @@ _ROLE_GAP = 0.01  # in win rate, from which it matters
 _EDGES = 4  # twice the gap that a steady fall from seat to seat makes, in first movers' edges
 
 
-class Check(NamedTuple):
+class CrossCheck(NamedTuple):
     """A question asked again of other players, or under another reading of the rules."""
 
     contest: Contest
@@ -42,7 +58,7 @@ class RoleGap(NamedTuple):
 
 
 class Answers:
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: StudyTables) -> None:
         self.tables = tables
         self.can_race = "ladders" in tables.setup
         """simkit 0.1 knew no races, and its studies are finished as they were begun."""
@@ -53,43 +69,54 @@ class Answers:
     def _value(self, question: str) -> Any:
         return self.tables.defined[METRICS[question]].value
 
-    def _level(self, question: str, level: str, role: str = MAIN, reading: str = "") -> Measure:
+    def _level(
+        self, question: str, level: str, role: str = MAIN, reading: str = ""
+    ) -> MeanOfTrials:
         below = dict(itertools.pairwise(self.tables.levels[::-1])).get(level, self.tables.top)
         among = f"{level} among {below}" * (question == SKILL)
-        return Measure([Key(role, "", 0, level, reading)], self._value(question), among)
+        return MeanOfTrials([TrialKey(role, "", 0, level, reading)], self._value(question), among)
 
     def _contest(
-        self, question: str, players: int, measures: Sequence[Measure], alpha: float, heats: int = 1
+        self,
+        question: str,
+        players: int,
+        measures: Sequence[MeanOfTrials],
+        alpha: float,
+        heats: int = 1,
     ) -> Contest:
         tables, least = self.tables, self.tables.threshold(METRICS[question])
         return Contest(
             question, tables.field(players), measures, tables.totals, least, alpha, heats
         )
 
-    def _searches(self, reading: str = "") -> Iterator[Measure]:
+    def _searches(self, reading: str = "") -> Iterator[MeanOfTrials]:
         ladders = self.tables.ladders
         for weak, budgets in ladders.rungs.items():
             among, played = ladders.label(weak), [READING_BUDGET] if reading else budgets
-            keys = [Key(LADDER, "", 0, ladders.label(budget), reading, among) for budget in played]
+            keys = [
+                TrialKey(LADDER, "", 0, ladders.label(budget), reading, among) for budget in played
+            ]
             rivals = "weak searchers" if weak else "random players"
-            yield Measure(keys, self._value(SKILL), f"a search among {rivals}")
+            yield MeanOfTrials(keys, self._value(SKILL), f"a search among {rivals}")
 
-    def _trained(self) -> Iterator[Measure]:
+    def _trained(self) -> Iterator[MeanOfTrials]:
         rivals = {
             trained_trials.AMONG_RANDOM: "random players",
             trained_trials.AMONG_YOUNG: "less trained ones",
         }
         for name, words in rivals.items() if (label := self.tables.ladders.trained) else ():
             value = per(f"{name}_edge", "lone_games")
-            yield Measure([Key(MAIN, "", 0, label)], value, f"a trained player among {words}")
+            yield MeanOfTrials(
+                [TrialKey(MAIN, "", 0, label)], value, f"a trained player among {words}"
+            )
 
-    def _is_upright(self, ladder: Measure) -> bool:
+    def _is_upright(self, ladder: MeanOfTrials) -> bool:
         """Where the higher rung loses, a ladder measures its players and not the game."""
         found = (self._contest(SKILL, count, [ladder], ALPHA) for count in self.tables.counts)
         return all(c and all(c.signed(v).ci_high >= 0 for v in c.field) for c in found)
 
     @cached_property
-    def _steps(self) -> list[Measure]:
+    def _steps(self) -> list[MeanOfTrials]:
         """The study's own levels, which may have been tuned for one variant."""
         steps = (self._level(SKILL, level) for level in self.tables.levels[1:])
         return list(filter(self._is_upright, steps))
@@ -100,7 +127,7 @@ class Answers:
         return all(map(self._is_upright, self._searches()))
 
     @cached_property
-    def untuned(self) -> list[Measure]:
+    def untuned(self) -> list[MeanOfTrials]:
         searches = list(self._searches()) * self._can_search
         return [*searches, *filter(self._is_upright, self._trained())]
 
@@ -162,9 +189,9 @@ class Answers:
         ladders = self.contests[SKILL][players].measures
         return [self._contest(SKILL, players, [one], self._alpha / len(ladders)) for one in ladders]
 
-    def checks(self, question: str) -> list[Check]:
+    def checks(self, question: str) -> list[CrossCheck]:
         """Those that have a winner. The chance that any has one by luck is at most 5%."""
-        tables, asked = self.tables, list[tuple[list[Measure], str, str]]()
+        tables, asked = self.tables, list[tuple[list[MeanOfTrials], str, str]]()
         readings = dict.fromkeys(str(key.detail) for key in tables.keys(READING))
         if question == SKILL:
             asked += [([step], step.among, "") for step in self._steps if self.untuned]
@@ -179,7 +206,7 @@ class Answers:
                 ([self._level(question, tables.top, READING, r)], tables.top, r) for r in readings
             ]
         return [
-            Check(contest, players, level, reading)
+            CrossCheck(contest, players, level, reading)
             for players in tables.counts
             for measures, level, reading in asked
             if (contest := self._contest(question, players, measures, self._alpha / len(asked)))
@@ -198,9 +225,9 @@ class Answers:
                 found[question, players] = contest
         return found
 
-    def wanted(self, heat: int) -> dict[Key, list[float]]:
+    def wanted(self, heat: int) -> dict[TrialKey, list[float]]:
         """The trials of a later heat, with their games alike and alone, as multiples."""
-        found: dict[Key, list[float]] = {}
+        found: dict[TrialKey, list[float]] = {}
         by_question = (contest for each in self.contests.values() for contest in each.values())
         for contest in (*by_question, *self.sweeps.values()):
             for key, size in contest.wanted[heat].items() if heat < len(contest.wanted) else ():
@@ -216,19 +243,19 @@ class Answers:
             for contest in each.values()
             for variant, players in contest.field.items()
         ]
-        columns = ["question", "players", "variant", *Figure._fields, "contender"]
+        columns = ["question", "players", "variant", *Interval._fields, "contender"]
         return pd.DataFrame(rows, columns=columns).drop_duplicates(columns[:3], ignore_index=True)
 
-    def podiums(self) -> Iterator[tuple[str, str, Key]]:
+    def podiums(self) -> Iterator[tuple[str, str, TrialKey]]:
         """In place of races: the question, metric and trial of the best few in the screening."""
         frame = self.tables.layouts
         for question, metric in ({} if self.can_race else METRICS | {FAIRNESS: "seat_gap"}).items():
             for players, rows in frame[frame.metric == metric].groupby("players"):
                 ranked = rows.sort_values("value", ascending=question == FAIRNESS, kind="stable")
                 for value in ranked.iloc[:_PODIUM, 0]:
-                    yield question, metric, Key(FRESH, value, int(players), self.tables.top)
+                    yield question, metric, TrialKey(FRESH, value, int(players), self.tables.top)
 
-    def _finalists(self) -> Iterator[tuple[str, str, Key]]:
+    def _finalists(self) -> Iterator[tuple[str, str, TrialKey]]:
         """Those in the last heat that had a field, but at least a few."""
         for (question, _), contest in self.sweeps.items() if self.can_race else ():
             last = contest.ran[contest.ranked[:2][-1]]
@@ -248,5 +275,5 @@ class Answers:
                 is_in = not contest or key.variant in contest.race.running
                 rows.append((KINDS[question], *cell, screened[cell], *figure, is_in))
         return pd.DataFrame(
-            rows, columns=["kind", *names, "screened", *Figure._fields, "contender"]
+            rows, columns=["kind", *names, "screened", *Interval._fields, "contender"]
         )

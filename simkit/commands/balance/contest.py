@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.commands.balance.plan import SWEEP, Key
+from simkit.commands.balance.plan import SWEEP, TrialKey
 from simkit.core.study import Sums
 from simkit.stats.estimates import (
     NEGLIGIBLE,
     TINY,
     UNCLEAR,
-    Figure,
+    Interval,
     LeftOut,
     estimated,
     size_of,
@@ -28,10 +28,10 @@ HEATS = 3
 _MOST_GAMES, _MOST_SWEPT = 3, 30  # in a later heat, as a multiple of those in the first
 
 
-class Measure(NamedTuple):
+class MeanOfTrials(NamedTuple):
     """The mean of a figure over some trials. Their keys leave the variant and players blank."""
 
-    keys: Sequence[Key]
+    keys: Sequence[TrialKey]
     value: Callable[[Sums], Any]
     among: str = ""
     """For a ladder, who plays whom."""
@@ -42,8 +42,8 @@ class Contest:
         self,
         question: str,
         field: Mapping[str, int],
-        measures: Sequence[Measure],
-        totals: Mapping[Key, Sums],
+        measures: Sequence[MeanOfTrials],
+        totals: Mapping[TrialKey, Sums],
         threshold: str,
         alpha: float,
         heats: int = 1,
@@ -52,7 +52,7 @@ class Contest:
         self.question, self.field, self.measures = question, field, measures
         self._totals, self._threshold = totals, threshold
         self.race = race = Race(list(field), question == FAIRNESS, alpha, heats)
-        self.wanted: list[dict[Key, float]] = []
+        self.wanted: list[dict[TrialKey, float]] = []
         """By heat, its trials, with their games as a multiple of those in the first."""
         self.ran: dict[str, int] = {}
         """By variant, its last heat."""
@@ -70,11 +70,11 @@ class Contest:
         """Whether its first heat has been played."""
         return bool(self.ran)
 
-    def keys(self, measure: Measure, variant: str, heat: int) -> list[Key]:
+    def keys(self, measure: MeanOfTrials, variant: str, heat: int) -> list[TrialKey]:
         own = {"variant": variant, "players": self.field[variant], "heat": heat}
         return [key._replace(**own) for key in measure.keys]  # type: ignore[arg-type]
 
-    def _next_heat(self) -> dict[Key, float]:
+    def _next_heat(self) -> dict[TrialKey, float]:
         """A heat has about the games of the first, of which its leaders get plenty."""
         race, most = (
             self.race,
@@ -89,7 +89,7 @@ class Contest:
             for key in self.keys(measure, variant, race.heats)
         }
 
-    def _figure(self, measure: Measure, variant: str) -> Estimate | None:
+    def _figure(self, measure: MeanOfTrials, variant: str) -> Estimate | None:
         """An edge in skill is taken as a share of the most that it could be."""
         keys = self.keys(measure, variant, self.race.heats)
         found = [estimated(measure.value, LeftOut(self._totals.get(key, {}))) for key in keys]
@@ -110,15 +110,15 @@ class Contest:
             return 1 / self.field[variant]
         return float(sums[won].sum() / sums[played].sum())
 
-    def signed(self, variant: str) -> Figure:
+    def signed(self, variant: str) -> Interval:
         """From its last heat; with several measures, their mean."""
         figures = [(each.value, *each.interval()) for each in self.race.latest[variant]]
-        return Figure(*np.mean(figures, axis=0).tolist())
+        return Interval(*np.mean(figures, axis=0).tolist())
 
-    def figure(self, variant: str) -> Figure:
+    def figure(self, variant: str) -> Interval:
         """For fairness, as a distance from zero."""
         value, low, high = found = self.signed(variant)
-        folded = Figure(abs(value), max(low, -high, 0.0), max(-low, high))
+        folded = Interval(abs(value), max(low, -high, 0.0), max(-low, high))
         return folded if self.question == FAIRNESS else found
 
     @property

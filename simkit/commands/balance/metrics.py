@@ -11,7 +11,7 @@ from simkit.core.wins import winners
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import popcount
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 NOISE = 0.1
 """The share of moves made at random when a deal is replayed."""
@@ -76,7 +76,7 @@ def _follow_games(
     return 0
 
 
-_FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics", Style.UNCHECKED)
+_FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics", CompileStyle.UNCHECKED)
 
 
 def measure(rounds: Ints, results: Results, first_game: int, groups: int) -> Sums:

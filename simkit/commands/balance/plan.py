@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from simkit.commands.balance.ladders import Ladders
-from simkit.commands.balance.trials import MIN_GAMES, Deals
+from simkit.commands.balance.trials import MIN_GAMES, GameRanges
 from simkit.runs import manifests
 
 MAIN, READING, SWEEP, FRESH, HANDICAP = "main", "reading", "sweep", "fresh", "handicap"
@@ -20,7 +20,7 @@ _APART = 10**11  # game numbers between trials that must not share deals
 _HEAT = 10**4  # sets of deals between one heat and the next
 
 
-class Key(NamedTuple):
+class TrialKey(NamedTuple):
     """Names a trial, in the run directory too."""
 
     role: str
@@ -37,9 +37,9 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    key: Key
+    key: TrialKey
     rules: Mapping[str, Any]
-    games: Deals
+    games: GameRanges
     skill: int
     below: int
     """Both are indices into the run's entrants, or on a search ladder, budgets."""
@@ -47,13 +47,13 @@ class Trial:
     """An index into the run's games."""
 
 
-def sized(deals: int, *sizes: float) -> Deals:
+def sized(deals: int, *sizes: float) -> GameRanges:
     """So many games of each kind, from the set of deals with this number."""
     counts = (max(MIN_GAMES, round(size)) if size else 0 for size in sizes)
-    return Deals(*(range(deals * _APART, deals * _APART + count) for count in counts))
+    return GameRanges(*(range(deals * _APART, deals * _APART + count) for count in counts))
 
 
-class Plan:
+class StudyPlan:
     def __init__(self, setup: Mapping[str, Any]) -> None:
         game, self._base = manifests.game_and_rules(setup)
         self._setup, self._study, self._games = setup, game.study(), setup["games"]
@@ -73,7 +73,7 @@ class Plan:
         games = self._games * (_SLOW_SHARE if self._setup["slow"][skill] else 1)
         below = skill - 1 if below is None else below
         alike, lone, twice = (games * share for share in shares)
-        named = Key(*key[:3], self.labels[skill], *key[3:])  # type: ignore[call-arg]
+        named = TrialKey(*key[:3], self.labels[skill], *key[3:])  # type: ignore[call-arg]
         played = sized(deals, alike, lone * (below >= 0), twice)
         return Trial(named, rules, played, skill, max(below, 0))
 
@@ -103,7 +103,7 @@ class Plan:
     def ladders(self) -> Iterator[Trial]:
         ladders, most = self._ladders, max(self._setup["player_counts"])
         for players, variant, deals in self._seatings():
-            key, rules = Key(LADDER, variant["label"], players, ""), variant["rules"]
+            key, rules = TrialKey(LADDER, variant["label"], players, ""), variant["rules"]
             game, games = variant.get("game", 0), sized(deals, 0, ladders.search_games)
             for weak, budgets in ladders.rungs.items():
                 for budget in budgets:
@@ -120,10 +120,10 @@ class Plan:
                 yield Trial(key, rules, games, self._top, self._top, game)
 
     @functools.cached_property
-    def first_heat(self) -> dict[Key, Trial]:
+    def first_heat(self) -> dict[TrialKey, Trial]:
         return {trial.key: trial for trial in (*self.levels(), *self.ladders())}
 
-    def again(self, key: Key, alike: float, lone: float) -> Trial:
+    def again(self, key: TrialKey, alike: float, lone: float) -> Trial:
         """For a later heat: so many times the games of the first, on fresh deals."""
         first = self.first_heat[key._replace(heat=0)]
         is_apart = self._setup["independent"] and key.role != SWEEP

@@ -9,14 +9,14 @@ import pandas as pd
 
 from simkit.commands.balance.answers import Answers
 from simkit.commands.balance.report import answer_charts, findings, metric_charts, opening, sections
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import count_cuts, read_totals
 from simkit.core import text
 from simkit.report import document
 from simkit.runs import manifests
-from simkit.runs.result import Stored, resume_command
+from simkit.runs.result import RunResult, resume_command
 from simkit.runs.store import Store
-from simkit.stats.estimates import Figure as Estimate
+from simkit.stats.estimates import Interval
 from simkit.stats.intervals import require
 
 if TYPE_CHECKING:
@@ -26,12 +26,12 @@ if TYPE_CHECKING:
 _TABLES = "answers metrics differences readings curves layouts extremes handicaps roles".split()
 
 
-class Balance(Stored):
+class Balance(RunResult):
     """What `balance` returns. It prints as its findings. Rates are fractions."""
 
     def __init__(self, run: Store) -> None:
         super().__init__(run, run.manifest["progress"]["complete"])
-        self._tables = Tables(run.manifest, read_totals(run))
+        self._tables = StudyTables(run.manifest, read_totals(run))
         self._answers, self.rules = Answers(self._tables), self._tables.rules
 
     @property
@@ -83,7 +83,7 @@ class Balance(Stored):
         return self._tables.handicaps
 
     @property
-    def exchange_rate(self) -> Estimate | None:
+    def exchange_rate(self) -> Interval | None:
         """The slowing that cancels the best skill's edge; None if the study has not found one."""
         return self._tables.exchange_rate
 

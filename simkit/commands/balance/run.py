@@ -6,11 +6,11 @@ from typing import Any, Unpack
 
 from simkit.commands.balance.plan import EFFORTS
 from simkit.commands.balance.result import Balance
-from simkit.commands.balance.stages import StudyRunner
+from simkit.commands.balance.stages import BalanceRun
 from simkit.commands.balance.tables import metrics_of
 from simkit.commands.balance.trials import MIN_GAMES
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules, read_rules
 from simkit.errors import InputError
@@ -19,8 +19,8 @@ from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.runs import manifests
 from simkit.runs import variants as grids
-from simkit.runs.run import Execution, InResults
-from simkit.runs.store import Place
+from simkit.runs.run import Execution, NewResultsFolder
+from simkit.runs.store import PathName
 from simkit.stats.estimates import check_thresholds
 
 
@@ -37,7 +37,7 @@ def balance(
     independent: bool = False,
     seed: int | None = None,
     rules: Any = None,
-    out: Place | InResults | None = None,
+    out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     progress: bool = True,
     **execution: Unpack[Execution],
@@ -101,15 +101,17 @@ def balance(
         run.setup["flags"] = _flags(
             run.setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
         )
-    return run.conduct(progress, execution)
+    return run.execute(progress, execution)
 
 
-class _Study(StudyRunner[Balance]):
+class _Study(BalanceRun[Balance]):
     def result(self) -> Balance:
         return Balance(self.store)
 
 
-def _skills(game_list: Sequence[Game], strategies: Entries | None, effort: Any) -> list[Entrant]:
+def _skills(
+    game_list: Sequence[GameAdapter], strategies: Entries | None, effort: Any
+) -> list[Entrant]:
     """By default the first game's ladder, as far as it can play the others."""
     study = game_list[0].study()
     ladder = [*study.skills, *(study.thorough_skills if effort == "thorough" else ())]
@@ -120,14 +122,14 @@ def _skills(game_list: Sequence[Game], strategies: Entries | None, effort: Any) 
         entrants = [
             entrant
             for entrant in entrants
-            if game.suits(type(entrant.strategy)) and entrant.name not in game.withheld
+            if game.suits(type(entrant.strategy)) and entrant.name not in game.unavailable
         ]
     return entries.distinct(entrants)
 
 
 def _settings(
-    played: Sequence[Game], listed: Sequence[grids.Variant], counts: Sequence[int]
-) -> Iterator[tuple[str, Game, GameRules, int]]:
+    played: Sequence[GameAdapter], listed: Sequence[grids.Variant], counts: Sequence[int]
+) -> Iterator[tuple[str, GameAdapter, GameRules, int]]:
     """Each variant's label, game and rules, at each player count."""
     for variant in listed:
         game = played[variant.get("game", 0)]
@@ -135,7 +137,7 @@ def _settings(
             yield variant["label"], game, game.rules_type(**variant["rules"]), players
 
 
-def _other_guesses(settings: Sequence[tuple[str, Game, GameRules, int]]) -> list[str]:
+def _other_guesses(settings: Sequence[tuple[str, GameAdapter, GameRules, int]]) -> list[str]:
     """What is said of the partners in later variants, where it differs from the first."""
     said = {}
     for label, game, rules, players in reversed(settings):
@@ -144,7 +146,7 @@ def _other_guesses(settings: Sequence[tuple[str, Game, GameRules, int]]) -> list
     return [f"With {label}: {guess}" for guess, label in said.items() if guess not in ("", first)]
 
 
-def _player_counts(played: Sequence[Game], players: int | None) -> list[int]:
+def _player_counts(played: Sequence[GameAdapter], players: int | None) -> list[int]:
     first = played[0]
     shared = [n for n in first.player_counts if all(n in game.player_counts for game in played)]
     usual = [n for n in first.study().players if n in shared] or shared[:1]
@@ -155,7 +157,7 @@ def _player_counts(played: Sequence[Game], players: int | None) -> list[int]:
 
 
 def _settle(
-    played: Sequence[Game], request: dict[str, Any], entrants: Sequence[Entrant]
+    played: Sequence[GameAdapter], request: dict[str, Any], entrants: Sequence[Entrant]
 ) -> dict[str, Any]:
     study, effort = played[0].study(), request["effort"] or "normal"
     games = request["games"] or round(study.games * EFFORTS[effort])
@@ -183,8 +185,8 @@ def _given(rules: Any) -> dict[str, Any]:
 
 
 def _bases(
-    game_list: Sequence[Game], rules: Any, named: Mapping[str, Any] | None
-) -> list[grids.Base]:
+    game_list: Sequence[GameAdapter], rules: Any, named: Mapping[str, Any] | None
+) -> list[grids.VariantBase]:
     """Each game under each set of rules. Among several, each takes the options that it has."""
     known, found = {key for game in game_list for key in game.rules_type._options}, []
     titles = [game.title for game in game_list]
@@ -195,12 +197,12 @@ def _bases(
                 others = known - game.rules_type._options.keys()
                 given = {key: value for key, value in _given(given).items() if key not in others}
             name = f"{title} {label}".strip() if game_list[1:] else str(label)
-            found.append(grids.Base(name, game, game.rules_type._from(given), number))
+            found.append(grids.VariantBase(name, game, game.rules_type._from(given), number))
     return found
 
 
 def _variants(
-    bases: Sequence[grids.Base], vary: Mapping[str, Any] | None, players: int | None
+    bases: Sequence[grids.VariantBase], vary: Mapping[str, Any] | None, players: int | None
 ) -> list[grids.Variant]:
     (label, game, base, _), *more = bases
     if vary or label or more:

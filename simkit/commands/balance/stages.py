@@ -13,9 +13,9 @@ from simkit.commands.balance.answers import Answers
 from simkit.commands.balance.contest import HEATS
 from simkit.commands.balance.ladders import MANY, Ladders
 from simkit.commands.balance.metrics import NOISE, SEAT_POINTS
-from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, Plan, Trial
-from simkit.commands.balance.tables import Tables
-from simkit.commands.balance.trial_run import Job, TrialRunner
+from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, StudyPlan, Trial
+from simkit.commands.balance.tables import StudyTables
+from simkit.commands.balance.trial_run import Job, TrialRun
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.match import Match
@@ -51,7 +51,7 @@ def _seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-class StudyRunner(TrialRunner[R]):
+class BalanceRun(TrialRun[R]):
     kind = "balance"
 
     @functools.cached_property
@@ -82,28 +82,28 @@ class StudyRunner(TrialRunner[R]):
         self.setup["progress"]["complete"] = False
         if self.setup.get("ladders", ()) is None:
             self.setup["ladders"] = self._sized_ladders()._asdict()
-        plan, self._costs = Plan(self.setup), dict[Any, float]()
+        plan, self._costs = StudyPlan(self.setup), dict[Any, float]()
         levels = list(plan.levels())
         with threadpoolctl.threadpool_limits(1):
             self._estimate(plan)
             self.play_trials(levels, 0)
-            found = Answers(Tables(self.setup, {t.key: self.totals[t.key] for t in levels}))
+            found = Answers(StudyTables(self.setup, {t.key: self.totals[t.key] for t in levels}))
             podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
             self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
             self.play_trials(list(plan.ladders()), _STAGE)
             for heat in range(1, HEATS):
-                wanted = Answers(Tables(self.setup, self.totals)).wanted(heat)
+                wanted = Answers(StudyTables(self.setup, self.totals)).wanted(heat)
                 again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
                 self.play_trials(again, (1 + heat) * _STAGE)
         self.setup["progress"]["complete"] = True
 
     def _sized_ladders(self) -> Ladders:
         """Plain Python, or a game that never ends, would need hours for them, so it gets none."""
-        first = [t for t in Plan(self.setup).levels() if t.key.role == MAIN and not t.skill]
+        first = [t for t in StudyPlan(self.setup).levels() if t.key.role == MAIN and not t.skill]
         matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
         if not self.pool.compiles or any(match.plain_rules for match in matches):
             return Ladders()
-        some = trials.Deals(range(trials.GROUPS))
+        some = trials.GameRanges(range(trials.GROUPS))
         sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
         if sums["unfinished"].sum() == sums["games"].sum():
             return Ladders()
@@ -113,10 +113,10 @@ class StudyRunner(TrialRunner[R]):
             searchers = {""}
         return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
 
-    def _estimate(self, plan: Plan) -> None:
+    def _estimate(self, plan: StudyPlan) -> None:
         """Each later heat of a race costs about as much as its first."""
         is_raced, work = len(self.setup["variants"]) > MANY, 0.0
-        heats = Answers(Tables(self.setup, {})).heats
+        heats = Answers(StudyTables(self.setup, {})).heats
         for key, trial in plan.first_heat.items():
             is_repeated = key.role == SWEEP or (is_raced and key.role == LADDER)
             if key not in self.totals:
@@ -126,7 +126,7 @@ class StudyRunner(TrialRunner[R]):
         self.bar.start(0, work=work)
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
-        stored = [trial for trial in Plan(self.setup).levels() if trial.key in self.totals]
+        stored = [trial for trial in StudyPlan(self.setup).levels() if trial.key in self.totals]
         for skill in doubted:
             own = [t for t in stored if t.skill == skill] or [t for t in stored if t.below == skill]
             yield from self.sample_of(own)
@@ -174,7 +174,7 @@ class StudyRunner(TrialRunner[R]):
         if like not in self._costs and getattr(trial.games, kind):
 
             def seconds(count: int) -> float:
-                games = replace(trials.Deals(range(0)), **{kind: range(count)})
+                games = replace(trials.GameRanges(range(0)), **{kind: range(count)})
                 return _seconds(lambda: trials.play(replace(match, spot_checks=None), 0, games))
 
             seconds(count := 1)  # compiles the metrics
@@ -196,8 +196,8 @@ class StudyRunner(TrialRunner[R]):
             features = game.features(game.describe_features([setting]))
             blank = network.over(network.untrained(features, 0), network.shapes(features))
             learners = [player.entrant(cls, features, blank) for cls in game.learners]
-            learner, pupil = self.pool.prepare(game, learners, *setting)
-            seated = learner, self._ready[trial.below], pupil, self._ready[-1]
+            learner, recorder = self.pool.prepare(game, learners, *setting)
+            seated = learner, self._ready[trial.below], recorder, self._ready[-1]
             self._classes[cell] = self._seated(trial, *seated), features
         return self._classes[cell]
 
@@ -206,7 +206,7 @@ class StudyRunner(TrialRunner[R]):
         decisions = Ladders.of(self.setup).decisions
         if "training" not in self._costs:
             short = functools.partial(
-                play, min(decisions, _TIMED_DECISIONS), 0, trials.Deals(range(0))
+                play, min(decisions, _TIMED_DECISIONS), 0, trials.GameRanges(range(0))
             )
             self._costs["training"] = min(_seconds(short), _seconds(short)) / _TIMED_DECISIONS
         work = decisions * self._costs["training"]

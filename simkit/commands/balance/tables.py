@@ -10,8 +10,8 @@ import pandas as pd
 from simkit.commands.balance import roles
 from simkit.commands.balance.ladders import Ladders
 from simkit.commands.balance.metrics import COMMON
-from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, READING, SWEEP, Key
-from simkit.core.adapter import Game
+from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, READING, SWEEP, TrialKey
+from simkit.core.adapter import GameAdapter
 from simkit.core.study import Metric, Sums
 from simkit.runs import manifests
 from simkit.stats.estimates import (
@@ -19,10 +19,10 @@ from simkit.stats.estimates import (
     TINY,
     UNCLEAR,
     UNSIZED,
-    Figure,
+    Interval,
     Measured,
     crossing,
-    judge,
+    weigh_difference,
 )
 from simkit.stats.intervals import ALPHA, Estimate, ratio
 
@@ -32,7 +32,7 @@ _CELL = ["players", "skill", "metric"]
 _DIFFERENCE = "value_a value_b difference ci_low ci_high threshold real verdict".split()
 
 
-def metrics_of(game_list: Sequence[Game]) -> dict[str, Metric]:
+def metrics_of(game_list: Sequence[GameAdapter]) -> dict[str, Metric]:
     """By name: the headlines, then single metrics, then families."""
     found, study = (
         {m.name: m for game in game_list for m in game.study().metrics},
@@ -43,10 +43,10 @@ def metrics_of(game_list: Sequence[Game]) -> dict[str, Metric]:
     return {name: found[name] for name in (*study.headlines, *order)}
 
 
-class Tables:
+class StudyTables:
     """Rates are fractions. Intervals are 95%: each alone, but for differences all together."""
 
-    def __init__(self, setup: Mapping[str, Any], totals: Mapping[Key, Sums]) -> None:
+    def __init__(self, setup: Mapping[str, Any], totals: Mapping[TrialKey, Sums]) -> None:
         game, self.rules = manifests.game_and_rules(setup)
         self.setup, self.totals, self.study = setup, totals, game.study()
         self.defined = metrics_of([*map(manifests.game_of, manifests.each_game(setup))])
@@ -57,14 +57,14 @@ class Tables:
         """The last level that does not search."""
         self.ladders = Ladders.of(setup)
 
-    def keys(self, role: str) -> list[Key]:
+    def keys(self, role: str) -> list[TrialKey]:
         return [key for key in self.totals if key.role == role and not key.heat]
 
     def field(self, players: int) -> dict[str, int]:
         """The variants that are compared at one of the `counts`, each with its own players."""
         return {label: variant["players"] or players for label, variant in self.variants.items()}
 
-    def measured(self, key: Key) -> Measured:
+    def measured(self, key: TrialKey) -> Measured:
         return Measured(self.totals[key], self.defined)
 
     def _figures(self, role: str, column: str, names: Sequence[str]) -> pd.DataFrame:
@@ -74,7 +74,7 @@ class Tables:
             for name in names
             if (figure := self.measured(key).figure(name))
         ]
-        return pd.DataFrame(rows, columns=[column, *_CELL, *Figure._fields])
+        return pd.DataFrame(rows, columns=[column, *_CELL, *Interval._fields])
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -88,17 +88,17 @@ class Tables:
             for role, against, pair in roles.pairs_in(self.totals[key])
         ]
         return pd.DataFrame(
-            rows, columns=["variant", *_CELL[:2], "role", "against", *Figure._fields]
+            rows, columns=["variant", *_CELL[:2], "role", "against", *Interval._fields]
         )
 
-    def role_estimate(self, key: Key, pair: str) -> Estimate:
+    def role_estimate(self, key: TrialKey, pair: str) -> Estimate:
         return ratio(self.totals[key][roles.WINS + pair], self.totals[key][roles.SEATS + pair])
 
-    def _role_rate(self, key: Key, pair: str) -> Figure:
+    def _role_rate(self, key: TrialKey, pair: str) -> Interval:
         """A game may have a role in several seats, which then count as one toss at worst."""
         sums, rate = self.totals[key], self.role_estimate(key, pair)
         tosses = max(1, sums[roles.SEATS + pair].sum() / key.players)
-        return Figure(float(rate.value), *map(float, rate.rate_interval(tosses)))
+        return Interval(float(rate.value), *map(float, rate.rate_interval(tosses)))
 
     @cached_property
     def has_opponents(self) -> bool:
@@ -133,7 +133,7 @@ class Tables:
         is_whole = rows.size() == rows.size().max()
         return str(rows.ci_low.mean()[is_whole].idxmax())
 
-    def _pairs(self, role: str) -> Iterator[tuple[Key, Key]]:
+    def _pairs(self, role: str) -> Iterator[tuple[TrialKey, TrialKey]]:
         """The first variant with each of the others, at the same skill and player count."""
         first = self.setup["variants"][0]
         for key in self.keys(role):
@@ -152,7 +152,7 @@ class Tables:
                 if x and y and not (has_ceiling and a.players != b.players):
                     found.append(((a.variant, b.variant, b.players, b.skill, name, b.detail), x, y))
         rows = [
-            (*row, *judge(x, y, self.threshold(row[4]), ALPHA / len(found)).values())
+            (*row, *weigh_difference(x, y, self.threshold(row[4]), ALPHA / len(found)).values())
             for row, x, y in found
         ]
         return pd.DataFrame(rows, columns=["a", "b", *_CELL, "reading", *_DIFFERENCE])
@@ -194,7 +194,7 @@ class Tables:
             for key in self.keys(LADDER)
             if not key.detail and (figure := self.measured(key).figure("skill_edge"))
         ]
-        columns = ["variant", "players", "among", "samples", *Figure._fields]
+        columns = ["variant", "players", "among", "samples", *Interval._fields]
         return pd.DataFrame(rows, columns=columns)
 
     @cached_property
@@ -222,10 +222,10 @@ class Tables:
     def handicaps(self) -> pd.DataFrame:
         keys = sorted(self.keys(HANDICAP))
         rows = [(k.skill, k.detail, *(self.measured(k).figure("skill_edge") or ())) for k in keys]
-        return pd.DataFrame(rows, columns=["skill", "amount", *Figure._fields])
+        return pd.DataFrame(rows, columns=["skill", "amount", *Interval._fields])
 
     @cached_property
-    def exchange_rate(self) -> Figure | None:
+    def exchange_rate(self) -> Interval | None:
         points = {int(k.detail): self.totals[k] for k in self.keys(HANDICAP) if k.skill == self.top}
         edge = self.defined["skill_edge"].value
         return crossing(points, edge) if points and edge else None

@@ -21,39 +21,44 @@ YOUNG = 8
 """A player is also set against itself as it was after one part in so many of its training."""
 
 AMONG_RANDOM, AMONG_YOUNG = "among_random", "among_young"
-_SURVEY, _BATCHES, _LEAST_BATCH = 16, 200, 1024
+_FIRST_GAMES, _BATCHES, _LEAST_BATCH = 16, 200, 1024
 
 
 def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple[Network, Network]:
     """The young player and the grown one. The match seats a pupil."""
     sizes, weights = network.shapes(features), network.untrained(features, seed)
-    student = ppo.Student(weights, weights.copy(), 0 * weights, 0 * weights)
+    optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
     grown, young = network.over(weights, sizes), weights.copy()
-    survey = practice.practise(match, seed, grown, 1.0, 100 * _SURVEY, range(_SURVEY))
-    objective, steps, games = match.sides.objective(None), len(survey.tape.steps), _SURVEY
-    scale = experience.typical_lead([survey.results], objective == BY_WIN)
+    warm_up = practice.practise(match, seed, grown, 1.0, 100 * _FIRST_GAMES, range(_FIRST_GAMES))
+    objective, steps, games = match.sides.objective(None), len(warm_up.tape.steps), _FIRST_GAMES
+    scale = experience.typical_lead([warm_up.results], objective == BY_WIN)
     batch, done = min(max(decisions // _BATCHES, _LEAST_BATCH), practice.BATCH), 0
     rng = np.random.default_rng(seed)
     while steps and done < decisions:
         numbers = range(games, games + max(1, batch * games // (steps + done)))
         tape = practice.practise(match, seed, grown, scale, batch, numbers).tape
-        student.study(sizes, tape, ppo.pace(done / decisions, objective), rng, map)
+        optimizer.update(sizes, tape, ppo.settings_at(done / decisions, objective), rng, map)
         young = weights.copy() if done < decisions / YOUNG else young
         games, done = numbers.stop, done + max(len(tape.steps), len(numbers))
     return network.over(young, sizes), grown
 
 
 def play(
-    match: Match, features: Features, seed: int, decisions: int, player: int, games: trials.Deals
+    match: Match,
+    features: Features,
+    seed: int,
+    decisions: int,
+    player: int,
+    games: trials.GameRanges,
 ) -> Sums:
     """A worker's job. The match seats a learner, the level below, a pupil and `random`."""
-    learner, below, pupil, careless = match.entrants
+    learner, below, recorder, careless = match.entrants
     own_seed = int(np.random.SeedSequence([seed, player, games.first]).generate_state(1)[0])
-    both = _train(replace(match, entrants=(pupil,)), features, own_seed, decisions)
+    both = _train(replace(match, entrants=(recorder,)), features, own_seed, decisions)
     young, grown = (practice.with_arrays(learner, weights._asdict()) for weights in both)
     sums = dict(trials.play(replace(match, entrants=(grown, below)), seed, games))
     for name, rival in ((AMONG_RANDOM, careless), (AMONG_YOUNG, young)) * bool(games.lone):
-        alone = trials.Deals(range(0), games.lone)
+        alone = trials.GameRanges(range(0), games.lone)
         found = trials.play(replace(match, entrants=(grown, rival)), seed, alone)
         sums |= {
             f"{name}_edge": found["lone_edge"],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from simkit.commands.balance import trials
-from simkit.commands.balance.plan import Key, Trial
+from simkit.commands.balance.plan import Trial, TrialKey
 from simkit.core.match import Match
 from simkit.core.study import Sums
 from simkit.runs.code_changes import SAMPLE, Replayed
@@ -25,21 +25,23 @@ class Job(NamedTuple):
     """Roughly the seconds that it takes."""
 
 
-def read_totals(run: Store) -> dict[Key, Sums]:
+def read_totals(run: Store) -> dict[TrialKey, Sums]:
     stored = (item for part in run.parts for item in json.loads(gzip.decompress(run.read(part))))
-    return {Key(*key): {name: np.array(row) for name, row in sums.items()} for key, sums in stored}
+    return {
+        TrialKey(*key): {name: np.array(row) for name, row in sums.items()} for key, sums in stored
+    }
 
 
-def count_cuts(totals: Mapping[Key, Sums]) -> int:
+def count_cuts(totals: Mapping[TrialKey, Sums]) -> int:
     rows = (item for sums in totals.values() for item in sums.items())
     return int(sum(row.sum() for name, row in rows if name.startswith("unfinished")))
 
 
-class TrialRunner(Run[R]):
+class TrialRun(Run[R]):
     folder = "trials"
 
     @functools.cached_property
-    def totals(self) -> dict[Key, Sums]:
+    def totals(self) -> dict[TrialKey, Sums]:
         return read_totals(self.store)
 
     def games_cut(self) -> int:
@@ -68,7 +70,7 @@ class TrialRunner(Run[R]):
             if number + 1 not in missing:
                 self.store.flush()
 
-    def _store(self, held: Sequence[tuple[int, Key, int]]) -> None:
+    def _store(self, held: Sequence[tuple[int, TrialKey, int]]) -> None:
         numbers, keys, games = zip(*held, strict=True)
         items = [(key, {n: row.tolist() for n, row in self.totals[key].items()}) for key in keys]
         data = gzip.compress(json.dumps(items).encode(), 1)

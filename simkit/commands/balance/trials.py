@@ -26,7 +26,7 @@ _CHUNK = 1 << 14
 
 
 @dataclass(frozen=True)
-class Deals:
+class GameRanges:
     """Ranges of game numbers. Each game has its own deal, the same under every variant."""
 
     alike: range
@@ -43,20 +43,20 @@ class Deals:
     def first(self) -> int:
         return self.alike.start
 
-    def one_by_one(self, group: int) -> list["Deals"]:
+    def one_by_one(self, group: int) -> list["GameRanges"]:
         """Each game of a group that is played alike or alone."""
         alike, lone = (r[(group - r.start) % GROUPS :: GROUPS] for r in (self.alike, self.lone))
-        return [Deals(range(n, n + 1)) for n in alike] + [
-            Deals(range(0), range(n, n + 1)) for n in lone
+        return [GameRanges(range(n, n + 1)) for n in alike] + [
+            GameRanges(range(0), range(n, n + 1)) for n in lone
         ]
 
-    def split(self, most: int) -> Iterator["Deals"]:
+    def split(self, most: int) -> Iterator["GameRanges"]:
         return self.pieces(-(-len(self) // most))
 
-    def pieces(self, pieces: int) -> Iterator["Deals"]:
+    def pieces(self, pieces: int) -> Iterator["GameRanges"]:
         for piece in range(pieces):
             ranges = (self.alike, self.lone, self.replayed)
-            yield Deals(
+            yield GameRanges(
                 *(r[len(r) * piece // pieces : len(r) * (piece + 1) // pieces] for r in ranges)
             )
 
@@ -69,7 +69,7 @@ def total(many: Iterable[Sums]) -> dict[str, np.ndarray]:
     return dict(found)
 
 
-def play(match: Match, seed: int, games: Deals) -> Sums:
+def play(match: Match, seed: int, games: GameRanges) -> Sums:
     """A worker's job."""
     kinds = (_alike, games.alike), (_lone, games.lone), (_replayed, games.replayed)
     return total(sums for kind, numbers in kinds for sums in kind(match, seed, numbers))

@@ -22,13 +22,13 @@ from simkit.commands.check.result import (
     speed,
 )
 from simkit.core import compile_modes, text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.results import Results
 from simkit.core.seat import ROUNDS
 from simkit.core.user_code.global_state import unrepeatable
-from simkit.engine.adapter import TurnGame
+from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS
 from simkit.engine.plain_table import PlainTable, Table
 from simkit.errors import GameError, InputError
@@ -48,8 +48,10 @@ _KEPT = {
 }
 
 
-def check_game(game: Game, rules: Any, players: int | None, seed: int, timeout: float) -> Checkup:
-    if not (isinstance(game, TurnGame) and game.survey):
+def check_game(
+    game: GameAdapter, rules: Any, players: int | None, seed: int, timeout: float
+) -> Checkup:
+    if not (isinstance(game, TurnBasedGame) and game.fingerprint):
         raise InputError(f"{game.title} is part of simkit. Check a strategy or a game of your own.")
     base, usual = game.rules_type._from(rules), game.players(players)
     counts = [usual, *(count for count in game.player_counts if count != usual)]
@@ -57,12 +59,12 @@ def check_game(game: Game, rules: Any, players: int | None, seed: int, timeout: 
     random = (entries.resolve_one(game, "random@1"),)
     settings = [Match(game, each, n, random, timeout) for each in variants for n in counts]
     with contextlib.redirect_stdout(io.StringIO()):
-        return Checkup(game.title, pd.DataFrame(_Examiner(game, settings, seed).findings()))
+        return Checkup(game.title, pd.DataFrame(_GameChecks(game, settings, seed).findings()))
 
 
 @dataclass
-class _Examiner:
-    game: TurnGame
+class _GameChecks:
+    game: TurnBasedGame
     settings: list[Match]
     """Each player count under each rule's limits. The usual one comes first."""
     seed: int
@@ -195,8 +197,8 @@ class _Examiner:
         return Finding("sides", INFO, f"{sides.guess or who} {how}")
 
     def repeats(self) -> Finding:
-        assert self.game.survey
-        if what := unrepeatable(self.game.survey):
+        assert self.game.fingerprint
+        if what := unrepeatable(self.game.fingerprint):
             return Finding("repeats", FAIL, f"It uses {what}. Take all chance from `rng`.")
         if self.game.has_changed():
             remedy = "Keep all state in fields and piles, which are reset for each game."

@@ -26,7 +26,7 @@ def broken_promises(table: Table, rng: Rng) -> Iterator[tuple[str, str]]:
     for promise, method, what in found:
         code = getattr(layout.cls, method).__code__
         place = point_at("look here", code.co_filename, code.co_firstlineno)
-        shown = game.pictured(state).replace("\n", "\n  ")
+        shown = game.show_state(state).replace("\n", "\n  ")
         yield promise, f"{what}\nThe position:\n  {shown}{place}"
 
 
@@ -42,11 +42,11 @@ def _differences(layout: Layout, a: Any, b: Any, viewer: int | None) -> str:
         if name[0] != "_" and name not in layout.places
         if not np.array_equal(getattr(a, name), getattr(b, name))
     ]
-    for spot in layout.spots:
-        ours, theirs = spot.read(a._raw), spot.read(b._raw)
-        is_seen = viewer is None or spot.is_seen_by(viewer)
+    for region in layout.regions:
+        ours, theirs = region.read(a._raw), region.read(b._raw)
+        is_seen = viewer is None or region.is_seen_by(viewer)
         if ours.shape != theirs.shape or (is_seen and (ours != theirs).any()):
-            names.append(spot.name)
+            names.append(region.name)
     names += ["over"] * (a.over != b.over)
     return ", ".join(f"'{name}'" for name in dict.fromkeys(names))
 
@@ -67,7 +67,7 @@ def _guesses(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, s
     for _ in range(_GUESSES):
         guess = state.copy()
         if guess._has_secret_piles_ and not guess._group_count_:
-            sampling.install(guess, sampling.by_deck(layout.spots))
+            sampling.install(guess, sampling.by_deck(layout.regions))
         guess._forget_(rng)
         guess.resample(rng)
         guess = guess.copy()  # which takes any piles home that it assigned

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from simkit.core.compile_modes import Verdict
+from simkit.core.compile_modes import CompileMode
 from simkit.core.match import Match
 from simkit.report import document, wording
 
@@ -43,11 +43,13 @@ class Checkup:
         return "\n".join([self.strategy, *lines])
 
     def _repr_html_(self) -> str:
-        table = document.Table(list(self.findings), self.findings.to_numpy().tolist(), (0, 1, 2))
+        table = document.TextTable(
+            list(self.findings), self.findings.to_numpy().tolist(), (0, 1, 2)
+        )
         return document.snippet(self.strategy, [], [table])
 
 
-def compilation(verdict: Verdict, noun: str) -> Iterator[Finding]:
+def compilation(verdict: CompileMode, noun: str) -> Iterator[Finding]:
     if (outcome := verdict.outcome) is None:
         why = "It plays in plain Python, since it prints or its game does not compile faithfully."
         yield Finding("compiles", WARN, verdict.message or why)

@@ -11,7 +11,7 @@ import pandas as pd
 from simkit.commands.check.game_checks import check_game
 from simkit.commands.check.result import FAIL, INFO, PASS, Checkup, Finding, compilation, speed
 from simkit.core import compile_modes, text
-from simkit.core.adapter import Declared, Game
+from simkit.core.adapter import Declared, GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.core.options import GameRules
@@ -23,7 +23,7 @@ from simkit.lookup.entries import Entry
 from simkit.report import wording as w
 from simkit.report.progress import Progress
 from simkit.runs import manifests, versus_field
-from simkit.runs.field_figures import duel_figures
+from simkit.runs.field_figures import intervals_of
 
 
 def check(
@@ -49,7 +49,7 @@ def check(
             return check_game(checked, rules, players, text.choose_seed(seed), timeout)
     entry: Any = strategy
     played = entries.game_written_for(game, entry)
-    examiner = _Examiner(
+    examiner = StrategyChecks(
         played,
         played.rules_type._from(rules),
         played.players(players),
@@ -63,9 +63,11 @@ def check(
     return Checkup(examiner.entrant.label, pd.DataFrame(findings))
 
 
-def games_named(subject: Any) -> list[Game]:
+def games_named(subject: Any) -> list[GameAdapter]:
     """The games that something to be checked stands for. None, if it is a strategy."""
-    if isinstance(subject, Game) or (isinstance(subject, type) and issubclass(subject, Declared)):
+    if isinstance(subject, GameAdapter) or (
+        isinstance(subject, type) and issubclass(subject, Declared)
+    ):
         return [catalogue.get(subject)]
     if not isinstance(subject, (str, os.PathLike)):
         return []
@@ -73,8 +75,8 @@ def games_named(subject: Any) -> list[Game]:
 
 
 @dataclass
-class _Examiner:
-    game: Game
+class StrategyChecks:
+    game: GameAdapter
     rules: GameRules
     players: int
     entrant: Entrant
@@ -84,7 +86,7 @@ class _Examiner:
     plain_rules: bool = False
 
     def findings(self, ladder_games: int | None) -> Iterator[Finding]:
-        before = self.entrant.survey.digest
+        before = self.entrant.fingerprint.digest
         yield from self.compiles()
         try:
             speed = self.speed()
@@ -114,7 +116,7 @@ class _Examiner:
         return (np.arange(games)[:, None] % (2**players - 1)) >> np.arange(players) & 1
 
     def compiles(self) -> Iterator[Finding]:
-        setting = compile_modes.setting(self.game, self.rules, self.players, self.move_timeout)
+        setting = compile_modes.random_match(self.game, self.rules, self.players, self.move_timeout)
         self.plain_rules = setting.plain_rules
         verdict = compile_modes.decide(replace(setting, entrants=(self.entrant,)), afresh=True)
         self.entrant = replace(self.entrant, plain=verdict.plain)
@@ -166,7 +168,7 @@ class _Examiner:
 
     def stateless(self, digest_before: str) -> Finding:
         remedy = "Keep state in simkit.memory(...) fields, which are reset for each game."
-        if replace(self.entrant).survey.digest != digest_before:
+        if replace(self.entrant).fingerprint.digest != digest_before:
             detail = f"Playing changed a global, class or instance variable. {remedy}"
             return Finding("stateless", FAIL, detail)
         match, games = self.match("random"), self.affordable(0.2, 20)
@@ -181,7 +183,7 @@ class _Examiner:
         blocks = -(-games // sides.count) if games else max(5, self.affordable(0.5, 2500))
         for name in entries.fast_bundled(self.game):
             played = versus_field.measure(self.match(name), self.seed, 0, blocks)
-            rate, lead, edge = duel_figures(played)
+            rate, lead, edge = intervals_of(played)
             merit, wins = (
                 edge if sides.has_winners else lead,
                 f"wins {w.percent(rate.value)} ({w.percent_range(*rate[1:])})",

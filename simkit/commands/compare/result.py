@@ -18,10 +18,10 @@ from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import Chart
 from simkit.runs import manifests
-from simkit.runs.result import Stored, resume_command
+from simkit.runs.result import RunResult, resume_command
 from simkit.runs.store import MANIFEST, Part, Store
 from simkit.stats.intervals import require
-from simkit.stats.sequential import Evidence, ScoreEvidence
+from simkit.stats.sequential import ConfidenceSequence, ScoreSequence
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -39,17 +39,17 @@ def read_blocks(run: Store, part: Part) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(run.read(part)))
 
 
-def add(evidence: Evidence, blocks: pd.DataFrame) -> None:
-    if isinstance(evidence, ScoreEvidence):
+def add(evidence: ConfidenceSequence, blocks: pd.DataFrame) -> None:
+    if isinstance(evidence, ScoreSequence):
         evidence.add_scores(blocks.a_score.to_numpy(), blocks.b_score.to_numpy())
     else:
         evidence.add(np.asarray(np.round(blocks.a_win_rate - blocks.b_win_rate, 12)))
 
 
-def weigh(run: Store) -> tuple[Evidence, int]:
+def weigh(run: Store) -> tuple[ConfidenceSequence, int]:
     """The evidence of the stored blocks, and how many of their games are unfinished."""
     setup, unfinished = run.manifest, 0
-    kind = ScoreEvidence if setup.get("objective") == BY_SCORE else Evidence
+    kind = ScoreSequence if setup.get("objective") == BY_SCORE else ConfidenceSequence
     most = setup["progress"]["games_wanted"] // (2 * manifests.sides_of(setup).count)
     evidence = kind(np.nan if setup["margin"] is None else setup["margin"], most)
     for blocks in (read_blocks(run, part) for part in run.parts):
@@ -59,7 +59,7 @@ def weigh(run: Store) -> tuple[Evidence, int]:
 
 
 @dataclasses.dataclass(repr=False, eq=False)
-class Comparison(Stored):
+class Comparison(RunResult):
     """What `compare` returns. It prints as one sentence. Rates are fractions."""
 
     a: str
@@ -139,7 +139,7 @@ class Comparison(Stored):
         yield SUMMARY, json.dumps(self._facts, indent=1).encode()
 
 
-class Played(Comparison):
+class StoredComparison(Comparison):
     """One whose games are stored."""
 
     def __init__(self, run: Store) -> None:
@@ -147,7 +147,7 @@ class Played(Comparison):
         require(
             len(evidence.looks), f"This comparison has no result yet. Run:\n  {resume_command(run)}"
         )
-        Stored.__init__(self, run, complete=evidence.verdict is not None)
+        RunResult.__init__(self, run, complete=evidence.verdict is not None)
         self.a, self.b = (entrant["label"] for entrant in setup["entrants"][:2])
         self.verdict, self.margin = evidence.verdict or "undecided", evidence.margin
         blocks, self.difference, self.ci_low, self.ci_high = evidence.looks[-1]

@@ -21,8 +21,8 @@ from simkit.lookup.entries import Entries, Entry
 from simkit.runs import manifests, versus_field
 from simkit.runs.code_changes import Replayed
 from simkit.runs.result import REPORT
-from simkit.runs.run import Execution, InResults, Run
-from simkit.runs.store import Place
+from simkit.runs.run import Execution, NewResultsFolder, Run
+from simkit.runs.store import PathName
 
 DEFAULT_GAMES = 4_000_000
 DEFAULT_MARGIN = 0.005
@@ -42,7 +42,7 @@ def _margin(margin: Any, objective: str) -> float | None:
     )
     if not 0 <= value < 0.5:
         raise InputError(
-            f"margin must be a win rate from 0 to under 0.5, not {text.shown(margin)}. "
+            f"margin must be a win rate from 0 to under 0.5, not {text.short_repr(margin)}. "
             "Write half a point as 0.005 or 0.5%."
         )
     return value
@@ -61,7 +61,7 @@ def compare(
     seed: int | None = None,
     rules: Any = None,
     progress: bool = True,
-    out: Place | InResults | None = None,
+    out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     **execution: Unpack[Execution],
 ) -> Comparison:
@@ -81,7 +81,7 @@ def compare(
             raise InputError("simkit 0.1 kept no games of a comparison. Start a new one.")
         supplied = [*entries.listed(a), *entries.listed(b), *entries.listed(field)]
         given = {"players": players, "seed": seed, "rules": rules, "objective": objective}
-        run = _Duel.reopen(out, [game], supplied, **given)
+        run = _ComparisonRun.reopen(out, [game], supplied, **given)
         if margin is not None:
             asked = _margin(margin, run.setup.get("objective", BY_WIN))
             manifests.refuse_changes(run.setup, margin=asked)
@@ -95,10 +95,10 @@ def compare(
         entries.refuse_opponents(played, sides, entrants[2:], "-s")
         objective = sides.objective(objective)
         own = {"players": players, "objective": objective, "margin": _margin(margin, objective)}
-        run = _Duel.begin(out, played, rules, seed, entrants, **own)
+        run = _ComparisonRun.begin(out, played, rules, seed, entrants, **own)
     block = 2 * run.sides.count
     run.aim_for(wanted, -(-DEFAULT_GAMES // block) * block, block)
-    return run.conduct(progress, execution)
+    return run.execute(progress, execution)
 
 
 def _blocks(match: Match, seed: int, first: int, count: int) -> pd.DataFrame:
@@ -111,7 +111,7 @@ def _blocks(match: Match, seed: int, first: int, count: int) -> pd.DataFrame:
     return pd.DataFrame({"block": numbers, **rates, **more})
 
 
-class _Duel(Run[Comparison]):
+class _ComparisonRun(Run[Comparison]):
     kind, folder = "compare", "blocks"
     outdated = result.SUMMARY, result.HISTORY, result.PLOT, REPORT
 
@@ -135,7 +135,7 @@ class _Duel(Run[Comparison]):
         return result.weigh(self.store)[1]
 
     def result(self) -> Comparison:
-        return result.Played(self.store)
+        return result.StoredComparison(self.store)
 
     def play(self) -> None:
         job, per_block, done = self._job, 2 * self.sides.count, 0

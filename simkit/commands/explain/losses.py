@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from simkit.stats.estimates import Figure, LeftOut, jackknife
+from simkit.stats.estimates import Interval, LeftOut, jackknife
 from simkit.stats.intervals import ALPHA, Estimate, ratio
 
 MIN_DEALS = 5
@@ -28,7 +28,7 @@ class Losses:
     def _total(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._groups, values, self._count)
 
-    def a_game(self, costs: np.ndarray) -> Figure:
+    def a_game(self, costs: np.ndarray) -> Interval:
         return _figure(ratio(self._total(costs), self._seats), ALPHA)
 
     def by_situation(
@@ -57,5 +57,5 @@ def standing_out(situations: pd.DataFrame, lost: float) -> pd.DataFrame:
     return situations[(situations.ci_low > _TRIFLE * max(lost, 0)) & (situations.total > 0)]
 
 
-def _figure(estimate: Estimate, alpha: float) -> Figure:
-    return Figure(float(estimate.value), *map(float, estimate.interval(alpha)))
+def _figure(estimate: Estimate, alpha: float) -> Interval:
+    return Interval(float(estimate.value), *map(float, estimate.interval(alpha)))

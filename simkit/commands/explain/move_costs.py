@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from simkit.core.match import Match
-from simkit.core.python_player import Fault
+from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Seat
-from simkit.engine.rollouts import COSTLY, NONE, Judge, Positions, Tries, choices
+from simkit.engine.rollouts import COSTLY, NONE, Positions, Rollouts, RolloutSums, choices
 from simkit.engine.situations import AHEAD
 from simkit.errors import RunError
 from simkit.jit.struct import Ints
 from simkit.replay import review
 from simkit.replay.decision_columns import Columns
-from simkit.replay.stored_games import Followed, Games
+from simkit.replay.stored_games import ReplayedGames, StoredGames
 
 NUMBER, BETTER, COST, REAL_COST = "#number", "#better", "#cost", "#real cost"
 """Columns that no field can be named like. The last is what the pick gains on the real deal."""
@@ -27,7 +27,7 @@ _IN_RACE, _TO_SWITCH = 1.0, 0.5  # standard errors behind the best, and ahead of
 _AT_ONCE = 1 << 16  # moves of all decisions
 
 
-class Chosen(NamedTuple):
+class Choices(NamedTuple):
     """Decisions that were a choice."""
 
     frame: pd.DataFrame
@@ -37,7 +37,7 @@ class Chosen(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Appraiser:
+class MoveReviewer:
     """Points are relative to the table's mean, so that those given to others count too."""
 
     match: Match
@@ -51,8 +51,8 @@ class Appraiser:
         return self.match.game
 
     @property
-    def judge(self) -> Judge:
-        judge: Judge = self._game.judge(self.match.rules, self.match.players)
+    def judge(self) -> Rollouts:
+        judge: Rollouts = self._game.judge(self.match.rules, self.match.players)
         return judge
 
     @property
@@ -70,15 +70,19 @@ class Appraiser:
             Seat(roster[index]).entry = self.match.entrants[index].program.code(view_type).address
         return roster
 
-    def chosen(self, games: Games) -> Chosen | None:
+    def chosen(self, games: StoredGames) -> Choices | None:
         """None if it had no choice in these games."""
-        followed, columns, found = Followed(self.match, self.seed, games), Columns(self.match), []
-        for hall, tables, rows in followed.decisions():
-            is_own = games.tables[followed.games[rows], hall.movers[tables]] == self.entrant
-            if (wanted := is_own & (hall.column("choices")[tables] > 1)).any():
+        followed, columns, found = (
+            ReplayedGames(self.match, self.seed, games),
+            Columns(self.match),
+            [],
+        )
+        for batch, tables, rows in followed.decisions():
+            is_own = games.tables[followed.games[rows], batch.movers[tables]] == self.entrant
+            if (wanted := is_own & (batch.column("choices")[tables] > 1)).any():
                 own = tables[wanted]
                 found.append(
-                    (rows[wanted], hall.states[own], hall.scores[own], columns.read(hall, own))
+                    (rows[wanted], batch.states[own], batch.scores[own], columns.read(batch, own))
                 )
         if not found:
             return None
@@ -91,7 +95,7 @@ class Appraiser:
         keys = frame.game_id.to_numpy() << 20 ^ frame[NUMBER].to_numpy() ^ self.seed
         positions = Positions(states, keys, self.stand_ins[games.tables[played]], self._roster())
         legal = [self._game.view_type(state).legal_moves() for state in states]
-        return Chosen(frame, positions, choices(legal, frame.move))
+        return Choices(frame, positions, choices(legal, frame.move))
 
     def _ahead(self, scores: Ints, movers: Ints) -> Ints:
         """The total of the mover's side, less the best of the others. Zero where there are none."""
@@ -100,7 +104,7 @@ class Appraiser:
         best = np.where(is_own, totals.min(axis=1, keepdims=True), totals).max(axis=1)
         return np.asarray(totals[is_own] - best)
 
-    def costs(self, games: Games, start: int, count: int) -> pd.DataFrame | None:
+    def costs(self, games: StoredGames, start: int, count: int) -> pd.DataFrame | None:
         """A worker's job: the choices, with the `BETTER` move and what that would have gained."""
         if not (chosen := self.chosen(games.only(slice(start, start + count)))):
             return None
@@ -120,7 +124,7 @@ class Appraiser:
         for look, deals in enumerate(_HEATS):
             racing[:, 0] = np.where((racing[:, 1:] != NONE).any(axis=1), moves[:, 0], NONE)
             sums = sums + self._tries(positions, racing, deals, look).sums
-            gap, error = Tries(sums).gap(chance=1, points=COSTLY / self.costly)
+            gap, error = RolloutSums(sums).gap(chance=1, points=COSTLY / self.costly)
             gap[racing == NONE] = -np.inf
             best = np.maximum(gap.max(axis=1, keepdims=True), 0)
             racing[(gap + _IN_RACE * error < best) | (gap + error < 1e-9)] = NONE
@@ -128,17 +132,19 @@ class Appraiser:
         picks = moves[np.arange(len(moves)), gap.argmax(axis=1)]
         return np.where(np.isfinite(gap.max(axis=1)), picks, NONE)
 
-    def _tries(self, *given: Any, real: bool = False) -> Tries:
+    def _tries(self, *given: Any, real: bool = False) -> RolloutSums:
         match = self.match
         tries = functools.partial(self.judge.tries, real=real, relative=True)
         try:
-            found: Tries = tries(*given, plain=match.plain_rules, timeout=match.move_timeout)
-        except Fault as fault:
+            found: RolloutSums = tries(*given, plain=match.plain_rules, timeout=match.move_timeout)
+        except PlayerFault as fault:
             what = f"On an imagined deal, the game or a strategy {fault.what}.\n{fault.detail}"
             raise RunError(what.rstrip()) from None
         return found
 
-    def costliest(self, games: Games, suspects: pd.DataFrame, count: int) -> list[dict[str, Any]]:
+    def costliest(
+        self, games: StoredGames, suspects: pd.DataFrame, count: int
+    ) -> list[dict[str, Any]]:
         """Of some rows of `costs`, those that a closer look bears out, with a third look's loss."""
         suspects = suspects.sort_values(["game_id", NUMBER], ignore_index=True)
         if not len(suspects):

@@ -16,11 +16,11 @@ from simkit.replay.transcript import Transcript
 from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import GREY, PALETTE, Chart, intervals_chart
-from simkit.report.document import Section, Table
+from simkit.report.document import Section, TextTable
 from simkit.runs import manifests
 from simkit.runs.result import REPORT
-from simkit.runs.store import Place, write_file
-from simkit.stats.estimates import Figure as Estimate
+from simkit.runs.store import PathName, write_file
+from simkit.stats.estimates import Interval
 from simkit.stats.intervals import require
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ _SHOWN = 10  # situations
 _POSITIONS = {"round_points": "cost", "points_low": "ci_low", "points_high": "ci_high"}
 
 
-class Review(NamedTuple):
+class ReviewedChoices(NamedTuple):
     label: str
     games: int
     choices: int
-    cost: Estimate
-    real_cost: Estimate
+    cost: Interval
+    real_cost: Interval
     """What the same picks gain on the deals as they really were."""
-    surplus: Estimate
+    surplus: Interval
     """The second less the first."""
     situations: pd.DataFrame
     habit: tuple[str, str] | None
@@ -60,7 +60,9 @@ class Explanation:
     Points are a seat's own, less the mean of its table; the report says where that differs.
     """
 
-    def __init__(self, found: Review, setup: Mapping[str, Any], home: Path, command: str) -> None:
+    def __init__(
+        self, found: ReviewedChoices, setup: Mapping[str, Any], home: Path, command: str
+    ) -> None:
         self._found, self._setup, self._command = found, setup, command
         self.label, self.games = found.label, found.games
         self.cost, self.ci_low, self.ci_high = found.cost
@@ -79,7 +81,7 @@ class Explanation:
         """The game of a row of `positions`. Its page opens at that move, with the better one."""
         if not (games := self._found.spotlights):
             raise InputError("No position is shown to be costly, so there is none to replay.")
-        return games[text.whole("position", position, 0, len(games) - 1)]
+        return games[text.integer("position", position, 0, len(games) - 1)]
 
     @property
     def _clear(self) -> pd.DataFrame:
@@ -160,17 +162,17 @@ class Explanation:
         """The costliest situations."""
         return self._chart.figure(ax)
 
-    def _table(self, frame: pd.DataFrame, folded: str = "") -> Table:
+    def _table(self, frame: pd.DataFrame, folded: str = "") -> TextTable:
         width, headers = (frame.ci_high - frame.ci_low).median(), ["beyond average", "95% interval"]
         rows = [
             [name, f"{count:,}", cost, f"{low} to {high}", total]
             for name, count, *figures in frame.itertuples(index=False)
             for cost, low, high, total in [(w.significant(x, width) for x in figures)]
         ]
-        return Table(["situation", "choices", *headers, "in all"], rows, folded=folded)
+        return TextTable(["situation", "choices", *headers, "in all"], rows, folded=folded)
 
     @property
-    def _positions(self) -> Table:
+    def _positions(self) -> TextTable:
         places = [name for name in self.positions if name not in _POSITIONS.values()][:-2]
         rows = [
             [
@@ -182,7 +184,9 @@ class Explanation:
             for _, row in self.positions.iterrows()
         ]
         links = [f"position-{index}.html" for index in range(len(rows))]
-        return Table(["position", "played", "better", "points lost"], rows, (0, 1, 2), links=links)
+        return TextTable(
+            ["position", "played", "better", "points lost"], rows, (0, 1, 2), links=links
+        )
 
     @property
     def _title(self) -> str:
@@ -219,7 +223,7 @@ class Explanation:
             picture=self._chart if len(self.situations) else None,
         )
 
-    def report(self, path: Place | None = None) -> list[Path]:
+    def report(self, path: PathName | None = None) -> list[Path]:
         """Write the report, a replay of each position and a CSV file into a folder."""
         folder = Path(path or self._home).expanduser()
         files = {REPORT: self._document.html().encode()}

@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from simkit.commands.explain.losses import MIN_DEALS, Losses, standing_out
-from simkit.commands.explain.move_costs import BETTER, COST, NUMBER, REAL_COST, Appraiser
-from simkit.commands.explain.result import Explanation, Review
+from simkit.commands.explain.move_costs import BETTER, COST, NUMBER, REAL_COST, MoveReviewer
+from simkit.commands.explain.result import Explanation, ReviewedChoices
 from simkit.core import text
 from simkit.engine.rollouts import NONE
 from simkit.engine.stored_game import turn_based
-from simkit.replay.rerun import Rerun
-from simkit.replay.stored_games import Games
+from simkit.replay.rerun import StoredTournament
+from simkit.replay.stored_games import StoredGames
 from simkit.replay.transcript import Transcript, transcribe
 from simkit.report.progress import Progress
 from simkit.runs import manifests
@@ -35,7 +35,12 @@ _USUAL = 0.4  # of a situation's cost, from which one wrong move is named
 
 
 def explain(
-    rerun: Rerun, label: str, wanted: int | None, home: Path, progress: bool, execution: Execution
+    rerun: StoredTournament,
+    label: str,
+    wanted: int | None,
+    home: Path,
+    progress: bool,
+    execution: Execution,
 ) -> Explanation:
     setup = rerun.run.manifest
     turn_based(manifests.game_of(setup), "its moves cannot be judged")
@@ -50,9 +55,9 @@ def explain(
     pool, everyone = Pool(**execution), range(len(labels))
     with Progress(progress) as bar, rerun.match(pool, everyone, text.command(*words)) as match:
         game: Any = match.game
-        appraiser = Appraiser(replace(match, is_judged=True), setup["seed"], entrant)
-        appraiser = _calibrated(appraiser, games)
-        games, frames = _reviewed(appraiser, games, pool, bar, wanted is None)
+        reviewer = MoveReviewer(replace(match, is_judged=True), setup["seed"], entrant)
+        reviewer = _calibrated(reviewer, games)
+        games, frames = _reviewed(reviewer, games, pool, bar, wanted is None)
         require(len(frames), f"{labels[entrant]} never had a choice in these games.")
         frame = pd.concat(frames, ignore_index=True)
         seats = np.repeat(games.numbers, match.sides.best(games.tables == entrant).sum(axis=1))
@@ -62,7 +67,7 @@ def explain(
         table = losses.by_situation(costs, kinds.items())
         clear = standing_out(table, losses.a_game(costs).value).situation
         top = frame[kinds[clear.iloc[0]]] if len(clear) else frame
-        found = Review(
+        found = ReviewedChoices(
             labels[entrant],
             len(games.numbers),
             len(frame),
@@ -71,45 +76,45 @@ def explain(
             losses.a_game(real - costs),
             table,
             _habit(top, game.layout.moves),
-            list(_spotlights(appraiser, games, top)),
-            _method(appraiser),
+            list(_spotlights(reviewer, games, top)),
+            _method(reviewer),
         )
     return Explanation(found, setup, home, text.command(*words, "--games", found.games))
 
 
-def _games_of(rerun: Rerun, entrant: int, wanted: int) -> Games:
+def _games_of(rerun: StoredTournament, entrant: int, wanted: int) -> StoredGames:
     found = []
     for games in rerun.games():
         found.append(games.only(np.flatnonzero((games.tables == entrant).any(axis=1))[:wanted]))
         if not (wanted := wanted - len(found[-1].numbers)):
             break
     numbers, tables, scores = map(np.concatenate, zip(*(g[:-1] for g in found), strict=True))
-    return Games(numbers, tables, scores, found[0].per_deal)
+    return StoredGames(numbers, tables, scores, found[0].per_deal)
 
 
-def _deals(games: Games) -> int:
+def _deals(games: StoredGames) -> int:
     return len(np.unique(games.numbers // games.per_deal))
 
 
-def _calibrated(appraiser: Appraiser, games: Games) -> Appraiser:
+def _calibrated(reviewer: MoveReviewer, games: StoredGames) -> MoveReviewer:
     """This also compiles all that is needed."""
-    match: Any = appraiser.match
-    judge, chosen = appraiser.judge, appraiser.chosen(games.only(slice(match.players)))
+    match: Any = reviewer.match
+    judge, chosen = reviewer.judge, reviewer.chosen(games.only(slice(match.players)))
     if chosen is None:
-        return appraiser
+        return reviewer
     some = slice(None, None, -(-len(chosen.moves) // 40))
     positions, moves = chosen.positions.only(np.arange(len(chosen.moves))[some]), chosen.moves[some]
     judge.tries(positions, np.full((len(moves), 1), NONE), 0, plain=match.plain_rules)
-    return replace(appraiser, costly=judge.costly_points(positions, moves, match.plain_rules))
+    return replace(reviewer, costly=judge.costly_points(positions, moves, match.plain_rules))
 
 
 def _reviewed(
-    appraiser: Appraiser, games: Games, pool: Pool, bar: Progress, is_timed: bool
-) -> tuple[Games, list[pd.DataFrame]]:
+    reviewer: MoveReviewer, games: StoredGames, pool: Pool, bar: Progress, is_timed: bool
+) -> tuple[StoredGames, list[pd.DataFrame]]:
     began = last = time.monotonic()
     total, frames = len(games.numbers), []
     bar.start(total * (not is_timed), work=SECONDS if is_timed else None)
-    job = functools.partial(appraiser.costs, games)
+    job = functools.partial(reviewer.costs, games)
     for start, count, frame in pool.spans(job, 0, total, _LARGEST_JOB):
         frames += [] if frame is None else [frame]
         done, now = games.only(slice(start + count)), time.monotonic()
@@ -119,10 +124,10 @@ def _reviewed(
     return done, frames
 
 
-def _method(appraiser: Appraiser) -> str:
-    if appraiser.judge.has_own_rollouts:
+def _method(reviewer: MoveReviewer) -> str:
+    if reviewer.judge.has_own_rollouts:
         return "the game's search played the round out"
-    is_seated = appraiser.stand_ins[appraiser.entrant] != NONE
+    is_seated = reviewer.stand_ins[reviewer.entrant] != NONE
     return "the table's strategies played on" if is_seated else "all played on at random"
 
 
@@ -135,14 +140,16 @@ def _habit(choices: pd.DataFrame, names: Any) -> tuple[str, str] | None:
     return names[made], names[better]
 
 
-def _spotlights(appraiser: Appraiser, games: Games, choices: pd.DataFrame) -> Iterator[Transcript]:
+def _spotlights(
+    reviewer: MoveReviewer, games: StoredGames, choices: pd.DataFrame
+) -> Iterator[Transcript]:
     """Games whose review is of one costly move alone."""
-    match, suspects = appraiser.match, choices[choices[COST] > 0].nlargest(_SUSPECTS, COST)
+    match, suspects = reviewer.match, choices[choices[COST] > 0].nlargest(_SUSPECTS, COST)
     game: Any = match.game
-    for loss in appraiser.costliest(games, suspects, _SHOWN):
+    for loss in reviewer.costliest(games, suspects, _SHOWN):
         row, names = loss.pop("row"), game.layout.moves
         table = games.tables[np.searchsorted(games.numbers, row["game_id"])]
-        record = transcribe(match, appraiser.seed, row["game_id"], table, games.per_deal)
+        record = transcribe(match, reviewer.seed, row["game_id"], table, games.per_deal)
         *_, place = next(itertools.islice(game.decisions(record), row[NUMBER], None))
         moves = {"seat": row["seat"], "played": names[row["move"]], "best": names[row[BETTER]]}
         record |= {"review": [place | moves | loss | {"mistake": True}], "spotlight": row["seat"]}

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from simkit.stats.estimates import Figure
+from simkit.stats.estimates import Interval
 
-Curve = Mapping[int, Figure]
+Curve = Mapping[int, Interval]
 """By rising amount, the win rate less the fair share."""
 
 
@@ -20,7 +20,7 @@ def bracket(curve: Curve) -> tuple[int, int]:
     return amounts[before[-1] if len(before) else 0], amounts[last]
 
 
-def even_at(curve: Curve) -> Figure:
+def even_at(curve: Curve) -> Interval:
     """Where the edge first reaches zero, and where its bounds do, by straight lines between.
 
     NaN is never. So with no `ci_low`, none of these amounts can be enough.
@@ -33,4 +33,4 @@ def even_at(curve: Curve) -> Figure:
         pair = slice(max((after := int(np.argmax(edges >= 0))) - 1, 0), after + 1)
         return float(np.interp(0, edges[pair], amounts[pair]))
 
-    return Figure(crossing(value), crossing(high), crossing(low))
+    return Interval(crossing(value), crossing(high), crossing(low))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from simkit.commands.balance.plan import Key
+from simkit.commands.balance.plan import TrialKey
 from simkit.commands.balance.trial_run import count_cuts, read_totals
 from simkit.commands.compare import report
 from simkit.commands.handicap import break_even
@@ -19,10 +19,9 @@ from simkit.core.study import Sums
 from simkit.report import document
 from simkit.report import wording as w
 from simkit.runs import manifests
-from simkit.runs.result import Stored, resume_command
+from simkit.runs.result import RunResult, resume_command
 from simkit.runs.store import Store
-from simkit.stats.estimates import Figure as Estimate
-from simkit.stats.estimates import LeftOut, estimated
+from simkit.stats.estimates import Interval, LeftOut, estimated
 from simkit.stats.intervals import require
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def _fair_share(sums: Sums, players: int) -> float:
     return round(float(sums["lone_fair"].sum() / sums["lone_games"].sum()), 12)
 
 
-def rates(totals: Mapping[Key, Sums], like: Key) -> dict[int, tuple[Estimate, float]]:
+def rates(totals: Mapping[TrialKey, Sums], like: TrialKey) -> dict[int, tuple[Interval, float]]:
     """By amount, the win rate and the fair share of the trials that are otherwise like this one."""
     found = {}
     for key in sorted(key for key in totals if key._replace(detail=like.detail) == like):
@@ -56,16 +55,16 @@ def rates(totals: Mapping[Key, Sums], like: Key) -> dict[int, tuple[Estimate, fl
         assert edge
         rate = replace(edge, value=np.clip(edge.value + fair, 0, 1))
         bounds = rate.rate_interval(sums["lone_games"].sum())
-        found[int(key.detail)] = Estimate(*map(float, (rate.value, *bounds))), fair
+        found[int(key.detail)] = Interval(*map(float, (rate.value, *bounds))), fair
     return found
 
 
-def curve(totals: Mapping[Key, Sums], like: Key) -> break_even.Curve:
+def curve(totals: Mapping[TrialKey, Sums], like: TrialKey) -> break_even.Curve:
     found = rates(totals, like).items()
-    return {amount: Estimate(*(x - fair for x in rate)) for amount, (rate, fair) in found}
+    return {amount: Interval(*(x - fair for x in rate)) for amount, (rate, fair) in found}
 
 
-class Handicaps(Stored):
+class Handicaps(RunResult):
     """What `handicap` returns. It prints as its findings. Rates are fractions."""
 
     def __init__(self, run: Store) -> None:
@@ -100,7 +99,7 @@ class Handicaps(Stored):
         )
         """The weaker one's win rate at each amount that was tried."""
 
-    def _rates(self, kind: str, look: int) -> dict[int, tuple[Estimate, float]]:
+    def _rates(self, kind: str, look: int) -> dict[int, tuple[Interval, float]]:
         return rates(self._totals, self._last._replace(variant=kind, heat=look))
 
     def _curve(self, kind: str, look: int) -> break_even.Curve:

@@ -8,8 +8,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from simkit.commands.balance import trials
-from simkit.commands.balance.plan import HANDICAP, Key, Trial, sized
-from simkit.commands.balance.trial_run import Job, TrialRunner
+from simkit.commands.balance.plan import HANDICAP, Trial, TrialKey, sized
+from simkit.commands.balance.trial_run import Job, TrialRun
 from simkit.commands.handicap import break_even
 from simkit.commands.handicap.result import CHECK, LAST_LOOK, Handicaps, curve
 from simkit.core import text
@@ -21,8 +21,8 @@ from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entry
 from simkit.runs import manifests
 from simkit.runs.code_changes import Replayed
-from simkit.runs.run import Execution, InResults
-from simkit.runs.store import Place
+from simkit.runs.run import Execution, NewResultsFolder
+from simkit.runs.store import PathName
 
 DEFAULT_GAMES, DEFAULT_SLOW_GAMES = 20_000, 1000
 _SCOUTING = 1 / 8  # of the games, for an amount before the last look
@@ -39,7 +39,7 @@ def handicap(
     games: int | float | str | None = None,
     seed: int | None = None,
     rules: Any = None,
-    out: Place | InResults | None = None,
+    out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     progress: bool = True,
     **execution: Unpack[Execution],
@@ -55,7 +55,7 @@ def handicap(
     if resume:
         supplied = [*entries.listed(a), *entries.listed(b)]
         given = {"players": players, "seed": seed, "rules": rules, "games": wanted}
-        return _Search.reopen(out, [game], supplied, **given).conduct(progress, execution)
+        return _HandicapRun.reopen(out, [game], supplied, **given).execute(progress, execution)
     if a is None or b is None:
         raise InputError("Name the two players, as in `simkit handicap greedy planner`.")
     if wanted and wanted < trials.MIN_GAMES:
@@ -69,14 +69,14 @@ def handicap(
         "games": wanted or (DEFAULT_SLOW_GAMES if is_slow else DEFAULT_GAMES),
         "progress": {"complete": False},
     }
-    return _Search.begin(out, played, rules, seed, pair, **own).conduct(progress, execution)
+    return _HandicapRun.begin(out, played, rules, seed, pair, **own).execute(progress, execution)
 
 
 def _spread(low: int, high: int, steps: int) -> list[int]:
     return sorted(set(np.linspace(low, high, steps).round().astype(int).tolist()))
 
 
-class _Search(TrialRunner[Handicaps]):
+class _HandicapRun(TrialRun[Handicaps]):
     kind = "handicap"
 
     def result(self) -> Handicaps:
@@ -116,7 +116,9 @@ class _Search(TrialRunner[Handicaps]):
 
     def _trial(self, weak: int, kind: str, look: int, amount: int) -> Trial:
         setup, is_scouting = self.setup, kind and look < LAST_LOOK
-        key = Key(HANDICAP, kind, setup["players"], self.entrants[weak].label, amount, heat=look)
+        key = TrialKey(
+            HANDICAP, kind, setup["players"], self.entrants[weak].label, amount, heat=look
+        )
         games = sized(look, 0, setup["games"] * (_SCOUTING if is_scouting else 1))
         return Trial(key, setup["rules"], games, weak, 1 - weak)
 

@@ -18,7 +18,7 @@ from simkit.commands.tournament.summary import (
 )
 from simkit.errors import NotEnoughData
 from simkit.report import wording as w
-from simkit.report.document import Section, Table
+from simkit.report.document import Section, TextTable
 
 _LONG = 12  # rows beyond which a table starts folded, and a sentence counts instead of listing
 _MOST_PAIRS = 200
@@ -52,7 +52,7 @@ def whose_unfinished(summary: Summary) -> str:
     return f" They are {w.listed(said)} games."
 
 
-def standings_table(summary: Summary) -> Table:
+def standings_table(summary: Summary) -> TextTable:
     frame, digits = summary.standings, _digits(summary.standings)
     columns = {
         "tier": [str(tier) if pd.notna(tier) else "" for tier in frame.tier],
@@ -80,19 +80,19 @@ def standings_table(summary: Summary) -> Table:
         columns["unfinished"] = [f"{count:,}" for count in frame.unfinished]
     if (sides.has_teams or not sides.has_opponents) and not is_one_table(summary):
         columns = {name.replace("seats played", "games"): cells for name, cells in columns.items()}
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), words=(1,))
+    return TextTable(list(columns), list(zip(*columns.values(), strict=True)), words=(1,))
 
 
-def head_to_head_table(summary: Summary) -> Table:
+def head_to_head_table(summary: Summary) -> TextTable:
     grid = charts.matrix(summary, summary.head_to_head, "opponent", "ahead")
     rows = [
         [f"{place} {label}", *("" if pd.isna(rate) else w.percent(rate) for rate in rates)]
         for place, (label, rates) in enumerate(grid.iterrows(), 1)
     ]
-    return Table(["ahead of", *map(str, range(1, len(grid) + 1))], rows)
+    return TextTable(["ahead of", *map(str, range(1, len(grid) + 1))], rows)
 
 
-def seats_table(summary: Summary, intervals: bool = False) -> Table:
+def seats_table(summary: Summary, intervals: bool = False) -> TextTable:
     def cell(row: pd.Series) -> str:
         bounds = f" ({w.percent_range(row.ci_low, row.ci_high)})" if intervals else ""
         return w.percent(row.win_rate) + bounds
@@ -102,7 +102,7 @@ def seats_table(summary: Summary, intervals: bool = False) -> Table:
         [name, *map(cell, seats.get_group(name).itertuples())]
         for name in summary.standings.strategy
     ]
-    return Table(["win rate from", *(f"seat {seat}" for seat in range(len(rows[0]) - 1))], rows)
+    return TextTable(["win rate from", *(f"seat {seat}" for seat in range(len(rows[0]) - 1))], rows)
 
 
 def _merit(summary: Summary) -> tuple[str, str, str]:
@@ -197,7 +197,7 @@ def findings(summary: Summary) -> list[str]:
     return found
 
 
-def _gaps_table(summary: Summary, frame: pd.DataFrame, other: str, header: str) -> Table:
+def _gaps_table(summary: Summary, frame: pd.DataFrame, other: str, header: str) -> TextTable:
     rows = [
         [
             row.strategy,
@@ -210,7 +210,7 @@ def _gaps_table(summary: Summary, frame: pd.DataFrame, other: str, header: str) 
     folded = f"Show {len(rows)} of {len(frame)} pairs" if len(rows) > _LONG else ""
     unit = "points" if is_by_score(summary) and other == "opponent" else "percentage points"
     headers = ["strategy", header, unit, "interval", "clear?"]
-    return Table(headers, rows, (0, 1), folded)
+    return TextTable(headers, rows, (0, 1), folded)
 
 
 def _standings_section(summary: Summary) -> Section:
@@ -254,7 +254,7 @@ def _seats_section(summary: Summary) -> Section:
     return Section("", text, tables=[seats_table(summary, intervals=True)])
 
 
-def roles_table(summary: Summary) -> Table:
+def roles_table(summary: Summary) -> TextTable:
     rows = [
         [
             r.role,
@@ -266,7 +266,7 @@ def roles_table(summary: Summary) -> Table:
         for r in summary.roles.itertuples()
     ]
     folded = f"Show all {len(rows)} rows" if len(rows) > 3 * _LONG else ""
-    return Table(
+    return TextTable(
         ["role", "strategy", "win rate", "95% interval", "seats played"], rows, (0, 1), folded
     )
 
@@ -308,7 +308,7 @@ def _figures_section(summary: Summary) -> Section:
         for _, row in frame.iterrows()
     ]
     return Section(
-        "", "Means for one seat of one game.", tables=[Table(["strategy", *headers], rows)]
+        "", "Means for one seat of one game.", tables=[TextTable(["strategy", *headers], rows)]
     )
 
 

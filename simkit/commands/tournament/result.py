@@ -17,23 +17,23 @@ from simkit.commands.tournament import charts, highlights, report
 from simkit.commands.tournament.summary import Summary, unfinished_games
 from simkit.commands.tournament.tally import Tally
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import RunError
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.replay import decisions
-from simkit.replay.rerun import Rerun, schedule_of, stored_results
+from simkit.replay.rerun import StoredTournament, schedule_of, stored_results
 from simkit.replay.transcript import Transcript
 from simkit.report import document
 from simkit.report import wording as w
 from simkit.runs import manifests, store
 from simkit.runs.pool import Pool
-from simkit.runs.result import REPORT, Stored
+from simkit.runs.result import REPORT, RunResult
 from simkit.runs.run import Execution
 from simkit.runs.schedule import LINEUP, MIXED
-from simkit.runs.store import Place, Store
+from simkit.runs.store import PathName, Store
 from simkit.stats.intervals import require
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def read_tally(run: Store) -> Tally:
     return tally
 
 
-class Result(Summary, Stored):
+class Result(Summary, RunResult):
     """What `run_tournament` and `load` return."""
 
     def __init__(
@@ -62,11 +62,11 @@ class Result(Summary, Stored):
         run: Store,
         tally: Tally,
         entrants: Sequence[Entrant] | None = None,
-        played: Game | None = None,
+        played: GameAdapter | None = None,
     ) -> None:
         self.games_played = tally.blocks * tally.schedule.block
         Summary.__init__(self, tally)
-        Stored.__init__(self, run, self.games_played >= run.manifest["progress"]["games_wanted"])
+        RunResult.__init__(self, run, self.games_played >= run.manifest["progress"]["games_wanted"])
         self._entrants, self._played = entrants, played
         self._game, self.rules = manifests.game_and_rules(run.manifest)
         self.game: str = self._game.name
@@ -107,7 +107,7 @@ class Result(Summary, Stored):
         self._require_games()
         return charts.CHARTS[text.choice("plot", kind, charts.CHARTS)](self).figure(ax)
 
-    def save(self, path: Place) -> Path:
+    def save(self, path: PathName) -> Path:
         """Copy the run to a new directory, which `load` opens."""
         target = Path(path).expanduser()
         store.refuse_existing(target)
@@ -166,7 +166,7 @@ class Result(Summary, Stored):
         **execution: Unpack[Execution],
     ) -> Iterator[pd.DataFrame]:
         """`decisions` in order, in pieces of whole games that each fit easily in memory."""
-        rerun, observed = self._rerun(game, strategies), text.truth("observations", observations)
+        rerun, observed = self._rerun(game, strategies), text.boolean("observations", observations)
         return decisions.frames(rerun, self._first(games), observed, execution)
 
     def explain(
@@ -190,8 +190,8 @@ class Result(Summary, Stored):
             self._rerun(game, strategies), label, wanted, self._home, progress, execution
         )
 
-    def _rerun(self, game: Choice, strategies: Entries | None) -> Rerun:
-        return Rerun(self._files, game or self._played, strategies, self._entrants)
+    def _rerun(self, game: Choice, strategies: Entries | None) -> StoredTournament:
+        return StoredTournament(self._files, game or self._played, strategies, self._entrants)
 
     def _first(self, games: int | float | str | None) -> int:
         self._require_games()

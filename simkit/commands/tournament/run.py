@@ -14,9 +14,9 @@ from simkit.lookup.entries import Entries
 from simkit.replay import rerun
 from simkit.runs import manifests, parquet
 from simkit.runs.code_changes import Replayed
-from simkit.runs.run import Execution, InResults, Out, Run
+from simkit.runs.run import Destination, Execution, NewResultsFolder, Run
 from simkit.runs.schedule import LINEUP, MIXED, ROUND_ROBIN
-from simkit.runs.store import Place
+from simkit.runs.store import PathName
 
 
 def run_tournament(
@@ -30,7 +30,7 @@ def run_tournament(
     lineup: bool = False,
     schedule: str | None = None,
     objective: str | None = None,
-    out: Place | InResults | None = None,
+    out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     report: bool = True,
     progress: bool = True,
@@ -51,14 +51,14 @@ def run_tournament(
     kind = _schedule_kind(lineup, schedule)
     if resume:
         given = {"players": players, "seed": seed, "rules": rules, "schedule": kind}
-        run = _Tournament.reopen(out, [game], strategies, objective=objective, **given)
+        run = _TournamentRun.reopen(out, [game], strategies, objective=objective, **given)
     else:
         run = _begin(strategies, game, players, seed, rules, kind or ROUND_ROBIN, objective, out)
     run.report = report
     default = run.game.default_games(any(entrant.is_slow for entrant in run.entrants))
     block = rerun.schedule_of(run.store).block
     run.aim_for(wanted, default, block)
-    return run.conduct(progress, execution)
+    return run.execute(progress, execution)
 
 
 def _schedule_kind(lineup: bool, schedule: str | None) -> str | None:
@@ -77,8 +77,8 @@ def _begin(
     rules: Any,
     kind: str,
     objective: str | None,
-    out: Out,
-) -> "_Tournament":
+    out: Destination,
+) -> "_TournamentRun":
     game = entries.choose_game(name, strategies)
     options = game.rules_type._from(rules)
     if strategies is None:
@@ -100,12 +100,12 @@ def _begin(
     if kind == MIXED and not sides.has_opponents:
         raise InputError(f"{game.title} has no opponents to mix. Leave out --schedule.")
     own = {"players": players, "schedule": kind, "lineup": table}
-    return _Tournament.begin(
+    return _TournamentRun.begin(
         out, game, options, seed, entrants, objective=sides.objective(objective), **own
     )
 
 
-class _Tournament(Run[Result]):
+class _TournamentRun(Run[Result]):
     kind, folder, outdated = "tournament", parquet.FOLDER, SUMMARIES
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:

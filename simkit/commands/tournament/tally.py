@@ -20,7 +20,7 @@ from simkit.core.results import Results
 from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 from simkit.runs.schedule import LINEUP, MIXED, Schedule
 
 MIN_GROUPS = 20
@@ -121,7 +121,7 @@ def _add(
     return 0
 
 
-_ADD = Kernel(_add, "the statistics", Style.UNCHECKED)
+_ADD = Kernel(_add, "the statistics", CompileStyle.UNCHECKED)
 
 
 class Tally:

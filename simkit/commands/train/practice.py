@@ -11,7 +11,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.core.results import Results
 from simkit.learning import experience
-from simkit.learning.experience import Tape
+from simkit.learning.experience import Experience
 from simkit.learning.network import Network
 from simkit.runs import versus_field
 from simkit.runs.schedule import against_field
@@ -26,7 +26,7 @@ _ROWS, _NOTES = 8, 150  # to a step, as a first guess at the room that a tape ne
 
 
 class Practice(NamedTuple):
-    tape: Tape
+    tape: Experience
     results: Results
 
 
@@ -57,10 +57,12 @@ def practise(
         steps = 2 * steps + 64
         tape = experience.blank(steps, _ROWS * steps + least[0], _NOTES * steps + least[1])
         played = _with(match, weights._asdict() | tape._asdict()).play(seed, games.start, tables)
-        if judged := experience.judged(tape, played, scale):
+        if judged := experience.with_advantages(tape, played, scale):
             return Practice(judged, played)
 
 
-def test(match: Match, seed: int, weights: Network, blocks: Sequence[int]) -> versus_field.Blocks:
+def test(
+    match: Match, seed: int, weights: Network, blocks: Sequence[int]
+) -> versus_field.BlockResults:
     """A worker's job: the learner alone among the others."""
     return versus_field.measure(_with(match, weights._asdict()), seed, blocks[0], len(blocks))

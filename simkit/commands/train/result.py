@@ -17,12 +17,12 @@ from simkit.commands.compare import report
 from simkit.core import text
 from simkit.core.sides import BY_SCORE
 from simkit.learning import network, trained
-from simkit.learning.ppo import Student
+from simkit.learning.ppo import Optimizer
 from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import Chart
 from simkit.runs import manifests
-from simkit.runs.result import Stored, resume_command
+from simkit.runs.result import RunResult, resume_command
 from simkit.runs.store import Store
 from simkit.stats.intervals import require
 
@@ -42,7 +42,7 @@ _METHOD = (
 
 @dataclass
 class Checkpoint:
-    student: Student
+    optimizer: Optimizer
     scales: list[float]
     """By setting, a typical lead in points."""
     steps_a_game: float
@@ -53,8 +53,9 @@ class Checkpoint:
     is_final: bool = False
 
     def encode(self) -> bytes:
-        facts = vars(self) | {"student": self.student.steps}
-        arrays = {name: getattr(self.student, name) for name in _ARRAYS}
+        facts = vars(self) | {"student": self.optimizer.steps}
+        del facts["optimizer"]
+        arrays = {name: getattr(self.optimizer, name) for name in _ARRAYS}
         np.savez(buffer := io.BytesIO(), facts=json.dumps(facts), **arrays)
         return buffer.getvalue()
 
@@ -62,11 +63,13 @@ class Checkpoint:
     def read(cls, run: Store) -> "Checkpoint":
         with np.load(io.BytesIO(run.read(run.parts[-1]))) as stored:
             facts = json.loads(str(stored["facts"]))
-            student = Student(**{name: stored[name] for name in _ARRAYS}, steps=facts["student"])
-        return cls(**facts | {"student": student})
+            optimizer = Optimizer(
+                **{name: stored[name] for name in _ARRAYS}, steps=facts.pop("student")
+            )
+        return cls(optimizer, **facts)
 
 
-class Training(Stored):
+class Training(RunResult):
     """What `train` returns. Rates are fractions, measured on deals that the training never saw."""
 
     def __init__(self, run: Store) -> None:
@@ -75,7 +78,7 @@ class Training(Stored):
         require(bool(last and last.is_final), unfinished)
         assert last
         super().__init__(run, complete=True)
-        self._weights, self._setup = last.student.weights, run.manifest
+        self._weights, self._setup = last.optimizer.weights, run.manifest
         self.entry = str(self.path)
         """The player, ready for `-s`."""
         self.games, self.seconds = last.games, last.seconds

@@ -15,7 +15,7 @@ from simkit.commands.train import practice, result
 from simkit.commands.train.practice import BATCH
 from simkit.commands.train.result import Checkpoint, Training
 from simkit.core import text
-from simkit.core.adapter import Game
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.core.sides import BY_WIN
@@ -26,12 +26,12 @@ from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.runs import manifests, variants, versus_field
 from simkit.runs.code_changes import Replayed
-from simkit.runs.field_figures import duel_figures
-from simkit.runs.run import Execution, InResults, Run
-from simkit.runs.store import Place
+from simkit.runs.field_figures import intervals_of
+from simkit.runs.run import Execution, NewResultsFolder, Run
+from simkit.runs.store import PathName
 
 DEFAULT_MINUTES = 2.0
-_SURVEY = 40  # games, which show the size of scores and the length of a game
+_FIRST_GAMES = 40  # games, which show the size of scores and the length of a game
 _TESTS, _LAST_TEST = 12, 40_000  # points on the curve; games for the last, at most
 _SAVE_EVERY = 3.0  # seconds
 
@@ -47,7 +47,7 @@ def train(
     players: int | None = None,
     seed: int | None = None,
     rules: Any = None,
-    out: Place | InResults | None = None,
+    out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     progress: bool = True,
     **execution: Unpack[Execution],
@@ -70,11 +70,11 @@ def train(
         "vary": [variants.typed(key, values) for key, values in vary.items()] if vary else None,
     }
     if resume:
-        run = _Course.reopen(out, [game], against, seed=seed, rules=rules, **own)
-        return run.conduct(progress, execution)
+        run = _TrainingRun.reopen(out, [game], against, seed=seed, rules=rules, **own)
+        return run.execute(progress, execution)
     played = entries.choose_game(game, against)
     base, own["players"] = played.rules_type._from(rules), played.players(players)
-    start = [variants.Base("", played, base)]
+    start = [variants.VariantBase("", played, base)]
     listed = variants.grid(start, vary) if vary else [variants.changed(played, base, "", {})]
     opponents = entries.resolve(played, against)
     settings = [{"rules": v["rules"], "players": v["players"] or own["players"]} for v in listed]
@@ -89,15 +89,15 @@ def train(
         "self_play": not opponents,
     }
     entrants = entries.distinct(opponents or _yardstick(played))
-    return _Course.begin(out, played, base, seed, entrants, **own).conduct(progress, execution)
+    return _TrainingRun.begin(out, played, base, seed, entrants, **own).execute(progress, execution)
 
 
-def _yardstick(game: Game) -> list[Entrant]:
+def _yardstick(game: GameAdapter) -> list[Entrant]:
     """Its best strategy that does not search."""
     return [e for e in entries.resolve(game, game.study().skills) if not e.is_slow][-1:]
 
 
-class _Course(Run[Training]):
+class _TrainingRun(Run[Training]):
     kind, folder = "train", result.FOLDER
 
     def result(self) -> Training:
@@ -121,28 +121,30 @@ class _Course(Run[Training]):
         """To practise under each setting, and last, to be tested under the first."""
         blank = network.over(network.untrained(self._features, 0), network.shapes(self._features))
         learners = [player.entrant(cls, self._features, blank) for cls in self.game.learners]
-        learned, pupil, *others = self.pool.prepare(
+        learned, recorder, *others = self.pool.prepare(
             self.game, [*learners, *self.entrants], *self._settings[0]
         )
         self.keep_modes(others)
-        seated = [pupil, *others * (not self.setup["self_play"])]
+        seated = [recorder, *others * (not self.setup["self_play"])]
         practice = [self.pool.match(self.game, *setting, seated) for setting in self._settings]
         return [*practice, self.pool.match(self.game, *self._settings[0], [learned, *others])]
 
     def _weights(self, now: Checkpoint) -> network.Network:
-        return network.over(now.student.weights, network.shapes(self._features))
+        return network.over(now.optimizer.weights, network.shapes(self._features))
 
     def _begin(self) -> Checkpoint:
         weights = network.untrained(self._features, self.setup["seed"])
-        student = ppo.Student(weights, weights.copy(), 0 * weights, 0 * weights)
+        optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
         count = len(self._settings)
-        now = Checkpoint(student, scales=[1.0] * count, steps_a_game=100.0)
-        survey = self._practise(now, _SURVEY * count)
+        now = Checkpoint(optimizer, scales=[1.0] * count, steps_a_game=100.0)
+        warm_up = self._practise(now, _FIRST_GAMES * count)
         is_for_wins = self.setup["objective"] == BY_WIN
         now.scales = [
-            experience.typical_lead([p.results for p in each], is_for_wins) for each in survey
+            experience.typical_lead([p.results for p in each], is_for_wins) for each in warm_up
         ]
-        now.steps_a_game = sum(len(p.tape.steps) for each in survey for p in each) / _SURVEY / count
+        now.steps_a_game = (
+            sum(len(p.tape.steps) for each in warm_up for p in each) / _FIRST_GAMES / count
+        )
         if not now.steps_a_game:
             raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
         return now
@@ -188,7 +190,7 @@ class _Course(Run[Training]):
     def _warm_up(self, now: Checkpoint) -> None:
         """Compile the rest before the clock starts."""
         tape = experience.blank(0, 1, 0)
-        scratch = network.over(now.student.weights.copy(), network.shapes(self._features))
+        scratch = network.over(now.optimizer.weights.copy(), network.shapes(self._features))
         ppo.gradient(self._weights(now), tape, np.zeros(0), 0.0, scratch)
         practice.test(self._matches[-1], 0, self._weights(now), range(1))
         self._practise(now, 1)
@@ -206,9 +208,9 @@ class _Course(Run[Training]):
                 self._save(now)
             tape = experience.joined([practice.tape for each in batch for practice in each])
             rng = np.random.default_rng([self.setup["seed"], now.games])
-            pace = ppo.pace(done, self.setup["objective"])
-            now.student.study(network.shapes(self._features), tape, pace, rng, threads.map)
-            if not np.isfinite(now.student.weights).all():
+            pace = ppo.settings_at(done, self.setup["objective"])
+            now.optimizer.update(network.shapes(self._features), tape, pace, rng, threads.map)
+            if not np.isfinite(now.optimizer.weights).all():
                 raise RunError("The weights overflowed. Give the game's large fields `values=`.")
             now.steps_a_game = (now.steps_a_game + len(tape.steps) / size) / 2 or 1.0
             now.games, now.seconds = now.games + size, time.monotonic() - began
@@ -221,8 +223,10 @@ class _Course(Run[Training]):
         blocks = range(first, first - (-min(games, _LAST_TEST) // match.sides.count))
         given = match, self.setup["seed"], self._weights(now)
         jobs = (functools.partial(practice.test, *given, b) for b in _pieces(blocks, 8))
-        found = versus_field.Blocks(*map(np.concatenate, zip(*self.pool.map(jobs), strict=True)))
-        rate, lead, edge = duel_figures(found)
+        found = versus_field.BlockResults(
+            *map(np.concatenate, zip(*self.pool.map(jobs), strict=True))
+        )
+        rate, lead, edge = intervals_of(found)
         tested, more = (
             len(blocks) * match.sides.count,
             [found.fair_share.mean(), *edge[1:], found.score.mean()],

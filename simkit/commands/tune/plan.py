@@ -12,7 +12,7 @@ _CHECK_SHARE = 0.2  # of the games, for the two final runs on fresh deals
 _CHUNK = 1 << 14
 
 
-class Plan:
+class TuningPlan:
     """Each generation has its own blocks, and the check has later ones."""
 
     def __init__(self, setup: Mapping[str, Any], population: int) -> None:
@@ -33,14 +33,16 @@ class Plan:
         return range(first, first + self.per_group)
 
 
-class Trial(NamedTuple):
+class CandidateResult(NamedTuple):
     win_rate: float
     lead: float
     unfinished: int
     score: float
 
 
-def trial(match: Match, seed: int, values: Mapping[str, Any], blocks: range) -> Trial:
+def try_candidate(
+    match: Match, seed: int, values: Mapping[str, Any], blocks: range
+) -> CandidateResult:
     """A worker's job: entrant 0, with these values, against the others."""
     trying = replace(match, entrants=(match.entrants[0].with_values(values), *match.entrants[1:]))
     wins, lead, score, unfinished = 0.0, 0.0, 0.0, 0
@@ -52,4 +54,4 @@ def trial(match: Match, seed: int, values: Mapping[str, Any], blocks: range) -> 
         score += played.score.sum()
         unfinished += int(played.unfinished.sum())
     wins, lead, score = (total / len(blocks) for total in (wins, lead, score))
-    return Trial(float(wins), float(lead), unfinished, float(score))
+    return CandidateResult(float(wins), float(lead), unfinished, float(score))

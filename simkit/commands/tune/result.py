@@ -16,7 +16,7 @@ from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import Chart
 from simkit.runs import manifests
-from simkit.runs.result import Stored, resume_command
+from simkit.runs.result import RunResult, resume_command
 from simkit.runs.store import Store
 from simkit.stats.intervals import Estimate, ratio, require
 
@@ -30,7 +30,7 @@ def read_steps(run: Store) -> dict[Any, Any]:
     return {part["step"]: json.loads(run.read(part)) for part in run.parts}
 
 
-class Tuning(Stored):
+class Tuning(RunResult):
     """What `tune` returns. Rates are fractions, measured on deals that the search never saw."""
 
     def __init__(self, run: Store, entrant: Entrant | None = None) -> None:
@@ -130,7 +130,7 @@ class Tuning(Stored):
         sections = [
             document.Section("The search", method, [self._chart]),
             document.Section(
-                "Parameters", tables=[document.Table(("name", "start", "tuned"), rows)]
+                "Parameters", tables=[document.TextTable(("name", "start", "tuned"), rows)]
             ),
         ]
         opponents = (

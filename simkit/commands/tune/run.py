@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from simkit.commands.tune.plan import CHECK_GROUPS, Plan, Trial, trial
+from simkit.commands.tune.plan import CHECK_GROUPS, CandidateResult, TuningPlan, try_candidate
 from simkit.commands.tune.result import Tuning, read_steps
 from simkit.commands.tune.search_space import SearchSpace
 from simkit.core import text
@@ -18,8 +18,8 @@ from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries, Entry
 from simkit.runs import manifests, versus_field
 from simkit.runs.code_changes import Replayed
-from simkit.runs.run import Execution, InResults, Run
-from simkit.runs.store import Place
+from simkit.runs.run import Execution, NewResultsFolder, Run
+from simkit.runs.store import PathName
 
 
 def tune(
@@ -34,7 +34,7 @@ def tune(
     games: int | float | str | None = None,
     seed: int | None = None,
     rules: Any = None,
-    out: Place | InResults | None = None,
+    out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     progress: bool = True,
     **execution: Unpack[Execution],
@@ -62,7 +62,7 @@ def tune(
     }
     if resume:
         supplied = [*entries.listed(strategy), *entries.listed(field)]
-        run = _Search.reopen(out, [game], supplied, seed=seed, rules=rules, **own)
+        run = _TuningRun.reopen(out, [game], supplied, seed=seed, rules=rules, **own)
     else:
         if strategy is None:
             raise InputError("Name the strategy to tune, as in `simkit tune planner`.")
@@ -75,17 +75,17 @@ def tune(
             "players": played.players(players),
             "objective": sides.objective(objective),
             "games": budget or 2 * played.default_games(any(e.is_slow for e in entrants)),
-            "generations": text.whole(
+            "generations": text.integer(
                 "generations", 30 if generations is None else generations, 1, 10_000
             ),
         }
-        run = _Search.begin(out, played, rules, seed, entrants, **own)
+        run = _TuningRun.begin(out, played, rules, seed, entrants, **own)
     run.refuse_other_ranges()
     run.setup["ranges"], run.setup["progress"]["games_wanted"] = str(run.space), run.plan.games
-    return run.conduct(progress, execution)
+    return run.execute(progress, execution)
 
 
-class _Search(Run[Tuning]):
+class _TuningRun(Run[Tuning]):
     kind, folder = "tune", "steps"
 
     @functools.cached_property
@@ -93,8 +93,8 @@ class _Search(Run[Tuning]):
         return SearchSpace(self.entrants[0].strategy, self.setup["tuned"])
 
     @functools.cached_property
-    def plan(self) -> Plan:
-        return Plan(self.setup, self.space.population)
+    def plan(self) -> TuningPlan:
+        return TuningPlan(self.setup, self.space.population)
 
     def refuse_other_ranges(self) -> None:
         """No source hash covers them. simkit 0.1 did not store them, but its points show some."""
@@ -108,10 +108,10 @@ class _Search(Run[Tuning]):
                 "Restore them, or start a new run."
             )
 
-    def _job(self, values: dict[str, Any], blocks: range) -> Callable[[], Trial]:
-        return functools.partial(trial, self.match, self.setup["seed"], values, blocks)
+    def _job(self, values: dict[str, Any], blocks: range) -> Callable[[], CandidateResult]:
+        return functools.partial(try_candidate, self.match, self.setup["seed"], values, blocks)
 
-    def _try(self, generation: int, points: Iterable[Any]) -> Iterator[Trial]:
+    def _try(self, generation: int, points: Iterable[Any]) -> Iterator[CandidateResult]:
         blocks = self.plan.generation(generation)
         return self.pool.map(self._job(self.space.values(np.array(p)), blocks) for p in points)
 

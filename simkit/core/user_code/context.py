@@ -19,7 +19,7 @@ _lock = threading.RLock()
 def pin_imports(cls: type) -> None:
     """Keep the modules that a class's functions import, while its file's folder is on the path."""
     if not cls.__module__.startswith("simkit."):
-        cls.__imports__ = fingerprints.Survey(cls).imported  # type: ignore[attr-defined]
+        cls.__imports__ = fingerprints.CodeFingerprint(cls).imported  # type: ignore[attr-defined]
 
 
 def _imports(owner: Any) -> dict[str, ModuleType]:
@@ -31,15 +31,15 @@ def importing(owner: Any) -> contextlib.AbstractContextManager[None]:
 
 
 @contextlib.contextmanager
-def around(owner: Any, *surveys: fingerprints.Survey | None) -> Iterator[None]:
+def entered(owner: Any, *fingerprints: fingerprints.CodeFingerprint | None) -> Iterator[None]:
     """For the code of a game's state, or of a strategy, and all that it may call."""
-    is_zeroed = any(map(zeroed_arrays.is_needed, surveys))
+    is_zeroed = any(map(zeroed_arrays.is_needed, fingerprints))
     with importing(owner), zeroed_arrays.zeroed() if is_zeroed else contextlib.nullcontext():
         yield
 
 
-def are_needed(owner: Any, *surveys: fingerprints.Survey | None) -> bool:
-    return bool(_imports(owner)) or any(map(zeroed_arrays.is_needed, surveys))
+def is_needed(owner: Any, *fingerprints: fingerprints.CodeFingerprint | None) -> bool:
+    return bool(_imports(owner)) or any(map(zeroed_arrays.is_needed, fingerprints))
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from simkit.jit import source
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 
 _GENERATORS = random.Random, np.random.RandomState, np.random.Generator, np.random.BitGenerator
 _UNSEEDED = ("random.", "_random.", "numpy.random.", "secrets.", "uuid.", "posix.urandom")
@@ -27,11 +27,11 @@ _FILES = ("open", "load", "loadtxt", "genfromtxt", "environ", "getenv")
 class _Contents(pickle.Pickler):
     """Goes through the library objects that some code reaches, as pickling does."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, fingerprint: CodeFingerprint) -> None:
         self.generators: dict[int, Any] = {}
         self.rest = hashlib.sha256()
         super().__init__(SimpleNamespace(write=self.rest.update))
-        for each in survey.objects:
+        for each in fingerprint.objects:
             with contextlib.suppress(Exception):  # then it cannot be sent to a worker either
                 self.dump(each)
 
@@ -41,19 +41,19 @@ class _Contents(pickle.Pickler):
         return "" if isinstance(value, (*_GENERATORS, type, FunctionType)) else None
 
 
-def generators(survey: Survey) -> dict[int, Any]:
+def generators(fingerprint: CodeFingerprint) -> dict[int, Any]:
     """By their `id`."""
-    return _Contents(survey).generators
+    return _Contents(fingerprint).generators
 
 
-def fingerprint(survey: Survey) -> str:
+def state_digest(fingerprint: CodeFingerprint) -> str:
     """Of the code's globals and objects as they are now, but for its generators."""
-    return survey.digest + _Contents(survey).rest.hexdigest()
+    return fingerprint.digest + _Contents(fingerprint).rest.hexdigest()
 
 
-def reseed(survey: Survey) -> None:
+def reseed(fingerprint: CodeFingerprint) -> None:
     """Make each generator go on in a way of its own."""
-    for generator in generators(survey).values():
+    for generator in generators(fingerprint).values():
         if isinstance(generator, random.Random):
             generator.seed(secrets.randbits(128))
         else:
@@ -63,19 +63,21 @@ def reseed(survey: Survey) -> None:
             bits.state = type(bits)().state
 
 
-def unrepeatable(survey: Survey) -> str:
+def unrepeatable(fingerprint: CodeFingerprint) -> str:
     """What some code uses that a seed cannot repeat; empty if nothing."""
-    for name in sorted(survey.libraries):
+    for name in sorted(fingerprint.libraries):
         if name.startswith(_UNSEEDED + _CLOCKS) and not name.endswith(_SEEDABLE):
             what = "the clock" if name.startswith(_CLOCKS) else "unseeded randomness"
             return f"{what} ({name.lstrip('_')})"
-    is_drawing = any(isinstance(each, _GENERATORS) for each in survey.objects)
+    is_drawing = any(isinstance(each, _GENERATORS) for each in fingerprint.objects)
     return "a random generator of its own" if is_drawing else ""
 
 
-def has_unseen_inputs(survey: Survey) -> bool:
+def has_unseen_inputs(fingerprint: CodeFingerprint) -> bool:
     """Whether a file or an object, such as a model, could change its play but not its digest."""
-    codes = (code for function in survey.functions for code in source.nested(function.__code__))
+    codes = (
+        code for function in fingerprint.functions for code in source.nested(function.__code__)
+    )
     names = (name for code in codes for name in code.co_names)
     reads = any(name in _FILES or name.startswith("read_") for name in names)
-    return reads or any(not isinstance(each, logging.Logger) for each in survey.objects)
+    return reads or any(not isinstance(each, logging.Logger) for each in fingerprint.objects)

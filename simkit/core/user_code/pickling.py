@@ -7,7 +7,7 @@ from typing import Any
 import cloudpickle
 
 from simkit.errors import InputError
-from simkit.jit.fingerprints import is_installed
+from simkit.jit.ownership import is_installed
 
 
 def pack(value: Any, modules: Set[str], label: str) -> bytes:

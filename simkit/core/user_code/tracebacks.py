@@ -6,7 +6,7 @@ from types import FrameType
 
 from numba import TypingError
 
-from simkit.jit.fingerprints import is_in_library, is_own
+from simkit.jit.ownership import is_in_library, is_internal
 
 _NOT_FOR_NUMBA = (
     "This calls an @njit function, which numba cannot compile for these arguments. It can take "
@@ -41,7 +41,7 @@ def _theirs(
 
 
 def _is_ours(frame: FrameType) -> bool:
-    return is_own(frame.f_globals.get("__name__"))
+    return is_internal(frame.f_globals.get("__name__"))
 
 
 def point_at(reason: str, file: str, line: int) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from numpy._core import multiarray
 
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 
 _SET_HANDLER, _DEFAULT_HANDLER = 304, 306  # places in NumPy's C API, which never move
 _NAME = b"mem_handler"
@@ -26,8 +26,8 @@ class _Handler(ctypes.Structure):
     ]
 
 
-def is_needed(survey: Survey | None) -> bool:
-    return bool(survey and survey.libraries & {"numpy.empty", "numpy.empty_like"})
+def is_needed(fingerprint: CodeFingerprint | None) -> bool:
+    return bool(fingerprint and fingerprint.libraries & {"numpy.empty", "numpy.empty_like"})
 
 
 @contextlib.contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.engine.probing.retries import Cards, Prober, Try
+from simkit.engine.probing.retries import Cards, Prober, Retry
 from simkit.game.sampling import STOCK
 
 _COVERED = 0.9  # of the different cards that a deck should have shown by then
@@ -15,7 +15,7 @@ _FEWEST_DRAWS = 8
 
 
 class Holdings:
-    def __init__(self, prober: Prober, by_luck: Sequence[Try]) -> None:
+    def __init__(self, prober: Prober, by_luck: Sequence[Retry]) -> None:
         self._prober, self._by_luck = prober, by_luck
         self._games = [game for game in prober.games if game]
         self._states = [*itertools.chain(*self._games), *(each.after for each in by_luck)]
@@ -25,18 +25,18 @@ class Holdings:
 
     def _all(self, group: Sequence[int]) -> list[Cards]:
         """Each holding once."""
-        starts = [self._prober.spots[index] for index in group]
+        starts = [self._prober.regions[index] for index in group]
         distinct = {
             b"|".join(s.read(state._raw).tobytes() for s in starts): state for state in self._states
         }
         return [self._held(state, group) for state in distinct.values()]
 
     def is_used(self, index: int) -> bool:
-        return any(state._raw[self._prober.spots[index].start] for state in self._states)
+        return any(state._raw[self._prober.regions[index].start] for state in self._states)
 
     def _apart(self, group: Sequence[int]) -> list[Cards]:
         """Holdings that have no luck in common: each game's fullest, and those of new tries."""
-        starts = [self._prober.spots[index].start for index in group]
+        starts = [self._prober.regions[index].start for index in group]
         fullest = [max(game, key=lambda state: state._raw[starts].sum()) for game in self._games]
         renewed = (t.after for t in self._by_luck if not t.before._raw[starts].any())
         return [held for state in (*fullest, *renewed) if (held := self._held(state, group))]
@@ -66,7 +66,7 @@ class Holdings:
     def _is_covered(self, group: Sequence[int], deck: Cards) -> bool:
         """Whether each declared pile has shown about as many of a deck's cards as it should."""
         shares = np.array([*deck.values()]) / deck.total()
-        for _, parts in itertools.groupby(group, lambda index: self._prober.spots[index].name):
+        for _, parts in itertools.groupby(group, lambda index: self._prober.regions[index].name):
             own = list(parts)
             deals = len(self._apart(own))
             if len(set().union(*self._all(own))) < _COVERED * (1 - (1 - shares) ** deals).sum():
@@ -97,7 +97,7 @@ class Holdings:
     def in_sight(self, group: Sequence[int], deck: Cards, others: Sequence[int]) -> list[int]:
         """Those of the others that hold cards of the deck, and never one that is elsewhere too."""
         found: list[int] = []
-        for _, parts in itertools.groupby(others, lambda index: self._prober.spots[index].name):
+        for _, parts in itertools.groupby(others, lambda index: self._prober.regions[index].name):
             own = list(parts)
             if len(deck.keys() & set().union(*self._all(own))) > 1:
                 holdings = self._all([*group, *found, *own])
@@ -133,7 +133,7 @@ class Holdings:
 
     def _steps(self, games: Iterable[list[Any]]) -> Iterator[tuple[Any, Any]]:
         for game in games:
-            yield from itertools.pairwise([self._prober.rehearsal.blank, *game])
+            yield from itertools.pairwise([self._prober.random_games.blank, *game])
 
     def _gains(self, index: int, steps: Iterable[tuple[Any, Any]]) -> Cards:
         found = Cards()

@@ -13,7 +13,7 @@ from simkit.core.strategy import parameter_values
 from simkit.core.user_code import context
 from simkit.engine.plain_table import PlainTable
 from simkit.engine.probing import leaks
-from simkit.engine.probing.random_games import Rehearsal, Step
+from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.errors import RunError
 from simkit.lookup.entries import resolve_one
 
@@ -28,14 +28,14 @@ def find(match: Match, entrant: Entrant) -> str:
         games = _moves(match, entrant)
         blank = game.new_state(match.rules, match.players, looks_ahead=True)
 
-        def ask(rehearsal: Rehearsal) -> str:
-            return leaks.hunt(_Replays(rehearsal, match.rules, games))
+        def ask(random_games: RandomGames) -> str:
+            return leaks.hunt(_Replays(random_games, match.rules, games))
 
-        return str(game.rehearsals.hold(ask, blank, ""))
+        return str(game.conclusions.hold(ask, blank, ""))
 
     values = {} if entrant.bundled else parameter_values(entrant.strategy)
-    question = f"leaks among {entrant.survey.digest} {values}"
-    return str(game.rehearsals.remembered(hunt, match.rules, match.players, question))
+    question = f"leaks among {entrant.fingerprint.digest} {values}"
+    return str(game.conclusions.remembered(hunt, match.rules, match.players, question))
 
 
 def _moves(match: Match, entrant: Entrant) -> list[list[int]]:
@@ -57,24 +57,24 @@ def _moves(match: Match, entrant: Entrant) -> list[list[int]]:
     return [moves[numbers == number].tolist() for number in range(len(games))]
 
 
-class _Replays(Rehearsal):
-    def __init__(self, watched: Rehearsal, rules: Any, games: list[list[int]]) -> None:
+class _Replays(RandomGames):
+    def __init__(self, watched: RandomGames, rules: Any, games: list[list[int]]) -> None:
         super().__init__(watched.game, watched.blank)
         self._watched, self._rules, self._games = watched, rules, games
 
-    def take(self, state: Any, step: Step) -> None:
+    def take(self, state: Any, step: GameStep) -> None:
         self._watched.take(state, step)
 
     def games(
         self, most_games: int, most_moves: int, first: int = 0
-    ) -> Iterator[tuple[Any, Step | None]]:
+    ) -> Iterator[tuple[Any, GameStep | None]]:
         last = self._watched.moves + most_moves
         for deal, moves in enumerate(self._games):
             table = PlainTable(self.game, self.blank.players, self._rules, 0, deal, (), True)
             for move in moves:
                 if self._watched.moves >= last or move not in table.legal:  # by outside chance
                     return
-                yield table._state, Step(move, table._state.round, self._watched.moves)
+                yield table._state, GameStep(move, table._state.round, self._watched.moves)
                 self._watched.moves += 1
                 table.play(move)
             yield table._state, None

@@ -10,11 +10,11 @@ import collections
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simkit.engine.probing.random_games import Rehearsal, Step
+from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.game import sampling
 from simkit.game.declarations import ALL
-from simkit.game.regions import Spot
-from simkit.game.source_analysis.meanings import Reading, Whole
+from simkit.game.regions import Region
+from simkit.game.source_analysis.meanings import Integers, SourceMeanings
 from simkit.jit.rng import Rng
 
 _SEED, _GAMES, _MOVES = 10**9, 800, 4000
@@ -32,61 +32,65 @@ Figure = tuple[Any, ...]
 _REMEDY = "Give the game a method resample(self, rng) that fills {} from what `self.seat` can see"
 
 
-def find(rehearsal: Rehearsal) -> str:
+def find(random_games: RandomGames) -> str:
     """Why samples do not fit, or empty. What a game's own `resample` invents is taken to."""
-    pairs = _pairs(rehearsal)
-    if rehearsal.layout.overrides("resample"):
-        return _forgotten_field(rehearsal, pairs)
+    pairs = _pairs(random_games)
+    if random_games.layout.overrides("resample"):
+        return _forgotten_field(random_games, pairs)
     return (
-        _broken_rule(rehearsal, pairs)
-        or _wrong_odds(rehearsal, pairs)
-        or _failure(rehearsal, pairs)
+        _broken_rule(random_games, pairs)
+        or _wrong_odds(random_games, pairs)
+        or _failure(random_games, pairs)
     )
 
 
-def _unseen(rehearsal: Rehearsal, state: Any) -> list[Spot]:
-    spots = (spot for spot in rehearsal.layout.spots if spot.owner < state.players)
-    return [spot for spot in spots if not spot.is_seen_by(state.seat)]
+def _unseen(random_games: RandomGames, state: Any) -> list[Region]:
+    regions = (region for region in random_games.layout.regions if region.owner < state.players)
+    return [region for region in regions if not region.is_seen_by(state.seat)]
 
 
-def _pairs(rehearsal: Rehearsal) -> list[Pair]:
-    rehearsal.has_habits, rng = False, Rng.seeded(_SEED)
+def _pairs(random_games: RandomGames) -> list[Pair]:
+    random_games.has_habits, rng = False, Rng.seeded(_SEED)
     chosen, count, game = list[Any](), 0, None
-    for state, step in rehearsal.games(_GAMES, _MOVES, _SEED):
+    for state, step in random_games.games(_GAMES, _MOVES, _SEED):
         count, game = count * (state is game), state
         if step and step.move is not None:
-            if any(state._raw[spot.start] for spot in _unseen(rehearsal, state)):
+            if any(state._raw[region.start] for region in _unseen(random_games, state)):
                 if not count:
                     chosen.append(None)
                 if rng.below(count := count + 1) == 0:
                     chosen[-1] = state.copy()
-    pairs = ((state, rehearsal.imagined(state, state.seat, n)) for n, state in enumerate(chosen))
+    pairs = ((state, random_games.imagined(state, state.seat, n)) for n, state in enumerate(chosen))
     return [pair for pair in pairs if pair[1] is not None]
 
 
-def _forgotten_field(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
-    used, invented = set[str](), rehearsal.layout.reading.names_in("resample")
+def _forgotten_field(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
+    used, invented = set[str](), random_games.layout.reading.names_in("resample")
     for state, sample in pairs:
-        for spot in (spot for spot in _unseen(rehearsal, state) if not spot.place.is_pile):
-            used |= {spot.name} if spot.read(state._raw).any() else set()
-            invented |= {spot.name} if spot.read(sample._raw).any() else set()
+        for region in (
+            region for region in _unseen(random_games, state) if not region.place.is_pile
+        ):
+            used |= {region.name} if region.read(state._raw).any() else set()
+            invented |= {region.name} if region.read(sample._raw).any() else set()
     if name := min(used - invented, default=""):
         return f"resample leaves the unseen field '{name}' at zero. Have it invent that too"
     return ""
 
 
-def _wrong_odds(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
+def _wrong_odds(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     """Of a roll or a secret move, which is drawn alike whatever there is to be seen."""
     gaps, squares = collections.Counter[Figure](), collections.Counter[Figure]()
-    drawn = {rehearsal.layout.spots[index].start for index in sampling.drawn(rehearsal.blank)}
+    drawn = {
+        random_games.layout.regions[index].start for index in sampling.drawn(random_games.blank)
+    }
     for state, sample in pairs:
-        public = _public_numbers(rehearsal, state)
-        for spot in (spot for spot in _unseen(rehearsal, state) if spot.start in drawn):
-            true, imagined = (spot.read(each._raw).tolist() for each in (state, sample))
+        public = _public_numbers(random_games, state)
+        for region in (region for region in _unseen(random_games, state) if region.start in drawn):
+            true, imagined = (region.read(each._raw).tolist() for each in (state, sample))
             found = {card: true.count(card) - imagined.count(card) for card in {*true, *imagined}}
             for what, gap in [*found.items(), ("sum", sum(true) - sum(imagined))]:
                 for name, number in public:
-                    gaps[figure := (spot.name, name, number, spot.owner, what)] += gap
+                    gaps[figure := (region.name, name, number, region.owner, what)] += gap
                     squares[figure] += gap * gap
     for figure in sorted(gaps, key=str):
         if gaps[figure] ** 2 > _ERRORS**2 * squares[figure]:
@@ -95,11 +99,11 @@ def _wrong_odds(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _broken_rule(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
-    ordered = set(_read_in_order(rehearsal.layout.reading))
+def _broken_rule(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
+    ordered = set(_read_in_order(random_games.layout.reading))
 
     def figures(state: Any) -> set[Figure]:
-        return set(_figures(rehearsal, state, ordered))
+        return set(_figures(random_games, state, ordered))
 
     known = set[Figure]().union(*(figures(state) for state, _ in pairs[::2]))
     in_truth, in_samples = (
@@ -114,15 +118,15 @@ def _broken_rule(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _figures(rehearsal: Rehearsal, state: Any, ordered: set[str]) -> Iterator[Figure]:
+def _figures(random_games: RandomGames, state: Any, ordered: set[str]) -> Iterator[Figure]:
     """The cards at the ends of each unseen pile: alone, in pairs, and less each public number."""
-    public = _public_numbers(rehearsal, state)
-    for spot in (spot for spot in _unseen(rehearsal, state) if spot.place.is_pile):
-        held = spot.read(state._raw).tolist()
+    public = _public_numbers(random_games, state)
+    for region in (region for region in _unseen(random_games, state) if region.place.is_pile):
+        held = region.read(state._raw).tolist()
         for order, cards in enumerate(
-            [sorted(held), held] if spot.name in ordered else [sorted(held)]
+            [sorted(held), held] if region.name in ordered else [sorted(held)]
         ):
-            which = spot.name, spot.owner, order
+            which = region.name, region.owner, order
             for place, card in enumerate(cards[:_FIRST_CARDS]):
                 yield *which, "card", place, card
                 yield *which, "pair", place, tuple(cards[place : place + 2])
@@ -131,18 +135,18 @@ def _figures(rehearsal: Rehearsal, state: Any, ordered: set[str]) -> Iterator[Fi
                 yield from ((*which, end, name, cards[end] - number) for name, number in public)
 
 
-def _public_numbers(rehearsal: Rehearsal, state: Any) -> list[tuple[tuple[Any, ...], int]]:
+def _public_numbers(random_games: RandomGames, state: Any) -> list[tuple[tuple[Any, ...], int]]:
     """Some of them, each after its name and place."""
     found: list[tuple[tuple[Any, ...], int]] = [(("round",), state.round)]
-    for spot in rehearsal.layout.spots:
-        if spot.place.seen_by == ALL and spot.owner < state.players:
-            numbers = spot.read(state._raw).ravel().tolist()
-            shown = enumerate(numbers[-1:] if spot.place.is_pile else numbers[:4])
-            found += [((spot.name, spot.owner, place), number) for place, number in shown]
+    for region in random_games.layout.regions:
+        if region.place.seen_by == ALL and region.owner < state.players:
+            numbers = region.read(state._raw).ravel().tolist()
+            shown = enumerate(numbers[-1:] if region.place.is_pile else numbers[:4])
+            found += [((region.name, region.owner, place), number) for place, number in shown]
     return found[:_PUBLIC_NUMBERS]
 
 
-def _read_in_order(reading: Reading) -> Iterator[str]:
+def _read_in_order(reading: SourceMeanings) -> Iterator[str]:
     """The piles from whose fixed places the code takes cards. Elsewhere order may not matter."""
     for f, node in reading.nodes():
         match node:
@@ -155,19 +159,19 @@ def _read_in_order(reading: Reading) -> Iterator[str]:
                 meaning = reading.meaning(f, pile)
             case _:
                 continue
-        if isinstance(meaning, Whole) and meaning.depth == 1:
+        if isinstance(meaning, Integers) and meaning.depth == 1:
             yield from reading.places.keys() & meaning.sources
 
 
-def _failure(rehearsal: Rehearsal, pairs: Sequence[Pair]) -> str:
+def _failure(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     """An error that the rules meet only in imagined games."""
-    rng, last = Rng.seeded(_SEED), rehearsal.moves + _PLAYED_ON
-    for _, sample in pairs if not rehearsal.has_failed else ():
+    rng, last = Rng.seeded(_SEED), random_games.moves + _PLAYED_ON
+    for _, sample in pairs if not random_games.has_failed else ():
         try:
-            for _ in range(min(_PLAYED_EACH, last - rehearsal.moves)):
+            for _ in range(min(_PLAYED_EACH, last - random_games.moves)):
                 if not sample.over:
-                    move = rng.choice(rehearsal.legal(sample))
-                    rehearsal.take(sample, Step(move, sample.round, rng.below(1 << 62)))
+                    move = rng.choice(random_games.legal(sample))
+                    random_games.take(sample, GameStep(move, sample.round, rng.below(1 << 62)))
         except Exception as error:
             remedy = _REMEDY.format("the unseen piles")
             return f"its rules go wrong in samples, though not in real games ({error}). {remedy}"

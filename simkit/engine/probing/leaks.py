@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from simkit.engine.probing import impossible_samples, secret_piles
-from simkit.engine.probing.random_games import Rehearsal
-from simkit.engine.probing.retries import Example, Prober, Try
+from simkit.engine.probing.random_games import RandomGames
+from simkit.engine.probing.retries import Example, Prober, Retry
 from simkit.game import sampling
 
 _FRESH = 10**6  # the seed of games that `hiding` has not seen
@@ -15,19 +15,22 @@ THOROUGH = 5
 """The effort of `simkit check`, as a multiple of that before a run."""
 
 
-def tested(rehearsal: Rehearsal) -> dict[str, Any]:
+def tested(random_games: RandomGames) -> dict[str, Any]:
     """The `groups` to sample by, and a `refusal` that is empty if a brief hunt finds no leak."""
     try:
-        groups = secret_piles.groups_of(rehearsal)
+        groups = secret_piles.groups_of(random_games)
     except secret_piles.Refused as refusal:
         return {"groups": [], "refusal": str(refusal)}
-    sampling.install(rehearsal.blank, groups)
-    return {"groups": groups, "refusal": hunt(rehearsal) or impossible_samples.find(rehearsal)}
+    sampling.install(random_games.blank, groups)
+    return {
+        "groups": groups,
+        "refusal": hunt(random_games) or impossible_samples.find(random_games),
+    }
 
 
-def hunt(rehearsal: Rehearsal, effort: int = 1) -> str:
+def hunt(random_games: RandomGames, effort: int = 1) -> str:
     """What the first leak is, if there is one. The rehearsal's blank state has the groups."""
-    prober = Prober(rehearsal, _FRESH * effort)
+    prober = Prober(random_games, _FRESH * effort)
     for example in itertools.islice(
         prober.examples(_GAMES * effort, _MOVES * effort), _EXAMPLES * effort
     ):
@@ -49,7 +52,7 @@ Sampled = tuple[Any, bytes | None]
 
 class _Hunter:
     def __init__(self, prober: Prober, example: Example) -> None:
-        self._prober, self._example, self._game = prober, example, prober.rehearsal.game
+        self._prober, self._example, self._game = prober, example, prober.random_games.game
         self._seed = prober.rng.below(1 << 62)
 
     def look_alikes(self) -> Iterator[tuple[int, Sampled, Sampled]]:
@@ -63,7 +66,7 @@ class _Hunter:
                     sampled = tried.after, self._sample(tried.after, viewer)
                     yield viewer, seen.setdefault(look, sampled), sampled
 
-    def _tries(self) -> Iterator[tuple[Try | None, list[int]]]:
+    def _tries(self) -> Iterator[tuple[Retry | None, list[int]]]:
         """With the seats to which all was alike before it."""
         prober, (before, step) = self._prober, self._example
         everyone = list(range(before.players))
@@ -72,24 +75,24 @@ class _Hunter:
             yield prober.tried(before, step._replace(luck=prober.rng.below(1 << 62))), everyone
         if step.move is not None:
             for _ in range(3):
-                move = prober.rng.choice(prober.rehearsal.legal(before.copy()))
+                move = prober.rng.choice(prober.random_games.legal(before.copy()))
                 others = [seat for seat in everyone if seat != before.seat]
                 yield prober.tried(before, step._replace(move=move)), others
-            if imagined := self._prober.rehearsal.imagined(
+            if imagined := self._prober.random_games.imagined(
                 before, before.seat, prober.rng.below(1 << 62)
             ):
                 yield prober.tried(imagined, step), [before.seat]
 
     def _sample(self, state: Any, viewer: int) -> bytes | None:
-        imagined = self._prober.rehearsal.imagined(state, viewer, self._seed)
+        imagined = self._prober.random_games.imagined(state, viewer, self._seed)
         return imagined and bytes(imagined._raw[: self._game.layout.view._sampled_._size].tobytes())
 
     def _look(self, state: Any, viewer: int) -> bytes:
         """The view, without what it keeps for `sample`."""
         raw = self._game.view_of(state, viewer)._raw
-        for spot in self._prober.secret.values():
-            if not spot.is_seen_by(viewer):
-                spot.read(raw)[:] = 0
+        for region in self._prober.secret.values():
+            if not region.is_seen_by(viewer):
+                region.read(raw)[:] = 0
         if state._has_secret_piles_:
             self._game.layout.state(raw)._stock_[:] = 0
         return bytes(raw.tobytes())
@@ -99,8 +102,8 @@ class _Hunter:
         return self._sample(state, viewer) == self._sample(state, viewer)
 
     def describe(self, viewer: int, a: Any, b: Any) -> str:
-        spots = self._prober.spots.items()
-        names = {s.name for i, s in spots if self._prober.cards(a, i) != self._prober.cards(b, i)}
+        regions = self._prober.regions.items()
+        names = {s.name for i, s in regions if self._prober.cards(a, i) != self._prober.cards(b, i)}
         what = " or ".join(f"'{name}'" for name in sorted(names)) or "something unseen"
         return (
             f"seat {viewer}'s samples give away {what}. Keep every card in a pile, even if it is "

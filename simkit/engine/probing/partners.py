@@ -10,12 +10,12 @@ import numpy as np
 from simkit.core.match import Match
 from simkit.core.sides import DECLARE_TEAMS, Sides
 from simkit.core.user_code.tracebacks import point_at, users_traceback
-from simkit.engine.probing.random_games import Rehearsal
+from simkit.engine.probing.random_games import RandomGames
 from simkit.errors import InputError
 from simkit.game.errors import UnseenError
 
 if TYPE_CHECKING:
-    from simkit.engine.playable_game import Coded
+    from simkit.engine.playable_game import PlayableGame
 
 _GAMES, _MOVES = 400, 20_000  # at most, while some seats have scored alike
 _TRIED_GAMES, _TRIED_MOVES = 40, 3000  # to see what becomes of a head start
@@ -23,14 +23,14 @@ _ENTRANTS_GAMES = 16
 _ADDED, _RAISED, _LOST = "added to", "overwritten with more", "overwritten with no more"
 
 
-def sides(game: "Coded", rules: Any, players: int) -> Sides:
+def sides(game: "PlayableGame", rules: Any, players: int) -> Sides:
     has_outcome = bool(game.layout.outcome)
     if game.layout.team:
         return Sides.named(_teams(game, game.blank_state(rules, players)), has_outcome, False)
     return Sides.named(_guess(game, rules, players)[0], has_outcome, True)
 
 
-def _teams(game: "Coded", blank: Any) -> list[Any]:
+def _teams(game: "PlayableGame", blank: Any) -> list[Any]:
     method, why = game.layout.team, "this reads '{}'"
     seen = game.layout.without_state(blank, why)
     try:
@@ -53,18 +53,18 @@ def _teams(game: "Coded", blank: Any) -> list[Any]:
     return names
 
 
-def _guess(game: "Coded", rules: Any, players: int) -> tuple[list[int], bool]:
+def _guess(game: "PlayableGame", rules: Any, players: int) -> tuple[list[int], bool]:
     """As `_partners`."""
     alone = list(range(players)), False
     if game.is_bundled or players == 1:
         return alone
-    return game.rehearsals.conclude(_partners, rules, players, alone)
+    return game.conclusions.conclude(_partners, rules, players, alone)
 
 
-def _partners(rehearsal: Rehearsal) -> tuple[list[int], bool]:
+def _partners(random_games: RandomGames) -> tuple[list[int], bool]:
     """By seat, its first partner or itself; and whether some seats never gave any sign."""
-    players, endings = rehearsal.blank.players, []
-    for state, step in rehearsal.games(_GAMES, _MOVES):
+    players, endings = random_games.blank.players, []
+    for state, step in random_games.games(_GAMES, _MOVES):
         if step is None:
             try:
                 wins = [state._outcome_(seat) if state.over else 0 for seat in range(players)]
@@ -110,16 +110,16 @@ def _endings(match: Match) -> Iterable[list[int]]:
         yield from match.play(0, 0, (entrant + is_next) % count).scores.tolist()
 
 
-def keeps_head_starts(rehearsal: Rehearsal) -> bool:
+def keeps_head_starts(random_games: RandomGames) -> bool:
     """A bust may take it, as it would any points.
 
     A deal may not, nor most endings, nor moves that work a higher score out afresh.
     """
     count, endings = collections.Counter[str](), list[bool]()
-    for state, step in rehearsal.games(_TRIED_GAMES, _TRIED_MOVES):
+    for state, step in random_games.games(_TRIED_GAMES, _TRIED_MOVES):
         if step is not None and (step.move is not None or step.round):
             try:
-                fate, has_ended = _fate(rehearsal, state, step)
+                fate, has_ended = _fate(random_games, state, step)
             except Exception:  # a score that the game does not expect
                 continue
             if (is_overwritten := fate in (_RAISED, _LOST)) and step.move is None:
@@ -131,12 +131,12 @@ def keeps_head_starts(rehearsal: Rehearsal) -> bool:
     return not (count[_RAISED] > count[_LOST] or is_usually_lost or is_never_added_to)
 
 
-def _fate(rehearsal: Rehearsal, state: Any, step: Any) -> tuple[str, bool]:
+def _fate(random_games: RandomGames, state: Any, step: Any) -> tuple[str, bool]:
     """What a step does to the scores, and whether it ends the round."""
     totals, is_over = [], []
     for more in 0, 1, 1000:
         (twin := state.copy()).scores += more
-        rehearsal.take(twin, step)
+        random_games.take(twin, step)
         is_over.append(bool(twin.over))
         if twin.over:
             twin._is_last_()

@@ -11,17 +11,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from simkit.core.python_player import Fault
+from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Batch, open_stream
 from simkit.core.user_code import context
 from simkit.core.watchdog import watch
-from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, Course, make_move, open_round
+from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, RoundProgress, make_move, open_round
 from simkit.jit import cache, fingerprints
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
 
 if TYPE_CHECKING:
-    from simkit.engine.playable_game import Coded
+    from simkit.engine.playable_game import PlayableGame
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ _PATIENCE = 5.0  # seconds for one move
 _HABITUAL_MOVES = 100
 
 
-class Step(NamedTuple):
+class GameStep(NamedTuple):
     """A move, or the deal of a round."""
 
     move: int | None
@@ -37,8 +37,8 @@ class Step(NamedTuple):
     luck: int
 
 
-class Rehearsal:
-    def __init__(self, game: "Coded", blank: Any) -> None:
+class RandomGames:
+    def __init__(self, game: "PlayableGame", blank: Any) -> None:
         self.game, self.layout, self.blank = game, game.layout, blank
         self.moves = 0
         """So far, in all its games and tries."""
@@ -53,23 +53,23 @@ class Rehearsal:
         state._turn_()
         return list(self.layout.view(state._raw).legal_moves())
 
-    def take(self, state: Any, step: Step) -> None:
+    def take(self, state: Any, step: GameStep) -> None:
         self.moves += 1
         if step.move is not None:
             make_move(state, step.move, Rng.seeded(step.luck))
             return
-        course = Course()
-        course.seed, course.per_deal = step.luck, 1
+        progress = RoundProgress()
+        progress.seed, progress.per_deal = step.luck, 1
         for purpose in DEAL, WEATHER, TIMING:
-            open_stream(course, purpose, 0)
-        open_round(state, course, step.round, state.players)
+            open_stream(progress, purpose, 0)
+        open_round(state, progress, step.round, state.players)
 
-    def steps(self, state: Any, seed: int) -> Iterator[Step]:
+    def steps(self, state: Any, seed: int) -> Iterator[GameStep]:
         """Of one random game. Each comes while the state is still as it was before it."""
         rng, left = Rng.seeded(seed), _HABITUAL_MOVES * self.is_habitual(seed)
         liking: dict[tuple[int, int], float] = collections.defaultdict(rng.random)
         for number in range(MAX_ROUNDS):
-            yield (step := Step(None, number, rng.below(1 << 62)))
+            yield (step := GameStep(None, number, rng.below(1 << 62)))
             self.take(state, step)
             for _ in range(MAX_TURNS):
                 if state.over:
@@ -77,14 +77,14 @@ class Rehearsal:
                 legal, left = self.legal(state), left - 1
                 if left >= 0:
                     legal = [max(legal, key=lambda move: liking[state.seat, move])]
-                yield (step := Step(rng.choice(legal), number, rng.below(1 << 62)))
+                yield (step := GameStep(rng.choice(legal), number, rng.below(1 << 62)))
                 self.take(state, step)
             if not state.over or state._is_last_():
                 return
 
     def games(
         self, most_games: int, most_moves: int, first: int = 0
-    ) -> Iterator[tuple[Any, Step | None]]:
+    ) -> Iterator[tuple[Any, GameStep | None]]:
         """A state with each of its `steps`, and with None once its game has ended."""
         last = self.moves + most_moves
         for seed in range(first, first + most_games):
@@ -108,14 +108,16 @@ class Rehearsal:
         return whole
 
 
-class Rehearsals:
+class Conclusions:
     """What has been concluded about a game, by question and setting. It is kept in the cache."""
 
-    def __init__(self, game: "Coded") -> None:
+    def __init__(self, game: "PlayableGame") -> None:
         self._game, self._known = game, dict[Any, Any]()
         self._is_stuck = False
 
-    def conclude(self, ask: Callable[[Rehearsal], T], rules: Any, players: int, otherwise: T) -> T:
+    def conclude(
+        self, ask: Callable[[RandomGames], T], rules: Any, players: int, otherwise: T
+    ) -> T:
         """`ask` must give JSON. If the game hangs, `otherwise` stands, for a run will say where."""
 
         def find() -> T:
@@ -125,39 +127,41 @@ class Rehearsals:
 
     def remembered(self, find: Callable[[], T], rules: Any, players: int, question: str) -> T:
         if (question, rules, players) not in self._known:
-            survey = self._survey
-            key = fingerprints.Survey(survey.digest, question, vars(rules), players).digest
-            if stored := survey.is_complete and cache.read(key):
+            fingerprint = self._fingerprint
+            key = fingerprints.CodeFingerprint(
+                fingerprint.digest, question, vars(rules), players
+            ).digest
+            if stored := fingerprint.is_complete and cache.read(key):
                 found = json.loads(stored)
             else:
                 found = json.loads(json.dumps(find()))
-                if survey.is_complete and not self._is_stuck:
+                if fingerprint.is_complete and not self._is_stuck:
                     cache.write(key, json.dumps(found).encode())
             self._known[question, rules, players] = found
         known: T = self._known[question, rules, players]
         return known
 
     @functools.cached_property
-    def _survey(self) -> fingerprints.Survey:
+    def _fingerprint(self) -> fingerprints.CodeFingerprint:
         folders = (Path(__file__).parents[2] / package for package in ("game", "engine"))
         ours = tuple(path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
         with context.importing(self._game.layout.state()):
-            return fingerprints.Survey(ours, sys.version, self._game.layout.cls)
+            return fingerprints.CodeFingerprint(ours, sys.version, self._game.layout.cls)
 
-    def hold(self, ask: Callable[[Rehearsal], T], blank: Any, otherwise: T) -> T:
+    def hold(self, ask: Callable[[RandomGames], T], blank: Any, otherwise: T) -> T:
         """A rehearsal whose games start from this state."""
         game, found = self._game, [otherwise]
-        rehearsal = Rehearsal(game, blank)
+        random_games = RandomGames(game, blank)
 
         def run() -> int:
-            with context.around(rehearsal.blank, game.survey):
-                found[0] = ask(rehearsal)
+            with context.entered(random_games.blank, game.fingerprint):
+                found[0] = ask(random_games)
             return 0
 
         try:
             with context.silenced():
                 if not self._is_stuck:
-                    watch(run, Batch(), lambda: rehearsal.moves, _PATIENCE)
-        except (Fault, SystemExit):
+                    watch(run, Batch(), lambda: random_games.moves, _PATIENCE)
+        except (PlayerFault, SystemExit):
             self._is_stuck = True
         return found[0]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.engine.probing.random_games import Rehearsal, Step
+from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.game.declarations import ALL
 from simkit.game.piles import Pile
 from simkit.jit.rng import Rng
@@ -23,10 +23,10 @@ _LUCKS, _MOVES = 3, 3  # other tries of one step
 
 class Example(NamedTuple):
     before: Any
-    step: Step
+    step: GameStep
 
 
-class Try(NamedTuple):
+class Retry(NamedTuple):
     """A step that ends a round goes on to the next deal."""
 
     before: Any
@@ -41,17 +41,21 @@ class Try(NamedTuple):
 
 
 class Prober:
-    def __init__(self, rehearsal: Rehearsal, seed: int) -> None:
-        self.rehearsal, self.rng, self._seed = rehearsal, Rng.seeded(seed), seed
-        self.spots = {
-            index: spot
-            for index, spot in enumerate(rehearsal.layout.spots)
-            if spot.owner < rehearsal.blank.players
+    def __init__(self, random_games: RandomGames, seed: int) -> None:
+        self.random_games, self.rng, self._seed = random_games, Rng.seeded(seed), seed
+        self.regions = {
+            index: region
+            for index, region in enumerate(random_games.layout.regions)
+            if region.owner < random_games.blank.players
         }
-        self.secret = {index: spot for index, spot in self.spots.items() if spot.is_secret_pile}
-        self.public = [spot for spot in self.spots.values() if spot.place.seen_by == ALL]
-        self._piles = [spot.start for spot in self.spots.values() if spot.place.is_pile]
-        self.modules = rehearsal.game.survey.modules if rehearsal.game.survey else set()
+        self.secret = {
+            index: region for index, region in self.regions.items() if region.is_secret_pile
+        }
+        self.public = [region for region in self.regions.values() if region.place.seen_by == ALL]
+        self._piles = [region.start for region in self.regions.values() if region.place.is_pile]
+        self.modules = (
+            random_games.game.fingerprint.modules if random_games.game.fingerprint else set()
+        )
         self.games: list[list[Any]] = []
         """By random game, the states after its steps."""
         self.habitual: list[list[Any]] = []
@@ -61,7 +65,7 @@ class Prober:
         self.shuffled_piles: set[str] = set()
 
     def cards(self, state: Any, index: int) -> list[int]:
-        return list(self.spots[index].read(state._raw).ravel().tolist())
+        return list(self.regions[index].read(state._raw).ravel().tolist())
 
     def lengths(self, state: Any) -> bytes:
         return bytes(state._raw[self._piles].tobytes())
@@ -70,11 +74,11 @@ class Prober:
         """Without end. Each kind of step has its turn, so a rare one is tried as much as any."""
         kinds: dict[Any, list[Example]] = {}
         last, played = None, None
-        for state, step in self.rehearsal.games(games, moves, self._seed):
+        for state, step in self.random_games.games(games, moves, self._seed):
             now = state.copy()
             if state is not played:
                 played, last = state, None
-                is_habitual = self.rehearsal.is_habitual(self._seed + len(self.games))
+                is_habitual = self.random_games.is_habitual(self._seed + len(self.games))
                 self.games.append([])
                 self.habitual += self.games[-1:] if is_habitual else []
             if last:
@@ -90,59 +94,59 @@ class Prober:
     def _kind(self, example: Example, after: Any) -> Any:
         """None if it changes nothing secret."""
         (before, step), changed = example, set[str]()
-        for spot in self.spots.values():
-            if spot.read(before._raw).tobytes() != spot.read(after._raw).tobytes():
-                changed.add(spot.name)
+        for region in self.regions.values():
+            if region.read(before._raw).tobytes() != region.read(after._raw).tobytes():
+                changed.add(region.name)
         if step.move is None:
             return "deal", step.round > 0
-        if all(self.rehearsal.layout.places[name].seen_by == ALL for name in changed):
+        if all(self.random_games.layout.places[name].seen_by == ALL for name in changed):
             return None
         growth = np.sign(after._raw[self._piles] - before._raw[self._piles])
         return frozenset(changed), growth.tobytes(), bool(after.over)
 
-    def with_other_luck(self, example: Example) -> list[Try]:
+    def with_other_luck(self, example: Example) -> list[Retry]:
         steps = (example.step._replace(luck=self.rng.below(1 << 62)) for _ in range(_LUCKS))
         return list(filter(None, (self.tried(example.before, step) for step in steps)))
 
-    def with_other_moves(self, example: Example) -> list[Try]:
+    def with_other_moves(self, example: Example) -> list[Retry]:
         before, step = example
         if step.move is None:
             return []
         self.rng.shuffle(
-            others := [m for m in self.rehearsal.legal(before.copy()) if m != step.move]
+            others := [m for m in self.random_games.legal(before.copy()) if m != step.move]
         )
         tries = (self.tried(before, step._replace(move=move)) for move in others[:_MOVES])
         return list(filter(None, tries))
 
-    def with_other_cards(self, example: Example, groups: Sequence[Sequence[int]]) -> Try | None:
+    def with_other_cards(self, example: Example, groups: Sequence[Sequence[int]]) -> Retry | None:
         """The same step, once the cards of each group of piles have changed places."""
         state = example.before.copy()
         for group in groups:
             places = [
-                self.spots[index].start + 1 + place
+                self.regions[index].start + 1 + place
                 for index in group
-                for place in range(state._raw[self.spots[index].start])
+                for place in range(state._raw[self.regions[index].start])
             ]
             self.rng.shuffle(cards := state._raw[places].tolist())
             state._raw[places] = cards
         return self.tried(state, example.step)
 
-    def tried(self, before: Any, step: Step) -> Try | None:
+    def tried(self, before: Any, step: GameStep) -> Retry | None:
         """None if the game's code cannot take it, which may be for want of a real position."""
-        state, rehearsal = before.copy(), self.rehearsal
+        state, random_games = before.copy(), self.random_games
         watcher = _Watcher(self, state, is_close=step.move is not None)
         try:
-            if step.move is not None and step.move not in rehearsal.legal(state):
+            if step.move is not None and step.move not in random_games.legal(state):
                 return None
             watcher.take(step)
             ends_game = bool(state.over) and state._is_last_()
             if state.over and not ends_game:
-                rehearsal.take(state, Step(None, step.round + 1, 0))
+                random_games.take(state, GameStep(None, step.round + 1, 0))
         except Exception:
             return None
         watcher.look()
         is_first = step.move is None and not step.round
-        return Try(before, state, *watcher.changes(), watcher.uses_luck, ends_game, is_first)
+        return Retry(before, state, *watcher.changes(), watcher.uses_luck, ends_game, is_first)
 
 
 class _Watcher:
@@ -152,11 +156,11 @@ class _Watcher:
         self._prober, self._state, self._is_close = prober, state, is_close
         self._seen, self.uses_luck = [state._raw.copy()], False
 
-    def take(self, step: Step) -> None:
+    def take(self, step: GameStep) -> None:
         tracer = sys.gettrace()
         sys.settrace(self._enter)
         try:
-            self._prober.rehearsal.take(self._state, step)
+            self._prober.random_games.take(self._state, step)
         finally:
             sys.settrace(tracer)
 
@@ -188,14 +192,14 @@ class _Watcher:
         scores = self._state._fields["scores"]
         for before, after in itertools.pairwise(self._seen):
             differs = before != after
-            for spot in self._prober.public:
-                if differs[spot.start : spot.start + spot.place.words].any():
-                    old, new = (spot.read(raw).ravel() for raw in (before, after))
-                    if not spot.place.is_pile:
+            for region in self._prober.public:
+                if differs[region.start : region.start + region.place.words].any():
+                    old, new = (region.read(raw).ravel() for raw in (before, after))
+                    if not region.place.is_pile:
                         old, new = old[old != new], new[old != new]
                     lost, got = Cards(old.tolist()), Cards(new.tolist())
-                    came.update(got - lost if spot.place.is_pile else got)
-                    went.update(lost - got if spot.place.is_pile else lost)
+                    came.update(got - lost if region.place.is_pile else got)
+                    went.update(lost - got if region.place.is_pile else lost)
             gains = (after - before)[scores.offset : scores.offset + scores.size]
             came.update(np.abs(gains[gains != 0]).tolist())
         return came, went

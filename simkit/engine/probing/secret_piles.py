@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from simkit.engine.probing import decks
-from simkit.engine.probing.random_games import Rehearsal
-from simkit.engine.probing.retries import Cards, Example, Prober, Try
+from simkit.engine.probing.random_games import RandomGames
+from simkit.engine.probing.retries import Cards, Example, Prober, Retry
 from simkit.game.declarations import NOBODY
 from simkit.game.sampling import DEALT, DRAWN, KNOWN, STOCK, UNTRIED
 
@@ -43,24 +43,24 @@ class _Pair(NamedTuple):
         return False
 
 
-def groups_of(rehearsal: Rehearsal) -> list[dict[str, Any]]:
+def groups_of(random_games: RandomGames) -> list[dict[str, Any]]:
     """Raises `Refused`."""
-    return _Survey(rehearsal).groups() if rehearsal.blank._has_secret_piles_ else []
+    return _GroupFinder(random_games).groups() if random_games.blank._has_secret_piles_ else []
 
 
-class _Survey:
-    def __init__(self, rehearsal: Rehearsal) -> None:
-        self.prober = prober = Prober(rehearsal, 0)
+class _GroupFinder:
+    def __init__(self, random_games: RandomGames) -> None:
+        self.prober = prober = Prober(random_games, 0)
         self.decks: dict[str | None, list[int]] = {}
-        for index, spot in prober.secret.items():
-            self.decks.setdefault(spot.place.deck, []).append(index)
+        for index, region in prober.secret.items():
+            self.decks.setdefault(region.place.deck, []).append(index)
         self.pairs: list[_Pair] = []
-        self.by_luck: list[Try] = []
-        self.later_deals: list[Try] = []
+        self.by_luck: list[Retry] = []
+        self.later_deals: list[Retry] = []
         examples = prober.examples(_GAMES, _MOVES)
         for example in itertools.islice(examples, _TRIES):
             self._probe(example)
-            if rehearsal.moves > _MOVES + _TRIES or len(self.by_luck) > _TRIES:
+            if random_games.moves > _MOVES + _TRIES or len(self.by_luck) > _TRIES:
                 break
         self.held = decks.Holdings(prober, self.by_luck)
 
@@ -77,21 +77,21 @@ class _Survey:
         moves = itertools.combinations([usual, *prober.with_other_moves(example)], 2)
         self._compare(((a, b) for a, b in moves if self._look(a) == self._look(b)), is_deal)
 
-    def _rearranged(self, example: Example) -> Iterator[Try | None]:
+    def _rearranged(self, example: Example) -> Iterator[Retry | None]:
         """Once with the mover's own cards kept, as its move may need them."""
         if example.step.move is None and not example.step.round:
             return
-        spots, seat = self.prober.spots, example.before.seat
+        regions, seat = self.prober.regions, example.before.seat
         yield self.prober.with_other_cards(example, [*self.decks.values()])
-        own = [[index] for index in self.prober.secret if spots[index].owner == seat]
-        rest = [[i for i in deck if spots[i].owner != seat] for deck in self.decks.values()]
+        own = [[index] for index in self.prober.secret if regions[index].owner == seat]
+        rest = [[i for i in deck if regions[i].owner != seat] for deck in self.decks.values()]
         yield self.prober.with_other_cards(example, own + rest)
 
-    def _look(self, tried: Try) -> Any:
-        public = (spot.read(tried.after._raw).tolist() for spot in self.prober.public)
+    def _look(self, tried: Retry) -> Any:
+        public = (region.read(tried.after._raw).tolist() for region in self.prober.public)
         return tried.came, tried.went, tried.after.seat, tried.after.scores.tolist(), [*public]
 
-    def _compare(self, pairs: Iterable[tuple[Try, Try]], is_deal: bool) -> None:
+    def _compare(self, pairs: Iterable[tuple[Retry, Retry]], is_deal: bool) -> None:
         prober = self.prober
         for a, b in pairs:
             if a.ends_game or b.ends_game or prober.lengths(a.after) != prober.lengths(b.after):
@@ -114,8 +114,8 @@ class _Survey:
 
     def _candidates(self, left: list[int], by_owner: bool, is_rising: bool) -> Iterator[list[int]]:
         """Whole declared piles, or one seat's parts of them. Those taken from `left` drop out."""
-        spots = self.prober.spots
-        names = list(dict.fromkeys(spots[index].name for index in left))
+        regions = self.prober.regions
+        names = list(dict.fromkeys(regions[index].name for index in left))
         sizes = [
             n
             for n in range(1, len(names) + 1)
@@ -123,11 +123,11 @@ class _Survey:
         ]
         for size in sizes if is_rising else sizes[::-1]:
             for chosen in itertools.combinations(names, size):
-                for owner in range(self.prober.rehearsal.blank.players) if by_owner else [None]:
+                for owner in range(self.prober.random_games.blank.players) if by_owner else [None]:
                     group = [
                         i
                         for i in left
-                        if spots[i].name in chosen and owner in (None, spots[i].owner)
+                        if regions[i].name in chosen and owner in (None, regions[i].owner)
                     ]
                     if group:
                         yield group
@@ -140,9 +140,9 @@ class _Survey:
             unused = [index for index in deck if index not in left]
             own = [*self._known(left), *self._dealt(left)]
             if own:  # a pile that is seldom used most likely gets its cards from the others
-                max(own, key=lambda group: len(group["spots"]))["spots"] += unused
+                max(own, key=lambda group: len(group["regions"]))["regions"] += unused
             elif unused:
-                own = [{"kind": UNTRIED, "spots": unused}]
+                own = [{"kind": UNTRIED, "regions": unused}]
             found, drawn = found + own, drawn + left
         room = STOCK - sum(len(group.get("cards", ())) for group in found)
         lists = self.held.draws(drawn, room)
@@ -152,17 +152,17 @@ class _Survey:
                 'are undealt or burnt in a pile too, with seen_by="nobody"'
             )
         found += [
-            {"kind": DRAWN, "spots": [i], "cards": cards}
+            {"kind": DRAWN, "regions": [i], "cards": cards}
             for i, cards in zip(drawn, lists, strict=True)
         ]
-        return sorted(found, key=lambda group: min(group["spots"]))
+        return sorted(found, key=lambda group: min(group["regions"]))
 
     def _known(self, left: list[int]) -> Iterator[dict[str, Any]]:
         for by_owner in True, False:
             for group in self._candidates(left, by_owner, is_rising=True):
                 if all(pair.is_explained(group) for pair in self.pairs):
                     left[:] = [index for index in left if index not in group]
-                    yield {"kind": KNOWN, "spots": group}
+                    yield {"kind": KNOWN, "regions": group}
 
     def _dealt(self, left: list[int]) -> Iterator[dict[str, Any]]:
         held, taken = self.held, set[int]()
@@ -182,7 +182,7 @@ class _Survey:
                     taken |= set(in_sight)
                     yield {
                         "kind": DEALT,
-                        "spots": group,
+                        "regions": group,
                         "cards": sorted(deck.elements()),
                         "in_sight": in_sight,
                         "shows_losses": all(p.is_deal or p.is_explained(group) for p in self.pairs),
@@ -193,15 +193,15 @@ class _Survey:
 
     def _sights(self, taken: set[int]) -> list[int]:
         """Other spots that may hold a deck's cards, piles first."""
-        spots = self.prober.spots
+        regions = self.prober.regions
         found = [
             i
-            for i, s in spots.items()
+            for i, s in regions.items()
             if not (s.is_secret_pile or s.place.seen_by == NOBODY or i in taken)
         ]
-        return sorted(found, key=lambda index: not spots[index].place.is_pile)
+        return sorted(found, key=lambda index: not regions[index].place.is_pile)
 
-    def _gains(self, tried: Try, group: Sequence[int]) -> bool:
+    def _gains(self, tried: Retry, group: Sequence[int]) -> bool:
         before, after = (
             Cards(c for i in group for c in self.prober.cards(s, i))
             for s in (tried.before, tried.after)
@@ -211,8 +211,8 @@ class _Survey:
     def _refuse_shuffled(self, left: Sequence[int]) -> None:
         """It is a deck, and yet no one deck fits it."""
         prober = self.prober
-        names = {prober.spots[index].name for index in left} & prober.shuffled_piles
-        if names and not prober.rehearsal.layout.overrides("resample"):
+        names = {prober.regions[index].name for index in left} & prober.shuffled_piles
+        if names and not prober.random_games.layout.overrides("resample"):
             raise Refused(
                 f"cards join or leave '{min(names)}' unseen, so there is no telling what it may "
                 "hold. Keep such cards in secret piles before and after, or give the game a "

@@ -5,23 +5,25 @@ from collections.abc import Iterator
 from typing import Any
 
 from simkit.core.user_code.global_state import unrepeatable
-from simkit.engine.probing.random_games import Rehearsal
-from simkit.game.pile_assignment import TwoNames
+from simkit.engine.probing.random_games import RandomGames
+from simkit.game.pile_assignment import AliasedPile
 
 _GAMES, _MOVES = 4, 300  # in each game
 
 
-def fault(rehearsal: Rehearsal) -> str:
+def fault(random_games: RandomGames) -> str:
     """Empty if there is none."""
-    game = rehearsal.game
-    before = game.fingerprint()
+    game = random_games.game
+    before = game.state_digest()
     try:
-        apart = [list(_positions(rehearsal, seed)) for seed in range(_GAMES)]
-        if not game.survey or game.fingerprint() == before or unrepeatable(game.survey):
+        apart = [list(_positions(random_games, seed)) for seed in range(_GAMES)]
+        if not game.fingerprint or game.state_digest() == before or unrepeatable(game.fingerprint):
             return ""
-        in_turns = itertools.zip_longest(*(_positions(rehearsal, seed) for seed in range(_GAMES)))
+        in_turns = itertools.zip_longest(
+            *(_positions(random_games, seed) for seed in range(_GAMES))
+        )
         together = [list(filter(None, each)) for each in zip(*in_turns, strict=True)]
-    except TwoNames as error:
+    except AliasedPile as error:
         return str(error)
     if apart == together:  # such as a cache, or a log
         return ""
@@ -31,13 +33,13 @@ def fault(rehearsal: Rehearsal) -> str:
     )
 
 
-def _positions(rehearsal: Rehearsal, seed: int) -> Iterator[Any]:
-    state = rehearsal.blank.copy()
+def _positions(random_games: RandomGames, seed: int) -> Iterator[Any]:
+    state = random_games.blank.copy()
     try:
-        for _ in itertools.islice(rehearsal.steps(state, seed), _MOVES):
+        for _ in itertools.islice(random_games.steps(state, seed), _MOVES):
             yield state._raw.tobytes()
         yield state._raw.tobytes()
-    except TwoNames:
+    except AliasedPile:
         raise
     except Exception as error:  # which the run itself will report
         yield type(error)

@@ -8,18 +8,18 @@ import ast
 from collections.abc import Iterable, Iterator, Mapping
 from types import FunctionType
 
-from simkit.game.declarations import Place
-from simkit.game.source_analysis.comparisons import Fault
-from simkit.game.source_analysis.meanings import Function, Reading
-from simkit.jit import fingerprints, source
+from simkit.game.declarations import FieldOrPile
+from simkit.game.source_analysis.comparisons import BadLine
+from simkit.game.source_analysis.meanings import Function, SourceMeanings
+from simkit.jit import ownership, source
 
 _CHANGES = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse"}
 _READERS = {"enumerate", "zip", "map", "len", "all", "any", "min", "max", "list", "reversed"}
 _BY_NAME = {"setattr", "getattr", "attrgetter", "__setattr__", "exec", "eval"}
-_SCORES = Place((), True, "all", None, ())
+_SCORES = FieldOrPile((), True, "all", None, ())
 
 
-def two_names(reading: Reading) -> Iterator[Fault]:
+def aliased(reading: SourceMeanings) -> Iterator[BadLine]:
     places = {"scores": _SCORES, **reading.places}
     for f in reading.functions.values():
         pairs = [
@@ -56,7 +56,7 @@ def _root(node: ast.AST) -> tuple[str, int]:
     return ast.unparse(node), depth
 
 
-def _left(places: Mapping[str, Place], node: ast.AST) -> tuple[Place | None, int]:
+def _left(places: Mapping[str, FieldOrPile], node: ast.AST) -> tuple[FieldOrPile | None, int]:
     """If it is part of the state: its declaration, and how often it can still be indexed."""
     root, depth = _root(node)
     place = places.get(root.removeprefix("self.")) if root.startswith("self.") else None
@@ -76,7 +76,7 @@ def _uses(f: Function, name: str, after: ast.AST) -> list[ast.Name]:
 
 
 def _arrays(
-    f: Function, places: Mapping[str, Place], pairs: Pairs
+    f: Function, places: Mapping[str, FieldOrPile], pairs: Pairs
 ) -> Iterator[tuple[ast.AST, str]]:
     for index, (node, target, value) in enumerate(pairs):
         place, left = _left(places, target)
@@ -113,7 +113,7 @@ def _unwrapped(node: ast.expr) -> ast.expr:
 
 
 def _overwritten(
-    f: Function, places: Mapping[str, Place], pairs: Pairs, index: int
+    f: Function, places: Mapping[str, FieldOrPile], pairs: Pairs, index: int
 ) -> ast.AST | None:
     """The line that changes what a name took of the state, where that name is taken to keep it."""
     taking, name, value = pairs[index]
@@ -161,7 +161,9 @@ def _changed(f: Function) -> Iterator[ast.expr]:
                 yield items
 
 
-def _lists(f: Function, places: Mapping[str, Place], pairs: Pairs) -> Iterator[tuple[ast.AST, str]]:
+def _lists(
+    f: Function, places: Mapping[str, FieldOrPile], pairs: Pairs
+) -> Iterator[tuple[ast.AST, str]]:
     made = ast.List, ast.ListComp, ast.BinOp
     lists = {
         ast.unparse(target)
@@ -203,10 +205,10 @@ def _lists(f: Function, places: Mapping[str, Place], pairs: Pairs) -> Iterator[t
                 )
 
 
-def assigned_piles(reading: Reading, functions: Iterable[FunctionType]) -> set[str]:
+def assigned_piles(reading: SourceMeanings, functions: Iterable[FunctionType]) -> set[str]:
     """All that the code may assign, as a whole or for a seat. In doubt, a pile is among them."""
     piles, found = {name for name, place in reading.places.items() if place.is_pile}, set[str]()
-    for function in (f for f in functions if not fingerprints.is_own(f.__module__)):
+    for function in (f for f in functions if not ownership.is_internal(f.__module__)):
         names = {name for code in source.nested(function.__code__) for name in code.co_names}
         if names & _BY_NAME:
             return piles

@@ -9,25 +9,27 @@ from simkit.errors import unknown
 from simkit.game.source_analysis.enums import identity_tests
 from simkit.game.source_analysis.meanings import (
     MOVE,
-    Fixed,
+    Constants,
     Function,
+    Integers,
     Meaning,
-    Reading,
-    Whole,
+    SourceMeanings,
     item_of,
 )
 
-Fault = tuple[Function, ast.AST, str]
+BadLine = tuple[Function, ast.AST, str]
 
 
-def never_true(reading: Reading, members: Mapping[str, tuple[Any, ...]]) -> Iterator[Fault]:
+def never_true(
+    reading: SourceMeanings, members: Mapping[str, tuple[Any, ...]]
+) -> Iterator[BadLine]:
     """`members` says what the game's fields and piles give back."""
     for f, node in reading.nodes():
         for operand, a, b in _compared(reading, f, node):
             for why in filter(None, (_unlike(reading, a, b), _unlike(reading, b, a))):
                 yield f, operand, why
     for f, operand, meaning, kind in identity_tests(reading):
-        if isinstance(meaning, Whole) and not meaning.depth and kind not in meaning.sources:
+        if isinstance(meaning, Integers) and not meaning.depth and kind not in meaning.sources:
             kinds = {type(each) for source in meaning.sources for each in members.get(source, ())}
             is_ours = meaning.sources & {MOVE, *reading.places}
             if kind not in kinds and (is_ours or kind is not bool):
@@ -36,7 +38,7 @@ def never_true(reading: Reading, members: Mapping[str, tuple[Any, ...]]) -> Iter
 
 
 def _compared(
-    reading: Reading, f: Function, node: ast.AST
+    reading: SourceMeanings, f: Function, node: ast.AST
 ) -> Iterator[tuple[ast.AST, Meaning, Meaning]]:
     match node:
         case ast.Compare(first, operators, others):
@@ -58,12 +60,12 @@ def _compared(
             yield node, reading.meaning(f, wanted), item_of(reading.meaning(f, holder))
 
 
-def _unlike(reading: Reading, a: Meaning, b: Meaning) -> str:
+def _unlike(reading: SourceMeanings, a: Meaning, b: Meaning) -> str:
     """Why `a` never equals the constant `b`."""
-    if not (isinstance(b, Fixed) and b.values):
+    if not (isinstance(b, Constants) and b.values):
         return ""
     constant = b.values[0]
-    if isinstance(a, Fixed):
+    if isinstance(a, Constants):
         choices = (spec["choices"] for spec in reading.options.values())
         if list(a.values) in choices and all(
             isinstance(v, str) and v not in a.values for v in b.values
@@ -74,9 +76,13 @@ def _unlike(reading: Reading, a: Meaning, b: Meaning) -> str:
         is_unknown = all(isinstance(v, str) and not any(v in n for n in listed) for v in b.values)
         if list(a.values) in listed and is_unknown and len(b.values) == 1:
             return str(unknown("move", constant, map(str, a.values[:60])))
-    if isinstance(a, Whole) and a.depth and all(type(v) in (tuple, list) and v for v in b.values):
+    if (
+        isinstance(a, Integers)
+        and a.depth
+        and all(type(v) in (tuple, list) and v for v in b.values)
+    ):
         return _unlike(reading, item_of(a), item_of(b))
-    if not isinstance(a, Whole) or a.depth:
+    if not isinstance(a, Integers) or a.depth:
         return ""
     fields = [s for s in a.sources if s in reading.places and not reading.places[s].is_pile]
     if all(value is None for value in b.values) and len(fields) == len(a.sources):

@@ -5,12 +5,18 @@ import enum
 from collections.abc import Iterator
 from typing import Any
 
-from simkit.game.source_analysis.meanings import UNKNOWN, Function, Meaning, Reading, Whole
+from simkit.game.source_analysis.meanings import (
+    UNKNOWN,
+    Function,
+    Integers,
+    Meaning,
+    SourceMeanings,
+)
 
 _MOST = 100  # members that the compiler can tell apart
 
 
-def by_place(reading: Reading) -> dict[str, tuple[Any, ...]]:
+def by_place(reading: SourceMeanings) -> dict[str, tuple[Any, ...]]:
     """From `names=`, from what is put into each, and from what `is` compares its items with."""
     kinds = {name: {place.kind} - {None} for name, place in reading.places.items()}
     tested = list(identity_tests(reading))
@@ -19,7 +25,9 @@ def by_place(reading: Reading) -> dict[str, tuple[Any, ...]]:
             kinds[name] |= {kind}
     for _ in reading.places:  # cards pass from one to the next
         for name, stored in reading.stored.items():
-            for source in (s for each in stored if isinstance(each, Whole) for s in each.sources):
+            for source in (
+                s for each in stored if isinstance(each, Integers) for s in each.sources
+            ):
                 kinds[name] |= (
                     {source} if isinstance(source, type) else kinds.get(source, set()) - {bool}
                 )
@@ -36,7 +44,7 @@ def by_place(reading: Reading) -> dict[str, tuple[Any, ...]]:
     return found
 
 
-def identity_tests(reading: Reading) -> Iterator[tuple[Function, ast.expr, Meaning, type]]:
+def identity_tests(reading: SourceMeanings) -> Iterator[tuple[Function, ast.expr, Meaning, type]]:
     """Each operand that `is` or `isinstance` sets against an `IntEnum` or a bool, and which."""
     for f, node in reading.nodes():
         for operand, other in _sides(node):
@@ -63,10 +71,10 @@ def _sides(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             )
 
 
-def _enum_of(reading: Reading, f: Function, node: ast.expr) -> type | None:
+def _enum_of(reading: SourceMeanings, f: Function, node: ast.expr) -> type | None:
     """If this is an `IntEnum`, or is sure to be one of its members."""
     meaning = reading.meaning(f, node)
-    if isinstance(meaning, Whole):
+    if isinstance(meaning, Integers):
         kinds = list(meaning.sources) if not meaning.depth else []
     else:
         kinds = list(getattr(meaning, "values", ()))

@@ -12,8 +12,8 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from simkit.core.strategy import BaseStrategy
-from simkit.game.declarations import Place
-from simkit.jit import fingerprints, source
+from simkit.game.declarations import FieldOrPile
+from simkit.jit import fingerprints, ownership, source
 
 MOVE, NUMBER = "#move", "#number"
 """Sources, beside the names of fields and piles, and `IntEnum` classes."""
@@ -22,14 +22,14 @@ NOTHING, UNKNOWN, STATE, STRATEGY = "nothing", "unknown", "state", "strategy"
 _PASSES = 4
 
 
-class Whole(NamedTuple):
+class Integers(NamedTuple):
     """Whole numbers, within so many sequences."""
 
     depth: int
     sources: frozenset[Any]
 
 
-class Fixed(NamedTuple):
+class Constants(NamedTuple):
     """One of some constants that are not whole numbers."""
 
     values: tuple[Any, ...]
@@ -41,39 +41,43 @@ class Rows(NamedTuple):
     columns: tuple[Any, ...]
 
 
-Meaning = Whole | Fixed | Rows | str
+Meaning = Integers | Constants | Rows | str
 
 
-def whole(origin: Any = NUMBER, depth: int = 0) -> Whole:
-    return Whole(depth, frozenset([origin]))
+def whole(origin: Any = NUMBER, depth: int = 0) -> Integers:
+    return Integers(depth, frozenset([origin]))
 
 
 def either(*meanings: Meaning) -> Meaning:
     first, *others = [each for each in meanings if each is not NOTHING] or [NOTHING]
     for other in others:
-        if isinstance(first, Whole) and isinstance(other, Whole) and first.depth == other.depth:
-            first = Whole(first.depth, first.sources | other.sources)
-        elif isinstance(first, Fixed) and isinstance(other, Fixed):
-            first = Fixed(tuple({id(v): v for v in (*first.values, *other.values)}.values()))
-        elif isinstance(first, Fixed) or isinstance(other, Fixed) or first != other:
+        if (
+            isinstance(first, Integers)
+            and isinstance(other, Integers)
+            and first.depth == other.depth
+        ):
+            first = Integers(first.depth, first.sources | other.sources)
+        elif isinstance(first, Constants) and isinstance(other, Constants):
+            first = Constants(tuple({id(v): v for v in (*first.values, *other.values)}.values()))
+        elif isinstance(first, Constants) or isinstance(other, Constants) or first != other:
             return UNKNOWN
     return first
 
 
 def listed(item: Meaning) -> Meaning:
-    if isinstance(item, Fixed):
-        return Fixed((item.values,))
-    return item._replace(depth=item.depth + 1) if isinstance(item, Whole) else _vague(item)
+    if isinstance(item, Constants):
+        return Constants((item.values,))
+    return item._replace(depth=item.depth + 1) if isinstance(item, Integers) else _vague(item)
 
 
 def item_of(sequence: Meaning) -> Meaning:
-    if isinstance(sequence, Fixed):
+    if isinstance(sequence, Constants):
         if all(
             isinstance(v, (tuple, list, set, frozenset, dict, enum.EnumType))
             for v in sequence.values
         ):
             return either(*(of_value(item) for value in sequence.values for item in value))
-    if isinstance(sequence, Whole) and sequence.depth:
+    if isinstance(sequence, Integers) and sequence.depth:
         return sequence._replace(depth=sequence.depth - 1)
     return _vague(sequence)
 
@@ -87,8 +91,8 @@ def of_value(value: Any) -> Meaning:
         return whole(type(value) if isinstance(value, enum.IntEnum) else NUMBER)
     if isinstance(value, (tuple, list, range)) and 0 < len(value) < 5000:
         item = either(*map(of_value, value))
-        return listed(item) if isinstance(item, Whole) else Fixed((value,))
-    return Fixed((value,))
+        return listed(item) if isinstance(item, Integers) else Constants((value,))
+    return Constants((value,))
 
 
 def _constant(value: Any) -> Meaning:
@@ -102,7 +106,9 @@ def _columns(rows: Meaning, count: int) -> Sequence[Meaning]:
     """What unpacking gives to so many names."""
     if isinstance(rows, Rows) and len(rows.columns) == count:
         return rows.columns
-    if isinstance(rows, Fixed) and all(type(v) is tuple and len(v) == count for v in rows.values):
+    if isinstance(rows, Constants) and all(
+        type(v) is tuple and len(v) == count for v in rows.values
+    ):
         return [either(*(of_value(row[n]) for row in rows.values)) for n in range(count)]
     return [item_of(rows)] * count
 
@@ -123,11 +129,11 @@ class Function:
         self.locals[name] = either(self.locals.get(name, UNKNOWN), meaning)
 
 
-class Reading:
+class SourceMeanings:
     def __init__(
         self,
         game: type,
-        places: Mapping[str, Place],
+        places: Mapping[str, FieldOrPile],
         options: Mapping[str, Mapping[str, Any]],
         functions: Iterable[FunctionType],
         strategy: BaseStrategy | None = None,
@@ -136,7 +142,7 @@ class Reading:
         trees = (
             (f, source.tree_of(f.__code__))
             for f in functions
-            if not fingerprints.is_own(f.__module__)
+            if not ownership.is_internal(f.__module__)
         )
         self.functions = {f: Function(f, tree) for f, tree in trees if tree}
         self.stored: dict[str, list[Meaning]] = {name: [] for name in places}
@@ -261,7 +267,7 @@ class Reading:
 
     def _put(self, f: Function, holder: ast.expr, items: Meaning) -> None:
         held = self.meaning(f, holder)
-        places = self.places.keys() & held.sources if isinstance(held, Whole) else set()
+        places = self.places.keys() & held.sources if isinstance(held, Integers) else set()
         for name in places:
             self.stored[name].append(items)
         if isinstance(holder, ast.Name) and not places:
@@ -340,7 +346,7 @@ class Reading:
         return UNKNOWN
 
     def _attribute(self, owner: Meaning, name: str) -> Meaning:
-        if isinstance(owner, Fixed) and len(owner.values) == 1:
+        if isinstance(owner, Constants) and len(owner.values) == 1:
             is_namespace = isinstance(holder := owner.values[0], (type, ModuleType))
             return (
                 of_value(getattr(holder, name))
@@ -354,14 +360,16 @@ class Reading:
         if name in self.places:
             return whole(name, self.places[name].depth)
         if name in self.options:
-            return Fixed(tuple(choices)) if (choices := self.options[name]["choices"]) else UNKNOWN
+            return (
+                Constants(tuple(choices)) if (choices := self.options[name]["choices"]) else UNKNOWN
+            )
         if name in ("seat", "round", "players", "scores"):
             return whole(NUMBER, name == "scores")
         return _constant(inspect.getattr_static(self.game, name, None))
 
     @staticmethod
     def _indexed(holder: Meaning, index: ast.expr) -> Meaning:
-        if isinstance(holder, Fixed) and not all(
+        if isinstance(holder, Constants) and not all(
             isinstance(v, (tuple, list)) for v in holder.values
         ):
             return UNKNOWN
@@ -375,10 +383,10 @@ class Reading:
         if callees := self._callees(f, call):
             if callees[0].function.__name__ != "legal_moves":
                 return either(*(each.result for each in callees))
-        function = callee.values[0] if isinstance(callee, Fixed) else None
+        function = callee.values[0] if isinstance(callee, Constants) else None
         if isinstance(function, type) and issubclass(function, enum.IntEnum):
             return whole(function)
-        if fingerprints.is_own(getattr(function, "__module__", None)):
+        if ownership.is_internal(getattr(function, "__module__", None)):
             noted = getattr(getattr(function, "py_func", function), "__annotations__", {}).get(
                 "return"
             )
@@ -391,7 +399,9 @@ class Reading:
                 return _from_built_in(name, given, default)
             case ast.Attribute(_, "legal_moves"):
                 return whole(MOVE, 1)
-            case ast.Attribute(owner, "items") if isinstance(held := self.meaning(f, owner), Fixed):
+            case ast.Attribute(owner, "items") if isinstance(
+                held := self.meaning(f, owner), Constants
+            ):
                 if len(held.values) == 1 and isinstance(held.values[0], dict):
                     return of_value(tuple(held.values[0].items()))
             case ast.Attribute(_, "below"):
@@ -400,11 +410,11 @@ class Reading:
                 return item_of(first)
             case ast.Attribute(owner, "pop" | "copy" | "sample" | "tolist" as name):
                 held = self.meaning(f, owner)
-                if isinstance(held, Whole) and name in ("pop", "tolist"):
+                if isinstance(held, Integers) and name in ("pop", "tolist"):
                     return item_of(held) if name == "pop" else whole(depth=held.depth)
                 return (
                     held
-                    if held is STATE or (isinstance(held, Whole) and name == "copy")
+                    if held is STATE or (isinstance(held, Integers) and name == "copy")
                     else _vague(held)
                 )
         return UNKNOWN
@@ -432,12 +442,12 @@ def _from_built_in(name: str, given: list[Meaning], default: list[Meaning]) -> M
 
 
 def _combined(a: Meaning, operator: ast.operator, b: Meaning) -> Meaning:
-    if isinstance(operator, ast.Add) and any(isinstance(x, Whole) and x.depth for x in (a, b)):
+    if isinstance(operator, ast.Add) and any(isinstance(x, Integers) and x.depth for x in (a, b)):
         return either(a, b)
     if a is NOTHING or b is NOTHING:
         return NOTHING
-    if not (isinstance(a, Whole) and isinstance(b, Whole)):
-        is_repeated = isinstance(operator, ast.Mult) and isinstance(a, Whole) and a.depth
+    if not (isinstance(a, Integers) and isinstance(b, Integers)):
+        is_repeated = isinstance(operator, ast.Mult) and isinstance(a, Integers) and a.depth
         return a if is_repeated else UNKNOWN
     if a.depth or b.depth:
         return max(a, b, key=lambda x: x.depth) if isinstance(operator, ast.Mult) else UNKNOWN

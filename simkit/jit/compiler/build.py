@@ -11,15 +11,15 @@ from llvmlite import ir
 
 from simkit.jit import backend, library, lowering
 from simkit.jit.compiler import calls, emit, heap, kinds, layout
-from simkit.jit.compiler.inference import Program, Routine
-from simkit.jit.compiler.ir_builder import Out, Unit
+from simkit.jit.compiler.inference import TypedFunction, TypedProgram
+from simkit.jit.compiler.ir_builder import IRBuilder, IRModule
 from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
 from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
 from simkit.jit.failures import CompileError
-from simkit.jit.fingerprints import Survey
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.lowering.arrays import make_array
 from simkit.jit.primitives import RAISED
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 _FRAMES = 6000  # inference nests a dozen Python calls for each call in the code
 
@@ -28,13 +28,16 @@ lowering.load()
 
 
 def lower(
-    function: FunctionType, packed: tuple[Any, ...] | None, survey: Survey, style: Style
-) -> Unit:
+    function: FunctionType,
+    packed: tuple[Any, ...] | None,
+    fingerprint: CodeFingerprint,
+    style: CompileStyle,
+) -> IRModule:
     """Compile `function(a, b)`, or with `packed` a function whose arguments lie at `a`."""
     limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(limit, _FRAMES))
     try:
-        program = Program(calls.resolve, survey, style)
+        program = TypedProgram(calls.resolve, fingerprint, style)
         args = (INT, INT) if packed is None else tuple(map(_kind, packed))
         return _write(program.settle(function, args), packed)
     except Refusal as refusal:
@@ -51,29 +54,29 @@ def _kind(packed: Any) -> Kind:
     return Pointer(packed) if isinstance(packed, type) else INT
 
 
-def _write(root: Routine, packed: tuple[Any, ...] | None) -> Unit:
-    functions: dict[Routine, Any] = {}
-    todo: list[Routine] = []
+def _write(root: TypedFunction, packed: tuple[Any, ...] | None) -> IRModule:
+    functions: dict[TypedFunction, Any] = {}
+    todo: list[TypedFunction] = []
 
-    def function_of(routine: Routine) -> Any:
+    def function_of(routine: TypedFunction) -> Any:
         if routine not in functions:
             functions[routine] = emit.declare(unit, routine)
             todo.append(routine)
         return functions[routine]
 
-    unit = Unit(function_of, root.program.uses_numba)
+    unit = IRModule(function_of, root.program.uses_numba)
     function_of(root)
     while todo:
         routine = todo.pop()
-        emit.Writer(unit, routine, functions[routine]).write()
+        emit.FunctionWriter(unit, routine, functions[routine]).write()
     _write_entry(unit, root, packed)
     unit.link_table.value_type = ir.ArrayType(WORD, len(unit.links))
     unit.link_table.initializer = layout.zero(unit.link_table.value_type)
     return unit
 
 
-def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> None:
-    out = Out(unit, unit.declare(backend.ENTRY_NAME, WORD, WORD, WORD))
+def _write_entry(unit: IRModule, root: TypedFunction, packed: tuple[Any, ...] | None) -> None:
+    out = IRBuilder(unit, unit.declare(backend.ENTRY_NAME, WORD, WORD, WORD))
     b, args = out.b, out.function.args
     context = out.alloca(ir.ArrayType(WORD, unit.context_size))
     out.context, result = context, out.alloca(llvm(root.result))
@@ -96,7 +99,7 @@ def _write_entry(unit: Unit, root: Routine, packed: tuple[Any, ...] | None) -> N
     out.finish(lambda status: b.add(b.lshr(b.zext(status, WORD), WORD(8)), WORD(RAISED)))
 
 
-def _unpack(out: Out, block: Any, packed: tuple[Any, ...]) -> Iterator[Any]:
+def _unpack(out: IRBuilder, block: Any, packed: tuple[Any, ...]) -> Iterator[Any]:
     """Read what `kernel.Kernel` wrote."""
     words = (out.load(WORD, out.offset(WORD, block, WORD(index))) for index in itertools.count())
     for each in packed:

@@ -12,23 +12,32 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit import fingerprints
+from simkit.jit import ownership
 from simkit.jit.compiler import bytecode, kinds, refusals, special_forms
 from simkit.jit.compiler.graph import Source
-from simkit.jit.compiler.inference import Closure, Unstarted, is_unstarted
+from simkit.jit.compiler.inference import Closure, UnstartedGenerator, is_unstarted
 from simkit.jit.compiler.kinds import (
     NEVER,
     Array,
-    Either,
-    Group,
-    Heap,
+    HeapObject,
     Kind,
-    Known,
+    KnownObject,
     Mask,
+    OneOf,
     Pointer,
     Refusal,
+    ValueRow,
 )
-from simkit.jit.compiler.plans import CALL, LOWERINGS, Plan, Script, Site, Value, known, raises
+from simkit.jit.compiler.plans import (
+    CALL,
+    LOWERINGS,
+    CallSite,
+    Plan,
+    PlanBuilder,
+    Value,
+    known,
+    raises,
+)
 from simkit.jit.library import functools_heapq_bisect
 from simkit.jit.library.registry import FUNCTIONS
 
@@ -54,7 +63,7 @@ class Bound:
     """The tag of a method or a partial: the function, then arguments, the last with `names`."""
 
     names: tuple[str, ...] = ()
-    method: Known | None = None
+    method: KnownObject | None = None
     """Keeps the methods of different classes apart, so that each stays with its own object."""
 
 
@@ -65,7 +74,7 @@ class Keywords:
     names: tuple[str, ...]
 
 
-def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
+def resolve(site: CallSite, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
     if any(kind is NEVER for kind in args):
         return raises(None, "an earlier step failed")
     if function is CALL:
@@ -76,7 +85,7 @@ def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str,
     if plan := _with_members_as_numbers(site, function, args, names):
         return plan
     is_whole = any(each.whole for each in found)
-    if not is_whole and any(isinstance(kind, Either) for kind in args):
+    if not is_whole and any(isinstance(kind, OneOf) for kind in args):
         return split(site, function, args, names)
     if plan := _fold(function, args, names):
         return plan
@@ -91,19 +100,20 @@ def resolve(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str,
 
 
 def _with_members_as_numbers(
-    site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]
+    site: CallSite, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]
 ) -> Plan | None:
     """Arithmetic on an `IntEnum` needs no case for each member, let alone each pair of them."""
     is_arithmetic = _is_hashable(function) and function in refusals.SYMBOLS
-    if not any(isinstance(kind, Either) for kind in args):
+    if not any(isinstance(kind, OneOf) for kind in args):
         return None
     if not (is_arithmetic and all(map(_is_numeric, args)) or _is_row_index(function, args)):
         return None
-    script = Script(site, *args)
+    script = PlanBuilder(site, *args)
     for place, kind in enumerate(args):
         if len(kinds.members(kind)) > 2 and _is_numeric(kind) and (is_arithmetic or place):
             if all(
-                isinstance(member, Known) or member == kinds.INT for member in kinds.members(kind)
+                isinstance(member, KnownObject) or member == kinds.INT
+                for member in kinds.members(kind)
             ):
                 given = [*script.args]
                 given[place] = script.call(int, given[place])
@@ -113,7 +123,7 @@ def _with_members_as_numbers(
 
 def _is_row_index(function: Any, args: tuple[Kind, ...]) -> bool:
     rows = list, tuple, np.ndarray
-    is_one = function is operator.getitem and not isinstance(args[0], Either)
+    is_one = function is operator.getitem and not isinstance(args[0], OneOf)
     return is_one and refusals.class_of(args[0]) in rows
 
 
@@ -124,7 +134,7 @@ def _is_numeric(kind: Kind) -> bool:
         own = (
             name
             for cls in type(value).__mro__
-            if not fingerprints.is_installed(cls.__module__)
+            if not ownership.is_installed(cls.__module__)
             for name in vars(cls)
         )
         return (
@@ -134,7 +144,7 @@ def _is_numeric(kind: Kind) -> bool:
         )
 
     return all(
-        isinstance(each, kinds.Number) or (isinstance(each, Known) and is_plain(each.value))
+        isinstance(each, kinds.Number) or (isinstance(each, KnownObject) and is_plain(each.value))
         for each in kinds.members(kind)
     )
 
@@ -150,7 +160,7 @@ def _fits(signature: inspect.Signature, count: int) -> bool:
     return sum(p.default is p.empty for p in given) <= count <= len(given)
 
 
-def _is_compiled(site: Site, function: Any) -> bool:
+def _is_compiled(site: CallSite, function: Any) -> bool:
     """Whether this is a Python function of the user's or of ours, and not one of a library."""
     if not isinstance(function, FunctionType):
         return False
@@ -160,8 +170,8 @@ def _is_compiled(site: Site, function: Any) -> bool:
     referrer = site.routine.source.names.get("__name__")
     return (
         is_generated
-        or function.__module__ in site.routine.program.survey.modules
-        or fingerprints.is_followed(function.__module__, referrer)
+        or function.__module__ in site.routine.program.fingerprint.modules
+        or ownership.is_followed(function.__module__, referrer)
     )
 
 
@@ -169,8 +179,8 @@ def _is_library(function: FunctionType) -> bool:
     return function.__module__.startswith("simkit.jit.library.")
 
 
-def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan:
-    script = Script(site, *args)
+def _call_object(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> Plan:
+    script = PlanBuilder(site, *args)
     if isinstance(function, FunctionType) and _is_library(function):
         return _call_function(site, function, args, names)
     if isinstance(function, MethodType):
@@ -184,7 +194,7 @@ def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) 
     if _is_hashable(function) and function in FUNCTIONS:
         try:
             plan = script.finish(FUNCTIONS[function], *script.args, names=names)
-            if plan.result != Known(NotImplemented):
+            if plan.result != KnownObject(NotImplemented):
                 return plan
         except Refusal as error:
             if error.firm:
@@ -196,7 +206,7 @@ def _call_object(site: Site, function: Any, args: tuple[Kind, ...], names: Any) 
     raise refusal or Refusal(refusals.call(function, args, names))
 
 
-def _call_cached(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
+def _call_cached(script: PlanBuilder, function: Any, names: tuple[str, ...]) -> Plan:
     """Compiled, a cache lasts one decision, so it may hold nothing that can change."""
     recalled = (function,) if names else (functools_heapq_bisect.recall, function)
     plan = script.finish(*recalled, *script.args, names=names)
@@ -205,7 +215,7 @@ def _call_cached(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
             "a cached method of a class with memory does not compile; drop the cache", True
         )
     for kind in kinds.reachable(plan.result):
-        is_object = isinstance(kind, Heap) and kind.cls is not tuple and not kind.frozen
+        is_object = isinstance(kind, HeapObject) and kind.cls is not tuple and not kind.frozen
         if is_object or isinstance(kind, Mask) or (isinstance(kind, Array) and not kind.readonly):
             raise Refusal(
                 f"a cached function returns {refusals.describe(kind)}, which all games would "
@@ -215,38 +225,40 @@ def _call_cached(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
     return plan
 
 
-def _call_value(site: Site, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
-    script = Script(site, *args)
+def _call_value(site: CallSite, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
+    script = PlanBuilder(site, *args)
     callee, (head, *rest) = args[0], script.args
-    if isinstance(callee, Known):
+    if isinstance(callee, KnownObject):
         return script.finish(callee.value, *rest, names=names)
-    if isinstance(callee, Either):
+    if isinstance(callee, OneOf):
         return split(site, CALL, args, names)
-    if isinstance(callee, Group) and isinstance(callee.tag, Bound):
+    if isinstance(callee, ValueRow) and isinstance(callee.tag, Bound):
         inner, *fixed = script.parts(head)
         cut = len(fixed) - len(callee.tag.names)
         given = (*fixed[:cut], *rest, *fixed[cut:])
         return script.finish(inner, *given, names=(*names, *callee.tag.names))
-    if isinstance(callee, Group) and isinstance(callee.tag, Closure):
+    if isinstance(callee, ValueRow) and isinstance(callee.tag, Closure):
         captured, defaults, by_name = script.parts(head)
         named = getattr(getattr(by_name.kind, "tag", None), "names", ())
         fallback = dict(zip(named, script.parts(by_name), strict=True))
         bound = _bind(script, callee.tag.source, rest, names, script.parts(defaults), fallback)
         return _enter(script, callee.tag.source, [*script.parts(captured), *bound])
-    if isinstance(callee, Heap):
+    if isinstance(callee, HeapObject):
         return script.finish(script.call(getattr, head, "__call__"), *rest, names=names)
     raise Refusal(f"{refusals.describe(callee)} cannot be called")
 
 
-def _call_function(site: Site, function: FunctionType, args: Sequence[Kind], names: Any) -> Plan:
-    script, source = Script(site, *args), site.routine.program.source(function)
-    defaults = [Value(Known(value)) for value in function.__defaults__ or ()]
-    by_name = {k: Value(Known(value)) for k, value in (function.__kwdefaults__ or {}).items()}
+def _call_function(
+    site: CallSite, function: FunctionType, args: Sequence[Kind], names: Any
+) -> Plan:
+    script, source = PlanBuilder(site, *args), site.routine.program.source(function)
+    defaults = [Value(KnownObject(value)) for value in function.__defaults__ or ()]
+    by_name = {k: Value(KnownObject(value)) for k, value in (function.__kwdefaults__ or {}).items()}
     return _enter(script, source, _bind(script, source, script.args, names, defaults, by_name))
 
 
 def _bind(
-    script: Script,
+    script: PlanBuilder,
     source: Source,
     given: Sequence[Value],
     names: Sequence[str],
@@ -277,33 +289,35 @@ def _bind(
     return bound
 
 
-def _enter(script: Script, source: Source, values: Sequence[Value]) -> Plan:
+def _enter(script: PlanBuilder, source: Source, values: Sequence[Value]) -> Plan:
     site = script.site
     args = tuple(_parameter(source, value.kind) for value in values)
     if NEVER in args:
         return script.done(Value(NEVER))
     if source.code.co_flags & inspect.CO_GENERATOR:
-        return script.done(script.group(Unstarted(source), *map(script.cast, values, args)))
+        return script.done(
+            script.group(UnstartedGenerator(source), *map(script.cast, values, args))
+        )
     routine = site.routine.program.routine(source, args, site.path, site.where)
     call = Plan(routine.result, lambda out, *values: out.call(routine, *values))
     return script.done(script.apply(call, *map(script.cast, values, routine.args)))
 
 
 def _parameter(source: Source, kind: Kind) -> Kind:
-    is_flag = isinstance(kind, Known) and isinstance(kind.value, bool)
+    is_flag = isinstance(kind, KnownObject) and isinstance(kind.value, bool)
     return kinds.general(kind) if source.is_library and not is_flag else kinds.loosened(kind)
 
 
-def kept(script: Script, value: Value) -> Value:
+def kept(script: PlanBuilder, value: Value) -> Value:
     """A value as it can be stored inside another."""
     return script.call(special_forms.share, value) if is_unstarted(value.kind) else value
 
 
-def split(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
-    """A plan for each member of the first `Either`. Plain Python takes those that have none."""
+def split(site: CallSite, function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
+    """A plan for each member of the first `OneOf`. Plain Python takes those that have none."""
     if math.prod(len(kinds.members(kind)) for kind in args) > _MAX_CASES and function is not CALL:
         raise Refusal("the values here can be too many different things at once")
-    place, either = next((i, kind) for i, kind in enumerate(args) if isinstance(kind, Either))
+    place, either = next((i, kind) for i, kind in enumerate(args) if isinstance(kind, OneOf))
     plans, refused = [], []
     for member in either.members:
         try:
@@ -332,7 +346,7 @@ def split(site: Site, function: Any, args: tuple[Kind, ...], names: tuple[str, .
 
 def _fold(function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan | None:
     """Let Python itself work out a call on constants."""
-    values = [kind.value for kind in args if isinstance(kind, Known)]
+    values = [kind.value for kind in args if isinstance(kind, KnownObject)]
     if len(values) < len(args) or not _is_hashable(function):
         return None
     is_part = function in (operator.getitem, operator.contains, len, bool)

@@ -1,49 +1,56 @@
 """Writes a routine as an LLVM function.
 
 A variable has a slot for each kind that it takes, and owns what is in it until it is no longer
-needed. A generator keeps the slots that live across a `yield` in its frame, which is a `Group`.
+needed. A generator keeps the slots that live across a `yield` in its frame, which is a `ValueRow`.
 """
 
 from typing import Any
 
 from simkit.jit.compiler import heap, kinds, layout, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
-from simkit.jit.compiler.inference import ERROR, Routine, Scope, TypedBlock, TypedStep, kind_of
-from simkit.jit.compiler.ir_builder import CATCHABLE, Out, Unit
-from simkit.jit.compiler.kinds import INT, Array, Group, Kind, Known, Pointer
+from simkit.jit.compiler.inference import (
+    ERROR,
+    Scope,
+    TypedBlock,
+    TypedFunction,
+    TypedStep,
+    kind_of,
+)
+from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder, IRModule
+from simkit.jit.compiler.kinds import INT, Array, Kind, KnownObject, Pointer, ValueRow
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.failures import CompileError
 
 _DONE = -1
-_UNSET = Known(special_forms.UNSET)
+_UNSET = KnownObject(special_forms.UNSET)
 
 
-def frame_slots(routine: Routine) -> list[tuple[str, Kind]]:
+def frame_slots(routine: TypedFunction) -> list[tuple[str, Kind]]:
     scopes = (routine.starts[label].items() for label in _resumptions(routine))
     return list(dict.fromkeys(slot for scope in scopes for slot in scope))
 
 
-def _resumptions(routine: Routine) -> list[int]:
+def _resumptions(routine: TypedFunction) -> list[int]:
     ends = (
         routine.graph.blocks[label].end for label, typed in routine.blocks.items() if typed.exits
     )
     return [0, *(end.targets[0] for end in ends if end.how == "yield")]
 
 
-def frame(routine: Routine) -> Group:
+def frame(routine: TypedFunction) -> ValueRow:
     """Its first item is the label to go on from."""
-    return Group(routine, (INT, *(kind for _, kind in frame_slots(routine))))
+    return ValueRow(routine, (INT, *(kind for _, kind in frame_slots(routine))))
 
 
-def produced(routine: Routine) -> Kind:
+def produced(routine: TypedFunction) -> Kind:
     return (
-        kinds.join(routine.result, Known(special_forms.END))
+        kinds.join(routine.result, KnownObject(special_forms.END))
         if routine.is_generator
         else routine.result
     )
 
 
-def declare(unit: Unit, routine: Routine) -> Any:
+def declare(unit: IRModule, routine: TypedFunction) -> Any:
     args = [POINTER] if routine.is_generator else map(llvm, routine.args)
     function = unit.define(routine.source.code.co_name, STATUS, POINTER, POINTER, *args)
     for argument, kind in zip(function.args[2:], routine.args, strict=False):
@@ -57,9 +64,9 @@ def declare(unit: Unit, routine: Routine) -> Any:
     return function
 
 
-class Writer:
-    def __init__(self, unit: Unit, routine: Routine, function: Any) -> None:
-        self.out, self.routine, self.graph = Out(unit, function), routine, routine.graph
+class FunctionWriter:
+    def __init__(self, unit: IRModule, routine: TypedFunction, function: Any) -> None:
+        self.out, self.routine, self.graph = IRBuilder(unit, function), routine, routine.graph
         self.b = self.out.b
         self.slots: dict[tuple[str, Kind], Any] = {}
         self.labels: dict[int, Any] = {}
@@ -121,7 +128,7 @@ class Writer:
         for label in _resumptions(self.routine):
             jump.add_case(WORD(label), self._label(label))
         self.b.position_at_end(done)
-        self._give(Known(special_forms.END), {})
+        self._give(KnownObject(special_forms.END), {})
         self.b.unreachable()
 
     def _slot(self, name: str, kind: Kind) -> Any:
@@ -133,7 +140,7 @@ class Writer:
         return self.slots[name, kind]
 
     def _get(self, operand: Operand, scope: Scope) -> Any:
-        if isinstance(operand, Known) or llvm(scope[operand]) == layout.EMPTY:
+        if isinstance(operand, KnownObject) or llvm(scope[operand]) == layout.EMPTY:
             return self.out.nothing
         if operand in self.values:
             return self.values[operand]
@@ -178,7 +185,7 @@ class Writer:
             if self.routine.is_generator:
                 self.b.store(WORD(_DONE), self.state)
             self._give(
-                Known(special_forms.END) if self.routine.is_generator else end.operand, scope
+                KnownObject(special_forms.END) if self.routine.is_generator else end.operand, scope
             )
         elif end.how == "yield":
             ((target, after),) = typed.exits.items()
@@ -228,7 +235,7 @@ class Writer:
 
     def _step(self, typed: TypedStep, block: Block, whole: TypedBlock) -> None:
         out, (step, plan, args, scope, _) = self.out, typed
-        first = args[0] if args else Known(None)
+        first = args[0] if args else KnownObject(None)
         dying = {name for name in (*step.reads, step.target) if name not in step.live} | {
             step.target
         }
@@ -277,9 +284,9 @@ class Writer:
         out.leave(True, STATUS(0), out.exit)
 
     def _raise(self, kind: Kind) -> None:
-        error = kind.value if isinstance(kind, Known) else None
+        error = kind.value if isinstance(kind, KnownObject) else None
         cls = error if isinstance(error, type) else type(error)
-        reason = str(error) if cls is special_forms.Unsure else f"it raises {cls.__name__}"
+        reason = str(error) if cls is special_forms.LeftToPython else f"it raises {cls.__name__}"
         self.out.fail(True, cls if cls in CATCHABLE else None, reason if error else "it raises")
 
     def _edge(self, target: int, scope: Scope, narrowed: Scope) -> None:

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any, Literal
 
-from simkit.jit import fingerprints
+from simkit.jit import ownership
 from simkit.jit.compiler import special_forms
-from simkit.jit.compiler.kinds import Known
+from simkit.jit.compiler.kinds import KnownObject
 
-Operand = str | Known
+Operand = str | KnownObject
 """A variable is a local, `$n` for what stays on the stack between blocks, or `%n` within one."""
 
 CAUGHT = "$caught"
@@ -30,7 +30,7 @@ class Source:
 
     @property
     def is_users(self) -> bool:
-        return not fingerprints.is_own(self.names.get("__name__"))
+        return not ownership.is_internal(self.names.get("__name__"))
 
     @property
     def has_long_loops(self) -> bool:
@@ -66,7 +66,9 @@ class Step:
     """What is needed afterwards."""
 
     def calls(self, *functions: Any) -> bool:
-        return isinstance(self.callee, Known) and any(self.callee.value is f for f in functions)
+        return isinstance(self.callee, KnownObject) and any(
+            self.callee.value is f for f in functions
+        )
 
     @property
     def reads(self) -> list[str]:
@@ -125,7 +127,7 @@ class Graph:
         block.live = live
         block.doomed = (
             end.how == "raise"
-            or any(step.calls(print) or Known(print) in step.args for step in block.steps)
+            or any(step.calls(print) or KnownObject(print) in step.args for step in block.steps)
             or (bool(end.targets) and all(self.blocks[label].doomed for label in end.targets))
         )
         return before != (block.live, block.doomed)

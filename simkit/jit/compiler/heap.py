@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from llvmlite import ir
 
 from simkit.jit.compiler import kinds, layout
-from simkit.jit.compiler.kinds import ITEM, Heap
+from simkit.jit.compiler.kinds import ITEM, HeapObject
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD, body, llvm, zero
 
 if TYPE_CHECKING:
-    from simkit.jit.compiler.ir_builder import Out
+    from simkit.jit.compiler.ir_builder import IRBuilder
 
 VOID = ir.VoidType()
 DEPTH, CYCLIC, NESTED, SCRATCH = FIRST_WORDS = range(4)
@@ -28,11 +28,11 @@ _OURS = 1  # where numba's own blocks have a destructor
 _MAX_BYTES, _MAX_ITEMS = 1 << 32, 10_000_000  # a runaway goes to plain Python, which can be stopped
 
 
-def context_word(out: "Out", index: int) -> Any:
+def context_word(out: "IRBuilder", index: int) -> Any:
     return out.offset(WORD, out.context, WORD(index))
 
 
-def go_deeper(out: "Out") -> Callable[[], Any]:
+def go_deeper(out: "IRBuilder") -> Callable[[], Any]:
     """Count a call that may recurse. What this returns writes the way back."""
     depth = out.load(WORD, counter := context_word(out, DEPTH))
     out.b.store(out.b.add(depth, WORD(1)), counter)
@@ -41,11 +41,11 @@ def go_deeper(out: "Out") -> Callable[[], Any]:
     return lambda: out.b.store(depth, counter)
 
 
-def size_of(out: "Out", llvm_type: Any) -> Any:
+def size_of(out: "IRBuilder", llvm_type: Any) -> Any:
     return out.b.ptrtoint(out.b.gep(NULL, [WORD(1)], source_etype=llvm_type), WORD)
 
 
-def allocate(out: "Out", size: Any, zeroed: bool = False) -> Any:
+def allocate(out: "IRBuilder", size: Any, zeroed: bool = False) -> Any:
     """A block whose count of references is 1."""
     block = (
         out.native("calloc", POINTER, size, WORD(1))
@@ -57,7 +57,7 @@ def allocate(out: "Out", size: Any, zeroed: bool = False) -> Any:
     return block
 
 
-def allocate_data(out: "Out", size: Any) -> tuple[Any, Any]:
+def allocate_data(out: "IRBuilder", size: Any) -> tuple[Any, Any]:
     """The owner and the zeroed data of an array or a struct."""
     out.fail(out.b.icmp_unsigned(">", size, WORD(_MAX_BYTES)), None, "it runs out of memory")
     owner = allocate(out, out.b.add(size, WORD(_HEADER)))
@@ -67,7 +67,7 @@ def allocate_data(out: "Out", size: Any) -> tuple[Any, Any]:
     return owner, data
 
 
-def take_scratch(out: "Out", words: Any) -> Any:
+def take_scratch(out: "IRBuilder", words: Any) -> Any:
     """The address of so many words. The word before them has that of the block before."""
     out.unit.has_scratch, head = True, context_word(out, SCRATCH)
     block = allocate(out, out.b.mul(out.b.add(words, WORD(1)), WORD(8)))
@@ -76,7 +76,7 @@ def take_scratch(out: "Out", words: Any) -> Any:
     return out.b.add(location, WORD(8))
 
 
-def free_scratch(out: "Out", mark: Any) -> None:
+def free_scratch(out: "IRBuilder", mark: Any) -> None:
     head = context_word(out, SCRATCH)
     test, turn, end = (out.function.append_basic_block() for _ in range(3))
     out.b.branch(test)
@@ -94,12 +94,12 @@ def callable_as(pointer: Any, result: Any, *args: Any) -> Any:
     return pointer
 
 
-def call_pointer(out: "Out", pointer: Any, result: Any, *args: Any) -> Any:
+def call_pointer(out: "IRBuilder", pointer: Any, result: Any, *args: Any) -> Any:
     return out.b.call(callable_as(pointer, result, *(arg.type for arg in args)), args)
 
 
-def holder(out: "Out") -> Any:
-    def write(out: "Out", pointer: Any) -> None:
+def holder(out: "IRBuilder") -> Any:
+    def write(out: "IRBuilder", pointer: Any) -> None:
         out.function.attributes.add("alwaysinline")
         with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
             count = out.load(WORD, pointer := _count(out, pointer))
@@ -109,8 +109,8 @@ def holder(out: "Out") -> Any:
     return out.helper(("hold",), VOID, [POINTER], write)
 
 
-def dropper(out: "Out", kind: Heap | None) -> Any:
-    def write(out: "Out", pointer: Any) -> None:
+def dropper(out: "IRBuilder", kind: HeapObject | None) -> Any:
+    def write(out: "IRBuilder", pointer: Any) -> None:
         out.function.attributes.add("alwaysinline")
         with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
             place = _count(out, pointer)
@@ -121,8 +121,8 @@ def dropper(out: "Out", kind: Heap | None) -> Any:
     return out.helper(("drop", kind), VOID, [POINTER], write)
 
 
-def destroyer(out: "Out", kind: Heap | None) -> Any:
-    def write(out: "Out", pointer: Any) -> None:
+def destroyer(out: "IRBuilder", kind: HeapObject | None) -> Any:
+    def write(out: "IRBuilder", pointer: Any) -> None:
         out.function.attributes.add("noinline")
         if kind is None:
             if out.unit.uses_numba:
@@ -143,7 +143,7 @@ def destroyer(out: "Out", kind: Heap | None) -> Any:
     return out.helper(("destroy", kind), VOID, [POINTER], write)
 
 
-def count_for_numba(out: "Out") -> None:
+def count_for_numba(out: "IRBuilder") -> None:
     """Have the linked code count references as ours does: inlined, and not atomically."""
     for name, ours in ("NRT_incref", holder(out)), ("NRT_decref", dropper(out, None)):
         function = out.unit.declare(name, VOID, POINTER)
@@ -153,26 +153,26 @@ def count_for_numba(out: "Out") -> None:
         builder.ret_void()
 
 
-def _head(out: "Out", kind: Heap, row: Any, part: int) -> Any:
+def _head(out: "IRBuilder", kind: HeapObject, row: Any, part: int) -> Any:
     return layout.region(out.field(body(kind), row, part), f"part {part} of a list")
 
 
-def _count(out: "Out", block: Any) -> Any:
+def _count(out: "IRBuilder", block: Any) -> Any:
     return layout.region(out.offset(WORD, block, WORD(0)), "a count of references")
 
 
-def length(out: "Out", kind: Heap, row: Any) -> Any:
+def length(out: "IRBuilder", kind: HeapObject, row: Any) -> Any:
     size = out.load(WORD, _head(out, kind, row, layout.LENGTH))
     size.set_metadata("range", out.within(range(_MAX_BYTES)))
     return size
 
 
-def item_place(out: "Out", kind: Heap, row: Any, index: Any) -> Any:
+def item_place(out: "IRBuilder", kind: HeapObject, row: Any, index: Any) -> Any:
     items = out.load(POINTER, _head(out, kind, row, layout.ITEMS))
     return layout.region(out.offset(llvm(kind.cell[ITEM]), items, index), "an item of a list")
 
 
-def new_row(out: "Out", kind: Heap) -> Any:
+def new_row(out: "IRBuilder", kind: HeapObject) -> Any:
     """Each place that makes lists of numbers has a spare one in the context, on the stack.
 
     The context holds a reference to it, so it is never freed, and is used again once no other is
@@ -184,7 +184,7 @@ def new_row(out: "Out", kind: Heap) -> Any:
         _make_empty(out, kind, row, layout.FIRST_ROOM)
         return row
 
-    if kind.cell in (k.cell for k in kinds.reachable(kind.cell[ITEM]) if isinstance(k, Heap)):
+    if kind.cell in (k.cell for k in kinds.reachable(kind.cell[ITEM]) if isinstance(k, HeapObject)):
         count_nested(out)
     if layout.owners(kind.cell[ITEM]) or out.unit.context_size > _SPARE_WORDS:
         return allocated()
@@ -204,7 +204,7 @@ def new_row(out: "Out", kind: Heap) -> Any:
     return row
 
 
-def count_nested(out: "Out") -> None:
+def count_nested(out: "IRBuilder") -> None:
     """What can hold its like is freed by recursion, which must not run out of stack."""
     made = out.b.add(out.load(WORD, place := context_word(out, NESTED)), WORD(1))
     out.b.store(made, place)
@@ -220,13 +220,13 @@ def _words(llvm_type: Any) -> int:
     return sum(map(_words, llvm_type.elements)) if hasattr(llvm_type, "elements") else 1
 
 
-def _make_empty(out: "Out", kind: Heap, row: Any, room: int) -> None:
+def _make_empty(out: "IRBuilder", kind: HeapObject, row: Any, room: int) -> None:
     first = out.field(body(kind), row, layout.FIRST_ITEMS)
     for index, value in enumerate((WORD(0), WORD(room), first), layout.LENGTH):
         out.b.store(value, _head(out, kind, row, index))
 
 
-def free_spares(out: "Out") -> None:
+def free_spares(out: "IRBuilder") -> None:
     """What they took when they outgrew their room."""
     for index, kind in out.unit.spares:
         spare = context_word(out, index)
@@ -234,10 +234,10 @@ def free_spares(out: "Out") -> None:
             _free_items(out, kind, spare)
 
 
-def append(out: "Out", kind: Heap, row: Any, item: Any, count: Any = None) -> None:
+def append(out: "IRBuilder", kind: HeapObject, row: Any, item: Any, count: Any = None) -> None:
     """`item` is borrowed. A number may come with a `count` of 0 or 1."""
 
-    def grow(out: "Out", _: Any, __: Any, row: Any) -> None:
+    def grow(out: "IRBuilder", _: Any, __: Any, row: Any) -> None:
         out.function.attributes.add("noinline")
         out.function.attributes.add("cold")
         size = length(out, kind, row)
@@ -258,14 +258,14 @@ def append(out: "Out", kind: Heap, row: Any, item: Any, count: Any = None) -> No
     out.b.store(out.b.add(size, count or WORD(1)), _head(out, kind, row, layout.LENGTH))
 
 
-def shrink(out: "Out", kind: Heap, row: Any, size: Any) -> None:
+def shrink(out: "IRBuilder", kind: HeapObject, row: Any, size: Any) -> None:
     if layout.owners(item := kind.cell[ITEM]):
         with out.count(size, length(out, kind, row)) as index:
             out.drop(item, out.load(llvm(item), item_place(out, kind, row, index)))
     out.b.store(size, _head(out, kind, row, layout.LENGTH))
 
 
-def _free_items(out: "Out", kind: Heap, row: Any) -> None:
+def _free_items(out: "IRBuilder", kind: HeapObject, row: Any) -> None:
     items, first = (
         item_place(out, kind, row, WORD(0)),
         out.field(body(kind), row, layout.FIRST_ITEMS),
@@ -274,19 +274,21 @@ def _free_items(out: "Out", kind: Heap, row: Any) -> None:
         out.native("free", VOID, items)
 
 
-def attribute_places(out: "Out", kind: Heap, instance: Any, name: str) -> tuple[Any, Any]:
+def attribute_places(
+    out: "IRBuilder", kind: HeapObject, instance: Any, name: str
+) -> tuple[Any, Any]:
     """Of the flag that says whether it is set, and of its value."""
     index = layout.FIELDS + sorted(kind.cell.fields).index(name)
     flag, value = (out.field(body(kind), instance, index, part) for part in (0, 1))
     return layout.region(flag, f"whether {name} is set"), layout.region(value, f"some {name}")
 
 
-def new_instance(out: "Out", kind: Heap) -> Any:
+def new_instance(out: "IRBuilder", kind: HeapObject) -> Any:
     instance = allocate(out, size_of(out, body(kind)))
     for index, field in enumerate(body(kind).elements[layout.FIELDS :], layout.FIELDS):
         out.b.store(zero(field), out.field(body(kind), instance, index))
     inside = [part for field in kind.cell.fields.values() for part in kinds.reachable(field)]
-    if any(isinstance(k, Heap) and (k == kind or k.cls is Iterator) for k in inside):
+    if any(isinstance(k, HeapObject) and (k == kind or k.cls is Iterator) for k in inside):
         out.unit.has_cycles, head = True, context_word(out, CYCLIC)
         out.b.store(WORD(2), instance)
         out.b.store(out.load(POINTER, head), out.field(body(kind), instance, layout.LINK))
@@ -295,15 +297,15 @@ def new_instance(out: "Out", kind: Heap) -> Any:
     return instance
 
 
-def _clearer(out: "Out", kind: Heap) -> Any:
-    def write(out: "Out", instance: Any) -> None:
+def _clearer(out: "IRBuilder", kind: HeapObject) -> Any:
+    def write(out: "IRBuilder", instance: Any) -> None:
         for name, field in kind.cell.fields.items():
             out.clear(field, attribute_places(out, kind, instance, name)[1])
 
     return out.helper(("clear", kind), VOID, [POINTER], write)
 
 
-def sweep(out: "Out") -> None:
+def sweep(out: "IRBuilder") -> None:
     """Empty all instances that can form a cycle, and only then free them."""
     header, place = layout.struct(WORD, POINTER, POINTER), out.alloca(POINTER)
     for is_freeing in (False, True):

@@ -16,15 +16,25 @@ from typing import Any, NamedTuple
 from simkit.jit import fingerprints
 from simkit.jit.compiler import bytecode, kinds, refusals, special_forms
 from simkit.jit.compiler.graph import CAUGHT, Block, Graph, Operand, Source, Step
-from simkit.jit.compiler.kinds import INT, NEVER, Cell, Group, Heap, Kind, Known, Mask, Refusal
-from simkit.jit.compiler.plans import CALL, Plan, Site, Where, raises
+from simkit.jit.compiler.kinds import (
+    INT,
+    NEVER,
+    Cell,
+    HeapObject,
+    Kind,
+    KnownObject,
+    Mask,
+    Refusal,
+    ValueRow,
+)
+from simkit.jit.compiler.plans import CALL, CallSite, Plan, Where, raises
 from simkit.jit.library.syntax import Box
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 Scope = dict[str, Kind]
 
-ERROR = Group(BaseException, (INT,))
-_UNSET = Known(special_forms.UNSET)
+ERROR = ValueRow(BaseException, (INT,))
+_UNSET = KnownObject(special_forms.UNSET)
 _MAX_PASSES, _MAX_NESTING, _MAX_VISITS = 100, 60, 40
 _ONLY_LOOK = (special_forms.take, special_forms.require, isinstance, type, operator.is_)
 
@@ -37,7 +47,7 @@ class Closure:
 
 
 @dataclass(frozen=True)
-class Unstarted:
+class UnstartedGenerator:
     """The tag of a generator that is still only its arguments."""
 
     source: Source
@@ -48,7 +58,10 @@ class _NewBox(Exception):
 
 
 def is_unstarted(kind: Kind) -> bool:
-    return any(isinstance(m, Group) and isinstance(m.tag, Unstarted) for m in kinds.members(kind))
+    return any(
+        isinstance(m, ValueRow) and isinstance(m.tag, UnstartedGenerator)
+        for m in kinds.members(kind)
+    )
 
 
 class TypedStep(NamedTuple):
@@ -72,13 +85,15 @@ class TypedBlock:
 
 
 def kind_of(operand: Operand, scope: Scope) -> Kind:
-    return operand if isinstance(operand, Known) else scope[operand]
+    return operand if isinstance(operand, KnownObject) else scope[operand]
 
 
-class Routine:
+class TypedFunction:
     """A function, for one row of argument kinds. A generator's `result` is what it yields."""
 
-    def __init__(self, program: "Program", source: Source, args: tuple[Kind, ...], at: Any) -> None:
+    def __init__(
+        self, program: "TypedProgram", source: Source, args: tuple[Kind, ...], at: Any
+    ) -> None:
         self.program, self.source, self.args = program, source, args
         self.path, self.where = (*at[0], source.code), at[1]
         self.memory = program.memories[self.path]
@@ -96,7 +111,9 @@ class Routine:
         captured = zip(
             code.co_freevars if self.source.free is None else (), self.args, strict=False
         )
-        boxed = {name for name, kind in captured if isinstance(kind, Heap) and kind.cls is Box}
+        boxed = {
+            name for name, kind in captured if isinstance(kind, HeapObject) and kind.cls is Box
+        }
         self.graph = graph = self.program.graph(self.source, boxed)
         self._todo: list[int] = []
         self._enter(0, dict(zip(graph.parameters, self.args, strict=True)))
@@ -153,7 +170,7 @@ class Routine:
         except Refusal as refusal:
             typed.is_cut, where = True, self.where_is(line)
             if block.doomed:
-                stop = Step("%", Known(None), (), (), line)
+                stop = Step("%", KnownObject(None), (), (), line)
                 typed.steps.append(TypedStep(stop, raises(None, refusal.reason), (), {}, where))
             else:
                 typed.refusal = refusal, where
@@ -172,7 +189,9 @@ class Routine:
         reads = [] if step.calls(*_ONLY_LOOK) else step.reads
         again = {n for n in reads if (n in step.live and n != step.target) or reads.count(n) > 1}
         return [
-            Step(name, Known(special_forms.share), (name,), (), step.line, step.live | {*reads})
+            Step(
+                name, KnownObject(special_forms.share), (name,), (), step.line, step.live | {*reads}
+            )
             for name in sorted(again)
             if is_unstarted(scope[name])
         ]
@@ -182,10 +201,10 @@ class Routine:
         if block.catcher is not None:
             self._enter(block.catcher, scope | {CAUGHT: ERROR})
         function, args = CALL, (step.callee, *step.args)
-        if isinstance(step.callee, Known):
+        if isinstance(step.callee, KnownObject):
             function, args = step.callee.value, step.args
         alive = tuple(kind for name, kind in scope.items() if name in step.live)
-        site = Site(self, (*self.path, (*place, step.target)), where, alive)
+        site = CallSite(self, (*self.path, (*place, step.target)), where, alive)
         plan = site.call(function, *(kind_of(arg, scope) for arg in args), names=step.names)
         typed.steps.append(TypedStep(step, plan, args, scope, where))
         after = scope | {step.target: plan.result}
@@ -198,10 +217,12 @@ class Routine:
         """Box the variables that may change while a closure that has a copy is still alive."""
         boxed = self.program.boxed[self.source.code]
         for kind in (part for whole in alive for part in kinds.reachable(whole)):
-            if isinstance(kind, Group) and isinstance(kind.tag, (Closure, Unstarted, Routine)):
+            if isinstance(kind, ValueRow) and isinstance(
+                kind.tag, (Closure, UnstartedGenerator, TypedFunction)
+            ):
                 source = kind.tag.source
                 exposed = {*names} & {*source.code.co_freevars} if source.free is None else set()
-            elif isinstance(kind, Heap) and "captures" in kind.cell.fields:
+            elif isinstance(kind, HeapObject) and "captures" in kind.cell.fields:
                 exposed = {*names}
             else:
                 continue
@@ -211,7 +232,7 @@ class Routine:
 
 
 def _reason(operand: Operand) -> tuple[str, bool]:
-    assert isinstance(operand, Known)
+    assert isinstance(operand, KnownObject)
     return operand.value.reason, operand.value.firm
 
 
@@ -223,7 +244,7 @@ def _exits(block: Block, typed: TypedBlock) -> Any:
         return
     test, sides = kind_of(end.operand, scope), _sides(end.operand, typed)
     for target, taken in zip(end.targets, (True, False), strict=True):
-        if not isinstance(test, Known) or test.value == taken:
+        if not isinstance(test, KnownObject) or test.value == taken:
             is_fork = end.targets[0] != end.targets[1]
             yield target, scope | sides.get(taken, {}) if is_fork else scope
 
@@ -252,21 +273,24 @@ def _sides(wanted: Operand, typed: TypedBlock) -> dict[bool, Scope]:
 
 def _passing(test: Step, members: tuple[Kind, ...], other: Kind) -> list[Kind] | None:
     if test.calls(operator.is_):
-        is_unique = isinstance(other, Known) and kinds.general(other) == other
+        is_unique = isinstance(other, KnownObject) and kinds.general(other) == other
         return [other] if is_unique and not kinds.is_text(other) else None
-    given = other.items if isinstance(other, Group) else (other,)
-    classes = tuple(kind.value for kind in given if isinstance(kind, Known))
+    given = other.items if isinstance(other, ValueRow) else (other,)
+    classes = tuple(kind.value for kind in given if isinstance(kind, KnownObject))
     passed = [kind for kind in members if issubclass(refusals.class_of(kind), classes)]
     return passed if len(classes) == len(given) else None
 
 
-class Program:
+class TypedProgram:
     """One compilation."""
 
     def __init__(
-        self, resolve: Callable[..., Plan], survey: fingerprints.Survey, style: Style
+        self,
+        resolve: Callable[..., Plan],
+        fingerprint: fingerprints.CodeFingerprint,
+        style: CompileStyle,
     ) -> None:
-        self.resolve, self.survey, self.style = resolve, survey, style
+        self.resolve, self.fingerprint, self.style = resolve, fingerprint, style
         self.uses_numba = False
         """Whether arrays may come from numba's allocator."""
         self.constants: dict[Any, Any] = {}
@@ -277,10 +301,10 @@ class Program:
         self.boxed: dict[CodeType, set[str]] = defaultdict(set)
         self._sources: dict[Any, Source] = {}
         self._graphs: dict[Any, Graph] = {}
-        self._routines: dict[Any, Routine | Refusal] = {}
-        self._open: list[Routine] = []
+        self._routines: dict[Any, TypedFunction | Refusal] = {}
+        self._open: list[TypedFunction] = []
 
-    def settle(self, function: FunctionType, args: tuple[Kind, ...]) -> Routine:
+    def settle(self, function: FunctionType, args: tuple[Kind, ...]) -> TypedFunction:
         for _ in range(_MAX_PASSES):
             before, self._routines = Cell.changes, {}
             try:
@@ -320,7 +344,9 @@ class Program:
             self._graphs[key] = bytecode.read(*key)
         return self._graphs[key]
 
-    def routine(self, source: Source, args: tuple[Kind, ...], path: Any, where: Where) -> Routine:
+    def routine(
+        self, source: Source, args: tuple[Kind, ...], path: Any, where: Where
+    ) -> TypedFunction:
         """Its `args` may be wider than those asked for."""
         for depth, routine in enumerate(self._open):
             if routine.source is source and (source.is_users or routine.args == args):
@@ -332,7 +358,7 @@ class Program:
             raise found
         return found
 
-    def _reenter(self, depth: int, args: tuple[Kind, ...]) -> Routine:
+    def _reenter(self, depth: int, args: tuple[Kind, ...]) -> TypedFunction:
         routine = self._open[depth]
         routine.is_recursive = True
         for inner in self._open[depth:]:
@@ -347,7 +373,7 @@ class Program:
             raise Refusal("calls or values are nested too deeply here", True)
         memory = self.memories[(*path, source.code)]
         wider = tuple(kinds.join(kind, memory[str(index)]) for index, kind in enumerate(args))
-        routine = Routine(self, source, wider, (path, where))
+        routine = TypedFunction(self, source, wider, (path, where))
         self._open.append(routine)
         try:
             routine.infer()
@@ -356,7 +382,9 @@ class Program:
         finally:
             self._open.pop()
         # What a function builds and returns belongs to its caller, apart from other callers'.
-        made = [k.cell for k in kinds.reachable(routine.result) if isinstance(k, (Heap, Mask))]
+        made = [
+            k.cell for k in kinds.reachable(routine.result) if isinstance(k, (HeapObject, Mask))
+        ]
         is_own = any(cell.origin[: len(routine.path)] == routine.path for cell in made)
         self._routines[(source, args, path) if is_own else (source, args)] = routine
         return routine

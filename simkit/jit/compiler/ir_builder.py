@@ -13,11 +13,11 @@ from llvmlite import ir
 
 from simkit.jit import backend
 from simkit.jit.compiler import heap, kinds, layout
-from simkit.jit.compiler.kinds import NEVER, Either, Group, Kind, Known
+from simkit.jit.compiler.kinds import NEVER, Kind, KnownObject, OneOf, ValueRow
 from simkit.jit.compiler.layout import BIT, BYTE, EMPTY, POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.plans import Plan, Where
 from simkit.jit.failures import Failure
-from simkit.jit.njit_links import Link
+from simkit.jit.njit_links import NjitLink
 
 CATCHABLE: list[Any] = [None] + [
     cls for cls in vars(builtins).values() if isinstance(cls, type) and issubclass(cls, Exception)
@@ -26,7 +26,7 @@ CATCHABLE: list[Any] = [None] + [
 _INLINE_READILY = '"function-inline-threshold"="400"'
 
 
-class Unit:
+class IRModule:
     """One LLVM module in the making."""
 
     def __init__(self, function_of: Callable[[Any], Any], uses_numba: bool) -> None:
@@ -36,14 +36,14 @@ class Unit:
         self.helpers: dict[Any, Any] = {}
         self.callees: dict[backend.Compiled, None] = {}
         """What numba made for it, to be linked in."""
-        self.links: dict[Link, int] = {}
+        self.links: dict[NjitLink, int] = {}
         self.link_table = ir.GlobalVariable(self.module, WORD, backend.LINKS_NAME)
-        self.memos: dict[Known, tuple[int, kinds.Heap]] = {}
+        self.memos: dict[KnownObject, tuple[int, kinds.HeapObject]] = {}
         """By cached function, its word in the context and what that holds."""
         self.is_inexact = self.has_cycles = False
         self.has_scratch = False
         self.context_size, self.zeroed = len(heap.FIRST_WORDS), list(heap.FIRST_WORDS)
-        self.spares: list[tuple[int, kinds.Heap]] = []
+        self.spares: list[tuple[int, kinds.HeapObject]] = []
         """The lists that lie in the context; see `heap.new_row`."""
 
     def reserve(self, words: int) -> int:
@@ -88,10 +88,10 @@ class _Builder(ir.IRBuilder):
         return access
 
 
-class Out:
+class IRBuilder:
     nothing = zero(EMPTY)
 
-    def __init__(self, unit: Unit, function: Any) -> None:
+    def __init__(self, unit: IRModule, function: Any) -> None:
         self.unit, self.function, self.context = unit, function, function.args[0]
         self._top = ir.IRBuilder(function.append_basic_block())
         self.b = _Builder(function.append_basic_block())
@@ -137,7 +137,7 @@ class Out:
         """Call an LLVM intrinsic or a C function."""
         return self.b.call(self.unit.declare(name, result, *(arg.type for arg in args)), args)
 
-    def linked(self, link: Link) -> Any:
+    def linked(self, link: NjitLink) -> Any:
         """The address of a user's `@njit` function. `build` gives the array its length."""
         index = self.unit.links.setdefault(link, len(self.unit.links))
         return self.load(WORD, self.offset(WORD, self.unit.link_table, WORD(index)))
@@ -209,35 +209,35 @@ class Out:
                 whole = self.b.insert_value(whole, value, index)
         return whole
 
-    def member(self, kind: Either, value: Any, index: int) -> Any:
+    def member(self, kind: OneOf, value: Any, index: int) -> Any:
         return self.b.extract_value(value, layout.place(kind, index))
 
     def cast(self, value: Any, kind: Kind, to: Kind) -> Any:
-        """Repack a value. A member of an `Either` that `to` lacks must be known not to occur."""
+        """Repack a value. A member of an `OneOf` that `to` lacks must be known not to occur."""
         if kind == to:
             return value
         if kind is NEVER or llvm(to) == EMPTY:
             return zero(llvm(to))
-        if isinstance(kind, Known):
+        if isinstance(kind, KnownObject):
             return self.unit.constants.value(to, kind.value)
-        if isinstance(to, Either):
+        if isinstance(to, OneOf):
             return self._to_either(value, kind, to)
-        if isinstance(kind, Either):
+        if isinstance(kind, OneOf):
             if to is kinds.TEXT or (index := layout.index_in(kind, to)) is None:
-                pair = Either((to, kinds.NONE))
+                pair = OneOf((to, kinds.NONE))
                 return self.member(pair, self._to_either(value, kind, pair), 0)
             return self.cast(self.member(kind, value, index), kind.members[index], to)
-        if isinstance(kind, Group) and isinstance(to, Group):
+        if isinstance(kind, ValueRow) and isinstance(to, ValueRow):
             parts = [self.b.extract_value(value, index) for index in range(len(kind.items))]
             return self.group(to, list(map(self.cast, parts, kind.items, to.items)))
         return value
 
-    def _to_either(self, value: Any, kind: Kind, to: Either) -> Any:
+    def _to_either(self, value: Any, kind: Kind, to: OneOf) -> Any:
         found: dict[int, Any] = {}
         for number, member in enumerate(kinds.members(kind)):
             if (index := layout.index_in(to, member)) is None:
                 continue
-            part = self.member(kind, value, number) if isinstance(kind, Either) else value
+            part = self.member(kind, value, number) if isinstance(kind, OneOf) else value
             parts = {
                 0: BYTE(index),
                 layout.place(to, index): self.cast(part, member, to.members[index]),
@@ -293,7 +293,7 @@ class Out:
         """A function that is written once, by `write(out, *arguments)`."""
         if key not in self.unit.helpers:
             function = self.unit.helpers[key] = self.unit.define(str(key[0]), result, *args)
-            out = Out(self.unit, function)
+            out = IRBuilder(self.unit, function)
             out.where = self.where
             write(out, *function.args)
             out.finish()

@@ -9,8 +9,8 @@ from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from simkit.jit import fingerprints
-from simkit.jit.compiler.special_forms import Form
+from simkit.jit import fingerprints, ownership
+from simkit.jit.compiler.special_forms import SpecialForm
 from simkit.jit.library.registry import CONSTANTS
 from simkit.jit.struct import Struct
 
@@ -63,14 +63,14 @@ class _Text(Kind):
 TEXT = _Text()
 
 
-class Known(Kind):
+class KnownObject(Kind):
     """One particular object, which takes no room when the code runs."""
 
     def __init__(self, value: Any) -> None:
         self.value, self._key = value, _key(value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Known) and self._key == other._key
+        return isinstance(other, KnownObject) and self._key == other._key
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -92,11 +92,11 @@ def _key(value: Any) -> Any:
     return id(value)
 
 
-NONE = Known(None)
+NONE = KnownObject(None)
 
 
 @dataclass(frozen=True)
-class Group(Kind):
+class ValueRow(Kind):
     """A fixed row of values that is copied whole: a tuple, a range, a closure, a generator."""
 
     tag: Any
@@ -108,7 +108,7 @@ class Group(Kind):
 
 
 @dataclass(frozen=True)
-class Either(Kind):
+class OneOf(Kind):
     """One of several kinds, told apart when the code runs."""
 
     members: tuple[Kind, ...]
@@ -157,7 +157,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Heap(Kind):
+class HeapObject(Kind):
     """A list, a tuple of any length, a shared `Iterator` or an instance. `frozen` is a constant."""
 
     cls: type
@@ -186,7 +186,7 @@ class Array(Kind):
     """Whether its items are Python's numbers, as in a struct's field, or NumPy's."""
     packed: bool = field(default=True)
     """Whether it is known to be C-contiguous."""
-    members: Known | None = None
+    members: KnownObject | None = None
     """As `Field.members`, if it is `plain`."""
 
     @property
@@ -204,15 +204,15 @@ class Pointer(Kind):
 
 
 def members(kind: Kind) -> tuple[Kind, ...]:
-    return kind.members if isinstance(kind, Either) else () if kind is NEVER else (kind,)
+    return kind.members if isinstance(kind, OneOf) else () if kind is NEVER else (kind,)
 
 
 def family(kind: Kind) -> Hashable:
-    """Kinds of one family join into one, and others into an `Either`."""
+    """Kinds of one family join into one, and others into an `OneOf`."""
     match kind:
-        case Group():
+        case ValueRow():
             return kind.tag, len(kind.items)
-        case Heap():
+        case HeapObject():
             return kind.cls, "frozen" * kind.frozen
         case Mask():
             return Mask, kind.words
@@ -222,7 +222,7 @@ def family(kind: Kind) -> Hashable:
 
 
 def is_text(kind: Kind) -> bool:
-    return kind is TEXT or (isinstance(kind, Known) and type(kind.value) is str)
+    return kind is TEXT or (isinstance(kind, KnownObject) and type(kind.value) is str)
 
 
 def either(kinds: Iterable[Kind]) -> Kind:
@@ -244,15 +244,15 @@ def join(a: Kind, b: Kind) -> Kind:
     if len(kinds) > _MAX_MEMBERS:
         raise Refusal(f"a value here can be any of more than {_MAX_MEMBERS} different things")
     kinds.sort(key=lambda kind: _ranks.setdefault(family(kind), len(_ranks)))
-    return Either(tuple(kinds)) if len(kinds) > 1 else kinds[0]
+    return OneOf(tuple(kinds)) if len(kinds) > 1 else kinds[0]
 
 
 def _join_alike(a: Any, b: Any) -> Kind:
-    if isinstance(a, Group):
-        return Group(a.tag, tuple(map(join, a.items, b.items)))
+    if isinstance(a, ValueRow):
+        return ValueRow(a.tag, tuple(map(join, a.items, b.items)))
     if isinstance(a, Array):
         return replace(a, packed=a.packed and b.packed)
-    if isinstance(a, (Heap, Mask)):
+    if isinstance(a, (HeapObject, Mask)):
         a.cell.merge(b.cell)
     return a
 
@@ -266,9 +266,9 @@ def reachable(kind: Kind, seen: set[int] | None = None) -> Iterator[Kind]:
     seen = set() if seen is None else seen
     yield kind
     inside: Iterable[Kind] = ()
-    if isinstance(kind, (Group, Either)):
-        inside = kind.items if isinstance(kind, Group) else kind.members
-    elif isinstance(kind, Heap) and id(kind.cell.root) not in seen:
+    if isinstance(kind, (ValueRow, OneOf)):
+        inside = kind.items if isinstance(kind, ValueRow) else kind.members
+    elif isinstance(kind, HeapObject) and id(kind.cell.root) not in seen:
         seen.add(id(kind.cell.root))
         inside = list(kind.cell.fields.values())
     for part in inside:
@@ -277,9 +277,9 @@ def reachable(kind: Kind, seen: set[int] | None = None) -> Iterator[Kind]:
 
 def loosened(kind: Kind) -> Kind:
     """What a function is compiled for: any number in place of this one, but this very constant."""
-    if isinstance(kind, Group):
-        return Group(kind.tag, tuple(map(loosened, kind.items)))
-    if isinstance(kind, Known) and not isinstance(kind.value, bool):
+    if isinstance(kind, ValueRow):
+        return ValueRow(kind.tag, tuple(map(loosened, kind.items)))
+    if isinstance(kind, KnownObject) and not isinstance(kind.value, bool):
         is_data = isinstance(kind.value, (int, float, np.generic, np.ndarray, range, slice))
         return general(kind) if is_data else kind
     return kind
@@ -287,12 +287,12 @@ def loosened(kind: Kind) -> Kind:
 
 def general(kind: Kind) -> Kind:
     """The kind under which a constant exists while the code runs."""
-    if isinstance(kind, Group):
-        return Group(kind.tag, tuple(map(general, kind.items)))
-    if not isinstance(kind, Known):
+    if isinstance(kind, ValueRow):
+        return ValueRow(kind.tag, tuple(map(general, kind.items)))
+    if not isinstance(kind, KnownObject):
         return kind
     value = kind.value
-    if isinstance(value, (enum.Enum, str, type, FunctionType, ModuleType, Form)):
+    if isinstance(value, (enum.Enum, str, type, FunctionType, ModuleType, SpecialForm)):
         return kind
     if type(value) in (bool, int, float) or (isinstance(value, np.generic) and _fits(value.dtype)):
         if isinstance(value, (int, np.integer)) and not -(2**63) <= value < 2**63:
@@ -302,7 +302,7 @@ def general(kind: Kind) -> Kind:
         return Array(value.dtype, value.ndim, readonly=True)
     if (items := fixed_items(value)) is not None:
         if type(value) is not tuple or len(value) <= _SHORT_TUPLE:
-            return Group(type(value), tuple(general(Known(item)) for item in items))
+            return ValueRow(type(value), tuple(general(KnownObject(item)) for item in items))
     return table(value) or kind
 
 
@@ -316,17 +316,17 @@ def fixed_items(value: Any) -> tuple[Any, ...] | None:
     return value if isinstance(value, tuple) else None
 
 
-def table(value: Any) -> Heap | None:
+def table(value: Any) -> HeapObject | None:
     """A container or an instance as constant data, if it can be that."""
     if (key := _key(value)) not in _tables:
         cls = type(value)
         if cls not in (list, tuple, *CONSTANTS) and not is_users_class(cls):
             return None
         data = CONSTANTS[cls](value) if cls in CONSTANTS else value
-        kind = Heap(type(data), Cell(), frozen=True)
+        kind = HeapObject(type(data), Cell(), frozen=True)
         _tables[key] = kind, value, data
         for name, item in contents(value):
-            kind.cell.widen(name, Known(item))
+            kind.cell.widen(name, KnownObject(item))
     return _tables[key][0]
 
 
@@ -343,13 +343,13 @@ def is_users_class(cls: type) -> bool:
     parents = [parent.__module__ for parent in cls.__mro__[:-1]]
     return (
         bool(parents)
-        and not issubclass(cls, (Struct, Form))
-        and not any(m not in ("abc", "typing") and fingerprints.is_installed(m) for m in parents)
-        and ("_compiles" in vars(cls) or not any(map(fingerprints.is_own, parents)))
+        and not issubclass(cls, (Struct, SpecialForm))
+        and not any(m not in ("abc", "typing") and ownership.is_installed(m) for m in parents)
+        and ("_compiles" in vars(cls) or not any(map(ownership.is_internal, parents)))
     )
 
 
-_tables: dict[Any, tuple[Heap, Any, Any]] = {}
+_tables: dict[Any, tuple[HeapObject, Any, Any]] = {}
 _ranks: dict[Hashable, int] = {}
 
 

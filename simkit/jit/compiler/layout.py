@@ -18,7 +18,17 @@ import numpy as np
 from llvmlite import ir
 
 from simkit.jit.compiler import kinds
-from simkit.jit.compiler.kinds import ITEM, TEXT, Array, Either, Group, Heap, Kind, Known, Number
+from simkit.jit.compiler.kinds import (
+    ITEM,
+    TEXT,
+    Array,
+    HeapObject,
+    Kind,
+    KnownObject,
+    Number,
+    OneOf,
+    ValueRow,
+)
 
 BIT, BYTE, STATUS, WORD = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 DOUBLE, POINTER, EMPTY = ir.DoubleType(), ir.PointerType(), ir.LiteralStructType([])
@@ -44,11 +54,11 @@ def llvm(kind: Kind) -> Any:
     match kind:
         case Number():
             return {"b": BIT, "i": WORD, "f": DOUBLE}[kind.letter]
-        case Group():
+        case ValueRow():
             return struct(*map(llvm, kind.items))
-        case Either():
+        case OneOf():
             return struct(BYTE, *_places(kind)[0])
-        case Heap():
+        case HeapObject():
             return POINTER
         case kinds.Mask():
             return WORD if kind.words == 1 else ir.ArrayType(WORD, kind.words)
@@ -60,17 +70,17 @@ def llvm(kind: Kind) -> Any:
 
 
 @functools.cache
-def _places(kind: Either) -> tuple[list[Any], list[int]]:
+def _places(kind: OneOf) -> tuple[list[Any], list[int]]:
     keys = [member if owners(member) else str(llvm(member)) for member in kind.members]
     types = {key: llvm(member) for key, member in zip(keys, kind.members, strict=True)}
     return list(types.values()), [1 + list(types).index(key) for key in keys]
 
 
-def place(kind: Either, index: int) -> int:
+def place(kind: OneOf, index: int) -> int:
     return _places(kind)[1][index]
 
 
-def index_in(kind: Either, member: Kind) -> int | None:
+def index_in(kind: OneOf, member: Kind) -> int | None:
     families = [kinds.family(each) for each in kind.members]
     wanted = (
         TEXT if kinds.is_text(member) and TEXT in families else kinds.family(kinds.general(member))
@@ -79,16 +89,16 @@ def index_in(kind: Either, member: Kind) -> int | None:
 
 
 @functools.cache
-def owners(kind: Kind) -> list[tuple[Heap | None, tuple[int, ...]]]:
-    """Where a value holds references: to a `Heap` object, or to an array's or struct's memory."""
+def owners(kind: Kind) -> list[tuple[HeapObject | None, tuple[int, ...]]]:
+    """Where a value holds references: to a `HeapObject` object, or to an array's or struct's memory."""
     match kind:
-        case Heap():
+        case HeapObject():
             return [] if kind.frozen else [(kind, ())]
         case Array() | kinds.Pointer():
             return [(None, (OWNER,))]
-        case Group():
+        case ValueRow():
             parts = list(enumerate(kind.items))
-        case Either():
+        case OneOf():
             parts = [(place(kind, i), member) for i, member in enumerate(kind.members)]
         case _:
             return owners(kinds.CODES) if kind is TEXT else []
@@ -100,7 +110,7 @@ def forget() -> None:
         function.cache_clear()
 
 
-def body(kind: Heap) -> Any:
+def body(kind: HeapObject) -> Any:
     if kind.is_row:
         return struct(WORD, WORD, WORD, POINTER, ir.ArrayType(llvm(kind.cell[ITEM]), FIRST_ROOM))
     if kind.cls is Iterator:
@@ -127,15 +137,15 @@ class Constants:
         match kind:
             case Number():
                 return llvm(kind)(float(value) if kind.letter == "f" else int(value))
-            case Group():
+            case ValueRow():
                 return llvm(kind)(list(map(self.value, kind.items, kinds.fixed_items(value) or ())))
-            case Either():
-                index = index_in(kind, Known(value))
+            case OneOf():
+                index = index_in(kind, KnownObject(value))
                 assert index is not None
                 parts = [BYTE(index), *map(zero, llvm(kind).elements[1:])]
                 parts[place(kind, index)] = self.value(kind.members[index], value)
                 return llvm(kind)(parts)
-            case Heap():
+            case HeapObject():
                 return self._table(kind, value)
             case Array():
                 array = np.ascontiguousarray(value)
@@ -156,7 +166,7 @@ class Constants:
             self._made[id(owner)] = owner, self.variable(content.type, content)
         return self._made[id(owner)][1]
 
-    def _table(self, kind: Heap, value: Any) -> Any:
+    def _table(self, kind: HeapObject, value: Any) -> Any:
         if id(value) not in self._made:
             layout = struct(*body(kind).elements[:FIRST_ITEMS]) if kind.is_row else body(kind)
             self._made[id(value)] = value, (variable := self.variable(layout))

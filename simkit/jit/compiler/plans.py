@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from simkit.jit.compiler.kinds import NEVER, Cell, Group, Kind, Known, fixed_items
-from simkit.jit.style import Style
+from simkit.jit.compiler.kinds import NEVER, Cell, Kind, KnownObject, ValueRow, fixed_items
+from simkit.jit.style import CompileStyle
 
 if TYPE_CHECKING:
-    from simkit.jit.compiler.inference import Routine
+    from simkit.jit.compiler.inference import TypedFunction
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -31,7 +31,7 @@ class Plan:
 
 
 def known(value: Any) -> Plan:
-    return Plan(Known(value), lent=True)
+    return Plan(KnownObject(value), lent=True)
 
 
 def raises(error: type[BaseException] | None, reason: str) -> Plan:
@@ -40,10 +40,10 @@ def raises(error: type[BaseException] | None, reason: str) -> Plan:
 
 
 @dataclass(frozen=True)
-class Site:
+class CallSite:
     """Where a call is made. `path` holds the calls that led there."""
 
-    routine: "Routine"
+    routine: "TypedFunction"
     path: tuple[Any, ...]
     where: Where
     alive: tuple[Kind, ...] = ()
@@ -56,7 +56,7 @@ class Site:
     @property
     def checks_indices(self) -> bool:
         routine = self.routine
-        return routine.source.checks_indices and routine.program.style is not Style.UNCHECKED
+        return routine.source.checks_indices and routine.program.style is not CompileStyle.UNCHECKED
 
     def cell(self, purpose: Any) -> Cell:
         origin, cells = (*self.path, purpose), self.routine.program.cells
@@ -79,7 +79,7 @@ LOWERINGS: dict[Any, list[Lowering]] = defaultdict(list)
 def lowers(*functions: Any, whole: bool = False) -> Callable[[F], F]:
     """Register `make(site, *kinds)`, which gives a plan or else None.
 
-    It gets `function` and the keywords' `names` too if it asks for them. An `Either` is split into
+    It gets `function` and the keywords' `names` too if it asks for them. An `OneOf` is split into
     its members first, unless the lowering takes it `whole`.
     """
 
@@ -96,10 +96,10 @@ class Value(NamedTuple):
     place: int = -1
 
 
-class Script:
+class PlanBuilder:
     """Makes one plan out of several."""
 
-    def __init__(self, site: Site, *args: Kind) -> None:
+    def __init__(self, site: CallSite, *args: Kind) -> None:
         self.site, self.args = site, [Value(kind, place) for place, kind in enumerate(args)]
         self._steps: list[tuple[Plan, Sequence[Value]]] = []
 
@@ -113,7 +113,7 @@ class Script:
         """Arguments that are no `Value` are constants. So is the function."""
         if isinstance(function, Value):
             function, args = CALL, (function, *args)
-        values = [arg if isinstance(arg, Value) else Value(Known(arg)) for arg in args]
+        values = [arg if isinstance(arg, Value) else Value(KnownObject(arg)) for arg in args]
         site = replace(self.site, path=(*self.site.path, len(self._steps)))
         return self.apply(site.call(function, *(v.kind for v in values), names=names), *values)
 
@@ -123,21 +123,21 @@ class Script:
         return self.apply(Plan(kind, lambda out, v: out.cast(v, value.kind, kind), True), value)
 
     def group(self, tag: Any, *items: Value) -> Value:
-        kind = Group(tag, tuple(item.kind for item in items))
+        kind = ValueRow(tag, tuple(item.kind for item in items))
         return self.apply(Plan(kind, lambda out, *values: out.group(kind, values), True), *items)
 
     def parts(self, value: Value) -> list[Value]:
-        """Of a `Group`, or of a constant that could be one."""
-        if isinstance(value.kind, Known):
-            return [Value(Known(item)) for item in fixed_items(value.kind.value) or ()]
-        assert isinstance(value.kind, Group)
+        """Of a `ValueRow`, or of a constant that could be one."""
+        if isinstance(value.kind, KnownObject):
+            return [Value(KnownObject(item)) for item in fixed_items(value.kind.value) or ()]
+        assert isinstance(value.kind, ValueRow)
         return [
             self.apply(Plan(kind, lambda out, v, i=i: out.b.extract_value(v, i), True), value)
             for i, kind in enumerate(value.kind.items)
         ]
 
     def done(self, result: Value) -> Plan:
-        is_alone = all(isinstance(arg.kind, Known) for arg in self.args[1:])
+        is_alone = all(isinstance(arg.kind, KnownObject) for arg in self.args[1:])
         lent = is_alone and all(plan.lent for plan, _ in self._steps)
         if self._steps and self._steps[-1][0].result is NEVER:
             result = Value(NEVER)

@@ -9,7 +9,16 @@ import numpy as np
 
 from simkit.jit.compiler import kinds
 from simkit.jit.compiler.graph import Source
-from simkit.jit.compiler.kinds import Array, Either, Group, Heap, Kind, Known, Number, Refusal
+from simkit.jit.compiler.kinds import (
+    Array,
+    HeapObject,
+    Kind,
+    KnownObject,
+    Number,
+    OneOf,
+    Refusal,
+    ValueRow,
+)
 from simkit.jit.failures import USE_MEMORY
 
 _BINARY = dict(
@@ -56,17 +65,17 @@ _STATEMENTS = {
 def class_of(kind: Kind) -> type:
     """The class that Python would give for a value."""
     match kind:
-        case Known():
+        case KnownObject():
             return type(kind.value)
         case Number():
             return kind.cls
-        case Heap() if kind.cls is Iterator:
+        case HeapObject() if kind.cls is Iterator:
             return GeneratorType
-        case Heap() | kinds.Pointer():
+        case HeapObject() | kinds.Pointer():
             return vars(kind.cls).get("_stands_for", kind.cls)
-        case Group() if isinstance(kind.tag, type):
+        case ValueRow() if isinstance(kind.tag, type):
             return kind.tag
-        case Group():
+        case ValueRow():
             return {"Unstarted": GeneratorType, "Keywords": dict}.get(
                 type(kind.tag).__name__, FunctionType
             )
@@ -76,12 +85,14 @@ def class_of(kind: Kind) -> type:
 
 
 def describe(kind: Kind) -> str:
-    if isinstance(kind, Either):
+    if isinstance(kind, OneOf):
         return " or ".join(dict.fromkeys(map(describe, kind.members)))
     if kind == kinds.NONE:
         return "None"
     name = {"Keys": "dict_keys", "Items": "dict_items"}.get(n := class_of(kind).__name__, n)
-    if isinstance(array := kind.value if isinstance(kind, Known) else kind, (Array, np.ndarray)):
+    if isinstance(
+        array := kind.value if isinstance(kind, KnownObject) else kind, (Array, np.ndarray)
+    ):
         name = f"{array.ndim}-D array of {array.dtype}"
     return f"{'an' if name[0].lower() in 'aeio' else 'a'} {name}"
 
@@ -114,7 +125,7 @@ def attribute(kind: Kind, name: str) -> str:
 def call(function: Any, args: Sequence[Kind], names: Sequence[str]) -> str:
     given = [describe(kind) for kind in args]
     for kind in args:
-        if isinstance(kind, Known) and (module := type(kind.value).__module__) != "builtins":
+        if isinstance(kind, KnownObject) and (module := type(kind.value).__module__) != "builtins":
             if kinds.general(kind) == kind and _package(module) in _ADVICE:
                 return f"{describe(kind)} from {module} does not compile; {_advice(module)}"
     name = getattr(function, "__name__", type(function).__name__)

@@ -6,7 +6,7 @@ They exist only in compiled code, where `lowering` says what each does.
 from typing import Any
 
 
-class Form:
+class SpecialForm:
     def __init__(self, name: str) -> None:
         self.__name__ = name
 
@@ -14,54 +14,54 @@ class Form:
         raise NotImplementedError(f"{self.__name__} exists only in compiled code")
 
 
-class Unsure(Exception):
+class LeftToPython(Exception):
     """Raised where only Python itself knows what happens. No `except` catches it."""
 
 
-UNSET: Any = Form("a variable that is not set")
-END: Any = Form("the end of an iterator")
+UNSET: Any = SpecialForm("a variable that is not set")
+END: Any = SpecialForm("the end of an iterator")
 
-copy = Form("assignment")
-require = Form("reading a variable")
-pack = Form("a tuple")
-unpack = Form("unpacking")
-splice = Form("`*`")
-keywords = Form("keyword arguments")
-spread = Form("a call with `*`")
-closure = Form("a nested function")
-matches = Form("`except`")
-match_class = Form("a class pattern")
-replace = Form("_replace")
+copy = SpecialForm("assignment")
+require = SpecialForm("reading a variable")
+pack = SpecialForm("a tuple")
+unpack = SpecialForm("unpacking")
+splice = SpecialForm("`*`")
+keywords = SpecialForm("keyword arguments")
+spread = SpecialForm("a call with `*`")
+closure = SpecialForm("a nested function")
+matches = SpecialForm("`except`")
+match_class = SpecialForm("a class pattern")
+replace = SpecialForm("_replace")
 
-new_list = Form("a list")
-append = Form("append")
-keep = Form("append")
-append_if = Form("append")
+new_list = SpecialForm("a list")
+append = SpecialForm("append")
+keep = SpecialForm("append")
+append_if = SpecialForm("append")
 """`keep` appends at once, unless the item is sure to be an int. That is left to `append_if`."""
-shrink = Form("removing from a list")
-freeze = Form("tuple")
+shrink = SpecialForm("removing from a list")
+freeze = SpecialForm("tuple")
 
-codes = Form("text")
+codes = SpecialForm("text")
 """The numbers of a string's characters, as an array. `spell` is the way back."""
-spell = Form("text")
+spell = SpecialForm("text")
 
-cursor = Form("a loop")
-take = Form("the next item")
+cursor = SpecialForm("a loop")
+take = SpecialForm("the next item")
 """`take(variable)` advances the `cursor` in that variable, and gives an item or `END`."""
-share = Form("an iterator")
+share = SpecialForm("an iterator")
 
-identity = Form("an object's address")
-same = Form("`is`")
-fixed = Form("whether a tuple has a known length")
-defines = Form("whether an instance has a special method")
-attempt = Form("a call that plain Python makes if it does not compile")
-memo = Form("a cache")
-new_array = Form("an array")
-leaves = Form("the numbers in a nested list")
+identity = SpecialForm("an object's address")
+same = SpecialForm("`is`")
+fixed = SpecialForm("whether a tuple has a known length")
+defines = SpecialForm("whether an instance has a special method")
+attempt = SpecialForm("a call that plain Python makes if it does not compile")
+memo = SpecialForm("a cache")
+new_array = SpecialForm("an array")
+leaves = SpecialForm("the numbers in a nested list")
 """For `np.array`: the dtype of the whole numbers alone, that of all numbers, and the depth."""
-round_down = Form("math.floor")
-round_even = Form("round")
-multiply_add = Form("a product and sum with one rounding")
-loose_add = Form("an addition in any order")
-inexact = Form("a float whose last bits may differ from NumPy's")
-noise = Form("a random number for the audit")
+round_down = SpecialForm("math.floor")
+round_even = SpecialForm("round")
+multiply_add = SpecialForm("a product and sum with one rounding")
+loose_add = SpecialForm("an addition in any order")
+inexact = SpecialForm("a float whose last bits may differ from NumPy's")
+noise = SpecialForm("a random number for the audit")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simkit.jit.compiler.special_forms import (
-    Unsure,
+    LeftToPython,
     inexact,
     multiply_add,
     noise,
@@ -22,7 +22,7 @@ from simkit.jit.primitives import popcount, width
 def whole_power(base: Any, exponent: Any) -> int:
     factor, rest, result = int(base), int(exponent), 1
     if rest < 0:
-        raise Unsure("NumPy's integers take no negative power; use floats")
+        raise LeftToPython("NumPy's integers take no negative power; use floats")
     while rest:
         if rest & 1:
             result *= factor
@@ -39,7 +39,7 @@ def any_power(base: int, exponent: int) -> float:
 def float_divmod(x: Any, y: Any) -> tuple[Any, Any]:
     cls = type(x)
     if y == 0:
-        raise ZeroDivisionError if cls is float else Unsure("it divides by zero")
+        raise ZeroDivisionError if cls is float else LeftToPython("it divides by zero")
     rest = cls(math.fmod(x, y))
     quotient = (x - rest) / y
     if rest == 0:
@@ -76,7 +76,7 @@ def _modular_power(base: Any, exponent: Any, modulus: Any = None) -> Any:
     if modulus is None:
         return NotImplemented
     if exponent < 0 or modulus == 0:
-        raise Unsure("pow() is asked for an inverse")
+        raise LeftToPython("pow() is asked for an inverse")
     result, base = 1 % modulus, operator.index(base) % modulus
     while exponent:
         result = result * base % modulus if exponent & 1 else result
@@ -89,7 +89,7 @@ def _round(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
         return int(number) if _is_whole(number) else int(round_even(number))
     if not 0 <= ndigits <= 18:
-        raise Unsure("round() is given a negative or huge number of digits")
+        raise LeftToPython("round() is given a negative or huge number of digits")
     if _is_whole(number):
         return +number
     scale = type(number)(10**ndigits)
@@ -97,7 +97,7 @@ def _round(number: Any, ndigits: Any = None) -> Any:
     if not math.isfinite(number):
         return number
     if abs(scaled) >= 2.0**52:
-        raise Unsure("round() is given more digits than a float has")
+        raise LeftToPython("round() is given more digits than a float has")
     nearest = round_even(scaled)
     if type(number) is float and abs(scaled - nearest) == 0.5:  # only the product may be a tie
         lost = multiply_add(number, scale, -scaled)
@@ -254,7 +254,7 @@ def compensated(total: float, lost: float, item: float) -> tuple[float, float]:
 def _data(items: Any, fewest: int = 1) -> list[Any]:
     data = list(items)
     if len(data) < fewest:
-        raise Unsure("`statistics` is given too few numbers")
+        raise LeftToPython("`statistics` is given too few numbers")
     return data
 
 
@@ -262,7 +262,7 @@ def _data(items: Any, fewest: int = 1) -> list[Any]:
 def _mean(items: Any) -> Any:
     data = _data(items)
     if any(isinstance(item, np.integer) for item in data):
-        raise Unsure("statistics.mean cuts NumPy's integers off; use np.mean")
+        raise LeftToPython("statistics.mean cuts NumPy's integers off; use np.mean")
     if not all(isinstance(item, int) for item in data):
         return float(data[0]) if min(data) == max(data) else statistics.fmean(data)
     total = sum(int(item) for item in data)

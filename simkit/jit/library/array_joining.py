@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import Unsure, leaves
+from simkit.jit.compiler.special_forms import LeftToPython, leaves
 from simkit.jit.library.arrays import depth_of
 from simkit.jit.library.registry import stands_for
 
@@ -23,9 +23,9 @@ def _concatenate(arrays: Any, axis: Any = None) -> Any:
     if depth_of(parts) > 3:
         return NotImplemented
     if any(part.ndim != depth_of(parts) - 1 for part in parts):
-        raise Unsure("it joins arrays of different dimensions")
+        raise LeftToPython("it joins arrays of different dimensions")
     if axis is not None and not -parts[0].ndim <= axis < parts[0].ndim:
-        raise Unsure("it joins arrays along an axis that they lack")
+        raise LeftToPython("it joins arrays along an axis that they lack")
     if depth_of(parts) == 3 and axis is not None and axis & 1:
         return _end_to_end([part.T for part in parts]).T.copy()
     return _end_to_end(parts)
@@ -36,7 +36,7 @@ def _stack(arrays: Any, axis: int = 0) -> Any:
     if depth_of(arrays) != 2:
         return NotImplemented
     if not -2 <= axis < 2:
-        raise Unsure("it stacks arrays along an axis that they lack")
+        raise LeftToPython("it stacks arrays along an axis that they lack")
     return np.array(arrays).T.copy() if axis & 1 else np.array(arrays)
 
 

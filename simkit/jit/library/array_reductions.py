@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import Unsure, inexact
+from simkit.jit.compiler.special_forms import LeftToPython, inexact
 from simkit.jit.library.arrays import Array, depth_of, flat
 from simkit.jit.library.registry import stands_for
 
@@ -21,13 +21,13 @@ def _reduction(*originals: Any) -> Any:
                 return NotImplemented
             array = np.asarray(a)
             if axis is not None and (array.ndim > 2 or not -array.ndim <= axis < array.ndim):
-                raise Unsure("it uses `axis` on more than two dimensions")
+                raise LeftToPython("it uses `axis` on more than two dimensions")
             if axis is None or array.ndim == 1:
                 one = reduce(array)
                 return np.array([one] if array.ndim == 1 else [[one]]) if keepdims else one
             each = np.array([reduce(row) for row in (array if axis & 1 else array.T)])
             if not len(each):
-                raise Unsure("it uses `axis` on an empty table")
+                raise LeftToPython("it uses `axis` on an empty table")
             return (np.array([each]).T if axis & 1 else np.array([each])) if keepdims else each
 
         if hasattr(np.ndarray, originals[0].__name__):
@@ -69,7 +69,7 @@ def _root(value: Any) -> Any:
 def _median(array: Any) -> Any:
     items = sorted(item * 1.0 for item in flat(array))
     if any(item != item for item in items):
-        raise Unsure("it takes the median of NaN")
+        raise LeftToPython("it takes the median of NaN")
     return (items[len(items) // 2] + items[(len(items) - 1) // 2]) / 2
 
 
@@ -98,7 +98,7 @@ def _average(a: Any, axis: Any = None, weights: Any = None) -> Any:
         return NotImplemented
     array, shares = np.asarray(a), np.asarray(weights)
     if axis is not None and not -array.ndim <= axis < array.ndim:
-        raise Unsure("it averages along an axis that the array lacks")
+        raise LeftToPython("it averages along an axis that the array lacks")
     weighed = (array if array.ndim == 1 or axis & 1 else array.T) @ shares
     if shares.sum() == 0:
         raise ZeroDivisionError

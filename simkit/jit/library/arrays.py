@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import Unsure, fixed, leaves, new_array
+from simkit.jit.compiler.special_forms import LeftToPython, fixed, leaves, new_array
 from simkit.jit.library.matrix_products import product
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.primitives import address
@@ -22,7 +22,7 @@ def _shape(nest: Any) -> Any:
     if depth_of(nest) == 1:
         return (len(nest),)
     if len(nest) == 0:
-        raise Unsure("it makes a table of no rows")
+        raise LeftToPython("it makes a table of no rows")
     return len(nest), *_shape(nest[0])
 
 
@@ -35,7 +35,7 @@ def flat(nest: Any) -> Any:
 
 def _copy(target: Any, source: Any) -> Any:
     if len(source) != len(target) or depth_of(source) != target.ndim:
-        raise Unsure("it assigns to an array what has another shape")
+        raise LeftToPython("it assigns to an array what has another shape")
     for index, item in enumerate(source):
         if target.ndim == 1:
             target[index] = item
@@ -58,7 +58,7 @@ def rebind(field: Any, new: Any, is_aliased: bool) -> None:
         if new.shape == field.shape and (len(new) < 2 or address(new[1:]) == address(field[1:])):
             return
     if is_aliased or leaves(new)[1] != field.dtype or depth_of(new) != field.ndim:
-        raise Unsure(
+        raise LeftToPython(
             "it replaces an array in its memory; fill it instead, as in self.name[:] = ..."
         )
     assign(field, new)
@@ -72,7 +72,7 @@ def check_not_negative(numbers: Any) -> None:
 def check_counts(counts: Any) -> None:
     for count in flat(counts) if depth_of(counts) else (counts,):
         if not 0 <= count < 64:
-            raise Unsure("an array is shifted by, or raised to, a negative or huge count")
+            raise LeftToPython("an array is shifted by, or raised to, a negative or huge count")
 
 
 @stands_for(np.zeros, np.empty)
@@ -125,7 +125,7 @@ def _as_array(a: Any, dtype: Any = None) -> Any:
 def _from_iterator(items: Any, dtype: Any, count: int = -1) -> Any:
     row = list(items)
     if count >= 0 and count != len(row):
-        raise Unsure("np.fromiter is given a count that is not the length")
+        raise LeftToPython("np.fromiter is given a count that is not the length")
     return _array(row, dtype)
 
 
@@ -145,11 +145,11 @@ def _dot(a: Any, b: Any) -> Any:
 def _argsort(a: Any, kind: Any = None, *, stable: Any = None) -> Any:
     keys = np.asarray(a)
     if keys.ndim != 1:
-        raise Unsure("np.argsort is given a table; sort its rows one by one")
+        raise LeftToPython("np.argsort is given a table; sort its rows one by one")
     order = sorted(range(len(keys)), key=lambda index: keys[index])
     if not (stable or kind in ("stable", "mergesort")):
         if any(keys[order[index - 1]] == keys[order[index]] for index in range(1, len(order))):
-            raise Unsure("np.argsort orders ties differently on each CPU; pass kind='stable'")
+            raise LeftToPython("np.argsort orders ties differently on each CPU; pass kind='stable'")
     return np.array(order, np.int64)
 
 
@@ -193,7 +193,7 @@ class Array:
         return bool(self.item())
 
     def __int__(self) -> int:
-        raise Unsure("it takes an array for a number; index it")
+        raise LeftToPython("it takes an array for a number; index it")
 
     __float__ = __int__
 
@@ -216,9 +216,9 @@ class Array:
 
     def __setitem__(self: Any, index: Any, source: Any) -> Any:
         if _is_stencil(self, index):
-            spots = _spots(self, index)
-            for spot, value in zip(spots, _full(len(spots), source), strict=True):
-                self[spot] = value
+            regions = _spots(self, index)
+            for region, value in zip(regions, _full(len(regions), source), strict=True):
+                self[region] = value
             return None
         if not _is_picker(index):
             return NotImplemented
@@ -230,7 +230,9 @@ class Array:
 
     def item(self: Any) -> Any:
         if self.size != 1:
-            raise Unsure("it takes an array for one number or truth; use len(), .any() or .all()")
+            raise LeftToPython(
+                "it takes an array for one number or truth; use len(), .any() or .all()"
+            )
         return next(iter(flat(self))).item()
 
     def copy(self) -> Any:
@@ -267,7 +269,7 @@ def _spots(array: Any, index: Any) -> Any:
     if isinstance(index, tuple) and len(index[0]) == len(index[1]):
         return list(zip(index[0], index[1], strict=True))
     if isinstance(index, tuple) or index.shape != array.shape:
-        raise Unsure("it indexes an array with others whose shapes do not fit")
+        raise LeftToPython("it indexes an array with others whose shapes do not fit")
     return [(r, c) for r, row in enumerate(index) for c, is_picked in enumerate(row) if is_picked]
 
 

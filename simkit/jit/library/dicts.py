@@ -5,7 +5,7 @@ import operator
 import types
 from typing import Any
 
-from simkit.jit.compiler.special_forms import UNSET, Unsure
+from simkit.jit.compiler.special_forms import UNSET, LeftToPython
 from simkit.jit.library.hashing import hash_of
 from simkit.jit.library.registry import stands_for
 from simkit.jit.library.syntax import is_mapping
@@ -92,7 +92,7 @@ class Dict:
         for place in range(size):
             yield place
             if len(self._keys) != size:
-                raise Unsure("it changes a dict's size while it loops over it")
+                raise LeftToPython("it changes a dict's size while it loops over it")
 
     def __iter__(self) -> Any:
         for place in self._places():
@@ -108,7 +108,7 @@ class Dict:
             collections.Counter,
             collections.OrderedDict,
         ):
-            raise Unsure("it compares Counters or OrderedDicts; compare dict(...) of them")
+            raise LeftToPython("it compares Counters or OrderedDicts; compare dict(...) of them")
         return len(self) == len(other) and all(
             k in other and other[k] == v for k, v in self.items()
         )
@@ -183,7 +183,9 @@ class Keys:
         return reversed(list(self))
 
     def __eq__(self, other: Any) -> bool:
-        raise Unsure("it compares a dict's keys or items; compare set(...) or list(...) of them")
+        raise LeftToPython(
+            "it compares a dict's keys or items; compare set(...) or list(...) of them"
+        )
 
 
 class Values(Keys):
@@ -204,7 +206,7 @@ class OrderedDict(Dict):
 @stands_for(types.MappingProxyType)
 class Proxy(Dict):
     def __init__(self, items: Any) -> None:
-        raise Unsure("it makes a MappingProxyType; use the dict itself")
+        raise LeftToPython("it makes a MappingProxyType; use the dict itself")
 
 
 @stands_for(collections.defaultdict)

@@ -5,7 +5,7 @@ import functools
 import heapq
 from typing import Any
 
-from simkit.jit.compiler.special_forms import END, UNSET, Unsure, cursor, memo, take
+from simkit.jit.compiler.special_forms import END, UNSET, LeftToPython, cursor, memo, take
 from simkit.jit.library.registry import stands_for
 
 _TINY = 32  # entries; a cache so small may be meant to forget
@@ -42,7 +42,7 @@ def _cached(function: Any, most: Any) -> Any:
 
     def call(*args: Any) -> Any:
         if most is not None and most < _TINY and len(table) > most:
-            raise Unsure("it overfills a small lru_cache; use functools.cache")
+            raise LeftToPython("it overfills a small lru_cache; use functools.cache")
         return _look_up(table, function, args)
 
     return call

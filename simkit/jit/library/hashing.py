@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import Unsure, defines, identity
+from simkit.jit.compiler.special_forms import LeftToPython, defines, identity
 from simkit.jit.library.registry import stands_for
 from simkit.jit.primitives import shift_right, times, wrap
 
@@ -20,7 +20,7 @@ def hash_of(key: Any) -> int:
     """Equal for equal keys, and Python's if `is_exact`."""
     if isinstance(key, (*_WHOLE, float, np.floating)):
         if not isinstance(key, _WHOLE) and key != key:
-            raise Unsure("it uses NaN as a key")
+            raise LeftToPython("it uses NaN as a key")
         if not isinstance(key, _WHOLE) and not is_exact(key):
             return int(min(abs(float(key)), 1e9) * 1e6)
         value = int(key) % _MODULUS if key >= 0 else -(-int(key) % _MODULUS)
@@ -43,7 +43,7 @@ def hash_of(key: Any) -> int:
 
 def _of_instance(key: Any) -> Any:
     if isinstance(key, (list, dict, set, np.ndarray)) or type(key).__hash__ is None:
-        raise Unsure("it uses a key that cannot be hashed")
+        raise LeftToPython("it uses a key that cannot be hashed")
     if defines(key, "__eq__"):
         return 0  # a hash of the user's may take in text, which Python hashes at random
     return identity(key) >> 4
@@ -60,5 +60,5 @@ def is_exact(key: Any) -> bool:
 @stands_for(hash)
 def _hash(key: Any) -> int:
     if not is_exact(key):
-        raise Unsure("hash() is given more than whole numbers and tuples of them")
+        raise LeftToPython("hash() is given more than whole numbers and tuples of them")
     return hash_of(key)

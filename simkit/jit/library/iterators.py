@@ -7,7 +7,7 @@ import sys
 from types import GeneratorType
 from typing import Any
 
-from simkit.jit.compiler.special_forms import END, UNSET, Unsure, cursor, fixed, freeze, take
+from simkit.jit.compiler.special_forms import END, UNSET, LeftToPython, cursor, fixed, freeze, take
 from simkit.jit.library.arithmetic import compensated
 from simkit.jit.library.registry import stands_for
 
@@ -102,7 +102,7 @@ def _min(first: Any, second: Any = UNSET, *more: Any, key: Any = None, default: 
 def of_starred(extreme: Any, items: Any, **options: Any) -> Any:
     """`max(*items)` or `min(*items)`."""
     if len(row := [*items]) < 2:
-        raise Unsure("max(*items) or min(*items) is given fewer than two items; drop the `*`")
+        raise LeftToPython("max(*items) or min(*items) is given fewer than two items; drop the `*`")
     return extreme(row, **options)
 
 
@@ -142,7 +142,7 @@ def transposed(rows: Any) -> Any:
     """`zip(*rows)`."""
     table = list(rows)
     if not table:
-        raise Unsure("zip(*rows) is given no rows")
+        raise LeftToPython("zip(*rows) is given no rows")
     if fixed(table[0]):
         return iter(_columns(table))
     columns = range(min(len(row) for row in table))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import Unsure, inexact, loose_add
+from simkit.jit.compiler.special_forms import LeftToPython, inexact, loose_add
 
 LONG_LOOPS = True
 UNCHECKED = True
@@ -16,7 +16,7 @@ def product(left: Any, right: Any) -> Any:
     if left.ndim > 2 or right.ndim > 2 or dtype not in (np.float64, np.float32, np.int64):
         return NotImplemented
     if left.shape[-1] != len(right):
-        raise Unsure("`@` is given shapes that do not fit")
+        raise LeftToPython("`@` is given shapes that do not fit")
     result = _product(left, right, dtype)
     return inexact(result) if dtype.kind == "f" else result
 

@@ -5,7 +5,7 @@ import operator
 from typing import Any
 
 from simkit.jit.compiler.special_forms import (
-    Unsure,
+    LeftToPython,
     append,
     attempt,
     defines,
@@ -67,7 +67,7 @@ def _check_ordered(key: Any) -> None:
         for part in key:
             _check_ordered(part)
     elif isinstance(key, (set, frozenset)) or (isinstance(key, float) and key != key):
-        raise Unsure("it sorts by NaN or by sets, which have no order")
+        raise LeftToPython("it sorts by NaN or by sets, which have no order")
 
 
 def _has_own_order(key: Any) -> bool:
@@ -87,7 +87,7 @@ def _check_consistent(keys: Any) -> None:
         ties = later if keys[later - 1] < keys[later] else ties
         for earlier in range(max(0, later - _NEIGHBOURS), later):
             if keys[later] < keys[earlier] or bool(keys[earlier] < keys[later]) != (earlier < ties):
-                raise Unsure("it sorts by a `<` that is no consistent order; sort with key=")
+                raise LeftToPython("it sorts by a `<` that is no consistent order; sort with key=")
 
 
 def _equal(a: Any, b: Any) -> bool:
@@ -317,7 +317,7 @@ class Deque(Sequence):
         for item in self._items:
             yield item
             if len(self) != size:
-                raise Unsure("it changes a deque while it loops over it")
+                raise LeftToPython("it changes a deque while it loops over it")
 
     def __getitem__(self, index: int) -> Any:
         return self._items[operator.index(index)]

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from simkit.jit.compiler.special_forms import Unsure
+from simkit.jit.compiler.special_forms import LeftToPython
 from simkit.jit.library.hashing import hash_of, is_exact
 from simkit.jit.library.registry import stands_for
 from simkit.jit.primitives import shift_right
@@ -13,10 +13,10 @@ _SMALLEST, _NEIGHBOURS = 8, 9
 
 
 def _is_set(value: Any) -> bool:
-    return isinstance(value, (set, frozenset, _Table))
+    return isinstance(value, (set, frozenset, _HashTable))
 
 
-class _Table:
+class _HashTable:
     """`_slots` holds places in `_keys` and `_hashes`, which only ever grow."""
 
     def __init__(self, items: Any = ()) -> None:
@@ -137,12 +137,12 @@ class _Table:
             if self._slots[slot] >= 0:
                 yield self._keys[self._slots[slot]]
                 if self._used != size:
-                    raise Unsure("it changes a set's size while it loops over it")
+                    raise LeftToPython("it changes a set's size while it loops over it")
             slot += 1
 
     def __iter__(self) -> Any:
         if not self._is_in_order and self._used > 1:
-            raise Unsure(
+            raise LeftToPython(
                 "it loops over a set of more than whole numbers; loop over sorted(...) of it"
             )
         return self.members()
@@ -229,12 +229,12 @@ def _keys_of(items: Any) -> Any:
 
 
 @stands_for(frozenset)
-class FrozenSet(_Table):
+class FrozenSet(_HashTable):
     pass
 
 
 @stands_for(set)
-class Set(_Table):
+class Set(_HashTable):
     def add(self, key: Any) -> None:
         self._add(key)
 

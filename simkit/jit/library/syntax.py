@@ -4,7 +4,7 @@ import operator
 from types import MappingProxyType
 from typing import Any
 
-from simkit.jit.compiler.special_forms import Unsure, append, freeze
+from simkit.jit.compiler.special_forms import LeftToPython, append, freeze
 
 
 class Box:
@@ -46,7 +46,7 @@ def at_least(items: Any, count: int) -> Any:
 
 def check_findable(wanted: Any) -> None:
     if isinstance(wanted, float) and wanted != wanted:
-        raise Unsure("it looks for NaN, which Python finds only by identity")
+        raise LeftToPython("it looks for NaN, which Python finds only by identity")
 
 
 def is_among(items: Any, wanted: Any) -> bool:
@@ -74,7 +74,7 @@ def member(members: Any, value: Any) -> Any:
     for each in members:
         if each.value == value or each is value:
             return each
-    raise Unsure("it looks up a value that its enum does not have")
+    raise LeftToPython("it looks up a value that its enum does not have")
 
 
 def check_step(step: int) -> None:

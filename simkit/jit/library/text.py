@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import Unsure, codes, spell
+from simkit.jit.compiler.special_forms import LeftToPython, codes, spell
 from simkit.jit.library.registry import methods_of, stands_for
 
 _ZERO, _MINUS, _CASE = ord("0"), ord("-"), ord("a") - ord("A")
@@ -17,7 +17,7 @@ def _made(numbers: Any) -> Any:
 
 def _ascii(text: Any) -> Any:
     if any(code > 127 for code in codes(text)):
-        raise Unsure("it asks about the letters of text that is not ASCII")
+        raise LeftToPython("it asks about the letters of text that is not ASCII")
     return codes(text)
 
 
@@ -46,7 +46,9 @@ def _text(value: Any) -> Any:
     if type(value) is str:
         return value
     if type(value) is not int and not isinstance(value, np.integer):
-        raise Unsure("it makes text of more than whole numbers; use numbers or tuples as keys")
+        raise LeftToPython(
+            "it makes text of more than whole numbers; use numbers or tuples as keys"
+        )
     rest = abs(int(value))
     digits: list[int] = []
     while rest or not digits:
@@ -66,13 +68,13 @@ def _binary(value: Any) -> Any:
 @stands_for(format)
 def _format(value: Any, layout: str = "") -> str:
     if layout != "":
-        raise Unsure("it formats text; use numbers or tuples as keys")
+        raise LeftToPython("it formats text; use numbers or tuples as keys")
     return str(value)
 
 
 @stands_for(repr, ascii)
 def _show(value: Any) -> str:
-    raise Unsure("it formats text; use numbers or tuples as keys")
+    raise LeftToPython("it formats text; use numbers or tuples as keys")
 
 
 @stands_for(ord)
@@ -123,7 +125,7 @@ class Text:
         for code in codes(self):
             value = 10 * value + code - _ZERO if value >= 0 and 0 <= code - _ZERO <= 9 else -1
         if value < 0:
-            raise Unsure("int() is given text that is more than digits")
+            raise LeftToPython("int() is given text that is more than digits")
         return value
 
     def _has_at(self, part: Any, place: int) -> bool:
@@ -173,7 +175,7 @@ class Text:
 
     def replace(self, old: Any, new: Any) -> Any:
         if not old:
-            raise Unsure("it replaces empty text")
+            raise LeftToPython("it replaces empty text")
         return new.join(self.split(old))
 
     def _kept(self, chars: Any) -> Any:

@@ -8,10 +8,20 @@ from typing import Any
 import numpy as np
 
 from simkit.jit.compiler import heap, kinds, refusals, special_forms
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import INT, ITEM, NONE, Array, Group, Kind, Known, Number, Refusal
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import (
+    INT,
+    ITEM,
+    NONE,
+    Array,
+    Kind,
+    KnownObject,
+    Number,
+    Refusal,
+    ValueRow,
+)
 from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, region, stored
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers
 from simkit.jit.library import arrays as library
 from simkit.jit.library import syntax
 from simkit.jit.lowering import tuples
@@ -28,19 +38,19 @@ _IN_PLACE = {
 
 
 def as_array(kind: Kind) -> Array | None:
-    is_constant = isinstance(kind, Known) and isinstance(kind.value, np.ndarray)
+    is_constant = isinstance(kind, KnownObject) and isinstance(kind.value, np.ndarray)
     found = kinds.general(kind) if is_constant else kind
     return found if isinstance(found, Array) else None
 
 
-def make_array(out: Out, kind: Array, owner: Any, data: Any, shape: Sequence[Any]) -> Any:
+def make_array(out: IRBuilder, kind: Array, owner: Any, data: Any, shape: Sequence[Any]) -> Any:
     strides = [WORD(kind.dtype.itemsize)]
     for extent in reversed(shape[1:]):
         strides.insert(0, out.b.mul(strides[0], extent))
     return out.group(kind, [owner, data, *shape, *strides])
 
 
-def measures(out: Out, kind: Array, value: Any) -> tuple[list[Any], list[Any]]:
+def measures(out: IRBuilder, kind: Array, value: Any) -> tuple[list[Any], list[Any]]:
     """The shape and the strides."""
     if kind.packed:  # so that LLVM knows the strides
         shape = [out.b.extract_value(value, SHAPE + axis) for axis in range(kind.ndim)]
@@ -50,19 +60,19 @@ def measures(out: Out, kind: Array, value: Any) -> tuple[list[Any], list[Any]]:
 
 
 @lowers(special_forms.new_array)
-def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
-    script = Script(site, shape, dtype)
-    if not isinstance(dtype, Known) or not (is_whole(shape) or tuples.size(shape)):
+def _new(site: CallSite, shape: Kind, dtype: Kind) -> Plan:
+    script = PlanBuilder(site, shape, dtype)
+    if not isinstance(dtype, KnownObject) or not (is_whole(shape) or tuples.size(shape)):
         raise Refusal(
             "an array needs a fixed dtype, and an int or a tuple like (5, 8) as its shape"
         )
     extents = [script.args[0]] if is_whole(shape) else script.parts(script.args[0])
-    kind = kinds.general(Known(np.zeros([0] * len(extents), dtype.value)))
+    kind = kinds.general(KnownObject(np.zeros([0] * len(extents), dtype.value)))
     if not isinstance(kind, Array):
         raise Refusal(f"arrays of {np.dtype(dtype.value)} do not compile; use int, float or bool")
     made = replace(kind, readonly=False)
 
-    def emit(out: Out, *sizes: Any) -> Any:
+    def emit(out: IRBuilder, *sizes: Any) -> Any:
         total = WORD(made.dtype.itemsize)
         for extent in sizes:
             is_odd = out.b.icmp_unsigned(">", out.b.or_(extent, total), WORD(1 << 31))
@@ -75,19 +85,19 @@ def _new(site: Site, shape: Kind, dtype: Kind) -> Plan:
 
 
 @lowers(special_forms.codes)
-def _codes(site: Site, text: Kind) -> Plan:
+def _codes(site: CallSite, text: Kind) -> Plan:
     if not kinds.is_text(text):
         raise Refusal(f"{refusals.describe(text)} stands where text is needed; use str()")
     return Plan(kinds.CODES, lambda out, value: out.cast(value, text, kinds.TEXT), lent=True)
 
 
 @lowers(special_forms.spell)
-def _spell(site: Site, numbers: Array) -> Plan:
+def _spell(site: CallSite, numbers: Array) -> Plan:
     return Plan(kinds.TEXT, lambda out, value: value, lent=True)
 
 
 @lowers(special_forms.leaves)
-def _leaves(site: Site, nest: Kind) -> Plan:
+def _leaves(site: CallSite, nest: Kind) -> Plan:
     found = _numbers(nest, 0)
     dtypes = [np.dtype(dtype) for dtype, _ in found if dtype] or [np.dtype(float)]
     whole = [dtype for dtype in dtypes if dtype.kind != "f"] or dtypes
@@ -103,29 +113,29 @@ def _numbers(kind: Kind, depth: int) -> list[tuple[Any, int]]:
         return [(array.dtype.type, depth + array.ndim)]
     if kind is kinds.NEVER or kind == NONE and depth:
         return [(None, depth)]
-    if isinstance(kind, kinds.Either):
+    if isinstance(kind, kinds.OneOf):
         return [found for member in kind.members for found in _numbers(member, depth)]
     if isinstance(kind, kinds.Mask) or refusals.class_of(kind) is range:
         return [(int, depth + 1)]
     if (row := as_row(kind := kinds.general(kind))) and depth < _MAX_DIMENSIONS:
         return _numbers(row.cell[ITEM], depth + 1)
-    if isinstance(kind, Group) and kind.is_tuple:
+    if isinstance(kind, ValueRow) and kind.is_tuple:
         return _numbers(kinds.either(kind.items), depth + 1)
     raise Refusal(f"NumPy is given {refusals.describe(kind)} here; pass numbers, or lists of them")
 
 
 @lowers(getattr)
-def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
-    if not ((array := as_array(kind)) and isinstance(name, Known)):
+def _attribute(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
+    if not ((array := as_array(kind)) and isinstance(name, KnownObject)):
         return None
     if name.value in ("dtype", "ndim"):
         return known(getattr(array, name.value))
     if name.value not in ("shape", "T"):
         return None
     turned = replace(array, packed=array.packed and array.ndim == 1, plain=False, members=None)
-    result = Group(tuple, (INT,) * array.ndim) if name.value == "shape" else turned
+    result = ValueRow(tuple, (INT,) * array.ndim) if name.value == "shape" else turned
 
-    def emit(out: Out, value: Any, _: Any) -> Any:
+    def emit(out: IRBuilder, value: Any, _: Any) -> Any:
         shape, strides = measures(out, array, value := out.cast(value, kind, array))
         if result is not turned:
             return out.group(result, shape)
@@ -136,13 +146,13 @@ def _attribute(site: Site, kind: Kind, name: Kind) -> Plan | None:
 
 
 @lowers(len)
-def _length(site: Site, kind: Kind) -> Plan | None:
+def _length(site: CallSite, kind: Kind) -> Plan | None:
     if not (array := as_array(kind)):
         return None
     return Plan(INT, lambda out, v: out.b.extract_value(out.cast(v, kind, array), SHAPE))
 
 
-def _axes(script: Script, array: Array) -> list[Value] | None:
+def _axes(script: PlanBuilder, array: Array) -> list[Value] | None:
     """For each axis that is indexed, an int, or a slice as (start, step, count)."""
     index = script.args[1]
     given = [index] if tuples.size(index.kind) is None else script.parts(index)
@@ -155,14 +165,14 @@ def _axes(script: Script, array: Array) -> list[Value] | None:
         return None
     shape = script.parts(script.call(getattr, script.args[0], "shape")) if any(is_slice) else []
     return [
-        script.cast(script.call(syntax.bounds, each, shape[axis]), Group(tuple, (INT,) * 3))
+        script.cast(script.call(syntax.bounds, each, shape[axis]), ValueRow(tuple, (INT,) * 3))
         if is_slice[axis]
         else script.cast(script.call(int, each), INT)
         for axis, each in enumerate(given)
     ]
 
 
-def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], site: Site) -> Any:
+def _locate(out: IRBuilder, array: Array, value: Any, axes: Sequence[Any], site: CallSite) -> Any:
     """The data, shape and strides of what the axes pick out."""
     b, data = out.b, out.b.extract_value(value, DATA)
     shape, strides = measures(out, array, value)
@@ -181,13 +191,13 @@ def _locate(out: Out, array: Array, value: Any, axes: Sequence[Any], site: Site)
 def _has_no_step(index: Kind) -> bool:
     """Whether the last part of an index is a slice such as `a:b`."""
     index = kinds.general(index)
-    last = index.items[-1] if isinstance(index, Group) and index.is_tuple else index
-    return isinstance(last, Group) and last.tag is slice and last.items[2] == NONE
+    last = index.items[-1] if isinstance(index, ValueRow) and index.is_tuple else index
+    return isinstance(last, ValueRow) and last.tag is slice and last.items[2] == NONE
 
 
 @lowers(operator.getitem)
-def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
-    script = Script(site, kind, index)
+def _item(site: CallSite, kind: Kind, index: Kind) -> Plan | None:
+    script = PlanBuilder(site, kind, index)
     if not (array := as_array(kind)) or (axes := _axes(script, array)) is None:
         return None
     picked = sum(axis.kind == INT for axis in axes)
@@ -195,7 +205,7 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
     is_packed = array.packed and (picked == len(axes) or is_run)
     view = replace(array, ndim=array.ndim - picked, packed=is_packed)
 
-    def emit(out: Out, value: Any, *given: Any) -> Any:
+    def emit(out: IRBuilder, value: Any, *given: Any) -> Any:
         data, shape, strides = _locate(out, array, value, given, site)
         if view.ndim:
             return out.group(view, [out.b.extract_value(value, OWNER), data, *shape, *strides])
@@ -226,8 +236,8 @@ def writable(array: Array) -> None:
 
 
 @lowers(operator.setitem)
-def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
-    script = Script(site, kind, index, item)
+def _set_item(site: CallSite, kind: Kind, index: Kind, item: Kind) -> Plan | None:
+    script = PlanBuilder(site, kind, index, item)
     if not (array := as_array(kind)):
         return None
     writable(array)
@@ -240,7 +250,7 @@ def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
     if not (source := number(item)):
         return None
 
-    def emit(out: Out, value: Any, new: Any, *given: Any) -> None:
+    def emit(out: IRBuilder, value: Any, new: Any, *given: Any) -> None:
         b, data = out.b, _locate(out, array, value, given, site)[0]
         cut = convert(out, new, item, Number(array.dtype.type), site.checked)
         if array.plain and source.letter == "f" and array.dtype.kind != "f":
@@ -256,11 +266,11 @@ def _set_item(site: Site, kind: Kind, index: Kind, item: Kind) -> Plan | None:
 
 
 @lowers(*_IN_PLACE)
-def _in_place(site: Site, kind: Kind, other: Kind, *, function: Any) -> Plan | None:
+def _in_place(site: CallSite, kind: Kind, other: Kind, *, function: Any) -> Plan | None:
     if not (array := as_array(kind)):
         return None
     writable(array)
-    script = Script(site, kind, other)
+    script = PlanBuilder(site, kind, other)
     result = script.call(_IN_PLACE[function], *script.args)
     if isinstance(made := result.kind, Array) and not np.can_cast(
         made.dtype, array.dtype, "same_kind"

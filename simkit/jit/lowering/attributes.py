@@ -9,24 +9,24 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit import fingerprints
+from simkit.jit import fingerprints, ownership
 from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import Bound, kept
 from simkit.jit.compiler.inference import is_unstarted
-from simkit.jit.compiler.ir_builder import Out
+from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import (
     NONE,
     Array,
-    Group,
-    Heap,
+    HeapObject,
     Kind,
-    Known,
+    KnownObject,
     Number,
     Pointer,
     Refusal,
+    ValueRow,
 )
 from simkit.jit.compiler.layout import BIT, DATA, NULL, OWNER, POINTER, WORD, llvm, region
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.library import arrays as library
 from simkit.jit.library.registry import METHODS
 from simkit.jit.lowering.arrays import make_array
@@ -50,7 +50,7 @@ class Super:
 
 
 def is_instance(kind: Kind) -> bool:
-    return isinstance(kind, Heap) and not kind.is_row and kind.cls is not refusals.Iterator
+    return isinstance(kind, HeapObject) and not kind.is_row and kind.cls is not refusals.Iterator
 
 
 def lookup(kind: Kind, name: str, after: type | None = None) -> Any:
@@ -65,7 +65,7 @@ def lookup(kind: Kind, name: str, after: type | None = None) -> Any:
                     return vars(twin)[name]
         elif name in vars(cls) and (
             issubclass(cls, Struct)
-            or not fingerprints.is_installed(cls.__module__)
+            or not ownership.is_installed(cls.__module__)
             or (cls is own and own is not real)
         ):
             return vars(cls)[name]
@@ -78,7 +78,7 @@ def _can_change(kind: Kind) -> bool:
     is_fixed = getattr(
         getattr(refusals.class_of(kind), "__dataclass_params__", None), "frozen", False
     )
-    return isinstance(kind, Heap) and not (kind.frozen or is_fixed)
+    return isinstance(kind, HeapObject) and not (kind.frozen or is_fixed)
 
 
 def _is_method(found: Any) -> bool:
@@ -86,41 +86,43 @@ def _is_method(found: Any) -> bool:
     return is_wrapped or isinstance(found, (FunctionType, MethodDescriptorType))
 
 
-def bind(script: Script, owner: Value, found: Any) -> Value:
+def bind(script: PlanBuilder, owner: Value, found: Any) -> Value:
     """What a class's attribute is when read from an instance."""
     if isinstance(found, functools.cached_property) and _can_change(owner.kind):
         raise Refusal("a cached_property of what can change does not compile; use @property", True)
     if isinstance(found, (property, functools.cached_property)):
         return script.call(found.fget if isinstance(found, property) else found.func, owner)
     if isinstance(found, staticmethod):
-        return Value(Known(found.__func__))
+        return Value(KnownObject(found.__func__))
     if isinstance(found, classmethod):
-        found, owner = found.__func__, Value(Known(refusals.class_of(owner.kind)))
+        found, owner = found.__func__, Value(KnownObject(refusals.class_of(owner.kind)))
     elif not _is_method(found):
         if hasattr(type(found), "__get__"):
             raise Refusal(f"a {type(found).__name__} does not compile; use a method or a property")
-        return Value(Known(found))
-    return script.group(Bound(method=Known(found)), Value(Known(found)), owner)
+        return Value(KnownObject(found))
+    return script.group(Bound(method=KnownObject(found)), Value(KnownObject(found)), owner)
 
 
 @lowers(getattr)
-def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
-    if not isinstance(name, Known):
+def _get(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
+    if not isinstance(name, KnownObject):
         raise Refusal("getattr() needs a name that is fixed; use a dict or `if` instead")
-    script, text = Script(site, kind, name), name.value
+    script, text = PlanBuilder(site, kind, name), name.value
     owner, cls = script.args[0], refusals.class_of(kind)
-    if isinstance(kind, Group) and isinstance(kind.tag, Super):
+    if isinstance(kind, ValueRow) and isinstance(kind.tag, Super):
         (owner,) = script.parts(owner)
         found = lookup(owner.kind, text, kind.tag.cls)
         if found is MISSING and text in ("__init__", "__setattr__"):
-            return script.done(script.group(Bound(), Value(Known(getattr(object, text))), owner))
+            return script.done(
+                script.group(Bound(), Value(KnownObject(getattr(object, text))), owner)
+            )
     elif text == "__class__":
         return known(cls)
     elif text.startswith("__") and cls in METHODS and site.routine.source.is_users:
         if text not in _OPERATORS:  # the library's own may decline, which only the operators know
             raise Refusal(f"`.{text}` of {refusals.describe(kind)} does not compile; use a lambda")
-        return script.done(script.group(Bound(), Value(Known(_OPERATORS[text])), owner))
-    elif isinstance(kind, Known):
+        return script.done(script.group(Bound(), Value(KnownObject(_OPERATORS[text])), owner))
+    elif isinstance(kind, KnownObject):
         return _of_constant(script, kind.value, text)
     elif isinstance(kind, Pointer) and text in kind.cls._fields:
         field = kind.cls._fields[text]
@@ -131,13 +133,13 @@ def _get(site: Site, kind: Kind, name: Kind) -> Plan | None:
         return _field(kind, field)
     elif isinstance(kind, Pointer) and text == "_raw" and not site.routine.source.is_users:
         return _field(kind, Field(int, (kind.cls._size,), offset=0))
-    elif isinstance(kind, Group) and text in (fields := _field_names(cls)):
+    elif isinstance(kind, ValueRow) and text in (fields := _field_names(cls)):
         return script.done(script.parts(owner)[fields.index(text)])
-    elif isinstance(kind, Group) and text == "_replace" and kind.is_tuple:
-        return script.done(script.group(Bound(), Value(Known(special_forms.replace)), owner))
+    elif isinstance(kind, ValueRow) and text == "_replace" and kind.is_tuple:
+        return script.done(script.group(Bound(), Value(KnownObject(special_forms.replace)), owner))
     else:
         found = lookup(kind, text)
-        if isinstance(kind, Heap) and is_instance(kind) and not isinstance(found, property):
+        if isinstance(kind, HeapObject) and is_instance(kind) and not isinstance(found, property):
             if text in kind.cell.fields:
                 return _of_instance(kind, text)
             if isinstance(found, MemberDescriptorType):
@@ -153,7 +155,7 @@ def _field_names(cls: type) -> tuple[str, ...]:
     return ("start", "stop", "step") if cls in (range, slice) else getattr(cls, "_fields", ())
 
 
-def _of_constant(script: Script, value: Any, name: str) -> Plan:
+def _of_constant(script: PlanBuilder, value: Any, name: str) -> Plan:
     owner = script.args[0]
     if isinstance(value, type) and value in METHODS and name in vars(METHODS[value]):
         found = vars(METHODS[value])[name]
@@ -177,18 +179,18 @@ def _of_constant(script: Script, value: Any, name: str) -> Plan:
         )
         raise Refusal(f"{whose} has no attribute '{name}'")
     if name == "_replace" and isinstance(value, tuple):
-        return script.done(script.group(Bound(), Value(Known(special_forms.replace)), owner))
+        return script.done(script.group(Bound(), Value(KnownObject(special_forms.replace)), owner))
     return known(getattr(value, name))
 
 
-def _cell(out: Out, struct: Any, field: Field) -> Any:
+def _cell(out: IRBuilder, struct: Any, field: Field) -> Any:
     return region(out.offset(WORD, out.b.extract_value(struct, DATA), WORD(field.offset)))
 
 
 def _elsewhere(field: Field) -> Plan:
     array = Array(np.dtype(field.kind), len(field.shape), field.readonly)
 
-    def emit(out: Out, struct: Any, _: Any) -> Any:
+    def emit(out: IRBuilder, struct: Any, _: Any) -> Any:
         places = (out.offset(WORD, _cell(out, struct, field), WORD(n)) for n in range(field.size))
         data, *shape = (out.load(WORD, region(place, "an array's address")) for place in places)
         return make_array(out, array, NULL, out.b.inttoptr(data, POINTER), shape)
@@ -197,7 +199,7 @@ def _elsewhere(field: Field) -> Plan:
 
 
 def _field(kind: Pointer, field: Field) -> Plan:
-    def scalar(out: Out, struct: Any, _: Any) -> Any:
+    def scalar(out: IRBuilder, struct: Any, _: Any) -> Any:
         value = out.load(
             llvm(kinds.FLOAT) if field.kind is float else WORD, _cell(out, struct, field)
         )
@@ -209,10 +211,10 @@ def _field(kind: Pointer, field: Field) -> Plan:
         return Plan(Number(field.kind), scalar, lent=True)
     if field.is_elsewhere:
         return _elsewhere(field)
-    members = Known(field.members) if field.members else None
+    members = KnownObject(field.members) if field.members else None
     array = Array(np.dtype(field.kind), len(field.shape), kind.cls._frozen, True, members=members)
 
-    def emit(out: Out, struct: Any, _: Any) -> Any:
+    def emit(out: IRBuilder, struct: Any, _: Any) -> Any:
         shape = list(map(WORD, field.shape))
         if field.length:
             used = out.load(WORD, _cell(out, struct, length := kind.cls._fields[field.length]))
@@ -226,12 +228,12 @@ def _field(kind: Pointer, field: Field) -> Plan:
     return Plan(array, emit, lent=True)
 
 
-def _of_instance(kind: Heap, name: str) -> Plan:
+def _of_instance(kind: HeapObject, name: str) -> Plan:
     held = kind.cell[name]
 
-    def emit(out: Out, instance: Any, _: Any) -> Any:
+    def emit(out: IRBuilder, instance: Any, _: Any) -> Any:
         flag, place = heap.attribute_places(out, kind, instance, name)
-        if not fingerprints.is_own(kind.cls.__module__):
+        if not ownership.is_internal(kind.cls.__module__):
             out.fail(
                 out.b.not_(out.load(BIT, flag)),
                 None,
@@ -243,10 +245,10 @@ def _of_instance(kind: Heap, name: str) -> Plan:
 
 
 @lowers(setattr, object.__setattr__)
-def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> Plan | None:
-    if not isinstance(name, Known):
+def _set(site: CallSite, kind: Kind, name: Kind, value: Kind, *, function: Any) -> Plan | None:
+    if not isinstance(name, KnownObject):
         return None
-    script, text = Script(site, kind, name, value), name.value
+    script, text = PlanBuilder(site, kind, name, value), name.value
     if isinstance(found := lookup(kind, text), property):
         return (
             script.finish(found.fset, *script.args[::2])
@@ -255,9 +257,9 @@ def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> P
         )
     if isinstance(kind, Pointer):
         return _set_field(script, kind, text)
-    if isinstance(kind, Known) or (isinstance(kind, Heap) and kind.frozen):
+    if isinstance(kind, KnownObject) or (isinstance(kind, HeapObject) and kind.frozen):
         raise refusals.constant_changed(kind)
-    if not (isinstance(kind, Heap) and is_instance(kind)):
+    if not (isinstance(kind, HeapObject) and is_instance(kind)):
         return None
     if function is setattr and (found := lookup(kind, "__setattr__")) is not MISSING:
         return script.finish(found, *script.args)
@@ -265,7 +267,7 @@ def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> P
         return script.finish(function, *script.args[:2], kept(script, script.args[2]))
     kind.cell.widen(text, value)
 
-    def emit(out: Out, instance: Any, _: Any, new: Any) -> None:
+    def emit(out: IRBuilder, instance: Any, _: Any, new: Any) -> None:
         (flag, place), held = heap.attribute_places(out, kind, instance, text), kind.cell[text]
         out.b.store(BIT(1), flag)
         out.put(held, place, out.hold(held, out.cast(new, value, held)))
@@ -273,7 +275,7 @@ def _set(site: Site, kind: Kind, name: Kind, value: Kind, *, function: Any) -> P
     return Plan(NONE, emit)
 
 
-def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
+def _set_field(script: PlanBuilder, kind: Pointer, name: str) -> Plan:
     (owner, _, value), field = script.args, kind.cls._fields.get(name)
     is_strategy = "_stands_for" in vars(kind.cls)  # in plain Python, that is an ordinary object
     if field is None or field.readonly or kind.cls._frozen:
@@ -294,7 +296,7 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
         held, new = field.kind.__name__, refusals.describe(value.kind)
         raise Refusal(f"'{name}' holds {held}s but is given {new}; {remedy}")
 
-    def emit(out: Out, struct: Any, _: Any, new: Any) -> None:
+    def emit(out: IRBuilder, struct: Any, _: Any, new: Any) -> None:
         held = kinds.INT if field.kind is bool else wanted
         new = convert(out, new, value.kind, held)
         if (limits := field.limits) and script.site.checks_indices:
@@ -307,9 +309,9 @@ def _set_field(script: Script, kind: Pointer, name: str) -> Plan:
 
 
 @lowers(super)
-def _super(site: Site, cls: Known, instance: Kind) -> Plan:
-    script = Script(site, cls, instance)
-    if isinstance(instance, Known) and isinstance(instance.value, type):
+def _super(site: CallSite, cls: KnownObject, instance: Kind) -> Plan:
+    script = PlanBuilder(site, cls, instance)
+    if isinstance(instance, KnownObject) and isinstance(instance.value, type):
         made = site.routine.program.constants
         return known(made.setdefault((cls, instance), super(cls.value, instance.value)))
     if not issubclass(refusals.class_of(instance), cls.value):
@@ -318,13 +320,13 @@ def _super(site: Site, cls: Known, instance: Kind) -> Plan:
 
 
 @lowers(object.__init__)
-def _no_init(site: Site, instance: Kind) -> Plan:
+def _no_init(site: CallSite, instance: Kind) -> Plan:
     return Plan(NONE)
 
 
 @lowers(hasattr)
-def _has(site: Site, kind: Kind, name: Known) -> Plan | None:
-    if isinstance(kind, Known):
+def _has(site: CallSite, kind: Kind, name: KnownObject) -> Plan | None:
+    if isinstance(kind, KnownObject):
         return known(hasattr(kind.value, name.value))
     if isinstance(kind, Pointer):
         return known(hasattr(kind.cls, name.value))

@@ -6,22 +6,22 @@ from typing import Any
 from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.inference import is_unstarted
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Heap, Kind, Known, Mask
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, HeapObject, Kind, KnownObject, Mask
 from simkit.jit.compiler.layout import llvm
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.lowering import masks
 from simkit.jit.lowering.numbers import is_whole, word
 from simkit.jit.lowering.tuples import position
 
 
-def as_row(kind: Kind) -> Heap | None:
-    if isinstance(kind, Known) and type(kind.value) in (list, tuple):
+def as_row(kind: Kind) -> HeapObject | None:
+    if isinstance(kind, KnownObject) and type(kind.value) in (list, tuple):
         return kinds.table(kind.value)
-    return kind if isinstance(kind, Heap) and kind.is_row else None
+    return kind if isinstance(kind, HeapObject) and kind.is_row else None
 
 
-def _changeable(kind: Kind) -> Heap | Plan | None:
+def _changeable(kind: Kind) -> HeapObject | Plan | None:
     if isinstance(kind, Mask):
         kind.cell.widen(masks.CHANGED, NONE)  # the next pass finds a real list here
         return raises(None, "it changes a list of cards")
@@ -33,8 +33,8 @@ def _changeable(kind: Kind) -> Heap | Plan | None:
 
 
 @lowers(special_forms.new_list, whole=True)
-def _new(site: Site, *items: Kind) -> Plan:
-    script, kind = Script(site, *items), Heap(list, site.cell("list"))
+def _new(site: CallSite, *items: Kind) -> Plan:
+    script, kind = PlanBuilder(site, *items), HeapObject(list, site.cell("list"))
     row = script.apply(Plan(kind, lambda out: heap.new_row(out, kind)))
     for item in script.args:
         script.call(special_forms.append, row, item)
@@ -42,12 +42,12 @@ def _new(site: Site, *items: Kind) -> Plan:
 
 
 @lowers(special_forms.freeze)
-def _freeze(site: Site, row: Heap) -> Plan:
-    return Plan(Heap(tuple, row.cell), lambda out, value: value, lent=True)
+def _freeze(site: CallSite, row: HeapObject) -> Plan:
+    return Plan(HeapObject(tuple, row.cell), lambda out, value: value, lent=True)
 
 
 @lowers(len)
-def _length(site: Site, kind: Kind) -> Plan | None:
+def _length(site: CallSite, kind: Kind) -> Plan | None:
     if isinstance(kind, Mask):
         return Plan(INT, masks.size)
     if not (row := as_row(kind)):
@@ -56,18 +56,18 @@ def _length(site: Site, kind: Kind) -> Plan | None:
 
 
 @lowers(bool)
-def _has_members(site: Site, kind: Kind) -> Plan | None:
+def _has_members(site: CallSite, kind: Kind) -> Plan | None:
     return Plan(BOOL, masks.has_members) if isinstance(kind, Mask) else None
 
 
 @lowers(operator.getitem)
-def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
+def _item(site: CallSite, kind: Kind, index: Kind) -> Plan | None:
     if not is_whole(index):
         return None
 
-    def member(out: Out, mask: Any, at: Any) -> Any:
+    def member(out: IRBuilder, mask: Any, at: Any) -> Any:
         place = position(out, word(out, at, index), masks.size(out, mask))
-        return masks.first(out, mask) if index == Known(0) else masks.nth(out, mask, place)
+        return masks.first(out, mask) if index == KnownObject(0) else masks.nth(out, mask, place)
 
     if isinstance(kind, Mask):
         return Plan(INT, member)
@@ -75,7 +75,7 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
         return None
     item = row.cell[ITEM]
 
-    def emit(out: Out, value: Any, at: Any) -> Any:
+    def emit(out: IRBuilder, value: Any, at: Any) -> Any:
         value = out.cast(value, kind, row)
         place = position(out, word(out, at, index), heap.length(out, row, value))
         return out.hold(item, out.load(llvm(item), heap.item_place(out, row, value, place)))
@@ -84,18 +84,18 @@ def _item(site: Site, kind: Kind, index: Kind) -> Plan | None:
 
 
 @lowers(operator.setitem, special_forms.append)
-def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
+def _put(site: CallSite, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     *index, item = rest
     if not all(map(is_whole, index)):
         return None
-    if not isinstance(row := _changeable(kind), Heap):
+    if not isinstance(row := _changeable(kind), HeapObject):
         return row
     if is_unstarted(item):
-        script = Script(site, kind, *rest)
+        script = PlanBuilder(site, kind, *rest)
         return script.finish(function, *script.args[:-1], kept(script, script.args[-1]))
     row.cell.widen(ITEM, item)
 
-    def emit(out: Out, value: Any, *given: Any) -> None:
+    def emit(out: IRBuilder, value: Any, *given: Any) -> None:
         new = out.cast(given[-1], item, held := row.cell[ITEM])
         if not index:
             return heap.append(out, row, value, new)
@@ -106,27 +106,27 @@ def _put(site: Site, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
 
 
 @lowers(special_forms.keep, whole=True)
-def _keep(site: Site, row: Kind, offered: Kind, item: Kind) -> Plan:
-    script = Script(site, row, offered, item)
+def _keep(site: CallSite, row: Kind, offered: Kind, item: Kind) -> Plan:
+    script = PlanBuilder(site, row, offered, item)
     if offered != INT:
         script.call(special_forms.append, script.args[0], script.args[2])
-    return script.done(Value(Known(offered == INT)))
+    return script.done(Value(KnownObject(offered == INT)))
 
 
 @lowers(special_forms.append_if, whole=True)
-def _append_if(site: Site, row: Heap, offered: Kind, wanted: Kind) -> Plan:
-    if offered != INT or wanted == Known(False):
+def _append_if(site: CallSite, row: HeapObject, offered: Kind, wanted: Kind) -> Plan:
+    if offered != INT or wanted == KnownObject(False):
         return known(None)
     row.cell.widen(ITEM, INT)
 
-    def emit(out: Out, value: Any, item: Any, flag: Any) -> None:
+    def emit(out: IRBuilder, value: Any, item: Any, flag: Any) -> None:
         heap.append(out, row, value, out.cast(item, INT, row.cell[ITEM]), word(out, flag, wanted))
 
     return Plan(NONE, emit)
 
 
 @lowers(special_forms.shrink)
-def _shrink(site: Site, kind: Kind, size: Kind) -> Plan | None:
-    if not isinstance(row := _changeable(kind), Heap):
+def _shrink(site: CallSite, kind: Kind, size: Kind) -> Plan | None:
+    if not isinstance(row := _changeable(kind), HeapObject):
         return row
     return Plan(NONE, lambda out, value, n: heap.shrink(out, row, value, word(out, n, size)))

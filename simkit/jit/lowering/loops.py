@@ -8,31 +8,41 @@ from collections.abc import Iterator
 from typing import Any
 
 from simkit.jit.compiler import emit, heap, kinds, layout, refusals, special_forms
-from simkit.jit.compiler.inference import Closure, Routine, Unstarted, is_unstarted
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import INT, ITEM, Either, Group, Heap, Kind, Known, Mask, Refusal
+from simkit.jit.compiler.inference import Closure, TypedFunction, UnstartedGenerator, is_unstarted
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import (
+    INT,
+    ITEM,
+    HeapObject,
+    Kind,
+    KnownObject,
+    Mask,
+    OneOf,
+    Refusal,
+    ValueRow,
+)
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, lowers
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, lowers
 from simkit.jit.lowering import masks
 from simkit.jit.lowering.arrays import as_array
 from simkit.jit.lowering.lists import as_row
 from simkit.jit.lowering.objects import special
 from simkit.jit.primitives import by_index, times
 
-_END, _ZERO = Known(special_forms.END), Value(Known(0))
+_END, _ZERO = KnownObject(special_forms.END), Value(KnownObject(0))
 
 
 def _is_shared(kind: Kind) -> bool:
-    return isinstance(kind, Heap) and kind.cls is Iterator
+    return isinstance(kind, HeapObject) and kind.cls is Iterator
 
 
-def _routine(site: Site, generator: Group) -> Routine:
+def _routine(site: CallSite, generator: ValueRow) -> TypedFunction:
     return site.routine.program.routine(
         generator.tag.source, generator.items, site.path, site.where
     )
 
 
-def _start(out: Out, routine: Routine, generator: Group, value: Any) -> Any:
+def _start(out: IRBuilder, routine: TypedFunction, generator: ValueRow, value: Any) -> Any:
     """A frame that holds the generator's arguments."""
     given = {
         name: out.cast(
@@ -53,16 +63,16 @@ def _start(out: Out, routine: Routine, generator: Group, value: Any) -> Any:
 
 
 @lowers(special_forms.cursor)
-def _cursor(site: Site, kind: Kind) -> Plan:
-    script = Script(site, kind)
+def _cursor(site: CallSite, kind: Kind) -> Plan:
+    script = PlanBuilder(site, kind)
     (whole,) = script.args
     if _is_shared(kind):
         return script.done(whole)
-    if isinstance(kind, Group) and kind.tag == "index":
+    if isinstance(kind, ValueRow) and kind.tag == "index":
         return script.done(whole)
     if isinstance(kind, Mask):
         return script.done(script.group(("bits", kind.words), whole))
-    if isinstance(kind, Group) and isinstance(kind.tag, Unstarted):
+    if isinstance(kind, ValueRow) and isinstance(kind.tag, UnstartedGenerator):
         if (routine := _routine(site, kind)).is_open:  # a frame cannot hold itself
             return site.call(special_forms.share, kind)
         return Plan(emit.frame(routine), lambda out, value: _start(out, routine, kind, value))
@@ -72,14 +82,14 @@ def _cursor(site: Site, kind: Kind) -> Plan:
         parts = (script.cast(part, INT) for part in (before, script.call(len, whole), step))
         return script.done(script.group("steps", *parts))
     if (
-        isinstance(kind, Known)
+        isinstance(kind, KnownObject)
         and isinstance(kind.value, type)
         and hasattr(kind.value, "__members__")
     ):
         return script.finish(special_forms.cursor, site.routine.program.members_of(kind.value))
     if found := special(script, whole, "__iter__"):
         return script.finish(special_forms.cursor, script.call(found))
-    if isinstance(kind, Known) and type(kind.value) is str:
+    if isinstance(kind, KnownObject) and type(kind.value) is str:
         return (
             script.finish(special_forms.cursor, tuple(kind.value))
             if len(kind.value) < 9
@@ -93,23 +103,23 @@ def _cursor(site: Site, kind: Kind) -> Plan:
 
 
 @lowers(by_index)
-def _start_by_index(site: Site, kind: Kind) -> Plan:
-    return _indexed(Script(site, kind), kind)
+def _start_by_index(site: CallSite, kind: Kind) -> Plan:
+    return _indexed(PlanBuilder(site, kind), kind)
 
 
-def _indexed(script: Script, held: Kind) -> Plan:
+def _indexed(script: PlanBuilder, held: Kind) -> Plan:
     return script.done(
         script.group("index", script.cast(script.args[0], held), script.cast(_ZERO, INT))
     )
 
 
 @lowers(special_forms.take, whole=True)
-def _take(site: Site, kind: Kind) -> Plan:
-    if isinstance(kind, Either):
+def _take(site: CallSite, kind: Kind) -> Plan:
+    if isinstance(kind, OneOf):
         plans = [_take(site, member) for member in kind.members]
         result = kinds.either(plan.result for plan in plans)
 
-        def any_member(out: Out, place: Any) -> Any:
+        def any_member(out: IRBuilder, place: Any) -> Any:
             def case(index: int) -> Any:
                 part = out.field(llvm(kind), place, layout.place(kind, index))
                 return out.cast(out.run(plans[index], part), plans[index].result, result)
@@ -117,10 +127,10 @@ def _take(site: Site, kind: Kind) -> Plan:
             return out.switch(out.load(layout.BYTE, place), len(plans), case, result)
 
         return Plan(result, any_member, in_place=True)
-    if isinstance(kind, Heap):
+    if isinstance(kind, HeapObject):
         return _from_heap(kind)
-    assert isinstance(kind, Group)
-    if isinstance(routine := kind.tag, Routine):
+    assert isinstance(kind, ValueRow)
+    if isinstance(routine := kind.tag, TypedFunction):
         produced = emit.produced(routine)
         return Plan(
             produced,
@@ -132,11 +142,11 @@ def _take(site: Site, kind: Kind) -> Plan:
     return _by_steps(kind) if kind.tag == "steps" else _by_bits(kind.items[0])
 
 
-def _by_steps(kind: Group) -> Plan:
+def _by_steps(kind: ValueRow) -> Plan:
     """A range's cursor starts a step early and moves first, so that LLVM sees a plain count."""
     result = kinds.join(INT, _END)
 
-    def write(out: Out, place: Any) -> Any:
+    def write(out: IRBuilder, place: Any) -> Any:
         b, places = out.b, [out.field(llvm(kind), place, i) for i in range(3)]
         last, count, step = (out.load(WORD, each) for each in places)
         b.store(found := b.add(last, step), places[0])
@@ -151,7 +161,7 @@ def _by_steps(kind: Group) -> Plan:
 def _by_bits(kind: Kind) -> Plan:
     result = kinds.join(INT, _END)
 
-    def write(out: Out, place: Any) -> Any:
+    def write(out: IRBuilder, place: Any) -> Any:
         mask = out.load(llvm(kind), place)
 
         def advance() -> Any:
@@ -164,11 +174,11 @@ def _by_bits(kind: Kind) -> Plan:
     return Plan(result, write, in_place=True)
 
 
-def _by_index(site: Site, kind: Group) -> Plan:
+def _by_index(site: CallSite, kind: ValueRow) -> Plan:
     length, get = site.call(len, kind.items[0]), site.call(operator.getitem, kind.items[0], INT)
     item, result = get.result, kinds.join(get.result, _END)
 
-    def write(out: Out, place: Any) -> Any:
+    def write(out: IRBuilder, place: Any) -> Any:
         b, places = out.b, [out.field(llvm(kind), place, i) for i in range(2)]
         whole, index = map(out.load, map(llvm, kind.items), places)
 
@@ -183,10 +193,10 @@ def _by_index(site: Site, kind: Group) -> Plan:
     return Plan(result, write, in_place=True)
 
 
-def _from_heap(kind: Heap) -> Plan:
+def _from_heap(kind: HeapObject) -> Plan:
     result = kinds.join(kind.cell[ITEM], _END)
 
-    def write(out: Out, place: Any) -> Any:
+    def write(out: IRBuilder, place: Any) -> Any:
         shared = out.load(POINTER, place)
         advance = out.load(POINTER, out.field(layout.body(kind), shared, layout.ADVANCE))
         return out.invoke(heap.callable_as(advance, STATUS, *[POINTER] * 3), llvm(result), shared)
@@ -194,29 +204,32 @@ def _from_heap(kind: Heap) -> Plan:
     return Plan(result, write, in_place=True)
 
 
-def _give_up(out: Out, *_: Any) -> None:
+def _give_up(out: IRBuilder, *_: Any) -> None:
     out.fail(True, None, "a generator is asked for an item while it is running")
 
 
 @lowers(special_forms.share)
-def _share(site: Site, kind: Kind) -> Plan:
+def _share(site: CallSite, kind: Kind) -> Plan:
     if not is_unstarted(kind):
         return Plan(kind, lambda out, value: value, lent=True)
-    assert isinstance(kind, Group)
-    routine, shared = _routine(site, kind), Heap(Iterator, site.cell("iterator"))
+    assert isinstance(kind, ValueRow)
+    routine, shared = _routine(site, kind), HeapObject(Iterator, site.cell("iterator"))
     shared.cell.widen(ITEM, routine.result)
-    tags = [part.tag for part in kinds.reachable(kind) if isinstance(part, Group)]
-    if any(isinstance(tag, (Closure, Unstarted)) and tag.source.code.co_freevars for tag in tags):
+    tags = [part.tag for part in kinds.reachable(kind) if isinstance(part, ValueRow)]
+    if any(
+        isinstance(tag, (Closure, UnstartedGenerator)) and tag.source.code.co_freevars
+        for tag in tags
+    ):
         shared.cell.widen("captures", kinds.NONE)
 
-    def write(out: Out, value: Any) -> Any:
+    def write(out: IRBuilder, value: Any) -> Any:
         frame, produced = emit.frame(routine), emit.produced(routine)
         whole = struct(WORD, POINTER, POINTER, llvm(frame))
 
-        def destroy(out: Out, block: Any) -> None:
+        def destroy(out: IRBuilder, block: Any) -> None:
             out.clear(frame, out.field(whole, block, layout.CURSOR))
 
-        def advance(out: Out, _: Any, result: Any, block: Any) -> None:
+        def advance(out: IRBuilder, _: Any, result: Any, block: Any) -> None:
             function, place = out.unit.function_of(routine), out.field(whole, block, layout.CURSOR)
             # Until it is back, the iterator's own `advance` is one that gives up.
             busy = out.helper(("busy",), STATUS, [POINTER] * 3, _give_up)

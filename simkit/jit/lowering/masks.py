@@ -5,10 +5,10 @@ from typing import Any
 
 from simkit.jit.bits import members, members_in
 from simkit.jit.compiler import heap
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import INT, ITEM, Array, Heap, Kind, Known, Mask
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import INT, ITEM, Array, HeapObject, Kind, KnownObject, Mask
 from simkit.jit.compiler.layout import DATA, WORD, llvm
-from simkit.jit.compiler.plans import Plan, Script, Site, lowers
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, lowers
 from simkit.jit.instructions import lowest, nth_bit, popcount
 from simkit.jit.library import syntax
 from simkit.jit.lowering.numbers import is_whole, word
@@ -17,21 +17,21 @@ CHANGED = "changed"
 """The field of a `Mask`'s cell that says that some code changes the list."""
 
 
-def _words(out: Out, mask: Any) -> list[Any]:
+def _words(out: IRBuilder, mask: Any) -> list[Any]:
     if mask.type == WORD:
         return [mask]
     return [out.b.extract_value(mask, index) for index in range(mask.type.count)]
 
 
-def size(out: Out, mask: Any) -> Any:
+def size(out: IRBuilder, mask: Any) -> Any:
     return functools.reduce(out.b.add, (popcount(out.b, each) for each in _words(out, mask)))
 
 
-def has_members(out: Out, mask: Any) -> Any:
+def has_members(out: IRBuilder, mask: Any) -> Any:
     return out.b.icmp_signed("!=", functools.reduce(out.b.or_, _words(out, mask)), WORD(0))
 
 
-def first(out: Out, mask: Any) -> Any:
+def first(out: IRBuilder, mask: Any) -> Any:
     b, (*lower, last) = out.b, _words(out, mask)
     found = lowest(b, last)
     for each in reversed(lower):
@@ -40,7 +40,7 @@ def first(out: Out, mask: Any) -> Any:
     return found
 
 
-def rest(out: Out, mask: Any) -> Any:
+def rest(out: IRBuilder, mask: Any) -> Any:
     """Without its first member."""
     b, borrow = out.b, WORD(1)
     for index, each in enumerate(_words(out, mask)):
@@ -50,7 +50,7 @@ def rest(out: Out, mask: Any) -> Any:
     return mask
 
 
-def nth(out: Out, mask: Any, place: Any) -> Any:
+def nth(out: IRBuilder, mask: Any, place: Any) -> Any:
     b, start, (found, *higher) = out.b, WORD(0), _words(out, mask)
     for index, each in enumerate(higher, 1):
         is_later = b.icmp_signed(">=", place, count := popcount(out.b, found))
@@ -59,34 +59,34 @@ def nth(out: Out, mask: Any, place: Any) -> Any:
     return b.add(start, lowest(b, nth_bit(b, found, place)))
 
 
-def _listed(script: Script, bits: Plan) -> Plan:
+def _listed(script: PlanBuilder, bits: Plan) -> Plan:
     assert isinstance(bits.result, Mask)
     if CHANGED not in (cell := bits.result.cell).fields:
         return bits
     cell.widen(ITEM, INT)
-    row = script.apply(Plan(made := Heap(list, cell), lambda out: heap.new_row(out, made)))
+    row = script.apply(Plan(made := HeapObject(list, cell), lambda out: heap.new_row(out, made)))
     script.call(syntax.extend, row, script.apply(bits, *script.args))
     return script.done(row)
 
 
 @lowers(members)
-def _members(site: Site, kind: Kind, *, names: tuple[str, ...]) -> Plan | None:
+def _members(site: CallSite, kind: Kind, *, names: tuple[str, ...]) -> Plan | None:
     if names not in ((), ("mask",)):
         return None
     bits = Plan(Mask(site.cell("members")), lambda out, value: word(out, value, kind))
-    return _listed(Script(site, kind), bits) if is_whole(kind) else None
+    return _listed(PlanBuilder(site, kind), bits) if is_whole(kind) else None
 
 
 @lowers(list)
-def _copy(site: Site, kind: Kind) -> Plan | None:
+def _copy(site: CallSite, kind: Kind) -> Plan | None:
     if not isinstance(kind, Mask):
         return None
     bits = Plan(Mask(site.cell("members"), kind.words), lambda out, value: value)
-    return _listed(Script(site, kind), bits)
+    return _listed(PlanBuilder(site, kind), bits)
 
 
 @lowers(members_in)
-def _members_in(site: Site, array: Array, count: Known) -> Plan:
+def _members_in(site: CallSite, array: Array, count: KnownObject) -> Plan:
     mask = Mask(site.cell("members"), count.value)
     bits = Plan(mask, lambda out, value, _: out.load(llvm(mask), out.b.extract_value(value, DATA)))
-    return _listed(Script(site, array, count), bits)
+    return _listed(PlanBuilder(site, array, count), bits)

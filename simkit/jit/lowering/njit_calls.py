@@ -1,6 +1,6 @@
 """Calls of `@njit` functions, which mean what numba makes of them.
 
-simkit's own are linked in, to be inlined. A user's is called through a `Link`.
+simkit's own are linked in, to be inlined. A user's is called through a `NjitLink`.
 """
 
 import inspect
@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numba import NumbaError, types
 
-from simkit.jit import backend, fingerprints, njit_links
+from simkit.jit import backend, fingerprints, njit_links, ownership
 from simkit.jit.compiler import calls, kinds, refusals
-from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, ITEM, Kind, Known, Mask, Refusal
-from simkit.jit.compiler.plans import Plan, Script, Site, Value
+from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, ITEM, Kind, KnownObject, Mask, Refusal
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value
 from simkit.jit.lowering import numba_values, tuples
 from simkit.jit.lowering.arrays import as_array
 from simkit.jit.lowering.lists import as_row
@@ -22,26 +22,26 @@ from simkit.jit.lowering.numbers import number
 _ADVICE = "pass it numbers, arrays, tuples of those or `rng`, or take @njit off"
 
 
-def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
+def _call(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
     if not fingerprints.is_jitted(function):
         return None
-    script = Script(site, *args)
-    if fingerprints.is_own(function.py_func.__module__):
+    script = PlanBuilder(site, *args)
+    if ownership.is_internal(function.py_func.__module__):
         return _call_ours(script, function, names)
     return _UsersCall(script, function, names).plan()
 
 
-def _as_data(script: Script, value: Value) -> Value | None:
+def _as_data(script: PlanBuilder, value: Value) -> Value | None:
     held = number(value.kind) or as_array(value.kind) or value.kind
     return script.cast(value, held) if numba_values.numba_type(held) else None
 
 
-def _rejected(script: Script, function: Any) -> Refusal:
+def _rejected(script: PlanBuilder, function: Any) -> Refusal:
     given = ", ".join(refusals.describe(arg.kind) for arg in script.args) or "no arguments"
     return Refusal(f"numba cannot compile {function.__name__}() for {given}")
 
 
-def _call_ours(script: Script, function: Any, names: tuple[str, ...]) -> Plan:
+def _call_ours(script: PlanBuilder, function: Any, names: tuple[str, ...]) -> Plan:
     cut = len(script.args) - len(names)
     named = dict(zip(names, script.args[cut:], strict=True))
     try:
@@ -70,31 +70,31 @@ class _UsersCall:
     it, if it may be given twice, or if it is empty, which numba cannot type.
     """
 
-    def __init__(self, script: Script, function: Any, names: tuple[str, ...]) -> None:
+    def __init__(self, script: PlanBuilder, function: Any, names: tuple[str, ...]) -> None:
         self.script, self.function = script, function
-        self.jitted = tuple(script.site.routine.program.survey.jitted)
+        self.jitted = tuple(script.site.routine.program.fingerprint.jitted)
         self.leaves: list[Value] = []
         self.lists: list[str] = []
         words = [self._spelled(value) for value in script.args]
         cut = len(words) - len(names)
         words[cut:] = (f"{name}={word}" for name, word in zip(names, words[cut:], strict=True))
-        self.call = f"{self._spelled(Value(Known(function)))}({', '.join(words)})"
+        self.call = f"{self._spelled(Value(KnownObject(function)))}({', '.join(words)})"
 
     def _spelled(self, value: Value) -> str:
         kind, name = value.kind, f"x{len(self.leaves)}"
         cls = refusals.class_of(kind)
         if cls is tuple and tuples.size(kind) is not None:
             return f"({''.join(f'{self._spelled(part)}, ' for part in self.script.parts(value))})"
-        if isinstance(kind, Known) and (cls is str or kind.value is None):
+        if isinstance(kind, KnownObject) and (cls is str or kind.value is None):
             return repr(kind.value)
-        if isinstance(kind, Known) and any(kind.value is each for each in self.jitted):
+        if isinstance(kind, KnownObject) and any(kind.value is each for each in self.jitted):
             return f"f{self.jitted.index(kind.value)}"
         row = as_row(kind)
         if cls is list and (isinstance(kind, Mask) or row and row.cell[ITEM] in (BOOL, INT, FLOAT)):
             self.leaves.append(self.script.call(np.array, value))
             self.lists.append(name)
             return f"listed_{name}"
-        is_enum = isinstance(kind, Known) and kinds.general(kind) == kind
+        is_enum = isinstance(kind, KnownObject) and kinds.general(kind) == kind
         if is_enum or not (data := _as_data(self.script, value)):
             what = f"{self.function.__name__}() has @njit, and is given {refusals.describe(kind)}"
             raise Refusal(f"{what}; {_ADVICE}")
@@ -133,7 +133,7 @@ class _UsersCall:
         reason = f"{name}() raises"
         if self.lists:
             reason += ", or changes or returns its list; pass it an array"
-        link = njit_links.Link(source, given, callee.returns)
+        link = njit_links.NjitLink(source, given, callee.returns)
         plan = numba_values.plan(script.site, callee, args, result, reason, link)
         value = script.apply(plan, *self.leaves)
         if is_list:

@@ -9,13 +9,13 @@ from numba import from_dtype, types
 
 from simkit.jit import backend
 from simkit.jit.compiler import kinds
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import NONE, Array, Group, Kind, Number, Pointer
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import NONE, Array, Kind, Number, Pointer, ValueRow
 from simkit.jit.compiler.layout import DATA, DOUBLE, OWNER, WORD, stored
-from simkit.jit.compiler.plans import Plan, Site
+from simkit.jit.compiler.plans import CallSite, Plan
 from simkit.jit.lowering.arrays import measures
 from simkit.jit.lowering.numbers import narrowed
-from simkit.jit.njit_links import Link
+from simkit.jit.njit_links import NjitLink
 from simkit.jit.rng import RNG, Rng
 
 _NUMBERS = (types.Integer, types.Float, types.Boolean)
@@ -44,24 +44,24 @@ def result_kind(theirs: Any, boxed: bool) -> Kind | None:
     elif isinstance(theirs, types.BaseTuple):
         items = tuple(kind for item in theirs if (kind := result_kind(item, boxed)))
         tag = getattr(theirs, "instance_class", tuple)
-        return Group(tag, items) if len(items) == len(theirs) else None
+        return ValueRow(tag, items) if len(items) == len(theirs) else None
     elif isinstance(theirs, types.Optional):
         return (inner := result_kind(theirs.type, boxed)) and kinds.join(inner, NONE)
     return NONE if theirs == types.none else None
 
 
 def plan(
-    site: Site,
+    site: CallSite,
     callee: backend.Compiled,
     args: Sequence[Kind],
     result: Kind,
     reason: str,
-    link: Link | None = None,
+    link: NjitLink | None = None,
 ) -> Plan:
     """If the callee raises, plain Python meets the error again. `link` is for a user's."""
     site.routine.program.uses_numba |= link is not None or callee.allocates
 
-    def emit(out: Out, *values: Any) -> Any:
+    def emit(out: IRBuilder, *values: Any) -> Any:
         given = [_to_numba(out, *each) for each in zip(args, values, strict=True)]
         if link is None:
             out.unit.callees[callee] = None
@@ -72,7 +72,7 @@ def plan(
     return Plan(result, emit)
 
 
-def _to_numba(out: Out, kind: Any, value: Any) -> Any:
+def _to_numba(out: IRBuilder, kind: Any, value: Any) -> Any:
     b = out.b
     if isinstance(kind, Number):
         fit = b.fptrunc if kind.letter == "f" else b.trunc
@@ -84,7 +84,7 @@ def _to_numba(out: Out, kind: Any, value: Any) -> Any:
     return b.insert_value(ir.LiteralStructType([state.type])(ir.Undefined), state, 0)
 
 
-def _from_numba(out: Out, kind: Kind, theirs: Any, value: Any) -> Any:
+def _from_numba(out: IRBuilder, kind: Kind, theirs: Any, value: Any) -> Any:
     b, theirs = out.b, types.unliteral(theirs)
     if isinstance(theirs, types.Optional):
         inner = kinds.without(kind, NONE)
@@ -103,7 +103,7 @@ def _from_numba(out: Out, kind: Kind, theirs: Any, value: Any) -> Any:
         return narrowed(out, word, Number(np.uint64), theirs == types.uint64)
     if isinstance(kind, Array):
         return out.group(kind, backend.unpack_array(b, theirs, value))
-    if isinstance(kind, Group):
+    if isinstance(kind, ValueRow):
         parts = enumerate(zip(kind.items, theirs, strict=True))
         return out.group(
             kind, [_from_numba(out, *part, b.extract_value(value, i)) for i, part in parts]

@@ -10,12 +10,12 @@ import numpy as np
 from llvmlite import ir
 
 from simkit.jit.compiler import kinds, refusals, special_forms
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, Known, Number
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, KnownObject, Number
 from simkit.jit.compiler.layout import BIT, DOUBLE, WORD, stored, struct
-from simkit.jit.compiler.plans import Plan, Script, Site, lowers
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, lowers
 from simkit.jit.library import arithmetic
-from simkit.jit.style import Style
+from simkit.jit.style import CompileStyle
 
 OVERFLOW = "a whole number outgrows 64 bits; use floats, or keep it smaller with % or &"
 _EXACT = 1 << 53
@@ -31,12 +31,14 @@ _LIBM = """exp exp2 expm1 log log1p log2 log10 cbrt sin cos tan asin acos atan s
 
 def number(kind: Kind) -> Number | None:
     if (
-        isinstance(kind, Known)
+        isinstance(kind, KnownObject)
         and isinstance(kind.value, enum.Enum)
         and isinstance(kind.value, int)
     ):
         return INT
-    is_candidate = isinstance(kind, Known) and isinstance(kind.value, (int, float, np.generic))
+    is_candidate = isinstance(kind, KnownObject) and isinstance(
+        kind.value, (int, float, np.generic)
+    )
     found = kinds.general(kind) if is_candidate else kind
     return found if isinstance(found, Number) else None
 
@@ -47,7 +49,7 @@ def is_whole(kind: Kind) -> bool:
     return found is not None and found.letter != "f" and found.cls is not np.bool_
 
 
-def convert(out: Out, value: Any, kind: Kind, to: Number, checked: bool = True) -> Any:
+def convert(out: IRBuilder, value: Any, kind: Kind, to: Number, checked: bool = True) -> Any:
     """As `to.cls(value)` does, so a float is cut off."""
     b, source = out.b, number(kind)
     assert source
@@ -71,11 +73,11 @@ def convert(out: Out, value: Any, kind: Kind, to: Number, checked: bool = True) 
     return narrowed(out, value, to, checked)
 
 
-def word(out: Out, value: Any, kind: Kind) -> Any:
+def word(out: IRBuilder, value: Any, kind: Kind) -> Any:
     return convert(out, value, kind, INT)
 
 
-def narrowed(out: Out, value: Any, to: Number, checked: bool) -> Any:
+def narrowed(out: IRBuilder, value: Any, to: Number, checked: bool) -> Any:
     """All integers are held in words, and all floats in doubles."""
     b, dtype = out.b, np.dtype(to.cls)
     if dtype == np.float32:
@@ -96,24 +98,24 @@ def _result(function: Any, *args: Number) -> Number | None:
         return None
 
 
-def _is_huge(out: Out, value: Any) -> Any:
+def _is_huge(out: IRBuilder, value: Any) -> Any:
     return out.b.icmp_unsigned(">", out.b.add(value, WORD(_EXACT)), WORD(2 * _EXACT))
 
 
 @lowers(*_COMPARISONS)
-def _compare(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | None:
+def _compare(site: CallSite, left: Kind, right: Kind, *, function: Any) -> Plan | None:
     a, b = number(left), number(right)
     if not (a and b):
         return None
     symbol, common = _COMPARISONS[function], _result(operator.mul, a, b)
 
-    def emit(out: Out, x: Any, y: Any) -> Any:
+    def emit(out: IRBuilder, x: Any, y: Any) -> Any:
         assert common
         if common.letter != "f":
             return out.b.icmp_signed(symbol, word(out, x, left), word(out, y, right))
         p, q = convert(out, x, left, common), convert(out, y, right, common)
         for value, kind in ((x, left), (y, right)):
-            is_small = isinstance(kind, Known) and abs(kind.value) <= _EXACT
+            is_small = isinstance(kind, KnownObject) and abs(kind.value) <= _EXACT
             if common == FLOAT and number(kind) == INT and site.checked and not is_small:
                 is_close = out.b.and_(
                     _is_huge(out, word(out, value, kind)), out.b.fcmp_ordered("==", p, q)
@@ -126,19 +128,19 @@ def _compare(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | No
 
 @lowers(*_PLAIN, *_BITWISE, operator.lshift, operator.rshift)
 @lowers(operator.truediv, operator.floordiv, operator.mod)
-def _binary(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | None:
+def _binary(site: CallSite, left: Kind, right: Kind, *, function: Any) -> Plan | None:
     a, b = number(left), number(right)
     if not (a and b and (result := _result(function, a, b))):
         return None
     if result.letter == "f" and function in (operator.floordiv, operator.mod):
-        script = Script(site, left, right)
+        script = PlanBuilder(site, left, right)
         both = script.call(
             arithmetic.float_divmod, *(script.call(result.cls, v) for v in script.args)
         )
         return script.done(script.parts(both)[function is operator.mod])
     error = None if result.is_numpy else ZeroDivisionError
 
-    def floating(out: Out, x: Any, y: Any) -> Any:
+    def floating(out: IRBuilder, x: Any, y: Any) -> Any:
         p, q = convert(out, x, left, result), convert(out, y, right, result)
         if function is not operator.truediv:
             return narrowed(out, getattr(out.b, f"f{_PLAIN[function]}")(p, q), result, False)
@@ -148,7 +150,7 @@ def _binary(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | Non
             out.fail(out.b.or_(*sides), None, "it divides huge whole numbers; use // or floats")
         return narrowed(out, out.b.fdiv(p, q), result, False)
 
-    def whole(out: Out, x: Any, y: Any) -> Any:
+    def whole(out: IRBuilder, x: Any, y: Any) -> Any:
         common = INT if result.letter == "b" else result
         p, q = (convert(out, *each, common, site.checked) for each in ((x, left), (y, right)))
         return convert(
@@ -158,7 +160,7 @@ def _binary(site: Site, left: Kind, right: Kind, *, function: Any) -> Plan | Non
     return Plan(result, floating if result.letter == "f" else whole)
 
 
-def _on_words(out: Out, function: Any, x: Any, y: Any, checked: bool, error: Any) -> Any:
+def _on_words(out: IRBuilder, function: Any, x: Any, y: Any, checked: bool, error: Any) -> Any:
     b = out.b
     if function in _BITWISE or (function in _PLAIN and not checked):
         return getattr(b, (_BITWISE | _PLAIN)[function])(x, y)
@@ -203,27 +205,27 @@ def _on_words(out: Out, function: Any, x: Any, y: Any, checked: bool, error: Any
 
 
 @lowers(operator.pow, pow)
-def _power(site: Site, left: Kind, right: Kind) -> Plan | None:
+def _power(site: CallSite, left: Kind, right: Kind) -> Plan | None:
     a, b = number(left), number(right)
     if not (a and b and (result := _result(pow, a, b))):
         return None
-    script = Script(site, left, right)
+    script = PlanBuilder(site, left, right)
     if result.letter == "f":
         power = script.call(math.pow, *(script.call(result.cls, value) for value in script.args))
         return script.finish(result.cls, power)
-    if result == INT and not (isinstance(right, Known) and right.value >= 0):
+    if result == INT and not (isinstance(right, KnownObject) and right.value >= 0):
         return script.finish(arithmetic.any_power, *script.args)
     return script.finish(result.cls, script.call(arithmetic.whole_power, *script.args))
 
 
 @lowers(operator.neg, operator.pos, operator.invert, abs)
-def _unary(site: Site, kind: Kind, *, function: Any) -> Plan | None:
+def _unary(site: CallSite, kind: Kind, *, function: Any) -> Plan | None:
     if not (source := number(kind)):
         return None
     if not (result := _result(function, INT if source == BOOL else source)):
         return None
 
-    def emit(out: Out, value: Any) -> Any:
+    def emit(out: IRBuilder, value: Any) -> Any:
         b, x = out.b, convert(out, value, kind, result)
         if function is operator.pos or (function is abs and result.letter == "b"):
             return x
@@ -240,7 +242,7 @@ def _unary(site: Site, kind: Kind, *, function: Any) -> Plan | None:
 
 
 @lowers(bool, int, float, *_SCALARS)
-def _convert(site: Site, kind: Kind, *, function: Any) -> Plan | None:
+def _convert(site: CallSite, kind: Kind, *, function: Any) -> Plan | None:
     if not number(kind):
         return None
     to = Number(function)
@@ -248,7 +250,7 @@ def _convert(site: Site, kind: Kind, *, function: Any) -> Plan | None:
 
 
 @lowers(operator.index)
-def _index(site: Site, kind: Kind) -> Plan | None:
+def _index(site: CallSite, kind: Kind) -> Plan | None:
     if not is_whole(kind):
         raise kinds.Refusal(
             f"{refusals.describe(kind)} stands where an int is needed; use int() or //"
@@ -257,8 +259,8 @@ def _index(site: Site, kind: Kind) -> Plan | None:
 
 
 def _on_floats(count: int, write: Callable[..., Any], result: Kind = FLOAT) -> Any:
-    def make(site: Site, *args: Kind) -> Plan | None:
-        def emit(out: Out, *values: Any) -> Any:
+    def make(site: CallSite, *args: Kind) -> Plan | None:
+        def emit(out: IRBuilder, *values: Any) -> Any:
             return write(
                 out, *(convert(out, *each, FLOAT) for each in zip(values, args, strict=True))
             )
@@ -271,7 +273,7 @@ def _on_floats(count: int, write: Callable[..., Any], result: Kind = FLOAT) -> A
 def _from_libm(name: str) -> Callable[..., Any]:
     """The very function that Python calls. LLVM may not swap it for one that rounds otherwise."""
 
-    def write(out: Out, *values: Any) -> Any:
+    def write(out: IRBuilder, *values: Any) -> Any:
         function = out.unit.declare(name, DOUBLE, *[DOUBLE] * len(values))
         function.attributes.add("nobuiltin")
         size = out.native("llvm.fabs.f64", DOUBLE, result := out.b.call(function, values))
@@ -282,7 +284,7 @@ def _from_libm(name: str) -> Callable[..., Any]:
     return write
 
 
-def _square_root(out: Out, value: Any) -> Any:
+def _square_root(out: IRBuilder, value: Any) -> Any:
     out.fail(
         out.b.fcmp_ordered("<", value, DOUBLE(0)), ValueError, "math.sqrt of a negative number"
     )
@@ -309,11 +311,11 @@ lowers(special_forms.loose_add)(
 
 
 @lowers(special_forms.inexact)
-def _inexact(site: Site, kind: Kind) -> Plan:
-    if site.routine.program.style is Style.SHAKEN:
+def _inexact(site: CallSite, kind: Kind) -> Plan:
+    if site.routine.program.style is CompileStyle.SHAKEN:
         return site.call(arithmetic.shaken, kind)
 
-    def emit(out: Out, value: Any) -> Any:
+    def emit(out: IRBuilder, value: Any) -> Any:
         out.unit.is_inexact = True
         return value
 
@@ -321,8 +323,8 @@ def _inexact(site: Site, kind: Kind) -> Plan:
 
 
 @lowers(special_forms.noise)
-def _noise(site: Site) -> Plan:
-    def emit(out: Out) -> Any:
+def _noise(site: CallSite) -> Plan:
+    def emit(out: IRBuilder) -> Any:
         if "noise" not in out.unit.helpers:
             out.unit.helpers["noise"] = state = out.unit.constants.variable(WORD, WORD(1))
             state.global_constant = False

@@ -15,8 +15,8 @@ import numpy as np
 from simkit.jit import backend
 from simkit.jit.compiler import kinds, refusals, special_forms
 from simkit.jit.compiler.calls import FALLBACKS
-from simkit.jit.compiler.kinds import Array, Group, Kind, Known, Number, Refusal
-from simkit.jit.compiler.plans import Plan, Script, Site, Value
+from simkit.jit.compiler.kinds import Array, Kind, KnownObject, Number, Refusal, ValueRow
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value
 from simkit.jit.library import arrays as library
 from simkit.jit.lowering import numba_values, tuples
 from simkit.jit.lowering.arrays import as_array
@@ -61,10 +61,10 @@ def _template(function: Any, args: Sequence[Kind]) -> str | None:
     return _SINGLE.get(function)
 
 
-def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
+def _call(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
     if (template := _template(function, args)) is None:
         return None
-    script, name = Script(site, *args), function.__name__.strip("_")
+    script, name = PlanBuilder(site, *args), function.__name__.strip("_")
     is_elementwise = isinstance(function, np.ufunc) or function in refusals.SYMBOLS
     given = [_for_numba(script, value, is_elementwise) for value in script.args]
     if function is np.bincount and given:  # numba does not look at the first
@@ -73,7 +73,7 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
         given = _matched(script, name, given)
     if any(value.kind is kinds.NEVER for value in given):
         return script.done(Value(kinds.NEVER))
-    if any(isinstance(value.kind, kinds.Either) for value in given):
+    if any(isinstance(value.kind, kinds.OneOf) for value in given):
         return script.finish(function, *given, names=names)
     leaves: list[Value] = []
     constants: dict[str, Any] = {"np": np, "function": function}
@@ -82,7 +82,9 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
     words[cut:] = (f"{name}={word}" for name, word in zip(names, words[cut:], strict=True))
     line = template.format(*words, all=", ".join(words), rest=", ".join(words[1:]))
     passed = tuple(leaf.kind for leaf in leaves)
-    built = _build(line, tuple((name, Known(value)) for name, value in constants.items()), passed)
+    built = _build(
+        line, tuple((name, KnownObject(value)) for name, value in constants.items()), passed
+    )
     theirs = built and numba_values.result_kind(built.returns, boxed=False)
     result = theirs and _agreed(theirs, _tried(line, constants, leaves), leaves)
     if not (built and result):
@@ -96,7 +98,7 @@ def _call(site: Site, function: Any, args: tuple[Kind, ...], names: Any) -> Plan
 
 @functools.cache
 def _build(
-    line: str, constants: tuple[tuple[str, Known], ...], args: tuple[Kind, ...]
+    line: str, constants: tuple[tuple[str, KnownObject], ...], args: tuple[Kind, ...]
 ) -> backend.Compiled | None:
     names = {name: known.value for name, known in constants} | {"__name__": __name__}
     function = eval(f"lambda {', '.join(f'x{index}' for index in range(len(args)))}: {line}", names)
@@ -118,14 +120,14 @@ def _is_float(kind: Kind) -> bool:
     return (dtype := _dtype(kind)) is not None and dtype.kind == "f"
 
 
-def _for_numba(script: Script, value: Value, is_elementwise: bool) -> Value:
+def _for_numba(script: PlanBuilder, value: Value, is_elementwise: bool) -> Value:
     """NumPy takes a list for an array."""
     cls = refusals.class_of(value.kind)
     is_long = cls is tuple and (is_elementwise or as_row(kinds.general(value.kind)))
     return script.call(np.array, value) if cls in (list, range) or is_long else value
 
 
-def _matched(script: Script, name: str, pair: list[Value]) -> list[Value]:
+def _matched(script: PlanBuilder, name: str, pair: list[Value]) -> list[Value]:
     """Give both sides the type that NumPy would, and guard what numba gets wrong."""
     if any(_dtype(value.kind) is None for value in pair):
         return pair
@@ -141,13 +143,15 @@ def _matched(script: Script, name: str, pair: list[Value]) -> list[Value]:
     return pair
 
 
-def _spelled(script: Script, value: Value, leaves: list[Value], constants: dict[str, Any]) -> str:
+def _spelled(
+    script: PlanBuilder, value: Value, leaves: list[Value], constants: dict[str, Any]
+) -> str:
     kind = value.kind
     if refusals.class_of(kind) is slice or tuples.size(kind) is not None:
         parts = [_spelled(script, part, leaves, constants) for part in script.parts(value)]
         return f"{'slice' * (tuples.size(kind) is None)}({''.join(f'{part}, ' for part in parts)})"
     held = number(kind) or as_array(kind) or kind
-    if isinstance(held, Known):
+    if isinstance(held, KnownObject):
         is_class = isinstance(held.value, type) and held.value in (int, float, bool)
         constants[f"c{len(constants)}"] = np.dtype(held.value).type if is_class else held.value
         return f"c{len(constants) - 1}"
@@ -177,16 +181,16 @@ def _tried(line: str, constants: dict[str, Any], leaves: list[Value]) -> Any:
 def _agreed(kind: Kind, sample: Any, leaves: list[Value]) -> Kind | None:
     if sample is Ellipsis:
         return kind
-    if isinstance(kind, Group) and isinstance(sample, tuple) and len(sample) == len(kind.items):
+    if isinstance(kind, ValueRow) and isinstance(sample, tuple) and len(sample) == len(kind.items):
         items = [
             found
             for pair in zip(kind.items, sample, strict=True)
             if (found := _agreed(*pair, leaves))
         ]
-        return Group(tuple, tuple(items)) if len(items) == len(sample) else None
+        return ValueRow(tuple, tuple(items)) if len(items) == len(sample) else None
     if isinstance(sample, np.ndarray) and not sample.ndim:
         sample = sample[()]
-    real = kinds.general(Known(sample))
+    real = kinds.general(KnownObject(sample))
     if isinstance(kind, Number) and isinstance(real, Number):
         return real if np.dtype(kind.cls) == np.dtype(real.cls) else None
     if isinstance(kind, Array) and isinstance(real, Array):

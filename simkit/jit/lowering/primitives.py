@@ -4,10 +4,10 @@ from typing import Any
 
 from simkit.jit import instructions, primitives
 from simkit.jit.compiler import heap
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, Known, Pointer
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, KnownObject, Pointer
 from simkit.jit.compiler.layout import BIT, DATA, NULL, POINTER, WORD
-from simkit.jit.compiler.plans import Plan, Site, known, lowers
+from simkit.jit.compiler.plans import CallSite, Plan, known, lowers
 from simkit.jit.lowering.numbers import number, word
 
 
@@ -20,8 +20,8 @@ _WRITERS = instructions.WRITERS | {primitives.call: _call}
 
 
 @lowers(*_WRITERS)
-def _on_words(site: Site, *args: Kind, function: Any) -> Plan | None:
-    def emit(out: Out, *values: Any) -> Any:
+def _on_words(site: CallSite, *args: Kind, function: Any) -> Plan | None:
+    def emit(out: IRBuilder, *values: Any) -> Any:
         words = (word(out, *each) for each in zip(values, args, strict=True))
         return _WRITERS[function](out.b, *words)
 
@@ -30,7 +30,7 @@ def _on_words(site: Site, *args: Kind, function: Any) -> Plan | None:
 
 
 @lowers(primitives.new)
-def _new(site: Site, cls: Known) -> Plan:
+def _new(site: CallSite, cls: KnownObject) -> Plan:
     kind = Pointer(cls.value)
     return Plan(
         kind, lambda out, _: out.group(kind, heap.allocate_data(out, WORD(8 * kind.cls._size)))
@@ -38,8 +38,8 @@ def _new(site: Site, cls: Known) -> Plan:
 
 
 @lowers(primitives.at)
-def _at(site: Site, cls: Known, location: Kind) -> Plan:
-    def emit(out: Out, _: Any, value: Any) -> Any:
+def _at(site: CallSite, cls: KnownObject, location: Kind) -> Plan:
+    def emit(out: IRBuilder, _: Any, value: Any) -> Any:
         data = out.b.inttoptr(word(out, value, location), POINTER)
         size = out.unit.module.add_metadata([WORD(8 * cls.value._size)])
         data.set_metadata("dereferenceable", size)  # lets LLVM move reads out of loops
@@ -49,8 +49,8 @@ def _at(site: Site, cls: Known, location: Kind) -> Plan:
 
 
 @lowers(primitives.part)
-def _part(site: Site, cls: Known, whole: Pointer, offset: Kind) -> Plan:
-    def emit(out: Out, _: Any, struct: Any, at: Any) -> Any:
+def _part(site: CallSite, cls: KnownObject, whole: Pointer, offset: Kind) -> Plan:
+    def emit(out: IRBuilder, _: Any, struct: Any, at: Any) -> Any:
         data = out.offset(WORD, out.b.extract_value(struct, DATA), word(out, at, offset))
         return out.hold(whole, out.b.insert_value(struct, data, DATA))
 
@@ -58,21 +58,21 @@ def _part(site: Site, cls: Known, whole: Pointer, offset: Kind) -> Plan:
 
 
 @lowers(primitives.address)
-def _address(site: Site, kind: Kind) -> Plan | None:
+def _address(site: CallSite, kind: Kind) -> Plan | None:
     if not isinstance(kind, (Array, Pointer)):
         return None
     return Plan(INT, lambda out, value: out.b.ptrtoint(out.b.extract_value(value, DATA), WORD))
 
 
 @lowers(primitives.overwrite)
-def _overwrite(site: Site, target: Kind, source: Kind) -> Plan | None:
+def _overwrite(site: CallSite, target: Kind, source: Kind) -> Plan | None:
     if not (isinstance(target, Pointer) and isinstance(source, Pointer)):
         return None
     if not (issubclass(target.cls, source.cls) or issubclass(source.cls, target.cls)):
         return None
     size = WORD(8 * min(target.cls._size, source.cls._size))
 
-    def emit(out: Out, *structs: Any) -> None:
+    def emit(out: IRBuilder, *structs: Any) -> None:
         places = (out.b.extract_value(struct, DATA) for struct in structs)
         out.native("llvm.memmove.p0.p0.i64", heap.VOID, *places, size, BIT(0))
 
@@ -80,6 +80,6 @@ def _overwrite(site: Site, target: Kind, source: Kind) -> Plan | None:
 
 
 @lowers(primitives.as_move)
-def _as_move(site: Site, answer: Kind) -> Plan:
+def _as_move(site: CallSite, answer: Kind) -> Plan:
     found = number(answer)
     return site.call(int, answer) if found and found.letter == "i" else known(-1)

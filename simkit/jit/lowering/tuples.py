@@ -5,22 +5,22 @@ from typing import Any
 
 from simkit.jit.compiler import kinds, special_forms
 from simkit.jit.compiler.calls import kept
-from simkit.jit.compiler.ir_builder import Out
-from simkit.jit.compiler.kinds import INT, NONE, Group, Kind, Known, Refusal
+from simkit.jit.compiler.ir_builder import IRBuilder
+from simkit.jit.compiler.kinds import INT, NONE, Kind, KnownObject, Refusal, ValueRow
 from simkit.jit.compiler.layout import WORD
-from simkit.jit.compiler.plans import Plan, Script, Site, Value, known, lowers, raises
+from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.library import syntax
 from simkit.jit.lowering.numbers import is_whole, word
 
 
 def size(kind: Kind) -> int | None:
     """A tuple's length, if that is known."""
-    if isinstance(kind, Known) and isinstance(kind.value, tuple):
+    if isinstance(kind, KnownObject) and isinstance(kind.value, tuple):
         return len(kind.value)
-    return len(kind.items) if isinstance(kind, Group) and kind.is_tuple else None
+    return len(kind.items) if isinstance(kind, ValueRow) and kind.is_tuple else None
 
 
-def position(out: Out, index: Any, length: Any, checked: bool = True) -> Any:
+def position(out: IRBuilder, index: Any, length: Any, checked: bool = True) -> Any:
     """Where an index leads, counting negative ones from the end."""
     b = out.b
     if not checked:
@@ -33,14 +33,14 @@ def position(out: Out, index: Any, length: Any, checked: bool = True) -> Any:
 
 
 @lowers(special_forms.pack, whole=True)
-def _pack(site: Site, *items: Kind) -> Plan:
-    script = Script(site, *items)
+def _pack(site: CallSite, *items: Kind) -> Plan:
+    script = PlanBuilder(site, *items)
     return script.done(script.group(tuple, *(kept(script, item) for item in script.args)))
 
 
 @lowers(special_forms.splice)
-def _splice(site: Site, row: Kind, more: Kind, is_starred: Known) -> Plan:
-    script = Script(site, row, more, is_starred)
+def _splice(site: CallSite, row: Kind, more: Kind, is_starred: KnownObject) -> Plan:
+    script = PlanBuilder(site, row, more, is_starred)
     first, second, _ = script.args
     if not is_starred.value:
         second = script.call(special_forms.pack, second)
@@ -50,8 +50,8 @@ def _splice(site: Site, row: Kind, more: Kind, is_starred: Known) -> Plan:
 
 
 @lowers(special_forms.unpack)
-def _unpack(site: Site, row: Kind, count: Known) -> Plan:
-    script = Script(site, row, count)
+def _unpack(site: CallSite, row: Kind, count: KnownObject) -> Plan:
+    script = PlanBuilder(site, row, count)
     if size(row) == count.value:
         return script.done(script.group(tuple, *script.parts(script.args[0])))
     if size(row) is not None:
@@ -63,26 +63,26 @@ def _unpack(site: Site, row: Kind, count: Known) -> Plan:
 
 
 @lowers(len)
-def _length(site: Site, row: Kind) -> Plan | None:
+def _length(site: CallSite, row: Kind) -> Plan | None:
     return None if size(row) is None else known(size(row))
 
 
 @lowers(operator.getitem)
-def _item(site: Site, row: Kind, index: Kind) -> Plan | None:
-    if not (isinstance(row, Group) and row.is_tuple):
+def _item(site: CallSite, row: Kind, index: Kind) -> Plan | None:
+    if not (isinstance(row, ValueRow) and row.is_tuple):
         return None
-    script = Script(site, row, index)
-    if isinstance(index, Known) and isinstance(index.value, slice):
+    script = PlanBuilder(site, row, index)
+    if isinstance(index, KnownObject) and isinstance(index.value, slice):
         return script.done(script.group(tuple, *script.parts(script.args[0])[index.value]))
     if not is_whole(index):
         return None
-    if isinstance(index, Known) and -len(row.items) <= index.value < len(row.items):
+    if isinstance(index, KnownObject) and -len(row.items) <= index.value < len(row.items):
         return script.done(script.parts(script.args[0])[index.value])
-    if not row.items or isinstance(index, Known):
+    if not row.items or isinstance(index, KnownObject):
         return raises(IndexError, "an index is out of range")
     result = kinds.either(row.items)
 
-    def emit(out: Out, values: Any, at: Any) -> Any:
+    def emit(out: IRBuilder, values: Any, at: Any) -> Any:
         def case(number: int) -> Any:
             return out.cast(out.b.extract_value(values, number), row.items[number], result)
 
@@ -93,19 +93,19 @@ def _item(site: Site, row: Kind, index: Kind) -> Plan | None:
 
 
 @lowers(slice)
-def _slice(site: Site, *args: Kind) -> Plan:
-    script = Script(site, *args)
+def _slice(site: CallSite, *args: Kind) -> Plan:
+    script = PlanBuilder(site, *args)
     given = [Value(NONE), *script.args] if len(args) == 1 else script.args
     return script.done(script.group(slice, *[*given, Value(NONE)][:3]))
 
 
 @lowers(range)
-def _range(site: Site, first: Kind, *more: Kind) -> Plan:
-    script = Script(site, first, *more)
+def _range(site: CallSite, first: Kind, *more: Kind) -> Plan:
+    script = PlanBuilder(site, first, *more)
     if len(more) > 2:
         raise Refusal("range() takes at most three arguments")
     given = [script.call(operator.index, arg) for arg in script.args]
     if len(given) == 3:
         script.call(syntax.check_step, given[2])
-    bounds = [*[Value(Known(0))] * (not more), *given, Value(Known(1))][:3]
+    bounds = [*[Value(KnownObject(0))] * (not more), *given, Value(KnownObject(1))][:3]
     return script.done(script.group(range, *(script.cast(bound, INT) for bound in bounds)))

@@ -12,7 +12,7 @@ from simkit.commands.tournament.summary import Summary
 from simkit.commands.tournament.tally import Tally
 from simkit.core.sides import Sides
 from simkit.runs.schedule import LINEUP, MIXED, ROUND_ROBIN, Schedule
-from simkit.stats.sequential import Evidence, ScoreEvidence
+from simkit.stats.sequential import ConfidenceSequence, ScoreSequence
 
 
 def summarise(schedule, blocks, scores_of):
@@ -230,7 +230,7 @@ def test_too_little_data_gives_no_number(schedule, blocks, name, reason):
 def test_sequential_verdicts_keep_their_error_rates(gap, wrong):
     rng, errors, misses = np.random.default_rng(8), 0, 0
     for _ in range(100):
-        evidence = Evidence(margin=0.02, most=20_000)
+        evidence = ConfidenceSequence(margin=0.02, most=20_000)
         evidence.add((rng.binomial(4, 0.25 + gap, 20_000) - rng.binomial(4, 0.25, 20_000)) / 4)
         errors += evidence.verdict in wrong
         misses += any(not low <= gap <= high for _, _, low, high in evidence.looks)
@@ -249,7 +249,7 @@ def test_sequential_verdicts_keep_their_error_rates(gap, wrong):
 def test_the_interval_of_a_gap_in_scores_holds_at_every_look(draw, gap):
     rng, misses, decided = np.random.default_rng(8), 0, 0
     for _ in range(100):
-        evidence = ScoreEvidence(margin=0, most=20_000)
+        evidence = ScoreSequence(margin=0, most=20_000)
         evidence.add_scores(draw(rng, 20_000) + gap, draw(rng, 20_000))
         misses += any(not low <= gap <= high for _, _, low, high in evidence.looks)
         decided += evidence.verdict == "a"

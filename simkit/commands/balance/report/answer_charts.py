@@ -11,7 +11,7 @@ from simkit.commands.balance.ladders import MANY
 from simkit.commands.balance.report import findings
 from simkit.commands.balance.report import phrases as words
 from simkit.commands.balance.report.metric_charts import MARKERS, legend, shown_variants
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.report.chart import GREY, INK, PALETTE, Chart, inches
 from simkit.report.wording import short_labels
 
@@ -33,7 +33,7 @@ def _points(contest: Contest, variants: Sequence[str]) -> tuple[Any, Any, Any]:
     return value, np.array([value - low, high - value]), np.isin(variants, contest.race.running)
 
 
-def _by_count(ax: "Axes", tables: Tables, contests: dict[int, Contest]) -> None:
+def _by_count(ax: "Axes", tables: StudyTables, contests: dict[int, Contest]) -> None:
     variants = list(tables.variants)
     for row, contest in enumerate(contests.values()):
         value, reach, is_in = _points(contest, variants)
@@ -49,7 +49,7 @@ def _by_count(ax: "Axes", tables: Tables, contests: dict[int, Contest]) -> None:
         ax.axvline(0, color=INK, linestyle="--", linewidth=0.9)
 
 
-def _rule_axis(tables: Tables) -> tuple[str, list[Any]]:
+def _rule_axis(tables: StudyTables) -> tuple[str, list[Any]]:
     """The one rule that varies and its values, or else the variants' names."""
     settings = [
         variant["rules"] | {"players": variant["players"]} for variant in tables.variants.values()
@@ -59,7 +59,7 @@ def _rule_axis(tables: Tables) -> tuple[str, list[Any]]:
     return (varied[0], labels) if len(varied) == 1 else ("", list(tables.variants))
 
 
-def _by_rule(ax: "Axes", tables: Tables, contests: dict[int, Contest], is_last: bool) -> None:
+def _by_rule(ax: "Axes", tables: StudyTables, contests: dict[int, Contest], is_last: bool) -> None:
     rule, labels = _rule_axis(tables)
     places = np.arange(len(labels))
     for index, contest in enumerate(contests.values()):
@@ -112,7 +112,7 @@ def picture(answers: Answers) -> Chart:
     return Chart("answers", title, draw, (5.0, height), bottom=bottom, right=inches(names) + 0.8)
 
 
-def curves(tables: Tables, players: int, contest: Contest) -> Chart:
+def curves(tables: StudyTables, players: int, contest: Contest) -> Chart:
     field, frame = tables.field(players), tables.curves
     frame, variants = frame[frame.players == frame.variant.map(field)], shown_variants(tables)
     names = [words.name(tables, variant) for variant in variants]

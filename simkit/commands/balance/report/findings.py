@@ -8,7 +8,7 @@ from simkit.commands.balance.answers import KINDS, Answers
 from simkit.commands.balance.contest import FAIRNESS, METRICS, SKILL
 from simkit.commands.balance.plan import MAIN
 from simkit.commands.balance.report.phrases import amount, capital, name, spoken, under
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.core.options import guesses_in
 from simkit.core.study import SHARE
 from simkit.report import wording as w
@@ -24,7 +24,7 @@ Fact = tuple[float, str, str]
 """By what factor it is surely out of the ordinary, what it is about, and the sentence."""
 
 
-def _lopsided(tables: Tables) -> Iterator[Fact]:
+def _lopsided(tables: StudyTables) -> Iterator[Fact]:
     """A family of shares that add up to one, of which at most half carry most."""
     families = {m.family for m in tables.defined.values() if m.family and m.unit == SHARE}
     for family, key in ((family, key) for family in families for key in tables.keys(MAIN)):
@@ -41,7 +41,7 @@ def _lopsided(tables: Tables) -> Iterator[Fact]:
             )  # fmt: skip
 
 
-def _changes(tables: Tables) -> Iterator[Fact]:
+def _changes(tables: StudyTables) -> Iterator[Fact]:
     frame = tables.differences
     for row in frame[(frame.verdict == MATTERS) & (frame.skill == tables.strongest)].itertuples():
         metric, (small, large) = tables.defined[row.metric], sorted(map(abs, row[6:8]))
@@ -54,7 +54,7 @@ def _changes(tables: Tables) -> Iterator[Fact]:
             )  # fmt: skip
 
 
-def _extremes(tables: Tables) -> Iterator[Fact]:
+def _extremes(tables: StudyTables) -> Iterator[Fact]:
     frame = tables.metrics[tables.metrics.skill == tables.strongest]
     for row in frame[frame.ci_low > frame.metric.map(_USUAL)].itertuples():
         metric = tables.defined[row.metric]
@@ -64,7 +64,7 @@ def _extremes(tables: Tables) -> Iterator[Fact]:
         )  # fmt: skip
 
 
-def _striking(tables: Tables) -> list[str]:
+def _striking(tables: StudyTables) -> list[str]:
     first: dict[str, str] = {}
     for _, topic, words in sorted([*_lopsided(tables), *_changes(tables), *_extremes(tables)])[
         ::-1
@@ -73,7 +73,7 @@ def _striking(tables: Tables) -> list[str]:
     return list(first.values())[:_FACTS]
 
 
-def without_effect(tables: Tables) -> Iterator[str]:
+def without_effect(tables: StudyTables) -> Iterator[str]:
     """Each rule that changed no game: wherever it was varied, or else where it did not."""
     said: dict[tuple[str, ...], list[tuple[str, str]]] = {}
     for pair in tables.twins:
@@ -121,7 +121,7 @@ def _sweeps(answers: Answers) -> Iterator[str]:
             yield f"{swept(answers, question, players)}{near}{ours * is_told}."
 
 
-def exchange(tables: Tables) -> Iterator[str]:
+def exchange(tables: StudyTables) -> Iterator[str]:
     slowing, rate, frame = tables.study.slowing, tables.exchange_rate, tables.handicaps
     if not (slowing and len(frame)):
         return
@@ -140,7 +140,7 @@ def exchange(tables: Tables) -> Iterator[str]:
         )
 
 
-def _upsets(tables: Tables) -> Iterator[str]:
+def _upsets(tables: StudyTables) -> Iterator[str]:
     """By twice its interval, since every level is looked at under every variant."""
     frame = tables.metrics
     losers = frame[(frame.metric == "skill_edge") & (2 * frame.ci_high - frame.value < 0)]
@@ -152,7 +152,7 @@ def _upsets(tables: Tables) -> Iterator[str]:
         )
 
 
-def assumed(tables: Tables) -> Iterator[str]:
+def assumed(tables: StudyTables) -> Iterator[str]:
     if guesses := guesses_in(tables.rules):
         yield f"All of this rests on assumed rules for {w.listed(guesses)}."
 

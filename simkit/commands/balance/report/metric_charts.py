@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simkit.commands.balance.report import phrases as words
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import EDGE, NUMBER, Metric
 from simkit.report.chart import GREY, INK, PALETTE, Chart, inches
 from simkit.report.wording import short_labels, shortened
@@ -30,7 +30,7 @@ def _axis(metric: Metric) -> str:
     return f"{metric.title}{unit}"
 
 
-def shown_variants(tables: Tables) -> list[str]:
+def shown_variants(tables: StudyTables) -> list[str]:
     return list(tables.variants)[:_MOST_SERIES]
 
 
@@ -43,7 +43,7 @@ def legend(ax: "Axes", labels: list[str]) -> None:
     ax.legend(marks[: len(labels)], short_labels(labels), fontsize=9, frameon=False, **place)
 
 
-def by_variant(tables: Tables, name: str) -> Chart:
+def by_variant(tables: StudyTables, name: str) -> Chart:
     """One metric: a row for each player count and skill, with a mark for each variant."""
     metric, frame = tables.defined[name], tables.metrics[tables.metrics.metric == name]
     several = len(tables.counts) > 1
@@ -86,7 +86,7 @@ def by_variant(tables: Tables, name: str) -> Chart:
     return Chart(name, title, draw, (4.2, height), inches(order) + 0.35, 0.8, inches(labels) + 0.8)
 
 
-def family(tables: Tables, name: str) -> Chart:
+def family(tables: StudyTables, name: str) -> Chart:
     """A family of metrics, for the best skill at the largest table."""
     members = [metric for metric in tables.defined.values() if metric.family == name]
     frame = tables.metrics[tables.metrics.skill == tables.strongest]
@@ -127,7 +127,7 @@ def family(tables: Tables, name: str) -> Chart:
     return Chart(f"by_{name.split()[0]}", title, draw, (5.0, 2.4), right=inches(labels) + 0.8)
 
 
-def screened(tables: Tables, name: str, players: int) -> Chart:
+def screened(tables: StudyTables, name: str, players: int) -> Chart:
     """How a metric is spread over all values of the swept option."""
     metric, frame = tables.defined[name], tables.layouts
     rows, option = frame[(frame.metric == name) & (frame.players == players)], frame.columns[0]
@@ -141,7 +141,7 @@ def screened(tables: Tables, name: str, players: int) -> Chart:
     return Chart(f"{option}s_{name}_{players}", title, draw, (6.2, 2.0))
 
 
-def handicaps(tables: Tables) -> Chart:
+def handicaps(tables: StudyTables) -> Chart:
     handicap, rate, players = (
         tables.study.slowing,
         tables.exchange_rate,

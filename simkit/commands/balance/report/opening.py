@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from simkit.commands.balance.answers import Answers, Check
+from simkit.commands.balance.answers import Answers, CrossCheck
 from simkit.commands.balance.contest import FAIRNESS, METRICS, SKILL, SWING, Contest
 from simkit.commands.balance.plan import EFFORTS, READING
 from simkit.commands.balance.report import findings
 from simkit.commands.balance.report.phrases import amount, capital, name, under
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.report import wording as w
 from simkit.report.document import Answer
 from simkit.runs import manifests
@@ -31,11 +31,11 @@ _SIZES = {
 _SHOWN = 3  # variants or exceptions that a sentence names
 
 
-def claim(tables: Tables, question: str) -> str:
+def claim(tables: StudyTables, question: str) -> str:
     return _CLAIMS[question][len(tables.variants) > 2]
 
 
-def _effort(tables: Tables, times: float) -> str:
+def _effort(tables: StudyTables, times: float) -> str:
     games = times * tables.setup["games"]
     for level, share in EFFORTS.items():
         if share * tables.study.games >= games:
@@ -80,7 +80,7 @@ def _is_open(contest: Contest) -> bool:
     return not contest.winner and contest.verdict != NEGLIGIBLE
 
 
-def _figures(tables: Tables, contest: Contest, who: str) -> str:
+def _figures(tables: StudyTables, contest: Contest, who: str) -> str:
     """Of all variants, or of many, those at the two ends."""
     ends = contest.ranked[:: len(contest.field) - 1 or 1]
     shown = list(contest.field) if len(contest.field) <= _SHOWN else ends
@@ -134,7 +134,7 @@ def _who(answers: Answers, contest: Contest) -> str:
     return ladders + f", with {min(counts)} players" * (len(counts) == 1)
 
 
-def _where(tables: Tables, check: Check) -> str:
+def _where(tables: StudyTables, check: CrossCheck) -> str:
     if check.contest.question == SKILL:
         return f"with {name(tables, check.reading)}" if check.reading else f"for {check.level}"
     if check.reading and check.level == tables.strongest:
@@ -190,7 +190,7 @@ def _other_seats(answers: Answers) -> str:
     return _seats(answers) + _roles(answers)
 
 
-def _difficulty(tables: Tables) -> Answer:
+def _difficulty(tables: StudyTables) -> Answer:
     """In place of fairness, where there is no opponent."""
     frame = tables.metrics[tables.metrics.skill == tables.strongest]
     metric = tables.defined[tables.result_metric]
@@ -289,7 +289,7 @@ def _choice(answers: Answers) -> Answer:
     return Answer("Which should you choose?", f"{said}.", "".join(findings.assumed(tables)))
 
 
-def _are_twins(tables: Tables) -> bool:
+def _are_twins(tables: StudyTables) -> bool:
     return len(tables.twins) == math.comb(len(tables.variants), 2)
 
 

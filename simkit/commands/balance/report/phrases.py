@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import EDGE, NUMBER, Metric
 from simkit.report import wording as w
 
 
-def name(tables: Tables, variant: str) -> str:
+def name(tables: StudyTables, variant: str) -> str:
     return tables.study.names.get(variant, variant)
 
 
-def under(tables: Tables, variant: str) -> str:
+def under(tables: StudyTables, variant: str) -> str:
     """As in "on side A", "with start=1" and "in the speed game"."""
     words = name(tables, variant)
     return f"{'on' if words.startswith('side ') else 'with' if '=' in words else 'in'} {words}"

@@ -12,10 +12,10 @@ from simkit.commands.balance.ladders import WEAK_SEARCH
 from simkit.commands.balance.report import answer_charts, findings
 from simkit.commands.balance.report import metric_charts as charts
 from simkit.commands.balance.report import phrases as words
-from simkit.commands.balance.tables import Tables
+from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import NUMBER
 from simkit.report import wording as w
-from simkit.report.document import Section, Table
+from simkit.report.document import Section, TextTable
 
 _RACES = (
     "After a first look at all, further heats on fresh deals go to those still in the running. "
@@ -23,7 +23,7 @@ _RACES = (
 )
 
 
-def _differences_table(tables: Tables, rows: pd.DataFrame, folded: bool) -> Table:
+def _differences_table(tables: StudyTables, rows: pd.DataFrame, folded: bool) -> TextTable:
     first = rows.iloc[0]
     a, b = words.name(tables, first.a), words.name(tables, first.b)
     cells = [
@@ -41,10 +41,10 @@ def _differences_table(tables: Tables, rows: pd.DataFrame, folded: bool) -> Tabl
     ]
     caption = f"{first.players} {first.skill} players"
     headers = [caption, a, b, "first less second", "interval", "matters from", "verdict"]
-    return Table(headers, cells, (0, 6), f"All metrics for {b}, {caption}" if folded else "")
+    return TextTable(headers, cells, (0, 6), f"All metrics for {b}, {caption}" if folded else "")
 
 
-def _differences(tables: Tables) -> Section:
+def _differences(tables: StudyTables) -> Section:
     frame = tables.differences
     top = frame[frame.skill == tables.strongest]
     top = top[[not tables.defined[name].family for name in top.metric]]
@@ -68,7 +68,7 @@ def _differences(tables: Tables) -> Section:
     )
 
 
-def _figures(tables: Tables) -> Section:
+def _figures(tables: StudyTables) -> Section:
     """In place of the differences, where there is only one variant."""
     made = []
     for (players, skill), rows in tables.metrics.groupby(["players", "skill"], sort=False):
@@ -80,12 +80,12 @@ def _figures(tables: Tables) -> Section:
         ]
         caption = f"{players} {skill} players"
         folded = "" if skill == tables.strongest else f"All metrics for {caption}"
-        made.append(Table([caption, "value", "95% interval"], cells, folded=folded))
+        made.append(TextTable([caption, "value", "95% interval"], cells, folded=folded))
     text = "To compare rules, add --vary KEY=V1,V2, or a second --game."
     return Section("Every figure", text, tables=sorted(made, key=lambda table: bool(table.folded)))
 
 
-def _readings(tables: Tables) -> Section:
+def _readings(tables: StudyTables) -> Section:
     frame, made = tables.readings, []
     stated = tables.differences.set_index(["b", "players", "skill", "metric"]).difference
     marks = {"yes": "", "no": " ✗", "unclear": " ?"}
@@ -101,7 +101,7 @@ def _readings(tables: Tables) -> Section:
             }
             cells.append([reading, *(written.get(metric.name, "n/a") for metric in metrics)])
         cells.append(["the finding", *rows.drop_duplicates("metric").finding])
-        made.append(Table([f"{players} {skill} players", *(m.title for m in metrics)], cells))
+        made.append(TextTable([f"{players} {skill} players", *(m.title for m in metrics)], cells))
     a, b = (words.name(tables, frame[side].iloc[0]) for side in "ab")
     text = (
         f"The headline differences, {a} less {b}, among {tables.top} players under other "
@@ -120,7 +120,7 @@ def _skill(answers: Answers) -> Iterator[Section]:
             for variant in contest.field
         ]
         size = f"{players} players" * (len(set(contest.field.values())) == 1)
-        made.append(Table([size, *(each.measures[0].among for each in alone)], rows))
+        made.append(TextTable([size, *(each.measures[0].among for each in alone)], rows))
     text = (
         "One better player sits among weaker ones. Its gain is how far it gets from a fair share "
         "of the games towards winning them all, so that tables of any size can be compared. A "
@@ -165,7 +165,9 @@ def _ranking(answers: Answers) -> Iterator[Section]:
                 for figure in [contest.signed(variant)]
             ]
             caption = f"The {KINDS[question]}" + f" with {players} players" * (len(each) > 1)
-            made.append(Table(["variant", "figure", "95% interval", "race"], rows, (0, 3), caption))
+            made.append(
+                TextTable(["variant", "figure", "95% interval", "race"], rows, (0, 3), caption)
+            )
     if made:
         yield Section("The races", _RACES, tables=made)
 
@@ -180,7 +182,7 @@ def _sweep(answers: Answers) -> Iterator[Section]:
         yield Section(sweep.title, text, races + cards)
 
 
-def _roles(tables: Tables) -> Iterator[Section]:
+def _roles(tables: StudyTables) -> Iterator[Section]:
     made, frame = [], tables.roles[tables.roles.skill == tables.strongest]
     for (variant, players), rows in frame.groupby(["variant", "players"], sort=False):
         caption = f"{words.name(tables, variant)}, {players} players"
@@ -190,15 +192,15 @@ def _roles(tables: Tables) -> Iterator[Section]:
         ]
         overall = [row for row, against in zip(cells, rows.against, strict=True) if not against]
         headers = [caption, "against", "win rate", "95% interval"]
-        made.append(Table(headers, overall, (0, 1)))
+        made.append(TextTable(headers, overall, (0, 1)))
         if len(overall) < len(cells):
-            made.append(Table(headers, cells, (0, 1), f"Each role against each, {caption}"))
+            made.append(TextTable(headers, cells, (0, 1), f"Each role against each, {caption}"))
     if made:
         text = f"How often a seat wins in each role, among {tables.strongest} players."
         yield Section("Roles", f"{text} The other levels are in roles.csv.", tables=made)
 
 
-def _definitions(tables: Tables) -> Section:
+def _definitions(tables: StudyTables) -> Section:
     rows: dict[str, list[str]] = {}
     for name in tables.metrics.metric.unique():
         metric, threshold = tables.defined[name], tables.threshold(name)
@@ -212,7 +214,7 @@ def _definitions(tables: Tables) -> Section:
         )
     return Section(
         "What the metrics mean",
-        tables=[Table(["metric", "meaning", "matters from"], list(rows.values()), (0, 1, 2))],
+        tables=[TextTable(["metric", "meaning", "matters from"], list(rows.values()), (0, 1, 2))],
     )
 
 
