@@ -27,11 +27,10 @@ from .core.strategy import parameter as parameter
 from .core.wins import has_outcome as has_outcome
 from .core.wins import lead_of as lead_of
 from .core.wins import win_of as win_of
-from .engine.batch_strategies import BatchStrategy as BatchStrategy
-from .engine.plain_table import Table as Table
 from .envs.create import env as env
 from .envs.create import gym_env as gym_env
 from .envs.create import vector_env as vector_env
+from .envs.table import Table as Table
 from .envs.vector import VectorEnv as VectorEnv
 from .errors import GameError as GameError
 from .errors import InputError as InputError
@@ -51,6 +50,7 @@ from .game.declarations import pile as pile
 from .game.declarations import role as role
 from .game.declarations import rule as rule
 from .game.declarations import team as team
+from .game.strategy import BatchStrategy as BatchStrategy
 from .jit.rng import Rng as Rng
 from .replay.play import play as play
 from .replay.transcript import Transcript as Transcript

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import simkit
+from simkit.lookup import catalogue
 
 Decorator = Callable[[Any], Any]
 
@@ -17,11 +18,6 @@ def _together(*decorators: Decorator) -> Decorator:
         return command
 
     return apply
-
-
-def switching_off(flag: str, name: str, help: str) -> Decorator:
-    """`name` is True without the flag. click 8.3.0 to 8.3.2 misread `flag_value=False`."""
-    return click.option(flag, name, is_flag=True, callback=lambda _, __, on: not on, help=help)
 
 
 GAME = "NAME|FILE.py[::Class]"
@@ -41,8 +37,12 @@ objective = click.option(
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )
-no_compile = switching_off(
-    "--no-compile", "compiled", "Run your code in plain Python on one thread, for a debugger."
+no_compile = click.option(
+    "--no-compile",
+    "compiled",
+    flag_value=False,
+    default=True,
+    help="Run your code in plain Python on one thread, for a debugger.",
 )
 rules = _together(
     click.option(
@@ -94,13 +94,11 @@ def take_rules(options: dict[str, Any]) -> None:
     source, settings = options["rules"], options.pop("settings")
     if not (source or settings):
         return
-    from simkit.lookup import catalogue
-    from simkit.runs import manifests
     from simkit.runs.store import Store
 
     if options.get("resume") and options["out"]:
         stored = Store.open(options["out"]).manifest
-        game, source = manifests.game_of(stored), source or stored["rules"]
+        game, source = catalogue.of_record(stored), source or stored["rules"]
     else:
         game = options["game"] = catalogue.get(options["game"])
     options["rules"] = game.rules_type._from(source)._with_settings(settings)

@@ -23,7 +23,7 @@ _WIDEST_GRID = 10
 )
 @flags.objective
 @flags.run_directory
-@flags.switching_off("--no-report", "report", "Do not write report.html.")
+@click.option("--no-report", "report", flag_value=False, default=True, help="Write no report.html.")
 @flags.execution
 @flags.as_json
 def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:

@@ -5,20 +5,8 @@ import click
 import simkit
 from simkit.cli import flags, process
 
-_FIELDS = (
-    "entry",
-    "parameters",
-    "improved",
-    "gain",
-    "ci_low",
-    "ci_high",
-    "start_win_rate",
-    "win_rate",
-    "objective",
-    "start_score",
-    "score",
-    "seed",
-)
+_FIELDS = """entry parameters improved gain ci_low ci_high start_win_rate win_rate objective
+    start_score score seed""".split()
 
 
 @click.command("tune")

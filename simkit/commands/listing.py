@@ -20,7 +20,7 @@ def list_games() -> pd.DataFrame:
     """The bundled games: `name`, `description`, `players`, and the names of their `rules`."""
     rows = [
         (game.name, game.summary, sorted(game.player_counts), list(game.rules_type._options))
-        for game in map(catalogue.get, catalogue.names())
+        for game in map(catalogue.get, bundled.game_names())
     ]
     return pd.DataFrame(rows, columns=["name", "description", "players", "rules"])
 
@@ -28,8 +28,8 @@ def list_games() -> pd.DataFrame:
 def list_strategies(game: Choice = catalogue.DEFAULT) -> pd.DataFrame:
     """The bundled strategies: `name`, `description`, `slow`, and `parameters` by name."""
     rows, played = [], catalogue.get(game)
-    for name in bundled.bundled_names(played):
-        cls = bundled.bundled(played, name)
+    for name in bundled.strategy_names(played):
+        cls = bundled.strategy(played, name)
         parameters = {n: {"default": p.default, "help": p.help} for n, p in cls._parameters.items()}
         rows.append((name, manifests.summary(cls), getattr(cls, "slow", False), parameters))
     return pd.DataFrame(rows, columns=["name", "description", "slow", "parameters"])

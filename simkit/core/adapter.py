@@ -5,13 +5,12 @@ import functools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simkit._version import __version__
 from simkit.core import text
-from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.handicap import HEAD_START, POINTS, HandicapKind
 from simkit.core.options import GameRules
@@ -44,39 +43,8 @@ class EngineArrays(NamedTuple):
     """The names that the last plane refers to."""
 
 
-class Hosted(NamedTuple):
-    """A game at the terminal, as far as it went."""
-
-    rounds: list[dict[str, Any]]
-    scores: list[int]
-    unfinished: bool
-    ending: dict[str, Any]
-    """What a transcript says of who won."""
-    left: BaseException | None = None
-    """If the player left early, the `EOFError` or `KeyboardInterrupt` with which they did."""
-
-
 class RulesFault(Exception):
     """What a game's own code did, with the position and the lines to look at."""
-
-
-class Declared:
-    """A game as its author writes it."""
-
-    __source__: ClassVar[str | None] = None
-    """Its file."""
-
-    @classmethod
-    def _adapter_(
-        cls, source: str | None = None, beside: Mapping[Any, type] | None = None
-    ) -> "GameAdapter":
-        """`beside` holds the strategies of its file, by entry."""
-        raise NotImplementedError
-
-    @classmethod
-    def _lacks_(cls) -> list[str]:
-        """The methods that it needs before it can be played."""
-        raise NotImplementedError
 
 
 class GameAdapter(abc.ABC):
@@ -146,10 +114,6 @@ class GameAdapter(abc.ABC):
     def lineage(self) -> list[tuple[str, bool]]:
         """It and the games that it extends, by name and by whether they are bundled."""
         return [(self.name, self.is_bundled)]
-
-    @abc.abstractmethod
-    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
-        """The player that `simkit train` left in a folder."""
 
     def describe(self) -> dict[str, Any]:
         """What a run or a transcript stores of it."""
@@ -298,15 +262,3 @@ class GameAdapter(abc.ABC):
     def play_in_batches(self, match: Any, *given: Any) -> Any:
         """`Match.play`, for a match with a `BatchStrategy`, if any suits this game."""
         raise NotImplementedError
-
-    def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
-        """A verdict on each move that was a choice."""
-        raise InputError(f"{self.title} has no move review.")
-
-    def advise(self, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
-        """The `seat` that is to move where a transcript stops, and its `moves`, best first."""
-        raise InputError(f"{self.title} has no turns, so there is no next move to advise on.")
-
-    def host(self, rules: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
-        """Play at the terminal, with the user in the seat that is None."""
-        raise InputError(f"{self.title} cannot be played at the terminal.")

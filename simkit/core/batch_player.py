@@ -16,7 +16,7 @@ from simkit.core.adapter import EngineArrays, GameAdapter, RulesFault
 from simkit.core.python_player import Callback, PlayerFault, PythonPlayer
 from simkit.core.recording import Recording
 from simkit.core.results import TracedResults
-from simkit.core.seat import FAULT, FINISHED, STOPPED, Seat
+from simkit.core.seat import Seat, Status
 from simkit.core.spot_checks import Check, Sample
 from simkit.core.watchdog import watch
 from simkit.errors import GameError, RunError, StrategyError
@@ -139,15 +139,15 @@ class BatchPlayer:
                 self.given_up.append(error.failure)
                 match.note_help(match.game.title, error.failure, self._number)
             if recording:
-                recording.stop(batch, status == FINISHED)
+                recording.stop(batch, status == Status.FINISHED)
                 recording = None
-            if status == FAULT:
+            if status == Status.FAULT:
                 if callback := self._callbacks.get(culprit := self._culprit):
                     problem = callback.problem(batch.move)
                     raise self._blame(problem) if isinstance(problem, PlayerFault) else problem
                 helped[culprit] = PythonPlayer(match.entrants[culprit], match.game)
                 self.seat(culprit, helped[culprit])
-            if status != FINISHED:
+            if status != Status.FINISHED:
                 batch.end, batch.traced = batch.game + 1, batch.traced_before
                 continue
             while helped:
@@ -168,7 +168,7 @@ class BatchPlayer:
             raise self._blame(fault) from None
         except RulesFault as fault:
             raise self._blame_rules(str(fault)) from fault.__cause__
-        if status == STOPPED:
+        if status == Status.STOPPED:
             raise CancelledError
         return status
 

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
-from simkit.core import audit, text
+from simkit.core import audit, bundled, text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.match import DEFAULT_MOVE_TIMEOUT, Match
@@ -20,7 +20,6 @@ from simkit.jit import cache
 from simkit.jit.failures import PRINTS, USE_MEMORY, CompileError
 from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.kernel import Code
-from simkit.lookup.entries import resolve_one
 
 _SLOWER = "so it plays in plain Python, typically a thousand times slower."
 _SHARED = (
@@ -69,7 +68,7 @@ def compiles_faithfully(game: GameAdapter, rules: GameRules, players: int) -> bo
 
 
 def _at_random(game: GameAdapter, rules: GameRules, players: int, timeout: float) -> Match:
-    return Match(game, rules, players, (resolve_one(game, "random@1"),), timeout)
+    return Match(game, rules, players, (bundled.random_entrant(game),), timeout)
 
 
 def decide_rules(match: Match, afresh: bool = False) -> CompileMode:

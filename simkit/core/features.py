@@ -1,14 +1,16 @@
-"""How a game describes a decision to a learner: the position, and each legal move."""
+"""How a game turns positions and moves into numbers, for trained players and outside models."""
 
+import functools
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simkit.core.wins import lead_of
 from simkit.jit.struct import Ints
 
+NO_PLAN = np.zeros(1, np.int64)
 UNCHECKED = True
 """`SparseVector.add` tests its one index itself, as it is called hundreds of times for a move."""
 
@@ -32,6 +34,41 @@ class SparseVector:
         self.add(first + max(0, min(index, count - 1)), value)
 
 
+class DenseVector(NamedTuple):
+    """Takes the place of a `SparseVector`, where every number is wanted."""
+
+    numbers: np.ndarray
+
+    def add(self, place: int, value: float = 1.0) -> None:
+        self.numbers[place] += value
+
+
+Vector = SparseVector | DenseVector
+
+
+class Encoding(NamedTuple):
+    """How a position, or a move in it, becomes `size` numbers."""
+
+    write: Callable[..., None]
+    """Of `(view, plan, vector)`, or for a move `(view, plan, move, vector)`."""
+    size: int
+
+    def followed_by(self, other: "Encoding") -> "Encoding":
+        """The other's `write` takes the place at which to start, as one more argument."""
+        return Encoding(_both(self.write, self.size, other.write), self.size + other.size)
+
+
+@functools.cache
+def _both(
+    first: Callable[..., None], size: int, second: Callable[..., None]
+) -> Callable[..., None]:
+    def write(*given: object) -> None:
+        first(*given)
+        second(*given, size)
+
+    return write
+
+
 def offsets(*sizes: int) -> list[int]:
     """Where groups of places of these sizes start, and then their total."""
     return np.cumsum([0, *sizes]).tolist()
@@ -45,13 +82,11 @@ def movers_lead(view: Any) -> float:
 class Features:
     """The network weighs a move's numbers, with weights that it works out from the position's."""
 
-    of_position: Callable[[Any, Ints, SparseVector], None]
-    inputs: int
-    of_move: Callable[[Any, Ints, int, SparseVector], None]
-    outputs: int
+    position: Encoding
+    move: Encoding
     most: int
     """How often a position and all its moves may `add`, at most."""
-    plan: Ints
+    plan: Ints = field(default_factory=lambda: NO_PLAN)
     """Data for those two."""
     lead: Callable[[Any], float] = movers_lead
     """In points so far."""

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from simkit.core import text
+from simkit.core import bundled, text
 from simkit.core.adapter import GameAdapter
 from simkit.core.batch_player import PADDING, BatchPlayer
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
 from simkit.core.python_player import PythonPlayer
 from simkit.core.results import TracedResults
-from simkit.core.seat import NO_TRACE, BaseView, Seat, noisy_entry
+from simkit.core.seat import NO_LIMIT, NO_TRACE, BaseView, Seat, noisy_entry
 from simkit.core.sides import DECLARE_TEAMS, Sides
 from simkit.core.spot_checks import SpotChecks
 from simkit.core.user_code.tracebacks import point_at
@@ -23,7 +23,6 @@ from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit.failures import PRINTS, Failure
 from simkit.jit.kernel import compile_entry
 from simkit.jit.struct import Ints
-from simkit.lookup.entries import resolve_one
 
 DEFAULT_MOVE_TIMEOUT = 60.0
 
@@ -44,7 +43,7 @@ class Match:
     """Who makes the random moves of entrants that have `noise`."""
     plain_rules: bool = False
     """Whether the game's own code runs in plain Python."""
-    most_turns: int = 1 << 62
+    most_turns: int = NO_LIMIT
     spot_checks: SpotChecks | None = None
     faulty_rules: bool = False
     """Whether the rules were miscompiled. Strategies can call them, so none is then compiled."""
@@ -107,7 +106,7 @@ class Match:
     @functools.cached_property
     def _cut_score(self) -> int:
         """The most that a game which is cut can score: less than random players finish with."""
-        random = replace(resolve_one(self.game, "random@1"), plain=self.entrants[0].plain)
+        random = bundled.random_entrant(self.game, self.entrants[0].plain)
         trial = replace(self, entrants=(random,), spot_checks=None, most_turns=_TRIAL_TURNS)
         played = trial._sit(0, 0, np.zeros((_TRIAL_GAMES, self.players), np.int64), 1, 0, 0)
         finished = played.scores[~played.is_cut]
@@ -129,7 +128,7 @@ class Match:
         self, seed: int, first_game: int, tables: Ints, per_deal: int, detail: int
     ) -> None:
         """A `BatchStrategy` cannot sit at one table alone, so `random` takes its place."""
-        stand_in = resolve_one(self.game, "random@1")
+        stand_in = bundled.random_entrant(self.game)
         seated = tuple(stand_in if each.is_batched else each for each in self.entrants)
         room = _ROOM_FOR_A_CHECK if detail else 0
         given = seed, first_game, tables, per_deal, detail, room

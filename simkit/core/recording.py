@@ -15,7 +15,7 @@ import numpy as np
 from simkit.core.adapter import EngineArrays, GameAdapter, RulesFault
 from simkit.core.entrant import Entrant
 from simkit.core.plain_twin import Decision, PlainTwin
-from simkit.core.seat import FINISHED, Batch, Seat
+from simkit.core.seat import Batch, Seat, Status
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
@@ -153,9 +153,9 @@ class Recording:
         except RulesFault as fault:
             return f"{self._after(made)}. In plain Python {fault}"
         ours = self._moves[made].state if made < len(self._moves) else last
-        if (ours != state._raw).any() or (status == FINISHED) != (made == len(self._moves)):
+        if (ours != state._raw).any() or (status == Status.FINISHED) != (made == len(self._moves)):
             return f"{self._after(made)}.\n{self._both(ours, state)}"
-        if status != FINISHED:
+        if status != Status.FINISHED:
             raise OutOfTime
         if (again.results != results).any() or not self._is_alike(trace, again.trace, batch):
             return f"{self._after(made)}, in the results or the metrics of the game."

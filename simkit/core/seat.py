@@ -7,6 +7,7 @@ An engine knows a player only as a row of words, copied afresh for each seat of 
 and asks for a move with `entry(address of the view, address of the row)`.
 """
 
+import enum
 from typing import Any, ClassVar
 
 from simkit.jit.bits import members
@@ -16,12 +17,25 @@ from simkit.jit.streams import SEAT, stream
 from simkit.jit.struct import Ints, Struct, word, words
 
 MAX_SEATS = 8
+NO_LIMIT = 1 << 62
+"""Of turns."""
 
-FINISHED, FAULT, STOPPED = range(3)
-"""How an engine's batch ends."""
 
 NO_TRACE, ROUNDS, MOVES = range(3)
 """How much an engine writes to its trace."""
+
+
+class Status(enum.IntEnum):
+    """How far a batch, a game or a round has got."""
+
+    FINISHED = 0
+    GOING = 1
+    CUT = 2
+    """By a limit of moves or rounds."""
+    FAULT = 3
+    """A seat gave no legal move."""
+    STOPPED = 4
+    """By another thread."""
 
 
 class BaseView(Struct, frozen=True):
@@ -33,6 +47,8 @@ class BaseView(Struct, frozen=True):
 
     _has_sides_: ClassVar[bool] = False
     """Whether it has `_sides_` and `_side_count_`, as a game that may have teams does."""
+    _sides_: Ints
+    _side_count_: int
     _has_outcome_: ClassVar[bool] = False
 
     def legal_moves(self) -> Any:
@@ -113,7 +129,7 @@ class Batch(Struct):
 
 
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
-    """Restart the engine's stream for `DEAL`, `WEATHER` or `TIMING`."""
+    """Restart the engine's stream for `NEW_ROUND`, `WEATHER` or `TIMING`."""
     return restart_stream(batch, purpose, stream(batch.seed, purpose, index))
 
 

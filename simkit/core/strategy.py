@@ -311,3 +311,12 @@ def build(cls: type[BaseStrategy], /, *args: Any, **values: Any) -> BaseStrategy
         raise
     except Exception as error:
         raise InputError(f"Cannot make a {cls.__name__}: {type(error).__name__}: {error}") from None
+
+
+def is_playable(cls: object) -> bool:
+    """Whether this is a strategy class with a `choose` of its own."""
+    if not (isinstance(cls, type) and issubclass(cls, BaseStrategy) and hasattr(cls, "choose")):
+        return False
+    method = "choose_many" if cls._is_batched else "choose"
+    author = next(parent for parent in cls.__mro__ if method in vars(parent))
+    return not (is_internal(author.__module__) or inspect.isabstract(cls))

@@ -1,5 +1,6 @@
 """How a game describes its balance study: what to measure, compare and vary."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -107,3 +108,20 @@ def by_group(first_game: int, groups: int, **per_game: np.ndarray) -> dict[str, 
 
 def named_columns(names: Sequence[str], table: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip(names, table.T, strict=True))
+
+
+def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
+    return np.asarray(sums[xy] / sums[count] - sums[x] * sums[y] / sums[count] ** 2)
+
+
+def _mean(total: str, count: str, sums: Sums) -> np.ndarray:
+    return np.asarray(sums[total] / sums[count])
+
+
+def per(total: str, count: str) -> "functools.partial[np.ndarray]":
+    return functools.partial(_mean, total, count)
+
+
+ROUND_COUNT = Metric(
+    "rounds", "the number of rounds", "The mean rounds in a game.", NUMBER, per("rounds", "games")
+)

@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from simkit.core.python_player import PlayerFault
-from simkit.core.seat import STOPPED, Batch
+from simkit.core.seat import Batch, Status
 from simkit.core.user_code.tracebacks import users_stack
 from simkit.jit.ownership import is_installed, is_internal
 
@@ -99,7 +99,7 @@ def watch(
             if not thread.is_alive():
                 return outcome.result()
             if cancel and cancel.is_set():
-                return STOPPED
+                return Status.STOPPED
             now = progress()
             # A long gap means that this process was suspended, which is nobody's fault.
             waited = waited + min(time.monotonic() - began, 1.0) if now == position else 0.0

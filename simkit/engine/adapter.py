@@ -1,58 +1,66 @@
-"""Any subclass of `simkit.Game` as the rest of simkit knows it, with all that is built on play."""
+"""Any subclass of `simkit.Game` as the rest of simkit knows it, with what random games tell of it."""
 
+import functools
 import inspect
+import pickle
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+import pandas as pd
 
 from simkit.core import bundled
-from simkit.core.adapter import GameAdapter, Hosted
+from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.handicap import starting_scores
+from simkit.core.match import Match
+from simkit.core.options import GameRules
+from simkit.core.results import TracedResults
 from simkit.core.sides import Sides
-from simkit.core.strategy import BaseStrategy
-from simkit.engine import batched_games, loop, situations, transcript
-from simkit.engine.observations import Observer
-from simkit.engine.plain_table import PlainTable, Table
-from simkit.engine.playable_game import PlayableGame, fingerprint_of
-from simkit.engine.probing import entrant_leaks
-from simkit.engine.rollouts import Rollouts
+from simkit.core.user_code import files, global_state, pickling
+from simkit.engine import batched_games, positions, situations
+from simkit.engine.plain_table import PlainTable, random_states
+from simkit.engine.playable_game import PlayableGame, fingerprint_of, with_sides
+from simkit.engine.probing import entrant_leaks, head_starts, leaks, partners, shared_state
+from simkit.engine.probing.random_games import Conclusions
+from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
-from simkit.game import base, printing
+from simkit.game import base, proofreading, sampling
 from simkit.game.layout import Layout
 from simkit.game.proofreading import proofread_game
-from simkit.jit.struct import Ints
-from simkit.learning import declared_features, encoding
+from simkit.jit import fingerprints, ownership, source
+from simkit.jit.kernel import log
+from simkit.learning import declared_features
 from simkit.learning.strategies import Learned, Learner
-from simkit.learning.trained import TrainedPlayer
-from simkit.lookup import catalogue
-from simkit.replay import review, terminal
 
 
 class TurnBasedGame(PlayableGame):
-    screen_type: type[terminal.Screen] = terminal.Screen
+    screen_type: type[Screen] = Screen
     learners = Learned, Learner
     derived: tuple[str, ...] = ()
     """The properties of its view that a table of decisions has."""
 
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
-        self._judges: dict[str | None, Rollouts] = {}
-        self._observers: dict[tuple[Any, int], Observer] = {}
+        self.conclusions = Conclusions(self)
+        self._proofread_classes: set[type] = set()
+        self._sides: dict[tuple[GameRules, int], Sides] = {}
 
     @classmethod
     def of(
         cls, game: type[base.Game], source: str | None, beside: Mapping[Any, type] | None
-    ) -> "TurnBasedGame":
+    ) -> Self:
         """Raises `InputError` if the class is not a whole game."""
         for method in game._lacks_():
             raise InputError(
                 f"{game.__name__} needs a method `{method}`, as in `simkit new NAME --kind game`."
             )
-        name, family = _bundled_name(game), [*filter(None, map(_bundled_name, game.__mro__))]
+        name, family = (
+            bundled.game_name(game),
+            [*filter(None, map(bundled.game_name, game.__mro__))],
+        )
         fingerprint = fingerprint_of(game)
         layout = Layout(game, fingerprint.functions)
         proofread_game(layout, game.__name__)
@@ -72,150 +80,157 @@ class TurnBasedGame(PlayableGame):
         }
         adapter = cls(name or game.__name__, definition, layout)
         if beside is None:
-            found = bundled.strategies_of(sys.modules.get(game.__module__))
+            found = files.strategies_of(sys.modules.get(game.__module__))
             beside = {strategy: strategy for strategy in found.values()}
         adapter.own_entries = [entry for entry, kind in beside.items() if adapter.suits(kind)]
         return adapter
 
-    @staticmethod
-    def described(record: Mapping[str, Any]) -> GameAdapter:
-        """From what a run stored. A bundled game comes with its code."""
-        definition = record["definition"]
-        if definition["bundled"] and record["game"] in catalogue.names():
-            return catalogue.get(record["game"])
-        packaged = [name for name in definition["family"] if name in catalogue.packaged()]
-        kind: Any = type(catalogue.get(packaged[0])) if packaged else TurnBasedGame
-        game: GameAdapter = kind(record["game"], definition, None)
-        return game
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpack, (self._packed,)
 
-    def require_fit(self, match: Any) -> None:
-        super().require_fit(match)
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    @functools.cached_property
+    def _packed(self) -> bytes:
+        """With its text, from which a worker reads what this process did."""
+        fingerprint = self.fingerprint or fingerprints.CodeFingerprint()
+        texts = source.texts(function.__code__ for function in fingerprint.functions)
+        return pickling.pack(
+            (type(self), self.layout.cls, self.source, texts), fingerprint.modules, self.title
+        )
+
+    def sides(self, rules: Any, players: int) -> Sides:
+        if (rules, players) not in self._sides:
+            self._sides[rules, players] = partners.sides(self.conclusions, rules, players)
+        return self._sides[rules, players]
+
+    def keeps_head_starts(self, rules: Any, players: int) -> bool:
+        ask = head_starts.are_kept
+        return self.is_bundled or self.conclusions.conclude(ask, rules, players, True)
+
+    def require_fit(self, match: Match) -> None:
+        for entrant in match.entrants:
+            self._proofread(entrant)
+            if entrant.looks_ahead and (why := self.cannot_sample(match.rules, match.players)):
+                raise InputError(f"{entrant.label} looks ahead, so it cannot play, since {why}.")
+        partners.require_clear_sides(self.conclusions, match)
+        head_starts.require_to_count(match)
         lookers = [entrant.label for entrant in match.entrants if entrant.looks_ahead]
         if lookers and self.layout.has_secrets and not self.is_bundled:
             for entrant in match.entrants:
-                is_tried = not (entrant.is_batched or entrant.name.partition("@")[0] == "random")
-                if why := is_tried and entrant_leaks.find(match, entrant):
+                if entrant.is_batched or entrant.name.partition("@")[0] == "random":
+                    continue
+                if why := entrant_leaks.find(self.conclusions, match, entrant):
                     raise InputError(
                         f"{lookers[0]} looks ahead, so it cannot play, since in the games of "
                         f"{entrant.label} {why}."
                     )
 
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
-        return transcript.transcribe(trace, players, self.layout.moves)
+    def _proofread(self, entrant: Entrant) -> None:
+        cls = type(entrant.strategy)
+        if not (
+            entrant.bundled
+            or ownership.is_internal(cls.__module__)
+            or cls in self._proofread_classes
+        ):
+            proofreading.proofread_strategy(self.layout, entrant)
+            self._proofread_classes.add(cls)
+
+    def cannot_sample(self, rules: Any, players: int) -> str:
+        return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
+
+    def _hiding(self, rules: Any, players: int) -> dict[str, Any]:
+        """As `leaks.tested`. Our tests see to the bundled games."""
+        usual = {"groups": sampling.by_deck(self.layout.regions), "refusal": ""}
+        if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
+            return usual
+
+        def find() -> dict[str, Any]:
+            log.info("Finding out from random games what %s keeps secret", self.title)
+            return self.conclusions.hold(leaks.tested, self.blank_state(rules, players), usual)
+
+        return self.conclusions.remembered(find, rules, players, "hiding")
+
+    def leak(self, rules: Any, players: int) -> str:
+        """What a longer hunt finds than the one that comes before a run."""
+        blank = self.new_state(rules, players, looks_ahead=True)
+        return self.conclusions.hold(
+            functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, ""
+        )
+
+    def _offered(self, rules: Any, players: int) -> list[str]:
+        return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
+
+    def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> Any:
+        state = with_sides(self.blank_state(rules, players), self.sides(rules, players))
+        if not self.is_bundled:
+            if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):
+                raise InputError(f"{self.title} would not do what it says: {why}")
+            can_sample = looks_ahead and not self.cannot_sample(rules, players)
+            sampling.install(state, self._hiding(rules, players)["groups"] if can_sample else [])
+        return state
 
     def add_positions(self, record: dict[str, Any], deal: int) -> None:
         record["deal"], record["ending"] = deal, self._ending
-        printing.add_positions(self.layout, self._table(record, False), record["rounds"])
+        positions.add_to(self.layout, self._table(record, False), record["rounds"])
 
     @property
     def _ending(self) -> str:
         """In its author's words, if there are any."""
         own = self.layout.overrides("finished") and self.layout.cls.finished.__doc__
-        return " ".join((own or self.layout.cls.__doc__ or "").split())
+        return " ".join(own.split()) if own else self.description
 
-    def _table(self, record: Mapping[str, Any], looks_ahead: bool = True) -> Table:
+    def _table(self, record: Mapping[str, Any], looks_ahead: bool = True) -> PlainTable:
         setting = len(record["seats"]), record["rules"], record["seed"], record["deal"]
         return PlainTable(self, *setting, starting_scores(record), looks_ahead)
 
-    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
-        """Each move of a transcript, with the mover's view and its place in the game."""
-        table = self._table(record)
+    def moves_of(self, record: Mapping[str, Any]) -> Iterator[tuple[int, dict[str, int]]]:
+        """Each move of a transcript, with its place in the game."""
         for number, played in enumerate(record["rounds"]):
             for turn, made in enumerate(played["moves"]):
-                yield table.view(), made["move"], {"round": number, "turn": turn}
-                table.play(made["move"])
+                yield made["move"], {"round": number, "turn": turn}
 
-    def searcher(self, sides: Sides) -> str | None:
-        """A bundled search that plays on well enough to judge by, and not at random."""
-        return None
-
-    def judge(self, rules: Any, players: int) -> Rollouts:
-        """Raises `InputError` if there is no look-ahead."""
-        if why := self.cannot_sample(rules, players):
-            raise InputError(f"Moves cannot be judged, since {why}.")
-        if (name := self.searcher(self.sides(rules, players))) not in self._judges:
-            module = sys.modules[bundled.bundled(self, name).__module__] if name else None
-            self._judges[name] = Rollouts(self, module)
-        return self._judges[name]
-
-    def _judge_of(self, record: Mapping[str, Any]) -> Rollouts:
-        return self.judge(self.rules_type._from(record["rules"]), len(record["seats"]))
-
-    def review(self, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
-        judge, made = self._judge_of(record), self.decisions(record)
-        rows = [(view, move, place) for view, move, place in made if len(view.legal_moves()) > 1]
-        views, moves, places = zip(*rows, strict=True) if rows else ((), (), ())
-        found = review.verdicts(judge, views, moves, samples, self.layout.moves)
-        return [place | verdict for place, verdict in zip(places, found, strict=True)]
+    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
+        """The same, each after the mover's view."""
+        table = self._table(record)
+        for move, place in self.moves_of(record):
+            yield table.view(), move, place
+            table.play(move)
 
     def next_view(self, record: Mapping[str, Any]) -> Any:
         """Of the seat that is to move where a transcript stops."""
         table = self._table(record)
-        for made in (made for played in record["rounds"] for made in played["moves"]):
-            table.play(made["move"])
+        for move, _ in self.moves_of(record):
+            table.play(move)
         return None if table.over else table.view()
 
-    def advise(self, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
-        if (view := self.next_view(record)) is None:
-            raise InputError("This game does not stop at anyone's turn, so there is no advice.")
-        moves = review.advice(judge := self._judge_of(record), view, samples)
-        named = [each | {"move": self.layout.moves[each["move"]]} for each in moves]
-        until = "round" if judge.has_own_rollouts else "game"
-        return {"seat": view.seat, "moves": named, "until": until}
-
-    def costly_points(self, view: Any) -> float | None:
-        """The loss from which a move is a mistake, if the game knows."""
-        return None
-
-    def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
-        """For each move of a `MOVES` trace, its game in the batch, and the move."""
-        games, moves = (trace[:, loop.TraceRow._fields[name].offset] for name in ("game", "move"))
-        return games[moves != loop.END], moves[moves != loop.END]
-
-    def situations(self, decisions: Any) -> "situations.Situations":
+    def situations(self, decisions: pd.DataFrame) -> "situations.Situations":
         return situations.of(self.layout, decisions)
-
-    def host(self, rules: Any, seed: int, opponents: Sequence[Entrant | None]) -> Hosted:
-        return terminal.host(
-            self, PlainTable(self, len(opponents), rules, seed, looks_ahead=True), opponents
-        )
 
     @property
     def lineage(self) -> list[tuple[str, bool]]:
-        games = (cls for cls in self.layout.cls.__mro__ if issubclass(cls, base.Game))
-        return [
-            (name or cls.__name__, bool(name)) for cls in games for name in [_bundled_name(cls)]
-        ]
-
-    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
-        return TrainedPlayer.read(folder, name).fit(self.learners[0](**traits), self)
+        names = {cls: bundled.game_name(cls) for cls in self.layout.cls.__mro__}
+        return [(name or cls.__name__, bool(name)) for cls, name in names.items()]
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
-        tables = [PlainTable(self, players, rules, 0) for rules, players in settings]
-        return declared_features.describe(self.layout, tables) | {"own": list(self.layout.features)}
+        states = random_states(self, settings)
+        return declared_features.describe(self.layout, states) | {"own": list(self.layout.features)}
 
     def features(self, described: Mapping[str, Any]) -> Features:
         if described["own"] != list(self.layout.features):
             raise InputError("it learnt from other methods marked @simkit.feature")
         return declared_features.of(self.layout, described)
 
-    def observer(self, rules: Any, players: int) -> Observer:
-        if (rules, players) not in self._observers:
-            self._observers[rules, players] = self._observer(PlainTable(self, players, rules, 0))
-        return self._observers[rules, players]
-
-    def _observer(self, table: Table) -> Observer:
-        return Observer(self, self._observed(table))
-
-    def _observed(self, table: Table) -> list[encoding.EncodingStep]:
-        return encoding.plan(self.layout, encoding.ranges_in(self.layout, [table]), table.players)
-
-    def play_in_batches(self, match: Any, *given: Any) -> Any:
+    def play_in_batches(self, match: Match, *given: Any) -> TracedResults:
         return batched_games.play(match, *given)
 
 
-def _bundled_name(cls: type) -> str | None:
-    _, package, name, *_ = f"{cls.__module__}..".split(".")
-    if not (cls.__module__.startswith("simkit.") and issubclass(cls, base.Game)):
-        return None
-    return name if package == "games" else package if package in catalogue.packaged() else None
+@functools.lru_cache(maxsize=64)
+def _unpack(data: bytes) -> GameAdapter:
+    adapter_type, cls, name, texts = pickle.loads(data)
+    source.receive(texts)
+    game: GameAdapter = adapter_type.of(cls, name, {})
+    if game.fingerprint:
+        global_state.reseed(game.fingerprint)
+    return game

@@ -9,24 +9,10 @@ from simkit.core import text
 from simkit.core.entrant import Entrant
 from simkit.core.python_player import PlayerFault
 from simkit.core.user_code import context
-from simkit.game import base
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
-
-
-class BatchStrategy(base.Strategy):
-    """For a model of another library, in any turn-based game: write `choose_many`."""
-
-    _is_batched = True
-
-    def choose_many(self, observations: np.ndarray, masks: np.ndarray) -> Any:
-        """A row of each for a decision, as in `simkit.vector_env`. Return a legal move for each.
-
-        To mix, return weights in the shape of `masks`; a legal move is drawn by them.
-        """
-        raise NotImplementedError
 
 
 def choose(

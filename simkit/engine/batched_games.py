@@ -8,7 +8,7 @@ from simkit.core.batch_player import rules_error
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault
 from simkit.core.results import Results, TracedResults
-from simkit.core.seat import FINISHED, STOPPED
+from simkit.core.seat import Status
 from simkit.core.watchdog import watch
 from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
@@ -31,7 +31,7 @@ def play(
             batch.deal(games - start, seed, first, games, tables[games])
             pieces.append(batch.results(games - start))
             roles.extend(map(batch.roles, range(len(games)) if match.game.has_roles else ()))
-        return FINISHED
+        return Status.FINISHED
 
     batch.warm_up()
     timeout = match.move_timeout
@@ -43,7 +43,7 @@ def play(
             raise rules_error(match.game, batch.number(table), f"it {fault.what}.") from None
         batch.asked = batch.asked or (table, int(batch.lineups[table, batch.movers[table]]))
         raise batch.blame(fault) from None
-    if status == STOPPED:
+    if status == Status.STOPPED:
         raise CancelledError
     if (traced := batch.control.traced) > room:
         return play(match, seed, first, tables, per_deal, detail, traced)

@@ -3,6 +3,7 @@
 import copy
 from typing import Any
 
+from simkit.engine.plain_table import PlainTable
 from simkit.game.layout import Layout
 from simkit.jit.primitives import part
 from simkit.jit.rng import Rng
@@ -11,7 +12,7 @@ from simkit.jit.streams import TIMING
 _RIVALS = 24  # other moves that are tried, beside the nearest two
 
 
-def hidden_from(layout: Layout, table: Any, move: int) -> list[int]:
+def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
     """The seats that must not be told the move that is about to be made."""
     if not layout.has_secrets:
         return []

@@ -1,26 +1,25 @@
-"""Plays batches of any turn-based game, compiled or in plain Python. It checks every move."""
+"""The move loop of every turn-based game, compiled or in plain Python. It checks every move."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simkit.core import roles
 from simkit.core.seat import (
-    FAULT,
-    FINISHED,
     MAX_SEATS,
     MOVES,
     ROUNDS,
-    STOPPED,
     Batch,
+    Status,
     ask,
     seat_at,
     stream_of,
     take_seats,
 )
 from simkit.game import sampling
+from simkit.game.base import Game
 from simkit.game.errors import RuleViolation
 from simkit.jit.primitives import address, at, overwrite
 from simkit.jit.rng import Rng
@@ -30,21 +29,27 @@ from simkit.jit.struct import Ints, Struct, word, words
 MAX_TURNS, MAX_ROUNDS = 10_000, 1000
 """Moves in a round and rounds in a game, after which it is cut and has no winner."""
 
-CUT = -1
-"""Beside `FINISHED`, `FAULT` and `STOPPED`, how a round ends."""
 END = -1
 """In the trace, the move that stands for the end of a round."""
 
 
-class RoundProgress(Batch):
-    """A batch, and how its round is going."""
+class GameProgress(Batch):
+    """A batch, and how its game in play is going."""
 
+    status: int = word()
+    """`GOING`, and then `FINISHED` or `CUT`."""
+    rounds: int = word()
+    """That are over."""
     opener: int = word()
-    """The seat that moved first."""
+    """The seat that moved first in this round."""
     moves: int = word()
     forced: int = word()
+    choices: int = word()
+    """The legal moves of the seat that was asked last."""
     totals: Ints = words(MAX_SEATS)
     """As the round began."""
+    outcomes: Ints = words(MAX_SEATS)
+    """Once it is over, if the game declares them."""
 
 
 class TraceRow(Struct):
@@ -64,21 +69,37 @@ class _Figure(Struct):
     value: float = word(float)
 
 
-def open_round(state: Any, progress: RoundProgress, number: int, players: int) -> None:
+def begin_game(
+    state: Game,
+    blank: Game,
+    progress: GameProgress,
+    roster: Ints,
+    lineup: Ints,
+    seats: Ints,
+    players: int,
+) -> None:
+    """Each game starts from `blank`, so that none depends on the games before it."""
+    take_seats(progress, roster, lineup, seats, players)
+    overwrite(state, blank)
+    progress.status, progress.rounds, progress.turns = Status.GOING, 0, 0
+
+
+def open_round(state: Game, progress: GameProgress, players: int) -> None:
     progress.ruling, progress.moves, progress.forced = 1, 0, 0
     for seat in range(players):
         progress.totals[seat] = state.scores[seat]
     before = sampling.snapshot(state) if state._is_followed_ else state
-    state._open_(progress, number)
+    state._open_(progress, progress.rounds)
     if state._is_followed_:
         sampling.follow(before, state, True)
-    for seat in range(players if number == 0 else 0):  # after the deal, which may set the scores
-        state.scores[seat] += progress.head_starts[seat]
-        progress.totals[seat] += progress.head_starts[seat]
+    if progress.rounds == 0:  # after the deal, which may set the scores
+        for seat in range(players):
+            state.scores[seat] += progress.head_starts[seat]
+            progress.totals[seat] += progress.head_starts[seat]
     progress.opener = state.seat
 
 
-def make_move(state: Any, move: int, luck: Rng) -> None:
+def make_move(state: Game, move: int, luck: Rng) -> None:
     """In a real game, where a seat that looks ahead keeps track of the cards."""
     before = sampling.snapshot(state) if state._is_followed_ else state
     state._make_(move, luck)
@@ -86,37 +107,59 @@ def make_move(state: Any, move: int, luck: Rng) -> None:
         sampling.follow(before, state, False)
 
 
-def play_round(state: Any, progress: RoundProgress, seats: Ints, trace: Ints) -> int:
-    """After a `FAULT`, the state is as the culprit saw it."""
-    luck = stream_of(progress, TIMING)
-    for _ in range(min(MAX_TURNS, progress.most_turns - progress.turns)):
+def play_round(
+    state: Game, progress: GameProgress, choose: Callable[[], int], luck: Rng, trace: Ints | None
+) -> Status:
+    """Make the moves that `choose` gives. After a `FAULT`, the state is as the mover saw it."""
+    for _ in range(min(MAX_TURNS - progress.moves, progress.most_turns - progress.turns)):
         if state.over or progress.stop:
-            return FINISHED if state.over else STOPPED
-        choices = state._turn_()
+            return Status.FINISHED if state.over else Status.STOPPED
+        progress.choices = state._turn_()
         progress.ruling = 0
-        move = progress.move = ask(state, seat_at(seats, state.seat))
+        move = progress.move = choose()
         if not state._allows_(move):
-            return FAULT
-        progress.ruling, progress.turns = 1, progress.turns + 1
-        if progress.detail:
-            note_move(state, progress, trace, choices)
-        make_move(state, move, luck)
-    return FINISHED if state.over else CUT
+            return Status.FAULT
+        take_turn(state, progress, move, luck, trace)
+    return Status.FINISHED if state.over else Status.CUT
 
 
-def note_move(state: Any, progress: RoundProgress, trace: Ints, choices: int) -> None:
+def take_turn(
+    state: Game, progress: GameProgress, move: int, luck: Rng, trace: Ints | None
+) -> None:
+    if trace is not None and progress.detail:
+        _note_move(state, progress, move, trace)
+    progress.ruling, progress.turns, progress.moves = 1, progress.turns + 1, progress.moves + 1
+    make_move(state, move, luck)
+
+
+def close_round(state: Game, progress: GameProgress, trace: Ints, players: int) -> None:
+    """And the game, if that was its last round or the round was cut."""
+    is_last = state.over and state._is_last_()  # which may add to the scores
+    mark = state._mark_()
+    if progress.detail:
+        note_round(state, progress, trace, players)
+    progress.rounds += 1
+    if is_last or not state.over or progress.rounds == MAX_ROUNDS:
+        progress.status = Status.FINISHED if is_last else Status.CUT
+        _check_scores(state, players)
+        if state._has_outcome_:
+            for seat in range(players):
+                progress.outcomes[seat] = _outcome(state, progress, seat) if is_last else 0
+    state._settle_(mark)  # no address may outlast this call
+
+
+def _note_move(state: Game, progress: GameProgress, move: int, trace: Ints) -> None:
     if progress.moves == 0:
         progress.opener = state.seat
-    progress.moves += 1
-    progress.forced += choices == 1
+    progress.forced += progress.choices == 1
     if progress.detail == MOVES:
         if progress.traced < len(trace):
             entry = at(TraceRow, address(trace[progress.traced]))
-            entry.game, entry.move, entry.seat = progress.game, progress.move, state.seat
+            entry.game, entry.move, entry.seat = progress.game, move, state.seat
         progress.traced += 1
 
 
-def note_round(state: Any, progress: RoundProgress, trace: Ints, players: int) -> None:
+def note_round(state: Game, progress: GameProgress, trace: Ints, players: int) -> None:
     if progress.traced < len(trace):
         row = address(trace[progress.traced])
         entry, place = at(TraceRow, row), row + 8 * TraceRow._size
@@ -136,7 +179,7 @@ def note_round(state: Any, progress: RoundProgress, trace: Ints, players: int) -
     progress.traced += 1
 
 
-def check_scores(state: Any, players: int) -> None:
+def _check_scores(state: Game, players: int) -> None:
     for seat in range(players):
         if not -(2**31) <= (score := state.scores[seat]) < 2**31:
             raise RuleViolation(
@@ -144,7 +187,7 @@ def check_scores(state: Any, players: int) -> None:
             )
 
 
-def outcome(state: Any, progress: RoundProgress, seat: int) -> int:
+def _outcome(state: Game, progress: GameProgress, seat: int) -> int:
     """With the head starts that are added to the final scores."""
     for each in range(state.players):
         state.scores[each] += progress.late_starts[each]
@@ -161,9 +204,9 @@ def _role_row(name: str, names: Ints) -> int:
 
 
 def play_games(
-    state: Any,
-    blank: Any,
-    progress: RoundProgress,
+    state: Game,
+    blank: Game,
+    progress: GameProgress,
     roster: Ints,
     tables: Ints,
     seats: Ints,
@@ -172,31 +215,29 @@ def play_games(
     role_names: Ints,
     players: int,
 ) -> int:
-    """Each game starts from `blank`, so that none depends on the games before it."""
+    def choose() -> int:
+        return ask(state, seat_at(seats, state.seat))
+
     for game in range(progress.game, progress.end):
-        progress.game, progress.turns, is_cut = game, 0, True
-        take_seats(progress, roster, tables[game], seats, players)
-        overwrite(state, blank)
-        for number in range(MAX_ROUNDS):
+        progress.game = game
+        begin_game(state, blank, progress, roster, tables[game], seats, players)
+        while progress.status == Status.GOING:
             if progress.stop:
-                return STOPPED
-            open_round(state, progress, number, players)
-            status = state._play_round_(progress, seats, trace, players)
-            if status != FINISHED and status != CUT:
-                return int(status)
-            is_last = status == CUT or state._is_last_()  # which may add to the scores
-            if progress.detail:
-                note_round(state, progress, trace, players)
-            if is_last:
-                is_cut = status == CUT
-                break
-        check_scores(state, players)
+                return Status.STOPPED
+            open_round(state, progress, players)
+            if state._has_own_loop_:
+                status = state._play_round_(progress, seats, players)
+            else:
+                status = play_round(state, progress, choose, stream_of(progress, TIMING), trace)
+            if status == Status.FAULT or status == Status.STOPPED:
+                return status
+            close_round(state, progress, trace, players)
         for seat in range(players):
             results[0, game, seat] = state.scores[seat]
             if len(results) > 1:
-                results[1, game, seat] = is_cut
+                results[1, game, seat] = progress.status == Status.CUT
             if state._has_outcome_:
-                results[2, game, seat] = 0 if is_cut else outcome(state, progress, seat)
+                results[2, game, seat] = progress.outcomes[seat]
             if state._has_roles_:
                 results[-1, game, seat] = _role_row(state._role_(seat), role_names)
-    return FINISHED
+    return Status.FINISHED

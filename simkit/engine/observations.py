@@ -1,46 +1,26 @@
 """Views as rows of numbers for outside models, with masks of the legal moves."""
 
 import functools
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
+from simkit.core.features import DenseVector, Encoding
+from simkit.core.options import GameRules
+from simkit.core.seat import BaseView
+from simkit.engine.plain_table import random_states
+from simkit.engine.playable_game import PlayableGame
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
 from simkit.learning import encoding
 
-Writer = Callable[[Any, np.ndarray], None]
-
-
-def _nothing(view: Any, numbers: np.ndarray) -> None:
-    pass
-
-
-class _Row(NamedTuple):
-    """Takes the place of `SparseVector`."""
-
-    numbers: np.ndarray
-
-    def add(self, place: int, value: float = 1.0) -> None:
-        self.numbers[place] += value
-
 
 class Observer:
-    """A game's `own` numbers, if it writes any, and then those of the plan."""
-
-    def __init__(
-        self,
-        game: Any,
-        steps: Sequence[encoding.EncodingStep],
-        own: Writer = _nothing,
-        own_size: int = 0,
-        largest: float = encoding.LARGEST,
-    ) -> None:
-        self.size, self.largest = own_size + encoding.size(steps), largest
-        self._moves, self._kernel = game.move_count, _kernel(own, own_size)
-        self._given = game.view_type(), encoding.as_array(steps)
+    def __init__(self, game: PlayableGame, numbers: Encoding, plan: Ints) -> None:
+        self.size, self.largest = numbers.size, game.largest_observed
+        self._moves, self._kernel = game.move_count, _kernel(numbers.write)
+        self._given = game.view_type(), plan
 
     def many(self, rows: Ints, start: int, picked: Ints) -> tuple[np.ndarray, np.ndarray]:
         """Of the views that lie `start` words into some rows. The arrays are new."""
@@ -62,21 +42,37 @@ class Observer:
 
         return observe
 
-    def one(self, view: Any) -> tuple[np.ndarray, np.ndarray]:
+    def one(self, view: BaseView) -> tuple[np.ndarray, np.ndarray]:
         return self.many(view._raw[None], 0, np.zeros(1, np.int64))
 
 
+@functools.lru_cache(32)
+def observer_of(game: PlayableGame, rules: GameRules, players: int) -> Observer:
+    """A game's own numbers, if it has any, and then those of its declared fields and piles."""
+    own, steps = game.own_observation, []
+    if game.layout.places or not own:
+        ranges = encoding.ranges_in(game.layout, random_states(game, [(rules, players)]))
+        steps = encoding.plan(game.layout, ranges, players)
+    declared = Encoding(encoding.write, encoding.size(steps))
+    return Observer(game, own.followed_by(declared) if own else declared, encoding.as_array(steps))
+
+
 @functools.cache
-def _kernel(own: Writer, own_size: int) -> Kernel:
+def _kernel(write: Callable[..., None]) -> Kernel:
     def fill(
-        like: Any, plan: Ints, rows: Ints, start: int, picked: Ints, to: Any, masks: Any
+        like: BaseView,
+        plan: Ints,
+        rows: Ints,
+        start: int,
+        picked: Ints,
+        to: np.ndarray,
+        masks: np.ndarray,
     ) -> int:
         for index in range(len(picked)):
             view, numbers = at(type(like), address(rows[picked[index]]) + 8 * start), to[index]
             for place in range(len(numbers)):
                 numbers[place] = 0
-            own(view, numbers)
-            encoding.write(view, plan, _Row(numbers), own_size)
+            write(view, plan, DenseVector(numbers))
             for move in view.legal_moves():
                 masks[index, move] = True
         return 0

@@ -6,55 +6,40 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simkit.core import text
+from simkit.core.options import GameRules
 from simkit.core.results import Results
-from simkit.core.seat import MOVES
+from simkit.core.seat import MOVES, NO_LIMIT, Status
 from simkit.engine import loop, stepping
-from simkit.engine.referee import Referee
-from simkit.engine.stepping import CUT, DEAL, GOING, GameProgress
-from simkit.envs.table import compiler_of, remembered
+from simkit.engine.loop import GameProgress
+from simkit.engine.playable_game import PlayableGame
+from simkit.engine.stepping import NEW_ROUND
 from simkit.errors import InputError
-from simkit.jit.failures import GaveUp
+from simkit.game.base import Game
+from simkit.jit.rng import Rng
 from simkit.jit.streams import SEAT, stream
 from simkit.jit.struct import Ints
-from simkit.lookup import catalogue
 
 T = TypeVar("T")
+_RANDOM_MOVES = 3000
 
-_MOVE, _SEAT = GameProgress._fields["move"].offset, GameProgress._size
+MOVE_WORD, _SEAT = GameProgress._fields["move"].offset, GameProgress._size
 _NOTED = [loop.TraceRow._fields[name].offset for name in ("move", "seat")]
 
 
-class Table:
-    """A whole game that you drive. Each round is dealt as the last one ends.
-
-    With the same `seed`, `deal` number `n` has the cards and dice of a tournament's block `n`.
-
-    >>> table = Table("pig", seed=1)
-    >>> while not table.over:
-    ...     table.play(table.legal[0])
-    """
+class PlainTable:
+    """In plain Python. That is for simkit's own few games, which are not worth a compilation."""
 
     def __init__(
         self,
-        game: catalogue.Choice,
+        game: PlayableGame,
         players: int | None = None,
-        rules: Any = None,
+        rules: object = None,
         seed: int | None = None,
         deal: int = 0,
+        head_starts: Sequence[int] = (),
+        looks_ahead: bool = False,
     ) -> None:
-        self._begin(game, players, rules, seed, deal, (), looks_ahead=True)
-
-    def _begin(
-        self,
-        game: catalogue.Choice,
-        players: int | None,
-        rules: Any,
-        seed: int | None,
-        deal: int,
-        head_starts: Sequence[int],
-        looks_ahead: bool,
-    ) -> None:
-        self._game = remembered(game)
+        self._game = game
         self.players: int = self._game.players(players)
         self.rules = self._game.rules_type._from(rules)
         self.seed = text.choose_seed(seed)
@@ -65,6 +50,7 @@ class Table:
         progress = self._progress
         progress.seed, progress.first_game = self.seed, self._deal
         progress.per_deal, progress.detail = 1, MOVES
+        progress.status, progress.most_turns = Status.GOING, NO_LIMIT
         progress.head_starts[: len(head_starts)] = head_starts
         self.unfinished = False
         """Whether the game was cut, at the limit of moves or rounds or by an error."""
@@ -74,8 +60,8 @@ class Table:
         self._ended: list[tuple[list[tuple[int, int]], Ints]] = []
         """Rounds that are not written up yet, each with its last row of trace."""
         self._rounds: list[dict[str, Any]] = []
-        self._before_deal: Any = None
-        if not self._step(DEAL):
+        self._before_deal: Game | None = None
+        if not self._step(NEW_ROUND):
             self._end_round()
 
     def _lay_out(self) -> None:
@@ -86,11 +72,6 @@ class Table:
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
         self._given = self._state, self._progress, self._trace, listed, game.view_type()
-        self._saved = np.empty_like(row)
-        self._compiled = self._machine_code()
-
-    def _machine_code(self) -> Callable[[], int] | None:
-        return compiler_of(self._game).machine_code(self.rules, *self._given, self._saved)
 
     def __getstate__(self) -> dict[str, Any]:
         laid_out = "_progress _state _trace _words _listed _given _saved _compiled".split()
@@ -166,27 +147,14 @@ class Table:
 
     def _step(self, move: int) -> int:
         """Returns how many moves are then legal."""
-        self._words[_MOVE] = move
-        try:
-            count = self._compiled() if self._compiled else self._step_in_python()
-        except GaveUp:
-            self._row[:] = self._saved
-            count = self._step_in_python()
-        self._legal = self._listed[:count].tolist()
-        return count
-
-    def _step_in_python(self) -> int:
+        self._words[MOVE_WORD] = move
         try:
             count = self._ruled(lambda: stepping.step_one(*self._given))
         except BaseException:  # half a move is no position to play on from
             self._legal, self.unfinished = [], True
             raise
-        self._lose_patience()
+        self._legal = self._listed[:count].tolist()
         return count
-
-    def _lose_patience(self) -> None:
-        if not self._compiled and compiler_of(self._game).note_move():
-            self._compiled = self._machine_code()
 
     def _end_round(self) -> None:
         """And any rounds after it that end as they are dealt."""
@@ -194,18 +162,18 @@ class Table:
         while not self._legal:
             self._ended.append((self._made, self._trace[self._progress.traced - 1].copy()))
             self._made = []
-            if self._progress.stage != GOING:
-                self.unfinished = self._progress.stage == CUT
+            if self._progress.status != Status.GOING:
+                self.unfinished = self._progress.status == Status.CUT
                 return
-            self._step(DEAL)
+            self._step(NEW_ROUND)
 
     @property
-    def _after(self) -> Any:
+    def _after(self) -> Game:
         """The state as the last move left it, before any new deal."""
         return self._state if self._before_deal is None else self._before_deal
 
     def _ruled(self, action: Callable[[], T]) -> T:
-        return Referee(self._game, self._state).blaming(self._number, action)
+        return self._game.referee(self._state).blaming(self._number, action)
 
     def _written(self, made: list[tuple[int, int]], end: Ints) -> dict[str, Any]:
         rows = np.zeros((len(made) + 1, len(end)), np.int64)
@@ -228,23 +196,15 @@ class Table:
         return stream(self.seed, SEAT + seat, self._number)
 
 
-class PlainTable(Table):
-    """For simkit's own few games, which are not worth the wait for machine code."""
-
-    def __init__(
-        self,
-        game: catalogue.Choice,
-        players: int | None = None,
-        rules: Any = None,
-        seed: int | None = None,
-        deal: int = 0,
-        head_starts: Sequence[int] = (),
-        looks_ahead: bool = False,
-    ) -> None:
-        self._begin(game, players, rules, seed, deal, head_starts, looks_ahead)
-
-    def _machine_code(self) -> None:
-        return None
-
-    def _lose_patience(self) -> None:
-        pass
+def random_states(game: PlayableGame, settings: Sequence[tuple[GameRules, int]]) -> list[Game]:
+    """From random games with a fixed seed, under these rules and player counts."""
+    states = []
+    for rules, players in settings:
+        rng, deal, left = Rng.seeded(0), 0, _RANDOM_MOVES // len(settings)
+        while left > 0:
+            table, deal = PlainTable(game, players, rules, 0, deal), deal + 1
+            states.append(table._state.copy())
+            while (left := left - 1) > 0 and not table.over:
+                table.play(rng.choice(table.legal))
+                states.append(table._state.copy())
+    return states

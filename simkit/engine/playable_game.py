@@ -2,39 +2,40 @@
 
 import functools
 import inspect
-import pickle
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from simkit.core import text
 from simkit.core.adapter import EngineArrays, GameAdapter
-from simkit.core.entrant import Entrant
+from simkit.core.features import Encoding
 from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
-from simkit.core.user_code import context, global_state, pickling
-from simkit.engine import loop, stepping
-from simkit.engine.probing import leaks, partners, shared_state
-from simkit.engine.probing.random_games import Conclusions
+from simkit.core.user_code import context, global_state
+from simkit.engine import loop, stepping, transcript
 from simkit.engine.referee import Referee
 from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError, unknown
-from simkit.game import base, printing, proofreading, rule_options, sampling
+from simkit.game import printing, rule_options, sampling, strategy
+from simkit.game.base import Game
 from simkit.game.layout import Layout
-from simkit.jit import fingerprints, ownership, source
+from simkit.jit import fingerprints, ownership
 from simkit.jit.failures import CompileError
-from simkit.jit.kernel import Code, Kernel, log
+from simkit.jit.kernel import Code, Kernel
+from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
-from simkit.lookup import catalogue
+from simkit.learning.encoding import LARGEST
 
 
 class PlayableGame(StoredGame):
+    own_observation: Encoding | None = None
+    """What outside models get ahead of the declared fields and piles."""
+    largest_observed = LARGEST
+
     def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
         super().__init__(name, definition)
-        self._layout, self.conclusions = layout, Conclusions(self)
-        self._proofread_classes: set[type] = set()
-        self._sides: dict[tuple[Any, int], Sides] = {}
+        self._layout = layout
         self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
         if layout:
             self.strategy_type, self.view_type = layout.cls.Strategy, layout.view
@@ -60,20 +61,9 @@ class PlayableGame(StoredGame):
             )
         return self._layout
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self.is_bundled:
-            return catalogue.get, (self.name,)
-        return _unpack, (self._packed,)
-
-    def __deepcopy__(self, memo: Any) -> Self:
-        return self
-
-    @functools.cached_property
-    def _packed(self) -> bytes:
-        """With its text, from which a worker reads what this process did."""
-        fingerprint = self.fingerprint or fingerprints.CodeFingerprint()
-        texts = source.texts(function.__code__ for function in fingerprint.functions)
-        return pickling.pack((self.layout.cls, self.source, texts), fingerprint.modules, self.title)
+    @property
+    def description(self) -> str:
+        return " ".join((self.layout.cls.__doc__ or "").split())
 
     def state_digest(self) -> str:
         return (
@@ -98,83 +88,41 @@ class PlayableGame(StoredGame):
         def mark(game: type) -> tuple[str, bool]:
             return game.__name__, ownership.is_internal(game.__module__)
 
-        if not issubclass(cls, base.Strategy):
+        if not issubclass(cls, strategy.Strategy):
             return False
         return cls.__game__ is None or mark(cls.__game__) in map(mark, self.layout.cls.__mro__)
 
-    def sides(self, rules: Any, players: int) -> Sides:
-        if (rules, players) not in self._sides:
-            self._sides[rules, players] = partners.sides(self, rules, players)
-        return self._sides[rules, players]
+    def searcher(self, sides: Sides) -> str | None:
+        """A bundled search that plays on well enough to judge by, and not at random."""
+        return None
 
-    def keeps_head_starts(self, rules: Any, players: int) -> bool:
-        ask = partners.keeps_head_starts
-        return self.is_bundled or self.conclusions.conclude(ask, rules, players, True)
+    def costly_points(self, view: Any) -> float | None:
+        """The loss from which a move is a mistake, if the game knows."""
+        return None
 
-    def require_fit(self, match: Any) -> None:
-        for entrant in match.entrants:
-            self._proofread(entrant)
-            if entrant.looks_ahead and (why := self.cannot_sample(match.rules, match.players)):
-                raise InputError(f"{entrant.label} looks ahead, so it cannot play, since {why}.")
-        partners.require_clear_sides(match)
-        partners.require_head_starts_to_count(match)
+    def moves_in(self, trace: Ints, players: int) -> tuple[Ints, Ints]:
+        """For each move of a `MOVES` trace, its game in the batch, and the move."""
+        games, moves = (trace[:, loop.TraceRow._fields[name].offset] for name in ("game", "move"))
+        return games[moves != loop.END], moves[moves != loop.END]
 
-    def _proofread(self, entrant: Entrant) -> None:
-        cls = type(entrant.strategy)
-        if not (
-            entrant.bundled
-            or ownership.is_internal(cls.__module__)
-            or cls in self._proofread_classes
-        ):
-            proofreading.proofread_strategy(self.layout, entrant)
-            self._proofread_classes.add(cls)
+    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+        return transcript.transcribe(trace, players, self.layout.moves)
 
-    def cannot_sample(self, rules: Any, players: int) -> str:
-        return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
-
-    def _hiding(self, rules: Any, players: int) -> dict[str, Any]:
-        """As `leaks.tested`. Our tests see to the bundled games."""
-        usual = {"groups": sampling.by_deck(self.layout.regions), "refusal": ""}
-        if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
-            return usual
-
-        def find() -> dict[str, Any]:
-            log.info("Finding out from random games what %s keeps secret", self.title)
-            return self.conclusions.hold(leaks.tested, self.blank_state(rules, players), usual)
-
-        return self.conclusions.remembered(find, rules, players, "hiding")
-
-    def leak(self, rules: Any, players: int) -> str:
-        """What a longer hunt finds than the one that comes before a run."""
-        blank = self.new_state(rules, players, looks_ahead=True)
-        return self.conclusions.hold(
-            functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, ""
-        )
-
-    def _offered(self, rules: Any, players: int) -> list[str]:
-        return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
+    def referee(self, state: Game) -> Referee:
+        return Referee(self, self.layout, state)
 
     def blank_state(self, rules: Any, players: int) -> Any:
-        """Without what rehearsals tell, so that each seat plays for itself."""
+        """Without what random games tell, so that each seat plays for itself."""
         state = self.layout.new_state(vars(rules), players)
         sampling.install(state, sampling.by_deck(self.layout.regions))
-        return _with_sides(state, Sides.each_alone(players))
-
-    def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> Any:
-        state = _with_sides(self.blank_state(rules, players), self.sides(rules, players))
-        if not self.is_bundled:
-            if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):
-                raise InputError(f"{self.title} would not do what it says: {why}")
-            can_sample = looks_ahead and not self.cannot_sample(rules, players)
-            sampling.install(state, self._hiding(rules, players)["groups"] if can_sample else [])
-        return state
+        return with_sides(state, Sides.each_alone(players))
 
     def engine(
         self, state: Any, batch: Any, arrays: EngineArrays, plain: bool
     ) -> Callable[[], int]:
         arguments = state, state.copy(), batch, *arrays, self._seat_count(state.players)
         if plain:
-            return functools.partial(Referee(self, state).run, loop.play_games, *arguments)
+            return functools.partial(self.referee(state).run, loop.play_games, *arguments)
         with context.importing(state):
             return self._kernel.bind(*arguments)
 
@@ -186,7 +134,7 @@ class PlayableGame(StoredGame):
         state, table = self.layout.state(), np.zeros((0, 0), np.int64)
         arrays = EngineArrays(table, table, table, np.zeros((0, 0, 0), np.int32), table, table)
         with context.importing(state):
-            return self._kernel.code(state, state, loop.RoundProgress(), *arrays, 0)
+            return self._kernel.code(state, state, loop.GameProgress(), *arrays, 0)
 
     def progress(self, state: Any, batch: Any) -> object:
         """Not the state, which rules in an endless loop may go on changing."""
@@ -249,7 +197,7 @@ class PlayableGame(StoredGame):
         return f"{self.move_name(move)}, which is not legal now"
 
 
-def _with_sides(state: Any, sides: Sides) -> Any:
+def with_sides(state: Any, sides: Sides) -> Any:
     if state._has_sides_:
         state._sides_[: state.players], state._side_count_ = sides.of_seat, sides.count
     return state
@@ -264,11 +212,7 @@ def fingerprint_of(cls: type) -> fingerprints.CodeFingerprint:
         return fingerprints.CodeFingerprint(*authored, portable=True)
 
 
-@functools.lru_cache(maxsize=64)
-def _unpack(data: bytes) -> GameAdapter:
-    cls, name, texts = pickle.loads(data)
-    source.receive(texts)
-    game: GameAdapter = cls._adapter_(name, {})
-    if game.fingerprint:
-        global_state.reseed(game.fingerprint)
+def playable(game: GameAdapter) -> PlayableGame:
+    """For code that only turn-based games reach."""
+    assert isinstance(game, PlayableGame)
     return game

@@ -1,24 +1,25 @@
 """Runs a game's own code in plain Python, and says where it went wrong."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from simkit.core.adapter import RulesFault
+from simkit.core.adapter import GameAdapter, RulesFault
 from simkit.core.batch_player import rules_error
 from simkit.core.user_code import context
 from simkit.core.user_code.tracebacks import point_at
 from simkit.game import errors
-
-if TYPE_CHECKING:
-    from simkit.engine.playable_game import PlayableGame
+from simkit.game.base import Game
+from simkit.game.layout import Layout
+from simkit.jit.rng import Rng
 
 T = TypeVar("T")
 
 
 class Referee:
-    def __init__(self, game: "PlayableGame", state: Any) -> None:
-        self._game, self._state = game, state
-        self._before, self._last = None, ""
+    def __init__(self, game: GameAdapter, layout: Layout, state: Game) -> None:
+        self._game, self._layout, self._state = game, layout, state
+        self._before: Game | None = None
+        self._last = ""
 
     def run(self, function: Callable[..., T], *arguments: Any) -> T:
         """Raises `RulesFault`."""
@@ -42,7 +43,7 @@ class Referee:
         except RulesFault as fault:
             raise rules_error(self._game, number, str(fault)) from fault.__cause__
 
-    def _play(self, move: int, rng: Any) -> None:
+    def _play(self, move: int, rng: Rng) -> None:
         state = self._state
         self._before = state.copy()
         self._last = f"seat {state.seat} plays {self._game.move_name(move)}"
@@ -55,7 +56,7 @@ class Referee:
 
     def _suspects(self, error: BaseException) -> list[str]:
         """The method that a `RuleViolation` is likeliest to come from."""
-        words, layout = str(error), self._game.layout
+        words, layout = str(error), self._layout
         by_word = {"legal": ["legal_moves"], "metric": [*layout.metrics]}
         for word, method in ("outcome", layout.outcome), ("role", layout.role):
             by_word[word] = [method.__name__] if method else []

@@ -1,28 +1,30 @@
 """Tries moves on imagined deals, from what the mover could know."""
 
 import functools
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.core.seat import FINISHED, HEADER, STOPPED, Batch, ask, seat_at
+from simkit.core import bundled
+from simkit.core.options import GameRules
+from simkit.core.seat import HEADER, NO_LIMIT, BaseView, Status, ask, seat_at
 from simkit.core.user_code import context
 from simkit.core.watchdog import watch
 from simkit.core.wins import lead_of, win_of
-from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS
-from simkit.engine.referee import Referee
+from simkit.engine.loop import MAX_ROUNDS, GameProgress, play_round
+from simkit.engine.playable_game import PlayableGame
+from simkit.errors import InputError
+from simkit.game.base import Game
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at, part
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, stream
 from simkit.jit.struct import Ints, word
-
-if TYPE_CHECKING:
-    from simkit.engine.adapter import TurnBasedGame
 
 NONE = -1
 """In place of a move, or of a seat's strategy."""
@@ -47,7 +49,7 @@ class Positions(NamedTuple):
     roster: Ints = np.zeros((1, HEADER), np.int64)
 
     @classmethod
-    def of(cls, views: Sequence[Any]) -> "Positions":
+    def of(cls, views: Sequence[BaseView]) -> "Positions":
         states, keys = np.array([view._raw for view in views]), np.arange(len(views))
         return cls(states, keys, np.full((len(views), 1), NONE))
 
@@ -80,43 +82,51 @@ class RolloutSums(NamedTuple):
         return np.asarray(self.sums[..., column] / np.maximum(self.sums[..., _DEALS], 1))
 
 
-def _to_the_end(state: Any, luck: Rng, dice: int, lineup: Ints, roster: Ints) -> bool:
+class RolloutBatch(GameProgress):
+    """`game` is the decision in hand."""
+
+    deals: int = word()
+    is_real: bool = word(bool)
+    is_relative: bool = word(bool)
+
+
+def _to_the_end(
+    sample: Game, order: RolloutBatch, luck: Rng, dice: int, lineup: Ints, roster: Ints
+) -> bool:
     """Of the game, since a move may pay off in a later round. False if a limit cuts it short.
 
     Each move meets the same deals. A long game of points is taken as it stands.
     """
-    whole = part(state._state_, state, 0)
+    state, is_seated = part(sample._state_, sample, 0), lineup[0] != NONE
+
+    def choose() -> int:
+        """At random where there is no strategy, or it has no answer in an imagined position."""
+        legal = part(sample._view_, sample, 0).legal_moves()
+        move = ask(state, seat_at(roster, lineup[state.seat])) if is_seated else NONE
+        return move if state._allows_(move) else luck.choice(legal)
+
+    if state._is_followed_:
+        state._is_followed_ = False
     for number in range(1, MAX_ROUNDS + 1):
-        _play_round(state, luck, lineup, roster)
-        if not whole.over:
+        for seat in range(state.players if is_seated else 0):
+            seat_at(roster, lineup[seat]).rng = luck._bits()
+        order.moves = 0
+        status = play_round(state, order, choose, luck, None)
+        state._stepped_()
+        if status != Status.FINISHED:
             return False
-        if whole._is_last_() or (number == _ROUNDS and not state._has_outcome_):
+        if state._is_last_() or (number == _ROUNDS and not state._has_outcome_):
             return True
         luck._state = stream(dice, DEAL, number)
-        whole._deal_next_(luck)
+        state._deal_next_(luck)
     return False
 
 
-def _play_round(state: Any, luck: Rng, lineup: Ints, roster: Ints) -> None:
-    """At random where there is no strategy, or it has no answer in an imagined position."""
-    whole, is_seated = part(state._state_, state, 0), lineup[0] != NONE
-    for seat in range(state.players * is_seated):
-        seat_at(roster, lineup[seat]).rng = luck._bits()
-    for _ in range(MAX_TURNS):
-        if whole.over:
-            break
-        whole._turn_()
-        legal = part(state._view_, state, 0).legal_moves()
-        move = ask(whole, seat_at(roster, lineup[whole.seat])) if is_seated else NONE
-        whole._make_(move if whole._allows_(move) else luck.choice(legal), luck)
-    whole._stepped_()
-
-
-def _no_outlook(view: Any) -> None:
+def _no_outlook(view: Game) -> None:
     return None
 
 
-def _gain(state: Any, view: Any, is_cut: bool) -> float:
+def _gain(state: Game, view: Game, is_cut: bool) -> float:
     """The points that the mover's side has gained, less the mean of all sides if it has rivals."""
     count = view._side_count_ if view._has_sides_ else view.players
     gain = lead_of(state, view.seat) - lead_of(view, view.seat)
@@ -127,19 +137,11 @@ def _gain(state: Any, view: Any, is_cut: bool) -> float:
     return float(gain * (count - 1) / count)
 
 
-class RolloutBatch(Batch):
-    """`game` is the decision in hand."""
-
-    deals: int = word()
-    is_real: bool = word(bool)
-    is_relative: bool = word(bool)
-
-
 def _trying(searcher: ModuleType | None) -> Callable[..., int]:
     outlook, play_out = (searcher.outlook, searcher.play_out) if searcher else (_no_outlook, None)
 
     def try_moves(
-        like: Any,
+        like: Game,
         order: RolloutBatch,
         states: Ints,
         keys: Ints,
@@ -151,9 +153,9 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
         for row in range(order.game, order.end):
             order.game, view = row, at(type(like), address(states[row]))
             rng, seat, seen = Rng.seeded(keys[row] ^ order.seed), view.seat, outlook(view)
-            for _ in range(order.deals * (moves[row, 0] != NONE)):
+            for _ in range(0 if moves[row, 0] == NONE else order.deals):
                 if order.stop:
-                    return STOPPED
+                    return Status.STOPPED
                 real, dice = at(like._sampled_, address(states[row])), rng._bits()
                 deal = real.copy() if order.is_real else view.sample(rng)
                 first_chance = first_points = 0.0
@@ -163,14 +165,12 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
                     state, luck = deal.copy(), Rng.seeded(dice)
                     state.step(moves[row, index], luck)
                     if play_out is None:
-                        is_cut = not _to_the_end(state, luck, dice, lineups[row], roster)
+                        is_cut = not _to_the_end(state, order, luck, dice, lineups[row], roster)
                         chance = 0.0 if is_cut else win_of(state, seat)
                     else:
                         is_cut, chance = False, float(play_out(state, seat, luck, seen))
-                    points, order.turns = (
-                        float(state.scores[seat] - view.scores[seat]),
-                        order.turns + 1,
-                    )
+                    points = float(state.scores[seat] - view.scores[seat])
+                    order.turns += 1
                     if state._has_outcome_:
                         points = 100 * chance if order.is_relative else 0.0
                     elif order.is_relative or is_cut:
@@ -178,7 +178,7 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
                     if index == 0:
                         first_chance, first_points = chance, points
                     _add(sums[row, index], chance, points, first_chance, first_points)
-        return FINISHED
+        return Status.FINISHED
 
     return try_moves
 
@@ -200,7 +200,7 @@ class Rollouts:
     That module has `outlook`, and `play_out`, which finishes the round and gives a win chance.
     """
 
-    def __init__(self, game: "TurnBasedGame", searcher: ModuleType | None) -> None:
+    def __init__(self, game: PlayableGame, searcher: ModuleType | None) -> None:
         self._game, self.has_own_rollouts = game, searcher is not None
         self._plain = _trying(searcher)
         self._kernel = Kernel(self._plain, "the judge of moves")
@@ -224,6 +224,7 @@ class Rollouts:
         """
         order, sums = RolloutBatch(), np.zeros((*moves.shape, _BOTH_GAPS + 1))
         order.seed, order.is_real, order.is_relative = look << 56, real, relative
+        order.most_turns = NO_LIMIT
         given = self._game.view_type(), order, *positions[:3], positions.roster.copy(), moves, sums
         compiled = None if plain else self._bound(given)
 
@@ -237,10 +238,10 @@ class Rollouts:
                     sums[order.game] = 0
                 order.deals, order.end = max(deals // _PLAIN_SHARE, _PLAIN_LEAST), order.game + 1
                 state = self._game.layout.state(positions.states[order.game].copy())
-                if Referee(self._game, state).blaming(0, self._plain, *given) == STOPPED:
-                    return STOPPED
+                if self._game.referee(state).blaming(0, self._plain, *given) == Status.STOPPED:
+                    return Status.STOPPED
                 order.game += 1
-            return FINISHED
+            return Status.FINISHED
 
         if run() if timeout is None else watch(run, order, lambda: order.turns, timeout):
             raise CancelledError
@@ -267,6 +268,20 @@ class Rollouts:
             return known
         tries = self.tries(positions, moves[:, :1].copy(), 100, plain=plain)
         return float(_COSTLY_SPREAD * tries.spread.max() or 1.0)
+
+
+def rollouts_for(game: PlayableGame, rules: GameRules, players: int) -> Rollouts:
+    """Raises `InputError` if there is no look-ahead."""
+    if why := game.cannot_sample(rules, players):
+        raise InputError(f"Moves cannot be judged, since {why}.")
+    return _rollouts(game, game.searcher(game.sides(rules, players)))
+
+
+@functools.lru_cache(32)
+def _rollouts(game: PlayableGame, searcher: str | None) -> Rollouts:
+    return Rollouts(
+        game, sys.modules[bundled.strategy(game, searcher).__module__] if searcher else None
+    )
 
 
 def choices(legal: list[list[int]], made: Any) -> Ints:

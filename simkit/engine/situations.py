@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from simkit.game.declarations import NOBODY
 from simkit.game.layout import Layout
-from simkit.replay import decision_columns
 
 Situations = Iterator[tuple[str, np.ndarray]]
 """Each with the decisions that are of it. They may overlap."""
@@ -15,6 +15,7 @@ AHEAD = "#ahead"
 """The column for the mover's total, less the best of the others."""
 
 _MOST_VALUES, _MOST_NAMED, _RANGES = 13, 60, 5
+_OURS = ("game_id", "strategy", "move", "choices", "observation", "mask")
 
 
 def by_value(name: str, values: np.ndarray, words: Mapping[int, str] | None = None) -> Situations:
@@ -44,7 +45,7 @@ def _of_column(name: str, values: np.ndarray, names: Sequence[str] = ()) -> Situ
 
 def shared(layout: Layout, decisions: pd.DataFrame) -> Situations:
     """From the declared fields and piles, the round and the scores."""
-    for column, name, *_ in decision_columns.declared(layout):
+    for column, name, *_ in declared_columns(layout):
         names = () if layout.places[name].is_pile else layout.places[name].names
         yield from _of_column(column, decisions[column].to_numpy(), names or ())
     yield from _of_column("round", decisions["round"].to_numpy())
@@ -57,3 +58,20 @@ def of(layout: Layout, decisions: pd.DataFrame) -> Situations:
     yield from shared(layout, decisions)
     for column in "scores[seat]", "seat", "step", "choices":
         yield from _of_column(column, decisions[column].to_numpy())
+
+
+def column_name(name: str) -> str:
+    return f"view.{name}" if name in _OURS else name
+
+
+def declared_columns(layout: Layout) -> Iterator[tuple[str, str, int, int]]:
+    """Of fields and piles: the column, the declared name, its word, and the words between seats.
+
+    A pile gives its length, and what is by seat gives the mover's part.
+    """
+    for name, place in layout.places.items():
+        start = min(region.start for region in layout.regions if region.name == name)
+        column = f"{name}[seat]" if place.per_seat else name
+        if place.is_pile or not (place.shape or place.seen_by == NOBODY):
+            column = f"len({column})" if place.is_pile else column_name(column)
+            yield column, name, start, place.words * place.per_seat

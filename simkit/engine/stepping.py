@@ -1,47 +1,29 @@
-"""Takes games to their next decision, compiled or in plain Python, for `batch` and `table`."""
+"""Runs the move loop until a move must come from outside, at one table or at many."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from simkit.core.results import Results
-from simkit.core.seat import (
-    FAULT,
-    FINISHED,
-    MAX_SEATS,
-    STOPPED,
-    Batch,
-    seat_at,
-    stream_of,
-    take_seats,
-)
+from simkit.core.seat import BaseView, Batch, Status, seat_at, stream_of
 from simkit.core.sides import Sides
 from simkit.engine import loop
+from simkit.engine.loop import GameProgress
+from simkit.game.base import Game
 from simkit.jit.primitives import address, at, call, overwrite, part
 from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
-from simkit.jit.struct import Ints, word, words
+from simkit.jit.struct import Ints
 
-DEAL, RESUME = -2, -1
-"""In place of a move: start a game or a round; let the strategies move."""
-
-GOING, OVER, CUT = range(3)
-
-
-class GameProgress(loop.RoundProgress):
-    """Of one game."""
-
-    rounds: int = word()
-    choices: int = word()
-    stage: int = word()
-    outcomes: Ints = words(MAX_SEATS)
-    """Once it is over, if the game declares them."""
+NEW_GAME, NEW_ROUND = -2, -1
+"""In place of a move."""
+_NO_ANSWER = -(1 << 62)
 
 
 def results_of(rows: Ints, scores: Ints, sides: Sides) -> Results:
     """Of tables whose rows begin with their `GameProgress`."""
     is_cut, first = (
-        rows[:, GameProgress._fields["stage"].offset] == CUT,
+        rows[:, GameProgress._fields["status"].offset] == Status.CUT,
         GameProgress._fields["outcomes"],
     )
     planes = np.array([scores, np.broadcast_to(is_cut[:, None], scores.shape)], np.int32)
@@ -50,77 +32,62 @@ def results_of(rows: Ints, scores: Ints, sides: Sides) -> Results:
 
 
 def step(
-    state: Any,
-    blank: Any,
+    state: Game,
+    blank: Game,
     progress: GameProgress,
     roster: Ints,
     lineup: Ints,
     seats: Ints,
     move: int,
     trace: Ints,
-) -> int:
+) -> Status:
     """Make a legal move, and go on to the next that machine code does not answer."""
-    if move == DEAL:
-        take_seats(progress, roster, lineup, seats, blank.players)
-        overwrite(state, blank)
-        progress.rounds, progress.stage = 0, GOING
-    while True:
-        due = move
-        while (
-            due != RESUME and not _advance(state, progress, due, trace) and progress.stage == GOING
-        ):
-            due = DEAL
-        if move == DEAL or progress.stage != GOING:
-            return FINISHED
-        player, progress.ruling = seat_at(seats, state.seat), 0
+
+    def choose() -> int:
+        player = seat_at(seats, state.seat)
         entry = player.entry
         if not entry and player.noise and at(Rng, address(player)).random() < player.noise:
             entry = player.careless
-        if not entry:
-            return FINISHED
-        if not state._allows_(move := call(entry, address(state), address(player))):
-            return FAULT
+        return call(entry, address(state), address(player)) if entry else _NO_ANSWER
+
+    if move == NEW_GAME:
+        loop.begin_game(state, blank, progress, roster, lineup, seats, blank.players)
+        return Status.FINISHED
+    while not _advance(state, progress, move, choose, trace):
+        if progress.status != Status.GOING:
+            return Status.FINISHED
+        move = NEW_ROUND
+    return Status.FINISHED if progress.move == _NO_ANSWER else Status.FAULT
 
 
-def _advance(state: Any, progress: GameProgress, move: int, trace: Ints) -> int:
-    """Make a move or `DEAL` the next round, and go on as `engine.play_games` does.
-
-    Returns how many moves are then legal, which is none if the round has ended.
-    """
-    if move == DEAL:
-        loop.open_round(state, progress, progress.rounds, state.players)
+def _advance(
+    state: Game, progress: GameProgress, move: int, choose: Callable[[], int], trace: Ints
+) -> bool:
+    """Play on from a move or a `NEW_ROUND`. True if `choose` gives no legal move."""
+    luck = stream_of(progress, TIMING)
+    if move == NEW_ROUND:
+        loop.open_round(state, progress, state.players)
     else:
-        progress.ruling, progress.move, progress.turns = 1, move, progress.turns + 1
-        loop.note_move(state, progress, trace, progress.choices)
-        loop.make_move(state, move, stream_of(progress, TIMING))
-    if not state.over and progress.moves < loop.MAX_TURNS:
-        progress.choices = state._turn_()
-        return progress.choices
-    is_last, progress.rounds = state.over and state._is_last_(), progress.rounds + 1
-    mark = state._mark_()
-    if progress.detail:
-        loop.note_round(state, progress, trace, state.players)
+        loop.take_turn(state, progress, move, luck, trace)
+    if loop.play_round(state, progress, choose, luck, trace) == Status.FAULT:
+        return True
+    loop.close_round(state, progress, trace, state.players)
     state._stepped_()
-    if is_last or not state.over or progress.rounds == loop.MAX_ROUNDS:
-        progress.stage = OVER if is_last else CUT
-        loop.check_scores(state, state.players)
-        for seat in range(state.players if state._has_outcome_ else 0):
-            progress.outcomes[seat] = loop.outcome(state, progress, seat) if is_last else 0
-    state._settle_(mark)  # no address may outlast this call
-    return 0
+    return False
 
 
-def step_one(state: Any, progress: GameProgress, trace: Ints, legal: Ints, like: Any) -> int:
-    """`_advance` by `progress.move`, and list the legal moves. `like` is any view of the game."""
+def step_one(state: Game, progress: GameProgress, trace: Ints, legal: Ints, like: BaseView) -> int:
+    """Make `progress.move`, and list and count the legal moves. `like` is any view of the game."""
     progress.traced = 0
-    if count := _advance(state, progress, progress.move, trace):
-        for index, move in enumerate(part(type(like), state, 0).legal_moves()):
-            legal[index] = move
-    return count
+    if not _advance(state, progress, progress.move, lambda: _NO_ANSWER, trace):
+        return 0
+    for index, move in enumerate(part(type(like), state, 0).legal_moves()):
+        legal[index] = move
+    return progress.choices
 
 
 def try_one(
-    state: Any, progress: GameProgress, trace: Ints, legal: Ints, like: Any, saved: Ints
+    state: Game, progress: GameProgress, trace: Ints, legal: Ints, like: BaseView, saved: Ints
 ) -> int:
     """`step_one`, for machine code. If that gives up, `saved` has the table as it was."""
     _save(state, progress, saved)
@@ -128,7 +95,7 @@ def try_one(
 
 
 def step_all(
-    blank: Any,
+    blank: Game,
     control: Batch,
     rows: Ints,
     saved: Ints,
@@ -146,7 +113,7 @@ def step_all(
     for index in range(control.game, control.end):
         control.game, table = index, orders[index, 0]
         if control.stop:
-            return STOPPED
+            return Status.STOPPED
         progress, state = _parts(blank, rows[table])
         _save(state, progress, saved)
         _copy(seats[table], saved_seats)
@@ -156,14 +123,14 @@ def step_all(
         ):
             return status
         control.traced = progress.traced
-    return FINISHED
+    return Status.FINISHED
 
 
-def _parts(blank: Any, row: Ints) -> tuple[GameProgress, Any]:
+def _parts(blank: Game, row: Ints) -> tuple[GameProgress, Game]:
     return at(GameProgress, address(row)), at(type(blank), address(row) + 8 * GameProgress._size)
 
 
-def _save(state: Any, progress: GameProgress, row: Ints) -> None:
+def _save(state: Game, progress: GameProgress, row: Ints) -> None:
     kept_progress, kept_state = _parts(state, row)
     overwrite(kept_progress, progress)
     overwrite(kept_state, state)

@@ -13,15 +13,13 @@ from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.options import GameRules
 from simkit.core.study import Study
 from simkit.engine import study, transcript
-from simkit.engine.loop import END, RoundProgress, TraceRow
-from simkit.errors import InputError
+from simkit.engine.loop import END, GameProgress, TraceRow
 from simkit.game import rule_options
 from simkit.jit.struct import Ints
-from simkit.lookup import catalogue
 
 
 class StoredGame(GameAdapter):
-    batch_type = RoundProgress
+    batch_type = GameProgress
     templates = Path(__file__).with_name("templates")
     figures: tuple[str, ...] = (UNFINISHED,)
     base_rules: type[GameRules] = GameRules
@@ -46,7 +44,7 @@ class StoredGame(GameAdapter):
 
     @property
     def strategy_modules(self) -> Sequence[str]:
-        family = [name for name in self.definition["family"] if name in catalogue.names()]
+        family = [name for name in self.definition["family"] if name in bundled.game_names()]
         return [*(f"{bundled.GAMES}.{name}" for name in family), bundled.STRATEGIES]
 
     def describe(self) -> dict[str, Any]:
@@ -63,7 +61,7 @@ class StoredGame(GameAdapter):
         return self._defaults()
 
     def _defaults(self) -> list[str]:
-        return bundled.bundled_names(self)
+        return bundled.strategy_names(self)
 
     def round_scores(self, trace: Ints, players: int) -> Ints:
         first = TraceRow._fields["scores"].offset
@@ -87,12 +85,6 @@ class StoredGame(GameAdapter):
         skills = ["random", *heuristics, *self.own_entries, *searchers]
         metrics = self.definition["metrics"]
         return study.of(metrics, self.default_players, skills, "search" * bool(searchers))
-
-
-def turn_based(choice: catalogue.Choice, so: str = "it cannot be stepped through") -> Any:
-    if not hasattr(type(game := catalogue.get(choice)), "layout"):
-        raise InputError(f"{game.title} has no turns, so {so}.")
-    return game
 
 
 def round_ends(trace: Ints) -> Ints:

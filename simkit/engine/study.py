@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from simkit.commands.balance.metrics import ROUND_COUNT, per
 from simkit.core.results import TracedResults, win_shares
 from simkit.core.seat import MAX_SEATS
-from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Study, Sums
+from simkit.core.study import EDGE, NUMBER, RATE, ROUND_COUNT, SHARE, Metric, Study, Sums, per
 from simkit.core.wins import WIN
 from simkit.engine.loop import TraceRow
 from simkit.errors import InputError

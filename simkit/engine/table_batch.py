@@ -11,11 +11,13 @@ from simkit.core.batch_player import rules_error
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.results import Results
-from simkit.core.seat import FAULT, HEADER, NO_TRACE, Batch, Seat
+from simkit.core.seat import HEADER, NO_TRACE, Batch, Seat, Status
 from simkit.core.user_code import context
 from simkit.engine import batch_strategies, stepping
-from simkit.engine.referee import Referee
-from simkit.engine.stepping import DEAL, GOING, RESUME, GameProgress
+from simkit.engine.loop import GameProgress
+from simkit.engine.observations import Observer, observer_of
+from simkit.engine.playable_game import playable
+from simkit.engine.stepping import NEW_GAME, NEW_ROUND
 from simkit.errors import InputError, StrategyError
 from simkit.jit.failures import GaveUp
 from simkit.jit.struct import Ints
@@ -40,14 +42,14 @@ class TableBatch:
     ) -> None:
         self.match, self.free = match, len(match.entrants)
         self._is_manual = is_manual or not match.entrants
-        game: Any = match.game
-        self.game = game
+        self.game = playable(match.game)
         self.control = Batch()
         self.rows = np.zeros((count, GameProgress._size + self.game.layout.state._size), np.int64)
         self.seats = np.zeros((count, match.players, self._roster.shape[1]), np.int64)
         self.lineups = np.zeros((count, match.players), np.int64)
         self.trace = np.empty((room, self.game.trace_width), np.int64)
         self.column("per_deal")[:], self.column("detail")[:] = per_deal, detail
+        self.column("most_turns")[:] = match.most_turns
         self.asked: tuple[int, int] | None = None
         """The table and the entrant, while Python chooses a move."""
         self._in_python, self.is_midway = 0, False
@@ -85,7 +87,7 @@ class TableBatch:
 
     def roles(self, table: int) -> list[str]:
         state = self.state(table)
-        return Referee(self.game, state).blaming(
+        return self.game.referee(state).blaming(
             self.number(table), lambda: [state._role_(seat) for seat in range(state.players)]
         )
 
@@ -93,11 +95,11 @@ class TableBatch:
         return int(self.column("first_game")[table] + self.column("game")[table])
 
     @functools.cached_property
-    def observer(self) -> Any:
-        return self.game.observer(self.match.rules, self.match.players)
+    def observer(self) -> Observer:
+        return observer_of(self.game, self.match.rules, self.match.players)
 
     @functools.cached_property
-    def observe_all(self) -> Any:
+    def observe_all(self) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
         return self.observer.watching(self.rows, GameProgress._size)
 
     def observe(self, tables: Ints) -> tuple[np.ndarray, np.ndarray]:
@@ -108,8 +110,8 @@ class TableBatch:
         """Start the games numbered `first + games`, and play until a free seat is to move."""
         self.column("seed")[tables], self.column("first_game")[tables] = seed, first
         self.column("game")[tables], self.lineups[tables] = games, lineups
-        self._step(tables, DEAL)
-        self.play(tables[self.column("stage")[tables] == GOING], RESUME)
+        self._step(tables, NEW_GAME)
+        self.play(tables, NEW_ROUND)
 
     def play(self, tables: Ints, moves: Any) -> None:
         """Make legal moves, and play on until a free seat is to move or the game ends."""
@@ -118,7 +120,7 @@ class TableBatch:
             self._step(tables, moves)
             if self._is_manual:
                 break
-            tables = tables[self.column("stage")[tables] == GOING]
+            tables = tables[self.column("status")[tables] == Status.GOING]
             entrants = self.lineups[tables, self.movers[tables]]
             tables, entrants = tables[entrants != self.free], entrants[entrants != self.free]
             moves = np.empty(len(tables), np.int64)
@@ -155,7 +157,7 @@ class TableBatch:
 
     def warm_up(self) -> None:
         """Compile now, on this thread."""
-        self._step(none := np.zeros(0, np.int64), RESUME)
+        self._step(none := np.zeros(0, np.int64), NEW_ROUND)
         self.observe(none), batch_strategies.lots(self.seats, none, none)
 
     def progress(self) -> object:
@@ -208,7 +210,7 @@ class TableBatch:
         control.game, control.end = 0, len(tables)
         while True:
             try:
-                if call() != FAULT:
+                if call() != Status.FAULT:
                     return
             except GaveUp:
                 pass
@@ -228,7 +230,7 @@ class TableBatch:
         progress.traced, seats[:, _ENTRY] = self.control.traced, 0
         given = self._blank, progress, self._roster, self.lineups[table], seats, move, self.trace
         try:
-            Referee(self.game, state).run(stepping.step, state, *given)
+            self.game.referee(state).run(stepping.step, state, *given)
         except RulesFault as fault:
             raise rules_error(self.game, self.number(table), str(fault)) from fault.__cause__
         self.control.traced = progress.traced

@@ -9,9 +9,6 @@ from typing import Any
 
 from simkit.engine.loop import END, TraceRow
 from simkit.jit.struct import Ints
-from simkit.replay.endings import sides_of
-
-_ADVISED = 10  # moves
 
 
 def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str, Any]]:
@@ -51,23 +48,6 @@ def review_lines(record: Mapping[str, Any]) -> list[str]:
     count = sum(move["mistake"] for move in verdicts)
     is_whole = "review" in record and "spotlight" not in record
     return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] * is_whole
-
-
-def advice_lines(record: Mapping[str, Any]) -> list[str]:
-    """A sentence, and then each move."""
-    if "advice" not in record:
-        return []
-    seat, moves = record["advice"]["seat"], record["advice"]["moves"]
-    until = record["advice"].get("until", "round")
-    best, *near = (each["move"] for each in moves if each["contender"])
-    also = f" ({' or '.join(near[:3])} may be as good)" * bool(near)
-    lines, sides = [], sides_of(record)
-    for each in moves[:_ADVISED]:
-        chance = f"a chance of about {each['win_chance']:.1%} to win" if sides.has_winners else ""
-        points = f"{each['round_points']:+z.1f} points in the rest of the {until}"
-        prospects = filter(None, (chance, "" if sides.has_outcome else points))
-        lines.append(f"{each['move']}: {', and '.join(prospects)}")
-    return [f"Advice for seat {seat} ({record['seats'][seat]}): play {best}{also}.", *lines]
 
 
 def narrate(record: Mapping[str, Any]) -> str:

@@ -10,11 +10,11 @@ import numpy as np
 
 from simkit.core import compile_modes, text
 from simkit.core.match import Match
-from simkit.engine.stored_game import turn_based
 from simkit.envs.vector import VectorEnv
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.lookup import catalogue, entries
+from simkit.lookup.catalogue import turn_based
 
 Opponents = Mapping[int, entries.Entry] | None
 

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from simkit.core import text
-from simkit.engine.stepping import GameProgress
+from simkit.engine.loop import GameProgress
 from simkit.envs.vector import VectorEnv
 from simkit.errors import InputError
 from simkit.jit.struct import Ints

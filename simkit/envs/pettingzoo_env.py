@@ -8,8 +8,8 @@ from pettingzoo import AECEnv
 
 from simkit.core import text
 from simkit.core.match import Match
+from simkit.core.seat import Status
 from simkit.core.sides import BY_SCORE
-from simkit.engine.stepping import CUT, GOING, OVER
 from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
 from simkit.learning import encoding
@@ -53,7 +53,7 @@ class PettingZooEnv(AECEnv):
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
         self._paid = [0] * len(self._lineup)
         self._take_stock()
-        self._is_unplayed = self._stage != GOING
+        self._is_unplayed = self._status != Status.GOING
         """Whether opponents ended the game. It then gets one step that only pays its rewards."""
         if self._is_unplayed:
             self.terminations = dict.fromkeys(self.agents, False)
@@ -61,14 +61,16 @@ class PettingZooEnv(AECEnv):
 
     def _take_stock(self) -> None:
         self._legal = b""  # the mover's mask, once it has been observed
-        self._stage, self._seat = self._batch.column("stage").item(), self._batch.movers.item()
-        self.terminations = dict.fromkeys(self.agents, self._stage == OVER)
-        self.truncations = dict.fromkeys(self.agents, self._stage == CUT)
-        self.agent_selection = f"player_{self._seat}" if self._stage == GOING else self.agents[0]
+        self._status, self._seat = self._batch.column("status").item(), self._batch.movers.item()
+        self.terminations = dict.fromkeys(self.agents, self._status == Status.FINISHED)
+        self.truncations = dict.fromkeys(self.agents, self._status == Status.CUT)
+        self.agent_selection = (
+            f"player_{self._seat}" if self._status == Status.GOING else self.agents[0]
+        )
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
         batch, seat = self._batch, self._seats[agent]
-        if seat == self._seat and self._stage == GOING:
+        if seat == self._seat and self._status == Status.GOING:
             numbers, masks = batch.observe_all()
             self._legal = masks[0].tobytes()
         else:
@@ -78,7 +80,7 @@ class PettingZooEnv(AECEnv):
 
     def step(self, action: Any) -> None:
         """An illegal action raises and changes nothing; it is never scored as a loss."""
-        if self._stage != GOING and not self._is_unplayed:
+        if self._status != Status.GOING and not self._is_unplayed:
             self._was_dead_step(action)
             return
         batch, mover = self._batch, self.agent_selection
@@ -92,7 +94,7 @@ class PettingZooEnv(AECEnv):
         scores, gains = batch.scores[0].tolist(), [0.0] * len(self._paid)
         if self._reward == BY_SCORE:
             gains = [float(now - paid) for now, paid in zip(scores, self._paid, strict=True)]
-        elif self._stage != GOING:
+        elif self._status != Status.GOING:
             gains = batch.results(_TABLE).seats_wins[0].tolist()
         self.rewards, self._paid = {name: gains[s] for name, s in self._seats.items()}, scores
         self._cumulative_rewards[mover] = 0.0
@@ -103,7 +105,7 @@ class PettingZooEnv(AECEnv):
     def render(self) -> str | None:
         batch = self._batch
         shown = f"final scores: {batch.scores[0].tolist()}"
-        if self._stage == GOING:
+        if self._status == Status.GOING:
             shown = batch.game.text(batch.state(0), self._seat)
         if self.render_mode == "ansi":
             return shown

@@ -1,14 +1,19 @@
-"""What the `Table`s of one game share, so that each starts at once: above all, machine code."""
+"""A game that the user drives one move at a time, in machine code once that is worth the wait."""
 
 import functools
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from simkit.core import compile_modes
+from simkit.core.options import GameRules
+from simkit.core.seat import BaseView
 from simkit.core.user_code import context
 from simkit.engine import stepping
-from simkit.engine.stored_game import turn_based
-from simkit.jit.failures import CompileError
+from simkit.engine.plain_table import MOVE_WORD, PlainTable
+from simkit.engine.playable_game import PlayableGame
+from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.lookup import catalogue
 
@@ -16,20 +21,22 @@ PATIENCE = 20_000
 """Moves of a user's game in plain Python, which take about as long as compiling it does."""
 
 _KEPT = 32  # games
-_read: Any = functools.lru_cache(_KEPT)(turn_based)
+_read: Any = functools.lru_cache(_KEPT)(catalogue.turn_based)
 
 
-def remembered(choice: catalogue.Choice) -> Any:
+def _adapter_of(choice: catalogue.Choice) -> PlayableGame:
     """A class is read again only if it has changed."""
     if not isinstance(choice, type):
-        return turn_based(choice)
+        return catalogue.turn_based(choice)
     if _read(choice).has_changed():
         _read.cache_clear()
     return _read(choice)
 
 
 class TableCompiler:
-    def __init__(self, game: Any) -> None:
+    """What the tables of one game share, so that each starts at once."""
+
+    def __init__(self, game: PlayableGame) -> None:
         self._game, self._kernel = game, Kernel(stepping.try_one, f"a table of {game.title}")
         self._compiles: bool | None = None
         self._patience = 0 if game.is_bundled else PATIENCE
@@ -45,7 +52,9 @@ class TableCompiler:
             return False
         return True
 
-    def machine_code(self, rules: Any, state: Any, *others: Any) -> Callable[[], int] | None:
+    def machine_code(
+        self, rules: GameRules, state: BaseView, *others: object
+    ) -> Callable[[], int] | None:
         """The call of `stepping.try_one`, if it is due and plays as plain Python does."""
         if self._compiles is None and self._patience <= 0:
             self._compiles = compile_modes.compiles_faithfully(self._game, rules, state.players)
@@ -58,3 +67,47 @@ class TableCompiler:
 
 
 compiler_of = functools.lru_cache(_KEPT)(TableCompiler)
+
+
+class Table(PlainTable):
+    """A whole game that you drive. Each round is dealt as the last one ends.
+
+    With the same `seed`, `deal` number `n` has the cards and dice of a tournament's block `n`.
+
+    >>> table = Table("pig", seed=1)
+    >>> while not table.over:
+    ...     table.play(table.legal[0])
+    """
+
+    def __init__(
+        self,
+        game: catalogue.Choice,
+        players: int | None = None,
+        rules: Any = None,
+        seed: int | None = None,
+        deal: int = 0,
+    ) -> None:
+        super().__init__(_adapter_of(game), players, rules, seed, deal, looks_ahead=True)
+
+    def _lay_out(self) -> None:
+        super()._lay_out()
+        self._saved = np.empty_like(self._row)
+        self._compiled = self._machine_code()
+
+    def _machine_code(self) -> Callable[[], int] | None:
+        return compiler_of(self._game).machine_code(self.rules, *self._given, self._saved)
+
+    def _step(self, move: int) -> int:
+        if self._compiled:
+            self._words[MOVE_WORD] = move
+            try:
+                count = self._compiled()
+            except GaveUp:
+                self._row[:] = self._saved
+                return super()._step(move)
+            self._legal = self._listed[:count].tolist()
+            return count
+        count = super()._step(move)
+        if compiler_of(self._game).note_move():
+            self._compiled = self._machine_code()
+        return count

@@ -6,9 +6,9 @@ import numpy as np
 
 from simkit.core import text
 from simkit.core.match import Match
+from simkit.core.seat import Status
 from simkit.core.sides import BY_SCORE
 from simkit.engine import batch_strategies
-from simkit.engine.stepping import CUT, GOING
 from simkit.engine.table_batch import TableBatch
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
@@ -63,7 +63,7 @@ class VectorEnv:
 
     @property
     def _is_over(self) -> np.ndarray:
-        return np.asarray(self._batch.column("stage") != GOING)
+        return np.asarray(self._batch.column("status") != Status.GOING)
 
     def _play(self, given: Any) -> tuple[np.ndarray, np.ndarray]:
         (batch := self._batch).require_sound()
@@ -83,7 +83,7 @@ class VectorEnv:
                 f"Table {table} played {batch.game.why_illegal(view, int(moves[table]))}."
             )
         batch.play(self._all[is_going], moves[is_going])
-        done, self.unfinished = self._is_over, batch.column("stage") == CUT
+        done, self.unfinished = self._is_over, batch.column("status") == Status.CUT
         rewards = np.zeros(self._paid.shape, np.float32)
         if self._reward == BY_SCORE:
             points = self._points()

@@ -6,22 +6,20 @@ Its names belong to the game's author, so all that is ours and not in the manual
 
 import enum
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from simkit.core.adapter import Declared
 from simkit.core.roles import MAX_LETTERS
-from simkit.core.seat import BaseView, deal_number, restart_stream
-from simkit.core.strategy import BaseStrategy
+from simkit.core.seat import Batch, Status, deal_number, restart_stream
 from simkit.core.wins import WIN
-from simkit.engine import loop
-from simkit.engine.loop import RoundProgress
 from simkit.errors import InputError
 from simkit.game import pile_assignment, sampling
 from simkit.game.declarations import is_declaration
 from simkit.game.errors import RuleViolation
+from simkit.game.state import BaseState
+from simkit.game.strategy import Strategy
 from simkit.jit import scratch
 from simkit.jit.bits import members, members_in
 from simkit.jit.ownership import is_internal
@@ -30,53 +28,22 @@ from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, stream
 from simkit.jit.struct import Field, Ints
 
-if TYPE_CHECKING:
-    from simkit.engine.adapter import TurnBasedGame
-
 _FEW_WORDS = 4  # of legal moves, which can be handed out without making a list
 _OURS = "players seat round scores over end_round sample step copy Strategy _raw".split()
 
 
-class Strategy(BaseStrategy):
-    """Subclass a game's `Strategy` and write `choose`. Annotated fields are parameters."""
-
-    def choose(self, view: Any, rng: Rng) -> int:
-        """Return one of `view.legal_moves()`."""
-        raise NotImplementedError
-
-
-class Game(BaseView, Declared):
+class Game(BaseState):
     """Subclass this: declare `seats`, `moves` and the state, and write `legal_moves` and `play`.
 
     A house rule is a subclass of a game. Strategies extend the game's `Strategy`.
     """
 
+    __source__: ClassVar[str | None] = None
     seats: ClassVar[int | Iterable[int]]
     """The player count, or several; the first is the default."""
     moves: ClassVar[int | Sequence[str]]
     """The moves' names, or only how many there are. A move is its index."""
     Strategy: ClassVar[Any] = Strategy
-    round: int
-    scores: Ints
-
-    _round_: int
-    _over_: bool
-    _viewer_: int
-    _legal_: Ints
-    _move_count_: ClassVar[int]
-    _metrics_: ClassVar[tuple[Any, ...]] = ()
-    _assigns_piles_: ClassVar[bool] = False
-    _has_secret_piles_: ClassVar[bool] = False
-    _is_followed_: bool = False
-    _is_moved_: bool = False
-    _has_roles_: ClassVar[bool] = False
-    _declared_outcome_: ClassVar[Any]
-    _declared_role_: ClassVar[Any]
-    _kept_: ClassVar[Any] = None
-    """A struct that the state starts with, to be copied into the trace after each round."""
-    _state_: ClassVar[Any] = None
-    _sampled_: ClassVar[Any] = None
-    _cannot_sample_: ClassVar[str] = ""
 
     def __init_subclass__(cls, frozen: bool = False, laid_out: bool = False) -> None:
         is_authored = not (laid_out or is_internal(cls.__module__))
@@ -155,15 +122,8 @@ class Game(BaseView, Declared):
         return twin
 
     @classmethod
-    def _adapter_(
-        cls, source: str | None = None, beside: Mapping[Any, type] | None = None
-    ) -> "TurnBasedGame":
-        from simkit.engine.adapter import TurnBasedGame
-
-        return TurnBasedGame.of(cls, source, beside)
-
-    @classmethod
     def _lacks_(cls) -> list[str]:
+        """The methods that it needs before it can be played."""
         return [n for n in ("legal_moves", "play") if getattr(cls, n) is getattr(Game, n)]
 
     @classmethod
@@ -172,7 +132,7 @@ class Game(BaseView, Declared):
         unlimited = Field(int, offset=cls._fields["seat"].offset)  # `_turn_` checks it
         return {"seat": unlimited}, {"legal_moves": _listed_afresh}, {"legal_moves": _listed}
 
-    def _open_(self, progress: RoundProgress, number: int) -> None:
+    def _open_(self, progress: Batch, number: int) -> None:
         """Begin a round. Its streams follow from the deal and the round alone."""
         key = stream(progress.seed, DEAL, deal_number(progress))
         restart_stream(progress, TIMING, stream(key, TIMING, number))
@@ -234,8 +194,8 @@ class Game(BaseView, Declared):
             )
         return name
 
-    def _play_round_(self, progress: RoundProgress, seats: Ints, trace: Ints, players: int) -> int:
-        return loop.play_round(self, progress, seats, trace)
+    def _play_round_(self, batch: Any, seats: Ints, players: int) -> Status:
+        raise NotImplementedError
 
     def _turn_(self) -> int:
         """Get ready for the next decision, and count its moves."""
@@ -320,7 +280,11 @@ def _listed_afresh(self: Any) -> list[int]:
 
 
 def _refuse_reserved(cls: type) -> None:
-    ours = next(parent for parent in cls.__mro__ if issubclass(parent, Game) and _is_ours(parent))
+    ours = next(
+        parent
+        for parent in cls.__mro__
+        if issubclass(parent, Game) and is_internal(parent.__module__)
+    )
     for name, member in vars(cls).items():
         if name == "__init__":
             raise InputError(
@@ -331,12 +295,8 @@ def _refuse_reserved(cls: type) -> None:
             continue
         had = getattr(ours, name, None)
         is_hook = name[0] != "_" and type(member) is type(had) and not is_declaration(member)
-        is_taken = hasattr(ours, name) or name in Game.__annotations__
+        is_taken = hasattr(ours, name) or name in BaseState.__annotations__
         if name in _OURS or (is_taken and not is_hook):
             raise InputError(
                 f"{cls.__name__} cannot define '{name}', which simkit uses. Choose another name."
             )
-
-
-def _is_ours(cls: type) -> bool:
-    return is_internal(cls.__module__)

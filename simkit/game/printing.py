@@ -1,18 +1,14 @@
 """A position as text, for everyone or for one seat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from simkit.engine.hidden_moves import hidden_from
 from simkit.game.declarations import ALL
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
 from simkit.game.regions import Region
-
-MOST_PICTURES = 3000
-"""Moves in a transcript after which no more positions are stored."""
 
 _NOBODY = -2
 
@@ -85,23 +81,3 @@ def _shown(region: Region, state: Any, viewer: int | None) -> str:
         return " ".join(cells) or "(empty)"
     width, rows = max(map(len, cells)), np.reshape(cells, (-1, values.shape[-1]))
     return "".join("\n  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
-
-
-def add_positions(layout: Layout, table: Any, rounds: Sequence[dict[str, Any]]) -> None:
-    """Play a transcript's moves at a fresh table, and write in what each position looks like."""
-
-    def pictures(state: Any) -> dict[str, Any]:
-        viewers = [None, *range(state.players * layout.has_secrets)]
-        whole, *views = table._ruled(lambda: [text(layout, state, seat) for seat in viewers])
-        turn = None if state.over else state.seat
-        return {"text": whole, "views": views, "turn": turn, "totals": state.scores.tolist()}
-
-    count = 0
-    for played in (played for played in rounds if played["moves"]):
-        played["start"] = pictures(table._state)
-        for made in played["moves"]:
-            if (count := count + 1) > MOST_PICTURES:
-                return
-            made["hidden_from"] = hidden_from(layout, table, made["move"])
-            table.play(made["move"])
-            made |= pictures(table._after)

@@ -55,7 +55,7 @@ def fields_for(regions: Sequence[Region], take: Callable[[int], int]) -> dict[st
         return _EVERYONE if seen_by == ALL else 1 << region.owner if seen_by == OWNER else 0
 
     rows = [(s.start, 0 if s.place.is_pile else s.place.words, seers(s)) for s in regions]
-    found: dict[str, Any] = {"_spots_": np.array(rows, np.int64).reshape(-1, 3)}
+    found: dict[str, Any] = {"_regions_": np.array(rows, np.int64).reshape(-1, 3)}
     if not (count := sum(region.is_secret_pile for region in regions)):
         return found
     shapes = {

@@ -2,29 +2,31 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from simkit.core.features import Features, SparseVector
-from simkit.engine.plain_table import Table
+from simkit.core.features import Encoding, Features, SparseVector
 from simkit.errors import InputError
 from simkit.game.declarations import ALL
 from simkit.game.errors import RuleViolation
 from simkit.game.layout import Layout
-from simkit.jit.struct import Ints
+from simkit.game.state import BaseState
+from simkit.jit.struct import Field, Ints
 from simkit.learning import encoding
 from simkit.learning.encoding import LARGEST, ONE_HOT, EncodingStep
 
 
-def describe(layout: Layout, tables: Sequence[Table]) -> dict[str, Any]:
-    """As JSON, what fixes the inputs of a player who is trained at tables like these."""
-    rules = [(name, {_rule_word(layout, name, t) for t in tables}) for name in layout.options]
+def describe(layout: Layout, states: Sequence[BaseState]) -> dict[str, Any]:
+    """As JSON, what fixes the inputs of a player who is trained in games with such states."""
+    rules = [
+        (name, {int(s._raw[_rule_field(layout, name).offset]) for s in states})
+        for name in layout.options
+    ]
     return {
         "version": encoding.VERSION,
         "seats": max(layout.seats),
-        "ranges": list(encoding.ranges_in(layout, tables).items()),
+        "ranges": list(encoding.ranges_in(layout, states).items()),
         "varied": [(name, sorted(words)) for name, words in rules if len(words) > 1],
         "declared": _declared(layout),
     }
@@ -42,12 +44,8 @@ def _parts(names: Sequence[str]) -> int:
     return zlib.crc32(str(encoding.name_parts(names)).encode())
 
 
-def _rule_field(layout: Layout, name: str) -> Any:
+def _rule_field(layout: Layout, name: str) -> Field:
     return layout.view._fields.get(name) or layout.view._fields[f"_{name}_index_"]
-
-
-def _rule_word(layout: Layout, name: str, table: Table) -> int:
-    return int(table._state._raw[_rule_field(layout, name).offset])
 
 
 def steps(layout: Layout, described: Mapping[str, Any]) -> list[EncodingStep]:
@@ -75,18 +73,18 @@ def of(layout: Layout, described: Mapping[str, Any]) -> Features:
     most = own + encoding.most_entries(plan) + moves * (len(columns) + of_moves)
     inputs, array = own + encoding.size(plan), encoding.as_array(plan, by_move)
     is_open = all(place.seen_by == ALL for place in layout.places.values())
-    found = Features(of_position, inputs, of_move, of_moves + outputs, most, array)
-    return replace(found, hides_nothing=is_open, bluffs=not is_open)
+    both = Encoding(of_position, inputs), Encoding(of_move, of_moves + outputs)
+    return Features(*both, most, array, hides_nothing=is_open, bluffs=not is_open)
 
 
-def of_position(view: Any, plan: Ints, vector: SparseVector, place: int = 0) -> None:
+def of_position(view: BaseState, plan: Ints, vector: SparseVector, place: int = 0) -> None:
     for feature in view._features_:
         vector.add(place, _checked(feature(view)))
         place += 1
     encoding.write(view, plan, vector, place)
 
 
-def of_move(view: Any, plan: Ints, move: int, vector: SparseVector, place: int = 0) -> None:
+def of_move(view: BaseState, plan: Ints, move: int, vector: SparseVector, place: int = 0) -> None:
     for feature in view._move_features_:
         vector.add(place, _checked(feature(view, move)))
         place += 1

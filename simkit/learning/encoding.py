@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.engine.plain_table import PlainTable, Table
+from simkit.core.features import Vector
+from simkit.core.seat import BaseView
 from simkit.game.declarations import NOBODY, OWNER
 from simkit.game.layout import Layout
+from simkit.game.state import BaseState
 from simkit.jit.primitives import address, at
-from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints, Struct, word
 
 VERSION = 1
@@ -31,7 +32,6 @@ SCALED, ONE_HOT, TALLY, COUNTS, FIRST, LAST = range(6)
 _MOST_HOT, _MOST_COUNTED, _MOST_INPUTS = 64, 256, 20_000
 _MOST_PARTS, _FEW = 4, 8  # of a name; of a pile's lengths, those that are one-hot
 _MANY = 0.25  # what an item counts in a tally, which may have many
-_SURVEYED = 3000  # moves
 
 Ranges = Mapping[str, Sequence[int]]
 """By field or pile, its lowest value and how many there are."""
@@ -64,9 +64,7 @@ class Word(Struct):
     value: int = word()
 
 
-def ranges_in(layout: Layout, tables: Sequence[Table]) -> Ranges:
-    """From random games at tables like these."""
-    states = [state for table in tables for state in _states(table, _SURVEYED // len(tables))]
+def ranges_in(layout: Layout, states: Sequence[BaseState]) -> Ranges:
     found = {name: _span([getattr(s, name) for s in states]) for name in ("round", "scores")}
     for name, place in layout.places.items():
         regions = [region for region in layout.regions if region.name == name]
@@ -75,16 +73,6 @@ def ranges_in(layout: Layout, tables: Sequence[Table]) -> Ranges:
         )
         found[name] = _span([place.values[0], place.values[-1]] if place.values else [*seen])
     return found
-
-
-def _states(like: Table, count: int) -> Iterator[Any]:
-    rng, deal = Rng.seeded(0), 0
-    while count > 0:
-        table, deal = PlainTable(like._game, like.players, like.rules, 0, deal), deal + 1
-        yield table._state.copy()
-        while (count := count - 1) > 0 and not table.over:
-            table.play(rng.choice(table.legal))
-            yield table._state.copy()
 
 
 def _span(arrays: Sequence[Any]) -> list[int]:
@@ -180,8 +168,8 @@ class _Planned(Struct):
     size: int = word()
 
 
-def write(view: Any, plan: Ints, vector: Any, first: int) -> None:
-    """Add what the plan's steps give to some `SparseVector`, from the place `first` on."""
+def write(view: BaseView, plan: Ints, vector: Vector, first: int = 0) -> None:
+    """Add what the plan's steps give to a vector, from the place `first` on."""
     viewer, players, steps = view.seat, view.players, address(plan) + 8
     for index in range(plan[0]):
         step = at(_Planned, steps + 8 * _Planned._size * index)
@@ -192,7 +180,9 @@ def write(view: Any, plan: Ints, vector: Any, first: int) -> None:
         first += step.size
 
 
-def _follow(view: Any, plan: Ints, step: _Planned, start: int, vector: Any, first: int) -> None:
+def _follow(
+    view: BaseView, plan: Ints, step: _Planned, start: int, vector: Vector, first: int
+) -> None:
     kind, low, values, groups = step.kind, step.low, step.values, step.groups
 
     def count(value: int, place: int, weight: float) -> None:
@@ -219,5 +209,5 @@ def _follow(view: Any, plan: Ints, step: _Planned, start: int, vector: Any, firs
         count(_word(view, start + (held if kind == LAST else 1)), first, 1.0)
 
 
-def _word(view: Any, index: int) -> int:
+def _word(view: BaseView, index: int) -> int:
     return at(Word, address(view) + 8 * index).value

@@ -28,8 +28,8 @@ class Network(NamedTuple):
 
 
 def shapes(features: Features) -> list[tuple[int, int]]:
-    outputs = -(-(HEADS + features.outputs) // _BLOCK) * _BLOCK
-    return [(features.inputs + 1, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, outputs)]
+    outputs = -(-(HEADS + features.move.size) // _BLOCK) * _BLOCK
+    return [(features.position.size + 1, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, outputs)]
 
 
 def over(numbers: np.ndarray, sizes: list[tuple[int, int]]) -> Network:
@@ -43,7 +43,7 @@ def untrained(features: Features, seed: int) -> np.ndarray:
     rng, sizes = np.random.default_rng(seed), shapes(features)
     numbers = np.zeros(sum(rows * columns for rows, columns in sizes), np.float32)
     first, second, _ = over(numbers, sizes)
-    first[:-1] = rng.uniform(-1, 1, first[:-1].shape) * np.sqrt(3 / min(features.inputs, 64))
+    first[:-1] = rng.uniform(-1, 1, first[:-1].shape) * np.sqrt(3 / min(features.position.size, 64))
     second[:-1] = rng.uniform(-1, 1, second[:-1].shape) * np.sqrt(3 / WIDTH)
     return numbers
 

@@ -77,7 +77,9 @@ def with_network(strategy: BaseStrategy, features: Features, weights: Network) -
     """Sizes are data too, so that other weights compile nothing anew."""
     limits = features.most, 0 if features.bluffs else _SQUARINGS
     vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array(limits))
-    vars(strategy).update({n: getattr(features, n) for n in ("of_position", "of_move", "lead")})
+    vars(strategy).update(
+        of_position=features.position.write, of_move=features.move.write, lead=features.lead
+    )
     return strategy
 
 

@@ -19,9 +19,10 @@ from simkit.errors import InputError
 from simkit.jit.fingerprints import is_comparable
 from simkit.learning import network, player
 from simkit.learning.network import Network
-from simkit.lookup.entries import PLAYER
 
 FORMAT, WEIGHTS = 1, "weights.npz"
+PLAYER = "player.json"
+"""The file that makes a folder a trained player."""
 
 
 def about(

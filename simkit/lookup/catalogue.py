@@ -3,42 +3,35 @@
 import functools
 import importlib
 import os
-import pkgutil
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeGuard
 
 from simkit.core import bundled, text
-from simkit.core.adapter import Declared, GameAdapter
+from simkit.core.adapter import GameAdapter
+from simkit.core.bundled import game_names, packaged_games
 from simkit.core.strategy import BaseStrategy
+from simkit.core.user_code import files
+from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError, unknown
+from simkit.game.base import Game
 
 DEFAULT = "petir"
 
-Choice = str | os.PathLike[str] | type[Declared] | GameAdapter | None
+Choice = str | os.PathLike[str] | type[Game] | GameAdapter | None
 """How a user names a game."""
 
 _FILE = re.compile(r"\s*(?P<file>.+?\.py)(?:::(?P<cls>\w+))?\s*", re.IGNORECASE | re.DOTALL)
-
-
-@functools.cache
-def packaged() -> tuple[str, ...]:
-    """The games that are a package of simkit, each with a folder of strategies."""
-    folders = importlib.import_module(bundled.STRATEGIES).__path__
-    return tuple(module.name for module in pkgutil.iter_modules(folders) if module.ispkg)
-
-
-@functools.cache
-def names() -> tuple[str, ...]:
-    return (*packaged(), *bundled.modules_in(bundled.GAMES))
 
 
 def get(choice: Choice) -> GameAdapter:
     """A user's game is read afresh each time, so that edits take effect."""
     if isinstance(choice, GameAdapter):
         return choice
-    if isinstance(choice, type) and issubclass(choice, Declared):
-        return choice._adapter_()
+    if isinstance(choice, type) and issubclass(choice, Game):
+        return _adapter(choice)
     if not isinstance(choice, (str, os.PathLike, type(None))):
         raise InputError(
             f"{text.short_repr(choice)} is not a game. Give a bundled name, FILE.py, or a subclass of "
@@ -53,23 +46,48 @@ def get(choice: Choice) -> GameAdapter:
         return found[0]
     name = bundled_name(choice or DEFAULT)
     if name is None:
-        raise InputError(f"{unknown('game', choice, names())} Name your own as FILE.py.")
+        raise InputError(f"{unknown('game', choice, game_names())} Name your own as FILE.py.")
     return _bundled(name)
 
 
 def bundled_name(written: object) -> str | None:
     """In any case, with or without spaces and the like."""
-    by_letters = {name.replace("_", ""): name for name in names()}
+    by_letters = {name.replace("_", ""): name for name in game_names()}
     return by_letters.get(re.sub(r"[\s_'’-]", "", str(written).lower()))
 
 
 @functools.cache
 def _bundled(name: str) -> GameAdapter:
-    if name in packaged():
+    if name in packaged_games():
         game: GameAdapter = importlib.import_module(f"simkit.{name}.adapter").bundled()
         return game
     (cls,) = _defined_in(importlib.import_module(f"{bundled.GAMES}.{name}")).values()
-    return get(cls)
+    return _adapter(cls)
+
+
+def _adapter(
+    cls: type[Game], source: str | None = None, beside: Mapping[Any, type] | None = None
+) -> TurnBasedGame:
+    """`beside` holds the strategies of its file, by entry."""
+    family = [bundled.game_name(parent) for parent in cls.__mro__]
+    return _adapter_type(family, is_bundled=bool(family[0])).of(cls, source, beside)
+
+
+def _adapter_type(family: Sequence[str | None], is_bundled: bool) -> type[TurnBasedGame]:
+    """A game that is a package has adapters of its own, for itself and for its house rules."""
+    for name in family:
+        if name in bundled.packaged_games():
+            package = importlib.import_module(f"simkit.{name}.adapter")
+            return package.Standard if is_bundled else package.HouseRules
+    return TurnBasedGame
+
+
+def of_record(record: Mapping[str, Any]) -> GameAdapter:
+    """Of a run or a transcript. A user's game comes without its code, so it cannot be played."""
+    definition = record.get("definition")
+    if not definition or (definition["bundled"] and record["game"] in bundled.game_names()):
+        return get(record["game"])
+    return _adapter_type(definition["family"], False)(record["game"], definition, None)
 
 
 def named(written: object) -> list[GameAdapter]:
@@ -80,21 +98,21 @@ def named(written: object) -> list[GameAdapter]:
 
 
 def _in_file(file: str, class_name: str | None, insist: bool) -> list[GameAdapter]:
-    module = bundled.run_file(Path(file).expanduser().resolve(), file)
+    module = files.run_file(Path(file).expanduser().resolve(), file)
     found = _defined_in(module)
     if class_name is not None:
         if not _is_game(cls := getattr(module, class_name, None)) and insist:
             raise unknown(f"game class in {file}:", class_name, found)
         found = {class_name: cls} if _is_game(cls) else {}
-    beside = {f"{file}::{n}": cls for n, cls in bundled.strategies_of(module).items()}
-    return [cls._adapter_(f"{file}::{name}", beside) for name, cls in found.items()]
+    beside = {f"{file}::{n}": cls for n, cls in files.strategies_of(module).items()}
+    return [_adapter(cls, f"{file}::{name}", beside) for name, cls in found.items()]
 
 
-def _is_game(cls: Any) -> bool:
-    return isinstance(cls, type) and issubclass(cls, Declared)
+def _is_game(cls: object) -> TypeGuard[type[Game]]:
+    return isinstance(cls, type) and issubclass(cls, Game)
 
 
-def _defined_in(module: Any) -> dict[str, Any]:
+def _defined_in(module: ModuleType) -> dict[str, Any]:
     """Without those that are only there to be extended, unless there are no others."""
     own = {
         cls.__name__: cls
@@ -107,3 +125,9 @@ def _defined_in(module: Any) -> dict[str, Any]:
 def written_for(cls: type[BaseStrategy]) -> GameAdapter:
     """A strategy for any turn-based game counts as one for the default game."""
     return get(cls.__game__)
+
+
+def turn_based(choice: Choice, so: str = "it cannot be stepped through") -> TurnBasedGame:
+    if not isinstance(game := get(choice), TurnBasedGame):
+        raise InputError(f"{game.title} has no turns, so {so}.")
+    return game

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-from simkit.core import bundled, handicap, text
+from simkit.core import bundled, handicap, strategy, text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.sides import Sides
@@ -24,14 +24,14 @@ from simkit.core.strategy import (
     plain_arguments,
     traits,
 )
+from simkit.core.user_code.files import Files
 from simkit.errors import InputError, unknown
 from simkit.jit.ownership import is_bundled
+from simkit.learning.trained import PLAYER, TrainedPlayer
 from simkit.lookup import catalogue
 
 MAX_ENTRANTS = 100
 MAX_LABEL = 200
-PLAYER = "player.json"
-"""The file that makes a folder a trained player."""
 
 Entry = str | os.PathLike[str] | BaseStrategy | type[BaseStrategy]
 Entries = Entry | Iterable[Entry] | Mapping[str, Entry]
@@ -70,7 +70,7 @@ def _parse(game: GameAdapter, entry: str) -> _Parsed:
 
 def _is_known(game: GameAdapter, parts: re.Match[str]) -> bool:
     if not parts["file"]:
-        return parts["name"].lower() in bundled.bundled_names(game)
+        return parts["name"].lower() in bundled.strategy_names(game)
     return os.path.isfile(os.path.expanduser(parts["file"]))  # noqa: PTH111, PTH113 (never raise)
 
 
@@ -90,7 +90,8 @@ def _trained(game: GameAdapter, entry: str) -> Entrant | None:
                 given = _keywords(game.learners[0], values)
                 traits = {k: v for k, v in given.items() if k in game.learners[0]._trait_kinds}
                 label = entry[: max(cut, 0)].strip()
-                return Entrant(label, game.trained(Path(path), folder, **traits), folder)
+                player = TrainedPlayer.read(Path(path), folder)
+                return Entrant(label, player.fit(game.learners[0](**traits), game), folder)
     return None
 
 
@@ -150,7 +151,7 @@ def typed(entrant: Entrant, with_arguments: bool = True) -> str:
 
 def _name_of(cls: type[BaseStrategy]) -> str:
     if is_bundled(cls.__module__):
-        return bundled.bundled_name(cls)
+        return bundled.strategy_name(cls)
     module = sys.modules.get(cls.__module__)
     file = getattr(module, "__file__", None)
     reachable = file and Path(file).is_file() and getattr(module, cls.__name__, None) is cls
@@ -161,7 +162,7 @@ def _make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrate
     return build(cls, **{**given.get(cls.__name__, {}), **_keywords(cls, written)})
 
 
-def _expand(game: GameAdapter, entry: Any, files: bundled.Files, given: Arguments) -> list[Entrant]:
+def _expand(game: GameAdapter, entry: Any, files: Files, given: Arguments) -> list[Entrant]:
     """The entrants of one entry; their label is empty unless the user gave one."""
     if isinstance(entry, (str, os.PathLike)):
         if trained := _trained(game, str(entry)):
@@ -174,13 +175,13 @@ def _expand(game: GameAdapter, entry: Any, files: bundled.Files, given: Argument
             classes = suited or classes
         else:
             name = parts["name"].lower() + (parts["version"] or "")
-            classes = {name: bundled.bundled(game, name)}
+            classes = {name: bundled.strategy(game, name)}
         return [
             Entrant(label or "", _make(cls, given, parts["values"] or ""), name)
             for name, cls in classes.items()
         ]
     cls = entry if isinstance(entry, type) else type(entry)
-    if not bundled.is_playable(cls):
+    if not strategy.is_playable(cls):
         raise InputError(
             f"{text.short_repr(entry)} is not a strategy. Pass a name, a file, or a subclass of "
             "the game's Strategy that has a `choose` method."
@@ -206,7 +207,7 @@ def choose_game(name: catalogue.Choice, entries: Entries | None) -> GameAdapter:
     if name is None and not isinstance(entries, Iterator):
         for entry in listed(entries):
             cls: Any = entry if isinstance(entry, type) else type(entry)
-            if bundled.is_playable(cls) and cls.__game__:
+            if strategy.is_playable(cls) and cls.__game__:
                 return catalogue.written_for(cls)
     return catalogue.get(name)
 
@@ -214,7 +215,7 @@ def choose_game(name: catalogue.Choice, entries: Entries | None) -> GameAdapter:
 def game_written_for(name: catalogue.Choice, entry: Entry) -> GameAdapter:
     """As `choose_game`, but it also looks inside a file."""
     if name is None and isinstance(entry, (str, os.PathLike)):
-        found = _expand(catalogue.get(None), handicap.split(str(entry))[0], bundled.Files(), {})
+        found = _expand(catalogue.get(None), handicap.split(str(entry))[0], Files(), {})
         return catalogue.written_for(type(found[0].strategy))
     return choose_game(name, [entry])
 
@@ -223,7 +224,7 @@ def resolve(
     game: GameAdapter, entries: Entries | None, given: Arguments | None = None
 ) -> list[Entrant]:
     """An entrant for each strategy named. Repeats still share a label; see `distinct`."""
-    files, entrants = bundled.Files(), []
+    files, entrants = Files(), []
     for label, entry in _items(entries):
         bare, helped = handicap.split(entry) if isinstance(entry, str) else (entry, {})
         for plain in _expand(game, bare, files, given or {}):
@@ -292,6 +293,6 @@ def lineup(entrants: list[Entrant]) -> tuple[list[Entrant], tuple[int, ...]]:
 
 def fast_bundled(game: GameAdapter) -> list[str]:
     """All bundled strategies but those that say `slow = True` or `named_only = True`."""
-    found = {name: bundled.bundled(game, name) for name in bundled.bundled_names(game)}
+    found = {name: bundled.strategy(game, name) for name in bundled.strategy_names(game)}
     marks = "slow", "named_only"
     return [name for name, cls in found.items() if not any(getattr(cls, m, False) for m in marks)]

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from simkit.core.features import Features
+from simkit.core.features import Encoding, Features
+from simkit.core.match import Match
+from simkit.core.options import GameRules
+from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
 from simkit.core.study import Study
 from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.loop import TraceRow
-from simkit.engine.observations import Observer
-from simkit.engine.plain_table import Table
 from simkit.engine.situations import Situations, shared
 from simkit.engine.stored_game import round_ends
 from simkit.errors import InputError
@@ -33,17 +35,21 @@ from simkit.petir import (
     typed_games,
 )
 from simkit.petir.deck import TRICKS, card_name, count, parse_card
+from simkit.petir.mechanics import State
 from simkit.petir.options import Rules
-from simkit.petir.terminal import Screen
+from simkit.petir.terminal import HouseRulesScreen, Screen
 from simkit.petir.view import View
 
 _FOR_OWN_TOTAL = "search", "ismcts"
 
 
-class Petir(TurnBasedGame):
+class HouseRules(TurnBasedGame):
+    """Any subclass of `petir.Game`."""
+
     move_noun = "card"
     base_rules = Rules
-    screen_type = Screen
+    screen_type: type[Screen] = HouseRulesScreen
+    own_observation, largest_observed = Encoding(encoding.write, encoding.SIZE), encoding.LARGEST
     derived = situations.DERIVED
     templates = Path(__file__).with_name("templates")
     readings = ("Strategies remember every card that they have seen, face-down ones included.",)
@@ -59,27 +65,20 @@ class Petir(TurnBasedGame):
         super().__init__(name, definition, layout)
         if layout and (layout.moves != game.Game.moves or not {*layout.seats} <= {3, 4}):
             raise InputError(f"{name} extends Petir, so it has Petir's cards, and 3 or 4 players.")
-        if self.is_bundled:
-            self.figures, self.player_counts = (), (3, 4)
 
     @property
     def strategy_modules(self) -> Sequence[str]:
         return ["simkit.strategies.petir"]
 
-    def describe(self) -> dict[str, Any]:
-        return {"game": self.name} if self.is_bundled else super().describe()
-
     def default_games(self, is_slow: bool) -> int:
-        return 600 if is_slow and not self.is_bundled else 1_000_000
+        return 600 if is_slow else 1_000_000
 
     def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
-        if self.is_bundled:
-            return None
         searcher = "search" if self.sides(rules, players).is_usual else "sampler"
         searchers = [searcher] if "search" in self._offered(rules, players) else []
         return [*self.own_entries, "random", *searchers]
 
-    def require_fit(self, match: Any) -> None:
+    def require_fit(self, match: Match) -> None:
         super().require_fit(match)
         for entrant in match.entrants if not match.sides.is_usual else ():
             if entrant.bundled and entrant.name.partition("@")[0] in _FOR_OWN_TOTAL:
@@ -95,29 +94,10 @@ class Petir(TurnBasedGame):
         mechanics.set_up(state := super().blank_state(rules, players), rules)
         return state
 
-    def _seat_count(self, players: int) -> int:
-        return Constant(players) if self.is_bundled else players
-
     def view_of(self, state: Any, seat: int | None = None) -> Any:
-        if seat is None and self.is_bundled and state.legal:  # someone's turn
-            return View(state._raw[: View._size].copy())
         view = super().view_of(state, seat)
-        view._raw[View._size : game.Game._fields["_leaders"].offset] = 0  # the hands
+        view._raw[View._size : State._fields["_leaders"].offset] = 0  # the hands
         return view
-
-    def view_maker(self, state: Any) -> Callable[[], Any]:
-        if not self.is_bundled:
-            return super().view_maker(state)
-        public = state._raw[: View._size]
-        words, legal, disc = public.data, *(View._fields[name].offset for name in ("legal", "disc"))
-
-        def look() -> View:
-            """`View(public.copy())`, with the two fields that nearly every player reads."""
-            known = (view := View.__new__(View)).__dict__
-            known["_raw"], known["legal"], known["disc"] = public.copy(), words[legal], words[disc]
-            return view
-
-        return look
 
     def _clear_turn(self, view: Any, state: Any) -> None:
         View._fields["hand"].store(view._raw, state.hand_of(view.seat))
@@ -142,14 +122,16 @@ class Petir(TurnBasedGame):
         return mechanics.why_illegal(view, move)
 
     def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
-        return [transcript.write_round(row, not self.is_bundled) for row in round_ends(trace)]
+        return [transcript.write_round(row, with_rulings=True) for row in round_ends(trace)]
 
     def add_positions(self, record: dict[str, Any], deal: int) -> None:
-        record |= {} if self.is_bundled else {"deal": deal}
-        record |= {"ending": self._ending} if self.layout.overrides("finished") else {}
+        record["deal"] = deal
+        if self.layout.overrides("finished"):
+            record["ending"] = self._ending
 
-    def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
-        return typed_games.completed(record) if self.is_bundled else record
+    def moves_of(self, record: Mapping[str, Any]) -> Iterator[tuple[int, dict[str, int]]]:
+        for state, card, _ in transcript.moves(record):
+            yield card, {"round": state.round, "trick": state.trick}
 
     def ending(self, record: Mapping[str, Any]) -> str:
         rounds = record["rules"]["rounds"]
@@ -162,38 +144,13 @@ class Petir(TurnBasedGame):
             :, : TRICKS * players
         ].ravel()
 
-    def situations(self, decisions: Any) -> Situations:
+    def situations(self, decisions: pd.DataFrame) -> Situations:
         yield from situations.of(decisions)
         yield from shared(self.layout, decisions)
 
     def costly_points(self, view: View) -> float:
         """Three by the default scoring, in which the average card is worth two and a half."""
         return float(1.2 * np.abs([view.face_up, view.face_down]).mean())
-
-    def next_view(self, record: Mapping[str, Any]) -> Any:
-        if not self.is_bundled:
-            table = self._table(record)
-            for _, card, _ in transcript.moves(record):
-                table.play(card)
-            return None if table.over else table.view()
-        state = transcript.last_state(record)
-        if state and not _is_known(state):
-            raise InputError(
-                f"Seat {state.seat} ({record['seats'][state.seat]}) is to play, but only "
-                f"{count(state._dealt[state.seat])} of its {TRICKS} cards are known. For advice, "
-                "give your whole hand, and the cards that were played up to your own turn."
-            )
-        return state and self.view_of(state)
-
-    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
-        """Only a house rule's own code knows all of its state, so that is played from the seed."""
-        table = None if self.is_bundled else self._table(record)
-        for state, card, _ in transcript.moves(record):
-            view = table.view() if table else self.view_of(state)
-            if _is_known(state):
-                yield view, card, {"round": view.round, "trick": view.trick}
-            if table:
-                table.play(card)
 
     def narrate(self, record: Mapping[str, Any]) -> str:
         return transcript.narrate(record)
@@ -203,7 +160,9 @@ class Petir(TurnBasedGame):
 
     @functools.cached_property
     def _study(self) -> Study:
-        return study.of(self.definition["metrics"], "sampler" * ("search" in self._defaults()))
+        return study.of(
+            self.definition["metrics"], "sampler" if "search" in self._defaults() else ""
+        )
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
         is_more = self.layout.places or self.layout.options or self.layout.features
@@ -215,15 +174,74 @@ class Petir(TurnBasedGame):
             raise InputError("a newer simkit chose its inputs")
         return features.with_house(described["house"] and super().features(described["house"]))
 
-    def _observer(self, table: Table) -> Observer:
-        declared = self._observed(table) if self.layout.places else []
-        return Observer(self, declared, encoding.write, encoding.SIZE, encoding.LARGEST)
+
+class Standard(HouseRules):
+    """Petir itself. Its transcripts can be followed without a seed, so people can type them."""
+
+    screen_type, figures = Screen, ()
+
+    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
+        super().__init__(name, definition, layout)
+        self.player_counts = 3, 4
+
+    def describe(self) -> dict[str, Any]:
+        return {"game": self.name}
+
+    def default_games(self, is_slow: bool) -> int:
+        return 1_000_000
+
+    def default_field(self, rules: GameRules, players: int) -> None:
+        return None
+
+    def _seat_count(self, players: int) -> int:
+        return Constant(players)
+
+    def view_of(self, state: Any, seat: int | None = None) -> Any:
+        if seat is None and state.legal:  # someone's turn
+            return View(state._raw[: View._size].copy())
+        return super().view_of(state, seat)
+
+    def view_maker(self, state: BaseView) -> Callable[[], View]:
+        public = state._raw[: View._size]
+        words, legal, disc = public.data, *(View._fields[name].offset for name in ("legal", "disc"))
+
+        def look() -> View:
+            """`View(public.copy())`, with the two fields that nearly every player reads."""
+            known = (view := View.__new__(View)).__dict__
+            known["_raw"], known["legal"], known["disc"] = public.copy(), words[legal], words[disc]
+            return view
+
+        return look
+
+    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+        return [transcript.write_round(row, with_rulings=False) for row in round_ends(trace)]
+
+    def add_positions(self, record: dict[str, Any], deal: int) -> None:
+        """They follow from the cards."""
+
+    def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
+        return typed_games.completed(record)
+
+    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
+        for state, card, _ in transcript.moves(record):
+            if _is_known(state):
+                yield self.view_of(state), card, {"round": state.round, "trick": state.trick}
+
+    def next_view(self, record: Mapping[str, Any]) -> Any:
+        state = transcript.last_state(record)
+        if state and not _is_known(state):
+            raise InputError(
+                f"Seat {state.seat} ({record['seats'][state.seat]}) is to play, but only "
+                f"{count(state._dealt[state.seat])} of its {TRICKS} cards are known. For advice, "
+                "give your whole hand, and the cards that were played up to your own turn."
+            )
+        return state and self.view_of(state)
 
 
-def _is_known(state: mechanics.State) -> bool:
+def _is_known(state: State) -> bool:
     """Whether the mover's hand is. A typed game may have only the cards that it played."""
     return count(state._dealt[state.seat]) == TRICKS
 
 
 def bundled() -> TurnBasedGame:
-    return Petir.of(game.Game, None, {})
+    return Standard.of(game.Game, None, {})

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from simkit.core.features import NO_PLAN, DenseVector, Vector
+from simkit.jit.struct import Ints
 from simkit.petir.deck import cards
 from simkit.petir.options import MAX_POINTS, MAX_ROUNDS
 from simkit.petir.view import View
@@ -18,30 +20,29 @@ def observation(view: View) -> np.ndarray:
     voids, received); one-hot disc (8), trick (10), position (4) and each position's icon (8 × 3);
     face-up and face-down points (16); scores (4); rounds still to come; and players.
     """
-    write(view, numbers := np.zeros(SIZE, np.float32))
+    write(view, NO_PLAN, DenseVector(numbers := np.zeros(SIZE, np.float32)))
     return numbers
 
 
-def write(view: View, numbers: np.ndarray) -> None:
-    """Into zeros."""
+def write(view: View, plan: Ints, vector: Vector) -> None:
+    def mark(plane: int, mask: int) -> None:
+        for card in cards(mask):
+            vector.add(40 * plane + card)
+
     near = view.hand, view.legal, view.table, view.cat_pile, view.dog_pile
     for plane, mask in enumerate((*near, view.dogs, view.unseen, view.led, view.extra)):
-        _mark(numbers, plane, mask)
+        mark(plane, mask)
     for place in range(view.players):
         seat, plane = (view.seat + place) % view.players, 9 + 3 * place
-        _mark(numbers, plane, view.played[seat])
-        _mark(numbers, plane + 1, view.voids[seat])
-        _mark(numbers, plane + 2, view.taken_up[seat] | view.taken_down[seat])
-    numbers[840 + view.disc - 1] = numbers[848 + min(view.trick, 9)] = 1
-    numbers[858 + view.position] = 1
+        mark(plane, view.played[seat])
+        mark(plane + 1, view.voids[seat])
+        mark(plane + 2, view.taken_up[seat] | view.taken_down[seat])
+        vector.add(902 + place, view.scores[seat])
+    for place in 840 + view.disc - 1, 848 + min(view.trick, 9), 858 + view.position:
+        vector.add(place)
     for index in range(8):
-        numbers[862 + 3 * index + view.layout[index]] = 1
-        numbers[886 + index], numbers[894 + index] = view.face_up[index], view.face_down[index]
-    for place in range(view.players):
-        numbers[902 + place] = view.scores[(view.seat + place) % view.players]
-    numbers[906], numbers[907] = view.rounds - 1 - view.round, view.players
-
-
-def _mark(numbers: np.ndarray, plane: int, mask: int) -> None:
-    for card in cards(mask):
-        numbers[40 * plane + card] = 1
+        vector.add(862 + 3 * index + view.layout[index])
+        vector.add(886 + index, view.face_up[index])
+        vector.add(894 + index, view.face_down[index])
+    vector.add(906, view.rounds - 1 - view.round)
+    vector.add(907, view.players)

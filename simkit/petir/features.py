@@ -1,14 +1,12 @@
 """Petir for a learner. Colours are all alike, so it sees numbers, and what a card risks."""
 
-from typing import Any
-
 import numpy as np
 
-from simkit.core.features import Features, SparseVector, offsets
+from simkit.core.features import Encoding, Features, SparseVector, offsets
 from simkit.jit.struct import Ints
-from simkit.learning import declared_features
 from simkit.petir.deck import TRICKS, cards, colour, colour_mask, count, number, number_mask
 from simkit.petir.judgment import ORDERS, card_order
+from simkit.petir.view import View
 
 VERSION = 1
 """Raised whenever the same position would get other numbers."""
@@ -34,25 +32,14 @@ _NEAREST = np.where(_HELD, _NEAR[:, None], 0.0).max(axis=2)
 
 def with_house(house: Features | None) -> Features:
     """Followed by those of any game, if a house rule declares more."""
+    position, move = Encoding(of_position, INPUTS), Encoding(of_move, OUTPUTS)
     if house is None:
-        no_plan = np.zeros(1, np.int64)
-        return Features(of_position, INPUTS, of_move, OUTPUTS, MOST, no_plan, bluffs=False)
-    inputs, outputs, most = INPUTS + house.inputs, OUTPUTS + house.outputs, MOST + house.most
-    given = _of_house_position, inputs, _of_house_move, outputs, most, house.plan
-    return Features(*given, bluffs=house.bluffs)
+        return Features(position, move, MOST, bluffs=False)
+    both = position.followed_by(house.position), move.followed_by(house.move)
+    return Features(*both, MOST + house.most, house.plan, bluffs=house.bluffs)
 
 
-def _of_house_position(view: Any, plan: Ints, vector: SparseVector) -> None:
-    of_position(view, plan, vector)
-    declared_features.of_position(view, plan, vector, INPUTS)
-
-
-def _of_house_move(view: Any, plan: Ints, card: int, vector: SparseVector) -> None:
-    of_move(view, plan, card, vector)
-    declared_features.of_move(view, plan, card, vector, OUTPUTS)
-
-
-def of_position(view: Any, plan: Ints, vector: SparseVector) -> None:
+def of_position(view: View, plan: Ints, vector: SparseVector) -> None:
     vector.one_of(PLAYERS, view.players - 3, 2)
     vector.one_of(TRICK, view.trick, 10)
     vector.one_of(POSITION, view.players - 1 - view.position, 4)
@@ -72,7 +59,7 @@ def of_position(view: Any, plan: Ints, vector: SparseVector) -> None:
     _of_points(view, vector)
 
 
-def _of_cards(view: Any, vector: SparseVector) -> None:
+def _of_cards(view: View, vector: SparseVector) -> None:
     hand, unseen = view.hand, view.unseen
     for index in range(8):
         vector.add(HELD + index, count(hand & number_mask(index + 1)) / 2)
@@ -88,7 +75,7 @@ def _of_cards(view: Any, vector: SparseVector) -> None:
             vector.add(TARGETED + back, view._trick_card(view.position - 1 - back) == view.target)
 
 
-def _of_points(view: Any, vector: SparseVector) -> None:
+def _of_points(view: View, vector: SparseVector) -> None:
     cats, dogs, table = view.cat_pile, view.dog_pile, view.table
     for index, mask in enumerate(
         (cats, dogs, view.pile(view.icon), table & ~view.dogs, table & view.dogs)
@@ -111,7 +98,7 @@ def _of_points(view: Any, vector: SparseVector) -> None:
     vector.add(GAPS + 7, max(-2.0, min(least * weight, 2.0)))
 
 
-def of_move(view: Any, plan: Ints, card: int, vector: SparseVector) -> None:
+def of_move(view: View, plan: Ints, card: int, vector: SparseVector) -> None:
     suit, unseen = colour_mask(colour(card)), view.unseen
     vector.add(NUMBER + number(card) - 1)
     vector.one_of(ORDER, card_order(card, view.disc) - 1, 8)

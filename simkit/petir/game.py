@@ -1,12 +1,12 @@
 """Petir as a `simkit.Game`: what the engine plays, and what house rules extend."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from simkit.core.seat import (
-    FAULT,
-    FINISHED,
+    Batch,
     MaskView,
+    Status,
     ask,
     deal_number,
     is_legal,
@@ -14,11 +14,11 @@ from simkit.core.seat import (
     seat_at,
     stream_of,
 )
-from simkit.engine.loop import RoundProgress
+from simkit.engine.loop import GameProgress
 from simkit.game import base
 from simkit.game.accessors import refusing
 from simkit.game.errors import RuleViolation
-from simkit.jit.primitives import part, popcount
+from simkit.jit.primitives import popcount
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
 from simkit.jit.struct import Ints, word
@@ -42,8 +42,7 @@ class Game(State, base.Game):  # type: ignore[misc]
     Strategy = Strategy
 
     _viewer_: int = word()
-    _luck_: int = word()
-    """In look-ahead, the stream for `petir.step`, which is given none."""
+    _has_own_loop_ = True
     _kept_ = State
     _view_ = View
 
@@ -64,12 +63,6 @@ class Game(State, base.Game):  # type: ignore[misc]
         raise RuleViolation("a round of Petir always has ten tricks, so it cannot be ended early")
 
     @classmethod
-    def _adapter_(cls, source: str | None = None, beside: Mapping[Any, type] | None = None) -> Any:
-        from simkit.petir.adapter import Petir
-
-        return Petir.of(cls, source, beside)
-
-    @classmethod
     def _extras_(cls, overrides: Callable[[str], bool]) -> tuple[dict[str, Any], ...]:
         flags = {
             "_follows_colour_": not overrides("legal_moves"),
@@ -80,12 +73,12 @@ class Game(State, base.Game):  # type: ignore[misc]
         listing = {"legal_moves": MaskView.legal_moves, "sample": base.Game.sample}
         with_piles = {"sample": base.Game.sample, "copy": base.Game.copy}
         return (
-            flags | {"_play_round_": base.Game._play_round_, **with_piles},
-            listing | with_piles | {"step": base.Game.step, "_step_": _step_by_luck},
+            flags | {"_has_own_loop_": False, **with_piles},
+            listing | with_piles | {"step": base.Game.step},
             flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
         )
 
-    def _open_(self, progress: RoundProgress, number: int) -> None:
+    def _open_(self, progress: Batch, number: int) -> None:
         """Its streams run on from round to round."""
         if number == 0:
             for purpose in (DEAL, WEATHER, TIMING):
@@ -99,7 +92,7 @@ class Game(State, base.Game):  # type: ignore[misc]
         mechanics.draw_weather(self, rng)
         self._deal_(rng)
 
-    def _play_round_(self, progress: RoundProgress, seats: Ints, trace: Ints, players: int) -> int:
+    def _play_round_(self, progress: GameProgress, seats: Ints, players: int) -> Status:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
         progress.ruling = 0
         for _ in range(TRICKS):
@@ -109,12 +102,12 @@ class Game(State, base.Game):  # type: ignore[misc]
                 card = ask(self, seat_at(seats, self.seat))
                 if not is_legal(legal, card):
                     progress.move = card
-                    return FAULT
+                    return Status.FAULT
                 mechanics.lay(self, card, position, players)
             mechanics.end_trick(self, players)
         if progress.detail:
             progress.moves, progress.forced = TRICKS * players, _forced_moves(self)
-        return FINISHED
+        return Status.FINISHED
 
     def _turn_(self) -> int:
         mechanics.begin_turn(self, self.position, self.players)
@@ -141,12 +134,11 @@ class Game(State, base.Game):  # type: ignore[misc]
 
     def _forget_(self, rng: Rng) -> None:
         deal_unseen(self, rng)
-        self._luck_ = rng._bits()
+        self._luck = rng._bits()
         base.Game._forget_(self, rng)
 
 
 Strategy.__game__ = Game._state_ = Game
-_LUCK = Game._fields["_luck_"].offset
 
 
 def _forced_moves(state: State) -> int:
@@ -158,7 +150,3 @@ def _forced_moves(state: State) -> int:
         forced += popcount(mechanics.playable(hand & ~gone, led if position else 0)) == 1
         gone, led = gone | 1 << card, led if position else colour_mask(colour(card))
     return int(forced)
-
-
-def _step_by_luck(self: Any, card: int) -> None:
-    self.step(card, part(Rng, self, _LUCK))

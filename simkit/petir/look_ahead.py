@@ -1,11 +1,14 @@
-"""The forward model as functions: imagine the hidden hands, then play on under the rules."""
+"""`view.sample` and `state.step` as functions: imagine the hidden hands, then play on."""
 
 from collections.abc import Callable
 from typing import Any
 
+from simkit.jit.primitives import part
 from simkit.jit.rng import Rng
 from simkit.petir.mechanics import State
 from simkit.petir.view import View
+
+_LUCK = State._fields["_luck"].offset
 
 
 def sample(view: View, rng: Rng) -> State:
@@ -16,7 +19,7 @@ def sample(view: View, rng: Rng) -> State:
 
 def step(state: State, card: int) -> None:
     """Play a card for the seat to move. It must be in `state.legal`."""
-    state._step_(card)
+    state.step(card, part(Rng, state, _LUCK))
 
 
 def roll_out(state: State, policy: Callable[..., int], rng: Rng, *extra: Any) -> None:

@@ -13,7 +13,7 @@ from simkit.game.errors import RuleViolation
 from simkit.jit.backend import cached
 from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng, shuffle
-from simkit.jit.struct import Ints, words
+from simkit.jit.struct import Ints, word, words
 from simkit.petir.dealing import deal_hands
 from simkit.petir.deck import COLOURS, TRICKS, card_name, colour, colour_mask
 from simkit.petir.judgment import key_position, strike_key
@@ -28,6 +28,8 @@ class State(View):
     _leaders: Ints = words(TRICKS)
     _discs: Ints = words(TRICKS)
     _stakes: Ints = words(TRICKS)
+    _luck: int = word()
+    """The stream for `petir.step`, which is given none. Only house rules draw from it."""
 
     @property
     def over(self) -> bool:
@@ -41,12 +43,9 @@ class State(View):
 
     def step(self, move: int, rng: Rng) -> None:
         """Play a legal card."""
-        self._step_(move)
-
-    def _step_(self, card: int) -> None:
-        if not is_legal(self.legal, card):
+        if not is_legal(self.legal, move):
             raise ValueError("step needs one of the cards in state.legal")
-        advance(self, card)
+        advance(self, move)
 
     def copy(self) -> "State":
         twin = new(type(self))

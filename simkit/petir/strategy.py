@@ -1,11 +1,11 @@
 """The class that Petir strategies extend."""
 
-from simkit.game import base
+from simkit.game import strategy
 from simkit.jit.rng import Rng
 from simkit.petir.view import View
 
 
-class Strategy(base.Strategy):
+class Strategy(strategy.Strategy):
     """Subclass this and write `choose`. Annotated fields are parameters."""
 
     def choose(self, view: View, rng: Rng) -> int:

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from simkit.commands.balance.metrics import covariance
 from simkit.core.results import TracedResults
 from simkit.core.study import (
     EDGE,
@@ -19,6 +18,7 @@ from simkit.core.study import (
     Study,
     Sums,
     Sweep,
+    covariance,
     named_columns,
 )
 from simkit.engine import study

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simkit.engine import plain_table
-from simkit.envs import create
+from simkit.envs import create, table
 
 
-class Table(plain_table.Table):
+class Table(table.Table):
     """`simkit.Table` for Petir. A move is a card, or its name.
 
     With the same `seed`, `deal` number `n` has the cards and weather of a tournament's block `n`.

@@ -1,14 +1,16 @@
 """Petir at the terminal."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from rich.text import Text
 
+from simkit.engine import screen
 from simkit.game import printing
 from simkit.petir import transcript
 from simkit.petir.deck import card_name, cards, colour
+from simkit.petir.mechanics import State
 from simkit.petir.view import ICON_WORDS, OWN, View
-from simkit.replay import terminal
 
 _STYLES = ("red", "blue", "yellow", "magenta", "green")
 _RULES = (
@@ -23,17 +25,13 @@ def _cards(played: Sequence[int]) -> Text:
     return Text(" ").join(names) if names else Text("none")
 
 
-class Screen(terminal.Screen):
+class Screen(screen.Screen):
     help = "Type a card (r5, R5 or red 5), hint, help or quit."
     first_round = 1
 
     @property
     def rules(self) -> str:
-        return (
-            _RULES
-            if self.game.is_bundled
-            else f"{_RULES} But in {self.game.title}: {super().rules}"
-        )
+        return _RULES
 
     def moves(self, moves: Sequence[int]) -> Text:
         return _cards(moves)
@@ -77,6 +75,13 @@ class Screen(terminal.Screen):
         self.table.play(move)
         if before.position == before.players - 1:
             played = [*before.history[before.trick * before.players :].tolist(), move]
-            seat, reason, received = transcript.trick_outcome(before, self.table._after)
+            after = cast(State, self.table._after)
+            seat, reason, received = transcript.trick_outcome(before, after)
             self.say(self.trick(before, played))
             self.say(f"  ⚡ {self.names[seat]}: {reason}. Received {received}")
+
+
+class HouseRulesScreen(Screen):
+    @property
+    def rules(self) -> str:
+        return f"{_RULES} But in {self.game.title}: {self.game.description}"

@@ -6,23 +6,25 @@ from typing import Any
 from simkit.core.handicap import starting_scores
 from simkit.engine.loop import TraceRow
 from simkit.engine.transcript import mistakes, review_lines
+from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 from simkit.petir import mechanics
 from simkit.petir.deck import TRICKS, card_name, card_names, number, parse_card
+from simkit.petir.look_ahead import step
 from simkit.petir.mechanics import State
 from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.view import ICON_WORDS, OWN, View
 
 
-def write_round(row: Ints, is_house: bool) -> dict[str, Any]:
-    """The record of a round's finished tricks. Under house rules it has all that they decided."""
+def write_round(row: Ints, with_rulings: bool) -> dict[str, Any]:
+    """The record of a round's finished tricks. Rulings are all that house rules may decide."""
     state = State(row[TraceRow._size :])
     played = state.history[: state.trick * state.players].reshape(-1, state.players)
     tricks: list[dict[str, Any]] = [
         {"cards": [card_name(card) for card in cards], "struck": int(struck)}
         for cards, struck in zip(played, state.struck, strict=True)
     ]
-    for index, trick in enumerate(tricks * is_house):
+    for index, trick in enumerate(tricks if with_rulings else ()):
         trick |= {"leader": state._leaders[index], "disc": state._discs[index]}
         trick["points"] = state._stakes[index]
     return {
@@ -60,9 +62,9 @@ def _as_recorded(rounds: Sequence[Mapping[str, Any]]) -> type[State]:
         def round_score(self, seat: int) -> int:
             return int(rounds[self.round]["scores"][seat])
 
-        def _step_(self, card: int) -> None:
+        def step(self, move: int, rng: Rng) -> None:
             self.legal = self.hand
-            super()._step_(card)
+            super().step(move, rng)
 
     return Recorded
 
@@ -98,7 +100,7 @@ def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
     for state, cards in dealt(transcript):
         for card in cards:
             before = state.copy()
-            state._step_(card)
+            step(state, card)
             yield before, card, state.copy()
 
 
@@ -106,7 +108,7 @@ def last_state(transcript: Mapping[str, Any]) -> State | None:
     """None unless the game stops within a round."""
     for state, cards in dealt(transcript):
         for card in cards:
-            state._step_(card)
+            step(state, card)
         if not state.over:
             return state
     return None

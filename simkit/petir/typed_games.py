@@ -12,6 +12,7 @@ from simkit.errors import InputError, unknown
 from simkit.jit.rng import Rng
 from simkit.petir import mechanics, transcript
 from simkit.petir.deck import COLOURS, TRICKS, card_name, card_names, colour, count, parse_card
+from simkit.petir.look_ahead import step
 from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
 
@@ -210,7 +211,7 @@ class _Game:
         if not state.legal & bit:
             led, held = COLOURS[colour(state._trick_card(0))], " ".join(card_names(state.legal))
             raise InputError(f"{name} is played, but {led} was led, and it holds {held}.")
-        state._step_(card)
+        step(state, card)
 
     def _require_possible(self, state: State) -> None:
         try:

@@ -11,19 +11,19 @@ from simkit.core.adapter import EngineArrays, GameAdapter
 from simkit.core.features import Features
 from simkit.core.handicap import HandicapKind
 from simkit.core.seat import Batch
-from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
-from simkit.learning.trained import TrainedPlayer
 from simkit.ratuki import engine, features, mechanics, transcript
 from simkit.ratuki.mechanics import HAND
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
 from simkit.ratuki.options import Rules
 from simkit.ratuki.state import State, View
+from simkit.ratuki.storyboard import storyboard
 from simkit.ratuki.strategy import Strategy
+from simkit.ratuki.study import STUDY
 
 _ENGINE = Kernel(engine.play_games, "the Ratuki engine", CompileStyle.UNCHECKED)
 
@@ -105,12 +105,7 @@ class Ratuki(GameAdapter):
         )
 
     def storyboard(self, record: Mapping[str, Any]) -> Any:
-        from simkit.ratuki.storyboard import storyboard
-
         return storyboard(record)
-
-    def trained(self, folder: Path, name: str, **traits: Any) -> BaseStrategy:
-        return TrainedPlayer.read(folder, name).fit(self.learners[0](**traits), self)
 
     def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
         return {"version": features.VERSION}
@@ -121,8 +116,6 @@ class Ratuki(GameAdapter):
         return features.FEATURES
 
     def study(self) -> Study:
-        from simkit.ratuki.study import STUDY
-
         return STUDY
 
 

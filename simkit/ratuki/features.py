@@ -1,8 +1,6 @@
 """Ratuki for a learner. Stacks are all alike, so a play is described by its own stack."""
 
-import numpy as np
-
-from simkit.core.features import Features, SparseVector, offsets
+from simkit.core.features import Encoding, Features, SparseVector, offsets
 from simkit.core.wins import lead
 from simkit.jit.primitives import popcount, width
 from simkit.jit.struct import Ints
@@ -87,5 +85,8 @@ def of_move(view: View, plan: Ints, move: int, vector: SparseVector) -> None:
 
 
 FEATURES = Features(
-    of_position, INPUTS, of_move, OUTPUTS, 70 + 8 * (WAIT + 1), np.zeros(1, np.int64), _movers_lead
+    Encoding(of_position, INPUTS),
+    Encoding(of_move, OUTPUTS),
+    70 + 8 * (WAIT + 1),
+    lead=_movers_lead,
 )

@@ -3,10 +3,19 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simkit.commands.balance.metrics import ROUND_COUNT, per
 from simkit.core.results import TracedResults
 from simkit.core.strategy import BaseStrategy, traits
-from simkit.core.study import NUMBER, SHARE, Metric, Slowing, Study, Sums, by_group
+from simkit.core.study import (
+    NUMBER,
+    ROUND_COUNT,
+    SHARE,
+    Metric,
+    Slowing,
+    Study,
+    Sums,
+    by_group,
+    per,
+)
 from simkit.ratuki import engine
 
 

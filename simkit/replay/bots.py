@@ -1,4 +1,4 @@
-"""Strategies in the seats of a `Table`."""
+"""Strategies in the seats of a `PlainTable`."""
 
 import functools
 from collections.abc import Sequence
@@ -9,14 +9,15 @@ from simkit.core.entrant import Entrant
 from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.seat import Seat
 from simkit.engine import batch_strategies
-from simkit.engine.plain_table import Table
+from simkit.engine.observations import observer_of
+from simkit.engine.plain_table import PlainTable
 from simkit.jit.rng import Rng
 
 
 class Bots:
     """They play as they would in the first game of the table's block. None leaves a seat free."""
 
-    def __init__(self, table: Table, entrants: Sequence[Entrant | None]) -> None:
+    def __init__(self, table: PlainTable, entrants: Sequence[Entrant | None]) -> None:
         self._table, game = table, table._game
         self._seated = {
             seat: (PythonPlayer(e, game), e.row()) for seat, e in enumerate(entrants) if e
@@ -32,7 +33,7 @@ class Bots:
         (player, row), view = self._seated[table.seat], table.view()
         try:
             if player.entrant.is_batched:
-                numbers, masks = table._game.observer(table.rules, table.players).one(view)
+                numbers, masks = observer_of(table._game, table.rules, table.players).one(view)
                 lot = functools.partial(np.array, [Rng(row).random()])
                 return int(batch_strategies.choose(player.entrant, numbers, masks, lot)[0])
             return player.move(view, row)

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,40 +10,23 @@ import pandas as pd
 
 from simkit.core import text
 from simkit.core.match import Match
-from simkit.engine.stepping import GameProgress
+from simkit.engine.loop import GameProgress
+from simkit.engine.observations import observer_of
+from simkit.engine.situations import column_name, declared_columns
 from simkit.engine.table_batch import TableBatch
-from simkit.game.declarations import NOBODY
-from simkit.game.layout import Layout
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
+from simkit.lookup import catalogue
 from simkit.replay.stored_games import ReplayedGames, StoredGames
 
-_OURS = ("game_id", "strategy", "move", "choices", "observation", "mask")
 _STATE = GameProgress._size  # in a hall's row. A state begins with the seat to move
-
-
-def _column(name: str) -> str:
-    return f"view.{name}" if name in _OURS else name
-
-
-def declared(layout: Layout) -> Iterator[tuple[str, str, int, int]]:
-    """Of fields and piles: the column, the declared name, its word, and the words between seats.
-
-    A pile gives its length, and what is by seat gives the mover's part.
-    """
-    for name, place in layout.places.items():
-        start = min(region.start for region in layout.regions if region.name == name)
-        column = f"{name}[seat]" if place.per_seat else name
-        if place.is_pile or not (place.shape or place.seen_by == NOBODY):
-            column = f"len({column})" if place.is_pile else _column(column)
-            yield column, name, start, place.words * place.per_seat
 
 
 class Columns:
     def __init__(self, match: Match) -> None:
-        game: Any = match.game
+        game = catalogue.turn_based(match.game)
         self._match, self._game, layout = match, game, game.layout
         fields = layout.view._fields
         words = {name: (fields[name].offset, 0) for name in ("round", "seat")}
@@ -51,7 +34,7 @@ class Columns:
             if not (name[0] == "_" or field.shape or name in layout.places | layout.options):
                 words[name] = field.offset, 0
         words["scores[seat]"] = fields["scores"].offset, 1
-        words |= {column: (start, stride) for column, _, start, stride in declared(layout)}
+        words |= {column: (start, stride) for column, _, start, stride in declared_columns(layout)}
         progress = [(GameProgress._fields[name].offset, 0) for name in ("choices", "moves")]
         self._places = np.array(progress + [(_STATE + word, step) for word, step in words.values()])
         self.names = ["choices", "step", *words, *game.derived]
@@ -69,7 +52,8 @@ class Columns:
             self._derive(found, rows, batch, tables)
 
     def _derive(self, found: Ints, rows: Ints, batch: TableBatch, tables: Ints) -> None:
-        kind, names = self._game.view_type, self._game.derived
+        kind: type = self._game.view_type
+        names = self._game.derived
         if not self._match.plain_rules:
             with contextlib.suppress(CompileError, GaveUp):
                 _deriving(kind, names)(kind(), batch.rows, tables, found, rows)
@@ -108,10 +92,10 @@ def _deriving(kind: type, names: Sequence[str]) -> Callable[..., int]:
 
 def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd.DataFrame:
     """A worker's job. Raises `ReplayDiffers`."""
-    game: Any = match.game
+    game = catalogue.turn_based(match.game)
     followed, columns = ReplayedGames(match, seed, games), Columns(match)
     count, moves = len(followed.moves), game.move_count
-    size = game.observer(match.rules, match.players).size if observations else 0
+    size = observer_of(game, match.rules, match.players).size if observations else 0
     numbers = np.empty((len(columns.names), count), np.int64)
     seen, masks = np.empty((count, size), np.float32), np.empty((count, moves * observations), bool)
     for batch, tables, rows in followed.decisions():
@@ -127,6 +111,6 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
         "strategy": pd.Categorical.from_codes(games.tables[followed.games, own["seat"]], labels),
         "move": followed.moves,
     }
-    rules = {_column(n): getattr(match.rules, text.key_name(n)) for n in game.layout.options}
+    rules = {column_name(n): getattr(match.rules, text.key_name(n)) for n in game.layout.options}
     more = {"observation": list(seen), "mask": list(masks)} if observations else {}
     return pd.DataFrame(found | own | rules | more, copy=False)

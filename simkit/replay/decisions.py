@@ -4,12 +4,13 @@ import functools
 from collections.abc import Callable, Iterable, Iterator
 
 import pandas as pd
+import psutil
 
-from simkit.engine.stored_game import turn_based
 from simkit.errors import RunError
+from simkit.lookup import catalogue
+from simkit.lookup.catalogue import turn_based
 from simkit.replay import decision_columns
 from simkit.replay.rerun import StoredTournament, replay_command
-from simkit.runs import manifests
 from simkit.runs.pool import Pool
 from simkit.runs.run import Execution
 
@@ -25,7 +26,7 @@ def frames(
     rerun: StoredTournament, wanted: int, observations: bool, execution: Execution
 ) -> Iterator[pd.DataFrame]:
     setup, pool, size = rerun.run.manifest, Pool(**execution), _FIRST_GAMES
-    turn_based(manifests.game_of(setup), "there is no table of its decisions")
+    turn_based(catalogue.of_record(setup), "there is no table of its decisions")
 
     def jobs(left: int) -> Iterator[Callable[[], pd.DataFrame]]:
         for games in rerun.games():
@@ -47,8 +48,6 @@ def frames(
 
 
 def joined(pieces: Iterable[pd.DataFrame], games: int) -> pd.DataFrame:
-    import psutil
-
     found: list[pd.DataFrame] = []
     for frame in pieces:
         needed = 0 if found else 2 * _bytes(frame) * games / max(frame.game_id.nunique(), 1)

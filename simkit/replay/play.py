@@ -8,12 +8,13 @@ from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.errors import InputError
-from simkit.lookup import entries
+from simkit.lookup import catalogue, entries
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
+from simkit.replay import terminal
 from simkit.replay.transcript import Transcript
 from simkit.report.progress import Progress
-from simkit.runs import manifests, store
+from simkit.runs import command_lines, store
 from simkit.runs.pool import Pool
 from simkit.runs.run import NewResultsFolder
 
@@ -29,7 +30,9 @@ def play(
     out: store.PathName | NewResultsFolder | None = None,
 ) -> Transcript:
     """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
-    played = entries.choose_game(game, opponents)
+    played = catalogue.turn_based(
+        entries.choose_game(game, opponents), "it cannot be played at the terminal"
+    )
     options, players = played.rules_type._from(rules), played.players(players)
     seat, seed = text.integer("seat", seat, 0, players - 1), text.choose_seed(seed)
     named = entries.resolve(played, opponents) if opponents else _best(played, options, players)
@@ -46,15 +49,13 @@ def play(
         if guess := played.sides(options, players).guess:
             print(guess)
         seated = [*ready[:seat], None, *ready[seat:]]
-        rounds, scores, cut, ending, left = played.host(options, seed, seated)
-    labels = [entrant.label if entrant else "you" for entrant in seated]
-    transcript = Transcript._of(played, options, seed, 0, 0, labels, scores, cut, rounds, ending)
+        transcript, left = terminal.play(played, options, seed, seated)
     if isinstance(out, NewResultsFolder):
         out = store.fresh_path(f"{played.name}-play") / "game.json"
     if out is not None:
         file = Path(out).expanduser()
         transcript.save(file)
-        own = manifests.game_flags([played] * (not played.is_bundled))
+        own = command_lines.game_flags([played] * (not played.is_bundled))
         print(f"Saved. To look back:\n  {text.command('replay', file, *own, '--review', '--html')}")
     if isinstance(left, KeyboardInterrupt):
         raise left

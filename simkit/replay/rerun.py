@@ -12,11 +12,12 @@ from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.core.results import Results
 from simkit.errors import RunError
+from simkit.lookup import catalogue
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.replay.stored_games import ReplayDiffers, StoredGames
 from simkit.replay.transcript import Transcript, transcribe
-from simkit.runs import code_changes, manifests, parquet, restoring
+from simkit.runs import code_changes, command_lines, manifests, parquet, restoring
 from simkit.runs.pool import Pool
 from simkit.runs.run import reproduced_by
 from simkit.runs.schedule import Schedule
@@ -30,14 +31,14 @@ def schedule_of(run: Store) -> Schedule:
 
 
 def stored_results(run: Store, part: Part) -> Results:
-    setup, figures = run.manifest, manifests.game_of(run.manifest).figures
+    setup, figures = run.manifest, catalogue.of_record(run.manifest).figures
     return parquet.decode(
         run.read(part), figures, manifests.sides_of(setup), manifests.cuts_stand(setup)
     )
 
 
 def replay_command(run: Store, game_id: int) -> str:
-    return text.command("replay", run.path, game_id, *manifests.own_code_flags(run.manifest))
+    return text.command("replay", run.path, game_id, *command_lines.own_code_flags(run.manifest))
 
 
 def _play_block(match: Match, seed: int, block: int, tables: np.ndarray) -> Results:

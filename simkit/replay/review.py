@@ -1,22 +1,63 @@
 """Verdicts on the moves of one game, and advice on the next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from simkit.engine.rollouts import COSTLY, NONE, Positions, Rollouts, RolloutSums, choices
+from simkit.core.seat import BaseView
+from simkit.engine.adapter import TurnBasedGame
+from simkit.engine.rollouts import (
+    COSTLY,
+    NONE,
+    Positions,
+    Rollouts,
+    RolloutSums,
+    choices,
+    rollouts_for,
+)
+from simkit.errors import InputError
 from simkit.jit.struct import Ints
 
 _SURE = 3.0  # standard errors, since a game has many moves
 
 
-def verdicts(
-    judge: Rollouts, views: Sequence[Any], made: Sequence[int], samples: int, names: Sequence[str]
+def _rollouts_of(game: TurnBasedGame, record: Mapping[str, Any]) -> Rollouts:
+    return rollouts_for(game, game.rules_type._from(record["rules"]), len(record["seats"]))
+
+
+def of_game(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
+    """A verdict on each move that was a choice."""
+    judge = _rollouts_of(game, record)
+    rows = [row for row in game.decisions(record) if len(row[0].legal_moves()) > 1]
+    if not rows:
+        return []
+    views, moves, places = zip(*rows, strict=True)
+    found = _verdicts(judge, views, moves, samples, game.layout.moves)
+    return [place | verdict for place, verdict in zip(places, found, strict=True)]
+
+
+def next_move(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
+    """The `seat` that is to move where a transcript stops, and its `moves`, best first."""
+    if (view := game.next_view(record)) is None:
+        raise InputError("This game does not stop at anyone's turn, so there is no advice.")
+    moves = advice(judge := _rollouts_of(game, record), view, samples)
+    named = [each | {"move": game.layout.moves[each["move"]]} for each in moves]
+    return {
+        "seat": view.seat,
+        "moves": named,
+        "until": "round" if judge.has_own_rollouts else "game",
+    }
+
+
+def _verdicts(
+    judge: Rollouts,
+    views: Sequence[BaseView],
+    made: Sequence[int],
+    samples: int,
+    names: Sequence[str],
 ) -> Iterator[dict[str, Any]]:
     """The best of several noisy moves looks better than it is, so it is valued on fresh deals."""
-    if not views:
-        return
     positions = Positions.of(views)
     moves = choices([view.legal_moves() for view in views], made)
     first, costly = judge.tries(positions, moves, samples), judge.costly_points(positions, moves)
@@ -54,7 +95,7 @@ def losses(pairs: RolloutSums, costly: float) -> Iterator[dict[str, Any]]:
         }
 
 
-def advice(judge: Rollouts, view: Any, samples: int) -> list[dict[str, Any]]:
+def advice(judge: Rollouts, view: BaseView, samples: int) -> list[dict[str, Any]]:
     """The legal moves, best first. One is a `contender` unless it is surely worse than that."""
     positions, moves = Positions.of([view]), np.array([view.legal_moves()])
     weights = {"chance": 1.0, "points": COSTLY / judge.costly_points(positions, moves) / 10}

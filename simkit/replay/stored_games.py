@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simkit.core.match import Match
-from simkit.core.seat import MOVES
-from simkit.engine.stepping import GOING
+from simkit.core.seat import MOVES, Status
 from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
+from simkit.lookup import catalogue
 
 _TRACE_WORDS, _HALL_WORDS, _MOST_TABLES = 1 << 21, 1 << 20, 1024
 
@@ -42,7 +42,7 @@ class ReplayedGames:
 
     def _played(self) -> Iterator[tuple[Ints, Ints]]:
         match, (numbers, tables, stored, per_deal) = self._match, self._games
-        game: Any = match.game
+        game = catalogue.turn_based(match.game)
         ends = np.append(np.flatnonzero(np.diff(numbers) != 1) + 1, len(numbers))
         start, size, room = 0, 8, _TRACE_WORDS // game.trace_width
         while start < len(numbers):
@@ -66,7 +66,7 @@ class ReplayedGames:
             tables = np.arange(len(numbers[start : start + size]))
             rows = np.searchsorted(self.games, start + tables)
             batch.deal(tables, self._seed, 0, numbers[start + tables], lineups[start + tables])
-            while (going := batch.column("stage")[tables] == GOING).any():
+            while (going := batch.column("status")[tables] == Status.GOING).any():
                 tables, rows = tables[going], rows[going]
                 yield batch, tables, rows
                 batch.play(tables, self.moves[rows])

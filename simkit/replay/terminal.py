@@ -1,111 +1,70 @@
 """A person at the table."""
 
-import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.text import Text
-
-from simkit.core.adapter import Hosted
 from simkit.core.entrant import Entrant
-from simkit.engine import hidden_moves
-from simkit.engine.plain_table import Table
+from simkit.core.options import GameRules
+from simkit.core.seat import BaseView
+from simkit.engine.adapter import TurnBasedGame
+from simkit.engine.plain_table import PlainTable
+from simkit.engine.rollouts import rollouts_for
+from simkit.engine.screen import Screen
 from simkit.errors import InputError
 from simkit.replay import review
 from simkit.replay.bots import Bots
 from simkit.replay.endings import verdict
-
-if TYPE_CHECKING:
-    from simkit.engine.adapter import TurnBasedGame
+from simkit.replay.transcript import Transcript
 
 _HINTED = 8  # moves
 
 
-class Screen:
-    """A game may draw its own `welcome`, `position`, `moves` and `play`."""
-
-    help = "Type the name of a move, hint, help or quit."
-    first_round = 0
-
-    def __init__(self, game: "TurnBasedGame", table: Table, names: list[str], seat: int) -> None:
-        self.game, self.table, self.names, self.seat = game, table, names, seat
-        self.console = Console(markup=False, highlight=False, emoji=False)
-
-    @property
-    def rules(self) -> str:
-        return " ".join((self.game.layout.cls.__doc__ or "").split())
-
-    def say(self, *parts: str | Text) -> None:
-        self.console.print(Text.assemble(*parts))
-
-    def scores(self, scores: Sequence[int]) -> str:
-        return ", ".join(f"{name} {score}" for name, score in zip(self.names, scores, strict=True))
-
-    def moves(self, moves: Sequence[int]) -> Text:
-        return Text(", ".join(self.game.layout.moves[move] for move in moves))
-
-    def welcome(self) -> None:
-        self.say(f"{self.game.title}. {self.rules} You are seat {self.seat}.")
-
-    def position(self, view: Any) -> None:
-        self.say("\n", textwrap.indent(self.table._seen_by(self.seat), "  "))
-        self.say("  Legal: ", self.moves(view.legal_moves()))
-
-    def play(self, move: int) -> None:
-        """Make the move, and say what the person sees of it."""
-        table, ended = self.table, len(self.table.rounds)
-        name = f"{self.names[table.seat]} (seat {table.seat})"
-        is_unseen = self.seat in hidden_moves.hidden_from(self.game.layout, table, move)
-        table.play(move)
-        self.say(f"{name}: ", "a move that you do not see" if is_unseen else self.moves([move]))
-        if len(table.rounds) > ended:
-            last = table._ruled(lambda: self.game.text(table._after, self.seat))
-            self.say("\n", textwrap.indent(last, "  "))
-
-    def hint(self, view: Any) -> None:
-        advice = review.advice(self.game.judge(self.table.rules, view.players), view, 1000)
-        if not self.table._results.sides.has_winners:
-            points = (
-                f"{self.moves([m['move']])} {m['round_points']:.1f}" for m in advice[:_HINTED]
-            )
-            best = self.moves([advice[0]["move"]])
-            self.say("Hint: play ", best, f". Rough points to come: {', '.join(points)}.")
-            return
-        ranked = list(chances := {each["move"]: each["win_chance"] for each in advice})
-        each = ", ".join(f"{self.moves([move])} {chances[move]:.1%}" for move in ranked[:_HINTED])
-        self.say("Hint: play ", self.moves(ranked[:1]), f". Rough chances to win: {each}.")
-
-    def ask(self, view: Any) -> int:
-        """A legal move. Raises `EOFError` when the player leaves."""
-        self.position(view)
-        while True:
-            typed = input(f"Your {self.game.move_noun}: ").strip()
-            try:
-                if (move := self._understand(view, typed)) is not None:
-                    return move
-            except InputError as error:
-                self.say(f"{error} Or type hint, help or quit.")
-
-    def _understand(self, view: Any, typed: str) -> int | None:
-        """A legal move that is called "quit" or "h" comes before the command."""
-        legal = view.legal_moves()
-        is_move = typed.lower() in (self.game.layout.moves[move].lower() for move in legal)
-        command = None if is_move else typed.lower()
-        if command in ("q", "quit", "exit"):
-            raise EOFError
-        if command in ("h", "hint"):
-            self.hint(view)
-        elif command in ("", "?", "help"):
-            self.say(self.help, " ", self.rules if typed else "")
-        elif (move := self.game.parse_move(typed, legal)) in legal:
-            return move
-        else:
-            self.say(f"You chose {self.game.why_illegal(view, move)}. Legal: ", self.moves(legal))
-        return None
+def _hint(screen: Screen, view: BaseView) -> None:
+    advice = review.advice(rollouts_for(screen.game, screen.table.rules, view.players), view, 1000)
+    if not screen.table._results.sides.has_winners:
+        points = (f"{screen.moves([m['move']])} {m['round_points']:.1f}" for m in advice[:_HINTED])
+        best = screen.moves([advice[0]["move"]])
+        screen.say("Hint: play ", best, f". Rough points to come: {', '.join(points)}.")
+        return
+    ranked = list(chances := {each["move"]: each["win_chance"] for each in advice})
+    each = ", ".join(f"{screen.moves([move])} {chances[move]:.1%}" for move in ranked[:_HINTED])
+    screen.say("Hint: play ", screen.moves(ranked[:1]), f". Rough chances to win: {each}.")
 
 
-def host(game: "TurnBasedGame", table: Table, opponents: Sequence[Entrant | None]) -> Hosted:
+def _ask(screen: Screen, view: BaseView) -> int:
+    """A legal move. Raises `EOFError` when the player leaves."""
+    screen.position(view)
+    while True:
+        typed = input(f"Your {screen.game.move_noun}: ").strip()
+        try:
+            if (move := _understand(screen, view, typed)) is not None:
+                return move
+        except InputError as error:
+            screen.say(f"{error} Or type hint, help or quit.")
+
+
+def _understand(screen: Screen, view: BaseView, typed: str) -> int | None:
+    """A legal move that is called "quit" or "h" comes before the command."""
+    legal = view.legal_moves()
+    is_move = typed.lower() in (screen.game.layout.moves[move].lower() for move in legal)
+    command = None if is_move else typed.lower()
+    if command in ("q", "quit", "exit"):
+        raise EOFError
+    if command in ("h", "hint"):
+        _hint(screen, view)
+    elif command in ("", "?", "help"):
+        screen.say(screen.help, " ", screen.rules if typed else "")
+    elif (move := screen.game.parse_move(typed, legal)) in legal:
+        return move
+    else:
+        screen.say(f"You chose {screen.game.why_illegal(view, move)}. Legal: ", screen.moves(legal))
+    return None
+
+
+def play(
+    game: TurnBasedGame, rules: GameRules, seed: int, opponents: Sequence[Entrant | None]
+) -> tuple[Transcript, BaseException | None]:
+    """The person has the seat that is None. If they leave early, the exception says how."""
+    table, left = PlainTable(game, len(opponents), rules, seed, looks_ahead=True), None
     names = [entrant.label if entrant else "you" for entrant in opponents]
     bots, screen = (
         Bots(table, opponents),
@@ -116,18 +75,19 @@ def host(game: "TurnBasedGame", table: Table, opponents: Sequence[Entrant | None
     try:
         while not table.over:
             move, ended = bots.choose(), len(table.rounds)
-            screen.play(screen.ask(table.view()) if move is None else move)
+            screen.play(_ask(screen, table.view()) if move is None else move)
             for number, played in enumerate(table.rounds[ended:], ended + screen.first_round):
                 screen.say(f"End of round {number}: {screen.scores(played['scores'])}")
-    except (EOFError, KeyboardInterrupt) as left:
+    except (EOFError, KeyboardInterrupt) as error:
         screen.say("\nYou left the game.")
-        return Hosted(
-            [*table.rounds, table._round()], table.scores, True, table._results.ending(), left
-        )
+        left = error
     ending = table._results.ending()
-    if game.has_roles:
+    if game.has_roles and not left:
         seats = range(table.players)
         ending["roles"] = table._ruled(lambda: [table._state._role_(seat) for seat in seats])
-    record = {"seats": names, "scores": table.scores, "unfinished": table.unfinished} | ending
-    screen.say(f"\nFinal scores: {screen.scores(table.scores)}. {verdict(record)}")
-    return Hosted(table.rounds, table.scores, table.unfinished, ending)
+    rounds = [*table.rounds, table._round()] if left else table.rounds
+    is_cut = bool(left) or table.unfinished
+    record = Transcript._of(game, rules, seed, 0, 0, names, table.scores, is_cut, rounds, ending)
+    if not left:
+        screen.say(f"\nFinal scores: {screen.scores(table.scores)}. {verdict(record)}")
+    return record, left

@@ -15,13 +15,13 @@ from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
-from simkit.engine.transcript import advice_lines
+from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError
 from simkit.lookup import catalogue
 from simkit.lookup.catalogue import Choice
-from simkit.replay import endings
-from simkit.report import document
-from simkit.runs import manifests, restoring
+from simkit.replay import endings, page, review
+from simkit.replay.page import advice_lines
+from simkit.runs import restoring
 from simkit.runs.store import FORMAT, PathName, write_file
 
 MAX_FILE_BYTES = 1 << 28
@@ -55,7 +55,7 @@ class Transcript(dict[str, Any]):
 
     @functools.cached_property
     def _game(self) -> GameAdapter:
-        return manifests.game_of(self)
+        return catalogue.of_record(self)
 
     @property
     def _title(self) -> str:
@@ -78,7 +78,8 @@ class Transcript(dict[str, Any]):
         The verdicts are also kept under "review", so that the text and the page show them. After
         `load`, pass your own `game` again.
         """
-        self["review"] = self._with_code(game).review(self, _checked(samples))
+        played = self._with_code(game, "its moves cannot be reviewed")
+        self["review"] = review.of_game(played, self, _checked(samples))
         self.pop("spotlight", None)
         return pd.DataFrame(self["review"])
 
@@ -87,15 +88,17 @@ class Transcript(dict[str, Any]):
 
         They are also kept under "advice". A `contender` is not shown to be worse than the first.
         """
-        self["advice"] = self._with_code(game).advise(self, _checked(samples))
+        played = self._with_code(game, "there is no next move to advise on")
+        self["advice"] = review.next_move(played, self, _checked(samples))
         return pd.DataFrame(self["advice"]["moves"])
 
-    def _with_code(self, game: Choice) -> GameAdapter:
-        return self._game if game is None else restoring.game_list(self, [game], "")[0]
+    def _with_code(self, game: Choice, so: str) -> TurnBasedGame:
+        found = self._game if game is None else restoring.game_list(self, [game], "")[0]
+        return catalogue.turn_based(found, so)
 
     def html(self) -> str:
         """A self-contained page to step through the game."""
-        return document.replay_page(self._game, self, self._title)
+        return page.to_html(self._game, self, self._title)
 
     def save(self, path: PathName) -> Path:
         """Write the page if the name ends in .html, and otherwise JSON that `load` opens."""
@@ -103,9 +106,9 @@ class Transcript(dict[str, Any]):
         return write_file(path, (self.html() if is_page else json.dumps(self)).encode())
 
     def _repr_html_(self) -> str:
-        page = html.escape(self.html())
+        escaped = html.escape(self.html())
         style = "width:100%;height:760px;border:1px solid #ccc"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escaped}"></iframe>'
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(self._title)
@@ -143,7 +146,7 @@ def read(path: Path) -> Transcript:
         given = {"format": FORMAT, "game": catalogue.DEFAULT} | text.by_key("it", typed)
         if text.integer("format", given["format"]) > FORMAT:
             raise ValueError("a newer simkit wrote it")
-        game = manifests.game_of(given)
+        game = catalogue.of_record(given)
         transcript = Transcript(game.complete_typed(given | {"game": game.name}))
         transcript._game.players(len(transcript["seats"]))
         str(transcript)  # follows every move

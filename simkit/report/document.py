@@ -2,7 +2,7 @@
 
 import base64
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +12,6 @@ import pandas as pd
 from simkit._version import __version__
 from simkit.core.adapter import GameAdapter
 from simkit.core.options import GameRules, guesses_in, rows_of
-from simkit.engine.transcript import advice_lines
-from simkit.replay import endings
 from simkit.report.chart import Chart
 
 
@@ -134,24 +132,6 @@ def render(template: str, **values: Any) -> str:
 def snippet(heading: str, lines: Iterable[str], tables: Iterable[TextTable] = ()) -> str:
     """A result as a notebook shows it."""
     return render("snippet.html", heading=heading, lines=lines, tables=tables)
-
-
-def replay_page(game: GameAdapter, record: Mapping[str, Any], title: str) -> str:
-    script, style = ((game.templates / f"replay.{end}").read_text("utf-8") for end in ("js", "css"))
-    story = game.storyboard(record) | {
-        "seats": record["seats"],
-        "rounds": [played["scores"] for played in record["rounds"]],
-        "totals": record["scores"],
-        "headStarts": record.get("head_starts"),
-        "unfinished": record.get("unfinished", False),
-        "ending": f"{game.ending(record)} {endings.how_it_is_won(record)}".strip(),
-        "winners": endings.winning_seats(record),
-        "verdict": endings.verdict(record),
-        "advice": advice_lines(record),
-        "isReviewed": "review" in record,
-        "spotlight": record.get("spotlight"),
-    }
-    return render("replay.html", title=title, story=story, script=script, style=style)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:

@@ -1,7 +1,7 @@
 """What a manifest says about who played what, and how to get the same match back from it."""
 
 import contextlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -11,10 +11,10 @@ from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
 from simkit.core.sides import BY_SCORE, BY_WIN, OBJECTIVES, Sides
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
-from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError
 from simkit.jit.streams import STREAMS_VERSION
-from simkit.lookup import catalogue, entries
+from simkit.lookup import entries
+from simkit.lookup.catalogue import of_record
 
 Record = dict[str, Any]
 MAX_GAMES = 10**10
@@ -39,10 +39,9 @@ def values(entrant: Entrant) -> Record:
 
 def describe_entrant(entrant: Entrant) -> Record:
     strategy, plain = entrant.strategy, plain_arguments(entrant.strategy)
-    version = {"name": bare_name(entrant.name), "version": bundled.version(type(strategy))}
     return {
         "label": entrant.label,
-        "name": entrant.name,
+        "name": bare_name(entrant.name) if entrant.bundled else entrant.name,
         "entry": entries.typed(entrant),
         "bundled": entrant.bundled,
         "summary": summary(type(strategy)),
@@ -52,7 +51,7 @@ def describe_entrant(entrant: Entrant) -> Record:
         "unstored_arguments": [name for name in arguments(strategy) if name not in plain],
         "source_hash": entrant.fingerprint.digest,
         **({"handicap": dict(entrant.handicap)} if entrant.handicap else {}),
-    } | (version if entrant.bundled else {})
+    }
 
 
 def summary(cls: type) -> str:
@@ -67,7 +66,7 @@ def cast(record: Mapping[str, Any]) -> list[tuple[str, str]]:
         said = entrant.get("summary", "")
         if entrant["bundled"] and not said:
             with contextlib.suppress(InputError):
-                said = summary(bundled.bundled(game_of(record), entrant["name"]))
+                said = summary(bundled.strategy(of_record(record), entrant["name"]))
         labels.setdefault((entrant["name"], said), []).append(entrant["label"])
     return [
         (", ".join(own), said or f"{name}, which has no docstring to say how it plays.")
@@ -85,15 +84,8 @@ def bare_name(name: str) -> str:
     return PurePath(name.rpartition("::")[2]).name.partition("@")[0]
 
 
-def game_of(record: Mapping[str, Any]) -> GameAdapter:
-    """A user's own game comes without its code: it can be reported on, but not played."""
-    return (
-        TurnBasedGame.described(record) if "definition" in record else catalogue.get(record["game"])
-    )
-
-
 def game_and_rules(record: Mapping[str, Any]) -> tuple[GameAdapter, GameRules]:
-    game = game_of(record)
+    game = of_record(record)
     return game, game.rules_type(**record["rules"])
 
 
@@ -119,36 +111,12 @@ def each_game(record: Mapping[str, Any]) -> list[Any]:
     return [record, *record.get("other_games", ())]
 
 
-def own_code_flags(record: Mapping[str, Any]) -> list[str]:
-    """The flags that name a run's own games and strategies again."""
-    names = dict.fromkeys(e["name"] for e in record["entrants"] if not e["bundled"])
-    game_list = [game for game in map(game_of, each_game(record)) if not game.is_bundled]
-    return [*game_flags(game_list), *(word for name in names for word in ("-s", name))]
-
-
-def game_flags(game_list: Iterable[GameAdapter]) -> list[str]:
-    return [word for game in game_list for word in ("--game", game.source)]
-
-
-def objective_flags(record: Mapping[str, Any]) -> list[str]:
-    """Unless it is the game's own."""
-    usual = sides_of(record).objective(None)
-    return [] if record.get("objective", usual) == usual else ["--objective", record["objective"]]
-
-
-def rule_flags(rules: GameRules) -> list[str]:
-    settings = [
-        f"{k}={v if isinstance(v, str) else text.to_toml(v)}" for k, v in rules._changes().items()
-    ]
-    return [word for setting in settings for word in ("--set", setting)]
-
-
 def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
     """On resuming, each setting that is given must be what the run has."""
     changes = []
     for name, value in given.items():
         if name == "rules" and value is not None:
-            new = game_of(record).rules_type._from(value).to_dict()
+            new = of_record(record).rules_type._from(value).to_dict()
             pairs = [(key, record["rules"].get(key), item) for key, item in new.items()]
         elif name == "objective" and value is not None:
             pairs = [(name, record.get(name, BY_WIN), text.choice(name, value, OBJECTIVES))]
@@ -164,36 +132,3 @@ def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
             f"Cannot resume with other settings: {'; '.join(changes)}. "
             "Leave them out, or start a new run."
         )
-
-
-def setup_flags(record: Mapping[str, Any]) -> list[object]:
-    """The flags that give a run's game, players, seed and rules."""
-    game_list, (_, rules) = map(game_of, each_game(record)), game_and_rules(record)
-    players = ["--players", record["players"]] if record.get("players") else []
-    return [
-        *game_flags(game_list),
-        *players,
-        "--seed",
-        record["seed"],
-        *([] if "given_rules" in record else rule_flags(rules)),
-    ]
-
-
-def typed(record: Mapping[str, Any], index: int) -> str:
-    """A stored entrant as it is typed today: a retired version needs its number."""
-    stored = record["entrants"][index]
-    name, version = stored["name"], stored.get("version", 1)
-    if stored["bundled"] and version != bundled.version(bundled.bundled(game_of(record), name)):
-        return f"{name}@{version}" + "".join(stored["entry"].partition(":")[1:])
-    return str(stored["entry"])
-
-
-def entry(record: Mapping[str, Any], index: int) -> str:
-    """`typed`, with its label if that is not the automatic one."""
-    label, written = record["entrants"][index]["label"], typed(record, index)
-    automatic = label.partition("#")[0] == written.rpartition("::")[2]
-    return written if automatic else f"{label}={written}"
-
-
-def entry_flags(record: Mapping[str, Any], indices: Iterable[int]) -> list[str]:
-    return [word for index in indices for word in ("-s", entry(record, index))]

@@ -10,6 +10,7 @@ from concurrent import futures
 from dataclasses import replace
 
 import loky
+import psutil
 
 from simkit.core.match import Match
 from simkit.jit import cache
@@ -23,7 +24,6 @@ def start(count: int) -> loky.ProcessPoolExecutor:
 
 def _follow_parent(parent: int) -> None:
     """A worker process leaves Ctrl-C to its parent, and ends if that is killed."""
-    import psutil
 
     def follow() -> None:
         while psutil.Process().ppid() == parent and psutil.pid_exists(parent):

@@ -19,7 +19,7 @@ def game_list(
     record: Mapping[str, Any], supplied: Sequence[catalogue.Choice], again: str
 ) -> list[GameAdapter]:
     """A run's games, with their code. That may have changed since; see `recheck`."""
-    stored = [manifests.game_of(each) for each in manifests.each_game(record)]
+    stored = [catalogue.of_record(each) for each in manifests.each_game(record)]
     given = [catalogue.get(choice) for choice in supplied if choice is not None]
     for game in given:
         if not any(_are_namesakes(game, each) for each in stored):
@@ -88,9 +88,9 @@ def restore(
     given += entries.resolve(game, beside, first_arguments)
     restored = []
     for index in range(len(everyone)) if needed is None else needed:
-        stored, name = everyone[index], manifests.typed(record, index).partition(":")[0]
+        stored = everyone[index]
         own = [entrant for entrant in given if not _is_another(entrant, stored, everyone)]
-        candidates = entries.resolve(game, name) if stored["bundled"] else own
+        candidates = entries.resolve(game, stored["name"]) if stored["bundled"] else own
         restored.append(_likeliest(stored, candidates, again))
     return restored
 

@@ -5,20 +5,21 @@ import shutil
 import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simkit.core import text
 from simkit.core.handicap import ADDED_AT_THE_END
 from simkit.report.chart import FORMATS
-from simkit.report.document import Document, Section
-from simkit.runs import code_changes, manifests, set_aside
+from simkit.report.document import Document, Section, snippet
+from simkit.runs import code_changes, command_lines, manifests, set_aside
+from simkit.runs.command_lines import resume_command
 from simkit.runs.store import PathName, Store, write_file
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 REPORT = "report.html"
-
-
-def resume_command(run: Store) -> str:
-    flags = manifests.own_code_flags(run.manifest)
-    return text.command(run.manifest["kind"], "--resume", "--out", run.path, *flags)
 
 
 class RunResult(abc.ABC):
@@ -91,7 +92,17 @@ class RunResult(abc.ABC):
         """`words` are what the command needs beyond the game, players, seed and rules."""
         setup = self._run.manifest
         game, rules = manifests.game_and_rules(setup)
-        command = text.command(setup["kind"], *manifests.setup_flags(setup), *words)
+        command = text.command(setup["kind"], *command_lines.setup_flags(setup), *words)
         title, notes = game.title + title, self._notes(unfinished)
         said = title, subtitle, findings, sections
         return Document(*said, game, rules, command, notes, cast=manifests.cast(setup))
+
+
+class SingleChartResult(RunResult):
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """The plot of its report."""
+        return self._document.charts[0].figure(ax)
+
+    def _repr_html_(self) -> str:
+        title, *lines = self._document.findings
+        return snippet(title, [*self._document.warnings, *lines])

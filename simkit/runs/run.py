@@ -23,8 +23,9 @@ from simkit.lookup.entries import Entries
 from simkit.report.notebook import in_notebook
 from simkit.report.progress import Progress
 from simkit.runs import code_changes, manifests, restoring, set_aside, store
+from simkit.runs.command_lines import resume_command
 from simkit.runs.pool import Pool
-from simkit.runs.result import RunResult, resume_command
+from simkit.runs.result import RunResult
 from simkit.runs.store import PathName, Store
 
 R = TypeVar("R", bound=RunResult)

@@ -8,6 +8,8 @@ import numpy as np
 from simkit.core.match import Match
 from simkit.core.wins import WIN
 from simkit.runs.schedule import against_field, first_place
+from simkit.stats.estimates import Interval
+from simkit.stats.intervals import Estimate, ratio
 
 
 class BlockResults(NamedTuple):
@@ -44,3 +46,18 @@ def measure(match: Match, seed: int, first: int, count: int) -> BlockResults:
         return own
     other = play(match, seed, 1, (), first, count)
     return own._replace(lead=own.score - other.score, fair_share=other.win_rate)
+
+
+def intervals_of(blocks: BlockResults) -> tuple[Interval, Interval, Interval]:
+    """Its win rate, its lead in points, and its win rate less the fair share."""
+    wins, lead, fair = (
+        ratio(x, np.ones(1)) for x in (blocks.win_rate, blocks.lead, blocks.fair_share)
+    )
+    rate = Interval(float(wins.value), *map(float, wins.rate_interval(len(blocks.win_rate))))
+    if np.ptp(blocks.fair_share) > 1e-9:
+        return rate, _figure(lead), _figure(wins - fair)
+    return rate, _figure(lead), Interval(*(x - float(fair.value) for x in rate))
+
+
+def _figure(estimate: Estimate) -> Interval:
+    return Interval(float(estimate.value), *map(float, estimate.interval()))

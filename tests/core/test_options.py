@@ -6,7 +6,7 @@ from helpers import cli, strategy_file
 
 import simkit
 from simkit import petir, ratuki
-from simkit.core import text
+from simkit.core import bundled, text
 from simkit.lookup import catalogue, entries
 
 CLEAN = 'side = "B"\nlayout = "OOCCDDOO"\nscoring = "rescue"\n'
@@ -33,7 +33,7 @@ def test_truth_in_any_case():
     assert ratuki.Rules.load("r.toml") == ratuki.Rules(speed=True, count_hand=True)
 
 
-@pytest.mark.parametrize("name", catalogue.packaged())
+@pytest.mark.parametrize("name", bundled.packaged_games())
 def test_printed_rules_load_back(name):
     game = catalogue.get(name)
     for changes in ({}, *game.variants):

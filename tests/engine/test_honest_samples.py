@@ -8,6 +8,7 @@ import pytest
 from helpers import cli, write
 
 import simkit
+from simkit.core import bundled
 from simkit.engine.probing import secret_piles
 from simkit.game import sampling
 from simkit.games.oh_hell import BID, OhHell, suit
@@ -181,7 +182,7 @@ def test_a_deck_too_large_to_follow_is_refused_and_the_remedy_works():
     assert len({view.sample(rng).hands[1][0] for _ in range(50)}) > 40
 
 
-BUNDLED = [name for name in catalogue.names() if name != "ratuki"]
+BUNDLED = [name for name in bundled.game_names() if name != "ratuki"]
 
 
 @pytest.mark.parametrize("name", BUNDLED)
@@ -199,7 +200,7 @@ def test_random_games_find_the_decks_that_bundled_games_are_taken_to_have(name):
         game.conclusions.hold(secret_piles.groups_of, blank, None),
         sampling.by_deck(game.layout.regions),
     )
-    assert found["kind"] == taken["kind"] and {*found["spots"]} <= {*taken["spots"]}
+    assert found["kind"] == taken["kind"] and {*found["regions"]} <= {*taken["regions"]}
 
 
 def test_oh_hell_imagines_no_card_of_a_suit_that_a_seat_did_not_follow():

@@ -12,6 +12,7 @@ from helpers import cli, match, transcript, write
 
 import simkit
 from simkit import petir
+from simkit.engine.observations import observer_of
 
 GAMES = ["petir", "pig", "oh_hell", "liars_dice", Auction]
 
@@ -30,7 +31,7 @@ class LastOfMany(simkit.BatchStrategy):
 def test_a_vector_env_plays_the_games_that_tables_do(game):
     env, rng = simkit.vector_env(game, 3, seed=5, reward="score"), np.random.default_rng(0)
     tables, dealt, totals = [simkit.Table(game, seed=5, deal=deal) for deal in range(3)], 3, 0
-    observer = tables[0]._game.observer(tables[0].rules, tables[0].players)
+    observer = observer_of(tables[0]._game, tables[0].rules, tables[0].players)
     while dealt < 8:
         for table, numbers, mask, seat in zip(
             tables, env.observations, env.masks, env.seats, strict=True

@@ -19,9 +19,9 @@ PINNED = dict(
 def moves_digest(game, name):
     """Over every player count and rule option, alone and beside `random`."""
     played, hasher = catalogue.get(game), hashlib.sha256()
-    count = 2 if getattr(bundled.bundled(catalogue.get(game), name), "slow", False) else 16
+    count = 2 if getattr(bundled.strategy(catalogue.get(game), name), "slow", False) else 16
     counts = played.player_counts
-    if count == 2 and game not in catalogue.packaged():  # their rules' limits make long games
+    if count == 2 and game not in bundled.packaged_games():  # their rules' limits make long games
         name, counts = f"{name}:samples=6", counts[:2]
     for players in counts:
         tables = (np.arange(count)[:, None] % 2) * (np.arange(players) % 2)
@@ -42,7 +42,7 @@ def test_a_version_plays_as_it_always_has(entry):
 def test_every_version_is_pinned():
     assert set(PINNED) == {
         f"{game} {name}@{version + 1}"
-        for game in catalogue.names()
-        for name in bundled.bundled_names(catalogue.get(game))
-        for version in range(bundled.version(bundled.bundled(catalogue.get(game), name)))
+        for game in bundled.game_names()
+        for name in bundled.strategy_names(catalogue.get(game))
+        for version in range(bundled.version(bundled.strategy(catalogue.get(game), name)))
     }

@@ -5,6 +5,7 @@ from helpers import match, transcript
 
 import simkit
 from simkit import petir
+from simkit.engine.rollouts import rollouts_for
 from simkit.lookup import catalogue
 from simkit.petir.transcript import moves
 from simkit.replay import review
@@ -68,7 +69,7 @@ def test_estimates_ignore_the_hidden_hands():
     assert other.hand_of(1) != view.hand_of(1)
     game = catalogue.get("petir")
     ours, theirs = (
-        review.advice(game.judge(game.rules_type(), 4), petir.View(s._raw), 50)
+        review.advice(rollouts_for(game, game.rules_type(), 4), petir.View(s._raw), 50)
         for s in (view, other)
     )
     assert ours == theirs

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from simkit.commands.balance.contest import FAIRNESS, HEATS, SWING, Contest, MeanOfTrials
-from simkit.commands.balance.metrics import per
 from simkit.commands.balance.plan import MAIN, TrialKey
 from simkit.commands.handicap import break_even
+from simkit.core.study import per
 from simkit.stats.estimates import Interval, verdict_on
 from simkit.stats.intervals import ALPHA
 

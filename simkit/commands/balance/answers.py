@@ -19,7 +19,6 @@ from simkit.commands.balance.contest import (
     MeanOfTrials,
 )
 from simkit.commands.balance.ladders import MANY
-from simkit.commands.balance.metrics import per
 from simkit.commands.balance.plan import (
     FRESH,
     LADDER,
@@ -30,6 +29,7 @@ from simkit.commands.balance.plan import (
     TrialKey,
 )
 from simkit.commands.balance.tables import StudyTables
+from simkit.core.study import per
 from simkit.stats.estimates import Interval, size_of
 from simkit.stats.intervals import ALPHA
 

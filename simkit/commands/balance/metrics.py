@@ -1,12 +1,10 @@
 """The balance metrics that need only scores, and so serve every game."""
 
-import functools
-
 import numpy as np
 
 from simkit.core.results import Results
 from simkit.core.seat import MAX_SEATS
-from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, by_group, named_columns
+from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, by_group, named_columns, per
 from simkit.core.wins import winners
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import popcount
@@ -101,10 +99,6 @@ def _wins(results: Results) -> dict[str, np.ndarray]:
     return by_seat | {"ties": np.count_nonzero(is_shared, axis=1) > 0}
 
 
-def covariance(sums: Sums, xy: str, x: str, y: str, count: str) -> np.ndarray:
-    return np.asarray(sums[xy] / sums[count] - sums[x] * sums[y] / sums[count] ** 2)
-
-
 def _spread(sums: Sums, score: str, count: str) -> np.ndarray:
     """About each seat's own mean, so that a head start is no swing. simkit 0.1 pooled them."""
     totals = [sums[name] for name in sums if name in SEAT_POINTS] or [sums[score]]
@@ -119,18 +113,6 @@ def _luck_share(sums: Sums) -> np.ndarray:
     shared, whole = (sums[name] / sums["replays"] - means for name in ("replay_xy", "replay_xx"))
     return np.asarray(shared / whole)
 
-
-def mean(total: str, count: str, sums: Sums) -> np.ndarray:
-    return np.asarray(sums[total] / sums[count])
-
-
-def per(total: str, count: str) -> "functools.partial[np.ndarray]":
-    return functools.partial(mean, total, count)
-
-
-ROUND_COUNT = Metric(
-    "rounds", "the number of rounds", "The mean rounds in a game.", NUMBER, per("rounds", "games")
-)
 
 COMMON = (
     Metric(

@@ -13,8 +13,8 @@ from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import count_cuts, read_totals
 from simkit.core import text
 from simkit.report import document
-from simkit.runs import manifests
-from simkit.runs.result import RunResult, resume_command
+from simkit.runs.command_lines import resume_command
+from simkit.runs.result import RunResult
 from simkit.runs.store import Store
 from simkit.stats.estimates import Interval
 from simkit.stats.intervals import require
@@ -107,16 +107,12 @@ class Balance(RunResult):
         setup, resume, answers = self._run.manifest, resume_command(self._run), self._answers
         found = self.differences if len(setup["variants"]) > 1 else self.metrics
         require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
-        # The skills are written anew, as a bundled one may have been retired since.
-        words = setup["flags"]
-        own = [word for i, word in enumerate(words) if "-s" not in words[max(i - 1, 0) : i + 1]]
-        skills = manifests.entry_flags(setup, range(len(setup["entrants"]) * (own != words)))
         page = self._page(
             f": {self._tables.study.title if setup['standard'] else 'rule variants'}",
             f"{setup['progress']['games_done']:,} games, seed {self.seed}",
             findings.facts(answers),
             sections.sections(answers),
-            [*own, *skills],
+            setup["flags"],
             count_cuts(self._tables.totals),
         )
         picture = answer_charts.picture(answers) if len(self.answers) else None

@@ -17,7 +17,7 @@ from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
-from simkit.runs import manifests
+from simkit.runs import command_lines, manifests
 from simkit.runs import variants as grids
 from simkit.runs.run import Execution, NewResultsFolder
 from simkit.runs.store import PathName
@@ -61,7 +61,7 @@ def balance(
         "independent": independent or None,
     }
     if resume:
-        run = _Study.reopen(out, chosen, strategies, seed=seed, rules=rules, **request)
+        run = BalanceRun.reopen(out, chosen, strategies, seed=seed, rules=rules, **request)
         setup, played = run.setup, run.game_list
         bases = _bases(played, setup.get("given_rules", setup["rules"]), variants)
         listed = _variants(bases, vary, setup["players"]) if vary or variants else None
@@ -94,7 +94,7 @@ def balance(
         own["sides"] = played[0].sides(
             played[0].rules_type(**first["rules"]), own["player_counts"][0]
         )
-        run = _Study.begin(
+        run = BalanceRun.begin(
             out, played[0], _bases(played, rules, None)[0].rules, seed, entrants, **own
         )
         run.game_list = played
@@ -102,11 +102,6 @@ def balance(
             run.setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
         )
     return run.execute(progress, execution)
-
-
-class _Study(BalanceRun[Balance]):
-    def result(self) -> Balance:
-        return Balance(self.store)
 
 
 def _skills(
@@ -231,5 +226,5 @@ def _flags(
     flags += [word for label in named for word in ("--rules", str(label))]
     flags += [word for key in vary for word in ("--vary", grids.typed(key, vary[key]))]
     flags += [word for key, size in thresholds.items() for word in ("--threshold", f"{key}={size}")]
-    flags += manifests.entry_flags(setup, range(len(setup["entrants"]) * own_skills))
+    flags += command_lines.entry_flags(setup, range(len(setup["entrants"]) * own_skills))
     return flags + ["--independent"] * setup["independent"]

@@ -14,8 +14,10 @@ from simkit.commands.balance.contest import HEATS
 from simkit.commands.balance.ladders import MANY, Ladders
 from simkit.commands.balance.metrics import NOISE, SEAT_POINTS
 from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, StudyPlan, Trial
+from simkit.commands.balance.result import Balance
 from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import Job, TrialRun
+from simkit.core import bundled
 from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.match import Match
@@ -24,7 +26,6 @@ from simkit.learning import network, player
 from simkit.lookup import entries
 from simkit.report.wording import duration
 from simkit.runs.code_changes import Replayed
-from simkit.runs.run import R
 
 _STAGE = 100_000  # trial numbers for each stage after those of simkit 0.1
 _JOB = 0.008  # seconds that even a small one takes
@@ -51,13 +52,16 @@ def _seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-class BalanceRun(TrialRun[R]):
+class BalanceRun(TrialRun[Balance]):
     kind = "balance"
+
+    def result(self) -> Balance:
+        return Balance(self.store)
 
     @functools.cached_property
     def _ready(self) -> tuple[Entrant, ...]:
         """The skills, then whoever makes their careless moves."""
-        careless = replace(entries.resolve_one(self.game, "random@1"), name="random")
+        careless = bundled.random_entrant(self.game)
         ready = *self.entrants, careless
         for game in self.game_list:
             ready = self.pool.prepare(game, ready)
@@ -72,7 +76,7 @@ class BalanceRun(TrialRun[R]):
     def _searchers(self) -> dict[int, Entrant]:
         """By budget."""
         own = Ladders.of(self.setup)
-        ready = tuple(entries.resolve(self.game, f"{own.searcher}@1"))
+        ready = tuple(entries.resolve(self.game, own.searcher))
         for game in self.game_list:
             ready = self.pool.prepare(game, ready)
         return {0: self._ready[-1]} | {n: ready[0].with_values({"samples": n}) for n in own.budgets}

@@ -13,6 +13,7 @@ from simkit.commands.balance.metrics import COMMON
 from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, READING, SWEEP, TrialKey
 from simkit.core.adapter import GameAdapter
 from simkit.core.study import Metric, Sums
+from simkit.lookup import catalogue
 from simkit.runs import manifests
 from simkit.stats.estimates import (
     MATTERS,
@@ -49,7 +50,7 @@ class StudyTables:
     def __init__(self, setup: Mapping[str, Any], totals: Mapping[TrialKey, Sums]) -> None:
         game, self.rules = manifests.game_and_rules(setup)
         self.setup, self.totals, self.study = setup, totals, game.study()
-        self.defined = metrics_of([*map(manifests.game_of, manifests.each_game(setup))])
+        self.defined = metrics_of([*map(catalogue.of_record, manifests.each_game(setup))])
         self.variants = {variant["label"]: variant for variant in setup["variants"]}
         self.counts: list[int] = setup["player_counts"]
         self.levels: list[str] = [entrant["label"] for entrant in setup["entrants"]]

@@ -11,17 +11,9 @@ import numpy as np
 import pandas as pd
 
 from simkit.commands.check import promises
-from simkit.commands.check.result import (
-    FAIL,
-    INFO,
-    PASS,
-    WARN,
-    Checkup,
-    Finding,
-    compilation,
-    speed,
-)
-from simkit.core import compile_modes, text
+from simkit.commands.check.report import FAIL, INFO, PASS, WARN, Finding, compilation, speed
+from simkit.commands.check.result import Checkup
+from simkit.core import bundled, compile_modes, text
 from simkit.core.adapter import GameAdapter
 from simkit.core.match import Match
 from simkit.core.options import GameRules
@@ -30,13 +22,12 @@ from simkit.core.seat import ROUNDS
 from simkit.core.user_code.global_state import unrepeatable
 from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS
-from simkit.engine.plain_table import PlainTable, Table
+from simkit.engine.plain_table import PlainTable
 from simkit.errors import GameError, InputError
 from simkit.jit.rng import Rng
-from simkit.lookup import entries
 from simkit.replay.endings import how_it_is_won
 from simkit.report import wording as w
-from simkit.runs import manifests
+from simkit.runs import command_lines
 
 _GAMES, _PLAIN_GAMES = 1000, 4  # for each setting, at most
 _SECONDS = 0.2  # for each setting, after which no more games are begun
@@ -56,7 +47,7 @@ def check_game(
     base, usual = game.rules_type._from(rules), game.players(players)
     counts = [usual, *(count for count in game.player_counts if count != usual)]
     variants = [base, *(GameRules.replace(base, **changes) for changes in game.variants)]
-    random = (entries.resolve_one(game, "random@1"),)
+    random = (bundled.random_entrant(game),)
     settings = [Match(game, each, n, random, timeout) for each in variants for n in counts]
     with contextlib.redirect_stdout(io.StringIO()):
         return Checkup(game.title, pd.DataFrame(_GameChecks(game, settings, seed).findings()))
@@ -88,7 +79,7 @@ class _GameChecks:
         yield pace
 
     def flags(self, match: Match) -> list[object]:
-        return ["--players", match.players, *manifests.rule_flags(match.rules)]
+        return ["--players", match.players, *command_lines.rule_flags(match.rules)]
 
     @contextlib.contextmanager
     def reproduced(self, match: Match) -> Iterator[None]:
@@ -168,7 +159,7 @@ class _GameChecks:
                 return
         yield Finding("leaks", PASS, "Games that look alike to a seat give it the same samples.")
 
-    def positions(self, match: Match, turns: int, rng: Rng) -> Iterator[Table]:
+    def positions(self, match: Match, turns: int, rng: Rng) -> Iterator[PlainTable]:
         deal = 0
         while turns > 0:
             table, deal, turns = (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simkit.core.user_code.tracebacks import point_at
-from simkit.engine.plain_table import Table
+from simkit.engine.plain_table import PlainTable
 from simkit.game import sampling
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
@@ -17,7 +17,7 @@ STEADY, FAIR, RESAMPLE = "steady", "fair", "resample"
 _GUESSES = 4
 
 
-def broken_promises(table: Table, rng: Rng) -> Iterator[tuple[str, str]]:
+def broken_promises(table: PlainTable, rng: Rng) -> Iterator[tuple[str, str]]:
     """At the table's position: which promise, and how. Raises `GameError` if its code does."""
     game, state = table._game, table._state
     layout: Layout = game.layout

@@ -1,17 +1,90 @@
-"""Plots of how a comparison, a tuning run, a training or a search for a handicap went."""
+"""A comparison in words, and the plot of how its interval narrowed."""
 
-from typing import TYPE_CHECKING, Any
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from simkit.core.sides import BY_SCORE
+from simkit.report import document
+from simkit.report import wording as w
 from simkit.report.chart import INK, PALETTE, Chart
+from simkit.runs import command_lines, manifests
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from simkit.commands.compare.result import Comparison
+_METHOD = (
+    "The interval holds at every look at once, so it was fair to stop as soon as it gave an "
+    "answer. A gap that is found early tends to be overstated: trust the interval."
+)
 
-def narrowing(history: pd.DataFrame, margin: float, title: str, objective: str) -> Chart:
+
+def _headline(result: "Comparison", a: str, b: str) -> str:
+    margin = f"{100 * result.margin:g} percentage points"
+    if result.objective == BY_SCORE:
+        margin = f"{result.margin:g} points"
+    return {
+        "a": f"{a} is better than {b}",
+        "b": f"{b} is better than {a}",
+        "equivalent": f"{a} and {b} are equivalent to within {margin}",
+        "undecided": f"It is undecided whether {a} or {b} is better",
+    }[result.verdict]
+
+
+def sentence(result: "Comparison") -> str:
+    sign = -1 if result.verdict == "b" else 1
+    figures = sign * result.difference, *sorted((sign * result.ci_low, sign * result.ci_high))
+    if result.objective == BY_SCORE:
+        gap, low, high = (w.signed(x, result.ci_high - result.ci_low) for x in figures)
+        size = f"mean score is {gap} points"
+    else:
+        digits = w.digits_for(abs(result.ci_low), abs(result.ci_high))
+        gap, low, high = (w.points(x, digits) for x in figures)
+        size = f"win rate is {gap} percentage points"
+    cut = f", though {result.unfinished:,} games were cut short" if result.unfinished else ""
+    return (
+        f"{_headline(result, result.a, result.b)}: the gap in {size} (95% interval {low} to {high}) "
+        f"after {result.games:,} games{cut}."
+    )
+
+
+def short_page(result: "Comparison") -> document.Document:
+    """Of a comparison whose games were not stored."""
+    sections = [document.Section("How the answer narrowed", _METHOD, [_chart(result)])]
+    subtitle = f"{result.games:,} games, seed {result.seed}"
+    return document.Document(
+        f"{result.a} against {result.b}", subtitle, [sentence(result)], sections
+    )
+
+
+def page(result: "Comparison") -> document.Document:
+    setup = result._run.manifest
+    field = command_lines.entry_flags(setup, range(2, len(setup["entrants"])))
+    limits = "--margin", result.margin, "--games", setup["progress"]["games_wanted"]
+    opponents = [entrant["label"] for entrant in setup["entrants"][2:] or setup["entrants"]]
+    method = (
+        "A and B took the same seat on the same deals, against the same opponents, drawn from "
+        f"{w.listed(opponents)}. {_METHOD}"
+    )
+    if not manifests.sides_of(setup).has_opponents:
+        method = f"There is no opponent, so A and B each played the same deals. {_METHOD}"
+    return result._page(
+        f": {result.a} against {result.b}",
+        f"{w.players(setup['players'])}, {result.games:,} games, seed {result.seed}",
+        [sentence(result)],
+        [document.Section("How the answer narrowed", method, [_chart(result)])],
+        [
+            command_lines.entry(setup, 0),
+            command_lines.entry(setup, 1),
+            *field,
+            *command_lines.objective_flags(setup),
+            *limits,
+        ],
+        unfinished=0,  # the finding counts them
+    )
+
+
+def _chart(result: "Comparison") -> Chart:
+    history, margin, objective = result.history, result.margin, result.objective
     scale, axis = 100, "A's win rate less B's\n(percentage points)"
     if objective == BY_SCORE:
         scale, axis = 1, "A's mean score less B's\n(points)"
@@ -35,61 +108,5 @@ def narrowing(history: pd.DataFrame, margin: float, title: str, objective: str) 
         ax.minorticks_off()
         ax.legend(fontsize=9, frameon=False)
 
-    return Chart("comparison", title, draw)
-
-
-def tuning(
-    history: pd.DataFrame, start: float, tuned: float, fair: float, title: str, objective: str
-) -> Chart:
-    """A `fair` share of NaN is not drawn."""
-    scale, axis = (1, "mean score") if objective == BY_SCORE else (100, "win rate (%)")
-
-    def draw(ax: "Axes") -> None:
-        generation = history.generation
-        low, mean, high = (scale * history[name] for name in ("worst", "mean", "best"))
-        ax.fill_between(
-            generation, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="worst to best"
-        )
-        ax.plot(generation, mean, ".-", color=PALETTE[0], label="mean candidate")
-        ax.axhline(scale * tuned, color=PALETTE[2], label="tuned, on fresh deals")
-        ax.axhline(scale * start, color=PALETTE[1], linestyle="-.", label="start, on fresh deals")
-        if pd.notna(fair):
-            ax.axhline(100 * fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
-        ax.set(xlabel="generation", ylabel=axis)
-        ax.locator_params("x", integer=True)
-        ax.legend(fontsize=9, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
-
-    return Chart("tuning", title, draw, (5.2, 3.2), right=2.1)
-
-
-def training(
-    games: pd.Series, curve: pd.DataFrame, mark: tuple[float, str], axis: str, title: str
-) -> Chart:
-    """`curve` has a value and its interval, and `mark` is a level to beat, with its name."""
-
-    def draw(ax: "Axes") -> None:
-        rate, low, high = curve.to_numpy().T
-        ax.fill_between(games, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="95% interval")
-        ax.plot(games, rate, ".-", color=PALETTE[0], label="on fresh deals")
-        ax.axhline(mark[0], color=INK, linestyle="--", linewidth=0.9, label=mark[1])
-        ax.set(xlabel="games of training", ylabel=axis)
-        ax.xaxis.set_major_formatter("{x:,.0f}")
-        ax.locator_params("x", nbins=5)
-        ax.legend(fontsize=9, frameon=False, loc="lower right")
-
-    return Chart("training", title, draw)
-
-
-def handicap(found: Any, tried: pd.DataFrame, fair: float, axis: str, title: str) -> Chart:
-    """`found` is a row of a search's `amounts`."""
-    shown = tried[~(tried.amount > 2.5 * max(found.amount, 2))]
-
-    def draw(ax: "Axes") -> None:
-        rate, low, high = 100 * shown.iloc[:, 2:].to_numpy(float).T
-        ax.errorbar(shown.amount, rate, (rate - low, high - rate), fmt=".-", color=PALETTE[0], lw=1)
-        ax.axhline(100 * fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")
-        ax.set(xlabel=axis, ylabel="its win rate (%), with 95% intervals")
-        ax.locator_params("x", integer=True)
-        ax.legend(fontsize=9, frameon=False)
-
-    return Chart(found.handicap, title, draw, (5.6, 2.8))
+    a, b = w.short_labels([result.a, result.b])
+    return Chart("comparison", _headline(result, f"{a} (A)", f"{b} (B)"), draw)

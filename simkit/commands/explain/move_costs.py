@@ -10,7 +10,15 @@ import pandas as pd
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Seat
-from simkit.engine.rollouts import COSTLY, NONE, Positions, Rollouts, RolloutSums, choices
+from simkit.engine.rollouts import (
+    COSTLY,
+    NONE,
+    Positions,
+    Rollouts,
+    RolloutSums,
+    choices,
+    rollouts_for,
+)
 from simkit.engine.situations import AHEAD
 from simkit.errors import RunError
 from simkit.jit.struct import Ints
@@ -52,7 +60,7 @@ class MoveReviewer:
 
     @property
     def judge(self) -> Rollouts:
-        judge: Rollouts = self._game.judge(self.match.rules, self.match.players)
+        judge: Rollouts = rollouts_for(self._game, self.match.rules, self.match.players)
         return judge
 
     @property

@@ -16,12 +16,13 @@ from simkit.commands.explain.move_costs import BETTER, COST, NUMBER, REAL_COST, 
 from simkit.commands.explain.result import Explanation, ReviewedChoices
 from simkit.core import text
 from simkit.engine.rollouts import NONE
-from simkit.engine.stored_game import turn_based
+from simkit.lookup import catalogue
+from simkit.lookup.catalogue import turn_based
 from simkit.replay.rerun import StoredTournament
 from simkit.replay.stored_games import StoredGames
 from simkit.replay.transcript import Transcript, transcribe
 from simkit.report.progress import Progress
-from simkit.runs import manifests
+from simkit.runs import command_lines
 from simkit.runs.pool import Pool
 from simkit.runs.run import Execution
 from simkit.stats.intervals import require
@@ -43,7 +44,7 @@ def explain(
     execution: Execution,
 ) -> Explanation:
     setup = rerun.run.manifest
-    turn_based(manifests.game_of(setup), "its moves cannot be judged")
+    turn_based(catalogue.of_record(setup), "its moves cannot be judged")
     labels = [entrant["label"] for entrant in setup["entrants"]]
     entrant = labels.index(label if label in labels else text.choice("label", label, labels))
     games = _games_of(rerun, entrant, wanted or MOST_GAMES)
@@ -51,10 +52,10 @@ def explain(
         _deals(games) >= MIN_DEALS,
         f"To be explained, {labels[entrant]} needs {MIN_DEALS * games.per_deal} games or more.",
     )
-    words = ["explain", rerun.run.path, labels[entrant], *manifests.own_code_flags(setup)]
+    words = ["explain", rerun.run.path, labels[entrant], *command_lines.own_code_flags(setup)]
     pool, everyone = Pool(**execution), range(len(labels))
     with Progress(progress) as bar, rerun.match(pool, everyone, text.command(*words)) as match:
-        game: Any = match.game
+        game = catalogue.turn_based(match.game)
         reviewer = MoveReviewer(replace(match, is_judged=True), setup["seed"], entrant)
         reviewer = _calibrated(reviewer, games)
         games, frames = _reviewed(reviewer, games, pool, bar, wanted is None)
@@ -145,7 +146,7 @@ def _spotlights(
 ) -> Iterator[Transcript]:
     """Games whose review is of one costly move alone."""
     match, suspects = reviewer.match, choices[choices[COST] > 0].nlargest(_SUSPECTS, COST)
-    game: Any = match.game
+    game = catalogue.turn_based(match.game)
     for loss in reviewer.costliest(games, suspects, _SHOWN):
         row, names = loss.pop("row"), game.layout.moves
         table = games.tables[np.searchsorted(games.numbers, row["game_id"])]

@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd
 
 from simkit.commands.balance.plan import TrialKey
-from simkit.commands.balance.trial_run import count_cuts, read_totals
-from simkit.commands.compare import report
-from simkit.commands.handicap import break_even
+from simkit.commands.balance.trial_run import read_totals
+from simkit.commands.handicap import break_even, report
 from simkit.core import text
 from simkit.core.handicap import AT_THE_END, POINTS
 from simkit.core.study import Sums
 from simkit.report import document
-from simkit.report import wording as w
+from simkit.report.document import Document
 from simkit.runs import manifests
-from simkit.runs.result import RunResult, resume_command
+from simkit.runs.command_lines import resume_command
+from simkit.runs.result import RunResult
 from simkit.runs.store import Store
 from simkit.stats.estimates import Interval, LeftOut, estimated
 from simkit.stats.intervals import require
@@ -31,12 +31,7 @@ if TYPE_CHECKING:
 LAST_LOOK, CHECK = 2, 3
 """Two looks scout, the last gives the interval, and then the rounded amount is checked."""
 
-_NEAR = 0.03  # of games, from the fair share to the interval of a win rate
 _RATES = ["win_rate", "rate_low", "rate_high"]
-_METHOD = (
-    "Two short looks find the range, and a last one on fresh deals gives the interval. Then the "
-    "rounded amount is played once more."
-)
 
 
 def _fair_share(sums: Sums, players: int) -> float:
@@ -111,78 +106,27 @@ class Handicaps(RunResult):
             return kind, amount, np.floor(low), np.ceil(high), *rate
         return kind, math.nan, np.floor(low), np.ceil(high), *[math.nan] * 3
 
-    def _finding(self, row: Any) -> str:
-        help, tried = self._helps[row.handicap], self.curves[self.curves.handicap == row.handicap]
-        if math.isnan(row.amount):
-            verdict = "not enough" if math.isnan(row.ci_low) else "not shown to be enough"
-            what, best = help.words.format("any number of", s="s"), tried.win_rate.max()
-            is_declared = self._sides.has_outcome and row.handicap == POINTS
-            doubt = (
-                " This game declares its outcome, so points may not help." if is_declared else ""
-            )
-            return f"Having {what} is {verdict}. At best it won {w.percent(best)}.{doubt}"
-        high = "and up" if math.isnan(row.ci_high) else f"to {row.ci_high:,.0f}"
-        (edge,) = self._curve(row.handicap, CHECK).values()
-        miss = max(edge.ci_low, -edge.ci_high)
-        does = "wins" if self._sides.has_opponents else "does better on"
-        wins = f"{does} {w.percent(row.win_rate)} ({w.percent_range(row.rate_low, row.rate_high)})"
-        entry = f" Enter that as handicap.{row.handicap}={row.amount:.0f}." * (row.amount > 0)
-        if miss > _NEAR:
-            return (
-                f"No whole amount is found to make them even. With {help.of(int(row.amount))} it "
-                f"comes closest, and {wins}.{entry}"
-            )
-        return (
-            f"With {help.of(int(row.amount))} they are {'nearly ' * (miss > 0)}even "
-            f"(95% interval {row.ci_low:,.0f} {high}): it then {wins}.{entry}"
-        )
-
     @property
     def findings(self) -> list[str]:
         """In plain words."""
-        (rate, low, high), others = self._unaided, self._sides.count - 1
-        rivals = f"{others} copies of {self.stronger}" if others > 1 else self.stronger
-        start = (
-            f"{self.weaker} wins {w.percent(rate)} of games against {rivals} (95% interval "
-            f"{w.percent_range(low, high)}), where a fair share is {w.percent(self.fair_share)}."
-        )
-        if not others:
-            start = (
-                f"{self.weaker} does better than {self.stronger} on {w.percent(rate)} of deals "
-                f"(95% interval {w.percent_range(low, high)}), a tie counting half."
-            )
-        found = [self._finding(row) for row in self.amounts.itertuples()]
-        return [start, *(found or ["Neither is shown to need any help."]), *self._game.caveats]
+        return report.findings(self)
+
+    @functools.cached_property
+    def _document(self) -> Document:
+        return report.page(self)
 
     def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> "Figure":
         """The weaker one's win rate against the amount of a handicap."""
-        charts = {chart.name: chart for chart in self._document.charts}
+        charts = {chart.name: chart for chart in report.page(self).charts}
         require(len(charts), "Neither needs a handicap, so there is nothing to draw.")
         return charts[text.choice("plot", kind, charts)].figure(ax)
-
-    @functools.cached_property
-    def _document(self) -> document.Document:
-        setup, charts = self._run.manifest, []
-        for row in self.amounts.itertuples():
-            help, tried = self._helps[row.handicap], self.curves.query("handicap == @row.handicap")
-            title = self._finding(row).split(" (")[0].split(". ")[0]
-            axis = help.words.format("this many", s="s")
-            charts.append(report.handicap(row, tried, self.fair_share, axis, title))
-        return self._page(
-            f": a handicap for {self.weaker}",
-            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
-            self.findings,
-            [document.Section("The search", _METHOD, charts)] * bool(charts),
-            [manifests.entry(setup, 0), manifests.entry(setup, 1), "--games", setup["games"]],
-            count_cuts(self._totals),
-        )
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:
         yield "amounts.csv", document.csv_bytes(self.amounts)
         yield "curves.csv", document.csv_bytes(self.curves)
 
     def __repr__(self) -> str:
-        return "\n".join([*self._document.warnings, *self.findings])
+        return "\n".join([*report.page(self).warnings, *self.findings])
 
     def _repr_html_(self) -> str:
-        return document.snippet(self._document.title, repr(self).splitlines())
+        return document.snippet(report.page(self).title, repr(self).splitlines())

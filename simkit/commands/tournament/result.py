@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -28,7 +29,7 @@ from simkit.replay.rerun import StoredTournament, schedule_of, stored_results
 from simkit.replay.transcript import Transcript
 from simkit.report import document
 from simkit.report import wording as w
-from simkit.runs import manifests, store
+from simkit.runs import command_lines, manifests, store
 from simkit.runs.pool import Pool
 from simkit.runs.result import REPORT, RunResult
 from simkit.runs.run import Execution
@@ -78,8 +79,6 @@ class Result(Summary, RunResult):
     @functools.cached_property
     def games(self) -> pd.DataFrame:
         """A row for each seat of each game."""
-        import psutil
-
         needed = 2 * self.games_played * self.players * (31 + 4 * len(self._game.figures))
         if needed > (free := psutil.virtual_memory().available):
             raise RunError(
@@ -212,14 +211,14 @@ class Result(Summary, RunResult):
         self._require_games()
         setup = self._run.manifest
         mode = {LINEUP: ["--lineup"], MIXED: ["--schedule", MIXED]}.get(setup["schedule"], [])
-        named = manifests.entry_flags(setup, setup["lineup"] or range(len(setup["entrants"])))
+        named = command_lines.entry_flags(setup, setup["lineup"] or range(len(setup["entrants"])))
         sections, lacks = report.sections(self)
         page = self._page(
             " tournament",
             self._title,
             report.findings(self),
             sections,
-            [*named, *mode, *manifests.objective_flags(setup), "--games", self.games_played],
+            [*named, *mode, *command_lines.objective_flags(setup), "--games", self.games_played],
             0,
         )
         return dataclasses.replace(page, lacks=lacks, warnings=self._warnings)

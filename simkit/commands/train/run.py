@@ -11,9 +11,10 @@ from typing import Any, Unpack
 import numpy as np
 import threadpoolctl
 
-from simkit.commands.train import practice, result
+from simkit.commands.train import checkpoint, practice
+from simkit.commands.train.checkpoint import Checkpoint
 from simkit.commands.train.practice import BATCH
-from simkit.commands.train.result import Checkpoint, Training
+from simkit.commands.train.result import Training
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
@@ -26,9 +27,9 @@ from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.runs import manifests, variants, versus_field
 from simkit.runs.code_changes import Replayed
-from simkit.runs.field_figures import intervals_of
 from simkit.runs.run import Execution, NewResultsFolder, Run
 from simkit.runs.store import PathName
+from simkit.runs.versus_field import intervals_of
 
 DEFAULT_MINUTES = 2.0
 _FIRST_GAMES = 40  # games, which show the size of scores and the length of a game
@@ -98,7 +99,7 @@ def _yardstick(game: GameAdapter) -> list[Entrant]:
 
 
 class _TrainingRun(Run[Training]):
-    kind, folder = "train", result.FOLDER
+    kind, folder = "train", checkpoint.FOLDER
 
     def result(self) -> Training:
         return Training(self.store)

@@ -3,26 +3,20 @@
 import functools
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simkit.commands.compare import report
-from simkit.core import text
+from simkit.commands.tune import report
 from simkit.core.entrant import Entrant
 from simkit.core.sides import BY_SCORE, BY_WIN
-from simkit.report import document
-from simkit.report import wording as w
-from simkit.report.chart import Chart
+from simkit.report.document import Document
 from simkit.runs import manifests
-from simkit.runs.result import RunResult, resume_command
+from simkit.runs.command_lines import resume_command
+from simkit.runs.result import SingleChartResult
 from simkit.runs.store import Store
 from simkit.stats.intervals import Estimate, ratio, require
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 def read_steps(run: Store) -> dict[Any, Any]:
@@ -30,7 +24,7 @@ def read_steps(run: Store) -> dict[Any, Any]:
     return {part["step"]: json.loads(run.read(part)) for part in run.parts}
 
 
-class Tuning(RunResult):
+class Tuning(SingleChartResult):
     """What `tune` returns. Rates are fractions, measured on deals that the search never saw."""
 
     def __init__(self, run: Store, entrant: Entrant | None = None) -> None:
@@ -75,87 +69,12 @@ class Tuning(RunResult):
         """The candidates' win rates, or scores, in each generation."""
         self._fair = np.nan if self._is_by_score or sides.has_outcome else 1 / sides.count
 
-    @property
-    def _gained(self) -> tuple[str, str]:
-        """The gain, and its interval."""
-        if not self._is_by_score:
-            return f"{w.points(self.gain)} percentage points", w.points_range(
-                self.ci_low, self.ci_high
-            )
-        figures = self.gain, self.ci_low, self.ci_high
-        gain, low, high = (w.signed(x, self.ci_high - self.ci_low) for x in figures)
-        return f"{gain} points", f"{low} to {high}"
-
     def __repr__(self) -> str:
-        what, ends = "win rate", [w.percent(self.start_win_rate), w.percent(self.win_rate)]
-        if self._is_by_score:
-            width = self.ci_high - self.ci_low
-            what, ends = (
-                "mean score",
-                [w.significant(x, width) for x in (self.start_score, self.score)],
-            )
-        change = "from {} to {} on fresh deals: {} (95% interval {}).".format(*ends, *self._gained)
-        cut = f" {self.unfinished:,} of those games were cut short." if self.unfinished else ""
-        if self.improved:
-            return f"Tuning raised the {what} {change}{cut}"
-        return f"No gain was shown, so keep the starting values. The {what} went {change}{cut}"
-
-    def _repr_html_(self) -> str:
-        return document.snippet(repr(self), [self.entry])
-
-    @property
-    def _chart(self) -> Chart:
-        gained = f"Tuning gained {self._gained[0].lstrip('+')}"
-        title, ends = (
-            gained if self.improved else "Tuning showed no gain",
-            (self.start_win_rate, self.win_rate),
-        )
-        if self._is_by_score:
-            ends = self.start_score, self.score
-        return report.tuning(self.history, *ends, self._fair, title, self.objective)
-
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
-        """The candidates' win rates, generation by generation."""
-        return self._chart.figure(ax)
+        return report.sentence(self)
 
     @functools.cached_property
-    def _document(self) -> document.Document:
-        setup = self._run.manifest
-        start = setup["entrants"][0]["parameters"]
-        rows = [(name, str(start[name]), str(value)) for name, value in self.parameters.items()]
-        method = (
-            "All candidates of a generation play the same deals. The best of them flatter the "
-            "search, so the gain is measured afterwards, on deals that it never saw."
-        )
-        sections = [
-            document.Section("The search", method, [self._chart]),
-            document.Section(
-                "Parameters", tables=[document.TextTable(("name", "start", "tuned"), rows)]
-            ),
-        ]
-        opponents = (
-            range(1, len(setup["entrants"])) if manifests.sides_of(setup).has_opponents else ()
-        )
-        words = [
-            manifests.entry(setup, 0),
-            *manifests.entry_flags(setup, opponents),
-        ]
-        words += [word for name in setup["tuned"] or () for word in ("--parameter", name)]
-        return self._page(
-            f": tuning {setup['entrants'][0]['label']}",
-            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
-            [repr(self), *[f"Enter it with -s {text.quoted(self.entry)}"] * self.improved],
-            sections,
-            [
-                *words,
-                *manifests.objective_flags(setup),
-                "--games",
-                setup["games"],
-                "--generations",
-                setup["generations"],
-            ],
-            unfinished=0,  # the finding counts them
-        )
+    def _document(self) -> Document:
+        return report.page(self)
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:
-        yield "tuning.png", self._chart.render("png")
+        yield "tuning.png", self._document.charts[0].render("png")

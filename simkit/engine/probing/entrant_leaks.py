@@ -6,23 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from simkit.core import bundled
 from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.core.seat import MOVES
 from simkit.core.strategy import parameter_values
 from simkit.core.user_code import context
 from simkit.engine.plain_table import PlainTable
+from simkit.engine.playable_game import playable
 from simkit.engine.probing import leaks
-from simkit.engine.probing.random_games import GameStep, RandomGames
+from simkit.engine.probing.random_games import Conclusions, GameStep, RandomGames
 from simkit.errors import RunError
-from simkit.lookup.entries import resolve_one
 
 _GAMES, _SLOW_GAMES, _TURNS = 60, 6, 300
 
 
-def find(match: Match, entrant: Entrant) -> str:
+def find(conclusions: Conclusions, match: Match, entrant: Entrant) -> str:
     """As `leaks.hunt`. A bundled strategy is tried with only one set of parameters."""
-    game: Any = match.game
+    game = playable(match.game)
 
     def hunt() -> str:
         games = _moves(match, entrant)
@@ -31,19 +32,19 @@ def find(match: Match, entrant: Entrant) -> str:
         def ask(random_games: RandomGames) -> str:
             return leaks.hunt(_Replays(random_games, match.rules, games))
 
-        return str(game.conclusions.hold(ask, blank, ""))
+        return str(conclusions.hold(ask, blank, ""))
 
     values = {} if entrant.bundled else parameter_values(entrant.strategy)
     question = f"leaks among {entrant.fingerprint.digest} {values}"
-    return str(game.conclusions.remembered(hunt, match.rules, match.players, question))
+    return str(conclusions.remembered(hunt, match.rules, match.players, question))
 
 
 def _moves(match: Match, entrant: Entrant) -> list[list[int]]:
     """By game: in turn among its like, and alone among random players."""
-    game: Any = match.game
+    game = playable(match.game)
     games = np.arange(_SLOW_GAMES if entrant.is_slow or entrant.plain else _GAMES)[:, None]
     tables = (games % 2 == 1) & (np.arange(match.players) != games // 2 % match.players)
-    random = replace(resolve_one(game, "random@1"), plain=entrant.plain)
+    random = bundled.random_entrant(game, entrant.plain)
     seated = replace(entrant, handicap={}, noise=0.0), random
     trial = replace(match, entrants=seated, spot_checks=None, most_turns=_TURNS)
     try:

@@ -9,19 +9,17 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Batch, open_stream
 from simkit.core.user_code import context
 from simkit.core.watchdog import watch
-from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, RoundProgress, make_move, open_round
+from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, GameProgress, make_move, open_round
+from simkit.engine.playable_game import PlayableGame
 from simkit.jit import cache, fingerprints
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
-
-if TYPE_CHECKING:
-    from simkit.engine.playable_game import PlayableGame
 
 T = TypeVar("T")
 
@@ -38,7 +36,7 @@ class GameStep(NamedTuple):
 
 
 class RandomGames:
-    def __init__(self, game: "PlayableGame", blank: Any) -> None:
+    def __init__(self, game: PlayableGame, blank: Any) -> None:
         self.game, self.layout, self.blank = game, game.layout, blank
         self.moves = 0
         """So far, in all its games and tries."""
@@ -58,11 +56,11 @@ class RandomGames:
         if step.move is not None:
             make_move(state, step.move, Rng.seeded(step.luck))
             return
-        progress = RoundProgress()
-        progress.seed, progress.per_deal = step.luck, 1
+        progress = GameProgress()
+        progress.seed, progress.per_deal, progress.rounds = step.luck, 1, step.round
         for purpose in DEAL, WEATHER, TIMING:
             open_stream(progress, purpose, 0)
-        open_round(state, progress, step.round, state.players)
+        open_round(state, progress, state.players)
 
     def steps(self, state: Any, seed: int) -> Iterator[GameStep]:
         """Of one random game. Each comes while the state is still as it was before it."""
@@ -111,8 +109,8 @@ class RandomGames:
 class Conclusions:
     """What has been concluded about a game, by question and setting. It is kept in the cache."""
 
-    def __init__(self, game: "PlayableGame") -> None:
-        self._game, self._known = game, dict[Any, Any]()
+    def __init__(self, game: PlayableGame) -> None:
+        self.game, self._known = game, dict[Any, Any]()
         self._is_stuck = False
 
     def conclude(
@@ -121,7 +119,7 @@ class Conclusions:
         """`ask` must give JSON. If the game hangs, `otherwise` stands, for a run will say where."""
 
         def find() -> T:
-            return self.hold(ask, self._game.blank_state(rules, players), otherwise)
+            return self.hold(ask, self.game.blank_state(rules, players), otherwise)
 
         return self.remembered(find, rules, players, ask.__qualname__)
 
@@ -145,12 +143,12 @@ class Conclusions:
     def _fingerprint(self) -> fingerprints.CodeFingerprint:
         folders = (Path(__file__).parents[2] / package for package in ("game", "engine"))
         ours = tuple(path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
-        with context.importing(self._game.layout.state()):
-            return fingerprints.CodeFingerprint(ours, sys.version, self._game.layout.cls)
+        with context.importing(self.game.layout.state()):
+            return fingerprints.CodeFingerprint(ours, sys.version, self.game.layout.cls)
 
     def hold(self, ask: Callable[[RandomGames], T], blank: Any, otherwise: T) -> T:
         """A rehearsal whose games start from this state."""
-        game, found = self._game, [otherwise]
+        game, found = self.game, [otherwise]
         random_games = RandomGames(game, blank)
 
         def run() -> int:

@@ -44,7 +44,7 @@ def test_compare_finds_a_gap_whose_interval_holds_the_truth():
     assert repr(runs[0]).startswith("greedy is better than duck: the gap in win rate is +")
 
 
-@pytest.mark.parametrize("game", catalogue.packaged())
+@pytest.mark.parametrize("game", bundled.packaged_games())
 def test_clones_differ_by_exactly_zero(game):
     found = json.loads(
         cli("compare", "random", "random", "--game", game, "--margin", "2%", "--json").stdout
@@ -97,7 +97,7 @@ def test_tuning_resumes_to_the_same_answer():
     )
 
 
-@pytest.mark.parametrize("game", catalogue.packaged())
+@pytest.mark.parametrize("game", bundled.packaged_games())
 def test_a_new_strategy_passes_its_check(game):
     advice = cli("new", "my bot", "--game", game).stdout.splitlines()
     assert cli(*shlex.split(advice[1])[1:], "--games", 40).stdout.count("PASS") == 5
@@ -106,10 +106,10 @@ def test_a_new_strategy_passes_its_check(game):
 
 BUNDLED = [
     (game, name)
-    for game in catalogue.names()
-    for name in bundled.bundled_names(catalogue.get(game))
+    for game in bundled.game_names()
+    for name in bundled.strategy_names(catalogue.get(game))
     # Those for any game are the same code everywhere.
-    if name not in ("random", "search") or game in (*catalogue.packaged(), "liars_dice")
+    if name not in ("random", "search") or game in (*bundled.packaged_games(), "liars_dice")
 ]
 
 

@@ -1,0 +1,42 @@
+"""What is stored of a training that is under way."""
+
+import io
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from simkit.learning.ppo import Optimizer
+from simkit.runs.store import Store
+
+FOLDER = "checkpoint"
+_ARRAYS = ("weights", "settled", "mean", "square")
+
+
+@dataclass
+class Checkpoint:
+    optimizer: Optimizer
+    scales: list[float]
+    """By setting, a typical lead in points."""
+    steps_a_game: float
+    games: int = 0
+    seconds: float = 0.0
+    history: list[list[float]] = field(default_factory=list)
+    digest: int = 0
+    is_final: bool = False
+
+    def encode(self) -> bytes:
+        facts = vars(self) | {"student": self.optimizer.steps}
+        del facts["optimizer"]
+        arrays = {name: getattr(self.optimizer, name) for name in _ARRAYS}
+        np.savez(buffer := io.BytesIO(), facts=json.dumps(facts), **arrays)
+        return buffer.getvalue()
+
+    @classmethod
+    def read(cls, run: Store) -> "Checkpoint":
+        with np.load(io.BytesIO(run.read(run.parts[-1]))) as stored:
+            facts = json.loads(str(stored["facts"]))
+            optimizer = Optimizer(
+                **{name: stored[name] for name in _ARRAYS}, steps=facts.pop("student")
+            )
+        return cls(optimizer, **facts)
