@@ -1,26 +1,15 @@
 """The `simkit` command. Its modules import only click until a command runs, so `--help` is fast."""
 
+import importlib
+
 import click
 
 from simkit._version import __version__
-from simkit.cli import (
-    balance,
-    check,
-    compare,
-    explain,
-    games,
-    handicap,
-    new,
-    play,
-    replay,
-    report,
-    rules,
-    strategies,
-    tournament,
-    train,
-    tune,
-)
 from simkit.cli.process import Commands
+
+_COMMANDS = """tournament compare balance handicap report explain replay play new check tune train
+    games strategies rules"""
+"""Each is a module of this package."""
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,21 +21,5 @@ def main() -> None:
     """
 
 
-for module in (
-    tournament,
-    compare,
-    balance,
-    handicap,
-    report,
-    explain,
-    replay,
-    play,
-    new,
-    check,
-    tune,
-    train,
-    games,
-    strategies,
-    rules,
-):
-    main.add_command(module.command)
+for name in _COMMANDS.split():
+    main.add_command(importlib.import_module(f"{__name__}.{name}").command)

@@ -99,8 +99,7 @@ def guarding_stdout(active: bool) -> Iterator[None]:
 
 def rows(frame: Any) -> list[dict[str, Any]]:
     """A DataFrame as JSON rows, with null for what is missing."""
-    found: list[dict[str, Any]] = frame.astype(object).where(frame.notna(), None).to_dict("records")
-    return found
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
 def facts(result: Any, names: Iterable[str]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ def command(game: str | None, as_json: bool) -> None:
         process.print_json({"game": played.name, "strategies": listing})
         return
     for row in listing:
-        click.echo(f"{row['name']:<10} {row['description']}{' (slow)' * row['slow']}")
+        click.echo(f"{row['name']:<10} {row['description']}{' (slow)' if row['slow'] else ''}")
         for name, spec in row["parameters"].items():
             click.echo(f"{'':<12} {name + '=' + str(spec['default']):<20} {spec['help']}")
     for trait, kind in played.strategy_type._trait_kinds.items():

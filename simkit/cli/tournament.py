@@ -4,6 +4,7 @@ import click
 
 import simkit
 from simkit.cli import flags, process
+from simkit.replay.endings import sides_of
 
 _WIDEST_GRID = 10
 
@@ -39,7 +40,6 @@ def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 
 def summary(result: "simkit.Result") -> dict[str, Any]:
-    from simkit.commands.tournament.summary import unfinished_games
 
     return {
         "game": result.game,
@@ -48,7 +48,7 @@ def summary(result: "simkit.Result") -> dict[str, Any]:
         "seed": result.seed,
         "objective": result.objective,
         "complete": result.complete,
-        "unfinished": unfinished_games(result),
+        "unfinished": result._tally.unfinished,
         "out": str(result.path),
         "standings": process.rows(result.standings),
         "head_to_head": process.rows(result.head_to_head),
@@ -59,7 +59,6 @@ def summary(result: "simkit.Result") -> dict[str, Any]:
 
 def show(result: "simkit.Result") -> None:
     from simkit.commands.tournament import report
-    from simkit.commands.tournament.summary import sides_of
     from simkit.report import document
 
     console, tables = process.console(), [report.standings_table(result)]

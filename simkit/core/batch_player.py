@@ -182,8 +182,7 @@ class BatchPlayer:
 
     def _blame(self, fault: Any) -> RunError:
         label, game = self.match.entrants[self._culprit].label, self.match.game
-        error: RunError = fault.error(label, self._number, game.show_view(game.view_of(self.state)))
-        return error
+        return fault.error(label, self._number, game.show_view(game.view_of(self.state)))
 
     def _blame_loop(self, fault: PlayerFault, is_usual: bool) -> GameError:
         """Only plain Python can show its line, so that has a short try at the same game."""

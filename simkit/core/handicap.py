@@ -18,7 +18,7 @@ class HandicapKind(NamedTuple):
     most: int
 
     def of(self, amount: int) -> str:
-        return self.words.format(f"{amount:,}", s="s" * (amount != 1))
+        return self.words.format(f"{amount:,}", s="s" if amount != 1 else "")
 
 
 HEAD_START = HandicapKind("{} point{s} of head start", 10**9)
@@ -40,7 +40,7 @@ def split(entry: str) -> tuple[str, dict[str, int]]:
         if (kind := text.key_name(written)) in found:
             raise InputError(f"handicap.{kind} is given twice. Keep one.")
         found[kind] = text.integer(f"handicap.{kind}", amount, 0, HEAD_START.most)
-    return (_TYPED.sub("", entry).rstrip(":, ") if found else entry), found
+    return _TYPED.sub("", entry).rstrip(":, ") if found else entry, found
 
 
 def typed(handicap: Mapping[str, int]) -> list[str]:

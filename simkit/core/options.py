@@ -1,6 +1,5 @@
 """Named, checked, immutable options: a game's rules, or a player's traits."""
 
-import codecs
 import html
 import json
 import os
@@ -57,8 +56,7 @@ class Options:
 
     def to_dict(self) -> dict[str, Any]:
         """Every option, as plain lists, dicts, strings and numbers."""
-        values: dict[str, Any] = json.loads(json.dumps(vars(self)))
-        return values
+        return json.loads(json.dumps(vars(self)))
 
     def _changes(self) -> dict[str, Any]:
         defaults = type(self)().to_dict()
@@ -139,6 +137,10 @@ class GameRules(Options):
         return type(self)(**with_settings(self.to_dict(), settings))
 
 
+RulesLike = GameRules | Mapping[str, Any] | str | os.PathLike[str] | None
+"""How a user gives rules: as an object, a dict or a TOML file."""
+
+
 def read_rules(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         return _read_toml(Path(path).expanduser())
@@ -170,9 +172,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot read this rules file ({error.strerror}).") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError("a rules file may be at most 1 MiB. Is this the right file?")
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        content = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        content = data.decode(json.detect_encoding(data))
     except UnicodeError:
         raise InputError("this is not UTF-8 or UTF-16 text. Save it as UTF-8.") from None
     lines = unicodedata.normalize("NFKC", content).splitlines()  # no-break spaces, wide letters

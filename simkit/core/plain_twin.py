@@ -74,7 +74,10 @@ class PlainTwin:
         if redone.row.item(_RNG) != decision.after.item(_RNG):
             return " too, but draws other random numbers"
         for name, value in self._program.memory(decision.after).items():
-            theirs, slack = np.asarray(getattr(redone.strategy, name)), 1e-4 * self.code.is_inexact
+            theirs, slack = (
+                np.asarray(getattr(redone.strategy, name)),
+                1e-4 if self.code.is_inexact else 0,
+            )
             is_alike = theirs.shape == np.shape(value) and theirs.dtype.kind in "biuf"
             is_equal = is_alike and (theirs == np.asarray(value)).all()
             if not (is_equal or is_alike and np.allclose(theirs, value, slack, slack, True)):

@@ -132,11 +132,9 @@ class Recording:
             made += 1
             return self._moves[made - 1].answer
 
-        entry, given, batch = (
-            ENTRY(replay),
-            self._arrays,
-            type(self._batch)(self._batch._raw.copy()),
-        )
+        entry = ENTRY(replay)
+        given = self._arrays
+        batch = type(self._batch)(self._batch._raw.copy())
         roster, results = given.roster.copy(), given.results[:, [self._index]]
         for row in roster:
             Seat(row).entry = _pointer(entry)

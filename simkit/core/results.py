@@ -63,8 +63,7 @@ class Results:
 
     @property
     def scores(self) -> Planes:
-        scores: Planes = self.planes[0]
-        return scores
+        return self.planes[0]
 
     @functools.cached_property
     def totals(self) -> Planes:

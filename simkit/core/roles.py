@@ -9,7 +9,7 @@ MAX_ROLES, MAX_LETTERS = 200, 100
 
 def new_list(is_used: bool) -> Ints:
     """A row is a name's length, and then its letters."""
-    return np.zeros((MAX_ROLES * is_used, 1 + MAX_LETTERS), np.int64)
+    return np.zeros((MAX_ROLES if is_used else 0, 1 + MAX_LETTERS), np.int64)
 
 
 def row_of(name: str, names: Ints) -> int:

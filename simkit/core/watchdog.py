@@ -125,7 +125,11 @@ def _end(thread: threading.Thread) -> None:
 def left_spinning() -> str:
     """A note on threads that could not be ended; empty if there are none."""
     _stuck[:] = [thread for thread in _stuck if thread.is_alive()]
-    return bool(_stuck) * (
-        "Compiled code is still running and cannot be stopped, so it keeps a core busy until its "
-        "process ends. In a notebook, restart the kernel; on a cluster, the worker."
+    return (
+        (
+            "Compiled code is still running and cannot be stopped, so it keeps a core busy until its "
+            "process ends. In a notebook, restart the kernel; on a cluster, the worker."
+        )
+        if _stuck
+        else ""
     )

@@ -57,10 +57,8 @@ class TurnBasedGame(PlayableGame):
             raise InputError(
                 f"{game.__name__} needs a method `{method}`, as in `simkit new NAME --kind game`."
             )
-        name, family = (
-            bundled.game_name(game),
-            [*filter(None, map(bundled.game_name, game.__mro__))],
-        )
+        name = bundled.game_name(game)
+        family = [*filter(None, map(bundled.game_name, game.__mro__))]
         fingerprint = fingerprint_of(game)
         layout = Layout(game, fingerprint.functions)
         proofread_game(layout, game.__name__)

@@ -178,8 +178,7 @@ class PlainTable:
     def _written(self, made: list[tuple[int, int]], end: Ints) -> dict[str, Any]:
         rows = np.zeros((len(made) + 1, len(end)), np.int64)
         rows[:-1, _NOTED], rows[-1] = np.reshape(made, (-1, 2)), end
-        found: dict[str, Any] = self._game.transcribe(rows, self.players)[0]
-        return found
+        return self._game.transcribe(rows, self.players)[0]
 
     def _round(self) -> dict[str, Any]:
         """The record of the round in play, as far as it has gone."""

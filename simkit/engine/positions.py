@@ -17,7 +17,7 @@ def add_to(layout: Layout, table: PlainTable, rounds: Sequence[dict[str, Any]]) 
     """Play a transcript's moves at a fresh table, and write in what each position looks like."""
 
     def pictures(state: Game) -> dict[str, Any]:
-        viewers = [None, *range(state.players * layout.has_secrets)]
+        viewers = [None, *range(state.players)] if layout.has_secrets else [None]
         whole, *views = table._ruled(
             lambda: [printing.text(layout, state, seat) for seat in viewers]
         )

@@ -30,7 +30,7 @@ def by_range(name: str, values: np.ndarray, count: int) -> Situations:
     part = np.searchsorted(tops, values)
     for index in range(len(tops)):
         low, high = values[part == index].min(), tops[index]
-        yield f"{name} = {low}" + f" to {high}" * int(low < high), part == index
+        yield f"{name} = {low}" + (f" to {high}" if low < high else ""), part == index
 
 
 def _of_column(name: str, values: np.ndarray, names: Sequence[str] = ()) -> Situations:
@@ -74,4 +74,4 @@ def declared_columns(layout: Layout) -> Iterator[tuple[str, str, int, int]]:
         column = f"{name}[seat]" if place.per_seat else name
         if place.is_pile or not (place.shape or place.seen_by == NOBODY):
             column = f"len({column})" if place.is_pile else column_name(column)
-            yield column, name, start, place.words * place.per_seat
+            yield column, name, start, place.words if place.per_seat else 0

@@ -22,10 +22,8 @@ _NO_ANSWER = -(1 << 62)
 
 def results_of(rows: Ints, scores: Ints, sides: Sides) -> Results:
     """Of tables whose rows begin with their `GameProgress`."""
-    is_cut, first = (
-        rows[:, GameProgress._fields["status"].offset] == Status.CUT,
-        GameProgress._fields["outcomes"],
-    )
+    is_cut = rows[:, GameProgress._fields["status"].offset] == Status.CUT
+    first = GameProgress._fields["outcomes"]
     planes = np.array([scores, np.broadcast_to(is_cut[:, None], scores.shape)], np.int32)
     outcomes = rows[:, first.offset :][:, : scores.shape[1]].astype(np.int32)
     return Results(planes, sides, is_cut, outcomes if sides.has_outcome else None)

@@ -81,10 +81,10 @@ class StoredGame(GameAdapter):
     def _study(self) -> Study:
         bundled = self._defaults()
         heuristics = [name for name in bundled if name not in ("random", "search")]
-        searchers = ["search:samples=30"] * ("search" in bundled)
+        searchers = ["search:samples=30"] if "search" in bundled else []
         skills = ["random", *heuristics, *self.own_entries, *searchers]
         metrics = self.definition["metrics"]
-        return study.of(metrics, self.default_players, skills, "search" * bool(searchers))
+        return study.of(metrics, self.default_players, skills, "search" if searchers else "")
 
 
 def round_ends(trace: Ints) -> Ints:

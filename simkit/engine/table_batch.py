@@ -222,11 +222,9 @@ class TableBatch:
     def _step_in_python(self, table: int, move: int) -> None:
         """From here to the end of its game, `PythonPlayer`s answer for the table's strategies."""
         self._in_python = table
-        progress, state, seats = (
-            GameProgress(self.rows[table]),
-            self.state(table),
-            self.seats[table],
-        )
+        progress = GameProgress(self.rows[table])
+        state = self.state(table)
+        seats = self.seats[table]
         progress.traced, seats[:, _ENTRY] = self.control.traced, 0
         given = self._blank, progress, self._roster, self.lineups[table], seats, move, self.trace
         try:

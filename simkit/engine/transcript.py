@@ -47,7 +47,7 @@ def review_lines(record: Mapping[str, Any]) -> list[str]:
     verdicts = record.get("review", ())
     count = sum(move["mistake"] for move in verdicts)
     is_whole = "review" in record and "spotlight" not in record
-    return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] * is_whole
+    return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] if is_whole else []
 
 
 def narrate(record: Mapping[str, Any]) -> str:
@@ -92,5 +92,5 @@ def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
             }
             frames.append(frame(number, made, f"{who} plays {made['name']}.") | notes)
     if frames:
-        frames[-1]["caption"] += " The rest of the game is too long to show." * (not is_whole)
+        frames[-1]["caption"] += "" if is_whole else " The rest of the game is too long to show."
     return {"frames": frames}

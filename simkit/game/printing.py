@@ -43,10 +43,8 @@ def _unseen_moves() -> None:
 
 
 def listing(layout: Layout, state: Any, viewer: int | None) -> str:
-    turn = "is over" if state.over else f"seat {state.seat} to move"
-    head = (
-        f"round {state.round}{', ' * (not state.over) or ' '}{turn}, scores {state.scores.tolist()}"
-    )
+    turn = " is over" if state.over else f", seat {state.seat} to move"
+    head = f"round {state.round}{turn}, scores {state.scores.tolist()}"
     return "\n".join([head, *lines(layout, state, viewer, False)])
 
 

@@ -91,10 +91,8 @@ def install(state: Any, groups: Sequence[Group]) -> None:
         cards, first = tuple(group.get("cards", ())), end
         if group["kind"] == DRAWN:
             first = shared.setdefault(cards, end)
-        state._stock_[first : first + len(cards)], end = (
-            np.array(cards, int) << _SEATS,
-            max(end, first + len(cards)),
-        )
+        state._stock_[first : first + len(cards)] = np.array(cards, int) << _SEATS
+        end = max(end, first + len(cards))
         flags = group.get("shows_losses", False), group.get("is_redealt", False)
         state._groups_[number] = group["kind"], first, first + len(cards), *flags
         state._group_of_[[*group["regions"], *group.get("in_sight", ())]] = number

@@ -28,5 +28,4 @@ class GaveUp(RuntimeError):
 
     @property
     def failure(self) -> Failure:
-        found: Failure = self.args[1]
-        return found
+        return self.args[1]

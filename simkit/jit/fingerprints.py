@@ -161,7 +161,7 @@ class CodeFingerprint:
         for root in roots:
             self._visit(root, getattr(root, "__module__", None))
         digest = hashlib.sha256("".join(self._tokens).encode(errors="replace")).hexdigest()
-        self.digest = _PORTABLE * portable + digest
+        self.digest = _PORTABLE + digest if portable else digest
         self._tokens.clear()
 
     def mentions(self, name: str) -> bool:

@@ -53,7 +53,7 @@ class Numbers(np.ndarray):
         super().__setitem__(index, value)
 
     def __getattr__(self, name: str) -> Any:
-        hint = "; it is a NumPy array, so take list(...) of it first" * hasattr(list, name)
+        hint = "; it is a NumPy array, so take list(...) of it first" if hasattr(list, name) else ""
         raise AttributeError(f"this array has no '{name}'{hint}")
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:

@@ -99,7 +99,7 @@ def as_array(steps: Sequence[EncodingStep], more: Sequence[int] = ()) -> Ints:
     """The number of steps, the steps, their groups, and at the very end any `more`."""
     rows, groups = [], list[int]()
     for step in steps:
-        start = (1 + _Planned._size * len(steps) + len(groups)) * bool(step.groups)
+        start = 1 + _Planned._size * len(steps) + len(groups) if step.groups else 0
         rows += [*step[:-1], start, step.width, step.size]
         groups += step.groups
     return np.array([len(steps), *rows, *groups, *more], np.int64)
@@ -130,7 +130,7 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
         yield EncodingStep(SCALED, start, low, values, words, *by_seat)
         if values > 2:
             yield from hot(ONE_HOT, name, start, most_hot, words, *by_seat)
-            yield from hot(TALLY, name, start, _MOST_HOT * (words > 1), words, *by_seat)
+            yield from hot(TALLY, name, start, _MOST_HOT if words > 1 else 0, words, *by_seat)
 
     fields = layout.view._fields
     yield EncodingStep(ONE_HOT, fields["seat"].offset, 0, seats)
@@ -142,11 +142,11 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
         start = min(region.start for region in layout.regions if region.name == name)
         for seat in range(seats if place.per_seat else 1):
             is_seen = place.seen_by != NOBODY and not (place.seen_by == OWNER and seat)
-            by_seat = seat, place.words * place.per_seat
+            by_seat = seat, place.words if place.per_seat else 0
             if place.is_pile:
                 yield EncodingStep(SCALED, start, 0, place.words, 1, *by_seat)
                 yield EncodingStep(ONE_HOT, start, 0, min(place.words, _FEW), 1, *by_seat)
-                for kind in (COUNTS, FIRST, LAST) * is_seen:
+                for kind in (COUNTS, FIRST, LAST) if is_seen else ():
                     yield from hot(kind, name, start, _MOST_COUNTED, place.words - 1, *by_seat)
             elif is_seen:
                 yield from numbers(name, start, place.words, *by_seat)

@@ -156,10 +156,8 @@ class Optimizer:
         gains /= np.sqrt(np.mean(gains**2, axis=0)) + 1e-3
         advantages = now.points * gains[:, SCORE] + (1 - now.points) * gains[:, WIN]
         slopes = np.empty((_SHARDS, len(self.weights)), np.float32)
-        weights, shards = (
-            network.over(self.weights, sizes),
-            [network.over(s, sizes) for s in slopes],
-        )
+        weights = network.over(self.weights, sizes)
+        shards = [network.over(s, sizes) for s in slopes]
 
         def work(picked: np.ndarray, into: Network) -> float:
             part = tape._replace(steps=tape.steps[picked], figures=tape.figures[picked])

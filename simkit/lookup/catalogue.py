@@ -59,8 +59,7 @@ def bundled_name(written: object) -> str | None:
 @functools.cache
 def _bundled(name: str) -> GameAdapter:
     if name in packaged_games():
-        game: GameAdapter = importlib.import_module(f"simkit.{name}.adapter").bundled()
-        return game
+        return importlib.import_module(f"simkit.{name}.adapter").bundled()
     (cls,) = _defined_in(importlib.import_module(f"{bundled.GAMES}.{name}")).values()
     return _adapter(cls)
 

@@ -13,8 +13,7 @@ _LUCK = State._fields["_luck"].offset
 
 def sample(view: View, rng: Rng) -> State:
     """A full deal that fits the view, every such deal being equally likely."""
-    state: State = view.sample(rng)
-    return state
+    return view.sample(rng)
 
 
 def step(state: State, card: int) -> None:

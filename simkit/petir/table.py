@@ -21,10 +21,6 @@ class Table(table.Table):
     ) -> None:
         super().__init__("petir", players, rules, seed, deal)
 
-    def play(self, card: int | str) -> None:
-        """Play a card, or its name, for the seat to move. An illegal one changes nothing."""
-        super().play(card)
-
 
 def env(
     players: int = 4,

@@ -57,7 +57,7 @@ class Screen(screen.Screen):
         prize = "their own card" if view.icon == OWN else f"the {ICON_WORDS[view.icon]}"
         played = view.history[view.trick * view.players :].tolist()
         self.say()
-        rounds = f" of {view.rounds}" * (not self.game.layout.overrides("finished"))
+        rounds = "" if self.game.layout.overrides("finished") else f" of {view.rounds}"
         self.say(Text(f"Round {view.round + 1}{rounds}, trick {view.trick + 1} of 10", "bold"))
         self.say("  Scores   ", self.scores(view.scores.tolist()))
         self.say("  Weather  ", "  ".join(weather))

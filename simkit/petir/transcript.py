@@ -169,5 +169,5 @@ def narrate(transcript: Mapping[str, Any]) -> str:
             played = []
         if after.over:
             lines.append(f"  Scores {after.round_scores.tolist()}, totals {after.scores.tolist()}")
-    lines += [f"  On the table: {' '.join(played)}"] * bool(played)
+    lines += [f"  On the table: {' '.join(played)}"] if played else []
     return "\n".join([*lines, *review_lines(transcript)])

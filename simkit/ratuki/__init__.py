@@ -1,35 +1,5 @@
 """Ratuki: a real-time race to build and take stacks of 1 to 5."""
 
-from simkit.ratuki.move import (
-    WAIT,
-    WILD,
-    card_of,
-    discard,
-    move_name,
-    moves,
-    play,
-    random_move,
-    stack_of,
-    value_of,
-)
-from simkit.ratuki.options import Rules
-from simkit.ratuki.reflexes import Reflexes
-from simkit.ratuki.state import View
-from simkit.ratuki.strategy import Strategy
+import lazy_loader
 
-__all__ = [
-    "WAIT",
-    "WILD",
-    "Reflexes",
-    "Rules",
-    "Strategy",
-    "View",
-    "card_of",
-    "discard",
-    "move_name",
-    "moves",
-    "play",
-    "random_move",
-    "stack_of",
-    "value_of",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

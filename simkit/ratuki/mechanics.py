@@ -63,10 +63,8 @@ def _shuffle_deck(state: State, seat: int, rng: Rng) -> None:
         size = cards - drawn
         if drawn % 4 == 0:  # one random word serves four draws
             bits = rng._bits()
-        last, other = (
-            _in_ring(seat, head + size - 1),
-            _in_ring(seat, head + multiply_high(bits, size)),
-        )
+        last = _in_ring(seat, head + size - 1)
+        other = _in_ring(seat, head + multiply_high(bits, size))
         bits = wrap(bits * size)
         state._rings[last], state._rings[other] = state._rings[other], state._rings[last]
 
@@ -98,10 +96,8 @@ def lighten(state: State, seat: int, fewer: int, wilds: int, rng: Rng) -> None:
         elif wilds and card != WILD:
             _own(state, seat, card, -1)
             _own(state, seat, WILD, 1)
-            state._rings[first + index], wilds = (
-                WILD + (state._rings[first + index] & ~7),
-                wilds - 1,
-            )
+            state._rings[first + index] = WILD + (state._rings[first + index] & ~7)
+            wilds = wilds - 1
     state.deck_sizes[seat] = size
     _shuffle_deck(state, seat, rng)
 

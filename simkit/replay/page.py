@@ -36,7 +36,7 @@ def advice_lines(record: Mapping[str, Any]) -> list[str]:
     seat, moves = record["advice"]["seat"], record["advice"]["moves"]
     until = record["advice"].get("until", "round")
     best, *near = (each["move"] for each in moves if each["contender"])
-    also = f" ({' or '.join(near[:3])} may be as good)" * bool(near)
+    also = f" ({' or '.join(near[:3])} may be as good)" if near else ""
     lines, sides = [], sides_of(record)
     for each in moves[:_ADVISED]:
         chance = f"a chance of about {each['win_chance']:.1%} to win" if sides.has_winners else ""

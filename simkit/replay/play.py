@@ -55,7 +55,7 @@ def play(
     if out is not None:
         file = Path(out).expanduser()
         transcript.save(file)
-        own = command_lines.game_flags([played] * (not played.is_bundled))
+        own = command_lines.game_flags([] if played.is_bundled else [played])
         print(f"Saved. To look back:\n  {text.command('replay', file, *own, '--review', '--html')}")
     if isinstance(left, KeyboardInterrupt):
         raise left

@@ -86,10 +86,8 @@ class StoredTournament(NamedTuple):
         schedule = schedule_of(self.run)
         for part in self.run.parts:
             first, count, block = part["first_game"], part["games"], schedule.block
-            tables, scores = (
-                schedule.tables(first // block, count // block),
-                stored_results(self.run, part).scores,
-            )
+            tables = schedule.tables(first // block, count // block)
+            scores = stored_results(self.run, part).scores
             yield StoredGames(first + np.arange(count), tables, scores, block)
 
     @contextlib.contextmanager

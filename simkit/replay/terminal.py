@@ -1,17 +1,23 @@
 """A person at the table."""
 
+import functools
 from collections.abc import Sequence
+
+import numpy as np
 
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
-from simkit.core.seat import BaseView
+from simkit.core.python_player import PlayerFault, PythonPlayer
+from simkit.core.seat import BaseView, Seat
+from simkit.engine import batch_strategies
 from simkit.engine.adapter import TurnBasedGame
+from simkit.engine.observations import observer_of
 from simkit.engine.plain_table import PlainTable
 from simkit.engine.rollouts import rollouts_for
 from simkit.engine.screen import Screen
 from simkit.errors import InputError
+from simkit.jit.rng import Rng
 from simkit.replay import review
-from simkit.replay.bots import Bots
 from simkit.replay.endings import verdict
 from simkit.replay.transcript import Transcript
 
@@ -66,10 +72,8 @@ def play(
     """The person has the seat that is None. If they leave early, the exception says how."""
     table, left = PlainTable(game, len(opponents), rules, seed, looks_ahead=True), None
     names = [entrant.label if entrant else "you" for entrant in opponents]
-    bots, screen = (
-        Bots(table, opponents),
-        game.screen_type(game, table, names, opponents.index(None)),
-    )
+    bots = Bots(table, opponents)
+    screen = game.screen_type(game, table, names, opponents.index(None))
     screen.welcome()
     screen.say(screen.help)
     try:
@@ -91,3 +95,31 @@ def play(
     if not left:
         screen.say(f"\nFinal scores: {screen.scores(table.scores)}. {verdict(record)}")
     return record, left
+
+
+class Bots:
+    """They play as they would in the first game of the table's block. None leaves a seat free."""
+
+    def __init__(self, table: PlainTable, entrants: Sequence[Entrant | None]) -> None:
+        self._table, game = table, table._game
+        self._seated = {
+            seat: (PythonPlayer(e, game), e.row()) for seat, e in enumerate(entrants) if e
+        }
+        for seat, (_, row) in self._seated.items():
+            Seat(row).rng = table._seat_stream(seat)
+
+    def choose(self) -> int | None:
+        """For the seat to move; None if that seat is free."""
+        table = self._table
+        if table.seat not in self._seated:
+            return None
+        (player, row), view = self._seated[table.seat], table.view()
+        try:
+            if player.entrant.is_batched:
+                numbers, masks = observer_of(table._game, table.rules, table.players).one(view)
+                lot = functools.partial(np.array, [Rng(row).random()])
+                return int(batch_strategies.choose(player.entrant, numbers, masks, lot)[0])
+            return player.move(view, row)
+        except PlayerFault as fault:
+            shown = table._game.show_view(view)
+            raise fault.error(player.entrant.label, table._number, shown) from fault.__cause__

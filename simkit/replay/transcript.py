@@ -156,7 +156,9 @@ def read(path: Path) -> Transcript:
             "commas and brackets there."
         ) from None
     except InputError as error:
-        counting = "\nRounds, tricks and seats count from 0." * str(error).startswith("round")
+        counting = (
+            "\nRounds, tricks and seats count from 0." if str(error).startswith("round") else ""
+        )
         raise InputError(f"In {path}, {error}{counting}") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(

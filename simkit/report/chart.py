@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simkit.report.notebook import in_notebook
+from simkit.report.progress import in_notebook
 from simkit.report.wording import short_labels
 
 if TYPE_CHECKING:
@@ -238,7 +238,7 @@ def grid_chart(
         look: Any = {"ha": "center", "va": "center", "size": min(10, cell / 2.2)}
         for row, column in np.argwhere(~np.isnan(values)):
             ink, written = "white" if abs(shade[row, column]) > 0.6 else INK, values[row, column]
-            ax.text(column, row, f"{written:.0f}" + "%" * int(cell > 30), color=ink, **look)
+            ax.text(column, row, f"{written:.0f}" + ("%" if cell > 30 else ""), color=ink, **look)
 
     room = inches(labels)
     margins = room + 0.35, 0.72 * room + 0.6, 0.9

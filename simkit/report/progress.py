@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-from simkit.report.notebook import in_notebook
 from simkit.report.wording import duration
 
 _log = logging.getLogger("simkit")
@@ -105,3 +104,8 @@ class Progress(logging.Handler):
         show = self._cell.update if self._cell else None
         self._cell = self._cell or DisplayHandle()
         (show or self._cell.display)({"text/plain": text, "text/html": markup}, raw=True)
+
+
+def in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")

@@ -103,10 +103,7 @@ class Cluster:
 
     def submit(self, job: Callable[[], Any]) -> Future[Any]:
         """It is done once the result has been downloaded, however long that takes."""
-        future: Future[Any] = self._executor.submit(
-            _run, build(), _this_process(), cloudpickle.dumps(job)
-        )
-        return future
+        return self._executor.submit(_run, build(), _this_process(), cloudpickle.dumps(job))
 
     def result(self, future: Future[Any]) -> Any:
         """Dask gives the jobs of a worker that dies to another."""

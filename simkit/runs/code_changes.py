@@ -123,7 +123,9 @@ class CodeChanges:
         if edits:
             remedy = "Restore it"
         elif self.upgraded:
-            lines += self._fixes_since() + ["Or your own code has changed."] * self._has_own_code
+            lines += self._fixes_since() + (
+                ["Or your own code has changed."] if self._has_own_code else []
+            )
             remedy = "Install what it was played with"
         else:
             remedy = "Restore any file or model that the code reads"

@@ -85,7 +85,9 @@ def encode(match: Match, schedule: Schedule, first: int, results: Results) -> by
 def decode(data: bytes, figures: Sequence[str], sides: Sides, cuts_stand: bool) -> Results:
     """With `cuts_stand`, a game that was cut counts as it stood, as it did before version 0.3."""
     file, players = pq.ParquetFile(pa.BufferReader(data)), len(sides.of_seat)
-    more = ["win"] * sides.has_outcome + ["role"] * ("role" in file.schema_arrow.names)
+    more = (["win"] if sides.has_outcome else []) + (
+        ["role"] if "role" in file.schema_arrow.names else []
+    )
     table = file.read(["score", *figures, *more], use_threads=False)
     columns = {name: table[name].to_numpy().reshape(-1, players) for name in table.column_names}
     planes = np.array([columns[name] for name in ("score", *figures)], np.int32)

@@ -238,8 +238,7 @@ class Pool:
             self._elsewhere = self._destination()
         self._has_played = True
         if self._elsewhere:
-            future: futures.Future[Any] = self._elsewhere.submit(worker_output.relayed(job))
-            return future
+            return self._elsewhere.submit(worker_output.relayed(job))
         return self._threads.submit(job)
 
     def _destination(self) -> Any:

@@ -20,8 +20,7 @@ from simkit.core.watchdog import left_spinning
 from simkit.errors import GameError, InputError, Interrupted, Miscompiled, RunError, StrategyError
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
-from simkit.report.notebook import in_notebook
-from simkit.report.progress import Progress
+from simkit.report.progress import Progress, in_notebook
 from simkit.runs import code_changes, manifests, restoring, set_aside, store
 from simkit.runs.command_lines import resume_command
 from simkit.runs.pool import Pool
@@ -98,7 +97,7 @@ class Run(abc.ABC, Generic[R]):
         if not (out is None or isinstance(out, NewResultsFolder)):
             store.refuse_existing(path := Path(out).expanduser())
         run = Store.new(path, cls.kind, {**setup, "progress": {"games_done": 0}, **own})
-        return cls(run, [game], entrants, out, *[f"Seed {chosen}"] * (seed is None))
+        return cls(run, [game], entrants, out, *[f"Seed {chosen}"] if seed is None else [])
 
     @classmethod
     def reopen(
@@ -149,7 +148,7 @@ class Run(abc.ABC, Generic[R]):
     def keep_modes(self, ready: Sequence[Entrant]) -> None:
         """So that a resumed or replayed run plays each entrant as it was played."""
         for stored, entrant in zip(
-            self.setup["entrants"] * self.pool.compiles, ready, strict=False
+            self.setup["entrants"], ready if self.pool.compiles else (), strict=False
         ):
             was_compiled = self.store.parts and stored.get("mode") == "compiled"
             if was_compiled and entrant.plain and self.pool.has_faults:
@@ -271,10 +270,8 @@ class Run(abc.ABC, Generic[R]):
         path = self.store.path
         if not (path / store.MANIFEST).exists():
             return ""
-        games, again = (
-            Store.open(path).manifest["progress"]["games_done"],
-            resume_command(self.store),
-        )
+        games = Store.open(path).manifest["progress"]["games_done"]
+        again = resume_command(self.store)
         return f"{games:,} finished games are kept in {path}. To go on:\n  {again}"
 
 

@@ -121,8 +121,7 @@ class Schedule:
         others = itertools.product(range(self.entrants), repeat=self.places - 1)
         rows = np.array([(0, *rest) for rest in others])
         counts = (rows[:, :, None] == np.arange(self.entrants)).sum(axis=1)
-        even: Ints = rows[np.ptp(counts, axis=1) <= 1]
-        return even
+        return rows[np.ptp(counts, axis=1) <= 1]
 
     def _scatter(self, laps: Ints) -> Ints:
         """Visit every pattern once a cycle, in steps of about the golden ratio."""

@@ -138,8 +138,7 @@ class Store:
 
     @property
     def parts(self) -> list[Part]:
-        parts: list[Part] = self.manifest["parts"]
-        return parts
+        return self.manifest["parts"]
 
     def read(self, part: Part) -> bytes:
         file = self.path / part["file"]

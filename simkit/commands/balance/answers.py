@@ -73,7 +73,7 @@ class Answers:
         self, question: str, level: str, role: str = MAIN, reading: str = ""
     ) -> MeanOfTrials:
         below = dict(itertools.pairwise(self.tables.levels[::-1])).get(level, self.tables.top)
-        among = f"{level} among {below}" * (question == SKILL)
+        among = f"{level} among {below}" if question == SKILL else ""
         return MeanOfTrials([TrialKey(role, "", 0, level, reading)], self._value(question), among)
 
     def _contest(
@@ -128,7 +128,7 @@ class Answers:
 
     @cached_property
     def untuned(self) -> list[MeanOfTrials]:
-        searches = list(self._searches()) * self._can_search
+        searches = self._searches() if self._can_search else ()
         return [*searches, *filter(self._is_upright, self._trained())]
 
     @cached_property
@@ -218,7 +218,9 @@ class Answers:
         """By question and player count, the contests among the values of the swept option."""
         tables, found = self.tables, {}
         values = tables.study.sweep.values(tables.rules) if tables.study.sweep else ()
-        for question, players in itertools.product(self._questions * bool(values), tables.counts):
+        for question, players in itertools.product(
+            self._questions if values else [], tables.counts
+        ):
             given = dict.fromkeys(values, players), [self._level(question, tables.top, SWEEP)]
             least, heats = tables.threshold(METRICS[question]), self.heats
             if contest := Contest(question, *given, tables.totals, least, ALPHA, heats):

@@ -76,10 +76,8 @@ class Contest:
 
     def _next_heat(self) -> dict[TrialKey, float]:
         """A heat has about the games of the first, of which its leaders get plenty."""
-        race, most = (
-            self.race,
-            _MOST_SWEPT if self.measures[0].keys[0].role == SWEEP else _MOST_GAMES,
-        )
+        race = self.race
+        most = _MOST_SWEPT if self.measures[0].keys[0].role == SWEEP else _MOST_GAMES
         each, budget = len(race.running), len(self.field)
         shares = dict.fromkeys(race.running, each) | dict.fromkeys(race.leaders, min(each, 6))
         return {

@@ -41,7 +41,7 @@ class Ladders(NamedTuple):
     @property
     def rungs(self) -> dict[int, list[int]]:
         """By the budget of the opponents, those that play alone among them."""
-        weakest = (0, WEAK_SEARCH) * bool(self.budgets)
+        weakest = (0, WEAK_SEARCH) if self.budgets else ()
         return {weak: [budget for budget in self.budgets if budget > weak] for weak in weakest}
 
 

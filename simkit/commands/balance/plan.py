@@ -74,14 +74,18 @@ class StudyPlan:
         below = skill - 1 if below is None else below
         alike, lone, twice = (games * share for share in shares)
         named = TrialKey(*key[:3], self.labels[skill], *key[3:])  # type: ignore[call-arg]
-        played = sized(deals, alike, lone * (below >= 0), twice)
+        played = sized(deals, alike, lone if below >= 0 else 0, twice)
         return Trial(named, rules, played, skill, max(below, 0))
 
     def _seatings(self) -> Iterator[tuple[int, Mapping[str, Any], int]]:
         """Each variant at each player count, with the number of its set of deals."""
         for players in self._setup["player_counts"]:
             for index, variant in enumerate(self._setup["variants"]):
-                yield variant["players"] or players, variant, index * self._setup["independent"]
+                yield (
+                    variant["players"] or players,
+                    variant,
+                    index if self._setup["independent"] else 0,
+                )
 
     def levels(self) -> Iterator[Trial]:
         """All that the study's own strategies play before any result is known."""
@@ -127,7 +131,7 @@ class StudyPlan:
         """For a later heat: so many times the games of the first, on fresh deals."""
         first = self.first_heat[key._replace(heat=0)]
         is_apart = self._setup["independent"] and key.role != SWEEP
-        deals = key.heat * _HEAT + first.games.first // _APART * is_apart
+        deals = key.heat * _HEAT + (first.games.first // _APART if is_apart else 0)
         games = sized(deals, alike * len(first.games.alike), lone * len(first.games.lone))
         return replace(first, key=key, games=games)
 

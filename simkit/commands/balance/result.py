@@ -127,11 +127,12 @@ class Balance(RunResult):
     def __repr__(self) -> str:
         report = self._document
         answers = (
-            f"{a.question} {a.short}" + f"\n  {a.detail}" * bool(a.detail) for a in report.answers
+            f"{a.question} {a.short}" + (f"\n  {a.detail}" if a.detail else "")
+            for a in report.answers
         )
         facts = [f"- {line}" for line in report.findings]
         return "\n".join(
-            [report.title, *report.warnings, "", *answers, *[""] * bool(facts), *facts]
+            [report.title, *report.warnings, "", *answers, *([""] if facts else []), *facts]
         )
 
     def _repr_html_(self) -> str:

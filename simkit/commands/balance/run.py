@@ -226,5 +226,5 @@ def _flags(
     flags += [word for label in named for word in ("--rules", str(label))]
     flags += [word for key in vary for word in ("--vary", grids.typed(key, vary[key]))]
     flags += [word for key, size in thresholds.items() for word in ("--threshold", f"{key}={size}")]
-    flags += command_lines.entry_flags(setup, range(len(setup["entrants"]) * own_skills))
-    return flags + ["--independent"] * setup["independent"]
+    flags += command_lines.entry_flags(setup, range(len(setup["entrants"]) if own_skills else 0))
+    return flags + (["--independent"] if setup["independent"] else [])

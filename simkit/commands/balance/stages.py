@@ -115,7 +115,9 @@ class BalanceRun(TrialRun[Balance]):
         searchers = {game.study().searcher for game in self.game_list}
         if any(match.game.cannot_sample(match.rules, match.players) for match in matches):
             searchers = {""}
-        return ladders.sized(self.setup, searchers.pop() * (not searchers), moves, rounds)
+        return ladders.sized(
+            self.setup, searchers.pop() if len(searchers) == 1 else "", moves, rounds
+        )
 
     def _estimate(self, plan: StudyPlan) -> None:
         """Each later heat of a race costs about as much as its first."""

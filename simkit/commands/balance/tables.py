@@ -35,10 +35,8 @@ _DIFFERENCE = "value_a value_b difference ci_low ci_high threshold real verdict"
 
 def metrics_of(game_list: Sequence[GameAdapter]) -> dict[str, Metric]:
     """By name: the headlines, then single metrics, then families."""
-    found, study = (
-        {m.name: m for game in game_list for m in game.study().metrics},
-        game_list[0].study(),
-    )
+    found = {m.name: m for game in game_list for m in game.study().metrics}
+    study = game_list[0].study()
     found |= {metric.name: metric for metric in COMMON if metric.name not in found}
     order = sorted(found, key=lambda name: bool(found[name].family))
     return {name: found[name] for name in (*study.headlines, *order)}

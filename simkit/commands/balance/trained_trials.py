@@ -57,7 +57,7 @@ def play(
     both = _train(replace(match, entrants=(recorder,)), features, own_seed, decisions)
     young, grown = (practice.with_arrays(learner, weights._asdict()) for weights in both)
     sums = dict(trials.play(replace(match, entrants=(grown, below)), seed, games))
-    for name, rival in ((AMONG_RANDOM, careless), (AMONG_YOUNG, young)) * bool(games.lone):
+    for name, rival in ((AMONG_RANDOM, careless), (AMONG_YOUNG, young)) if games.lone else ():
         alone = trials.GameRanges(range(0), games.lone)
         found = trials.play(replace(match, entrants=(grown, rival)), seed, alone)
         sums |= {

@@ -112,12 +112,12 @@ class _GameChecks:
                 results = self.play(replace(match, plain_rules=self.is_plain), games, count)
                 games, cut = games + count, cut + int(results.is_cut.sum())
             total += games
-            endless += [(match, cut, games)] * bool(cut)
+            endless += [(match, cut, games)] if cut else []
             if cut == games and match is self.settings[0]:
                 break
         else:
             counts = w.listed(sorted(self.game.player_counts))
-            limits = ", with each rule at its limits" * bool(self.game.variants)
+            limits = ", with each rule at its limits" if self.game.variants else ""
             yield Finding(
                 "rules", PASS, f"No fault in {total:,} games of {counts} players{limits}."
             )
@@ -162,18 +162,16 @@ class _GameChecks:
     def positions(self, match: Match, turns: int, rng: Rng) -> Iterator[PlainTable]:
         deal = 0
         while turns > 0:
-            table, deal, turns = (
-                PlainTable(
-                    self.game,
-                    match.players,
-                    match.rules,
-                    self.seed,
-                    deal,
-                    looks_ahead=match.rules is self.settings[0].rules,
-                ),
-                deal + 1,
-                turns - 1,
+            table = PlainTable(
+                self.game,
+                match.players,
+                match.rules,
+                self.seed,
+                deal,
+                looks_ahead=match.rules is self.settings[0].rules,
             )
+            deal = deal + 1
+            turns = turns - 1
             while turns > 0 and not table.over:
                 if rng.below(_PROBED_TURNS) < _PROBES:
                     yield table

@@ -47,7 +47,7 @@ def _differences(layout: Layout, a: Any, b: Any, viewer: int | None) -> str:
         is_seen = viewer is None or region.is_seen_by(viewer)
         if ours.shape != theirs.shape or (is_seen and (ours != theirs).any()):
             names.append(region.name)
-    names += ["over"] * (a.over != b.over)
+    names += ["over"] if a.over != b.over else []
     return ", ".join(f"'{name}'" for name in dict.fromkeys(names))
 
 

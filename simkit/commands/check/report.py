@@ -25,7 +25,7 @@ def compilation(verdict: CompileMode, noun: str) -> Iterator[Finding]:
         yield Finding("compiles", WARN, verdict.message or why)
         return
     yield Finding("compiles", PASS, "It compiles to machine code.")
-    ties = f", but for {outcome.near_ties} near-ties between floats" * bool(outcome.near_ties)
+    ties = f", but for {outcome.near_ties} near-ties between floats" if outcome.near_ties else ""
     if outcome.difference:
         yield Finding("audit", WARN, verdict.message)
     elif outcome.compared:

@@ -130,10 +130,8 @@ class StrategyChecks:
         for name in entries.fast_bundled(self.game):
             played = versus_field.measure(self.match(name), self.seed, 0, blocks)
             rate, lead, edge = intervals_of(played)
-            merit, wins = (
-                edge if sides.has_winners else lead,
-                f"wins {w.percent(rate.value)} ({w.percent_range(*rate[1:])})",
-            )
+            merit = edge if sides.has_winners else lead
+            wins = f"wins {w.percent(rate.value)} ({w.percent_range(*rate[1:])})"
             does = f"Alone among {name} it {wins}"
             if not sides.has_winners:
                 gap, low, high = (f"{figure:+z,.2f}" for figure in lead)

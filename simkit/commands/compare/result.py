@@ -104,10 +104,8 @@ class StoredComparison(Comparison):
         self.a, self.b = (entrant["label"] for entrant in setup["entrants"][:2])
         self.verdict, self.margin = evidence.verdict or "undecided", evidence.margin
         blocks, self.difference, self.ci_low, self.ci_high = evidence.looks[-1]
-        self.objective, per_block = (
-            setup.get("objective", BY_WIN),
-            2 * manifests.sides_of(setup).count,
-        )
+        self.objective = setup.get("objective", BY_WIN)
+        per_block = 2 * manifests.sides_of(setup).count
         self.games = blocks * per_block
         self.history = pd.DataFrame(
             evidence.looks, columns=["games", "difference", "ci_low", "ci_high"]

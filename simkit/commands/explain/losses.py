@@ -19,10 +19,8 @@ class Losses:
     def __init__(self, deals: np.ndarray, seats: np.ndarray) -> None:
         """The deal of each decision, and of each seat that was reviewed."""
         known = np.unique(seats)
-        self._count, self._groups = (
-            min(len(known), _GROUPS),
-            np.searchsorted(known, deals) % _GROUPS,
-        )
+        self._count = min(len(known), _GROUPS)
+        self._groups = np.searchsorted(known, deals) % _GROUPS
         self._seats = np.bincount(np.searchsorted(known, seats) % _GROUPS)
 
     def _total(self, values: np.ndarray) -> np.ndarray:

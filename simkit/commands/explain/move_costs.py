@@ -60,8 +60,7 @@ class MoveReviewer:
 
     @property
     def judge(self) -> Rollouts:
-        judge: Rollouts = rollouts_for(self._game, self.match.rules, self.match.players)
-        return judge
+        return rollouts_for(self._game, self.match.rules, self.match.players)
 
     @property
     def stand_ins(self) -> Ints:
@@ -80,11 +79,9 @@ class MoveReviewer:
 
     def chosen(self, games: StoredGames) -> Choices | None:
         """None if it had no choice in these games."""
-        followed, columns, found = (
-            ReplayedGames(self.match, self.seed, games),
-            Columns(self.match),
-            [],
-        )
+        followed = ReplayedGames(self.match, self.seed, games)
+        columns = Columns(self.match)
+        found = []
         for batch, tables, rows in followed.decisions():
             is_own = games.tables[followed.games[rows], batch.movers[tables]] == self.entrant
             if (wanted := is_own & (batch.column("choices")[tables] > 1)).any():

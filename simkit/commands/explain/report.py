@@ -58,7 +58,7 @@ def _doubts(result: "Explanation") -> list[str]:
         f"On the real deals, the judge's moves gain {_points(result._found.real_cost)}. So its "
         "imagined deals miss something that the moves so far give away: take this as a hint."
     )
-    return [doubt] * (max(low, -high) > abs(result.cost) / 4 + 1e-9)
+    return [doubt] if max(low, -high) > abs(result.cost) / 4 + 1e-9 else []
 
 
 def findings(result: "Explanation") -> list[str]:
@@ -144,10 +144,12 @@ def page(result: "Explanation") -> document.Document:
         "together."
     )
     tables = [table(result, result.situations[:_SHOWN])]
-    tables += [table(result, result.situations, "All situations")] * (
-        len(result.situations) > _SHOWN
+    tables += (
+        [table(result, result.situations, "All situations")]
+        if len(result.situations) > _SHOWN
+        else []
     )
-    sections = [Section("By situation", method, tables=tables)] * bool(len(result.situations))
+    sections = [Section("By situation", method, tables=tables)] if len(result.situations) else []
     if len(result.positions):
         words = "Each opens in the replay, as that seat saw it. They count from 0."
         sections.append(Section("Costly positions", words, tables=[_positions(result)]))

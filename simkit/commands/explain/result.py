@@ -63,7 +63,7 @@ class Explanation:
         self.positions = frame.rename(columns=_POSITIONS)
         """A few of the costliest, in the first situation that stands out, if any does."""
         name = re.sub(r"[^\w.-]+", "-", found.label, flags=re.ASCII)[:40]
-        mark = f"-{zlib.crc32(found.label.encode()):08x}" * (name != found.label)
+        mark = f"-{zlib.crc32(found.label.encode()):08x}" if name != found.label else ""
         self._home = home / f"explain-{name}{mark}"
 
     def replay(self, position: int = 0) -> Transcript:

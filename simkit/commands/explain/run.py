@@ -114,7 +114,7 @@ def _reviewed(
 ) -> tuple[StoredGames, list[pd.DataFrame]]:
     began = last = time.monotonic()
     total, frames = len(games.numbers), []
-    bar.start(total * (not is_timed), work=SECONDS if is_timed else None)
+    bar.start(0 if is_timed else total, work=SECONDS if is_timed else None)
     job = functools.partial(reviewer.costs, games)
     for start, count, frame in pool.spans(job, 0, total, _LARGEST_JOB):
         frames += [] if frame is None else [frame]

@@ -37,14 +37,14 @@ def _finding(result: "Handicaps", row: Any) -> str:
     miss = max(edge.ci_low, -edge.ci_high)
     does = "wins" if result._sides.has_opponents else "does better on"
     wins = f"{does} {w.percent(row.win_rate)} ({w.percent_range(row.rate_low, row.rate_high)})"
-    entry = f" Enter that as handicap.{row.handicap}={row.amount:.0f}." * (row.amount > 0)
+    entry = f" Enter that as handicap.{row.handicap}={row.amount:.0f}." if row.amount > 0 else ""
     if miss > _NEAR:
         return (
             f"No whole amount is found to make them even. With {help.of(int(row.amount))} it "
             f"comes closest, and {wins}.{entry}"
         )
     return (
-        f"With {help.of(int(row.amount))} they are {'nearly ' * (miss > 0)}even "
+        f"With {help.of(int(row.amount))} they are {'nearly ' if miss > 0 else ''}even "
         f"(95% interval {row.ci_low:,.0f} {high}): it then {wins}.{entry}"
     )
 
@@ -76,7 +76,7 @@ def page(result: "Handicaps") -> document.Document:
         f": a handicap for {result.weaker}",
         f"{setup['progress']['games_done']:,} games, seed {result.seed}",
         findings(result),
-        [document.Section("The search", _METHOD, charts)] * bool(charts),
+        [document.Section("The search", _METHOD, charts)] if charts else [],
         [
             command_lines.entry(setup, 0),
             command_lines.entry(setup, 1),

@@ -5,20 +5,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from simkit.commands.tournament.summary import (
-    Summary,
-    entered,
-    is_by_score,
-    sides_of,
-    unfinished_games,
-)
+from simkit.commands.tournament.summary import Summary
 from simkit.report.chart import PALETTE, Chart, grid_chart, intervals_chart
 from simkit.report.wording import listed, percent, short_labels, shortened, significant
 from simkit.stats.intervals import require
 
 
 def _colours(summary: Summary, labels: Iterable[str]) -> list[str]:
-    return [PALETTE[entered(summary).index(label) % len(PALETTE)] for label in labels]
+    return [PALETTE[summary._tally.labels.index(label) % len(PALETTE)] for label in labels]
 
 
 def _estimates(frame: pd.DataFrame, column: str) -> np.ndarray:
@@ -70,11 +64,11 @@ def _mean_scores(summary: Summary) -> Chart:
 
 def win_rates(summary: Summary) -> Chart:
     """Or mean scores, if the ranking goes by those."""
-    if is_by_score(summary):
+    if summary._tally.is_by_score:
         return _mean_scores(summary)
     frame = summary.standings
     top, fair = _short(summary, leaders(summary)), frame.fair_share[0]
-    if len(frame) == 1 and (np.isnan(fair) or unfinished_games(summary)):
+    if len(frame) == 1 and (np.isnan(fair) or summary._tally.unfinished):
         title = f"{shortened(frame.strategy[0])} wins {percent(frame.win_rate[0])} of its games"
     elif len(frame) == 1:
         title = f"{shortened(frame.strategy[0])} plays itself, so it wins its fair share"
@@ -108,7 +102,7 @@ def head_to_head(summary: Summary) -> Chart:
     require(len(frame), "Head-to-head results need two strategies that have met.")
     wins = (frame.ci_low[frame.strategy == order[0]] > 0.5).sum()
     title = f"{_short(summary, order)[0]} clearly finishes ahead of {wins} of {len(order) - 1}"
-    rival = "opponent" if sides_of(summary).has_opponents else "other"
+    rival = "opponent" if summary._tally.sides.has_opponents else "other"
     title += f" {rival}s" if len(order) > 2 else f" {rival}"
     values = 100 * matrix(summary, frame, "opponent", "ahead").to_numpy(float)
     across = "how often the row finishes ahead of this one (%)"
@@ -148,7 +142,7 @@ def survivors(summary: Summary) -> pd.DataFrame:
 
 def mix(summary: Summary) -> Chart:
     frame, left = summary.mix, _short(summary, survivors(summary).strategy)
-    title = f"When winners are copied, {listed(left, 3)} survive{'s' * (len(left) == 1)}"
+    title = f"When winners are copied, {listed(left, 3)} survive{'s' if len(left) == 1 else ''}"
     labels, colours = list(frame.strategy), _colours(summary, frame.strategy)
     estimates, axis = 100 * _estimates(frame, "share"), "long-run share (%), with 95% interval"
     return intervals_chart("mix", title, labels, estimates, colours, axis, _percent, bars=True)

@@ -8,14 +8,7 @@ import pandas as pd
 
 from simkit.commands.tournament import charts
 from simkit.commands.tournament.standings import MIN_BLOCKS
-from simkit.commands.tournament.summary import (
-    Summary,
-    has_figures,
-    is_by_score,
-    is_one_table,
-    sides_of,
-    unfinished_games,
-)
+from simkit.commands.tournament.summary import Summary
 from simkit.errors import NotEnoughData
 from simkit.report import wording as w
 from simkit.report.document import Section, TextTable
@@ -41,7 +34,7 @@ def _score(row: Any) -> tuple[str, str]:
 
 def whose_unfinished(summary: Summary) -> str:
     """The entrants that were in games that were cut, those with the largest share first."""
-    if not unfinished_games(summary):
+    if not summary._tally.unfinished:
         return ""
     frame = summary.standings.query("unfinished > 0")
     shares = (frame.unfinished / frame.games).sort_values(ascending=False, kind="stable")
@@ -66,19 +59,19 @@ def standings_table(summary: Summary) -> TextTable:
     }
     if not (frame.ceiling < 1).any():
         del columns["ceiling"]
-    if is_by_score(summary):
+    if summary._tally.is_by_score:
         scores = [_score(row) for row in frame.itertuples()]
         columns["mean score"], columns["95% interval"] = map(list, zip(*scores, strict=True))
         order = "tier", "strategy", "mean score", "95% interval", "win rate", "seats played"
         columns = {name: columns[name] for name in order}
-    sides = sides_of(summary)
+    sides = summary._tally.sides
     if not sides.has_opponents:
         columns.pop("fair", None)
     if not sides.has_winners:
         del columns["win rate"]
-    if unfinished_games(summary):
+    if summary._tally.unfinished:
         columns["unfinished"] = [f"{count:,}" for count in frame.unfinished]
-    if (sides.has_teams or not sides.has_opponents) and not is_one_table(summary):
+    if (sides.has_teams or not sides.has_opponents) and not summary._tally.is_lineup:
         columns = {name.replace("seats played", "games"): cells for name, cells in columns.items()}
     return TextTable(list(columns), list(zip(*columns.values(), strict=True)), words=(1,))
 
@@ -108,7 +101,7 @@ def seats_table(summary: Summary, intervals: bool = False) -> TextTable:
 def _merit(summary: Summary) -> tuple[str, str, str]:
     """What the first entrant does, as in "wins", "winning" and "half of its games"."""
     best, digits = summary.standings.iloc[0], _digits(summary.standings)
-    if is_by_score(summary):
+    if summary._tally.is_by_score:
         return "scores", "scoring", "{} points a game (95% interval {})".format(*_score(best))
     details = f"95% interval {w.percent_range(best.ci_low, best.ci_high, digits)}"
     if pd.notna(best.fair_share):
@@ -120,7 +113,7 @@ def _merit(summary: Summary) -> tuple[str, str, str]:
 
 def _gap(summary: Summary, frame: pd.DataFrame, row: Any) -> tuple[str, str]:
     """A difference between entrants, and its interval."""
-    if not (is_by_score(summary) and frame is summary.differences):
+    if not (summary._tally.is_by_score and frame is summary.differences):
         digits = _digits(frame)
         return w.points(row.difference, digits), w.points_range(row.ci_low, row.ci_high, digits)
     figures = row.difference, row.ci_low, row.ci_high
@@ -129,9 +122,9 @@ def _gap(summary: Summary, frame: pd.DataFrame, row: Any) -> tuple[str, str]:
 
 
 def _ranking(summary: Summary) -> Iterator[str]:
-    frame, sides = summary.standings, sides_of(summary)
+    frame, sides = summary.standings, summary._tally.sides
     best, top, (does, doing, much) = frame.iloc[0], charts.leaders(summary), _merit(summary)
-    if not sides.has_opponents and (len(frame) == 1 or is_one_table(summary)):
+    if not sides.has_opponents and (len(frame) == 1 or summary._tally.is_lineup):
         who = best.strategy if len(frame) == 1 else f"The team of {w.listed(list(frame.strategy))}"
         yield f"{who} {does} {much}."
     elif len(frame) == 1:
@@ -148,7 +141,7 @@ def _ranking(summary: Summary) -> Iterator[str]:
         size, bounds = _gap(summary, summary.differences, gap)
         # Tiers come from Holm's tests, which are a little sharper than the intervals.
         sureness = f" ({bounds})" if gap.ci_low > 0 else ", which is only just enough to tell"
-        unit = "points" if is_by_score(summary) else "percentage points"
+        unit = "points" if summary._tally.is_by_score else "percentage points"
         yield f"It is {size.lstrip('+')} {unit} ahead of {gap.opponent}{sureness}."
     has_tiers = bool(top) and frame.tier.max() > 1
     if has_tiers and len(frame) > _LONG:
@@ -161,7 +154,7 @@ def _ranking(summary: Summary) -> Iterator[str]:
 def _cycles(summary: Summary) -> Iterator[str]:
     for ring in summary.cycles[:3]:
         yield f"No ranking tells the whole story: {' beats '.join([*ring, ring[0]])}."
-    if not summary.cycles and len(summary.standings) > 2 and sides_of(summary).has_opponents:
+    if not summary.cycles and len(summary.standings) > 2 and summary._tally.sides.has_opponents:
         yield "No rock-paper-scissors cycle shows in the head-to-head results."
 
 
@@ -190,7 +183,7 @@ def _metagame(summary: Summary) -> Iterator[str]:
 
 def findings(summary: Summary) -> list[str]:
     found: list[str] = []
-    others = () if is_by_score(summary) else (_cycles, _neighbours, _metagame)
+    others = () if summary._tally.is_by_score else (_cycles, _neighbours, _metagame)
     for source in (_ranking, *others):
         with contextlib.suppress(NotEnoughData):
             found.extend(source(summary))
@@ -208,18 +201,21 @@ def _gaps_table(summary: Summary, frame: pd.DataFrame, other: str, header: str) 
         for row in frame.head(_MOST_PAIRS).itertuples()
     ]
     folded = f"Show {len(rows)} of {len(frame)} pairs" if len(rows) > _LONG else ""
-    unit = "points" if is_by_score(summary) and other == "opponent" else "percentage points"
+    unit = "points" if summary._tally.is_by_score and other == "opponent" else "percentage points"
     headers = ["strategy", header, unit, "interval", "clear?"]
     return TextTable(headers, rows, (0, 1), folded)
 
 
 def _standings_section(summary: Summary) -> Section:
-    sides, method = sides_of(summary), "A win rate is wins, with ties split, over seats occupied."
+    sides, method = (
+        summary._tally.sides,
+        "A win rate is wins, with ties split, over seats occupied.",
+    )
     if not sides.has_opponents:
         method = "There is no opponent, so strategies are compared on the same deals."
     elif sides.has_teams:
         method = "A win rate is the share of games won by a strategy's team."
-    if sides.has_opponents and is_by_score(summary):
+    if sides.has_opponents and summary._tally.is_by_score:
         method = "The ranking goes by mean score."
     text = (
         f"{method} Intervals allow for games that share a deal. Each strategy of a tier clearly "
@@ -229,13 +225,13 @@ def _standings_section(summary: Summary) -> Section:
 
 
 def _head_to_head_section(summary: Summary) -> Section:
-    where = "at the same table" if sides_of(summary).has_opponents else "on the same deal"
+    where = "at the same table" if summary._tally.sides.has_opponents else "on the same deal"
     text = f"How often one strategy finished ahead of another {where}, a tie counting half."
     return Section("", text, [charts.head_to_head(summary)])
 
 
 def _differences_section(summary: Summary) -> Section:
-    merit = "mean score" if is_by_score(summary) else "win rate"
+    merit = "mean score" if summary._tally.is_by_score else "win rate"
     text = f"Gaps in {merit}. The intervals and verdicts hold for all pairs together at 95%."
     return Section(
         "", text, tables=[_gaps_table(summary, summary.differences, "opponent", "against")]
@@ -249,7 +245,7 @@ def _ratings_section(summary: Summary) -> Section:
 
 def _seats_section(summary: Summary) -> Section:
     text = "Every line-up plays each deal from every seat, so seats cannot bias the standings."
-    if is_one_table(summary) and sides_of(summary).has_teams:
+    if summary._tally.is_lineup and summary._tally.sides.has_teams:
         text = "The line-up moves round the table only as far as each team stays together."
     return Section("", text, tables=[seats_table(summary, intervals=True)])
 
@@ -272,7 +268,7 @@ def roles_table(summary: Summary) -> TextTable:
 
 
 def has_roles(summary: Summary) -> bool:
-    return sides_of(summary).has_winners and len(summary.roles) > 0
+    return summary._tally.sides.has_winners and len(summary.roles) > 0
 
 
 def _roles_section(summary: Summary) -> Section:
@@ -324,13 +320,13 @@ def sections(summary: Summary) -> tuple[list[Section], list[str]]:
         "Invasion": _invasion_section,
         "The mix that survives": _mix_section,
     }
-    if not sides_of(summary).has_opponents:
-        makers = dict(list(makers.items())[: 1 if is_one_table(summary) else 4])
-    elif is_by_score(summary):  # the others go by who finishes ahead
+    if not summary._tally.sides.has_opponents:
+        makers = dict(list(makers.items())[: 1 if summary._tally.is_lineup else 4])
+    elif summary._tally.is_by_score:  # the others go by who finishes ahead
         makers = {title: makers[title] for title in ("Standings", "Differences", "Seats")}
     if has_roles(summary):
         makers["Roles"] = _roles_section
-    if has_figures(summary):
+    if summary._tally.has_figures:
         makers["How the games went"] = _figures_section
     made, lacks = [], []
     for title, make in makers.items():

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from simkit.commands.explain.result import Explanation
 from simkit.commands.explain.run import explain
 from simkit.commands.tournament import charts, highlights, report
-from simkit.commands.tournament.summary import Summary, unfinished_games
+from simkit.commands.tournament.summary import Summary
 from simkit.commands.tournament.tally import Tally
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
@@ -204,7 +204,7 @@ class Result(Summary, RunResult):
 
     @property
     def _warnings(self) -> list[str]:
-        return self._notes(unfinished_games(self), report.whose_unfinished(self))
+        return self._notes(self._tally.unfinished, report.whose_unfinished(self))
 
     @functools.cached_property
     def _document(self) -> document.Document:

@@ -6,8 +6,6 @@ import pandas as pd
 
 from simkit.commands.tournament import matchups, metagame, ratings, standings
 from simkit.commands.tournament.tally import Tally
-from simkit.core.adapter import UNFINISHED
-from simkit.core.sides import Sides
 
 
 class Summary:
@@ -65,31 +63,3 @@ class Summary:
     def mix(self) -> pd.DataFrame:
         """The shares that survive when winners are copied. Needs `schedule="mixed"`."""
         return metagame.mix(self._tally)
-
-
-def entered(summary: Summary) -> list[str]:
-    """The labels, in the order given."""
-    return summary._tally.labels
-
-
-def unfinished_games(summary: Summary) -> int:
-    """Games that a limit of the simulation cut short."""
-    return summary._tally.unfinished
-
-
-def sides_of(summary: Summary) -> Sides:
-    return summary._tally.sides
-
-
-def is_by_score(summary: Summary) -> bool:
-    """Whether the ranking goes by mean score, and not by win rate."""
-    return summary._tally.is_by_score
-
-
-def is_one_table(summary: Summary) -> bool:
-    return summary._tally.is_lineup
-
-
-def has_figures(summary: Summary) -> bool:
-    """Whether the game counts more than scores."""
-    return bool(set(summary._tally.figure_names) - {UNFINISHED})

@@ -194,8 +194,7 @@ class Tally:
         return max(unit for unit in self._levels if unit == 1 or self.blocks >= MIN_GROUPS * unit)
 
     def _filled(self, which: int) -> np.ndarray:
-        sums: np.ndarray = self._levels[self._unit][which][: -(-self._end // self._unit) or 1]
-        return sums
+        return self._levels[self._unit][which][: -(-self._end // self._unit) or 1]
 
     @property
     def own(self) -> np.ndarray:
@@ -215,3 +214,8 @@ class Tally:
     @property
     def is_lineup(self) -> bool:
         return self.schedule.kind == LINEUP
+
+    @property
+    def has_figures(self) -> bool:
+        """Whether the game counts more than scores."""
+        return bool(set(self.figure_names) - {UNFINISHED})

@@ -50,7 +50,7 @@ def sentence(result: "Training") -> str:
             f"scores {own}{last.lead:+z,.2f} a game over {over} on fresh deals "
             f"(95% interval {last.lead_low:+z,.2f} to {last.lead_high:+z,.2f})"
         )
-    cut = f" {last.unfinished:,.0f} of those games were cut short." * bool(last.unfinished)
+    cut = f" {last.unfinished:,.0f} of those games were cut short." if last.unfinished else ""
     return f"{_verdict(result)}. After {result.games:,} games, {who} {does}.{cut}"
 
 
@@ -61,11 +61,11 @@ def page(result: "Training") -> document.Document:
     )
     words += ["--objective", setup["objective"]]
     words += [word for axis in setup["vary"] or () for word in ("--vary", axis)]
-    for index in range(len(result.opponents) * (not setup["self_play"])):
+    for index in range(0 if setup["self_play"] else len(result.opponents)):
         words += ["--against", command_lines.entry(setup, index)]
     method = _METHOD if result._sides.has_opponents else _METHOD.partition(",")[0] + "."
-    method += " Tests use the first of the varied settings." * bool(setup["vary"])
-    method += " A longer training may find more." * (not setup["self_play"])
+    method += " Tests use the first of the varied settings." if setup["vary"] else ""
+    method += "" if setup["self_play"] else " A longer training may find more."
     return result._page(
         ": training",
         f"{result.games:,} games, seed {result.seed}",
@@ -81,17 +81,13 @@ def _chart(result: "Training") -> Chart:
     mark, among, over = "fair share", f"\namong {names}", "the table's mean"
     if not result._sides.has_opponents:
         mark, among, over = names, "", names
-    curve, level = (
-        history[["win_rate", "ci_low", "ci_high"]] * 100,
-        100 * history.fair_share.iloc[-1],
-    )
+    curve = history[["win_rate", "ci_low", "ci_high"]] * 100
+    level = 100 * history.fair_share.iloc[-1]
     axis = f"win rate (%){among}"
     if result.objective == BY_SCORE:
-        curve, level, axis = (
-            history[["lead", "lead_low", "lead_high"]],
-            0,
-            f"points over {over}{among}",
-        )
+        curve = history[["lead", "lead_low", "lead_high"]]
+        level = 0
+        axis = f"points over {over}{among}"
 
     def draw(ax: "Axes") -> None:
         rate, low, high = curve.to_numpy().T

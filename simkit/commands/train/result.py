@@ -37,10 +37,8 @@ class Training(SingleChartResult):
         self.entry = str(self.path)
         """The player, ready for `-s`."""
         self.games, self.seconds = last.games, last.seconds
-        self._sides, self.objective = (
-            manifests.sides_of(run.manifest),
-            str(run.manifest["objective"]),
-        )
+        self._sides = manifests.sides_of(run.manifest)
+        self.objective = str(run.manifest["objective"])
         fair = 1 / self._setup["settings"][0]["players"]  # before version 0.3, rows ended sooner
         rows = [[*r, fair, r[2] - fair, r[3] - fair, np.nan][: len(_COLUMNS)] for r in last.history]
         self.history = pd.DataFrame(rows, columns=_COLUMNS)

@@ -126,7 +126,7 @@ class _TrainingRun(Run[Training]):
             self.game, [*learners, *self.entrants], *self._settings[0]
         )
         self.keep_modes(others)
-        seated = [recorder, *others * (not self.setup["self_play"])]
+        seated = [recorder] if self.setup["self_play"] else [recorder, *others]
         practice = [self.pool.match(self.game, *setting, seated) for setting in self._settings]
         return [*practice, self.pool.match(self.game, *self._settings[0], [learned, *others])]
 
@@ -228,10 +228,8 @@ class _TrainingRun(Run[Training]):
             *map(np.concatenate, zip(*self.pool.map(jobs), strict=True))
         )
         rate, lead, edge = intervals_of(found)
-        tested, more = (
-            len(blocks) * match.sides.count,
-            [found.fair_share.mean(), *edge[1:], found.score.mean()],
-        )
+        tested = len(blocks) * match.sides.count
+        more = [found.fair_share.mean(), *edge[1:], found.score.mean()]
         cut = int(found.unfinished.sum())
         now.history.append([now.games, *rate, *lead, tested, cut, *map(float, more)])
 

@@ -31,10 +31,8 @@ def sentence(result: "Tuning") -> str:
     what, ends = "win rate", [w.percent(result.start_win_rate), w.percent(result.win_rate)]
     if result._is_by_score:
         width = result.ci_high - result.ci_low
-        what, ends = (
-            "mean score",
-            [w.significant(x, width) for x in (result.start_score, result.score)],
-        )
+        what = "mean score"
+        ends = [w.significant(x, width) for x in (result.start_score, result.score)]
     change = "from {} to {} on fresh deals: {} (95% interval {}).".format(*ends, *_gained(result))
     cut = f" {result.unfinished:,} of those games were cut short." if result.unfinished else ""
     if result.improved:
@@ -65,7 +63,10 @@ def page(result: "Tuning") -> document.Document:
     return result._page(
         f": tuning {setup['entrants'][0]['label']}",
         f"{setup['progress']['games_done']:,} games, seed {result.seed}",
-        [sentence(result), *[f"Enter it with -s {text.quoted(result.entry)}"] * result.improved],
+        [
+            sentence(result),
+            *([f"Enter it with -s {text.quoted(result.entry)}"] if result.improved else []),
+        ],
         sections,
         [
             *words,

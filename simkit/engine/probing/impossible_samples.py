@@ -53,7 +53,7 @@ def _pairs(random_games: RandomGames) -> list[Pair]:
     random_games.has_habits, rng = False, Rng.seeded(_SEED)
     chosen, count, game = list[Any](), 0, None
     for state, step in random_games.games(_GAMES, _MOVES, _SEED):
-        count, game = count * (state is game), state
+        count, game = count if state is game else 0, state
         if step and step.move is not None:
             if any(state._raw[region.start] for region in _unseen(random_games, state)):
                 if not count:

@@ -64,7 +64,7 @@ class RandomGames:
 
     def steps(self, state: Any, seed: int) -> Iterator[GameStep]:
         """Of one random game. Each comes while the state is still as it was before it."""
-        rng, left = Rng.seeded(seed), _HABITUAL_MOVES * self.is_habitual(seed)
+        rng, left = Rng.seeded(seed), _HABITUAL_MOVES if self.is_habitual(seed) else 0
         liking: dict[tuple[int, int], float] = collections.defaultdict(rng.random)
         for number in range(MAX_ROUNDS):
             yield (step := GameStep(None, number, rng.below(1 << 62)))
@@ -136,8 +136,7 @@ class Conclusions:
                 if fingerprint.is_complete and not self._is_stuck:
                     cache.write(key, json.dumps(found).encode())
             self._known[question, rules, players] = found
-        known: T = self._known[question, rules, players]
-        return known
+        return self._known[question, rules, players]
 
     @functools.cached_property
     def _fingerprint(self) -> fingerprints.CodeFingerprint:

@@ -72,7 +72,7 @@ class _Reader:
         for step in listing:  # a loop that never repeats needs a block of its own too
             if step.opname in ("FOR_ITER", "SEND"):
                 self.jumps.add(step.offset if prefix is None else prefix)
-            prefix = (prefix or step.offset) if step.opname == "EXTENDED_ARG" else None
+            prefix = prefix or step.offset if step.opname == "EXTENDED_ARG" else None
         captured = self.code.co_freevars if source.free is None else ()
         self.graph = Graph([*captured, *parameters(self.code)], self.code.co_cellvars)
         self.serial, self.line = itertools.count(), self.code.co_firstlineno
@@ -188,8 +188,7 @@ class _Reader:
         elif name not in _IGNORED:
             if not hasattr(self, f"_{name.lower()}"):
                 raise Refusal(refusals.instruction(name, value), firm=True)
-            end: End | None = getattr(self, f"_{name.lower()}")(arg, value)
-            return end
+            return getattr(self, f"_{name.lower()}")(arg, value)
         return None
 
     # The stack.
@@ -443,10 +442,8 @@ class _Reader:
         making[0].callee = KnownObject(special_forms.pack)
         for earlier, step in itertools.pairwise(making):
             is_starred = KnownObject(step.calls(syntax.extend))
-            step.callee, step.args = (
-                KnownObject(special_forms.splice),
-                (earlier.target, step.args[1], is_starred),
-            )
+            step.callee = KnownObject(special_forms.splice)
+            step.args = (earlier.target, step.args[1], is_starred)
         self.stack[-1] = making[-1].target
         return None
 

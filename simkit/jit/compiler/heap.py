@@ -266,10 +266,8 @@ def shrink(out: "IRBuilder", kind: HeapObject, row: Any, size: Any) -> None:
 
 
 def _free_items(out: "IRBuilder", kind: HeapObject, row: Any) -> None:
-    items, first = (
-        item_place(out, kind, row, WORD(0)),
-        out.field(body(kind), row, layout.FIRST_ITEMS),
-    )
+    items = item_place(out, kind, row, WORD(0))
+    first = out.field(body(kind), row, layout.FIRST_ITEMS)
     with out.b.if_then(out.b.icmp_unsigned("!=", items, first), likely=False):
         out.native("free", VOID, items)
 

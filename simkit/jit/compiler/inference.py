@@ -320,8 +320,7 @@ class TypedProgram:
         raise Refusal("its types keep changing; give each variable one kind of value", True)
 
     def members_of(self, enumeration: Any) -> list[Any]:
-        found: list[Any] = self.constants.setdefault(enumeration, list(enumeration))
-        return found
+        return self.constants.setdefault(enumeration, list(enumeration))
 
     def source(self, function: FunctionType) -> Source:
         if function not in self._sources:

@@ -252,10 +252,8 @@ class IRBuilder:
 
     def switch(self, number: Any, count: int, case: Callable[[int], Any], result: Kind) -> Any:
         """The value of `case(number)`, for a number below `count`."""
-        place, blocks = (
-            self.alloca(llvm(result)),
-            [self.function.append_basic_block() for _ in range(count + 1)],
-        )
+        place = self.alloca(llvm(result))
+        blocks = [self.function.append_basic_block() for _ in range(count + 1)]
         jump = self.b.switch(number, blocks[count - 1])
         for index in range(count):
             if index < count - 1:
@@ -275,10 +273,8 @@ class IRBuilder:
     @contextlib.contextmanager
     def count(self, start: Any, stop: Any) -> Iterator[Any]:
         """A loop over a range of words."""
-        place, (head, body, end) = (
-            self.alloca(WORD),
-            [self.function.append_basic_block() for _ in range(3)],
-        )
+        place = self.alloca(WORD)
+        (head, body, end) = [self.function.append_basic_block() for _ in range(3)]
         self.b.store(start, place)
         self.b.branch(head)
         self.b.position_at_end(head)

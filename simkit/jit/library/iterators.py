@@ -12,7 +12,11 @@ from simkit.jit.library.arithmetic import compensated
 from simkit.jit.library.registry import stands_for
 
 _COMPENSATED = (
-    (float, int, bool) if sys.version_info >= (3, 14) else (float,) * (sys.version_info >= (3, 12))
+    (float, int, bool)
+    if sys.version_info >= (3, 14)
+    else (float,)
+    if sys.version_info >= (3, 12)
+    else ()
 )
 
 

@@ -107,5 +107,5 @@ def _range(site: CallSite, first: Kind, *more: Kind) -> Plan:
     given = [script.call(operator.index, arg) for arg in script.args]
     if len(given) == 3:
         script.call(syntax.check_step, given[2])
-    bounds = [*[Value(KnownObject(0))] * (not more), *given, Value(KnownObject(1))][:3]
+    bounds = [*([] if more else [Value(KnownObject(0))]), *given, Value(KnownObject(1))][:3]
     return script.done(script.group(range, *(script.cast(bound, INT) for bound in bounds)))

@@ -42,7 +42,7 @@ def _by_count(ax: "Axes", tables: StudyTables, contests: dict[int, Contest]) -> 
             look: Any = {"color": colour, "mfc": colour if is_in[index] else "none"}
             ax.errorbar(value[index], place, None, reach[:, [index]], MARKERS[index], **look)
     is_mixed = len(set(contest.field.values())) > 1
-    ax.set_yticks(range(len(contests)), [f"{n} players" * (not is_mixed) for n in contests])
+    ax.set_yticks(range(len(contests)), ["" if is_mixed else f"{n} players" for n in contests])
     ax.set_ylim(len(contests) - 0.5, -0.5)
     ax.tick_params("y", length=0)
     if contest.question == FAIRNESS:
@@ -64,15 +64,15 @@ def _by_rule(ax: "Axes", tables: StudyTables, contests: dict[int, Contest], is_l
     places = np.arange(len(labels))
     for index, contest in enumerate(contests.values()):
         (value, reach, is_in), colour = _points(contest, list(tables.variants)), PALETTE[index]
-        line = "-" * bool(rule)
+        line = "-" if rule else ""
         ax.errorbar(
             places, value, reach, fmt=MARKERS[index] + line, color=colour, mfc="none", lw=0.8
         )
         ax.plot(places[is_in], value[is_in], MARKERS[index], color=colour)
     is_long = sum(map(len, labels)) > 40
     ticks = short_labels(labels, 28) if is_last else [""] * len(labels)
-    ax.set_xticks(places, ticks, rotation=90 * is_long, size=8 if len(labels) > 24 else 10)
-    ax.set_xlabel(rule * is_last)
+    ax.set_xticks(places, ticks, rotation=90 if is_long else 0, size=8 if len(labels) > 24 else 10)
+    ax.set_xlabel(rule if is_last else "")
     if contest.question == FAIRNESS:
         ax.axhline(0, color=INK, linestyle="--", linewidth=0.9)
 
@@ -106,8 +106,8 @@ def picture(answers: Answers) -> Chart:
     bottom = 0.6 + (
         min(inches(labels), 2.3) if is_many and sum(map(len, labels)) > 40 else -0.2 * (not is_many)
     )
-    title = "The answers, with 95% intervals" + ". Hollow marks are ruled out" * (
-        len(tables.variants) > 1
+    title = "The answers, with 95% intervals" + (
+        ". Hollow marks are ruled out" if len(tables.variants) > 1 else ""
     )
     return Chart("answers", title, draw, (5.0, height), bottom=bottom, right=inches(names) + 0.8)
 
@@ -132,7 +132,7 @@ def curves(tables: StudyTables, players: int, contest: Contest) -> Chart:
         ax.set(xlabel="deals imagined for each move", ylabel="gain (% of the most), 95% intervals")
         legend(ax, names)
 
-    size = f" with {players} players" * (len(set(field.values())) == 1)
+    size = f" with {players} players" if len(set(field.values())) == 1 else ""
     title = (
         f"What more search gains{size}, among random players (solid) and weak searchers (dashed)"
     )
@@ -156,13 +156,13 @@ def race(answers: Answers, question: str, players: int) -> Chart:
             given = places[chosen], ceiling * value[chosen], ceiling * reach[:, chosen]
             ax.errorbar(*given, fmt=".", color=colour, ms=4, elinewidth=0.3, label=label)
         for row in own[:1].itertuples():
-            level, label = (
-                row.value * (1 if question == SWING else 100),
-                words.name(tables, row.variant),
-            )
+            level = row.value * (1 if question == SWING else 100)
+            label = words.name(tables, row.variant)
             ax.axhline(level, color=PALETTE[0], linewidth=1.2, label=label)
         ax.set_xlabel(f"{option}s in order, with 95% intervals")
-        ax.set_ylabel(metric.title.removeprefix("the ") + " (%)" * (question != SWING), size=9)
+        ax.set_ylabel(
+            metric.title.removeprefix("the ") + (" (%)" if question != SWING else ""), size=9
+        )
         ax.legend(fontsize=9, frameon=False)
 
     title = findings.swept(answers, question, players)
@@ -179,7 +179,7 @@ def extremes(answers: Answers, players: int) -> Chart:
     def draw(ax: "Axes") -> None:
         for line, (kind, rows) in enumerate(kinds):
             metric, heading = tables.defined[rows.metric.iloc[0]], words.capital(kind)
-            some = f"{_PICTURED} of the " * (left.get(kind, 0) > _PICTURED)
+            some = f"{_PICTURED} of the " if left.get(kind, 0) > _PICTURED else ""
             heading += f": {some}{left[kind]} still in the running" if kind in left else ""
             ax.text(0, step * line - 0.3, heading, weight="bold", size=9.5)
             for place, (_, row) in enumerate(rows[:_PICTURED].iterrows()):
@@ -187,7 +187,11 @@ def extremes(answers: Answers, players: int) -> Chart:
                 figure = f"{words.amount(metric, row.value)} ({words.bounds(metric, row)})"
                 caption = f"{metric.title.removeprefix('the ')}: {figure}"
                 ax.text(
-                    0, y + 1.12, caption + ", ruled out" * (not row.contender), va="top", size=8
+                    0,
+                    y + 1.12,
+                    caption + ("" if row.contender else ", ruled out"),
+                    va="top",
+                    size=8,
                 )
         ax.set(xlim=(-0.1, 8.1), ylim=(step * len(kinds) - 1.5, -1.1))
         ax.set_axis_off()

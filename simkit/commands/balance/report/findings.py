@@ -46,7 +46,7 @@ def _changes(tables: StudyTables) -> Iterator[Fact]:
     for row in frame[(frame.verdict == MATTERS) & (frame.skill == tables.strongest)].itertuples():
         metric, (small, large) = tables.defined[row.metric], sorted(map(abs, row[6:8]))
         if metric.is_telling and not metric.family and metric.name not in METRICS.values():
-            count = f"{row.players} " * (len(tables.counts) > 1)
+            count = f"{row.players} " if len(tables.counts) > 1 else ""
             yield 1 + max(row.ci_low, -row.ci_high) / max(small, large / 4), metric.name, (
                 f"Among {count}{row.skill} players, {metric.title} is "
                 f"{spoken(metric, row.value_a)} {under(tables, row.a)}, but "
@@ -84,12 +84,12 @@ def without_effect(tables: StudyTables) -> Iterator[str]:
             continue
         rules = tables.variants[pairs[0][0]]["rules"]
         whys = list(dict.fromkeys(filter(None, (tables.study.ignores(rules, key) for key in keys))))
-        why = f": {w.listed(whys)}" * bool(whys)
+        why = f": {w.listed(whys)}" if whys else ""
         labels = list(dict.fromkeys(label for pair in pairs for label in pair))
-        where = f" with {w.listed(labels, 2)}" * (len(labels) < len(tables.variants))
+        where = f" with {w.listed(labels, 2)}" if len(labels) < len(tables.variants) else ""
         between = f"The change from {name(tables, pairs[0][0])} to {name(tables, pairs[0][1])}"
         subject = f"Changing {w.listed(keys)}" if keys else between
-        yield f"{subject} had no effect on any game{where * bool(keys)}{why}."
+        yield f"{subject} had no effect on any game{where if keys else ''}{why}."
 
 
 def swept(answers: Answers, question: str, players: int) -> str:
@@ -97,7 +97,9 @@ def swept(answers: Answers, question: str, players: int) -> str:
     tables, contest = answers.tables, answers.sweeps[question, players]
     assert tables.study.sweep
     option, left, everyone = tables.study.sweep.option, contest.contenders, len(contest.field)
-    best = f"the {KINDS[question]}" + f" for {contest.measures[0].among}" * (question == SKILL)
+    best = f"the {KINDS[question]}" + (
+        f" for {contest.measures[0].among}" if question == SKILL else ""
+    )
     if len(left) == everyone:
         return f"With {players} players, none of the {everyone} {option}s is ruled out as {best}"
     if len(left) <= _FACTS:
@@ -115,10 +117,10 @@ def _sweeps(answers: Answers) -> Iterator[str]:
             if question == SKILL and all(contest.figure(each).ci_low <= 0 for each in left):
                 continue  # the player that should be better is not shown to be
             is_near = len(left) > 1 and contest.verdict == NEGLIGIBLE
-            near = ", and they differ too little to matter" * is_near
+            near = ", and they differ too little to matter" if is_near else ""
             ours = f"; the default, {own}, is {'among them' if own in left else 'ruled out'}"
             is_told = question == FAIRNESS and own in contest.field and [own] != left
-            yield f"{swept(answers, question, players)}{near}{ours * is_told}."
+            yield f"{swept(answers, question, players)}{near}{ours if is_told else ''}."
 
 
 def exchange(tables: StudyTables) -> Iterator[str]:

@@ -50,7 +50,9 @@ def by_variant(tables: StudyTables, name: str) -> Chart:
     frame = frame.sort_values("players", kind="stable") if several else frame
     skills = list(frame.skill.unique())
     short = dict(zip(skills, short_labels(skills, 24 if several else 36), strict=True))
-    rows = [f"{r.players} players, " * several + short[r.skill] for r in frame.itertuples()]
+    rows = [
+        (f"{r.players} players, " if several else "") + short[r.skill] for r in frame.itertuples()
+    ]
     order, variants = list(dict.fromkeys(rows)), shown_variants(tables)
     labels = [words.name(tables, variant) for variant in variants]
 
@@ -142,11 +144,9 @@ def screened(tables: StudyTables, name: str, players: int) -> Chart:
 
 
 def handicaps(tables: StudyTables) -> Chart:
-    handicap, rate, players = (
-        tables.study.slowing,
-        tables.exchange_rate,
-        tables.counts[0],
-    )
+    handicap = tables.study.slowing
+    rate = tables.exchange_rate
+    players = tables.counts[0]
     assert handicap
     rival = shortened(tables.levels[tables.setup["top_skill"] - 1])
     frame = tables.handicaps[tables.handicaps.amount <= (3 * rate.value if rate else np.inf)]

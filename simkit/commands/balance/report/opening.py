@@ -48,7 +48,9 @@ def _split(answers: Answers, players: int) -> str:
     """Where ladders name different winners."""
     first = {each.winner: each for each in answers.by_ladder(players)[::-1] if each.winner}
     sides = [f"{name(answers.tables, v)} for {c.measures[0].among}" for v, c in first.items()]
-    return f"too close to call, as the ladders disagree: {w.listed(sides)}" * (len(sides) > 1)
+    return (
+        f"too close to call, as the ladders disagree: {w.listed(sides)}" if len(sides) > 1 else ""
+    )
 
 
 def _outcome(answers: Answers, players: int, contest: Contest, times: float) -> str:
@@ -73,7 +75,7 @@ def _verdict(answers: Answers, contests: dict[int, Contest]) -> str:
         return next(iter(said.values()))
     reverses = len({contest.winner for contest in contests.values()} - {None}) > 1
     clauses = [f"with {players} players, {words}" for players, words in said.items()]
-    return "it reverses with the number of players: " * reverses + "; ".join(clauses)
+    return ("it reverses with the number of players: " if reverses else "") + "; ".join(clauses)
 
 
 def _is_open(contest: Contest) -> bool:
@@ -89,10 +91,10 @@ def _figures(tables: StudyTables, contest: Contest, who: str) -> str:
     is_mixed = any(abs(contest.fair_share(variant) - fair) > 5e-4 for variant in shown)
 
     def listed(values: Sequence[str], unit: str = "") -> str:
-        places = [f" {under(tables, v)}" * (len(contest.field) > 1) for v in shown]
-        return w.listed([f"{x}{unit * (not i)}{places[i]}" for i, x in enumerate(values)])
+        places = [f" {under(tables, v)}" if len(contest.field) > 1 else "" for v in shown]
+        return w.listed([f"{x}{'' if i else unit}{places[i]}" for i, x in enumerate(values)])
 
-    each = "each " * (len(shown) > 1)
+    each = "each " if len(shown) > 1 else ""
     if contest.question == SWING:
         spreads = listed([w.number(f.value, 2) for f in figures], " points")
         return f"{who}, a round's score typically strays {spreads} ({each}±{reach:.2f})"
@@ -102,7 +104,7 @@ def _figures(tables: StudyTables, contest: Contest, who: str) -> str:
     if is_mixed:
         edges = listed([w.points(f.value) for f in figures], " percentage points")
         return f"{who}, the first mover's edge is {edges} ({each}±{100 * reach:.1f})"
-    scale = 1 - fair * (contest.question == SKILL)
+    scale = 1 - fair if contest.question == SKILL else 1
     sides, subject, unit = manifests.sides_of(tables.setup), "the better player wins", "games"
     if contest.question == FAIRNESS:
         subject = "the first mover's team wins" if sides.has_teams else "the first mover wins"
@@ -116,7 +118,7 @@ def _figures(tables: StudyTables, contest: Contest, who: str) -> str:
 
 def _among(contest: Contest, level: str) -> str:
     counts = set(contest.field.values())
-    return f"among {f'{min(counts)} ' * (len(counts) == 1)}{level} players"
+    return f"among {min(counts)} {level} players" if len(counts) == 1 else f"among {level} players"
 
 
 def _who(answers: Answers, contest: Contest) -> str:
@@ -131,7 +133,7 @@ def _who(answers: Answers, contest: Contest) -> str:
     if not answers.untuned:
         pairs = w.listed([measure.among for measure in contest.measures], _SHOWN)
         ladders = f"For {pairs}, which may suit one set of rules better than another"
-    return ladders + f", with {min(counts)} players" * (len(counts) == 1)
+    return ladders + (f", with {min(counts)} players" if len(counts) == 1 else "")
 
 
 def _where(tables: StudyTables, check: CrossCheck) -> str:
@@ -139,8 +141,8 @@ def _where(tables: StudyTables, check: CrossCheck) -> str:
         return f"with {name(tables, check.reading)}" if check.reading else f"for {check.level}"
     if check.reading and check.level == tables.strongest:
         return f"with {name(tables, check.reading)}"
-    return _among(check.contest, check.level) + f" with {name(tables, check.reading)}" * bool(
-        check.reading
+    return _among(check.contest, check.level) + (
+        f" with {name(tables, check.reading)}" if check.reading else ""
     )
 
 
@@ -155,7 +157,11 @@ def _exceptions(answers: Answers, question: str) -> str:
     ]
     if not found:
         is_tried = len(tables.levels) > 1 or bool(tables.keys(READING))
-        return "Nothing else that was tried is shown to reverse it." * (bool(named) and is_tried)
+        return (
+            "Nothing else that was tried is shown to reverse it."
+            if bool(named) and is_tried
+            else ""
+        )
     first, *rest = sorted(found, key=lambda c: (bool(c.reading), -c.contest.lead[0]))
     places = list(dict.fromkeys(_where(tables, check) for check in (first, *rest)))
     if named and (first.reading or question == SKILL):
@@ -168,7 +174,7 @@ def _exceptions(answers: Answers, question: str) -> str:
     )
     start = f"It reverses {place}, where {winner}" if is_reversal else f"But {place}, {winner}"
     more = " It also reverses {}." if named else " There is also a difference {}."
-    return f"{start}: {figures}." + more.format(w.listed(places, _SHOWN)) * bool(places)
+    return f"{start}: {figures}." + (more.format(w.listed(places, _SHOWN)) if places else "")
 
 
 def _roles(answers: Answers) -> str:
@@ -210,9 +216,9 @@ def _seats(answers: Answers) -> str:
     if rows.empty:
         return ""
     row, places = rows.loc[rows.ci_low.idxmax()], [under(tables, v) for v in rows.variant.unique()]
-    where = f" {w.listed(places, _SHOWN)}" * (len(tables.variants) > 1)
+    where = f" {w.listed(places, _SHOWN)}" if len(tables.variants) > 1 else ""
     return (
-        f" The other seats are uneven{where}: the best wins {'up to ' * (len(rows) > 1)}"
+        f" The other seats are uneven{where}: the best wins {'up to ' if len(rows) > 1 else ''}"
         f"{100 * row.value:.1f} percentage points more often than the worst "
         f"({100 * row.ci_low:.1f} to {100 * row.ci_high:.1f})."
     )
@@ -308,7 +314,7 @@ def answered(answers: Answers) -> Iterator[Answer]:
         elif METRICS[question] not in answers.tables.defined:
             yield Answer(asked, "All are fair: nobody moves first, and the seats are alike.", "")
         else:
-            why = ": none of its players is shown to be the better one" * (question == SKILL)
+            why = ": none of its players is shown to be the better one" if question == SKILL else ""
             yield Answer(asked, f"This study has not measured that{why}.", "")
     if not is_alone and any(answers.contests.values()):
         yield _choice(answers)

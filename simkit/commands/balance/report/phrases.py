@@ -30,7 +30,7 @@ def amount(metric: Metric, value: float) -> str:
 
 
 def spoken(metric: Metric, value: float) -> str:
-    return amount(metric, value) + " percentage points" * (metric.unit == EDGE)
+    return amount(metric, value) + (" percentage points" if metric.unit == EDGE else "")
 
 
 def change(metric: Metric, value: float) -> str:

@@ -119,7 +119,7 @@ def _skill(answers: Answers) -> Iterator[Section]:
             [words.name(tables, variant), *(_gain(each, variant) for each in alone)]
             for variant in contest.field
         ]
-        size = f"{players} players" * (len(set(contest.field.values())) == 1)
+        size = f"{players} players" if len(set(contest.field.values())) == 1 else ""
         made.append(TextTable([size, *(each.measures[0].among for each in alone)], rows))
     text = (
         "One better player sits among weaker ones. Its gain is how far it gets from a fair share "
@@ -136,7 +136,7 @@ def _skill(answers: Answers) -> Iterator[Section]:
             f" For each variant, {trained_trials.PLAYERS} players taught themselves from "
             f"{ladders.decisions:,} decisions each, and the intervals allow for the luck of that."
         )
-    counts = list(answers.contests[SKILL]) * bool(len(tables.curves))
+    counts = list(answers.contests[SKILL]) if len(tables.curves) else []
     if made:
         curves = [answer_charts.curves(tables, n, answers.contests[SKILL][n]) for n in counts]
         yield Section("Skill", text, curves, made)
@@ -164,7 +164,9 @@ def _ranking(answers: Answers) -> Iterator[Section]:
                 for variant in contest.ranked
                 for figure in [contest.signed(variant)]
             ]
-            caption = f"The {KINDS[question]}" + f" with {players} players" * (len(each) > 1)
+            caption = f"The {KINDS[question]}" + (
+                f" with {players} players" if len(each) > 1 else ""
+            )
             made.append(
                 TextTable(["variant", "figure", "95% interval", "race"], rows, (0, 3), caption)
             )

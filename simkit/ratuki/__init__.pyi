@@ -1,0 +1,14 @@
+from .move import WAIT as WAIT
+from .move import WILD as WILD
+from .move import card_of as card_of
+from .move import discard as discard
+from .move import move_name as move_name
+from .move import moves as moves
+from .move import play as play
+from .move import random_move as random_move
+from .move import stack_of as stack_of
+from .move import value_of as value_of
+from .options import Rules as Rules
+from .reflexes import Reflexes as Reflexes
+from .state import View as View
+from .strategy import Strategy as Strategy
