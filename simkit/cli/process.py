@@ -14,12 +14,13 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
+import pandas as pd
 
 from simkit.errors import InputError, Interrupted, NotEnoughData, SimkitError
 
 
 class Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         for stream in (sys.stdout, sys.stderr):  # a label may hold what the terminal cannot show
             if hasattr(stream, "reconfigure"):
                 stream.reconfigure(errors="backslashreplace")
@@ -60,7 +61,7 @@ def _stoppable() -> Iterator[list[int]]:
     """SIGTERM acts as Ctrl-C, and neither gets lost in a destructor or a C callback."""
     signals: list[int] = []
 
-    def stop(number: int, frame: Any) -> None:
+    def stop(number: int, frame: pd.DataFrame) -> None:
         signals.append(number)
         raise KeyboardInterrupt
 
@@ -97,12 +98,12 @@ def guarding_stdout(active: bool) -> Iterator[None]:
         os.close(saved)
 
 
-def rows(frame: Any) -> list[dict[str, Any]]:
+def rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """A DataFrame as JSON rows, with null for what is missing."""
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 
 
-def facts(result: Any, names: Iterable[str]) -> dict[str, Any]:
+def facts(result: object, names: Iterable[str]) -> dict[str, Any]:
     """Some of its attributes, with null for NaN."""
     found = {name: getattr(result, name) for name in names}
     return {k: None if isinstance(v, float) and math.isnan(v) else v for k, v in found.items()}

@@ -4,7 +4,6 @@ import click
 
 import simkit
 from simkit.cli import flags, process
-from simkit.replay.endings import sides_of
 
 _WIDEST_GRID = 10
 
@@ -62,10 +61,10 @@ def show(result: "simkit.Result") -> None:
     from simkit.report import document
 
     console, tables = process.console(), [report.standings_table(result)]
-    is_telling = result.objective == "win" or not sides_of(result).has_opponents
+    is_telling = result.objective == "win" or not result._tally.sides.has_opponents
     if is_telling and 1 < len(result.standings) <= _WIDEST_GRID:
         tables.append(report.head_to_head_table(result))
-    if sides_of(result).has_opponents:
+    if result._tally.sides.has_opponents:
         tables.append(report.seats_table(result))
     if report.has_roles(result):
         tables.append(report.roles_table(result))

@@ -77,7 +77,7 @@ class GameAdapter(abc.ABC):
     fingerprint: CodeFingerprint | None = None
     """Of its code, if that is compiled as a user's is, and so may have to play in plain Python."""
     is_bundled = True
-    own_entries: Sequence[Any] = ()
+    own_entries: Sequence[str | type[BaseStrategy]] = ()
     """The strategies in its file."""
     learners: tuple[type[BaseStrategy], type[BaseStrategy]]
     """Its `NetworkPlayer` and its `RecordingPlayer`."""
@@ -126,21 +126,23 @@ class GameAdapter(abc.ABC):
     def suits(self, cls: type[BaseStrategy]) -> bool:
         return issubclass(cls, self.strategy_type)
 
-    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+    def default_field(
+        self, rules: GameRules, players: int
+    ) -> Sequence[str | type[BaseStrategy]] | None:
         """The entries of a tournament that names none. None is the fast bundled strategies."""
         return None
 
-    def cannot_sample(self, rules: Any, players: int) -> str:
+    def cannot_sample(self, rules: GameRules, players: int) -> str:
         """Why there is no look-ahead, if there is none."""
         return ""
 
-    def offers_search(self, rules: Any, players: int) -> bool:
+    def offers_search(self, rules: GameRules, players: int) -> bool:
         """Whether it may be among the default entrants. If not, a warning says why."""
         if why := self.cannot_sample(rules, players):
             warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
         return not why
 
-    def players(self, players: Any) -> int:
+    def players(self, players: int | None) -> int:
         """`players` checked, or the default for None."""
         count = self.default_players if players is None else text.integer("players", players)
         if count not in self.player_counts:
@@ -153,10 +155,10 @@ class GameAdapter(abc.ABC):
         """The head start, and then those that its engine reads from a seat."""
         return {POINTS: HEAD_START}
 
-    def sides(self, rules: Any, players: int) -> Sides:
+    def sides(self, rules: GameRules, players: int) -> Sides:
         return Sides.each_alone(players)
 
-    def keeps_head_starts(self, rules: Any, players: int) -> bool:
+    def keeps_head_starts(self, rules: GameRules, players: int) -> bool:
         """False if it overwrites its scores."""
         return True
 
@@ -191,15 +193,15 @@ class GameAdapter(abc.ABC):
         """Of the engine of a game that has a `fingerprint`. Raises `CompileError`."""
         raise NotImplementedError
 
-    def view_of(self, state: Any) -> BaseView:
+    def view_of(self, state: BaseView) -> BaseView:
         """A copy of what the seat to move can see."""
         return self.view_type(state._raw[: self.view_type._size].copy())
 
-    def view_maker(self, state: Any) -> Callable[[], BaseView]:
+    def view_maker(self, state: BaseView) -> Callable[[], BaseView]:
         """`view_of`, for a state that a player in Python looks at on each of its turns."""
         return functools.partial(self.view_of, state)
 
-    def show_view(self, view: Any) -> str:
+    def show_view(self, view: BaseView) -> str:
         """A position, for an error message."""
         return repr(view)
 
@@ -207,7 +209,7 @@ class GameAdapter(abc.ABC):
         """A whole state, for an error message."""
         return repr(state)
 
-    def progress(self, state: Any, batch: Batch) -> object:
+    def progress(self, state: BaseView, batch: Batch) -> object:
         """Something that changes with every move."""
         return batch._raw.tobytes() + state._raw.tobytes()
 
@@ -244,7 +246,7 @@ class GameAdapter(abc.ABC):
         """A transcript as readable text."""
 
     @abc.abstractmethod
-    def storyboard(self, record: Mapping[str, Any]) -> Any:
+    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
         """What the game's `replay.js` draws."""
 
     @abc.abstractmethod
@@ -252,13 +254,13 @@ class GameAdapter(abc.ABC):
         """What a balance study measures and varies."""
 
     @abc.abstractmethod
-    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
         """As JSON, what fixes the `features` of a player for these rules and player counts."""
 
     @abc.abstractmethod
     def features(self, described: Mapping[str, Any]) -> Features:
         """Raises `InputError` with a clause that says why they no longer fit."""
 
-    def play_in_batches(self, match: Any, *given: Any) -> Any:
+    def play_in_batches(self, match: Any, *given: object) -> Any:
         """`Match.play`, for a match with a `BatchStrategy`, if any suits this game."""
         raise NotImplementedError

@@ -140,7 +140,7 @@ def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
     return checks.games, ""
 
 
-def _contrast(where: str, compiled: Any, plain: Any) -> str:
+def _contrast(where: str, compiled: object, plain: object) -> str:
     ours, theirs = str(compiled), str(plain)
     start = max(0, len(os.path.commonprefix([ours, theirs])) - 60)
     return (
@@ -192,14 +192,14 @@ class _Auditor:
     def counting(self, allowed: int) -> Iterator[None]:
         last, tracer, is_cut = self.lines + allowed, sys.gettrace(), False
 
-        def count(*_: Any) -> Any:
+        def count(*_: object) -> Any:
             nonlocal is_cut
             self.lines += 1
             if is_cut := self.lines > last:
                 raise _OutOfBudget
             return count
 
-        def enter(frame: FrameType, *_: Any) -> Any:
+        def enter(frame: FrameType, *_: object) -> Any:
             """A call into simkit is one line. Libraries are left out: first calls do more."""
             module = frame.f_globals.get("__name__")
             self.lines += module in self.ours

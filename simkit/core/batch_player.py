@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -180,7 +180,7 @@ class BatchPlayer:
     def _culprit(self) -> int:
         return int(self.arrays.tables[self.batch.game, self.state.seat])
 
-    def _blame(self, fault: Any) -> RunError:
+    def _blame(self, fault: PlayerFault) -> RunError:
         label, game = self.match.entrants[self._culprit].label, self.match.game
         return fault.error(label, self._number, game.show_view(game.view_of(self.state)))
 

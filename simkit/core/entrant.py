@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from simkit.core.compiled_strategy import CompiledStrategy
+from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
 from simkit.core.user_code import context, global_state, pickling
 from simkit.jit import fingerprints, ownership
@@ -70,7 +71,7 @@ class Entrant:
         return global_state.unrepeatable(self.fingerprint)
 
     @functools.cached_property
-    def generators(self) -> dict[int, Any]:
+    def generators(self) -> dict[int, object]:
         return global_state.generators(self.fingerprint)
 
     def state_digest(self) -> str:
@@ -88,7 +89,7 @@ class Entrant:
             return self
         return replace(self, strategy=own["_trained"].fit(self.strategy, game))
 
-    def caveat(self, game: "GameAdapter", rules: Any, players: int) -> str:
+    def caveat(self, game: "GameAdapter", rules: GameRules, players: int) -> str:
         """If it was trained for something else."""
         trained = vars(self.strategy).get("_trained")
         return str(trained.caveat(game, rules, players)) if trained else ""
@@ -113,10 +114,10 @@ class Entrant:
         values = [getattr(self, each.name) for each in fields(self)]
         return pickling.pack(values, self.modules, self.label)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _unpack, (self.packed,)
 
-    def __deepcopy__(self, memo: Any) -> "Entrant":
+    def __deepcopy__(self, memo: object) -> "Entrant":
         return self
 
 

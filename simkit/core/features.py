@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simkit.core.seat import BaseView
 from simkit.core.wins import lead_of
 from simkit.jit.struct import Ints
 
@@ -74,7 +75,7 @@ def offsets(*sizes: int) -> list[int]:
     return np.cumsum([0, *sizes]).tolist()
 
 
-def movers_lead(view: Any) -> float:
+def movers_lead(view: BaseView) -> float:
     return lead_of(view, view.seat)
 
 

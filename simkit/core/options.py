@@ -20,14 +20,16 @@ MAX_FILE_BYTES = 1 << 20
 @dataclass(frozen=True)
 class Option:
     default: Any
-    check: Callable[[str, Any], Any]
+    check: Callable[[str, object], object]
     """Takes the option's name and a value, and returns the value in its one normal form."""
     meaning: str
     assumed: str
     """Why the default is a guess; empty where the rulebook states it."""
 
 
-def option(default: Any, check: Callable[[str, Any], Any], meaning: str, assumed: str = "") -> Any:
+def option(
+    default: object, check: Callable[[str, object], object], meaning: str, assumed: str = ""
+) -> Any:
     return Option(default, check, meaning, assumed)
 
 
@@ -40,17 +42,17 @@ class Options:
     def __init_subclass__(cls) -> None:
         cls._options = {name: o for name, o in vars(cls).items() if isinstance(o, Option)}
 
-    def __init__(self, /, **values: Any) -> None:
+    def __init__(self, /, **values: object) -> None:
         given = text.by_key(type(self).__name__, values)
         for name in sorted(given.keys() - self._options.keys()):
             raise unknown(self._noun, name, self._options)
         for name, spec in self._options.items():
             vars(self)[name] = spec.check(name, given.get(name, spec.default))
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} cannot change; use .replace({name}=...)")
 
-    def replace(self, /, **changes: Any) -> Self:
+    def replace(self, /, **changes: object) -> Self:
         """A copy with some options changed."""
         return type(self)(**self.to_dict() | text.by_key(type(self).__name__, changes))
 
@@ -63,7 +65,7 @@ class Options:
         return {name: value for name, value in self.to_dict().items() if value != defaults[name]}
 
     @classmethod
-    def _from(cls, value: Any) -> Self:
+    def _from(cls, value: object) -> Self:
         """Options from whatever a user may pass for them."""
         if isinstance(value, cls):
             return value
@@ -130,7 +132,7 @@ class GameRules(Options):
             raise InputError(f"{path}: {error}") from None
 
     @classmethod
-    def _from(cls, value: Any) -> Self:
+    def _from(cls, value: object) -> Self:
         return cls.load(value) if isinstance(value, (str, os.PathLike)) else super()._from(value)
 
     def _with_settings(self, settings: Iterable[str]) -> Self:

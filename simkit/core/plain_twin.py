@@ -1,7 +1,7 @@
 """Makes a compiled entrant's decision again in plain Python, and says how the two differ."""
 
 import textwrap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.seat import BaseView, Seat
+from simkit.core.strategy import BaseStrategy
 from simkit.jit.primitives import address, call
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
@@ -33,7 +34,7 @@ class PlainDecision(NamedTuple):
     fault: str
     """What it did in place of a move."""
     row: Ints
-    strategy: Any
+    strategy: BaseStrategy
 
 
 class PlainTwin:

@@ -59,12 +59,12 @@ class PythonPlayer:
         self.failure: Failure | None = None
         """Why machine code last gave up."""
 
-    def __deepcopy__(self, memo: Any) -> "PythonPlayer":
+    def __deepcopy__(self, memo: object) -> "PythonPlayer":
         twin = PythonPlayer(self.entrant, self._game)
         twin._selves = {seat: self._own_copy(strategy) for seat, strategy in self._selves.items()}
         return twin
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         selves = pickling.pack(self._selves, self.entrant.modules, self.entrant.label)
         return PythonPlayer, (self.entrant, self._game), selves
 
@@ -150,7 +150,7 @@ class PythonPlayer:
         return twin
 
 
-def is_copied(value: Any) -> bool:
+def is_copied(value: object) -> bool:
     is_small_array = isinstance(value, np.ndarray) and value.size <= MAX_MEMORY_WORDS
     return is_small_array or isinstance(value, (list, dict, set, collections.deque))
 

@@ -15,7 +15,7 @@ import numpy as np
 from simkit.core.adapter import EngineArrays, GameAdapter, RulesFault
 from simkit.core.entrant import Entrant
 from simkit.core.plain_twin import Decision, PlainTwin
-from simkit.core.seat import Batch, Seat, Status
+from simkit.core.seat import BaseView, Batch, Seat, Status
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
@@ -43,7 +43,9 @@ def _pointer(entry: Any) -> int:
 class Recording:
     """Stands between the engine and the seats, from now until `stop`, for the batch's next game."""
 
-    def __init__(self, game: GameAdapter, state: Any, batch: Batch, arrays: EngineArrays) -> None:
+    def __init__(
+        self, game: GameAdapter, state: BaseView, batch: Batch, arrays: EngineArrays
+    ) -> None:
         self._game, self._state, self._arrays = game, state, arrays
         self._batch, self._index = type(batch)(batch._raw.copy()), batch.game
         self._lineup: list[int] = arrays.tables[batch.game].tolist()
@@ -115,7 +117,7 @@ class Recording:
         found = twin.difference(decision, twin.redo(decision))
         return found and f"at move {number + 1}, in seat {seat}. {found}"
 
-    def rules_differ(self, state: Any, deadline: float) -> str:
+    def rules_differ(self, state: BaseView, deadline: float) -> str:
         """Where they first do, given a new state and the same moves. Raises `OutOfTime`."""
         if self._ending is None:  # plain Python has played it already, or it is very long
             return ""
@@ -173,7 +175,7 @@ class Recording:
         move = self._moves[made - 1]
         return f"at move {made}, where seat {move.seat} plays {self._game.move_name(move.answer)}"
 
-    def _both(self, ours: Ints, state: Any) -> str:
+    def _both(self, ours: Ints, state: BaseView) -> str:
         compiled, plain = (
             textwrap.indent(self._game.show_state(each), "  ")
             for each in (type(state)(ours), state)

@@ -18,7 +18,7 @@ from simkit.jit.style import CompileStyle
 Planes = NDArray[np.int32]
 
 
-def _fill(totals: Any, shares: Any, count: int) -> int:
+def _fill(totals: np.ndarray, shares: np.ndarray, count: int) -> int:
     for game in range(len(totals)):
         top = wins.winners(totals[game], count)
         for side in range(count):

@@ -12,7 +12,6 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from simkit.core.recording import OutOfTime
 from simkit.core.watchdog import Overran, within
@@ -71,11 +70,11 @@ class SpotChecks:
         self._digests: dict[str, set[str]] = {}
         self._new: dict[str, _Account] = {}
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         first_time = tuple((part, max(0.0, account.credit)) for part, account in self._new.items())
         return _in_worker, (self._name, self.is_on, first_time)
 
-    def __deepcopy__(self, memo: Any) -> "SpotChecks":
+    def __deepcopy__(self, memo: object) -> "SpotChecks":
         return self
 
     def register(self, part: str, digest: str, is_users: bool, afresh: bool = False) -> None:

@@ -35,7 +35,7 @@ class Parameter:
     tune: bool = True
     kind: type = float
 
-    def check(self, name: str, value: Any) -> Any:
+    def check(self, name: str, value: object) -> Any:
         if value is _REQUIRED:
             raise InputError(f"{name} has no default, so it needs a value.")
         if self.kind is int:
@@ -54,7 +54,7 @@ class Memory:
 
 
 def parameter(
-    default: Any,
+    default: object,
     low: float = -math.inf,
     high: float = math.inf,
     *,
@@ -69,7 +69,7 @@ def parameter(
     return Parameter(default, low, high, help, tune)
 
 
-def memory(initial: Any) -> Any:
+def memory(initial: object) -> Any:
     """A field that a strategy may change, as in `strikes = simkit.memory(0)`.
 
     `initial` is a number, a bool, or a list or array of numbers. Each seat gets its own copy at
@@ -102,7 +102,7 @@ def argument_names(cls: "type[BaseStrategy]") -> list[str]:
 class _TakesTraits(abc.ABCMeta):
     """Sets traits after `__init__` has run, so that no strategy can choose its own."""
 
-    def __call__(cls, /, *args: Any, **values: Any) -> Any:
+    def __call__(cls, /, *args: object, **values: object) -> Any:
         kinds: dict[str, type[Options]] = cls._trait_kinds  # type: ignore[attr-defined]
         traits = {name: kind._from(values.pop(name, None)) for name, kind in kinds.items()}
         given = [_snapshot(value) for value in args], {k: _snapshot(v) for k, v in values.items()}
@@ -148,7 +148,7 @@ class BaseStrategy(metaclass=_TakesTraits):
             cls._declare(name, annotations.get(name), declared.get(name, _REQUIRED))
 
     @classmethod
-    def _declare(cls, name: str, annotation: Any, value: Any) -> None:
+    def _declare(cls, name: str, annotation: object, value: object) -> None:
         kind = _KINDS.get(getattr(annotation, "__name__", str(annotation)))
         if isinstance(value, Memory):
             cls._memory[name] = Memory(value.initial.astype(float)) if kind is float else value
@@ -176,7 +176,7 @@ class BaseStrategy(metaclass=_TakesTraits):
         cls._parameters[name] = replace(value, kind=kind)
         setattr(cls, name, value.default)
 
-    def __init__(self, /, **values: Any) -> None:
+    def __init__(self, /, **values: object) -> None:
         for name in sorted(values.keys() - self._parameters.keys() - self._arrays.keys()):
             known = [*self._parameters, *self._arrays, *self._trait_kinds]
             raise unknown(f"{type(self).__name__} parameter", name, known)
@@ -265,7 +265,7 @@ def plain_arguments(strategy: BaseStrategy) -> dict[str, Any]:
     return {k: v for k, v in arguments(strategy).items() if k in named and _is_plain(v)}
 
 
-def _snapshot(value: Any) -> Any:
+def _snapshot(value: object) -> Any:
     """A plain argument as it is now: its owner or an `__init__` may go on to change it."""
     return copy.deepcopy(value) if _is_plain(value) else value
 
@@ -304,7 +304,7 @@ def varied(strategy: BaseStrategy, values: Mapping[str, Any], dropped: Set[str])
     return twin
 
 
-def build(cls: type[BaseStrategy], /, *args: Any, **values: Any) -> BaseStrategy:
+def build(cls: type[BaseStrategy], /, *args: object, **values: object) -> BaseStrategy:
     try:
         return cls(*map(_snapshot, args), **{k: _snapshot(v) for k, v in values.items()})
     except InputError:

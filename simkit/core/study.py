@@ -27,7 +27,7 @@ class Metric:
     """A noun phrase for sentences."""
     meaning: str
     unit: str
-    value: Callable[[Sums], Any] | None = None
+    value: Callable[[Sums], np.ndarray] | None = None
     """From totals to the figure. A `KeyError` or NaN means that it does not apply."""
     gap_of: Sequence[str] = ()
     """In place of `value`: the largest gap between these other metrics."""
@@ -77,7 +77,7 @@ class Study:
     names: Mapping[str, str]
     """Variants and readings in prose."""
     players: Sequence[int]
-    skills: Sequence[Any]
+    skills: Sequence[str | type[BaseStrategy]]
     """Entries, weakest first."""
     thorough_skills: Sequence[str]
     games: int

@@ -64,19 +64,19 @@ def split_commas(text: str) -> list[str]:
     return [part.strip() for part in parts if part.strip()]
 
 
-def literal(value: Any) -> str:
+def literal(value: object) -> str:
     """As JSON, unless that would lose a tuple."""
     written = json.dumps(value, separators=(",", ":"))
     return written if json.loads(written) == value else repr(value)
 
 
-def to_toml(value: Any) -> str:
+def to_toml(value: object) -> str:
     if isinstance(value, Mapping):
         return "{ " + ", ".join(f"{key} = {to_toml(item)}" for key, item in value.items()) + " }"
     return json.dumps(value)
 
 
-def _as_number(value: Any) -> Any:
+def _as_number(value: object) -> Any:
     if isinstance(value, str):
         for kind in (int, float):
             try:
@@ -86,7 +86,7 @@ def _as_number(value: Any) -> Any:
     return value
 
 
-def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and abs(value) < 1e300 and low <= value <= high):
@@ -94,7 +94,7 @@ def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf
     return float(value)
 
 
-def integer(name: str, value: Any, low: float = -(2**63), high: float = 2**63 - 1) -> int:
+def integer(name: str, value: object, low: float = -(2**63), high: float = 2**63 - 1) -> int:
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and low <= value <= high and value == int(value)):
@@ -110,7 +110,7 @@ def _span(low: float, high: float) -> str:
     return f" of at least {low:,}" if high == math.inf else f" from {low:,} to {high:,}"
 
 
-def count(name: str, value: Any, high: int) -> int:
+def count(name: str, value: object, high: int) -> int:
     """A positive count, also written as 1e6, 1_000_000, 1,000,000 or 2M."""
     if isinstance(value, str):
         value = value.strip().lower()
@@ -121,12 +121,12 @@ def count(name: str, value: Any, high: int) -> int:
     return integer(name, value, 1, high)
 
 
-def choose_seed(seed: Any) -> int:
+def choose_seed(seed: int | None) -> int:
     """The one given, checked, or else a fresh one."""
     return secrets.randbelow(10**9) if seed is None else integer("seed", seed, 0)
 
 
-def boolean(name: str, value: Any) -> bool:
+def boolean(name: str, value: object) -> bool:
     if isinstance(value, (bool, np.bool_)):
         return bool(value)
     word = {"0": "no", "1": "yes"}.get(key_name(value), key_name(value))
@@ -135,7 +135,7 @@ def boolean(name: str, value: Any) -> bool:
     return _TRUTH[word]
 
 
-def choice(name: str, value: Any, choices: Iterable[str]) -> str:
+def choice(name: str, value: object, choices: Iterable[str]) -> str:
     """One of `choices`, in any letter case."""
     by_key = {key_name(option): option for option in choices}
     if key_name(value) not in by_key:
@@ -144,7 +144,7 @@ def choice(name: str, value: Any, choices: Iterable[str]) -> str:
 
 
 def integers(
-    name: str, value: Any, low: int, high: int, size: int | None = None
+    name: str, value: object, low: int, high: int, size: int | None = None
 ) -> tuple[int, ...]:
     """A list of whole numbers, of a given length if `size` says so."""
     if not isinstance(value, (list, tuple, np.ndarray, range)) or size not in (None, len(value)):

@@ -4,15 +4,19 @@ Unless a game declares an outcome, the best total wins and ties share the win. A
 best member's, and each member gets the team's whole win.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from simkit.core.seat import BaseView
 from simkit.jit.primitives import popcount
 
 WIN = 840 * 10**5
 """One win, in units that any number of tied seats can share, and that hold decimal outcomes."""
 
 
-def winners(scores: Any, players: int) -> int:
+def winners(scores: Sequence[int] | np.ndarray, players: int) -> int:
     """The seats with the highest score, as a mask."""
     best, top = scores[0], 0
     for seat in range(1, players):
@@ -27,7 +31,7 @@ def share(top: int, seat: int) -> int:
     return (top >> seat & 1) * (WIN // max(popcount(top), 1))
 
 
-def has_outcome(state: Any) -> bool:
+def has_outcome(state: BaseView) -> bool:
     """Whether the game says who wins with `@simkit.outcome`. Its points may then mean anything."""
     return bool(state._has_outcome_)
 
@@ -59,7 +63,7 @@ def lead(own: Any, total: Any, count: int) -> Any:
     return own - (total - own) / max(count - 1, 1)
 
 
-def _has_teams(state: Any) -> bool:
+def _has_teams(state: BaseView) -> bool:
     """A solo game counts as one team."""
     if not state._has_sides_:
         return False

@@ -17,6 +17,7 @@ from simkit.core.handicap import starting_scores
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.results import TracedResults
+from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
 from simkit.core.user_code import files, global_state, pickling
 from simkit.engine import batched_games, positions, situations
@@ -28,6 +29,7 @@ from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
 from simkit.game import base, proofreading, sampling
+from simkit.game.base import Game
 from simkit.game.layout import Layout
 from simkit.game.proofreading import proofread_game
 from simkit.jit import fingerprints, ownership, source
@@ -83,10 +85,10 @@ class TurnBasedGame(PlayableGame):
         adapter.own_entries = [entry for entry, kind in beside.items() if adapter.suits(kind)]
         return adapter
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _unpack, (self._packed,)
 
-    def __deepcopy__(self, memo: Any) -> Self:
+    def __deepcopy__(self, memo: object) -> Self:
         return self
 
     @functools.cached_property
@@ -98,12 +100,12 @@ class TurnBasedGame(PlayableGame):
             (type(self), self.layout.cls, self.source, texts), fingerprint.modules, self.title
         )
 
-    def sides(self, rules: Any, players: int) -> Sides:
+    def sides(self, rules: GameRules, players: int) -> Sides:
         if (rules, players) not in self._sides:
             self._sides[rules, players] = partners.sides(self.conclusions, rules, players)
         return self._sides[rules, players]
 
-    def keeps_head_starts(self, rules: Any, players: int) -> bool:
+    def keeps_head_starts(self, rules: GameRules, players: int) -> bool:
         ask = head_starts.are_kept
         return self.is_bundled or self.conclusions.conclude(ask, rules, players, True)
 
@@ -135,10 +137,10 @@ class TurnBasedGame(PlayableGame):
             proofreading.proofread_strategy(self.layout, entrant)
             self._proofread_classes.add(cls)
 
-    def cannot_sample(self, rules: Any, players: int) -> str:
+    def cannot_sample(self, rules: GameRules, players: int) -> str:
         return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
 
-    def _hiding(self, rules: Any, players: int) -> dict[str, Any]:
+    def _hiding(self, rules: GameRules, players: int) -> dict[str, Any]:
         """As `leaks.tested`. Our tests see to the bundled games."""
         usual = {"groups": sampling.by_deck(self.layout.regions), "refusal": ""}
         if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
@@ -150,17 +152,17 @@ class TurnBasedGame(PlayableGame):
 
         return self.conclusions.remembered(find, rules, players, "hiding")
 
-    def leak(self, rules: Any, players: int) -> str:
+    def leak(self, rules: GameRules, players: int) -> str:
         """What a longer hunt finds than the one that comes before a run."""
         blank = self.new_state(rules, players, looks_ahead=True)
         return self.conclusions.hold(
             functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, ""
         )
 
-    def _offered(self, rules: Any, players: int) -> list[str]:
+    def _offered(self, rules: GameRules, players: int) -> list[str]:
         return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
 
-    def new_state(self, rules: Any, players: int, looks_ahead: bool = False) -> Any:
+    def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> Game:
         state = with_sides(self.blank_state(rules, players), self.sides(rules, players))
         if not self.is_bundled:
             if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):
@@ -189,14 +191,16 @@ class TurnBasedGame(PlayableGame):
             for turn, made in enumerate(played["moves"]):
                 yield made["move"], {"round": number, "turn": turn}
 
-    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
+    def decisions(
+        self, record: Mapping[str, Any]
+    ) -> Iterator[tuple[BaseView, int, dict[str, int]]]:
         """The same, each after the mover's view."""
         table = self._table(record)
         for move, place in self.moves_of(record):
             yield table.view(), move, place
             table.play(move)
 
-    def next_view(self, record: Mapping[str, Any]) -> Any:
+    def next_view(self, record: Mapping[str, Any]) -> BaseView | None:
         """Of the seat that is to move where a transcript stops."""
         table = self._table(record)
         for move, _ in self.moves_of(record):
@@ -211,7 +215,7 @@ class TurnBasedGame(PlayableGame):
         names = {cls: bundled.game_name(cls) for cls in self.layout.cls.__mro__}
         return [(name or cls.__name__, bool(name)) for cls, name in names.items()]
 
-    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
         states = random_states(self, settings)
         return declared_features.describe(self.layout, states) | {"own": list(self.layout.features)}
 

@@ -1,9 +1,9 @@
 """Which seats get to see a move, judged by what it does to what they can and cannot see."""
 
 import copy
-from typing import Any
 
 from simkit.engine.plain_table import PlainTable
+from simkit.game.base import Game
 from simkit.game.layout import Layout
 from simkit.jit.primitives import part
 from simkit.jit.rng import Rng
@@ -21,7 +21,7 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
     near = legal[max(legal.index(move) - 1, 0) :][:3]
     others = {*near, *legal[:: -(-len(legal) // _RIVALS)]} - {move}
 
-    def after(tried: int) -> Any:
+    def after(tried: int) -> Game:
         state = before.copy()
         state._make_(tried, copy.deepcopy(luck))
         return state
@@ -37,7 +37,7 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
     ]
 
 
-def _is_face_down(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
+def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """The mover parts with a card, and only unseen piles grow."""
     piles = [region for region in layout.regions if region.place.is_pile]
     gains = [
@@ -48,7 +48,7 @@ def _is_face_down(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
     return any(not region.is_seen_by(viewer) for region in lost) and bool(grown) and not any(grown)
 
 
-def _shows_only_the_mover(layout: Layout, before: Any, made: Any, viewer: int) -> bool:
+def _shows_only_the_mover(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """It changes a private field, and nothing that the viewer sees."""
     fields = [s for s in layout.regions if not s.place.is_pile and s.is_seen_by(before.seat)]
     is_changed = any(
@@ -57,7 +57,7 @@ def _shows_only_the_mover(layout: Layout, before: Any, made: Any, viewer: int) -
     return is_changed and _values(layout, before, viewer) == _values(layout, made, viewer)
 
 
-def _differs_unseen(layout: Layout, made: Any, rival: Any, viewer: int) -> bool:
+def _differs_unseen(layout: Layout, made: Game, rival: Game, viewer: int) -> bool:
     """Another move would look the same, and yet have another effect."""
     looks = [
         [state.seat, *(len(s.read(state._raw)) for s in layout.regions if s.place.is_pile)]
@@ -67,7 +67,7 @@ def _differs_unseen(layout: Layout, made: Any, rival: Any, viewer: int) -> bool:
     return looks[0] == looks[1] and _values(layout, made, None) != _values(layout, rival, None)
 
 
-def _values(layout: Layout, state: Any, viewer: int | None) -> list[Any]:
+def _values(layout: Layout, state: Game, viewer: int | None) -> list[object]:
     seen = (region for region in layout.regions if viewer is None or region.is_seen_by(viewer))
     return [
         state.scores.tolist(),

@@ -10,6 +10,8 @@ import numpy as np
 from simkit.core import text
 from simkit.core.adapter import EngineArrays, GameAdapter
 from simkit.core.features import Encoding
+from simkit.core.options import GameRules
+from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.core.user_code import context, global_state
@@ -111,7 +113,7 @@ class PlayableGame(StoredGame):
     def referee(self, state: Game) -> Referee:
         return Referee(self, self.layout, state)
 
-    def blank_state(self, rules: Any, players: int) -> Any:
+    def blank_state(self, rules: GameRules, players: int) -> Game:
         """Without what random games tell, so that each seat plays for itself."""
         state = self.layout.new_state(vars(rules), players)
         sampling.install(state, sampling.by_deck(self.layout.regions))
@@ -152,11 +154,11 @@ class PlayableGame(StoredGame):
     def _clear_turn(self, view: Any, state: Any) -> None:
         self.layout.state(view._raw)._stepped_()
 
-    def text(self, state: Any, viewer: int | None) -> str:
+    def text(self, state: Game, viewer: int | None) -> str:
         """For people. It runs the game's `__str__`."""
         return printing.text(self.layout, state, viewer)
 
-    def show_view(self, view: Any) -> str:
+    def show_view(self, view: BaseView) -> str:
         moves = ", ".join(self.layout.moves[move] for move in view.legal_moves()[:40])
         return f"{self.show_state(view, view.seat)}\nlegal: {moves}"
 
@@ -180,7 +182,7 @@ class PlayableGame(StoredGame):
                     return move
         raise unknown("move", written, [names[move] for move in legal[:60]])
 
-    def legal_move(self, state: Any, move: int | str) -> int:
+    def legal_move(self, state: Game, move: int | str) -> int:
         """As a user gives it, by number or by name. Raises `InputError`."""
         if isinstance(move, str):
             number = self.parse_move(move, self.view_of(state).legal_moves())
@@ -197,7 +199,7 @@ class PlayableGame(StoredGame):
         return f"{self.move_name(move)}, which is not legal now"
 
 
-def with_sides(state: Any, sides: Sides) -> Any:
+def with_sides(state: Game, sides: Sides) -> Game:
     if state._has_sides_:
         state._sides_[: state.players], state._side_count_ = sides.of_seat, sides.count
     return state

@@ -1,7 +1,7 @@
 """Runs a game's own code in plain Python, and says where it went wrong."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from simkit.core.adapter import GameAdapter, RulesFault
 from simkit.core.batch_player import rules_error
@@ -21,7 +21,7 @@ class Referee:
         self._before: Game | None = None
         self._last = ""
 
-    def run(self, function: Callable[..., T], *arguments: Any) -> T:
+    def run(self, function: Callable[..., T], *arguments: object) -> T:
         """Raises `RulesFault`."""
         game, state = self._game, self._state
         vars(state)["play"] = self._play
@@ -36,7 +36,7 @@ class Referee:
         finally:
             del vars(state)["play"]
 
-    def blaming(self, number: int, function: Callable[..., T], *arguments: Any) -> T:
+    def blaming(self, number: int, function: Callable[..., T], *arguments: object) -> T:
         """Raises `GameError`, for the game with this number."""
         try:
             return self.run(function, *arguments)

@@ -2,10 +2,10 @@
 
 import functools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ class Positions(NamedTuple):
         states, keys = np.array([view._raw for view in views]), np.arange(len(views))
         return cls(states, keys, np.full((len(views), 1), NONE))
 
-    def only(self, rows: Any) -> "Positions":
+    def only(self, rows: Ints | slice) -> "Positions":
         return Positions(self.states[rows], self.keys[rows], self.lineups[rows], self.roster)
 
 
@@ -257,7 +257,7 @@ class Rollouts:
         except CompileError:
             return False
 
-    def _bound(self, given: tuple[Any, ...]) -> Callable[[], int] | None:
+    def _bound(self, given: tuple[object, ...]) -> Callable[[], int] | None:
         return self._kernel.bind(*given) if self._is_compilable else None
 
     def costly_points(self, positions: Positions, moves: Ints, plain: bool = False) -> float:
@@ -284,7 +284,7 @@ def _rollouts(game: PlayableGame, searcher: str | None) -> Rollouts:
     )
 
 
-def choices(legal: list[list[int]], made: Any) -> Ints:
+def choices(legal: list[list[int]], made: Iterable[int]) -> Ints:
     """By decision, the move that was made and then the others, filled up with `NONE`."""
     found = np.full((len(legal), max(map(len, legal))), NONE)
     for row, moves, first in zip(found, legal, made, strict=True):

@@ -11,6 +11,7 @@ import numpy as np
 from simkit.core import bundled
 from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.options import GameRules
+from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.engine import study, transcript
 from simkit.engine.loop import END, GameProgress, TraceRow
@@ -53,10 +54,12 @@ class StoredGame(GameAdapter):
     def default_games(self, is_slow: bool) -> int:
         return 1200 if is_slow else 120_000
 
-    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+    def default_field(
+        self, rules: GameRules, players: int
+    ) -> Sequence[str | type[BaseStrategy]] | None:
         return [*self.own_entries, *self._offered(rules, players)]
 
-    def _offered(self, rules: Any, players: int) -> list[str]:
+    def _offered(self, rules: GameRules, players: int) -> list[str]:
         """Of the `_defaults`, those that can play this setting."""
         return self._defaults()
 
@@ -71,7 +74,7 @@ class StoredGame(GameAdapter):
     def narrate(self, record: Mapping[str, Any]) -> str:
         return transcript.narrate(record)
 
-    def storyboard(self, record: Mapping[str, Any]) -> Any:
+    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
         return transcript.storyboard(record)
 
     def study(self) -> Study:

@@ -2,12 +2,12 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from simkit.core.results import TracedResults, win_shares
 from simkit.core.seat import MAX_SEATS
+from simkit.core.strategy import BaseStrategy
 from simkit.core.study import EDGE, NUMBER, RATE, ROUND_COUNT, SHARE, Metric, Study, Sums, per
 from simkit.core.wins import WIN
 from simkit.engine.loop import TraceRow
@@ -126,7 +126,12 @@ def measure(
     return {name: np.bincount(group, values, groups) for name, values in figures.items()}
 
 
-def of(meanings: Mapping[str, str], players: int, skills: Sequence[Any], searcher: str) -> Study:
+def of(
+    meanings: Mapping[str, str],
+    players: int,
+    skills: Sequence[str | type[BaseStrategy]],
+    searcher: str,
+) -> Study:
     return Study(
         title="how fair it is",
         variants={"standard": {}},

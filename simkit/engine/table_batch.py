@@ -11,7 +11,7 @@ from simkit.core.batch_player import rules_error
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.results import Results
-from simkit.core.seat import HEADER, NO_TRACE, Batch, Seat, Status
+from simkit.core.seat import HEADER, NO_TRACE, BaseView, Batch, Seat, Status
 from simkit.core.user_code import context
 from simkit.engine import batch_strategies, stepping
 from simkit.engine.loop import GameProgress
@@ -19,6 +19,7 @@ from simkit.engine.observations import Observer, observer_of
 from simkit.engine.playable_game import playable
 from simkit.engine.stepping import NEW_GAME, NEW_ROUND
 from simkit.errors import InputError, StrategyError
+from simkit.game.base import Game
 from simkit.jit.failures import GaveUp
 from simkit.jit.struct import Ints
 
@@ -78,10 +79,10 @@ class TableBatch:
         first = GameProgress._size + self.game.layout.state._fields["scores"].offset
         return self.rows[:, first : first + self.match.players]
 
-    def state(self, table: int) -> Any:
+    def state(self, table: int) -> Game:
         return self.game.layout.state(self.states[table])
 
-    def results(self, tables: Any) -> Results:
+    def results(self, tables: np.ndarray | slice) -> Results:
         """Without roles, and as far as they have got."""
         return stepping.results_of(self.rows[tables], self.scores[tables], self.match.sides)
 
@@ -106,14 +107,14 @@ class TableBatch:
         """What the movers see, and masks of their legal moves."""
         return self.observer.many(self.rows, GameProgress._size, tables)
 
-    def deal(self, tables: Ints, seed: Any, first: int, games: Ints, lineups: Any) -> None:
+    def deal(self, tables: Ints, seed: Ints | int, first: int, games: Ints, lineups: Ints) -> None:
         """Start the games numbered `first + games`, and play until a free seat is to move."""
         self.column("seed")[tables], self.column("first_game")[tables] = seed, first
         self.column("game")[tables], self.lineups[tables] = games, lineups
         self._step(tables, NEW_GAME)
         self.play(tables, NEW_ROUND)
 
-    def play(self, tables: Ints, moves: Any) -> None:
+    def play(self, tables: Ints, moves: Ints | int) -> None:
         """Make legal moves, and play on until a free seat is to move or the game ends."""
         self.is_midway = True
         while len(tables) and not self.control.stop:
@@ -133,7 +134,7 @@ class TableBatch:
         if self.is_midway:
             raise InputError("An error left the last step half done. Reset, or make a new env.")
 
-    def _ask(self, index: int, tables: Ints) -> Any:
+    def _ask(self, index: int, tables: Ints) -> Ints | list[int]:
         entrant, self.asked = self.match.entrants[index], (int(tables[0]), index)
         try:
             if entrant.is_batched:
@@ -188,7 +189,7 @@ class TableBatch:
         return roster
 
     @functools.cached_property
-    def _blank(self) -> Any:
+    def _blank(self) -> BaseView:
         return self.match.new_state()
 
     @functools.cached_property
@@ -200,7 +201,7 @@ class TableBatch:
         with context.importing(self._blank):
             return self.game.stepper.bind(self._blank, self.control, *arrays), orders, row, seats
 
-    def _step(self, tables: Ints, moves: Any) -> None:
+    def _step(self, tables: Ints, moves: Ints | int) -> None:
         if self.match.plain_rules:
             for table, move in zip(tables, np.broadcast_to(moves, tables.shape), strict=True):
                 self._step_in_python(int(table), int(move))

@@ -10,6 +10,7 @@ import numpy as np
 
 from simkit.core import compile_modes, text
 from simkit.core.match import Match
+from simkit.core.options import RulesLike
 from simkit.envs.vector import VectorEnv
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
@@ -22,7 +23,7 @@ Opponents = Mapping[int, entries.Entry] | None
 def env(
     game: catalogue.Choice,
     players: int | None = None,
-    rules: Any = None,
+    rules: RulesLike = None,
     *,
     opponents: Opponents = None,
     reward: str | None = None,
@@ -47,7 +48,7 @@ def vector_env(
     tables: int,
     *,
     players: int | None = None,
-    rules: Any = None,
+    rules: RulesLike = None,
     seed: int | None = None,
     opponents: Opponents = None,
     reward: str | None = None,
@@ -67,7 +68,7 @@ def gym_env(
     opponents: entries.Entries | None = None,
     *,
     players: int | None = None,
-    rules: Any = None,
+    rules: RulesLike = None,
     reward: str | None = None,
     autoreset_mode: Any = "SameStep",
 ) -> Any:
@@ -98,7 +99,9 @@ def _require(call: str, package: str) -> None:
         raise InputError(f"{call} needs {package}. {remedy}")
 
 
-def _by_seat(game: Any, players: Any, rules: Any, opponents: Opponents) -> tuple[Match, Ints]:
+def _by_seat(
+    game: catalogue.Choice, players: int | None, rules: RulesLike, opponents: Opponents
+) -> tuple[Match, Ints]:
     if not isinstance(opponents, Mapping | None):
         raise InputError('Give opponents by seat, as in opponents={1: "random", 2: "search"}.')
     match = _match(game, players, rules, list((opponents or {}).values()))
@@ -110,7 +113,12 @@ def _by_seat(game: Any, players: Any, rules: Any, opponents: Opponents) -> tuple
     return match, lineup
 
 
-def _match(game: Any, players: Any, rules: Any, opponents: Sequence[entries.Entry]) -> Match:
+def _match(
+    game: catalogue.Choice,
+    players: int | None,
+    rules: RulesLike,
+    opponents: Sequence[entries.Entry],
+) -> Match:
     played, ready = turn_based(game), []
     setting = compile_modes.random_match(
         played, played.rules_type._from(rules), played.players(players)

@@ -6,6 +6,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
+from numpy.typing import ArrayLike
 
 from simkit.core import text
 from simkit.engine.loop import GameProgress
@@ -51,7 +52,9 @@ class GymEnv(gymnasium.vector.VectorEnv):
         self._has_ended = np.zeros(self.num_envs, bool)
         """Episodes whose end has been reported, and that are still to be reset."""
 
-    def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
         """A table with a seed starts that seed's deals from the first; the others go on.
 
         One number stands for `[seed, seed + 1, ...]`. `options["reset_mask"]` picks the tables.
@@ -86,7 +89,9 @@ class GymEnv(gymnasium.vector.VectorEnv):
             raise InputError(f"Give one seed, or {self.num_envs}: one for each table.")
         return [None if each is None else text.integer("seed", each, 0) for each in seed]
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         tables, seats, waiting = self._tables, self._tables.seats, self._has_ended
         if self.autoreset_mode == AutoresetMode.DISABLED and waiting.any():
             raise InputError(

@@ -4,6 +4,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import ArrayLike
 from pettingzoo import AECEnv
 
 from simkit.core import text
@@ -35,10 +36,10 @@ class PettingZooEnv(AECEnv):
             agent: gymnasium.spaces.Discrete(match.game.move_count) for agent in self._seats
         }
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -78,7 +79,7 @@ class PettingZooEnv(AECEnv):
             masks[0, 0] = self._is_unplayed and agent == self.agent_selection
         return {"observation": numbers[0], "action_mask": masks[0].view(np.int8)}
 
-    def step(self, action: Any) -> None:
+    def step(self, action: ArrayLike) -> None:
         """An illegal action raises and changes nothing; it is never scored as a loss."""
         if self._status != Status.GOING and not self._is_unplayed:
             self._was_dead_step(action)
@@ -115,7 +116,7 @@ class PettingZooEnv(AECEnv):
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _observation_space(self) -> Any:
+    def _observation_space(self) -> gymnasium.Space[Any]:
         largest, size = self._batch.observer.largest, self._batch.observer.size
         numbers = gymnasium.spaces.Box(-largest, largest, (size,), np.float32)
         mask = gymnasium.spaces.Box(0, 1, (self._batch.game.move_count,), np.int8)

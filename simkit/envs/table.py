@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simkit.core import compile_modes
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, RulesLike
 from simkit.core.seat import BaseView
 from simkit.core.user_code import context
 from simkit.engine import stepping
@@ -83,7 +83,7 @@ class Table(PlainTable):
         self,
         game: catalogue.Choice,
         players: int | None = None,
-        rules: Any = None,
+        rules: RulesLike = None,
         seed: int | None = None,
         deal: int = 0,
     ) -> None:

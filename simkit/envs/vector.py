@@ -1,8 +1,7 @@
 """Many tables in step, for training outside simkit."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simkit.core import text
 from simkit.core.match import Match
@@ -51,7 +50,7 @@ class VectorEnv:
     def _begin(self) -> None:
         self._next_deal = 0
 
-    def step(self, moves: Any) -> tuple[np.ndarray, np.ndarray]:
+    def step(self, moves: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Make a move at each table. Gives rewards by table and seat, and which games ended.
 
         Those tables start the next deals. An illegal move raises, and changes nothing.
@@ -65,7 +64,7 @@ class VectorEnv:
     def _is_over(self) -> np.ndarray:
         return np.asarray(self._batch.column("status") != Status.GOING)
 
-    def _play(self, given: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _play(self, given: object) -> tuple[np.ndarray, np.ndarray]:
         (batch := self._batch).require_sound()
         try:
             moves = np.asarray(given)
@@ -95,7 +94,7 @@ class VectorEnv:
     def _points(self) -> Ints:
         return self._batch.scores.copy()
 
-    def _next_deals(self, tables: Ints) -> tuple[Any, Ints, Ints]:
+    def _next_deals(self, tables: Ints) -> tuple[Ints | int, Ints, Ints]:
         """The seeds, the numbers of the deals, and their line-ups."""
         deals = self._next_deal + np.arange(len(tables))
         self._next_deal += len(tables)

@@ -1,12 +1,13 @@
 """What a declared field or pile is on the class of a state, or on that of a view."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from simkit.game import pile_assignment, piles
 from simkit.game.declarations import ALL, NOBODY, OWNER, FieldOrPile
 from simkit.game.errors import UnseenError
 from simkit.jit.primitives import part
-from simkit.jit.struct import Field
+from simkit.jit.struct import Field, Struct
 
 _BY_SEAT = "players _viewer_ _words_ _slots_ _surplus_ _is_moved_ _moved_at_".split()
 
@@ -19,7 +20,7 @@ class Accessors:
         name: str,
         place: FieldOrPile,
         start: int,
-        members: tuple[Any, ...],
+        members: tuple[object, ...],
         shared: dict[str, Any],
     ) -> None:
         self._name, self._place, self._start, self._members = name, place, start, members
@@ -30,7 +31,7 @@ class Accessors:
             f"a view cannot read {whose}'{name}'; view.sample(rng) invents what is unseen"
         )
 
-    def field(self, seats: int, is_view: bool) -> Any:
+    def field(self, seats: int, is_view: bool) -> Field | property:
         place, hidden = self._place, self._place.seen_by if is_view else ALL
         field = Field(int, place.shape, offset=self._start, members=self._members)
         if place.per_seat:
@@ -75,7 +76,7 @@ class Accessors:
 
         return property(read, assign)
 
-    def _pile_type(self, unseen: str, is_view: bool) -> Any:
+    def _pile_type(self, unseen: str, is_view: bool) -> type[piles.Pile]:
         (capacity,), pile = self._place.shape, f"the pile '{self._name}'"
         read_only = f"a view is read-only; change a copy, such as list(view.{self._name})"
         body = {
@@ -97,17 +98,17 @@ class Accessors:
 
 
 def _accessor(kind: Any, start: int) -> property:
-    def read(self: Any) -> Any:
+    def read(self: Struct) -> object:
         return part(kind, self, start)
 
-    def assign(self: Any, items: Any) -> None:
+    def assign(self: Struct, items: Iterable[int]) -> None:
         part(kind, self, start)._become_(items)
 
     return property(read, assign)
 
 
 def refusing(message: str) -> property:
-    def read(self: Any) -> Any:
+    def read(self: Struct) -> object:
         raise UnseenError(message)
 
     return property(read)

@@ -67,7 +67,7 @@ class Game(BaseState):
     def begin_round(self, rng: Rng) -> None:
         """Shuffle and deal. Fields and piles are as the last round left them."""
 
-    def legal_moves(self) -> Any:
+    def legal_moves(self) -> Iterable[int]:
         """Return or yield the moves of `self.seat`, in any order, and change nothing."""
         raise NotImplementedError
 
@@ -139,7 +139,7 @@ class Game(BaseState):
         self._round_, self._over_ = number, False
         self._deal_(restart_stream(progress, DEAL, stream(key, DEAL, number)))
 
-    def _whole_(self) -> Any:
+    def _whole_(self) -> Self:
         """A sampled state as the rules have it."""
         if self._is_moved_:
             pile_assignment.finish(self)
@@ -224,13 +224,13 @@ class Game(BaseState):
             count += popcount(bits)
         return count
 
-    def _given_moves_(self) -> Any:
+    def _given_moves_(self) -> Iterable[int]:
         moves = self.legal_moves()
         if moves is None or isinstance(moves, int):
             raise RuleViolation("legal_moves returns {!r} in place of a list of moves", moves)
         return moves
 
-    def _checked_(self, move: Any) -> int:
+    def _checked_(self, move: object) -> int:
         if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):
             last = self._move_count_ - 1
             raise RuleViolation(
@@ -250,7 +250,7 @@ class Game(BaseState):
         sampling.forget(self, rng)
 
 
-def next_round(state: Any, rng: Rng) -> bool:
+def next_round(state: Game, rng: Rng) -> bool:
     """Deal the next round of a sample whose round is over. False if the game is over instead."""
     whole = state._whole_()
     if not whole.over:
@@ -262,14 +262,14 @@ def next_round(state: Any, rng: Rng) -> bool:
     return True
 
 
-def _listed(self: Any) -> list[int]:
+def _listed(self: Game) -> list[int]:
     """The legal moves, in rising order."""
     if self._legal_words_ <= _FEW_WORDS:
         return members_in(self._legal_, self._legal_words_)
     return [64 * index + bit for index, bits in enumerate(self._legal_) for bit in members(bits)]
 
 
-def _listed_afresh(self: Any) -> list[int]:
+def _listed_afresh(self: Game) -> list[int]:
     """The legal moves, in rising order; none once the round is over."""
     whole = self._whole_()
     if whole.over:

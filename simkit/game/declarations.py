@@ -58,7 +58,7 @@ class FieldOrPile:
 
 
 def rule(
-    default: Any,
+    default: object,
     low: float | None = None,
     high: float | None = None,
     help: str = "",
@@ -110,9 +110,9 @@ def pile(
 
 def _place(
     shape: tuple[int, ...],
-    per_seat: Any,
-    seen_by: Any,
-    values: Any,
+    per_seat: object,
+    seen_by: object,
+    values: object,
     names: Iterable[str],
     deck: str | None,
 ) -> FieldOrPile:
@@ -173,9 +173,9 @@ def _marked(method: F, mark: str) -> F:
     return method
 
 
-def marks_of(member: Any) -> tuple[str, ...]:
+def marks_of(member: object) -> tuple[str, ...]:
     return tuple(vars(member).get("simkit_marks", ())) if hasattr(member, "__dict__") else ()
 
 
-def is_declaration(member: Any) -> bool:
+def is_declaration(member: object) -> bool:
     return isinstance(member, (Rule, FieldOrPile)) or bool(marks_of(member))

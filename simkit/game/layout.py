@@ -9,7 +9,7 @@ All three lie over the same words, so a view costs nothing to make and compiled 
 
 import inspect
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from types import FunctionType
 from typing import Any
@@ -73,7 +73,7 @@ class Layout:
     def has_secrets(self) -> bool:
         return any(place.seen_by != ALL for place in self.places.values())
 
-    def new_state(self, values: dict[str, Any], players: int) -> Any:
+    def new_state(self, values: dict[str, Any], players: int) -> Game:
         state = self.state()
         state._fields["players"].store(state._raw, players)
         for name, spec in self.options.items():
@@ -83,7 +83,7 @@ class Layout:
             field.store(state._raw, spec["choices"].index(value) if is_text else value)
         return state
 
-    def without_state(self, state: Any, why: str) -> Any:
+    def without_state(self, state: Game, why: str) -> Game:
         """A copy in which only the players and the rules can be read."""
         fields = (n for n, f in self.state._fields.items() if n[0] != "_" and n != "players")
         hidden = {*self.places, *fields} - self.options.keys()
@@ -91,7 +91,7 @@ class Layout:
         body = refused | {"__module__": self.cls.__module__, "_state_": self.state}
         return type(self.cls.__name__, (self.state,), body, laid_out=True)(state._raw.copy())
 
-    def seen(self, state: Any, viewer: int) -> Any:
+    def seen(self, state: Game, viewer: int) -> Any:
         """A view of its own. Of what is unseen, it keeps only what `sample` may use."""
         raw = state._raw[: self.view._size].copy()
         if self.regions:
@@ -119,7 +119,7 @@ class Layout:
         slots = self._slots()
         shared |= self._for_sampling() | (self._for_rebinding(slots) if slots else {})
         shared["_words_"] = Field(int, (self._size,), offset=0)
-        own, seen, fixed = {}, {}, dict[str, Any]()
+        own, seen, fixed = dict[str, object](), dict[str, object](), dict[str, object]()
         for name, place in self.places.items():
             made = Accessors(name, place, starts[name], self.members.get(name, ()), shared)
             if place.is_pile:
@@ -222,7 +222,7 @@ def _chosen(index: str, choices: tuple[str, ...]) -> property:
     return property(lambda self: choices[getattr(self, index)])
 
 
-def _set_declared(self: Any, name: str, value: Any) -> None:
+def _set_declared(self: Game, name: str, value: object) -> None:
     if name not in self._fields and not hasattr(getattr(type(self), name, None), "__set__"):
         raise AttributeError(
             f"'{name}' is not part of the game's state; declare it, as in {name} = simkit.field()"
@@ -257,7 +257,7 @@ def _only(cls: type, mark: str) -> Any:
     return None
 
 
-def _takes_move(method: Any) -> bool:
+def _takes_move(method: Callable[..., object]) -> bool:
     return len(inspect.signature(method).parameters) > 1
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from simkit.core.user_code.tracebacks import point_at
 from simkit.game.errors import RuleViolation
+from simkit.game.state import BaseState
 from simkit.jit import ownership, scratch
 from simkit.jit.primitives import address, part
 
@@ -53,7 +54,7 @@ def pile_in(kind: Any, whole: Any, slot: int, home: int) -> Any:
     return part(kind, whole, home)
 
 
-def location_for(kind: Any, whole: Any, items: Any, is_pile: bool) -> int:
+def location_for(kind: Any, whole: BaseState, items: Any, is_pile: bool) -> int:
     """What a slot holds once it is given `items`. Piles of one state and size are not copied."""
     whole._is_moved_ = True
     if is_pile:
@@ -72,11 +73,11 @@ def location_for(kind: Any, whole: Any, items: Any, is_pile: bool) -> int:
     return location + 8 * _HEADER
 
 
-def _is_home(whole: Any, location: int) -> bool:
+def _is_home(whole: BaseState, location: int) -> bool:
     return bool(0 <= location - address(whole) < 8 * len(whole._words_))
 
 
-def _belongs(whole: Any, pile: Any) -> bool:
+def _belongs(whole: BaseState, pile: Any) -> bool:
     """A pile of any state has at least a header's words before it."""
     if _is_home(whole, address(pile)):
         return True
@@ -87,7 +88,7 @@ def _belongs(whole: Any, pile: Any) -> bool:
     return bool(header[_OWNER] == address(whole))
 
 
-def settle(source: Any, target: Any) -> None:
+def settle(source: BaseState, target: BaseState) -> None:
     """Write the piles of `source` into their homes in `target`, which is itself or a copy of it."""
     homes, cards = source._homes_, [0] * 0
     for slot in range(len(homes)):
@@ -106,7 +107,7 @@ def settle(source: Any, target: Any) -> None:
     target._is_moved_, target._moved_at_ = False, 0
 
 
-def finish(state: Any) -> None:
+def finish(state: BaseState) -> None:
     """`settle`, once it is sure that no pile is left with two names."""
     if not scratch.is_compiled():
         while given := scratch.notes(state):
@@ -128,7 +129,7 @@ def finish(state: Any) -> None:
     settle(state, state)
 
 
-def _location(state: Any, slot: int) -> int:
+def _location(state: BaseState, slot: int) -> int:
     if location := state._slots_[slot]:
         return int(location)
     return int(address(state) + 8 * state._homes_[slot]) if state._homes_[slot] != NO_HOME else -1

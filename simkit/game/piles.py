@@ -58,7 +58,7 @@ class Pile(Struct):
             raise TypeError(self._not_whole_)
         return int(item)
 
-    def _become_(self, items: Any) -> None:
+    def _become_(self, items: Iterable[int]) -> None:
         raise TypeError(self._fixed_)
 
     def _refill_(self, items: list[int]) -> None:
@@ -66,7 +66,7 @@ class Pile(Struct):
         for item in items:
             self.append(item)
 
-    def _wanted_(self, item: Any) -> Any:
+    def _wanted_(self, item: object) -> object:
         if isinstance(item, (str, enum.Enum)) and not isinstance(item, int):
             raise TypeError(self._not_whole_)
         return item
@@ -81,7 +81,7 @@ class Pile(Struct):
     def __reversed__(self) -> Iterator[int]:
         return reversed(list(self))
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Any:
         self._look_()
         if isinstance(index, slice):
             return [self._cards_[place] for place in range(self._length_)[index]]
@@ -96,7 +96,7 @@ class Pile(Struct):
         else:
             self._items_[self._place_(index)] = self._whole_(item)
 
-    def __delitem__(self, index: Any) -> None:
+    def __delitem__(self, index: int | slice) -> None:
         items = list(self)
         del items[index]
         self._refill_(items)
@@ -161,7 +161,7 @@ class Pile(Struct):
         self._touch_()
         self._length_ = 0
 
-    def __contains__(self, wanted: Any) -> bool:
+    def __contains__(self, wanted: object) -> bool:
         self._look_()
         wanted = self._wanted_(wanted)
         for place in range(self._length_):
@@ -169,7 +169,7 @@ class Pile(Struct):
                 return True
         return False
 
-    def count(self, wanted: int) -> int:
+    def count(self, wanted: object) -> int:
         self._look_()
         wanted = self._wanted_(wanted)
         return sum(1 for place in range(self._length_) if self._items_[place] == wanted)
@@ -209,13 +209,13 @@ class BySeat(Struct):
             raise IndexError(self._no_seat_)
         return seat
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Any:
         raise NotImplementedError
 
     def __len__(self) -> int:
         return self.players
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Iterable[int]]:
         return by_index(self)
 
     def __eq__(self, other: Any) -> bool:
@@ -232,33 +232,33 @@ class SeenPiles(BySeat):
     _own_: ClassVar[type[Pile]]
     _other_: ClassVar[type[Pile]]
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return [self._of_(seat) for seat in range(len(self))[index]]
         return self._of_(self._seat_(index))
 
-    def _of_(self, seat: int) -> Any:
+    def _of_(self, seat: int) -> Pile:
         offset = self._start_ + seat * self._own_._size
         if self._other_ is not self._own_ and seat != self._viewer_:
             return part(self._other_, self, offset)
         return part(self._own_, self, offset)
 
-    def __setitem__(self, index: Any, items: Any) -> None:
+    def __setitem__(self, index: int | slice, items: Iterable[int]) -> None:
         raise TypeError(self._own_._fixed_)
 
     def _become_(self, piles: Any) -> None:
         raise TypeError(self._own_._fixed_)
 
-    def __reversed__(self) -> Iterator[Any]:
+    def __reversed__(self) -> Iterator[Iterable[int]]:
         return reversed(list(self))
 
-    def __add__(self, other: Iterable[Any]) -> list[Any]:
+    def __add__(self, other: Iterable[Iterable[int]]) -> list[Iterable[int]]:
         return [*self, *other]
 
-    def __radd__(self, other: Iterable[Any]) -> list[Any]:
+    def __radd__(self, other: Iterable[Iterable[int]]) -> list[Iterable[int]]:
         return [*other, *self]
 
-    def copy(self) -> list[Any]:
+    def copy(self) -> list[Iterable[int]]:
         return list(self)
 
 
@@ -286,7 +286,7 @@ class Piles(SeenPiles):
         else:
             assign(self._own_, self, self._first_slot_ + self._seat_(index), items)
 
-    def _become_(self, piles: Iterable[Any]) -> None:
+    def _become_(self, piles: Iterable[Iterable[int]]) -> None:
         if len(listed := list(piles)) != self.players:
             raise IndexError(self._no_seat_)
         self._rebind_(listed)
@@ -301,7 +301,7 @@ class Piles(SeenPiles):
                 self._slots_[self._first_slot_ + seat] = 0
         self._surplus_[self._number_], self._is_moved_ = len(piles) - self.players, True
 
-    def __delitem__(self, index: Any) -> None:
+    def __delitem__(self, index: int | slice) -> None:
         piles = list(self)
         del piles[index]
         self._rebind_(piles)
@@ -311,13 +311,13 @@ class Piles(SeenPiles):
         del self[index]
         return pile
 
-    def insert(self, index: int, pile: Any) -> None:
+    def insert(self, index: int, pile: Iterable[int]) -> None:
         self._rebind_([*self[:index], pile, *self[index:]])
 
-    def append(self, pile: Any) -> None:
+    def append(self, pile: Iterable[int]) -> None:
         self._rebind_([*self, pile])
 
-    def extend(self, piles: Iterable[Any]) -> None:
+    def extend(self, piles: Iterable[Iterable[int]]) -> None:
         self._rebind_([*self, *piles])
 
     def clear(self) -> None:
@@ -333,7 +333,7 @@ class Private(BySeat):
     _values_: Ints
     _unseen_: ClassVar[str]
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Any:
         seat = index[0] if isinstance(index, tuple) else index
         if isinstance(seat, slice) or self._seat_(seat) != self._viewer_:
             raise UnseenError(self._unseen_)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from simkit.game.base import Game
 from simkit.game.declarations import ALL
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
@@ -13,7 +14,7 @@ from simkit.game.regions import Region
 _NOBODY = -2
 
 
-def text(layout: Layout, state: Any, viewer: int | None) -> str:
+def text(layout: Layout, state: Game, viewer: int | None) -> str:
     """The game's own `__str__` if it shows nothing unseen, and otherwise the `listing`.
 
     If that text needs no private field, those that the viewer sees are listed below it.
@@ -42,7 +43,7 @@ def _unseen_moves() -> None:
     raise UnseenError("only the seat to move sees its legal moves")
 
 
-def listing(layout: Layout, state: Any, viewer: int | None) -> str:
+def listing(layout: Layout, state: Game, viewer: int | None) -> str:
     turn = " is over" if state.over else f", seat {state.seat} to move"
     head = f"round {state.round}{turn}, scores {state.scores.tolist()}"
     return "\n".join([head, *lines(layout, state, viewer, False)])
@@ -65,7 +66,7 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
             yield from (f"{label}: {each}" for label, each in zip(labels, shown, strict=True))
 
 
-def _shown(region: Region, state: Any, viewer: int | None) -> str:
+def _shown(region: Region, state: Game, viewer: int | None) -> str:
     values, names = region.read(state._raw), region.place.names
     if viewer is not None and not region.is_seen_by(viewer):
         return f"({len(values)} unseen)" if region.place.is_pile else "?"

@@ -39,7 +39,7 @@ def describe(cls: type, name: str, rule: Rule) -> Spec:
     return spec | {"default": check(spec, f"The default of {title}", rule.default)}
 
 
-def check(spec: Spec, name: str, value: Any) -> Any:
+def check(spec: Spec, name: str, value: object) -> Any:
     limits = {end: spec[end] for end in ("low", "high") if spec[end] is not None}
     if spec["kind"] in ("int", "float"):
         return (text.integer if spec["kind"] == "int" else text.number)(name, value, **limits)

@@ -19,6 +19,7 @@ import numpy as np
 from simkit.game.declarations import ALL, OWNER
 from simkit.game.errors import RuleViolation
 from simkit.game.regions import Region
+from simkit.game.state import BaseState
 from simkit.jit.bits import members
 from simkit.jit.primitives import wrap
 from simkit.jit.rng import Rng, shuffle
@@ -80,7 +81,7 @@ def by_deck(regions: Sequence[Region]) -> list[Group]:
     return [{"kind": KNOWN, "regions": indices} for indices in decks.values()]
 
 
-def install(state: Any, groups: Sequence[Group]) -> None:
+def install(state: BaseState, groups: Sequence[Group]) -> None:
     """With none, the state cannot be sampled."""
     if not state._has_secret_piles_:
         return
@@ -98,7 +99,7 @@ def install(state: Any, groups: Sequence[Group]) -> None:
         state._group_of_[[*group["regions"], *group.get("in_sight", ())]] = number
 
 
-def drawn(state: Any) -> list[int]:
+def drawn(state: BaseState) -> list[int]:
     """The spots that are `DRAWN`."""
     groups = enumerate(state._group_of_.tolist() if state._has_secret_piles_ else ())
     return [
@@ -106,14 +107,14 @@ def drawn(state: Any) -> list[int]:
     ]
 
 
-def untried(regions: Mapping[int, Region], state: Any) -> str:
+def untried(regions: Mapping[int, Region], state: BaseState) -> str:
     """The name of a secret pile that is in use but cannot be invented, if there is one."""
     in_use = (index for index, region in regions.items() if state._raw[region.start])
     found = (i for i in in_use if state._groups_[state._group_of_[i], _KIND] == UNTRIED)
     return next((regions[index].name for index in found), "")
 
 
-def erase(regions: Sequence[Region], state: Any, viewer: int) -> None:
+def erase(regions: Sequence[Region], state: BaseState, viewer: int) -> None:
     """In plain Python, make a copy of a state hold nothing that the viewer cannot know."""
     raw, pools = state._raw, dict[int, list[int]]()
     for index, region in enumerate(regions):
@@ -132,7 +133,7 @@ def erase(regions: Sequence[Region], state: Any, viewer: int) -> None:
         state._stock_ &= ~_EVERYONE | (1 << viewer if viewer >= 0 else 0)
 
 
-def forget(state: Any, rng: Rng) -> None:
+def forget(state: BaseState, rng: Rng) -> None:
     """Zero the unseen fields, and invent the cards of the unseen piles."""
     words, regions, seat = state._words_, state._regions_, state.seat
     for row in range(len(regions)):
@@ -146,7 +147,7 @@ def forget(state: Any, rng: Rng) -> None:
             _invent(state, group, rng)
 
 
-def _invent(state: Any, group: int, rng: Rng) -> None:
+def _invent(state: BaseState, group: int, rng: Rng) -> None:
     words, regions, kind = state._words_, state._regions_, state._groups_[group, _KIND]
     starts = [
         int(regions[row, _START])
@@ -174,7 +175,7 @@ def _in_order(cards: list[int]) -> list[int]:
     return [card for card in members(mask)]  # noqa: C416 (a real list, which can be shuffled)
 
 
-def _from_stock(state: Any, group: int, count: int, rng: Rng) -> list[int]:
+def _from_stock(state: BaseState, group: int, count: int, rng: Rng) -> list[int]:
     """At least so many cards."""
     kind, stock, seat = state._groups_[group, _KIND], state._stock_, state.seat
     first, end = state._groups_[group, _FIRST], state._groups_[group, _END]
@@ -196,18 +197,18 @@ def _from_stock(state: Any, group: int, count: int, rng: Rng) -> list[int]:
     return cards
 
 
-def _held(state: Any, row: int) -> Ints:
+def _held(state: BaseState, row: int) -> Ints:
     start, size = state._regions_[row, _START], state._regions_[row, _SIZE]
     words: Ints = state._words_
     return words[start : start + size] if size else words[start + 1 : start + 1 + words[start]]
 
 
-def snapshot(state: Any) -> Any:
+def snapshot(state: Any) -> BaseState:
     """For `follow`."""
     return state.copy()
 
 
-def follow(before: Any, state: Any, is_deal: bool) -> None:
+def follow(before: BaseState, state: BaseState, is_deal: bool) -> None:
     """After a step, note which seats saw cards of a `DEALT` group leave the game."""
     for group in range(state._group_count_):
         if state._groups_[group, _KIND] == DEALT:
@@ -223,7 +224,9 @@ def follow(before: Any, state: Any, is_deal: bool) -> None:
                     _note_gone(deck, card, _EVERYONE if is_shown else seers)
 
 
-def _lost(before: Any, state: Any, group: int, deck: Ints) -> tuple[list[tuple[int, int]], bool]:
+def _lost(
+    before: BaseState, state: BaseState, group: int, deck: Ints
+) -> tuple[list[tuple[int, int]], bool]:
     """The cards that left the group, each after who saw it; and whether any of the deck joined."""
     left, came = [(0, 0)] * 0, [0] * 0
     for row in range(len(state._regions_)):

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simkit.core.strategy import BaseStrategy
 from simkit.jit.rng import Rng
@@ -21,7 +22,7 @@ class BatchStrategy(Strategy):
 
     _is_batched = True
 
-    def choose_many(self, observations: np.ndarray, masks: np.ndarray) -> Any:
+    def choose_many(self, observations: np.ndarray, masks: np.ndarray) -> ArrayLike:
         """A row of each for a decision, as in `simkit.vector_env`. Return a legal move for each.
 
         To mix, return weights in the shape of `masks`; a legal move is drawn by them.

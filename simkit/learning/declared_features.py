@@ -94,7 +94,7 @@ def of_move(view: BaseState, plan: Ints, move: int, vector: SparseVector, place:
         vector.add(place + output, output >= 0)
 
 
-def _checked(value: Any) -> float:
+def _checked(value: object) -> float:
     if not (isinstance(value, (int, float, np.number, np.bool_)) and abs(float(value)) <= LARGEST):
         raise RuleViolation(
             "a feature gives {!r}, but must be a number of at most a million", value

@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simkit.core.features import Vector
 from simkit.core.seat import BaseView
@@ -75,7 +76,7 @@ def ranges_in(layout: Layout, states: Sequence[BaseState]) -> Ranges:
     return found
 
 
-def _span(arrays: Sequence[Any]) -> list[int]:
+def _span(arrays: Sequence[ArrayLike]) -> list[int]:
     values = np.concatenate([np.ravel(array) for array in arrays])
     low, high = (int(values.min()), int(values.max())) if values.size else (0, 0)
     return [low, min(high - low + 1, 1 << 62)]

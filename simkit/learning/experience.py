@@ -1,7 +1,7 @@
 """What a pupil saw and did, and how much better than expected each decision turned out."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def write(
     tape: Experience,
     ends: list[int],
     step: tuple[int, ...],
-    outputs: Any,
+    outputs: np.ndarray,
     chance: float,
     ahead: float,
 ) -> None:
@@ -67,7 +67,13 @@ def write(
     tape.used[_STEPS], tape.used[_ROWS] = number + 1, row + len(ends)
 
 
-def _look_back(steps: Any, figures: Any, outcomes: Any, later: Any, scale: Any) -> int:
+def _look_back(
+    steps: np.ndarray,
+    figures: np.ndarray,
+    outcomes: np.ndarray,
+    later: np.ndarray,
+    scale: np.ndarray,
+) -> int:
     """Generalised advantage estimation, for each seat of each game from its last decision back.
 
     A game that plain Python had to play again is on the tape twice. Its first try is marked.

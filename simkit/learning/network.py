@@ -4,7 +4,7 @@ Choosing uses only sums in a fixed order and + - * /, so it gives the same bits 
 """
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -50,7 +50,14 @@ def untrained(features: Features, seed: int) -> np.ndarray:
 
 @cached
 @njit
-def add_rows(total: Any, matrix: Any, places: Any, factors: Any, start: int, stop: int) -> None:
+def add_rows(
+    total: np.ndarray,
+    matrix: np.ndarray,
+    places: np.ndarray,
+    factors: np.ndarray,
+    start: int,
+    stop: int,
+) -> None:
     """Add a stretch of scaled rows to `total`, whose length is a multiple of `_BLOCK`.
 
     They are added in order, but four in one pass, which saves loads and stores.
@@ -73,7 +80,9 @@ def add_rows(total: Any, matrix: Any, places: Any, factors: Any, start: int, sto
 
 @cached
 @njit
-def layer(weights: Any, places: Any, values: Any, start: int, stop: int) -> Any:
+def layer(
+    weights: np.ndarray, places: np.ndarray, values: np.ndarray, start: int, stop: int
+) -> np.ndarray:
     if len(weights) == 0:
         raise IndexError("a layer has no weights")
     total = weights[-1].copy()
@@ -83,7 +92,7 @@ def layer(weights: Any, places: Any, values: Any, start: int, stop: int) -> Any:
 
 @cached
 @njit
-def _next_layer(weights: Any, hidden: Any) -> Any:
+def _next_layer(weights: np.ndarray, hidden: np.ndarray) -> np.ndarray:
     """Only the units above zero count."""
     places, values, count = np.empty(len(hidden), np.int32), np.empty(len(hidden), np.float32), 0
     for unit in range(len(hidden)):
@@ -94,13 +103,15 @@ def _next_layer(weights: Any, hidden: Any) -> Any:
 
 @cached
 @njit
-def outputs_of(hidden: Any, second: Any, last: Any) -> Any:
+def outputs_of(hidden: np.ndarray, second: np.ndarray, last: np.ndarray) -> np.ndarray:
     return _next_layer(last, _next_layer(second, hidden))
 
 
 @cached
 @njit
-def logit(outputs: Any, places: Any, values: Any, start: int, stop: int) -> float:
+def logit(
+    outputs: np.ndarray, places: np.ndarray, values: np.ndarray, start: int, stop: int
+) -> float:
     """For the move with these features."""
     total = 0.0
     for index in range(start, stop):

@@ -1,5 +1,6 @@
 """A network as a strategy, and one that also writes down what it sees and does."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.features import Features, SparseVector
 from simkit.core.seat import Seat
 from simkit.core.strategy import BaseStrategy, memory
+from simkit.game.state import BaseState
 from simkit.jit.primitives import address, at
 from simkit.jit.rng import Rng
 from simkit.learning import experience, network
@@ -32,15 +34,15 @@ class NetworkPlayer(BaseStrategy):
     limits: np.ndarray = _NONE
 
     if TYPE_CHECKING:  # `with_network` sets these
-        of_position: Any
-        of_move: Any
-        lead: Any
+        of_position: Callable[..., None]
+        of_move: Callable[..., None]
+        lead: Callable[..., float]
 
     def choose(self, view: Any, rng: Rng) -> int:
         moves = view.legal_moves()
         return int(moves[_draw(self.chances(view, moves), rng) if len(moves) > 1 else 0])
 
-    def chances(self, view: Any, moves: Any) -> list[float]:
+    def chances(self, view: BaseState, moves: Sequence[int]) -> list[float]:
         """Without the rare moves that training kept only in order to go on trying them."""
         chances = self.weigh(view, moves, self.vector())[0]
         best, total = max(chances), 0.0
@@ -57,8 +59,8 @@ class NetworkPlayer(BaseStrategy):
         return SparseVector(np.zeros(room, np.int32), np.zeros(room, np.float32), 0)
 
     def weigh(
-        self, view: Any, moves: Any, vector: SparseVector
-    ) -> tuple[list[float], Any, list[int]]:
+        self, view: BaseState, moves: Sequence[int], vector: SparseVector
+    ) -> tuple[list[float], np.ndarray, list[int]]:
         """The moves' chances, all outputs, and where the position's and each move's notes end."""
         start, places, values = vector.count, vector.places, vector.values
         self.of_position(view, self.plan, vector)
@@ -83,7 +85,7 @@ def with_network(strategy: BaseStrategy, features: Features, weights: Network) -
     return strategy
 
 
-def entrant(cls: Any, features: Features, weights: Network) -> Entrant:
+def entrant(cls: type[BaseStrategy], features: Features, weights: Network) -> Entrant:
     """For training. Each batch gives it other arrays, so an audit would say little."""
     strategy = with_network(cls(), features, weights)
     vars(strategy).update(

@@ -43,7 +43,12 @@ def settings_at(done: float, objective: str) -> StepSettings:
 @cached
 @njit(nogil=True)
 def _first_layer(
-    places: Any, values: Any, ends: Any, steps: Any, weights: Any, hidden: Any
+    places: np.ndarray,
+    values: np.ndarray,
+    ends: np.ndarray,
+    steps: np.ndarray,
+    weights: np.ndarray,
+    hidden: np.ndarray,
 ) -> None:
     """Its inputs are sparse, so it adds rows where the others use BLAS."""
     for index in range(len(steps)):
@@ -54,7 +59,12 @@ def _first_layer(
 @cached
 @njit(nogil=True)
 def _first_layer_back(
-    places: Any, values: Any, ends: Any, steps: Any, into: Any, slopes: Any
+    places: np.ndarray,
+    values: np.ndarray,
+    ends: np.ndarray,
+    steps: np.ndarray,
+    into: np.ndarray,
+    slopes: np.ndarray,
 ) -> None:
     for index in range(len(steps)):
         for note in range(ends[steps[index, ROW]], ends[steps[index, ROW] + 1]):
@@ -64,16 +74,16 @@ def _first_layer_back(
 
 
 def _losses(
-    places: Any,
-    values: Any,
-    ends: Any,
-    steps: Any,
-    figures: Any,
-    advantages: Any,
-    curiosity: Any,
-    outputs: Any,
-    slopes: Any,
-    losses: Any,
+    places: np.ndarray,
+    values: np.ndarray,
+    ends: np.ndarray,
+    steps: np.ndarray,
+    figures: np.ndarray,
+    advantages: np.ndarray,
+    curiosity: np.ndarray,
+    outputs: np.ndarray,
+    slopes: np.ndarray,
+    losses: np.ndarray,
 ) -> int:
     """Each decision's loss, and its slope in each of the network's outputs."""
     for index in range(len(steps)):

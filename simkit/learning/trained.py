@@ -26,7 +26,7 @@ PLAYER = "player.json"
 
 
 def about(
-    game: GameAdapter, described: Any, settings: Sequence[Mapping[str, Any]]
+    game: GameAdapter, described: Mapping[str, Any], settings: Sequence[Mapping[str, Any]]
 ) -> dict[str, Any]:
     """`settings` have `rules` and `players`."""
     known = {"name": game.name, "bundled": game.is_bundled, "title": game.title}

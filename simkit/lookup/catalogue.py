@@ -65,7 +65,9 @@ def _bundled(name: str) -> GameAdapter:
 
 
 def _adapter(
-    cls: type[Game], source: str | None = None, beside: Mapping[Any, type] | None = None
+    cls: type[Game],
+    source: str | None = None,
+    beside: Mapping[str, type[BaseStrategy]] | None = None,
 ) -> TurnBasedGame:
     """`beside` holds the strategies of its file, by entry."""
     family = [bundled.game_name(parent) for parent in cls.__mro__]

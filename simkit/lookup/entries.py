@@ -120,7 +120,7 @@ def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
     return values
 
 
-def literal(written: str) -> Any:
+def literal(written: str) -> object:
     """An argument of `__init__`, as in JSON or in Python, or else the bare word."""
     for read in (json.loads, ast.literal_eval):
         with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
@@ -190,7 +190,7 @@ def _expand(game: GameAdapter, entry: Any, files: Files, given: Arguments) -> li
     return [entrant.with_values({})]  # a copy, so that later changes to the object do not leak in
 
 
-def _items(entries: Entries | None) -> list[tuple[str | None, Any]]:
+def _items(entries: Entries | None) -> list[tuple[str | None, Entry]]:
     if isinstance(entries, Mapping):
         return [(str(label), entry) for label, entry in entries.items()]
     many = isinstance(entries, Iterable) and not isinstance(entries, str)

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
+from simkit.core.strategy import BaseStrategy
 from simkit.core.study import Study
 from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.loop import TraceRow
@@ -73,7 +74,9 @@ class HouseRules(TurnBasedGame):
     def default_games(self, is_slow: bool) -> int:
         return 600 if is_slow else 1_000_000
 
-    def default_field(self, rules: Any, players: int) -> Sequence[Any] | None:
+    def default_field(
+        self, rules: GameRules, players: int
+    ) -> Sequence[str | type[BaseStrategy]] | None:
         searcher = "search" if self.sides(rules, players).is_usual else "sampler"
         searchers = [searcher] if "search" in self._offered(rules, players) else []
         return [*self.own_entries, "random", *searchers]
@@ -91,7 +94,7 @@ class HouseRules(TurnBasedGame):
         return "search" if sides.is_usual else None
 
     def blank_state(self, rules: Any, players: int) -> Any:
-        mechanics.set_up(state := super().blank_state(rules, players), rules)
+        mechanics.set_up(state := cast(State, super().blank_state(rules, players)), rules)
         return state
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
@@ -155,7 +158,7 @@ class HouseRules(TurnBasedGame):
     def narrate(self, record: Mapping[str, Any]) -> str:
         return transcript.narrate(record)
 
-    def storyboard(self, record: Mapping[str, Any]) -> Any:
+    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
         return storyboard.storyboard(record)
 
     @functools.cached_property
@@ -164,7 +167,7 @@ class HouseRules(TurnBasedGame):
             self.definition["metrics"], "sampler" if "search" in self._defaults() else ""
         )
 
-    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
         is_more = self.layout.places or self.layout.options or self.layout.features
         house = super().describe_features(settings) if is_more else None
         return {"version": features.VERSION, "house": house}
@@ -222,12 +225,14 @@ class Standard(HouseRules):
     def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
         return typed_games.completed(record)
 
-    def decisions(self, record: Mapping[str, Any]) -> Iterator[tuple[Any, int, dict[str, int]]]:
+    def decisions(
+        self, record: Mapping[str, Any]
+    ) -> Iterator[tuple[BaseView, int, dict[str, int]]]:
         for state, card, _ in transcript.moves(record):
             if _is_known(state):
                 yield self.view_of(state), card, {"round": state.round, "trick": state.trick}
 
-    def next_view(self, record: Mapping[str, Any]) -> Any:
+    def next_view(self, record: Mapping[str, Any]) -> BaseView | None:
         state = transcript.last_state(record)
         if state and not _is_known(state):
             raise InputError(

@@ -51,7 +51,7 @@ class Game(State, base.Game):  # type: ignore[misc]
         mechanics.clear_table(self, self.players)
         mechanics.begin_turn(self, 0, self.players)
 
-    def legal_moves(self) -> Any:
+    def legal_moves(self) -> list[int]:
         return cards(mechanics.playable(self.hand, self.led))
 
     def play(self, move: int, rng: Rng) -> None:

@@ -52,7 +52,7 @@ def key_position(key: int) -> int:
 
 
 @register_jitable(inline="always")
-def _judge_rows(cards: Any, discs: Any, struck: Any, players: int) -> bool:
+def _judge_rows(cards: np.ndarray, discs: np.ndarray, struck: np.ndarray, players: int) -> bool:
     """No value needs more than a byte, which lets the CPU judge 32 tricks with one instruction."""
     wrong = False
     for trick in range(len(discs)):
@@ -70,7 +70,7 @@ def _judge_rows(cards: Any, discs: Any, struck: Any, players: int) -> bool:
 
 @cached
 @njit(nogil=True)
-def _judge_all(cards: Any, discs: Any, struck: Any, players: int) -> bool:
+def _judge_all(cards: np.ndarray, discs: np.ndarray, struck: np.ndarray, players: int) -> bool:
     """Returns whether any card or disc was out of range. Each count gets its own unrolled loop."""
     if players == 4:
         return _judge_rows(cards, discs, struck, 4)
@@ -103,12 +103,12 @@ def _native(array: np.ndarray) -> np.ndarray:
 
 
 @overload(judge, strict=False)
-def _judge_in_numba(tricks: Any, discs: Any) -> Any:
+def _judge_in_numba(tricks: Any, discs: np.ndarray) -> Any:
     given = (getattr(each, "dtype", each) for each in (tricks, discs))
     if getattr(tricks, "ndim", 0) != 2 or not all(isinstance(t, types.Integer) for t in given):
         return None
 
-    def in_numba(tricks: Any, discs: Any) -> Any:
+    def in_numba(tricks: Any, discs: np.ndarray) -> Any:
         count, players = tricks.shape
         places = np.asarray(discs)
         if players not in (3, 4) or places.ndim > 1 or (places.ndim and places.size != count):

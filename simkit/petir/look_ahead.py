@@ -1,7 +1,6 @@
 """`view.sample` and `state.step` as functions: imagine the hidden hands, then play on."""
 
 from collections.abc import Callable
-from typing import Any
 
 from simkit.jit.primitives import part
 from simkit.jit.rng import Rng
@@ -21,7 +20,7 @@ def step(state: State, card: int) -> None:
     state.step(card, part(Rng, state, _LUCK))
 
 
-def roll_out(state: State, policy: Callable[..., int], rng: Rng, *extra: Any) -> None:
+def roll_out(state: State, policy: Callable[..., int], rng: Rng, *extra: object) -> None:
     """Finish the round, with the function `policy(view, rng, *extra)` choosing for every seat."""
     while not state.over:
         step(state, policy(state, rng, *extra))

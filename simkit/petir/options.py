@@ -22,7 +22,7 @@ PRESETS: dict[str, dict[str, tuple[int, ...]]] = {
 }
 
 
-def _icons(name: str, value: Any) -> str:
+def _icons(name: str, value: object) -> str:
     written = "".join(map(str, value)) if isinstance(value, (list, tuple)) else str(value)
     letters = re.sub(r"[\s,-]", "", written).upper()
     if not re.fullmatch(f"[{ICON_LETTERS}]{{8}}", letters):
@@ -41,7 +41,7 @@ def _table(name: str, table: dict[str, Any], keys: tuple[str, ...]) -> dict[str,
     return {key: table[key] for key in keys}
 
 
-def _dogs(name: str, value: Any) -> Any:
+def _dogs(name: str, value: object) -> object:
     if not isinstance(value, Mapping):
         numbers = text.integers(name, [value] if isinstance(value, int) else value, 1, 8)
         if len(set(numbers)) < len(numbers):
@@ -55,7 +55,7 @@ def _dogs(name: str, value: Any) -> Any:
     return {colour: _dogs(f"{name}.{colour}", numbers) for colour, numbers in lists.items()}
 
 
-def _scoring(name: str, value: Any) -> Any:
+def _scoring(name: str, value: object) -> object:
     if not isinstance(value, Mapping):
         return text.choice(name, value, PRESETS)
     table = _table(name, text.by_key(name, value), ("face_up", "face_down"))
@@ -64,7 +64,7 @@ def _scoring(name: str, value: Any) -> Any:
     }
 
 
-def _rounds(name: str, value: Any) -> Any:
+def _rounds(name: str, value: object) -> object:
     if value is None or text.key_name(value) == "players":
         return "players"
     return text.integer(name, value, 1, MAX_ROUNDS)

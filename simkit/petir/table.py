@@ -1,8 +1,8 @@
 """Petir one move at a time, and as a PettingZoo environment."""
 
-from collections.abc import Mapping
 from typing import Any
 
+from simkit.core.options import RulesLike
 from simkit.envs import create, table
 
 
@@ -17,16 +17,16 @@ class Table(table.Table):
     """
 
     def __init__(
-        self, players: int = 4, rules: Any = None, seed: int | None = None, deal: int = 0
+        self, players: int = 4, rules: RulesLike = None, seed: int | None = None, deal: int = 0
     ) -> None:
         super().__init__("petir", players, rules, seed, deal)
 
 
 def env(
     players: int = 4,
-    rules: Any = None,
+    rules: RulesLike = None,
     *,
-    opponents: Mapping[int, Any] | None = None,
+    opponents: create.Opponents = None,
     reward: str = "win",
     render_mode: str | None = None,
 ) -> Any:

@@ -36,7 +36,7 @@ def _within(place: str) -> Iterator[None]:
         raise InputError(f"{place}{', ' if is_placed else ': '}{error}") from None
 
 
-def _table(name: str, given: Any, known: Sequence[str]) -> Record:
+def _table(name: str, given: object, known: Sequence[str]) -> Record:
     """What is null counts as left out."""
     if not isinstance(given, Mapping):
         raise InputError(
@@ -50,14 +50,14 @@ def _table(name: str, given: Any, known: Sequence[str]) -> Record:
     return found
 
 
-def _listed(name: str, given: Any, low: int, high: int) -> list[Any]:
+def _listed(name: str, given: object, low: int, high: int) -> list[Any]:
     if not (isinstance(given, list) and low <= len(given) <= high):
         size = low if low == high else f"{low} to {high:,}"
         raise InputError(f"`{name}` must be a list of {size} items, not {text.short_repr(given)}.")
     return given
 
 
-def _cards(given: Any) -> list[int]:
+def _cards(given: object) -> list[int]:
     """From a list of names, or one text."""
     if isinstance(given, str):
         given = re.findall(r"[^\W\d]+[\s-]*\d+|[^\s,;]+", given)
@@ -73,7 +73,7 @@ class _Game:
         self.rules = Rules._from(options)
         self.deck = (1 << 8 * (self.players + 1)) - 1
 
-    def seat(self, name: str, given: Any) -> int:
+    def seat(self, name: str, given: object) -> int:
         """By its number, or by a name that only it has."""
         named = [
             n for n, own in enumerate(self.seats) if text.key_name(own) == text.key_name(given)
@@ -87,14 +87,14 @@ class _Game:
     def who(self, seat: int) -> str:
         return f"seat {seat} ({self.seats[seat]})"
 
-    def by_seat(self, name: str, given: Any) -> list[Any]:
+    def by_seat(self, name: str, given: object) -> list[Any]:
         """From a list, or from a table whose keys are seats."""
         if isinstance(given, Mapping):
             found = {self.seat(name, key): item for key, item in given.items()}
             given = [found.get(seat) for seat in range(self.players)]
         return _listed(name, given, self.players, self.players)
 
-    def scores(self, given: Any, name: str = "scores") -> list[int]:
+    def scores(self, given: object, name: str = "scores") -> list[int]:
         listed = self.by_seat(name, given)
         return [text.integer(f"Each of the `{name}`", score, -(2**31), 2**31) for score in listed]
 
@@ -122,7 +122,7 @@ class _Game:
             raise InputError(f"it has {len(played)} cards, but only the last round may stop early.")
         return found | self._deal(found, self._hands(given))
 
-    def _trick(self, number: int, given: Any, is_last: bool) -> Record:
+    def _trick(self, number: int, given: object, is_last: bool) -> Record:
         with _within(f"trick {number}"):
             is_bare = isinstance(given, (list, str))
             found = _table("A trick", {"cards": given} if is_bare else given, ("cards", "struck"))

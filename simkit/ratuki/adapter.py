@@ -10,6 +10,7 @@ import numpy as np
 from simkit.core.adapter import EngineArrays, GameAdapter
 from simkit.core.features import Features
 from simkit.core.handicap import HandicapKind
+from simkit.core.options import GameRules
 from simkit.core.seat import Batch
 from simkit.core.study import Study
 from simkit.errors import InputError
@@ -104,10 +105,10 @@ class Ratuki(GameAdapter):
             f"The game ends after the round in which a total reaches {record['rules']['target']}."
         )
 
-    def storyboard(self, record: Mapping[str, Any]) -> Any:
+    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
         return storyboard(record)
 
-    def describe_features(self, settings: Sequence[tuple[Any, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
         return {"version": features.VERSION}
 
     def features(self, described: Mapping[str, Any]) -> Features:

@@ -1,7 +1,5 @@
 """Ratuki's options: what the rulebook leaves open, and the limits of the simulation."""
 
-from typing import Any
-
 from simkit.core import text
 from simkit.core.options import GameRules, option
 from simkit.errors import InputError
@@ -10,7 +8,7 @@ STYLES = ("digit", "word", "dice", "tally", "fingers")
 MAX_OF_A_CARD = 20
 
 
-def _counts(name: str, value: Any) -> tuple[int, ...]:
+def _counts(name: str, value: object) -> tuple[int, ...]:
     counts = text.integers(name, value, 0, MAX_OF_A_CARD, 5)
     if counts[0] == 0:
         raise InputError(f"{name} needs at least one 1, because only a 1 starts a stack.")
@@ -19,7 +17,7 @@ def _counts(name: str, value: Any) -> tuple[int, ...]:
     return counts
 
 
-def _styles(name: str, value: Any) -> tuple[str, ...]:
+def _styles(name: str, value: object) -> tuple[str, ...]:
     styles = [value] if isinstance(value, str) else value
     if not isinstance(styles, (list, tuple)) or not 0 < len(styles) <= MAX_OF_A_CARD:
         raise InputError(f"{name} must list 1 to {MAX_OF_A_CARD} of: {', '.join(STYLES)}.")

@@ -47,13 +47,13 @@ class Reflexes(Options):
     read_tally_ms: int = _time(READ + 3, "Time to read tally marks.")
     read_fingers_ms: int = _time(READ + 4, "Time to read fingers.")
 
-    def __init__(self, preset: str = "casual", **values: Any) -> None:
+    def __init__(self, preset: str = "casual", **values: object) -> None:
         base = _PRESETS[text.choice("reflexes preset", preset, _PRESETS)]
         changes = text.by_key("reflexes", values)
         super().__init__(**dict(zip(self._options, base, strict=True)) | changes)
 
     @classmethod
-    def _from(cls, value: Any) -> Self:
+    def _from(cls, value: object) -> Self:
         return cls(value) if isinstance(value, str) else super()._from(value)
 
     def _changes(self) -> dict[str, Any]:

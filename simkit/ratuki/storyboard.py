@@ -15,7 +15,7 @@ def _frames(
     stacks = [{"top": 0, "height": 0} for _ in seats]
     last_play: dict[int, Mapping[str, Any]] = {}
 
-    def frame(ms: int, caption: str, **more: Any) -> dict[str, Any]:
+    def frame(ms: int, caption: str, **more: object) -> dict[str, Any]:
         table = {"hands": [list(hand) for hand in hands], "stacks": [dict(s) for s in stacks]}
         counts = {"left": list(left), "won": list(won), "scores": list(totals)}
         return {"round": number, "ms": ms, "caption": caption} | table | counts | more

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from simkit.engine.loop import GameProgress
 from simkit.engine.observations import observer_of
 from simkit.engine.situations import column_name, declared_columns
 from simkit.engine.table_batch import TableBatch
+from simkit.game.base import Game
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
@@ -79,7 +79,7 @@ _GATHER = Kernel(_gather, "the columns of decisions")
 def _deriving(kind: type, names: Sequence[str]) -> Callable[..., int]:
     getters, start = tuple(getattr(kind, name).fget for name in names), 8 * _STATE
 
-    def derive(like: Any, words: Ints, tables: Ints, found: Ints, rows: Ints) -> int:
+    def derive(like: Game, words: Ints, tables: Ints, found: Ints, rows: Ints) -> int:
         for index in range(len(tables)):
             view = at(type(like), address(words[tables[index]]) + start)
             column = len(found) - len(getters)

@@ -2,11 +2,11 @@
 
 import itertools
 from pathlib import Path
-from typing import Any
 
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
+from simkit.core.options import GameRules, RulesLike
 from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
 from simkit.lookup.catalogue import Choice
@@ -26,7 +26,7 @@ def play(
     players: int | None = None,
     seat: int = 0,
     seed: int | None = None,
-    rules: Any = None,
+    rules: RulesLike = None,
     out: store.PathName | NewResultsFolder | None = None,
 ) -> Transcript:
     """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
@@ -62,7 +62,7 @@ def play(
     return transcript
 
 
-def _best(game: GameAdapter, rules: Any, players: int) -> list[Entrant]:
+def _best(game: GameAdapter, rules: GameRules, players: int) -> list[Entrant]:
     """The default opponent, if there is a seat for one."""
     skills = entries.resolve(game, game.study().skills if players > 1 else [])
     return [e for e in skills if not e.looks_ahead or game.offers_search(rules, players)][-1:]

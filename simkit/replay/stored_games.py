@@ -1,7 +1,7 @@
 """Plays stored games again, and stops at each of their decisions."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class StoredGames(NamedTuple):
     scores: np.ndarray
     per_deal: int
 
-    def only(self, rows: Any) -> "StoredGames":
+    def only(self, rows: np.ndarray | slice) -> "StoredGames":
         return StoredGames(self.numbers[rows], self.tables[rows], self.scores[rows], self.per_deal)
 
 

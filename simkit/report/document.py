@@ -125,7 +125,7 @@ def _templates() -> Any:
     return templates
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     return str(_templates().get_template(template).render(values))
 
 
@@ -137,7 +137,7 @@ def snippet(heading: str, lines: Iterable[str], tables: Iterable[TextTable] = ()
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """A leading apostrophe stops a spreadsheet from running text such as =1+1 as a formula."""
 
-    def guarded(cell: Any) -> Any:
+    def guarded(cell: object) -> Any:
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip()[:1] in tuple("=+-@") else cell
 
     texts = [name for name in frame if not pd.api.types.is_numeric_dtype(frame[name])]

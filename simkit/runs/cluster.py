@@ -87,7 +87,7 @@ class Cluster:
             self.close()
             raise
 
-    def _connect(self, address: Any) -> Any:
+    def _connect(self, address: object) -> Any:
         try:
             return self._distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -101,7 +101,7 @@ class Cluster:
             self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return max(1, self._threads)
 
-    def submit(self, job: Callable[[], Any]) -> Future[Any]:
+    def submit(self, job: Callable[[], object]) -> Future[Any]:
         """It is done once the result has been downloaded, however long that takes."""
         return self._executor.submit(_run, build(), _this_process(), cloudpickle.dumps(job))
 

@@ -111,7 +111,7 @@ def each_game(record: Mapping[str, Any]) -> list[Any]:
     return [record, *record.get("other_games", ())]
 
 
-def refuse_changes(record: Mapping[str, Any], **given: Any) -> None:
+def refuse_changes(record: Mapping[str, Any], **given: object) -> None:
     """On resuming, each setting that is given must be what the run has."""
     changes = []
     for name, value in given.items():

@@ -1,7 +1,6 @@
 """A tournament's games as Parquet: a row for each seat of each game."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,11 +23,11 @@ LARGEST = 1 << 17
 def _fill(
     first_game: int,
     block: int,
-    standing: Any,
-    sides: Any,
-    numbers: Any,
-    seats: Any,
-    ranks: Any,
+    standing: np.ndarray,
+    sides: np.ndarray,
+    numbers: np.ndarray,
+    seats: np.ndarray,
+    ranks: np.ndarray,
     players: int,
 ) -> int:
     """`standing` is by side. Tied sides share the best rank."""

@@ -44,10 +44,10 @@ class Pool:
     def __init__(
         self,
         workers: int | None = None,
-        scheduler: Any = None,
+        scheduler: object = None,
         compiled: bool = True,
         move_timeout: float = DEFAULT_MOVE_TIMEOUT,
-        **misspelt: Any,
+        **misspelt: object,
     ) -> None:
         for name in misspelt:
             raise unknown("keyword", name, ("workers", "scheduler", "compiled", "move_timeout"))
@@ -233,7 +233,7 @@ class Pool:
             return 1
         return 4 * int(self._cluster.threads()) if self._cluster else 2 * self.workers
 
-    def _submit(self, job: Callable[[], Any]) -> futures.Future[Any]:
+    def _submit(self, job: Callable[[], object]) -> futures.Future[Any]:
         if self._elsewhere is None:
             self._elsewhere = self._destination()
         self._has_played = True

@@ -84,7 +84,9 @@ def restore(
         _refuse_stranger(entrant, everyone)
     named = {bare_name(entrant.name) for entrant in given}
     missing = {bare_name(e["name"]) for e in everyone if not e["bundled"]} - named
-    beside = [e for e in game.own_entries if bare_name(getattr(e, "__name__", e)) in missing]
+    beside = [
+        e for e in game.own_entries if bare_name(e if isinstance(e, str) else e.__name__) in missing
+    ]
     given += entries.resolve(game, beside, first_arguments)
     restored = []
     for index in range(len(everyone)) if needed is None else needed:

@@ -14,6 +14,7 @@ from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.handicap import POINTS
 from simkit.core.match import Match
+from simkit.core.options import GameRules
 from simkit.core.sides import Sides
 from simkit.core.user_code import global_state
 from simkit.core.watchdog import left_spinning
@@ -35,7 +36,7 @@ class Execution(TypedDict, total=False):
 
     workers: int | None
     """Threads, or processes for plain-Python strategies. By default, one for each core."""
-    scheduler: Any
+    scheduler: object
     """The address of a Dask scheduler, or a `distributed.Client`."""
     compiled: bool
     """False runs all of your code in plain Python on the calling thread, for a debugger."""
@@ -79,8 +80,8 @@ class Run(abc.ABC, Generic[R]):
         cls,
         out: Destination,
         game: GameAdapter,
-        rules: Any,
-        seed: Any,
+        rules: GameRules,
+        seed: int | None,
         entrants: Sequence[Entrant],
         **own: Any,
     ) -> Self:
@@ -106,7 +107,7 @@ class Run(abc.ABC, Generic[R]):
         game_list: Sequence[Choice],
         supplied: Entries | None,
         /,
-        **given: Any,
+        **given: object,
     ) -> Self:
         """`given` holds settings that must be the run's own, unless they are None."""
         if out is None or isinstance(out, NewResultsFolder):

@@ -198,13 +198,13 @@ class Store:
         } - listed:
             file.unlink()
 
-    def add(self, file: str, data: bytes, **facts: Any) -> None:
+    def add(self, file: str, data: bytes, **facts: object) -> None:
         write_atomically(self.path / file, data)
         self.parts.append({"file": file, **facts, "bytes": len(data), "crc32": zlib.crc32(data)})
         self._is_listed = False
         self.catch_up()
 
-    def replace_parts(self, folder: str, file: str, data: bytes, **facts: Any) -> None:
+    def replace_parts(self, folder: str, file: str, data: bytes, **facts: object) -> None:
         """The old ones go only once the manifest lists the new one."""
         self.add(file, data, **facts)
         self.parts[:] = [part for part in self.parts if part["file"] == file]

@@ -68,12 +68,12 @@ def grid(bases: Sequence[VariantBase], vary: Mapping[str, Any]) -> list[Variant]
     return variants
 
 
-def typed(key: str, values: Any) -> str:
+def typed(key: str, values: object) -> str:
     """One axis as it is typed after --vary."""
     return f"{key}={','.join(map(_written, _values(key, values)))}"
 
 
-def _values(key: str, values: Any) -> list[Any]:
+def _values(key: str, values: object) -> list[object]:
     if isinstance(values, str):
         return [text.parse_value(value) for value in text.split_commas(values)]
     if not isinstance(values, Iterable):
@@ -83,5 +83,5 @@ def _values(key: str, values: Any) -> list[Any]:
     return [value.tolist() if hasattr(value, "tolist") else value for value in values]
 
 
-def _written(value: Any) -> str:
+def _written(value: object) -> str:
     return value if isinstance(value, str) else text.to_toml(value).replace(" ", "")

@@ -39,7 +39,7 @@ class Reply:
         return self.value
 
 
-def relayed(job: Callable[[], Any]) -> Callable[[], Reply]:
+def relayed(job: Callable[[], object]) -> Callable[[], Reply]:
     """The job, to be called in a process after `listen`."""
     named = logging.root.manager.loggerDict.items()
     loggers = {name: each for name, each in named if isinstance(each, logging.Logger)}
@@ -47,7 +47,7 @@ def relayed(job: Callable[[], Any]) -> Callable[[], Reply]:
     return functools.partial(_run, job, levels | {"": logging.root.level})
 
 
-def _run(job: Callable[[], Any], levels: Mapping[str, int]) -> Reply:
+def _run(job: Callable[[], object], levels: Mapping[str, int]) -> Reply:
     for name, level in levels.items():
         if (logger := logging.getLogger(name)).level != level:
             logger.setLevel(level)

@@ -46,7 +46,7 @@ def jackknife(replicates: np.ndarray) -> Estimate:
     return Estimate(np.asarray(replicates[0]), pulls, np.asarray(len(rest)))
 
 
-def estimated(value: Callable[[Sums], Any], totals: LeftOut) -> Estimate | None:
+def estimated(value: Callable[[Sums], np.ndarray], totals: LeftOut) -> Estimate | None:
     """None where the figure does not apply."""
     try:
         with np.errstate(divide="ignore", invalid="ignore"):
@@ -129,7 +129,7 @@ def weigh_difference(a: Estimate, b: Estimate, threshold: str, alpha: float) -> 
     return sides | bounds | {"threshold": least, "real": real, "verdict": verdict}
 
 
-def crossing(points: Mapping[int, Sums], edge: Callable[[Sums], Any]) -> Interval | None:
+def crossing(points: Mapping[int, Sums], edge: Callable[[Sums], np.ndarray]) -> Interval | None:
     """Where a falling curve first reaches zero, by straight lines between the measured points."""
     amounts = np.array(sorted(points))
     curves = np.array([edge(LeftOut(points[amount])) for amount in amounts])

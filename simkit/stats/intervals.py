@@ -4,20 +4,21 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from simkit.errors import NotEnoughData
 
 ALPHA = 0.05
 
 
-def t_quantile(freedom: Any, alpha: float = ALPHA) -> Any:
+def t_quantile(freedom: ArrayLike, alpha: float = ALPHA) -> np.ndarray:
     """The multiple of a standard error that gives a two-sided interval."""
     from scipy.special import stdtrit
 
     return stdtrit(np.maximum(freedom, 1), 1 - alpha / 2)
 
 
-def p_value(size: Any, error: Any, freedom: Any) -> Any:
+def p_value(size: ArrayLike, error: ArrayLike, freedom: ArrayLike) -> np.ndarray:
     from scipy.special import stdtr
 
     return 2 * stdtr(np.maximum(freedom, 1), -np.abs(size) / error)
@@ -64,7 +65,9 @@ class Estimate:
         reach = t_quantile(self.groups - 1, alpha) * self.error
         return self.value - reach, self.value + reach
 
-    def rate_interval(self, blocks: Any, ceiling: Any = 1.0) -> tuple[np.ndarray, np.ndarray]:
+    def rate_interval(
+        self, blocks: ArrayLike, ceiling: np.ndarray | float = 1.0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Wilson's interval at the effective sample size, for a rate from 0 to `ceiling`.
 
         With few groups, or no variation at all (a sweep, all ties), the spread cannot be trusted,
@@ -90,6 +93,6 @@ def ratio(amounts: np.ndarray, counts: np.ndarray) -> Estimate:
     return Estimate(value, (amounts - value * counts) / divisor, (counts > 0).sum(axis=0))
 
 
-def require(enough: Any, message: str) -> None:
+def require(enough: ArrayLike, message: str) -> None:
     if not np.all(enough):
         raise NotEnoughData(message)

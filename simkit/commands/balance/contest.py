@@ -1,7 +1,7 @@
 """One question at one size of table: which variants may be its answer, and how surely."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class MeanOfTrials(NamedTuple):
     """The mean of a figure over some trials. Their keys leave the variant and players blank."""
 
     keys: Sequence[TrialKey]
-    value: Callable[[Sums], Any]
+    value: Callable[[Sums], np.ndarray]
     among: str = ""
     """For a ladder, who plays whom."""
 

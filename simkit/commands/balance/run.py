@@ -12,7 +12,7 @@ from simkit.commands.balance.trials import MIN_GAMES
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
-from simkit.core.options import GameRules, read_rules
+from simkit.core.options import GameRules, RulesLike, read_rules
 from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
 from simkit.lookup.catalogue import Choice
@@ -36,7 +36,7 @@ def balance(
     thresholds: Mapping[str, float | str] | None = None,
     independent: bool = False,
     seed: int | None = None,
-    rules: Any = None,
+    rules: RulesLike = None,
     out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     progress: bool = True,
@@ -105,7 +105,7 @@ def balance(
 
 
 def _skills(
-    game_list: Sequence[GameAdapter], strategies: Entries | None, effort: Any
+    game_list: Sequence[GameAdapter], strategies: Entries | None, effort: object
 ) -> list[Entrant]:
     """By default the first game's ladder, as far as it can play the others."""
     study = game_list[0].study()
@@ -170,7 +170,7 @@ def _settle(
     }
 
 
-def _given(rules: Any) -> dict[str, Any]:
+def _given(rules: RulesLike) -> dict[str, Any]:
     """Only the options that were named, since each game has its own defaults for the rest."""
     if isinstance(rules, (str, os.PathLike)):
         return text.by_key("The rules", read_rules(rules))
@@ -180,7 +180,7 @@ def _given(rules: Any) -> dict[str, Any]:
 
 
 def _bases(
-    game_list: Sequence[GameAdapter], rules: Any, named: Mapping[str, Any] | None
+    game_list: Sequence[GameAdapter], rules: RulesLike, named: Mapping[str, Any] | None
 ) -> list[grids.VariantBase]:
     """Each game under each set of rules. Among several, each takes the options that it has."""
     known, found = {key for game in game_list for key in game.rules_type._options}, []

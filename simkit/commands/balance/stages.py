@@ -2,9 +2,8 @@
 
 import functools
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import threadpoolctl
 
@@ -86,7 +85,7 @@ class BalanceRun(TrialRun[Balance]):
         self.setup["progress"]["complete"] = False
         if self.setup.get("ladders", ()) is None:
             self.setup["ladders"] = self._sized_ladders()._asdict()
-        plan, self._costs = StudyPlan(self.setup), dict[Any, float]()
+        plan, self._costs = StudyPlan(self.setup), dict[Hashable, float]()
         levels = list(plan.levels())
         with threadpoolctl.threadpool_limits(1):
             self._estimate(plan)

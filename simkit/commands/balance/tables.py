@@ -200,7 +200,7 @@ class StudyTables:
     def twins(self) -> list[tuple[str, str]]:
         """The pairs of variants under which every game of the study's levels went alike."""
 
-        def games(label: str) -> list[Any]:
+        def games(label: str) -> list[object]:
             keys = (k for k in self.keys(MAIN) if k.variant == label and k.skill in self.levels)
             return [
                 (key.players, key.skill, name, values.tobytes())

@@ -5,7 +5,6 @@ import io
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +39,7 @@ _KEPT = {
 
 
 def check_game(
-    game: GameAdapter, rules: Any, players: int | None, seed: int, timeout: float
+    game: GameAdapter, rules: GameRules, players: int | None, seed: int, timeout: float
 ) -> Checkup:
     if not (isinstance(game, TurnBasedGame) and game.fingerprint):
         raise InputError(f"{game.title} is part of simkit. Check a strategy or a game of your own.")

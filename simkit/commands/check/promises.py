@@ -1,13 +1,13 @@
 """Tries a game's promises, in plain Python, at positions of random games."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from simkit.core.user_code.tracebacks import point_at
 from simkit.engine.plain_table import PlainTable
 from simkit.game import sampling
+from simkit.game.base import Game
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
 from simkit.jit.rng import Rng
@@ -30,11 +30,11 @@ def broken_promises(table: PlainTable, rng: Rng) -> Iterator[tuple[str, str]]:
         yield promise, f"{what}\nThe position:\n  {shown}{place}"
 
 
-def _moves(state: Any) -> set[int]:
+def _moves(state: Game) -> set[int]:
     return set(map(state._checked_, state._given_moves_()))
 
 
-def _differences(layout: Layout, a: Any, b: Any, viewer: int | None) -> str:
+def _differences(layout: Layout, a: Game, b: Game, viewer: int | None) -> str:
     """The names of what differs, of what the viewer can see."""
     names = [
         name
@@ -51,7 +51,7 @@ def _differences(layout: Layout, a: Any, b: Any, viewer: int | None) -> str:
     return ", ".join(f"'{name}'" for name in dict.fromkeys(names))
 
 
-def _changes(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, str]]:
+def _changes(layout: Layout, state: Game, rng: Rng) -> Iterator[tuple[str, str, str]]:
     """One move on, since the table has asked here already, and a change may be made only once."""
     fresh = state.copy()
     fresh._make_(rng.choice(sorted(_moves(state.copy()))), rng)
@@ -62,7 +62,7 @@ def _changes(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, s
         yield STEADY, "legal_moves", f"legal_moves changes {names}. Make that change in `play`."
 
 
-def _guesses(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, str]]:
+def _guesses(layout: Layout, state: Game, rng: Rng) -> Iterator[tuple[str, str, str]]:
     legal, can_sample = _moves(state.copy()), not layout.state._cannot_sample_
     for _ in range(_GUESSES):
         guess = state.copy()
@@ -95,7 +95,7 @@ def _guesses(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, s
             return
 
 
-def _first_unseen(layout: Layout, state: Any) -> str:
+def _first_unseen(layout: Layout, state: Game) -> str:
     """What legal_moves reads first, when it has only a view."""
     try:
         list(layout.cls.legal_moves(layout.seen(state, state.seat)))

@@ -54,7 +54,7 @@ def check(
     return Checkup(examiner.entrant.label, pd.DataFrame(findings))
 
 
-def games_named(subject: Any) -> list[GameAdapter]:
+def games_named(subject: object) -> list[GameAdapter]:
     """The games that something to be checked stands for. None, if it is a strategy."""
     if isinstance(subject, GameAdapter) or (
         isinstance(subject, type) and issubclass(subject, Game)

@@ -10,6 +10,7 @@ import pandas as pd
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Seat
+from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.rollouts import (
     COSTLY,
     NONE,
@@ -22,6 +23,7 @@ from simkit.engine.rollouts import (
 from simkit.engine.situations import AHEAD
 from simkit.errors import RunError
 from simkit.jit.struct import Ints
+from simkit.lookup import catalogue
 from simkit.replay import review
 from simkit.replay.decision_columns import Columns
 from simkit.replay.stored_games import ReplayedGames, StoredGames
@@ -55,8 +57,8 @@ class MoveReviewer:
     """The points that weigh as much as `COSTLY` does in win chance."""
 
     @property
-    def _game(self) -> Any:
-        return self.match.game
+    def _game(self) -> TurnBasedGame:
+        return catalogue.turn_based(self.match.game)
 
     @property
     def judge(self) -> Rollouts:

@@ -1,7 +1,7 @@
 """An explanation in words, tables and a plot."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -166,7 +166,7 @@ def page(result: "Explanation") -> document.Document:
     )
 
 
-def _points(figure: Any, interval: str = "") -> str:
+def _points(figure: Sequence[float], interval: str = "") -> str:
     """`figure` has a value and its bounds, in that order."""
     value, low, high = (w.significant(x, figure[2] - figure[1]) for x in figure)
     return f"{value} points a game ({interval}{low} to {high})"

@@ -3,10 +3,9 @@
 import functools
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -99,7 +98,7 @@ def _deals(games: StoredGames) -> int:
 
 def _calibrated(reviewer: MoveReviewer, games: StoredGames) -> MoveReviewer:
     """This also compiles all that is needed."""
-    match: Any = reviewer.match
+    match = reviewer.match
     judge, chosen = reviewer.judge, reviewer.chosen(games.only(slice(match.players)))
     if chosen is None:
         return reviewer
@@ -132,7 +131,7 @@ def _method(reviewer: MoveReviewer) -> str:
     return "the table's strategies played on" if is_seated else "all played on at random"
 
 
-def _habit(choices: pd.DataFrame, names: Any) -> tuple[str, str] | None:
+def _habit(choices: pd.DataFrame, names: Sequence[str]) -> tuple[str, str] | None:
     """A move that it makes in place of a better one, if that is much of the cost."""
     costs = choices[choices[BETTER] != NONE].groupby(["move", BETTER])[COST].sum()
     if not (len(costs) and costs.max() > _USUAL * costs.clip(lower=0).sum()):

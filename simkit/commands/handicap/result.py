@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -100,7 +100,7 @@ class Handicaps(RunResult):
     def _curve(self, kind: str, look: int) -> break_even.Curve:
         return curve(self._totals, self._last._replace(variant=kind, heat=look))
 
-    def _row(self, kind: str) -> tuple[Any, ...]:
+    def _row(self, kind: str) -> tuple[object, ...]:
         _, low, high = break_even.even_at(self._curve(kind, LAST_LOOK))
         for amount, (rate, _) in self._rates(kind, CHECK).items():
             return kind, amount, np.floor(low), np.ceil(high), *rate

@@ -5,7 +5,7 @@ import functools
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 import pandas as pd
 import psutil
@@ -97,7 +97,7 @@ class Result(Summary, RunResult):
         """`games` in order, in pieces of whole blocks that each fit easily in memory."""
         return (table.to_pandas() for table in self._tables())
 
-    def _tables(self) -> Iterator[Any]:
+    def _tables(self) -> Iterator[pa.Table]:
         for part in self._files.parts:
             yield pq.ParquetFile(pa.BufferReader(self._files.read(part))).read()
 

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from simkit.commands.tournament.result import SUMMARIES, Result, read_tally
 from simkit.core import text
+from simkit.core.options import GameRules
 from simkit.core.results import Results
 from simkit.errors import InputError
 from simkit.lookup import entries
@@ -72,9 +73,9 @@ def _schedule_kind(lineup: bool, schedule: str | None) -> str | None:
 def _begin(
     strategies: Entries | None,
     name: Choice,
-    players: Any,
-    seed: Any,
-    rules: Any,
+    players: int | None,
+    seed: int | None,
+    rules: GameRules,
     kind: str,
     objective: str | None,
     out: Destination,

@@ -10,7 +10,6 @@ depend on how the games were batched.
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -35,9 +34,9 @@ MET, AHEAD, MET_WINS, AFTER, AFTER_WINS, ALONE, ALONE_WINS = range(7)
 
 
 def _block_totals(
-    wins: Any,
-    scores: Any,
-    standing: Any,
+    wins: np.ndarray,
+    scores: np.ndarray,
+    standing: np.ndarray,
     block: int,
     totals: Ints,
     ahead: Ints,
@@ -100,9 +99,9 @@ def _add(
     first: int,
     unit: int,
     lineups: Ints,
-    wins: Any,
-    scores: Any,
-    standing: Any,
+    wins: np.ndarray,
+    scores: np.ndarray,
+    standing: np.ndarray,
     sums: Ints,
     pairs: Ints,
     companies: Ints,

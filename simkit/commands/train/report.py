@@ -1,6 +1,6 @@
 """A training in words, and the plot of its strength."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simkit.core import text
 from simkit.core.sides import BY_SCORE
@@ -56,7 +56,7 @@ def sentence(result: "Training") -> str:
 
 def page(result: "Training") -> document.Document:
     setup = result._setup
-    words: list[Any] = (
+    words: list[object] = (
         ["--games", result.games] if setup["games"] else ["--minutes", setup["minutes"]]
     )
     words += ["--objective", setup["objective"]]

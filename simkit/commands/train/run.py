@@ -18,7 +18,9 @@ from simkit.commands.train.result import Training
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
+from simkit.core.features import Features
 from simkit.core.match import Match
+from simkit.core.options import GameRules, RulesLike
 from simkit.core.sides import BY_WIN
 from simkit.errors import InputError, RunError
 from simkit.learning import experience, network, player, ppo, trained
@@ -47,7 +49,7 @@ def train(
     vary: Mapping[str, Any] | None = None,
     players: int | None = None,
     seed: int | None = None,
-    rules: Any = None,
+    rules: RulesLike = None,
     out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     progress: bool = True,
@@ -105,11 +107,11 @@ class _TrainingRun(Run[Training]):
         return Training(self.store)
 
     @functools.cached_property
-    def _settings(self) -> list[tuple[Any, int]]:
+    def _settings(self) -> list[tuple[GameRules, int]]:
         return [(self.game.rules_type(**s["rules"]), s["players"]) for s in self.setup["settings"]]
 
     @functools.cached_property
-    def _features(self) -> Any:
+    def _features(self) -> Features:
         if "player" not in self.setup:
             described = self.game.describe_features(self._settings)
             self.setup["player"] = trained.about(self.game, described, self.setup["settings"])

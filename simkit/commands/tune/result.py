@@ -19,7 +19,7 @@ from simkit.runs.store import Store
 from simkit.stats.intervals import Estimate, ratio, require
 
 
-def read_steps(run: Store) -> dict[Any, Any]:
+def read_steps(run: Store) -> dict[Any, dict[str, Any]]:
     """The generations by number, and the final "check"."""
     return {part["step"]: json.loads(run.read(part)) for part in run.parts}
 

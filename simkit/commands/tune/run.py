@@ -141,7 +141,7 @@ class _TuningRun(Run[Tuning]):
         file = f"{self.folder}/part-{step:0>5}.json"
         self.store.add(file, json.dumps(facts).encode(), step=step, games=games)
 
-    def _search(self, stored: dict[Any, Any]) -> dict[str, Any]:
+    def _search(self, stored: dict[Any, dict[str, Any]]) -> dict[str, Any]:
         """Stored generations are told to the optimiser again, which brings it to where it was."""
         optimiser = self.space.optimiser(self.setup["seed"])
         for generation in range(self.setup["generations"]):

@@ -8,7 +8,6 @@ import threading
 import warnings
 from collections.abc import Iterator
 from types import ModuleType
-from typing import Any
 
 from simkit.core.user_code import zeroed_arrays
 from simkit.jit import fingerprints
@@ -22,23 +21,23 @@ def pin_imports(cls: type) -> None:
         cls.__imports__ = fingerprints.CodeFingerprint(cls).imported  # type: ignore[attr-defined]
 
 
-def _imports(owner: Any) -> dict[str, ModuleType]:
+def _imports(owner: object) -> dict[str, ModuleType]:
     return getattr(owner if isinstance(owner, type) else type(owner), "__imports__", {})
 
 
-def importing(owner: Any) -> contextlib.AbstractContextManager[None]:
+def importing(owner: object) -> contextlib.AbstractContextManager[None]:
     return _in_place(modules) if (modules := _imports(owner)) else contextlib.nullcontext()
 
 
 @contextlib.contextmanager
-def entered(owner: Any, *fingerprints: fingerprints.CodeFingerprint | None) -> Iterator[None]:
+def entered(owner: object, *fingerprints: fingerprints.CodeFingerprint | None) -> Iterator[None]:
     """For the code of a game's state, or of a strategy, and all that it may call."""
     is_zeroed = any(map(zeroed_arrays.is_needed, fingerprints))
     with importing(owner), zeroed_arrays.zeroed() if is_zeroed else contextlib.nullcontext():
         yield
 
 
-def is_needed(owner: Any, *fingerprints: fingerprints.CodeFingerprint | None) -> bool:
+def is_needed(owner: object, *fingerprints: fingerprints.CodeFingerprint | None) -> bool:
     return bool(_imports(owner)) or any(map(zeroed_arrays.is_needed, fingerprints))
 
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Set
-from typing import Any
 
 import cloudpickle
 
@@ -10,7 +9,7 @@ from simkit.errors import InputError
 from simkit.jit.ownership import is_installed
 
 
-def pack(value: Any, modules: Set[str], label: str) -> bytes:
+def pack(value: object, modules: Set[str], label: str) -> bytes:
     """A pickle that holds whatever `value` uses of the users' own `modules`."""
     ours = cloudpickle.list_registry_pickle_by_value() | {"__main__"}
     users = [

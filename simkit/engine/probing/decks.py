@@ -2,11 +2,11 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from simkit.engine.probing.retries import Cards, Prober, Retry
+from simkit.game.base import Game
 from simkit.game.sampling import STOCK
 
 _COVERED = 0.9  # of the different cards that a deck should have shown by then
@@ -20,7 +20,7 @@ class Holdings:
         self._games = [game for game in prober.games if game]
         self._states = [*itertools.chain(*self._games), *(each.after for each in by_luck)]
 
-    def _held(self, state: Any, group: Sequence[int]) -> Cards:
+    def _held(self, state: Game, group: Sequence[int]) -> Cards:
         return Cards(card for index in group for card in self._prober.cards(state, index))
 
     def _all(self, group: Sequence[int]) -> list[Cards]:
@@ -131,11 +131,11 @@ class Holdings:
         found = self._gains(index, [*self._steps(at_random), *tries])
         return found | Cards(set(self._gains(index, self._steps(habitual))))
 
-    def _steps(self, games: Iterable[list[Any]]) -> Iterator[tuple[Any, Any]]:
+    def _steps(self, games: Iterable[list[Game]]) -> Iterator[tuple[Game, Game]]:
         for game in games:
             yield from itertools.pairwise([self._prober.random_games.blank, *game])
 
-    def _gains(self, index: int, steps: Iterable[tuple[Any, Any]]) -> Cards:
+    def _gains(self, index: int, steps: Iterable[tuple[Game, Game]]) -> Cards:
         found = Cards()
         for before, after in steps:
             old, new = self._prober.cards(before, index), self._prober.cards(after, index)

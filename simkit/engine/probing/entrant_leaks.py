@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from simkit.core import bundled
 from simkit.core.entrant import Entrant
 from simkit.core.match import Match
+from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
 from simkit.core.strategy import parameter_values
 from simkit.core.user_code import context
@@ -17,6 +17,7 @@ from simkit.engine.playable_game import playable
 from simkit.engine.probing import leaks
 from simkit.engine.probing.random_games import Conclusions, GameStep, RandomGames
 from simkit.errors import RunError
+from simkit.game.base import Game
 
 _GAMES, _SLOW_GAMES, _TURNS = 60, 6, 300
 
@@ -59,16 +60,16 @@ def _moves(match: Match, entrant: Entrant) -> list[list[int]]:
 
 
 class _Replays(RandomGames):
-    def __init__(self, watched: RandomGames, rules: Any, games: list[list[int]]) -> None:
+    def __init__(self, watched: RandomGames, rules: GameRules, games: list[list[int]]) -> None:
         super().__init__(watched.game, watched.blank)
         self._watched, self._rules, self._games = watched, rules, games
 
-    def take(self, state: Any, step: GameStep) -> None:
+    def take(self, state: Game, step: GameStep) -> None:
         self._watched.take(state, step)
 
     def games(
         self, most_games: int, most_moves: int, first: int = 0
-    ) -> Iterator[tuple[Any, GameStep | None]]:
+    ) -> Iterator[tuple[Game, GameStep | None]]:
         last = self._watched.moves + most_moves
         for deal, moves in enumerate(self._games):
             table = PlainTable(self.game, self.blank.players, self._rules, 0, deal, (), True)

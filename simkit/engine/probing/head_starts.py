@@ -1,12 +1,12 @@
 """Finds out whether a head start would last, or be overwritten by the game."""
 
 import collections
-from typing import Any
 
 from simkit.core.match import Match
 from simkit.engine.playable_game import playable
 from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.errors import InputError
+from simkit.game.base import Game
 
 _TRIED_GAMES, _TRIED_MOVES = 40, 3000  # to see what becomes of a head start
 _ADDED, _RAISED, _LOST = "added to", "overwritten with more", "overwritten with no more"
@@ -33,7 +33,7 @@ def are_kept(random_games: RandomGames) -> bool:
     return not (count[_RAISED] > count[_LOST] or is_usually_lost or is_never_added_to)
 
 
-def _fate(random_games: RandomGames, state: Any, step: GameStep) -> tuple[str, bool]:
+def _fate(random_games: RandomGames, state: Game, step: GameStep) -> tuple[str, bool]:
     """What a step does to the scores, and whether it ends the round."""
     totals, is_over = [], []
     for more in 0, 1, 1000:

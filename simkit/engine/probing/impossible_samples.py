@@ -7,11 +7,12 @@ new, so a figure that is often new in samples and never in truth shows a rule th
 
 import ast
 import collections
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.game import sampling
+from simkit.game.base import Game
 from simkit.game.declarations import ALL
 from simkit.game.regions import Region
 from simkit.game.source_analysis.meanings import Integers, SourceMeanings
@@ -23,7 +24,7 @@ _ERRORS = 6  # standard errors by which odds surely differ
 _FIRST_CARDS, _PUBLIC_NUMBERS = 6, 16
 _PLAYED_ON, _PLAYED_EACH = 1000, 100  # moves
 
-Pair = tuple[Any, Any]
+Pair = tuple[Game, Game]
 """A position, and the mover's sample of it."""
 
 Figure = tuple[Any, ...]
@@ -44,7 +45,7 @@ def find(random_games: RandomGames) -> str:
     )
 
 
-def _unseen(random_games: RandomGames, state: Any) -> list[Region]:
+def _unseen(random_games: RandomGames, state: Game) -> list[Region]:
     regions = (region for region in random_games.layout.regions if region.owner < state.players)
     return [region for region in regions if not region.is_seen_by(state.seat)]
 
@@ -61,7 +62,7 @@ def _pairs(random_games: RandomGames) -> list[Pair]:
                 if rng.below(count := count + 1) == 0:
                     chosen[-1] = state.copy()
     pairs = ((state, random_games.imagined(state, state.seat, n)) for n, state in enumerate(chosen))
-    return [pair for pair in pairs if pair[1] is not None]
+    return [(state, sample) for state, sample in pairs if sample is not None]
 
 
 def _forgotten_field(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
@@ -102,7 +103,7 @@ def _wrong_odds(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
 def _broken_rule(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     ordered = set(_read_in_order(random_games.layout.reading))
 
-    def figures(state: Any) -> set[Figure]:
+    def figures(state: Game) -> set[Figure]:
         return set(_figures(random_games, state, ordered))
 
     known = set[Figure]().union(*(figures(state) for state, _ in pairs[::2]))
@@ -118,7 +119,7 @@ def _broken_rule(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _figures(random_games: RandomGames, state: Any, ordered: set[str]) -> Iterator[Figure]:
+def _figures(random_games: RandomGames, state: Game, ordered: set[str]) -> Iterator[Figure]:
     """The cards at the ends of each unseen pile: alone, in pairs, and less each public number."""
     public = _public_numbers(random_games, state)
     for region in (region for region in _unseen(random_games, state) if region.place.is_pile):
@@ -135,9 +136,11 @@ def _figures(random_games: RandomGames, state: Any, ordered: set[str]) -> Iterat
                 yield from ((*which, end, name, cards[end] - number) for name, number in public)
 
 
-def _public_numbers(random_games: RandomGames, state: Any) -> list[tuple[tuple[Any, ...], int]]:
+def _public_numbers(
+    random_games: RandomGames, state: Game
+) -> list[tuple[tuple[Hashable, ...], int]]:
     """Some of them, each after its name and place."""
-    found: list[tuple[tuple[Any, ...], int]] = [(("round",), state.round)]
+    found: list[tuple[tuple[Hashable, ...], int]] = [(("round",), state.round)]
     for region in random_games.layout.regions:
         if region.place.seen_by == ALL and region.owner < state.players:
             numbers = region.read(state._raw).ravel().tolist()

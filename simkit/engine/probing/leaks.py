@@ -1,13 +1,14 @@
 """Hunts for leaks: two games that look alike to a seat must give it the same samples."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from simkit.engine.probing import impossible_samples, secret_piles
 from simkit.engine.probing.random_games import RandomGames
 from simkit.engine.probing.retries import Example, Prober, Retry
 from simkit.game import sampling
+from simkit.game.base import Game
 
 _FRESH = 10**6  # the seed of games that `hiding` has not seen
 _GAMES, _MOVES, _EXAMPLES = 40, 600, 30
@@ -46,7 +47,7 @@ def hunt(random_games: RandomGames, effort: int = 1) -> str:
     return ""
 
 
-Sampled = tuple[Any, bytes | None]
+Sampled = tuple[Game, bytes | None]
 """A state, and a seat's sample of it."""
 
 
@@ -57,7 +58,7 @@ class _Hunter:
 
     def look_alikes(self) -> Iterator[tuple[int, Sampled, Sampled]]:
         """Each try is sampled at once, in case the game keeps a secret outside its state."""
-        seen: dict[Any, Sampled] = {}
+        seen: dict[Hashable, Sampled] = {}
         for tried, viewers in self._tries():
             if tried and not tried.after.over:
                 for viewer in viewers:
@@ -83,11 +84,13 @@ class _Hunter:
             ):
                 yield prober.tried(imagined, step), [before.seat]
 
-    def _sample(self, state: Any, viewer: int) -> bytes | None:
+    def _sample(self, state: Game, viewer: int) -> bytes | None:
         imagined = self._prober.random_games.imagined(state, viewer, self._seed)
-        return imagined and bytes(imagined._raw[: self._game.layout.view._sampled_._size].tobytes())
+        if imagined is None:
+            return None
+        return bytes(imagined._raw[: self._game.layout.view._sampled_._size].tobytes())
 
-    def _look(self, state: Any, viewer: int) -> bytes:
+    def _look(self, state: Game, viewer: int) -> bytes:
         """The view, without what it keeps for `sample`."""
         raw = self._game.view_of(state, viewer)._raw
         for region in self._prober.secret.values():
@@ -97,11 +100,11 @@ class _Hunter:
             self._game.layout.state(raw)._stock_[:] = 0
         return bytes(raw.tobytes())
 
-    def is_repeatable(self, viewer: int, state: Any) -> bool:
+    def is_repeatable(self, viewer: int, state: Game) -> bool:
         """A `resample` that takes its chance from elsewhere is told off for that."""
         return self._sample(state, viewer) == self._sample(state, viewer)
 
-    def describe(self, viewer: int, a: Any, b: Any) -> str:
+    def describe(self, viewer: int, a: Game, b: Game) -> str:
         regions = self._prober.regions.items()
         names = {s.name for i, s in regions if self._prober.cards(a, i) != self._prober.cards(b, i)}
         what = " or ".join(f"'{name}'" for name in sorted(names)) or "something unseen"

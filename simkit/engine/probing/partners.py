@@ -1,24 +1,25 @@
 """Who plays with whom: as the game declares it, or as its scores tell."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from simkit.core.match import Match
+from simkit.core.options import GameRules
 from simkit.core.sides import DECLARE_TEAMS, Sides
 from simkit.core.user_code.tracebacks import point_at, users_traceback
 from simkit.engine.playable_game import PlayableGame
 from simkit.engine.probing.random_games import Conclusions, RandomGames
 from simkit.errors import InputError
+from simkit.game.base import Game
 from simkit.game.errors import UnseenError
 
 _GAMES, _MOVES = 400, 20_000  # at most, while some seats have scored alike
 _ENTRANTS_GAMES = 16
 
 
-def sides(conclusions: Conclusions, rules: Any, players: int) -> Sides:
+def sides(conclusions: Conclusions, rules: GameRules, players: int) -> Sides:
     game = conclusions.game
     has_outcome = bool(game.layout.outcome)
     if game.layout.team:
@@ -26,7 +27,7 @@ def sides(conclusions: Conclusions, rules: Any, players: int) -> Sides:
     return Sides.named(_guess(conclusions, rules, players)[0], has_outcome, True)
 
 
-def _teams(game: PlayableGame, blank: Any) -> list[Any]:
+def _teams(game: PlayableGame, blank: Game) -> list[Hashable]:
     method, why = game.layout.team, "this reads '{}'"
     seen = game.layout.without_state(blank, why)
     try:
@@ -49,7 +50,7 @@ def _teams(game: PlayableGame, blank: Any) -> list[Any]:
     return names
 
 
-def _guess(conclusions: Conclusions, rules: Any, players: int) -> tuple[list[int], bool]:
+def _guess(conclusions: Conclusions, rules: GameRules, players: int) -> tuple[list[int], bool]:
     """As `_partners`."""
     alone = list(range(players)), False
     if conclusions.game.is_bundled or players == 1:
@@ -72,7 +73,7 @@ def _partners(random_games: RandomGames) -> tuple[list[int], bool]:
     return _alike(endings, players)
 
 
-def _alike(endings: Sequence[Sequence[Any]], players: int) -> tuple[list[int], bool]:
+def _alike(endings: Sequence[Sequence[Hashable]], players: int) -> tuple[list[int], bool]:
     """Seats that always end with the same fixed score, such as none, may be rivals all the same."""
     columns = list(zip(*endings, strict=True))
     if not columns:

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from simkit.core.options import GameRules
 from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Batch, open_stream
 from simkit.core.user_code import context
 from simkit.core.watchdog import watch
 from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, GameProgress, make_move, open_round
 from simkit.engine.playable_game import PlayableGame
+from simkit.game.base import Game
 from simkit.jit import cache, fingerprints
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
@@ -36,7 +38,7 @@ class GameStep(NamedTuple):
 
 
 class RandomGames:
-    def __init__(self, game: PlayableGame, blank: Any) -> None:
+    def __init__(self, game: PlayableGame, blank: Game) -> None:
         self.game, self.layout, self.blank = game, game.layout, blank
         self.moves = 0
         """So far, in all its games and tries."""
@@ -47,11 +49,11 @@ class RandomGames:
         """In such a game each seat first keeps to favourite moves, to go where chance would not."""
         return self.has_habits and seed % 3 == 2
 
-    def legal(self, state: Any) -> list[int]:
+    def legal(self, state: Game) -> list[int]:
         state._turn_()
         return list(self.layout.view(state._raw).legal_moves())
 
-    def take(self, state: Any, step: GameStep) -> None:
+    def take(self, state: Game, step: GameStep) -> None:
         self.moves += 1
         if step.move is not None:
             make_move(state, step.move, Rng.seeded(step.luck))
@@ -62,7 +64,7 @@ class RandomGames:
             open_stream(progress, purpose, 0)
         open_round(state, progress, state.players)
 
-    def steps(self, state: Any, seed: int) -> Iterator[GameStep]:
+    def steps(self, state: Game, seed: int) -> Iterator[GameStep]:
         """Of one random game. Each comes while the state is still as it was before it."""
         rng, left = Rng.seeded(seed), _HABITUAL_MOVES if self.is_habitual(seed) else 0
         liking: dict[tuple[int, int], float] = collections.defaultdict(rng.random)
@@ -82,7 +84,7 @@ class RandomGames:
 
     def games(
         self, most_games: int, most_moves: int, first: int = 0
-    ) -> Iterator[tuple[Any, GameStep | None]]:
+    ) -> Iterator[tuple[Game, GameStep | None]]:
         """A state with each of its `steps`, and with None once its game has ended."""
         last = self.moves + most_moves
         for seed in range(first, first + most_games):
@@ -96,7 +98,7 @@ class RandomGames:
             except Exception:  # which the run itself will report
                 self.has_failed = True
 
-    def imagined(self, state: Any, viewer: int, seed: int) -> Any:
+    def imagined(self, state: Game, viewer: int, seed: int) -> Game | None:
         """A seat's sample, as a whole state. None if there is none."""
         try:
             sample = self.game.view_of(state, viewer).sample(Rng.seeded(seed))
@@ -114,7 +116,7 @@ class Conclusions:
         self._is_stuck = False
 
     def conclude(
-        self, ask: Callable[[RandomGames], T], rules: Any, players: int, otherwise: T
+        self, ask: Callable[[RandomGames], T], rules: GameRules, players: int, otherwise: T
     ) -> T:
         """`ask` must give JSON. If the game hangs, `otherwise` stands, for a run will say where."""
 
@@ -123,7 +125,7 @@ class Conclusions:
 
         return self.remembered(find, rules, players, ask.__qualname__)
 
-    def remembered(self, find: Callable[[], T], rules: Any, players: int, question: str) -> T:
+    def remembered(self, find: Callable[[], T], rules: GameRules, players: int, question: str) -> T:
         if (question, rules, players) not in self._known:
             fingerprint = self._fingerprint
             key = fingerprints.CodeFingerprint(

@@ -3,13 +3,14 @@
 import collections
 import itertools
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simkit.engine.probing.random_games import GameStep, RandomGames
+from simkit.game.base import Game
 from simkit.game.declarations import ALL
 from simkit.game.piles import Pile
 from simkit.jit.rng import Rng
@@ -22,15 +23,15 @@ _LUCKS, _MOVES = 3, 3  # other tries of one step
 
 
 class Example(NamedTuple):
-    before: Any
+    before: Game
     step: GameStep
 
 
 class Retry(NamedTuple):
     """A step that ends a round goes on to the next deal."""
 
-    before: Any
-    after: Any
+    before: Game
+    after: Game
     came: Cards
     """What public fields and piles got, if only for a moment."""
     went: Cards
@@ -56,23 +57,23 @@ class Prober:
         self.modules = (
             random_games.game.fingerprint.modules if random_games.game.fingerprint else set()
         )
-        self.games: list[list[Any]] = []
+        self.games: list[list[Game]] = []
         """By random game, the states after its steps."""
-        self.habitual: list[list[Any]] = []
+        self.habitual: list[list[Game]] = []
         """Those of them in which the seats kept to favourite moves."""
         self.shuffled: set[tuple[int, ...]] = set()
         """The sorted lists and piles that `rng.shuffle` was given."""
         self.shuffled_piles: set[str] = set()
 
-    def cards(self, state: Any, index: int) -> list[int]:
+    def cards(self, state: Game, index: int) -> list[int]:
         return list(self.regions[index].read(state._raw).ravel().tolist())
 
-    def lengths(self, state: Any) -> bytes:
+    def lengths(self, state: Game) -> bytes:
         return bytes(state._raw[self._piles].tobytes())
 
     def examples(self, games: int, moves: int) -> Iterator[Example]:
         """Without end. Each kind of step has its turn, so a rare one is tried as much as any."""
-        kinds: dict[Any, list[Example]] = {}
+        kinds: dict[Hashable, list[Example]] = {}
         last, played = None, None
         for state, step in self.random_games.games(games, moves, self._seed):
             now = state.copy()
@@ -91,7 +92,7 @@ class Prober:
             zip(*map(itertools.cycle, kinds.values()), strict=True)
         )
 
-    def _kind(self, example: Example, after: Any) -> Any:
+    def _kind(self, example: Example, after: Game) -> Hashable:
         """None if it changes nothing secret."""
         (before, step), changed = example, set[str]()
         for region in self.regions.values():
@@ -131,7 +132,7 @@ class Prober:
             state._raw[places] = cards
         return self.tried(state, example.step)
 
-    def tried(self, before: Any, step: GameStep) -> Retry | None:
+    def tried(self, before: Game, step: GameStep) -> Retry | None:
         """None if the game's code cannot take it, which may be for want of a real position."""
         state, random_games = before.copy(), self.random_games
         watcher = _Watcher(self, state, is_close=step.move is not None)
@@ -152,7 +153,7 @@ class Prober:
 class _Watcher:
     """Looks at the public fields and piles after each line of the game's code."""
 
-    def __init__(self, prober: Prober, state: Any, is_close: bool) -> None:
+    def __init__(self, prober: Prober, state: Game, is_close: bool) -> None:
         self._prober, self._state, self._is_close = prober, state, is_close
         self._seen, self.uses_luck = [state._raw.copy()], False
 
@@ -164,7 +165,7 @@ class _Watcher:
         finally:
             sys.settrace(tracer)
 
-    def _enter(self, frame: FrameType, *_: Any) -> Any:
+    def _enter(self, frame: FrameType, *_: object) -> Any:
         if frame.f_code in _CHANCE:
             self.uses_luck = True
             if frame.f_code is Rng.shuffle.__code__:
@@ -172,7 +173,7 @@ class _Watcher:
         is_authors = frame.f_globals.get("__name__") in self._prober.modules
         return self._after_line if is_authors and self._is_close else None
 
-    def _after_line(self, *_: Any) -> Any:
+    def _after_line(self, *_: object) -> Any:
         self.look()
         return self._after_line
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from simkit.engine.probing import decks
 from simkit.engine.probing.random_games import RandomGames
 from simkit.engine.probing.retries import Cards, Example, Prober, Retry
+from simkit.game.base import Game
 from simkit.game.declarations import NOBODY
 from simkit.game.sampling import DEALT, DRAWN, KNOWN, STOCK, UNTRIED
 
@@ -103,7 +104,7 @@ class _GroupFinder:
             if after:
                 self.pairs.append(_Pair(after, gained, shown, is_deal))
 
-    def _differences(self, a: Any, b: Any) -> dict[int, Cards]:
+    def _differences(self, a: Game, b: Game) -> dict[int, Cards]:
         found = {}
         for index in self.prober.secret if a is not b else ():
             ours, theirs = self.prober.cards(a, index), self.prober.cards(b, index)

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 from simkit.core.user_code.global_state import unrepeatable
 from simkit.engine.probing.random_games import RandomGames
@@ -33,7 +32,7 @@ def fault(random_games: RandomGames) -> str:
     )
 
 
-def _positions(random_games: RandomGames, seed: int) -> Iterator[Any]:
+def _positions(random_games: RandomGames, seed: int) -> Iterator[bytes | type]:
     state = random_games.blank.copy()
     try:
         for _ in itertools.islice(random_games.steps(state, seed), _MOVES):

@@ -98,6 +98,6 @@ def _unlike(reading: SourceMeanings, a: Meaning, b: Meaning) -> str:
     return f"{what} is a number, and never equals {constant!r}; {remedy}"
 
 
-def _is_no_number(value: Any) -> bool:
+def _is_no_number(value: object) -> bool:
     is_plain = type(value).__eq__ in (object.__eq__, str.__eq__)
     return isinstance(value, (str, enum.Enum)) and is_plain

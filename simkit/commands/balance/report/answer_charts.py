@@ -26,7 +26,7 @@ _AXES = {
 _PICTURED = 3
 
 
-def _points(contest: Contest, variants: Sequence[str]) -> tuple[Any, Any, Any]:
+def _points(contest: Contest, variants: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The values, how far their intervals reach either way, and which are contenders."""
     scale = 1 if contest.question == SWING else 100
     value, low, high = scale * np.array([contest.signed(variant) for variant in variants]).T
