@@ -55,6 +55,5 @@ def test_the_environment_steps():
 
 @pytest.mark.parametrize("flags", [(), ("--no-compile", "--no-report")])
 def test_switches_are_on_unless_switched_off(flags):
-    """CI also runs this under click 8.3.0."""
     found = main.commands["tournament"].make_context("tournament", list(flags)).params
     assert found["compiled"] is found["report"] is (not flags)

@@ -11,7 +11,6 @@ from simkit.core.text import short_repr
 from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError
 from simkit.lookup import catalogue
-from simkit.lookup.catalogue import Choice
 from simkit.runs import manifests
 from simkit.runs.store import PathName, write_atomically
 
@@ -25,7 +24,7 @@ def list_games() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "description", "players", "rules"])
 
 
-def list_strategies(game: Choice = catalogue.DEFAULT) -> pd.DataFrame:
+def list_strategies(game: catalogue.Choice = catalogue.DEFAULT) -> pd.DataFrame:
     """The bundled strategies: `name`, `description`, `slow`, and `parameters` by name."""
     rows, played = [], catalogue.get(game)
     for name in bundled.strategy_names(played):
@@ -35,7 +34,7 @@ def list_strategies(game: Choice = catalogue.DEFAULT) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "description", "slow", "parameters"])
 
 
-def new_strategy(name: PathName, game: Choice = catalogue.DEFAULT) -> Path:
+def new_strategy(name: PathName, game: catalogue.Choice = catalogue.DEFAULT) -> Path:
     """Write a short working strategy to NAME.py, and return the path."""
     return _write(name, catalogue.get(game).templates / "strategy.py.txt")
 

@@ -21,7 +21,6 @@ from simkit.core.match import Match
 from simkit.core.plain_twin import Decision, PlainTwin
 from simkit.core.python_player import PythonPlayer
 from simkit.core.seat import MOVES, BaseView
-from simkit.core.spot_checks import SpotChecks
 from simkit.core.user_code import context
 from simkit.errors import GameError, Miscompiled, StrategyError
 from simkit.jit import fingerprints, ownership
@@ -123,7 +122,7 @@ def audit_rules(match: Match) -> AuditResult:
 
 def spot_check(match: Match, part: str, code: Code) -> tuple[int, str]:
     """Whole games, for as long as a run gives to new code: how many, and any difference."""
-    checks, first = SpotChecks(), 0
+    checks, first = spot_checks.SpotChecks(), 0
     checks.register(part, code.digest, is_users=True, afresh=True)
     checks.is_on, end = True, time.monotonic() + 2 * spot_checks.FIRST_TIME
     watched = replace(match, spot_checks=checks, most_turns=10 * _POSITIONS)

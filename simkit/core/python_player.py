@@ -156,7 +156,7 @@ def is_copied(value: object) -> bool:
 
 
 class Callback:
-    """Puts a `PythonPlayer` behind the same kind of address as compiled code, for an engine to call."""
+    """Puts a `PythonPlayer` behind an address, for an engine to call as it calls machine code."""
 
     def __init__(self, player: PythonPlayer, state: BaseView, seats: Ints) -> None:
         self._raised: BaseException | None = None

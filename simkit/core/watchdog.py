@@ -23,6 +23,10 @@ cancelled: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("can
 
 _STUCK = 1.0  # seconds without a move, after which an abandoned thread is taken to be in a loop
 _PATIENCE = 4  # looks at a thread that is late, before it is cut short
+_SPINNING = (
+    "Compiled code is still running and cannot be stopped, so it keeps a core busy until its "
+    "process ends. In a notebook, restart the kernel; on a cluster, the worker."
+)
 _stuck: list[threading.Thread] = []
 
 
@@ -89,7 +93,7 @@ def _throw(thread: threading.Thread, error: type[BaseException]) -> None:
 def watch(
     engine: Callable[[], int], batch: Batch, progress: Callable[[], object], timeout: float
 ) -> int:
-    """The engine's status. Raises `PlayerFault` if `progress` stands still for `timeout` seconds."""
+    """The engine's status. Raises `PlayerFault` if `progress` stands still for `timeout`."""
     thread, outcome = _start(engine)
     cancel, position, waited = cancelled.get(None), None, 0.0
     try:
@@ -125,11 +129,4 @@ def _end(thread: threading.Thread) -> None:
 def left_spinning() -> str:
     """A note on threads that could not be ended; empty if there are none."""
     _stuck[:] = [thread for thread in _stuck if thread.is_alive()]
-    return (
-        (
-            "Compiled code is still running and cannot be stopped, so it keeps a core busy until its "
-            "process ends. In a notebook, restart the kernel; on a cluster, the worker."
-        )
-        if _stuck
-        else ""
-    )
+    return _SPINNING if _stuck else ""

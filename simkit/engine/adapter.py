@@ -1,4 +1,4 @@
-"""Any subclass of `simkit.Game` as the rest of simkit knows it, with what random games tell of it."""
+"""A `simkit.Game` as the rest of simkit knows it, with what random games tell of it."""
 
 import functools
 import inspect
@@ -29,9 +29,7 @@ from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
 from simkit.game import base, proofreading, sampling
-from simkit.game.base import Game
 from simkit.game.layout import Layout
-from simkit.game.proofreading import proofread_game
 from simkit.jit import fingerprints, ownership, source
 from simkit.jit.kernel import log
 from simkit.learning import declared_features
@@ -63,7 +61,7 @@ class TurnBasedGame(PlayableGame):
         family = [*filter(None, map(bundled.game_name, game.__mro__))]
         fingerprint = fingerprint_of(game)
         layout = Layout(game, fingerprint.functions)
-        proofread_game(layout, game.__name__)
+        proofreading.proofread_game(layout, game.__name__)
         is_filed = game.__source__ and "<locals>" not in game.__qualname__
         definition = {
             "title": name.title().replace("_", " ") if name else title_of(game.__name__),
@@ -162,7 +160,7 @@ class TurnBasedGame(PlayableGame):
     def _offered(self, rules: GameRules, players: int) -> list[str]:
         return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
 
-    def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> Game:
+    def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> base.Game:
         state = with_sides(self.blank_state(rules, players), self.sides(rules, players))
         if not self.is_bundled:
             if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):

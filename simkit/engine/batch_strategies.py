@@ -18,7 +18,7 @@ from simkit.jit.struct import Ints
 def choose(
     entrant: Entrant, observations: np.ndarray, masks: np.ndarray, draw: Callable[[], np.ndarray]
 ) -> Ints:
-    """Raises `PlayerFault`. `draw` gives a number from 0 to 1 for each row, from its seat's stream."""
+    """Raises `PlayerFault`. `draw` gives each row a number from 0 to 1, from its seat's stream."""
     strategy: Any = entrant.strategy
     try:
         with context.entered(strategy, entrant.fingerprint):

@@ -10,9 +10,7 @@ from simkit.core.options import GameRules
 from simkit.core.results import Results
 from simkit.core.seat import MOVES, NO_LIMIT, Status
 from simkit.engine import loop, stepping
-from simkit.engine.loop import GameProgress
 from simkit.engine.playable_game import PlayableGame
-from simkit.engine.stepping import NEW_ROUND
 from simkit.errors import InputError
 from simkit.game.base import Game
 from simkit.jit.rng import Rng
@@ -22,7 +20,7 @@ from simkit.jit.struct import Ints
 T = TypeVar("T")
 _RANDOM_MOVES = 3000
 
-MOVE_WORD, _SEAT = GameProgress._fields["move"].offset, GameProgress._size
+MOVE_WORD, _SEAT = loop.GameProgress._fields["move"].offset, loop.GameProgress._size
 _NOTED = [loop.TraceRow._fields[name].offset for name in ("move", "seat")]
 
 
@@ -45,7 +43,7 @@ class PlainTable:
         self.seed = text.choose_seed(seed)
         self._deal = text.integer("deal", deal, 0, 2**59)
         blank = self._game.new_state(self.rules, self.players, looks_ahead)
-        self._row = np.concatenate([GameProgress()._raw, blank._raw])
+        self._row = np.concatenate([loop.GameProgress()._raw, blank._raw])
         self._lay_out()
         progress = self._progress
         progress.seed, progress.first_game = self.seed, self._deal
@@ -61,13 +59,13 @@ class PlainTable:
         """Rounds that are not written up yet, each with its last row of trace."""
         self._rounds: list[dict[str, Any]] = []
         self._before_deal: Game | None = None
-        if not self._step(NEW_ROUND):
+        if not self._step(stepping.NEW_ROUND):
             self._end_round()
 
     def _lay_out(self) -> None:
         """All that points into memory."""
         game, row = self._game, self._row
-        self._progress, self._state = GameProgress(row[:_SEAT]), game.layout.state(row[_SEAT:])
+        self._progress, self._state = loop.GameProgress(row[:_SEAT]), game.layout.state(row[_SEAT:])
         self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
@@ -165,7 +163,7 @@ class PlainTable:
             if self._progress.status != Status.GOING:
                 self.unfinished = self._progress.status == Status.CUT
                 return
-            self._step(NEW_ROUND)
+            self._step(stepping.NEW_ROUND)
 
     @property
     def _after(self) -> Game:

@@ -1,4 +1,4 @@
-"""Writes into a transcript what each position looks like, so that it shows without the game's code."""
+"""Writes into a transcript what each position looks like, to be shown without the game's code."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -106,7 +106,7 @@ def step_all(
 ) -> int:
     """A row is a table's `GameProgress` and state. Each of the `orders` is a table and its move.
 
-    If this does not finish, `control.game` is the order in hand, and its table is `saved` as it was.
+    If this does not finish, `control.game` is the order in hand, whose table was `saved`.
     """
     for index in range(control.game, control.end):
         control.game, table = index, orders[index, 0]

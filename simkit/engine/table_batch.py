@@ -17,7 +17,6 @@ from simkit.engine import batch_strategies, stepping
 from simkit.engine.loop import GameProgress
 from simkit.engine.observations import Observer, observer_of
 from simkit.engine.playable_game import playable
-from simkit.engine.stepping import NEW_GAME, NEW_ROUND
 from simkit.errors import InputError, StrategyError
 from simkit.game.base import Game
 from simkit.jit.failures import GaveUp
@@ -111,8 +110,8 @@ class TableBatch:
         """Start the games numbered `first + games`, and play until a free seat is to move."""
         self.column("seed")[tables], self.column("first_game")[tables] = seed, first
         self.column("game")[tables], self.lineups[tables] = games, lineups
-        self._step(tables, NEW_GAME)
-        self.play(tables, NEW_ROUND)
+        self._step(tables, stepping.NEW_GAME)
+        self.play(tables, stepping.NEW_ROUND)
 
     def play(self, tables: Ints, moves: Ints | int) -> None:
         """Make legal moves, and play on until a free seat is to move or the game ends."""
@@ -158,7 +157,7 @@ class TableBatch:
 
     def warm_up(self) -> None:
         """Compile now, on this thread."""
-        self._step(none := np.zeros(0, np.int64), NEW_ROUND)
+        self._step(none := np.zeros(0, np.int64), stepping.NEW_ROUND)
         self.observe(none), batch_strategies.lots(self.seats, none, none)
 
     def progress(self) -> object:

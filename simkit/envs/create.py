@@ -15,7 +15,6 @@ from simkit.envs.vector import VectorEnv
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 from simkit.lookup import catalogue, entries
-from simkit.lookup.catalogue import turn_based
 
 Opponents = Mapping[int, entries.Entry] | None
 
@@ -80,7 +79,7 @@ def gym_env(
     _require("gym_env", "Gymnasium")
     from simkit.envs.gymnasium_env import GymEnv, SeededTables
 
-    played = turn_based(game)
+    played = catalogue.turn_based(game)
     sides = played.sides(played.rules_type._from(rules), played.players(players))
     named = entries.listed("random" if opponents is None and sides.has_opponents else opponents)
     entries.refuse_opponents(played, sides, named, "them")
@@ -119,7 +118,7 @@ def _match(
     rules: RulesLike,
     opponents: Sequence[entries.Entry],
 ) -> Match:
-    played, ready = turn_based(game), []
+    played, ready = catalogue.turn_based(game), []
     setting = compile_modes.random_match(
         played, played.rules_type._from(rules), played.players(players)
     )

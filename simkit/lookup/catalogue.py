@@ -34,8 +34,8 @@ def get(choice: Choice) -> GameAdapter:
         return _adapter(choice)
     if not isinstance(choice, (str, os.PathLike, type(None))):
         raise InputError(
-            f"{text.short_repr(choice)} is not a game. Give a bundled name, FILE.py, or a subclass of "
-            "simkit.Game."
+            f"{text.short_repr(choice)} is not a game. Give a bundled name, FILE.py, or a "
+            "subclass of simkit.Game."
         )
     if parts := _FILE.fullmatch(str(choice)):
         found = _in_file(parts["file"], parts["cls"], insist=True)

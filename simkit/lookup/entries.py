@@ -267,7 +267,7 @@ def resolve_one(game: GameAdapter, entry: Entry) -> Entrant:
 def _checked(label: str) -> str:
     if len(label) > MAX_LABEL or any(unicodedata.category(c) in ("Cc", "Cs") for c in label):
         raise InputError(
-            f"The label {text.short_repr(label)} must be one line of at most {MAX_LABEL} characters."
+            f"The label {text.short_repr(label)} must be a line of {MAX_LABEL} characters at most."
         )
     return label
 

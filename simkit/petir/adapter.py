@@ -36,7 +36,6 @@ from simkit.petir import (
     typed_games,
 )
 from simkit.petir.deck import TRICKS, card_name, count, parse_card
-from simkit.petir.mechanics import State
 from simkit.petir.options import Rules
 from simkit.petir.terminal import HouseRulesScreen, Screen
 from simkit.petir.view import View
@@ -94,12 +93,12 @@ class HouseRules(TurnBasedGame):
         return "search" if sides.is_usual else None
 
     def blank_state(self, rules: Any, players: int) -> Any:
-        mechanics.set_up(state := cast(State, super().blank_state(rules, players)), rules)
+        mechanics.set_up(state := cast(mechanics.State, super().blank_state(rules, players)), rules)
         return state
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
         view = super().view_of(state, seat)
-        view._raw[View._size : State._fields["_leaders"].offset] = 0  # the hands
+        view._raw[View._size : mechanics.State._fields["_leaders"].offset] = 0  # the hands
         return view
 
     def _clear_turn(self, view: Any, state: Any) -> None:
@@ -243,7 +242,7 @@ class Standard(HouseRules):
         return state and self.view_of(state)
 
 
-def _is_known(state: State) -> bool:
+def _is_known(state: mechanics.State) -> bool:
     """Whether the mover's hand is. A typed game may have only the cards that it played."""
     return count(state._dealt[state.seat]) == TRICKS
 

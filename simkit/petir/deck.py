@@ -94,6 +94,6 @@ def parse_card(name: str) -> int:
         if match and word.startswith(match[1]):
             return 8 * index + int(match[2]) - 1
     raise InputError(
-        f"{short_repr(name)} is not a card. Give a colour (R, B, Y, P or G) and a number from 1 to 8, "
-        "as in R5 or red 5."
+        f"{short_repr(name)} is not a card. Give a colour (R, B, Y, P or G) and a number "
+        "from 1 to 8, as in R5 or red 5."
     )

@@ -3,17 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from simkit.core.seat import (
-    Batch,
-    MaskView,
-    Status,
-    ask,
-    deal_number,
-    is_legal,
-    open_stream,
-    seat_at,
-    stream_of,
-)
+from simkit.core import seat
 from simkit.engine.loop import GameProgress
 from simkit.game import base
 from simkit.game.accessors import refusing
@@ -25,12 +15,11 @@ from simkit.jit.struct import Ints, word
 from simkit.petir import mechanics
 from simkit.petir.dealing import deal_unseen
 from simkit.petir.deck import TRICKS, card_name, cards, colour, colour_mask
-from simkit.petir.mechanics import State
 from simkit.petir.strategy import Strategy
 from simkit.petir.view import View
 
 
-class Game(State, base.Game):  # type: ignore[misc]
+class Game(mechanics.State, base.Game):  # type: ignore[misc]
     """Lightning strikes the card closest to a moving disc.
 
     A house rule is a subclass that overrides `legal_moves`, `disc_at`, `strike_order`, `stake`,
@@ -43,7 +32,7 @@ class Game(State, base.Game):  # type: ignore[misc]
 
     _viewer_: int = word()
     _has_own_loop_ = True
-    _kept_ = State
+    _kept_ = mechanics.State
     _view_ = View
 
     def begin_round(self, rng: Rng) -> None:
@@ -55,7 +44,7 @@ class Game(State, base.Game):  # type: ignore[misc]
         return cards(mechanics.playable(self.hand, self.led))
 
     def play(self, move: int, rng: Rng) -> None:
-        if not is_legal(self.hand, move):
+        if not seat.is_legal(self.hand, move):
             raise RuleViolation("{} is played, which is not in the hand", move)
         mechanics.advance(self, move)
 
@@ -70,7 +59,7 @@ class Game(State, base.Game):  # type: ignore[misc]
             "_is_restaked_": overrides("stake"),
         }
         unseen = refusing("a view cannot read the hands; view.sample(rng) invents what is unseen")
-        listing = {"legal_moves": MaskView.legal_moves, "sample": base.Game.sample}
+        listing = {"legal_moves": seat.MaskView.legal_moves, "sample": base.Game.sample}
         with_piles = {"sample": base.Game.sample, "copy": base.Game.copy}
         return (
             flags | {"_has_own_loop_": False, **with_piles},
@@ -78,36 +67,36 @@ class Game(State, base.Game):  # type: ignore[misc]
             flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
         )
 
-    def _open_(self, progress: Batch, number: int) -> None:
+    def _open_(self, progress: seat.Batch, number: int) -> None:
         """Its streams run on from round to round."""
         if number == 0:
             for purpose in (DEAL, WEATHER, TIMING):
-                open_stream(progress, purpose, deal_number(progress))
+                seat.open_stream(progress, purpose, seat.deal_number(progress))
         self.round, self.rounds = number, max(self.rounds, number + 1)
-        mechanics.draw_weather(self, stream_of(progress, WEATHER))
-        self._deal_(stream_of(progress, DEAL))
+        mechanics.draw_weather(self, seat.stream_of(progress, WEATHER))
+        self._deal_(seat.stream_of(progress, DEAL))
 
     def _deal_next_(self, rng: Rng) -> None:
         self.round, self.rounds = self.round + 1, max(self.rounds, self.round + 2)
         mechanics.draw_weather(self, rng)
         self._deal_(rng)
 
-    def _play_round_(self, progress: GameProgress, seats: Ints, players: int) -> Status:
+    def _play_round_(self, progress: GameProgress, seats: Ints, players: int) -> seat.Status:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
         progress.ruling = 0
         for _ in range(TRICKS):
             for position in range(players):
                 mechanics.begin_turn(self, position, players)
                 legal = self.legal
-                card = ask(self, seat_at(seats, self.seat))
-                if not is_legal(legal, card):
+                card = seat.ask(self, seat.seat_at(seats, self.seat))
+                if not seat.is_legal(legal, card):
                     progress.move = card
-                    return Status.FAULT
+                    return seat.Status.FAULT
                 mechanics.lay(self, card, position, players)
             mechanics.end_trick(self, players)
         if progress.detail:
             progress.moves, progress.forced = TRICKS * players, _forced_moves(self)
-        return Status.FINISHED
+        return seat.Status.FINISHED
 
     def _turn_(self) -> int:
         mechanics.begin_turn(self, self.position, self.players)
@@ -141,7 +130,7 @@ class Game(State, base.Game):  # type: ignore[misc]
 Strategy.__game__ = Game._state_ = Game
 
 
-def _forced_moves(state: State) -> int:
+def _forced_moves(state: mechanics.State) -> int:
     """Counted afterwards, which costs a tournament nothing."""
     forced = gone = led = 0
     for index, card in enumerate(state.history):

@@ -11,14 +11,13 @@ from simkit.jit.struct import Ints
 from simkit.petir import mechanics
 from simkit.petir.deck import TRICKS, card_name, card_names, number, parse_card
 from simkit.petir.look_ahead import step
-from simkit.petir.mechanics import State
 from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.view import ICON_WORDS, OWN, View
 
 
 def write_round(row: Ints, with_rulings: bool) -> dict[str, Any]:
     """The record of a round's finished tricks. Rulings are all that house rules may decide."""
-    state = State(row[TraceRow._size :])
+    state = mechanics.State(row[TraceRow._size :])
     played = state.history[: state.trick * state.players].reshape(-1, state.players)
     tricks: list[dict[str, Any]] = [
         {"cards": [card_name(card) for card in cards], "struck": int(struck)}
@@ -37,10 +36,10 @@ def write_round(row: Ints, with_rulings: bool) -> dict[str, Any]:
     }
 
 
-def _as_recorded(rounds: Sequence[Mapping[str, Any]]) -> type[State]:
+def _as_recorded(rounds: Sequence[Mapping[str, Any]]) -> type[mechanics.State]:
     """Stands in for a house rule's code, which a transcript does not have."""
 
-    class Recorded(State):
+    class Recorded(mechanics.State):
         _follows_colour_, _is_rescored_ = False, True
 
         def _noted(self, trick: int, key: str) -> int:
@@ -73,10 +72,10 @@ def _mask(names: list[str]) -> int:
     return sum(1 << parse_card(name) for name in names)
 
 
-def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[State, Iterator[int]]]:
+def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[mechanics.State, Iterator[int]]]:
     """Each round's state and cards, for the caller to play. One without hands only scores."""
     is_house, given = "definition" in transcript, transcript["rules"]
-    state = _as_recorded(transcript["rounds"])() if is_house else State()
+    state = _as_recorded(transcript["rounds"])() if is_house else mechanics.State()
     players = state.players = len(transcript["seats"])
     mechanics.set_up(
         state, Rules(**{k: v for k, v in given.items() if k in Rules._options or not is_house})
@@ -95,7 +94,7 @@ def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[State, Iterator[int]]
         yield state, (parse_card(name) for trick in record["tricks"] for name in trick["cards"])
 
 
-def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
+def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[mechanics.State, int, mechanics.State]]:
     """Each move of a game: the state before it, the card, and the state after it."""
     for state, cards in dealt(transcript):
         for card in cards:
@@ -104,7 +103,7 @@ def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[State, int, State]]:
             yield before, card, state.copy()
 
 
-def last_state(transcript: Mapping[str, Any]) -> State | None:
+def last_state(transcript: Mapping[str, Any]) -> mechanics.State | None:
     """None unless the game stops within a round."""
     for state, cards in dealt(transcript):
         for card in cards:
@@ -126,7 +125,7 @@ def strike_reason(cards: list[int], position: int, disc: int) -> str:
     return reason
 
 
-def trick_outcome(before: View, after: State) -> tuple[int, str, str]:
+def trick_outcome(before: View, after: mechanics.State) -> tuple[int, str, str]:
     """From either side of a trick's last card: who is struck, why, and what they receive."""
     cards = after.history[before.trick * before.players :].tolist()
     seat = after.struck[before.trick]

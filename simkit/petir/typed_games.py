@@ -13,7 +13,6 @@ from simkit.jit.rng import Rng
 from simkit.petir import mechanics, transcript
 from simkit.petir.deck import COLOURS, TRICKS, card_name, card_names, colour, count, parse_card
 from simkit.petir.look_ahead import step
-from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
 
 Record = dict[str, Any]
@@ -184,12 +183,12 @@ class _Game:
             raise InputError(f"its `scores` are {played['scores']}, but its tricks give {scores}.")
         return {"hands": [*map(card_names, hands)], "extra": card_names(extra), "scores": scores}
 
-    def _dealt(self, played: Record, hands: list[int], extra: int) -> State:
+    def _dealt(self, played: Record, hands: list[int], extra: int) -> mechanics.State:
         named = {"hands": [*map(card_names, hands)], "extra": card_names(extra)}
         alone = {"seats": self.seats, "rules": self.rules.to_dict(), "rounds": [played | named]}
         return next(transcript.dealt(alone))[0]
 
-    def _play(self, state: State, card: int) -> None:
+    def _play(self, state: mechanics.State, card: int) -> None:
         self._require_in_deck(card)
         name, bit, seat = card_name(card), 1 << card, state.seat
         if card in (history := state.history.tolist()):
@@ -213,7 +212,7 @@ class _Game:
             raise InputError(f"{name} is played, but {led} was led, and it holds {held}.")
         step(state, card)
 
-    def _require_possible(self, state: State) -> None:
+    def _require_possible(self, state: mechanics.State) -> None:
         try:
             state.sample(Rng.seeded(0))
         except ValueError:
@@ -222,7 +221,7 @@ class _Game:
                 "colours. Check each card that does not follow the led colour."
             ) from None
 
-    def _note_struck(self, state: State, number: int, trick: Record) -> None:
+    def _note_struck(self, state: mechanics.State, number: int, trick: Record) -> None:
         struck = int(state.struck[number])
         if self.seat("struck", trick.get("struck", struck)) != struck:
             cards = [parse_card(name) for name in trick["cards"]]

@@ -18,7 +18,6 @@ from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
 from simkit.ratuki import engine, features, mechanics, transcript
-from simkit.ratuki.mechanics import HAND
 from simkit.ratuki.move import FIRST_DISCARD, WAIT, card_of, move_name, stack_of
 from simkit.ratuki.options import Rules
 from simkit.ratuki.state import State, View
@@ -60,7 +59,7 @@ class Ratuki(GameAdapter):
         numbered = sum(rules.counts)
         return super().handicaps(rules) | {
             "fewer_cards": HandicapKind(
-                "{} card{s} fewer in its deck", numbered + rules.wilds - HAND
+                "{} card{s} fewer in its deck", numbered + rules.wilds - mechanics.HAND
             ),
             "wilds": HandicapKind("{} numbered card{s} swapped for wilds", numbered),
         }

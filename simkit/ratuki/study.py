@@ -3,25 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
+from simkit.core import study
 from simkit.core.results import TracedResults
 from simkit.core.strategy import BaseStrategy, traits
-from simkit.core.study import (
-    NUMBER,
-    ROUND_COUNT,
-    SHARE,
-    Metric,
-    Slowing,
-    Study,
-    Sums,
-    by_group,
-    per,
-)
 from simkit.ratuki import engine
 
 
-def _measure(played: TracedResults, first_game: int, groups: int) -> Sums:
+def _measure(played: TracedResults, first_game: int, groups: int) -> study.Sums:
     results = played.planes
-    return by_group(
+    return study.by_group(
         first_game,
         groups,
         seconds=results[engine.DURATION, :, 0] / 1000,
@@ -43,7 +33,7 @@ def _ignores(rules: Mapping[str, Any], option: str) -> str:
     return "the decks have no wilds" if option == "wild" and not rules["wilds"] else ""
 
 
-STUDY = Study(
+STUDY = study.Study(
     title="players, wilds and speed",
     variants={
         "standard": {},
@@ -66,38 +56,40 @@ STUDY = Study(
     thorough_skills=(),
     games=20_000,
     metrics=(
-        Metric(
+        study.Metric(
             "round_seconds",
             "the length of a round in seconds",
             "The mean simulated seconds in a round.",
-            NUMBER,
-            per("seconds", "rounds"),
+            study.NUMBER,
+            study.per("seconds", "rounds"),
         ),
-        Metric(
+        study.Metric(
             "stuck_rate",
             "the stuck rate",
             "The share of rounds that end because no card fits.",
-            SHARE,
-            per("stuck", "rounds"),
+            study.SHARE,
+            study.per("stuck", "rounds"),
         ),
-        ROUND_COUNT,
-        Metric(
+        study.ROUND_COUNT,
+        study.Metric(
             "misses",
             "the number of misses",
             "The mean lost races in a round.",
-            NUMBER,
-            per("misses", "rounds"),
+            study.NUMBER,
+            study.per("misses", "rounds"),
         ),
-        Metric(
+        study.Metric(
             "captures",
             "the number of stacks taken",
             "The mean stacks taken in a round.",
-            NUMBER,
-            per("captures", "rounds"),
+            study.NUMBER,
+            study.per("captures", "rounds"),
         ),
     ),
     headlines=("skill_edge", "round_seconds", "stuck_rate"),
     measure=_measure,
     ignores=_ignores,
-    slowing=Slowing("reaction time", "ms", (0, 50, 100, 200, 300, 450, 650, 1000, 2000), _slowed),
+    slowing=study.Slowing(
+        "reaction time", "ms", (0, 50, 100, 200, 300, 450, 650, 1000, 2000), _slowed
+    ),
 )

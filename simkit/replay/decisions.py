@@ -8,7 +8,6 @@ import psutil
 
 from simkit.errors import RunError
 from simkit.lookup import catalogue
-from simkit.lookup.catalogue import turn_based
 from simkit.replay import decision_columns
 from simkit.replay.rerun import StoredTournament, replay_command
 from simkit.runs.pool import Pool
@@ -26,7 +25,7 @@ def frames(
     rerun: StoredTournament, wanted: int, observations: bool, execution: Execution
 ) -> Iterator[pd.DataFrame]:
     setup, pool, size = rerun.run.manifest, Pool(**execution), _FIRST_GAMES
-    turn_based(catalogue.of_record(setup), "there is no table of its decisions")
+    catalogue.turn_based(catalogue.of_record(setup), "there is no table of its decisions")
 
     def jobs(left: int) -> Iterator[Callable[[], pd.DataFrame]]:
         for games in rerun.games():

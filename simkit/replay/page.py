@@ -5,7 +5,6 @@ from typing import Any
 
 from simkit.core.adapter import GameAdapter
 from simkit.replay import endings
-from simkit.replay.endings import sides_of
 from simkit.report.document import render
 
 _ADVISED = 10  # moves
@@ -37,7 +36,7 @@ def advice_lines(record: Mapping[str, Any]) -> list[str]:
     until = record["advice"].get("until", "round")
     best, *near = (each["move"] for each in moves if each["contender"])
     also = f" ({' or '.join(near[:3])} may be as good)" if near else ""
-    lines, sides = [], sides_of(record)
+    lines, sides = [], endings.sides_of(record)
     for each in moves[:_ADVISED]:
         chance = f"a chance of about {each['win_chance']:.1%} to win" if sides.has_winners else ""
         points = f"{each['round_points']:+z.1f} points in the rest of the {until}"

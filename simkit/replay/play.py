@@ -9,8 +9,6 @@ from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules, RulesLike
 from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
-from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entries
 from simkit.replay import terminal
 from simkit.replay.transcript import Transcript
 from simkit.report.progress import Progress
@@ -20,9 +18,9 @@ from simkit.runs.run import NewResultsFolder
 
 
 def play(
-    opponents: Entries | None = None,
+    opponents: entries.Entries | None = None,
     *,
-    game: Choice = None,
+    game: catalogue.Choice = None,
     players: int | None = None,
     seat: int = 0,
     seed: int | None = None,

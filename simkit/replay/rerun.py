@@ -13,7 +13,6 @@ from simkit.core.match import Match
 from simkit.core.results import Results
 from simkit.errors import RunError
 from simkit.lookup import catalogue
-from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.replay.stored_games import ReplayDiffers, StoredGames
 from simkit.replay.transcript import Transcript, transcribe
@@ -76,7 +75,7 @@ class StoredTournament(NamedTuple):
     """A stored tournament, with what is needed to play it again."""
 
     run: Store
-    game: Choice
+    game: catalogue.Choice
     strategies: Entries | None
     known: Sequence[Entrant] | None = None
     """The entrants, if the run has just been played."""

@@ -6,24 +6,16 @@ from typing import Any
 import numpy as np
 
 from simkit.core.seat import BaseView
+from simkit.engine import rollouts
 from simkit.engine.adapter import TurnBasedGame
-from simkit.engine.rollouts import (
-    COSTLY,
-    NONE,
-    Positions,
-    Rollouts,
-    RolloutSums,
-    choices,
-    rollouts_for,
-)
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 
 _SURE = 3.0  # standard errors, since a game has many moves
 
 
-def _rollouts_of(game: TurnBasedGame, record: Mapping[str, Any]) -> Rollouts:
-    return rollouts_for(game, game.rules_type._from(record["rules"]), len(record["seats"]))
+def _rollouts_of(game: TurnBasedGame, record: Mapping[str, Any]) -> rollouts.Rollouts:
+    return rollouts.rollouts_for(game, game.rules_type._from(record["rules"]), len(record["seats"]))
 
 
 def of_game(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
@@ -51,35 +43,37 @@ def next_move(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> d
 
 
 def _verdicts(
-    judge: Rollouts,
+    judge: rollouts.Rollouts,
     views: Sequence[BaseView],
     made: Sequence[int],
     samples: int,
     names: Sequence[str],
 ) -> Iterator[dict[str, Any]]:
     """The best of several noisy moves looks better than it is, so it is valued on fresh deals."""
-    positions = Positions.of(views)
-    moves = choices([view.legal_moves() for view in views], made)
+    positions = rollouts.Positions.of(views)
+    moves = rollouts.choices([view.legal_moves() for view in views], made)
     first, costly = judge.tries(positions, moves, samples), judge.costly_points(positions, moves)
     best = np.take_along_axis(moves, _best(first, moves, costly)[:, None], axis=1)
     pairs = np.hstack([moves[:, :1], best])
-    fresh = judge.tries(positions, np.where(best == moves[:, :1], NONE, pairs), samples, 1)
+    fresh = judge.tries(positions, np.where(best == moves[:, :1], rollouts.NONE, pairs), samples, 1)
     for row, (view, costs) in enumerate(zip(views, losses(fresh, costly), strict=True)):
         chances = sorted(zip(moves[row], first.mean(chance=1)[row].tolist(), strict=True))
         named = {"seat": view.seat, "played": names[pairs[row, 0]], "best": names[pairs[row, 1]]}
-        yield named | costs | {"win_chances": {names[m]: x for m, x in chances if m != NONE}}
+        yield (
+            named | costs | {"win_chances": {names[m]: x for m, x in chances if m != rollouts.NONE}}
+        )
 
 
-def _best(tries: RolloutSums, moves: Ints, costly: float) -> Ints:
+def _best(tries: rollouts.RolloutSums, moves: Ints, costly: float) -> Ints:
     """By win chance. Where little of that is at stake, as when far behind, points decide."""
     chance, points = tries.gap(chance=1)[0], tries.gap(points=1)[0]
-    chance[moves == NONE] = -np.inf
+    chance[moves == rollouts.NONE] = -np.inf
     points[chance < 0] = -np.inf
-    by_points = (chance.max(axis=1) < COSTLY) & (points.max(axis=1) >= costly)
+    by_points = (chance.max(axis=1) < rollouts.COSTLY) & (points.max(axis=1) >= costly)
     return np.where(by_points, points.argmax(axis=1), chance.argmax(axis=1))
 
 
-def losses(pairs: RolloutSums, costly: float) -> Iterator[dict[str, Any]]:
+def losses(pairs: rollouts.RolloutSums, costly: float) -> Iterator[dict[str, Any]]:
     """Of each first move, against the second."""
     columns = (side[:, 1].tolist() for side in (*pairs.gap(chance=1), *pairs.gap(points=1)))
     for cost, error, points, points_error in zip(*columns, strict=True):
@@ -89,16 +83,19 @@ def losses(pairs: RolloutSums, costly: float) -> Iterator[dict[str, Any]]:
             "ci_low": cost - 1.96 * error,
             "ci_high": cost + 1.96 * error,
             "round_points": points,
-            "mistake": is_dear or (cost >= COSTLY and cost > _SURE * error),
+            "mistake": is_dear or (cost >= rollouts.COSTLY and cost > _SURE * error),
             "points_low": points - 1.96 * points_error,
             "points_high": points + 1.96 * points_error,
         }
 
 
-def advice(judge: Rollouts, view: BaseView, samples: int) -> list[dict[str, Any]]:
+def advice(judge: rollouts.Rollouts, view: BaseView, samples: int) -> list[dict[str, Any]]:
     """The legal moves, best first. One is a `contender` unless it is surely worse than that."""
-    positions, moves = Positions.of([view]), np.array([view.legal_moves()])
-    weights = {"chance": 1.0, "points": COSTLY / judge.costly_points(positions, moves) / 10}
+    positions, moves = rollouts.Positions.of([view]), np.array([view.legal_moves()])
+    weights = {
+        "chance": 1.0,
+        "points": rollouts.COSTLY / judge.costly_points(positions, moves) / 10,
+    }
     moves = moves[:, np.argsort(-judge.tries(positions, moves, samples).mean(**weights)[0])]
     fresh = judge.tries(positions, np.ascontiguousarray(moves), samples, 1)
     gap, error = fresh.gap(**weights)

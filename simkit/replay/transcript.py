@@ -18,9 +18,7 @@ from simkit.core.seat import MOVES
 from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError
 from simkit.lookup import catalogue
-from simkit.lookup.catalogue import Choice
 from simkit.replay import endings, page, review
-from simkit.replay.page import advice_lines
 from simkit.runs import restoring
 from simkit.runs.store import FORMAT, PathName, write_file
 
@@ -68,11 +66,11 @@ class Transcript(dict[str, Any]):
         final = ", ".join(f"{seat} {label} {score}" for seat, (label, score) in enumerate(totals))
         cut = "Scores (unfinished)" if self.get(UNFINISHED) else "Final scores"
         cut += f", with the head starts {self['head_starts']}" if "head_starts" in self else ""
-        advice = "\n\n" + "\n  ".join(advice_lines(self)) if "advice" in self else ""
+        advice = "\n\n" + "\n  ".join(page.advice_lines(self)) if "advice" in self else ""
         won = f"\n{endings.verdict(self)}" if self.keys() & {"sides", "roles"} else ""
         return f"{self._title}\n{self._game.narrate(self)}\n\n{cut}: {final}{won}{advice}"
 
-    def review(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
+    def review(self, samples: int = 1000, game: catalogue.Choice = None) -> pd.DataFrame:
         """Judge each move that was a choice, from the mover's view alone.
 
         The verdicts are also kept under "review", so that the text and the page show them. After
@@ -83,7 +81,7 @@ class Transcript(dict[str, Any]):
         self.pop("spotlight", None)
         return pd.DataFrame(self["review"])
 
-    def advise(self, samples: int = 1000, game: Choice = None) -> pd.DataFrame:
+    def advise(self, samples: int = 1000, game: catalogue.Choice = None) -> pd.DataFrame:
         """Where an unfinished game stops, the legal moves with their prospects, best first.
 
         They are also kept under "advice". A `contender` is not shown to be worse than the first.
@@ -92,7 +90,7 @@ class Transcript(dict[str, Any]):
         self["advice"] = review.next_move(played, self, _checked(samples))
         return pd.DataFrame(self["advice"]["moves"])
 
-    def _with_code(self, game: Choice, so: str) -> TurnBasedGame:
+    def _with_code(self, game: catalogue.Choice, so: str) -> TurnBasedGame:
         found = self._game if game is None else restoring.game_list(self, [game], "")[0]
         return catalogue.turn_based(found, so)
 

@@ -12,7 +12,6 @@ from simkit.core.handicap import ADDED_AT_THE_END
 from simkit.report.chart import FORMATS
 from simkit.report.document import Document, Section, snippet
 from simkit.runs import code_changes, command_lines, manifests, set_aside
-from simkit.runs.command_lines import resume_command
 from simkit.runs.store import PathName, Store, write_file
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ class RunResult(abc.ABC):
 
     def _notes(self, unfinished: int, whose: str = "") -> list[str]:
         """What a reader must know before trusting the figures."""
-        setup, again = self._run.manifest, resume_command(self._run)
+        setup, again = self._run.manifest, command_lines.resume_command(self._run)
         done, wanted = setup["progress"]["games_done"], setup["progress"].get("games_wanted")
         share = f"{done:,} of {wanted:,}" if wanted else f"{done:,}"
         partial = f"This run is partial: {share} games. To finish it: {again}"

@@ -26,7 +26,6 @@ from simkit.runs import code_changes, manifests, restoring, set_aside, store
 from simkit.runs.command_lines import resume_command
 from simkit.runs.pool import Pool
 from simkit.runs.result import RunResult
-from simkit.runs.store import PathName, Store
 
 R = TypeVar("R", bound=RunResult)
 
@@ -48,7 +47,7 @@ class NewResultsFolder:
     """As `out`: a new folder under results/, which is where the commands write."""
 
 
-Destination = PathName | NewResultsFolder | None
+Destination = store.PathName | NewResultsFolder | None
 
 
 class Run(abc.ABC, Generic[R]):
@@ -65,7 +64,7 @@ class Run(abc.ABC, Generic[R]):
 
     def __init__(
         self,
-        run: Store,
+        run: store.Store,
         game_list: list[GameAdapter],
         entrants: Sequence[Entrant],
         out: Destination,
@@ -97,7 +96,7 @@ class Run(abc.ABC, Generic[R]):
         path = Path()
         if not (out is None or isinstance(out, NewResultsFolder)):
             store.refuse_existing(path := Path(out).expanduser())
-        run = Store.new(path, cls.kind, {**setup, "progress": {"games_done": 0}, **own})
+        run = store.Store.new(path, cls.kind, {**setup, "progress": {"games_done": 0}, **own})
         return cls(run, [game], entrants, out, *[f"Seed {chosen}"] if seed is None else [])
 
     @classmethod
@@ -112,7 +111,7 @@ class Run(abc.ABC, Generic[R]):
         """`given` holds settings that must be the run's own, unless they are None."""
         if out is None or isinstance(out, NewResultsFolder):
             raise InputError("To resume, name the run: --resume --out RUN.")
-        run = Store.open(out, cls.kind)
+        run = store.Store.open(out, cls.kind)
         again = resume_command(run)
         played = restoring.game_list(run.manifest, game_list, again)
         manifests.refuse_changes(run.manifest, **given)
@@ -271,7 +270,7 @@ class Run(abc.ABC, Generic[R]):
         path = self.store.path
         if not (path / store.MANIFEST).exists():
             return ""
-        games = Store.open(path).manifest["progress"]["games_done"]
+        games = store.Store.open(path).manifest["progress"]["games_done"]
         again = resume_command(self.store)
         return f"{games:,} finished games are kept in {path}. To go on:\n  {again}"
 

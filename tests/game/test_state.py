@@ -2,7 +2,6 @@
 
 import collections
 import copy
-import functools
 import pickle
 import random
 
@@ -14,7 +13,7 @@ from helpers import match, transcript
 
 import simkit
 from simkit.core.seat import MOVES
-from simkit.engine.plain_table import PlainTable
+from simkit.engine import plain_table
 from simkit.envs import table as tables
 
 
@@ -223,10 +222,7 @@ def test_a_table_plays_alike_before_and_after_it_compiles(game, monkeypatch):
     tables.compiler_of.cache_clear()
     for deal in range(2):
         table, found = played(simkit.Table, deal)
-        assert (
-            table._compiled
-            and found == played(functools.partial(PlainTable, looks_ahead=True), deal)[1]
-        )
+        assert table._compiled and found == played(plain_table, deal)[1]
 
 
 def test_a_compiled_table_leaves_an_error_to_plain_python(monkeypatch):

@@ -1,4 +1,4 @@
-"""A bundled strategy is its name and version, so the moves of each version are pinned."""
+"""A bundled strategy keeps its moves, since stored runs are replayed with it."""
 
 import hashlib
 import json
@@ -34,15 +34,13 @@ def moves_digest(game, name):
 
 
 @pytest.mark.parametrize("entry", PINNED)
-def test_a_version_plays_as_it_always_has(entry):
-    """If this fails, keep the old play as a retired version: see docs/architecture.md."""
+def test_a_strategy_plays_as_it_always_has(entry):
+    """If this fails, give the new play a new name."""
     assert moves_digest(*entry.split()) == PINNED[entry]
 
 
-def test_every_version_is_pinned():
+def test_every_strategy_is_pinned():
+    games = {name: catalogue.get(name) for name in bundled.game_names()}
     assert set(PINNED) == {
-        f"{game} {name}@{version + 1}"
-        for game in bundled.game_names()
-        for name in bundled.strategy_names(catalogue.get(game))
-        for version in range(bundled.version(bundled.strategy(catalogue.get(game), name)))
+        f"{g} {name}" for g in games for name in bundled.strategy_names(games[g])
     }

@@ -191,7 +191,7 @@ def test_tuning_refuses_other_limits():
     assert "x=0:99" in cli("tune", "bot.py", "--resume", "--out", "run", status=2).stderr
 
 
-def test_a_bundled_strategy_may_be_reworded_or_retired():
+def test_a_bundled_strategy_may_be_reworded():
     def later(*words, status=0):
         script = "import simkit.strategies.petir as p; p.__path__ = ['later']; from simkit.cli import main; main()"
         return process("-c", script, *words, program=[sys.executable], status=status)
@@ -203,19 +203,14 @@ def test_a_bundled_strategy_may_be_reworded_or_retired():
     game = cli("replay", "run", 3).stdout
     assert later("replay", "run", 3).stdout == game
 
-    write("later/_duck_v1.py", old)
-    write(
-        "later/duck.py", old.replace(" > ", " != ").replace("    def ", "    version = 2\n    def ")
-    )
-    later("tournament", "--resume", "--out", "run", "--games", 80)
-    assert simkit.load("run").games.equals(
-        simkit.run_tournament(["duck@1", "random"], games=80, seed=1).games.assign(
-            strategy=simkit.load("run").games.strategy
-        )
-    )
-    assert "-s duck=duck@1" in Path("run/report.html").read_text()
-    later("tournament", "-s", "duck", "--games", 4, "--out", "newer")
-    assert "no duck@2" in cli("replay", "newer", 0, status=2).stderr
+
+def test_a_bundled_name_may_carry_its_number():
+    def games(entry):
+        return simkit.run_tournament({"a": entry, "b": "random"}, games=40, seed=1).games
+
+    assert games("duck@1").equals(games("duck"))
+    with pytest.raises(simkit.InputError, match="no duck@2. Write duck"):
+        games("duck@2")
 
 
 ARGUED = """

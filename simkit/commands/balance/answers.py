@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from simkit.commands.balance import roles, trained_trials
+from simkit.commands.balance import plan, roles, trained_trials
 from simkit.commands.balance.contest import (
     FAIRNESS,
     HEATS,
@@ -19,15 +19,6 @@ from simkit.commands.balance.contest import (
     MeanOfTrials,
 )
 from simkit.commands.balance.ladders import MANY
-from simkit.commands.balance.plan import (
-    FRESH,
-    LADDER,
-    MAIN,
-    READING,
-    READING_BUDGET,
-    SWEEP,
-    TrialKey,
-)
 from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import per
 from simkit.stats.estimates import Interval, size_of
@@ -70,11 +61,13 @@ class Answers:
         return self.tables.defined[METRICS[question]].value
 
     def _level(
-        self, question: str, level: str, role: str = MAIN, reading: str = ""
+        self, question: str, level: str, role: str = plan.MAIN, reading: str = ""
     ) -> MeanOfTrials:
         below = dict(itertools.pairwise(self.tables.levels[::-1])).get(level, self.tables.top)
         among = f"{level} among {below}" if question == SKILL else ""
-        return MeanOfTrials([TrialKey(role, "", 0, level, reading)], self._value(question), among)
+        return MeanOfTrials(
+            [plan.TrialKey(role, "", 0, level, reading)], self._value(question), among
+        )
 
     def _contest(
         self,
@@ -92,9 +85,10 @@ class Answers:
     def _searches(self, reading: str = "") -> Iterator[MeanOfTrials]:
         ladders = self.tables.ladders
         for weak, budgets in ladders.rungs.items():
-            among, played = ladders.label(weak), [READING_BUDGET] if reading else budgets
+            among, played = ladders.label(weak), [plan.READING_BUDGET] if reading else budgets
             keys = [
-                TrialKey(LADDER, "", 0, ladders.label(budget), reading, among) for budget in played
+                plan.TrialKey(plan.LADDER, "", 0, ladders.label(budget), reading, among)
+                for budget in played
             ]
             rivals = "weak searchers" if weak else "random players"
             yield MeanOfTrials(keys, self._value(SKILL), f"a search among {rivals}")
@@ -107,7 +101,7 @@ class Answers:
         for name, words in rivals.items() if (label := self.tables.ladders.trained) else ():
             value = per(f"{name}_edge", "lone_games")
             yield MeanOfTrials(
-                [TrialKey(MAIN, "", 0, label)], value, f"a trained player among {words}"
+                [plan.TrialKey(plan.MAIN, "", 0, label)], value, f"a trained player among {words}"
             )
 
     def _is_upright(self, ladder: MeanOfTrials) -> bool:
@@ -148,7 +142,7 @@ class Answers:
     def uneven_roles(self) -> list[RoleGap]:
         """Among the strongest players, each variant's best and worst role, if the gap matters."""
         tables, found = self.tables, []
-        keys = [key for key in tables.keys(MAIN) if key.skill == tables.strongest]
+        keys = [key for key in tables.keys(plan.MAIN) if key.skill == tables.strongest]
         for key in keys:
             pairs = [each for each in roles.pairs_in(tables.totals[key]) if not each[1]]
             rates = {role: tables.role_estimate(key, pair) for role, _, pair in pairs}
@@ -192,7 +186,7 @@ class Answers:
     def checks(self, question: str) -> list[CrossCheck]:
         """Those that have a winner. The chance that any has one by luck is at most 5%."""
         tables, asked = self.tables, list[tuple[list[MeanOfTrials], str, str]]()
-        readings = dict.fromkeys(str(key.detail) for key in tables.keys(READING))
+        readings = dict.fromkeys(str(key.detail) for key in tables.keys(plan.READING))
         if question == SKILL:
             asked += [([step], step.among, "") for step in self._steps if self.untuned]
             asked += [
@@ -203,7 +197,8 @@ class Answers:
             others = [level for level in levels if level and level != tables.strongest]
             asked += [([self._level(question, level)], level, "") for level in others]
             asked += [
-                ([self._level(question, tables.top, READING, r)], tables.top, r) for r in readings
+                ([self._level(question, tables.top, plan.READING, r)], tables.top, r)
+                for r in readings
             ]
         return [
             CrossCheck(contest, players, level, reading)
@@ -221,15 +216,15 @@ class Answers:
         for question, players in itertools.product(
             self._questions if values else [], tables.counts
         ):
-            given = dict.fromkeys(values, players), [self._level(question, tables.top, SWEEP)]
+            given = dict.fromkeys(values, players), [self._level(question, tables.top, plan.SWEEP)]
             least, heats = tables.threshold(METRICS[question]), self.heats
             if contest := Contest(question, *given, tables.totals, least, ALPHA, heats):
                 found[question, players] = contest
         return found
 
-    def wanted(self, heat: int) -> dict[TrialKey, list[float]]:
+    def wanted(self, heat: int) -> dict[plan.TrialKey, list[float]]:
         """The trials of a later heat, with their games alike and alone, as multiples."""
-        found: dict[TrialKey, list[float]] = {}
+        found: dict[plan.TrialKey, list[float]] = {}
         by_question = (contest for each in self.contests.values() for contest in each.values())
         for contest in (*by_question, *self.sweeps.values()):
             for key, size in contest.wanted[heat].items() if heat < len(contest.wanted) else ():
@@ -248,16 +243,20 @@ class Answers:
         columns = ["question", "players", "variant", *Interval._fields, "contender"]
         return pd.DataFrame(rows, columns=columns).drop_duplicates(columns[:3], ignore_index=True)
 
-    def podiums(self) -> Iterator[tuple[str, str, TrialKey]]:
+    def podiums(self) -> Iterator[tuple[str, str, plan.TrialKey]]:
         """In place of races: the question, metric and trial of the best few in the screening."""
         frame = self.tables.layouts
         for question, metric in ({} if self.can_race else METRICS | {FAIRNESS: "seat_gap"}).items():
             for players, rows in frame[frame.metric == metric].groupby("players"):
                 ranked = rows.sort_values("value", ascending=question == FAIRNESS, kind="stable")
                 for value in ranked.iloc[:_PODIUM, 0]:
-                    yield question, metric, TrialKey(FRESH, value, int(players), self.tables.top)
+                    yield (
+                        question,
+                        metric,
+                        plan.TrialKey(plan.FRESH, value, int(players), self.tables.top),
+                    )
 
-    def _finalists(self) -> Iterator[tuple[str, str, TrialKey]]:
+    def _finalists(self) -> Iterator[tuple[str, str, plan.TrialKey]]:
         """Those in the last heat that had a field, but at least a few."""
         for (question, _), contest in self.sweeps.items() if self.can_race else ():
             last = contest.ran[contest.ranked[:2][-1]]

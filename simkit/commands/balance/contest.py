@@ -7,16 +7,7 @@ import numpy as np
 
 from simkit.commands.balance.plan import SWEEP, TrialKey
 from simkit.core.study import Sums
-from simkit.stats.estimates import (
-    NEGLIGIBLE,
-    TINY,
-    UNCLEAR,
-    Interval,
-    LeftOut,
-    estimated,
-    size_of,
-    verdict_on,
-)
+from simkit.stats import estimates
 from simkit.stats.intervals import Estimate
 from simkit.stats.ranking import Race
 
@@ -90,10 +81,13 @@ class Contest:
     def _figure(self, measure: MeanOfTrials, variant: str) -> Estimate | None:
         """An edge in skill is taken as a share of the most that it could be."""
         keys = self.keys(measure, variant, self.race.heats)
-        found = [estimated(measure.value, LeftOut(self._totals.get(key, {}))) for key in keys]
+        found = [
+            estimates.estimated(measure.value, estimates.LeftOut(self._totals.get(key, {})))
+            for key in keys
+        ]
         if len(parts := list(filter(None, found))) < len(keys):
             return None
-        room = max(1 - self.fair_share(variant), TINY) if self.question == SKILL else 1
+        room = max(1 - self.fair_share(variant), estimates.TINY) if self.question == SKILL else 1
         return sum(parts[1:], parts[0]) / (len(parts) * room)
 
     def fair_share(self, variant: str) -> float:
@@ -108,15 +102,15 @@ class Contest:
             return 1 / self.field[variant]
         return float(sums[won].sum() / sums[played].sum())
 
-    def signed(self, variant: str) -> Interval:
+    def signed(self, variant: str) -> estimates.Interval:
         """From its last heat; with several measures, their mean."""
         figures = [(each.value, *each.interval()) for each in self.race.latest[variant]]
-        return Interval(*np.mean(figures, axis=0).tolist())
+        return estimates.Interval(*np.mean(figures, axis=0).tolist())
 
-    def figure(self, variant: str) -> Interval:
+    def figure(self, variant: str) -> estimates.Interval:
         """For fairness, as a distance from zero."""
         value, low, high = found = self.signed(variant)
-        folded = Interval(abs(value), max(low, -high, 0.0), max(-low, high))
+        folded = estimates.Interval(abs(value), max(low, -high, 0.0), max(-low, high))
         return folded if self.question == FAIRNESS else found
 
     @property
@@ -138,25 +132,25 @@ class Contest:
     @property
     def least(self) -> float:
         """The difference that matters."""
-        return size_of(self._threshold, map(self.race.score, self.field))
+        return estimates.size_of(self._threshold, map(self.race.score, self.field))
 
     @property
     def lead(self) -> tuple[float, float]:
         """Bounds on the winner's lead over the next best."""
         low, high = np.min([b for v, b in self.race.behind.items() if v != self.winner], axis=0)
-        return max(float(low), 2 * TINY), float(high)
+        return max(float(low), 2 * estimates.TINY), float(high)
 
     @property
     def verdict(self) -> str:
         """On the winner's lead, or else on the gaps between the contenders."""
         if self.winner:
-            return verdict_on(*self.lead, self.least)
+            return estimates.verdict_on(*self.lead, self.least)
         gap = max(self.race.behind[variant][1] for variant in self.contenders)
-        return NEGLIGIBLE if gap <= self.least + TINY else UNCLEAR
+        return estimates.NEGLIGIBLE if gap <= self.least + estimates.TINY else estimates.UNCLEAR
 
     @property
     def effort_needed(self) -> float:
         """About how many times the games would show each contender to be behind, or near."""
         low, high = np.transpose([self.race.behind[variant] for variant in self.contenders[1:]])
-        wanted = np.maximum(max(self.least, TINY) / 2, (low + high) / 3)
+        wanted = np.maximum(max(self.least, estimates.TINY) / 2, (low + high) / 3)
         return max(2.0, float(np.max(((high - low) / 2 / wanted) ** 2)))

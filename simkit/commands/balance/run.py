@@ -15,8 +15,6 @@ from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules, RulesLike, read_rules
 from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
-from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entries
 from simkit.runs import command_lines, manifests
 from simkit.runs import variants as grids
 from simkit.runs.run import Execution, NewResultsFolder
@@ -28,8 +26,8 @@ def balance(
     vary: Mapping[str, Any] | None = None,
     *,
     variants: Mapping[str, Any] | None = None,
-    strategies: Entries | None = None,
-    game: Choice | Sequence[Choice] = None,
+    strategies: entries.Entries | None = None,
+    game: catalogue.Choice | Sequence[catalogue.Choice] = None,
     players: int | None = None,
     effort: str | None = None,
     games: int | float | str | None = None,
@@ -105,7 +103,7 @@ def balance(
 
 
 def _skills(
-    game_list: Sequence[GameAdapter], strategies: Entries | None, effort: object
+    game_list: Sequence[GameAdapter], strategies: entries.Entries | None, effort: object
 ) -> list[Entrant]:
     """By default the first game's ladder, as far as it can play the others."""
     study = game_list[0].study()

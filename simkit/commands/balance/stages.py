@@ -10,7 +10,6 @@ import threadpoolctl
 from simkit.commands.balance import ladders, trained_trials, trials
 from simkit.commands.balance.answers import Answers
 from simkit.commands.balance.contest import HEATS
-from simkit.commands.balance.ladders import MANY, Ladders
 from simkit.commands.balance.metrics import NOISE, SEAT_POINTS
 from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, StudyPlan, Trial
 from simkit.commands.balance.result import Balance
@@ -74,7 +73,7 @@ class BalanceRun(TrialRun[Balance]):
     @functools.cached_property
     def _searchers(self) -> dict[int, Entrant]:
         """By budget."""
-        own = Ladders.of(self.setup)
+        own = ladders.Ladders.of(self.setup)
         ready = tuple(entries.resolve(self.game, own.searcher))
         for game in self.game_list:
             ready = self.pool.prepare(game, ready)
@@ -100,16 +99,16 @@ class BalanceRun(TrialRun[Balance]):
                 self.play_trials(again, (1 + heat) * _STAGE)
         self.setup["progress"]["complete"] = True
 
-    def _sized_ladders(self) -> Ladders:
+    def _sized_ladders(self) -> ladders.Ladders:
         """Plain Python, or a game that never ends, would need hours for them, so it gets none."""
         first = [t for t in StudyPlan(self.setup).levels() if t.key.role == MAIN and not t.skill]
         matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
         if not self.pool.compiles or any(match.plain_rules for match in matches):
-            return Ladders()
+            return ladders.Ladders()
         some = trials.GameRanges(range(trials.GROUPS))
         sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
         if sums["unfinished"].sum() == sums["games"].sum():
-            return Ladders()
+            return ladders.Ladders()
         moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
         searchers = {game.study().searcher for game in self.game_list}
         if any(match.game.cannot_sample(match.rules, match.players) for match in matches):
@@ -120,7 +119,7 @@ class BalanceRun(TrialRun[Balance]):
 
     def _estimate(self, plan: StudyPlan) -> None:
         """Each later heat of a race costs about as much as its first."""
-        is_raced, work = len(self.setup["variants"]) > MANY, 0.0
+        is_raced, work = len(self.setup["variants"]) > ladders.MANY, 0.0
         heats = Answers(StudyTables(self.setup, {})).heats
         for key, trial in plan.first_heat.items():
             is_repeated = key.role == SWEEP or (is_raced and key.role == LADDER)
@@ -149,7 +148,7 @@ class BalanceRun(TrialRun[Balance]):
         return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
 
     def jobs(self, trial: Trial) -> list[Job]:
-        is_trained = trial.key.skill == Ladders.of(self.setup).trained
+        is_trained = trial.key.skill == ladders.Ladders.of(self.setup).trained
         jobs = self._trainings(trial) if is_trained else self._pieces(trial)
         if "ladders" in self.setup and not trial.key.heat:
             return jobs
@@ -208,7 +207,7 @@ class BalanceRun(TrialRun[Balance]):
 
     def _trainings(self, trial: Trial) -> list[Job]:
         play = functools.partial(trained_trials.play, *self._class(trial), self.setup["seed"])
-        decisions = Ladders.of(self.setup).decisions
+        decisions = ladders.Ladders.of(self.setup).decisions
         if "training" not in self._costs:
             short = functools.partial(
                 play, min(decisions, _TIMED_DECISIONS), 0, trials.GameRanges(range(0))

@@ -15,16 +15,7 @@ from simkit.core.adapter import GameAdapter
 from simkit.core.study import Metric, Sums
 from simkit.lookup import catalogue
 from simkit.runs import manifests
-from simkit.stats.estimates import (
-    MATTERS,
-    TINY,
-    UNCLEAR,
-    UNSIZED,
-    Interval,
-    Measured,
-    crossing,
-    weigh_difference,
-)
+from simkit.stats import estimates
 from simkit.stats.intervals import ALPHA, Estimate, ratio
 
 HOLDS, DEPENDS, UNSETTLED = "holds under all", "depends on the reading", "unsettled"
@@ -63,8 +54,8 @@ class StudyTables:
         """The variants that are compared at one of the `counts`, each with its own players."""
         return {label: variant["players"] or players for label, variant in self.variants.items()}
 
-    def measured(self, key: TrialKey) -> Measured:
-        return Measured(self.totals[key], self.defined)
+    def measured(self, key: TrialKey) -> estimates.Measured:
+        return estimates.Measured(self.totals[key], self.defined)
 
     def _figures(self, role: str, column: str, names: Sequence[str]) -> pd.DataFrame:
         rows = [
@@ -73,7 +64,7 @@ class StudyTables:
             for name in names
             if (figure := self.measured(key).figure(name))
         ]
-        return pd.DataFrame(rows, columns=[column, *_CELL, *Interval._fields])
+        return pd.DataFrame(rows, columns=[column, *_CELL, *estimates.Interval._fields])
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -87,17 +78,17 @@ class StudyTables:
             for role, against, pair in roles.pairs_in(self.totals[key])
         ]
         return pd.DataFrame(
-            rows, columns=["variant", *_CELL[:2], "role", "against", *Interval._fields]
+            rows, columns=["variant", *_CELL[:2], "role", "against", *estimates.Interval._fields]
         )
 
     def role_estimate(self, key: TrialKey, pair: str) -> Estimate:
         return ratio(self.totals[key][roles.WINS + pair], self.totals[key][roles.SEATS + pair])
 
-    def _role_rate(self, key: TrialKey, pair: str) -> Interval:
+    def _role_rate(self, key: TrialKey, pair: str) -> estimates.Interval:
         """A game may have a role in several seats, which then count as one toss at worst."""
         sums, rate = self.totals[key], self.role_estimate(key, pair)
         tosses = max(1, sums[roles.SEATS + pair].sum() / key.players)
-        return Interval(float(rate.value), *map(float, rate.rate_interval(tosses)))
+        return estimates.Interval(float(rate.value), *map(float, rate.rate_interval(tosses)))
 
     @cached_property
     def has_opponents(self) -> bool:
@@ -151,7 +142,12 @@ class StudyTables:
                 if x and y and not (has_ceiling and a.players != b.players):
                     found.append(((a.variant, b.variant, b.players, b.skill, name, b.detail), x, y))
         rows = [
-            (*row, *weigh_difference(x, y, self.threshold(row[4]), ALPHA / len(found)).values())
+            (
+                *row,
+                *estimates.weigh_difference(
+                    x, y, self.threshold(row[4]), ALPHA / len(found)
+                ).values(),
+            )
             for row, x, y in found
         ]
         return pd.DataFrame(rows, columns=["a", "b", *_CELL, "reading", *_DIFFERENCE])
@@ -193,7 +189,7 @@ class StudyTables:
             for key in self.keys(LADDER)
             if not key.detail and (figure := self.measured(key).figure("skill_edge"))
         ]
-        columns = ["variant", "players", "among", "samples", *Interval._fields]
+        columns = ["variant", "players", "among", "samples", *estimates.Interval._fields]
         return pd.DataFrame(rows, columns=columns)
 
     @cached_property
@@ -215,19 +211,19 @@ class StudyTables:
     def is_scripted(self) -> bool:
         """Whether the strongest players' games all had the same length and score."""
         frame = self.metrics.query("skill == @self.strongest and metric in ('moves', 'mean_score')")
-        return bool((frame.ci_high - frame.ci_low < TINY).all())
+        return bool((frame.ci_high - frame.ci_low < estimates.TINY).all())
 
     @cached_property
     def handicaps(self) -> pd.DataFrame:
         keys = sorted(self.keys(HANDICAP))
         rows = [(k.skill, k.detail, *(self.measured(k).figure("skill_edge") or ())) for k in keys]
-        return pd.DataFrame(rows, columns=["skill", "amount", *Interval._fields])
+        return pd.DataFrame(rows, columns=["skill", "amount", *estimates.Interval._fields])
 
     @cached_property
-    def exchange_rate(self) -> Interval | None:
+    def exchange_rate(self) -> estimates.Interval | None:
         points = {int(k.detail): self.totals[k] for k in self.keys(HANDICAP) if k.skill == self.top}
         edge = self.defined["skill_edge"].value
-        return crossing(points, edge) if points and edge else None
+        return estimates.crossing(points, edge) if points and edge else None
 
     def finer_handicaps(self) -> list[int]:
         """Amounts between the two steps that the exchange rate lies between."""
@@ -240,15 +236,15 @@ class StudyTables:
 
 def _agreement(stated: Any, other: Any) -> str:
     """A finding is that `a` is higher, or lower, by enough to matter; or that it is neither."""
-    if stated.verdict in (UNCLEAR, UNSIZED):
+    if stated.verdict in (estimates.UNCLEAR, estimates.UNSIZED):
         return "unclear"
-    if stated.verdict == MATTERS:
+    if stated.verdict == estimates.MATTERS:
         side = np.sign(stated.difference)
-        if other.verdict == MATTERS and side * other.difference > 0:
+        if other.verdict == estimates.MATTERS and side * other.difference > 0:
             return "yes"
         return (
             "no" if max(side * other.ci_low, side * other.ci_high) < other.threshold else "unclear"
         )
-    if other.verdict in (UNCLEAR, UNSIZED):
+    if other.verdict in (estimates.UNCLEAR, estimates.UNSIZED):
         return "unclear"
-    return "no" if other.verdict == MATTERS else "yes"
+    return "no" if other.verdict == estimates.MATTERS else "yes"

@@ -12,15 +12,13 @@ from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.game.base import Game
 from simkit.lookup import catalogue, entries
-from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entry
 from simkit.report.progress import Progress
 
 
 def check(
-    strategy: Entry | Choice,
+    strategy: entries.Entry | catalogue.Choice,
     *,
-    game: Choice = None,
+    game: catalogue.Choice = None,
     players: int | None = None,
     games: int | float | str | None = None,
     seed: int = 0,

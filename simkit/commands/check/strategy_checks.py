@@ -17,7 +17,6 @@ from simkit.errors import GameError, StrategyError
 from simkit.lookup import entries
 from simkit.report import wording as w
 from simkit.runs import command_lines, versus_field
-from simkit.runs.versus_field import intervals_of
 
 
 @dataclass
@@ -129,7 +128,7 @@ class StrategyChecks:
         blocks = -(-games // sides.count) if games else max(5, self.affordable(0.5, 2500))
         for name in entries.fast_bundled(self.game):
             played = versus_field.measure(self.match(name), self.seed, 0, blocks)
-            rate, lead, edge = intervals_of(played)
+            rate, lead, edge = versus_field.intervals_of(played)
             merit = edge if sides.has_winners else lead
             wins = f"wins {w.percent(rate.value)} ({w.percent_range(*rate[1:])})"
             does = f"Alone among {name} it {wins}"

@@ -42,8 +42,8 @@ def sentence(result: "Comparison") -> str:
         size = f"win rate is {gap} percentage points"
     cut = f", though {result.unfinished:,} games were cut short" if result.unfinished else ""
     return (
-        f"{_headline(result, result.a, result.b)}: the gap in {size} (95% interval {low} to {high}) "
-        f"after {result.games:,} games{cut}."
+        f"{_headline(result, result.a, result.b)}: the gap in {size} "
+        f"(95% interval {low} to {high}) after {result.games:,} games{cut}."
     )
 
 

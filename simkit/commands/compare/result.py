@@ -15,7 +15,6 @@ from simkit.commands.compare import report
 from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import InputError
 from simkit.report import document
-from simkit.report.document import Document
 from simkit.runs import manifests
 from simkit.runs.command_lines import resume_command
 from simkit.runs.result import RunResult, SingleChartResult
@@ -79,7 +78,7 @@ class Comparison(SingleChartResult):
         return report.sentence(self)
 
     @functools.cached_property
-    def _document(self) -> Document:
+    def _document(self) -> document.Document:
         return report.short_page(self)
 
     @property
@@ -113,7 +112,7 @@ class StoredComparison(Comparison):
         self.history["games"] *= per_block
 
     @functools.cached_property
-    def _document(self) -> Document:
+    def _document(self) -> document.Document:
         return report.page(self)
 
 

@@ -10,14 +10,12 @@ import numpy as np
 import pandas as pd
 
 from simkit.commands.compare import result
-from simkit.commands.compare.result import Comparison
 from simkit.core import text
 from simkit.core.match import Match
 from simkit.core.sides import BY_SCORE, BY_WIN
 from simkit.errors import InputError
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entries, Entry
 from simkit.runs import manifests, versus_field
 from simkit.runs.code_changes import Replayed
 from simkit.runs.result import REPORT
@@ -49,9 +47,9 @@ def _margin(margin: Any, objective: str) -> float | None:
 
 
 def compare(
-    a: Entry | None = None,
-    b: Entry | None = None,
-    field: Entries | None = None,
+    a: entries.Entry | None = None,
+    b: entries.Entry | None = None,
+    field: entries.Entries | None = None,
     *,
     game: Choice = None,
     players: int | None = None,
@@ -64,7 +62,7 @@ def compare(
     out: PathName | NewResultsFolder | None = None,
     resume: bool = False,
     **execution: Unpack[Execution],
-) -> Comparison:
+) -> result.Comparison:
     """Give `a` and `b` the same seat on the same deals against the same opponents.
 
     Each opponent is drawn from `field`, by default from `a` and `b`. Play stops once one of them is
@@ -111,7 +109,7 @@ def _blocks(match: Match, seed: int, first: int, count: int) -> pd.DataFrame:
     return pd.DataFrame({"block": numbers, **rates, **more})
 
 
-class _ComparisonRun(Run[Comparison]):
+class _ComparisonRun(Run[result.Comparison]):
     kind, folder = "compare", "blocks"
     outdated = result.SUMMARY, result.HISTORY, result.PLOT, REPORT
 
@@ -134,7 +132,7 @@ class _ComparisonRun(Run[Comparison]):
     def games_cut(self) -> int:
         return result.weigh(self.store)[1]
 
-    def result(self) -> Comparison:
+    def result(self) -> result.Comparison:
         return result.StoredComparison(self.store)
 
     def play(self) -> None:

@@ -14,7 +14,6 @@ from simkit.core import text
 from simkit.errors import InputError
 from simkit.replay.transcript import Transcript
 from simkit.report import document
-from simkit.report.document import Document
 from simkit.runs.result import REPORT
 from simkit.runs.store import PathName, write_file
 from simkit.stats.estimates import Interval
@@ -78,7 +77,7 @@ class Explanation:
         return report.findings(self)
 
     @functools.cached_property
-    def _document(self) -> Document:
+    def _document(self) -> document.Document:
         return report.page(self)
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":

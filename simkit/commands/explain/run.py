@@ -16,7 +16,6 @@ from simkit.commands.explain.result import Explanation, ReviewedChoices
 from simkit.core import text
 from simkit.engine.rollouts import NONE
 from simkit.lookup import catalogue
-from simkit.lookup.catalogue import turn_based
 from simkit.replay.rerun import StoredTournament
 from simkit.replay.stored_games import StoredGames
 from simkit.replay.transcript import Transcript, transcribe
@@ -43,7 +42,7 @@ def explain(
     execution: Execution,
 ) -> Explanation:
     setup = rerun.run.manifest
-    turn_based(catalogue.of_record(setup), "its moves cannot be judged")
+    catalogue.turn_based(catalogue.of_record(setup), "its moves cannot be judged")
     labels = [entrant["label"] for entrant in setup["entrants"]]
     entrant = labels.index(label if label in labels else text.choice("label", label, labels))
     games = _games_of(rerun, entrant, wanted or MOST_GAMES)

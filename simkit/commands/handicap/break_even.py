@@ -8,6 +8,8 @@ from simkit.stats.estimates import Interval
 
 Curve = Mapping[int, Interval]
 """By rising amount, the win rate less the fair share."""
+LAST_LOOK, CHECK = 2, 3
+"""Two looks scout, the last gives the interval, and then the rounded amount is checked."""
 
 
 def bracket(curve: Curve) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from simkit.commands.balance.trial_run import count_cuts
-from simkit.commands.handicap.result import CHECK
+from simkit.commands.handicap.break_even import CHECK
 from simkit.core.handicap import POINTS
 from simkit.report import document
 from simkit.report import wording as w

@@ -12,11 +12,11 @@ import pandas as pd
 from simkit.commands.balance.plan import TrialKey
 from simkit.commands.balance.trial_run import read_totals
 from simkit.commands.handicap import break_even, report
+from simkit.commands.handicap.break_even import CHECK, LAST_LOOK
 from simkit.core import text
 from simkit.core.handicap import AT_THE_END, POINTS
 from simkit.core.study import Sums
 from simkit.report import document
-from simkit.report.document import Document
 from simkit.runs import manifests
 from simkit.runs.command_lines import resume_command
 from simkit.runs.result import RunResult
@@ -28,8 +28,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-LAST_LOOK, CHECK = 2, 3
-"""Two looks scout, the last gives the interval, and then the rounded amount is checked."""
 
 _RATES = ["win_rate", "rate_low", "rate_high"]
 
@@ -112,7 +110,7 @@ class Handicaps(RunResult):
         return report.findings(self)
 
     @functools.cached_property
-    def _document(self) -> Document:
+    def _document(self) -> document.Document:
         return report.page(self)
 
     def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> "Figure":

@@ -11,14 +11,14 @@ from simkit.commands.balance import trials
 from simkit.commands.balance.plan import HANDICAP, Trial, TrialKey, sized
 from simkit.commands.balance.trial_run import Job, TrialRun
 from simkit.commands.handicap import break_even
-from simkit.commands.handicap.result import CHECK, LAST_LOOK, Handicaps, curve
+from simkit.commands.handicap.break_even import CHECK, LAST_LOOK
+from simkit.commands.handicap.result import Handicaps, curve
 from simkit.core import text
 from simkit.core.handicap import POINTS
 from simkit.core.match import Match
 from simkit.errors import InputError
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entry
 from simkit.runs import manifests
 from simkit.runs.code_changes import Replayed
 from simkit.runs.run import Execution, NewResultsFolder
@@ -31,8 +31,8 @@ _NUMBERS = 1000  # for the trials of one look
 
 
 def handicap(
-    a: Entry | None = None,
-    b: Entry | None = None,
+    a: entries.Entry | None = None,
+    b: entries.Entry | None = None,
     *,
     game: Choice = None,
     players: int | None = None,

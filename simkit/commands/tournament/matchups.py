@@ -6,12 +6,11 @@ import pandas as pd
 from simkit.commands.tournament import standings
 from simkit.commands.tournament import tally as t
 from simkit.commands.tournament.standings import MIN_BLOCKS
-from simkit.commands.tournament.tally import Tally
 from simkit.core.wins import WIN
 from simkit.stats.intervals import Estimate, ratio, require
 
 
-def cycles(tally: Tally) -> list[list[str]]:
+def cycles(tally: t.Tally) -> list[list[str]]:
     """Rings in which each strategy clearly finishes ahead of the next."""
     standings.require_rivals(tally, "Cycles")
     blocks = standings.shared_blocks(tally)
@@ -42,7 +41,7 @@ def _shortest_ring(beats: np.ndarray, start: int) -> list[int]:
     return []
 
 
-def neighbours(tally: Tally) -> pd.DataFrame:
+def neighbours(tally: t.Tally) -> pd.DataFrame:
     """Win rate with an opponent in the seat just before, less that with it in another seat."""
     require(
         tally.sides.count > 2 and len(tally.labels) > 1 and not tally.is_lineup,

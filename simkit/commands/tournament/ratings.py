@@ -9,7 +9,6 @@ import pandas as pd
 
 from simkit.commands.tournament import tally as t
 from simkit.commands.tournament.standings import require_rivals
-from simkit.commands.tournament.tally import Tally
 from simkit.stats.intervals import require, t_quantile
 
 CENTRE = 1500
@@ -24,7 +23,7 @@ def _chances(strength: np.ndarray) -> np.ndarray:
     return np.asarray(1 / (1 + np.exp(strength[None, :] - strength[:, None])))
 
 
-def ratings(tally: Tally) -> pd.DataFrame:
+def ratings(tally: t.Tally) -> pd.DataFrame:
     require_rivals(tally, "Ratings")
     size = len(tally.labels)
     others = ~np.eye(size, dtype=bool)

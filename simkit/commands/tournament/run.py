@@ -11,7 +11,6 @@ from simkit.core.results import Results
 from simkit.errors import InputError
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entries
 from simkit.replay import rerun
 from simkit.runs import manifests, parquet
 from simkit.runs.code_changes import Replayed
@@ -21,7 +20,7 @@ from simkit.runs.store import PathName
 
 
 def run_tournament(
-    strategies: Entries | None = None,
+    strategies: entries.Entries | None = None,
     *,
     game: Choice = None,
     players: int | None = None,
@@ -71,7 +70,7 @@ def _schedule_kind(lineup: bool, schedule: str | None) -> str | None:
 
 
 def _begin(
-    strategies: Entries | None,
+    strategies: entries.Entries | None,
     name: Choice,
     players: int | None,
     seed: int | None,

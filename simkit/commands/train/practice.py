@@ -11,7 +11,6 @@ from simkit.core.entrant import Entrant
 from simkit.core.match import Match
 from simkit.core.results import Results
 from simkit.learning import experience
-from simkit.learning.experience import Experience
 from simkit.learning.network import Network
 from simkit.runs import versus_field
 from simkit.runs.schedule import against_field
@@ -26,7 +25,7 @@ _ROWS, _NOTES = 8, 150  # to a step, as a first guess at the room that a tape ne
 
 
 class Practice(NamedTuple):
-    tape: Experience
+    tape: experience.Experience
     results: Results
 
 

@@ -13,7 +13,6 @@ from simkit.commands.train import report
 from simkit.commands.train.checkpoint import Checkpoint
 from simkit.learning import network, trained
 from simkit.report import document
-from simkit.report.document import Document
 from simkit.runs import manifests
 from simkit.runs.command_lines import resume_command
 from simkit.runs.result import SingleChartResult
@@ -57,7 +56,7 @@ class Training(SingleChartResult):
         return report.sentence(self)
 
     @functools.cached_property
-    def _document(self) -> Document:
+    def _document(self) -> document.Document:
         return report.page(self)
 
     def _player_files(self) -> Iterator[tuple[str, bytes]]:

@@ -12,7 +12,6 @@ import numpy as np
 import threadpoolctl
 
 from simkit.commands.train import checkpoint, practice
-from simkit.commands.train.checkpoint import Checkpoint
 from simkit.commands.train.practice import BATCH
 from simkit.commands.train.result import Training
 from simkit.core import text
@@ -26,12 +25,10 @@ from simkit.errors import InputError, RunError
 from simkit.learning import experience, network, player, ppo, trained
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entries
 from simkit.runs import manifests, variants, versus_field
 from simkit.runs.code_changes import Replayed
 from simkit.runs.run import Execution, NewResultsFolder, Run
 from simkit.runs.store import PathName
-from simkit.runs.versus_field import intervals_of
 
 DEFAULT_MINUTES = 2.0
 _FIRST_GAMES = 40  # games, which show the size of scores and the length of a game
@@ -42,7 +39,7 @@ _SAVE_EVERY = 3.0  # seconds
 def train(
     game: Choice = None,
     *,
-    against: Entries | None = None,
+    against: entries.Entries | None = None,
     games: int | float | str | None = None,
     minutes: float | None = None,
     objective: str | None = None,
@@ -132,14 +129,14 @@ class _TrainingRun(Run[Training]):
         practice = [self.pool.match(self.game, *setting, seated) for setting in self._settings]
         return [*practice, self.pool.match(self.game, *self._settings[0], [learned, *others])]
 
-    def _weights(self, now: Checkpoint) -> network.Network:
+    def _weights(self, now: checkpoint.Checkpoint) -> network.Network:
         return network.over(now.optimizer.weights, network.shapes(self._features))
 
-    def _begin(self) -> Checkpoint:
+    def _begin(self) -> checkpoint.Checkpoint:
         weights = network.untrained(self._features, self.setup["seed"])
         optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
         count = len(self._settings)
-        now = Checkpoint(optimizer, scales=[1.0] * count, steps_a_game=100.0)
+        now = checkpoint.Checkpoint(optimizer, scales=[1.0] * count, steps_a_game=100.0)
         warm_up = self._practise(now, _FIRST_GAMES * count)
         is_for_wins = self.setup["objective"] == BY_WIN
         now.scales = [
@@ -152,13 +149,13 @@ class _TrainingRun(Run[Training]):
             raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
         return now
 
-    def _size(self, now: Checkpoint) -> int:
+    def _size(self, now: checkpoint.Checkpoint) -> int:
         """Of the next batch. A short training gets small ones, so that it has some hundreds."""
         count, wanted = len(self._settings), self.setup["games"] or manifests.MAX_GAMES
         size = min(BATCH / now.steps_a_game, max(wanted / 200, BATCH / 8 / now.steps_a_game))
         return int(min(max(1, round(size / count)) * count, wanted - now.games))
 
-    def _practise(self, now: Checkpoint, size: int) -> list[list[practice.Practice]]:
+    def _practise(self, now: checkpoint.Checkpoint, size: int) -> list[list[practice.Practice]]:
         """By setting. How it is cut into jobs changes nothing."""
         count, jobs = len(self._settings), []
         for index, share in enumerate(_pieces(range(now.games, now.games + size), count)):
@@ -172,15 +169,15 @@ class _TrainingRun(Run[Training]):
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         """A checkpoint has a digest of the batch that its weights played."""
-        if self.store.parts and not (now := Checkpoint.read(self.store)).is_final:
+        if self.store.parts and not (now := checkpoint.Checkpoint.read(self.store)).is_final:
             yield self._size(now), _digest(self._practise(now, self._size(now))) == now.digest
 
-    def _done(self, now: Checkpoint) -> float:
+    def _done(self, now: checkpoint.Checkpoint) -> float:
         games, minutes = self.setup["games"], self.setup["minutes"]
         return float(now.games / games if games else min(now.seconds / 60 / minutes, 1))
 
     def play(self) -> None:
-        now = Checkpoint.read(self.store) if self.store.parts else self._begin()
+        now = checkpoint.Checkpoint.read(self.store) if self.store.parts else self._begin()
         if now.is_final:
             return
         with threadpoolctl.threadpool_limits(1), ThreadPoolExecutor(self.pool.workers) as threads:
@@ -190,7 +187,7 @@ class _TrainingRun(Run[Training]):
         now.is_final = True
         self._save(now)
 
-    def _warm_up(self, now: Checkpoint) -> None:
+    def _warm_up(self, now: checkpoint.Checkpoint) -> None:
         """Compile the rest before the clock starts."""
         tape = experience.blank(0, 1, 0)
         scratch = network.over(now.optimizer.weights.copy(), network.shapes(self._features))
@@ -198,7 +195,7 @@ class _TrainingRun(Run[Training]):
         practice.test(self._matches[-1], 0, self._weights(now), range(1))
         self._practise(now, 1)
 
-    def _learn(self, now: Checkpoint, threads: ThreadPoolExecutor) -> None:
+    def _learn(self, now: checkpoint.Checkpoint, threads: ThreadPoolExecutor) -> None:
         began, saved = time.monotonic() - now.seconds, 0.0
         self.bar.start(self.setup["games"] or 0, now.games, work=1 - self._done(now))
         while (done := self._done(now)) < 1:
@@ -219,7 +216,7 @@ class _TrainingRun(Run[Training]):
             now.games, now.seconds = now.games + size, time.monotonic() - began
             self.bar.advance(size, self._done(now) - done)
 
-    def _test(self, now: Checkpoint, games: int) -> None:
+    def _test(self, now: checkpoint.Checkpoint, games: int) -> None:
         """Each test has deals of its own."""
         match = self._matches[-1]
         first = practice.TESTED + 10**6 * len(now.history)
@@ -229,13 +226,13 @@ class _TrainingRun(Run[Training]):
         found = versus_field.BlockResults(
             *map(np.concatenate, zip(*self.pool.map(jobs), strict=True))
         )
-        rate, lead, edge = intervals_of(found)
+        rate, lead, edge = versus_field.intervals_of(found)
         tested = len(blocks) * match.sides.count
         more = [found.fair_share.mean(), *edge[1:], found.score.mean()]
         cut = int(found.unfinished.sum())
         now.history.append([now.games, *rate, *lead, tested, cut, *map(float, more)])
 
-    def _save(self, now: Checkpoint) -> None:
+    def _save(self, now: checkpoint.Checkpoint) -> None:
         """Only the newest is kept."""
         file, data = f"{self.folder}/part-{now.games:012d}-{int(now.is_final)}.npz", now.encode()
         if file not in (part["file"] for part in self.store.parts):

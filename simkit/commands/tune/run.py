@@ -15,7 +15,6 @@ from simkit.core.sides import BY_SCORE
 from simkit.errors import InputError
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
-from simkit.lookup.entries import Entries, Entry
 from simkit.runs import manifests, versus_field
 from simkit.runs.code_changes import Replayed
 from simkit.runs.run import Execution, NewResultsFolder, Run
@@ -23,8 +22,8 @@ from simkit.runs.store import PathName
 
 
 def tune(
-    strategy: Entry | None = None,
-    field: Entries | None = None,
+    strategy: entries.Entry | None = None,
+    field: entries.Entries | None = None,
     *,
     parameters: Iterable[str] | None = None,
     generations: int | None = None,

@@ -1,1 +1,1 @@
-"""Reads a game's source, for the enums in its piles and for lines that cannot mean what they say."""
+"""Reads a game's source, for the enums in its piles and for lines that mislead."""

@@ -5,18 +5,12 @@ import enum
 from collections.abc import Iterator
 from typing import Any
 
-from simkit.game.source_analysis.meanings import (
-    UNKNOWN,
-    Function,
-    Integers,
-    Meaning,
-    SourceMeanings,
-)
+from simkit.game.source_analysis import meanings
 
 _MOST = 100  # members that the compiler can tell apart
 
 
-def by_place(reading: SourceMeanings) -> dict[str, tuple[Any, ...]]:
+def by_place(reading: meanings.SourceMeanings) -> dict[str, tuple[Any, ...]]:
     """From `names=`, from what is put into each, and from what `is` compares its items with."""
     kinds = {name: {place.kind} - {None} for name, place in reading.places.items()}
     tested = list(identity_tests(reading))
@@ -26,16 +20,18 @@ def by_place(reading: SourceMeanings) -> dict[str, tuple[Any, ...]]:
     for _ in reading.places:  # cards pass from one to the next
         for name, stored in reading.stored.items():
             for source in (
-                s for each in stored if isinstance(each, Integers) for s in each.sources
+                s for each in stored if isinstance(each, meanings.Integers) for s in each.sources
             ):
                 kinds[name] |= (
                     {source} if isinstance(source, type) else kinds.get(source, set()) - {bool}
                 )
-    unplaced = {kind for _, _, operand, kind in tested if operand is UNKNOWN and kind is not bool}
+    unplaced = {
+        kind for _, _, operand, kind in tested if operand is meanings.UNKNOWN and kind is not bool
+    }
     found: dict[str, tuple[Any, ...]] = {}
     for name, place in reading.places.items():
         candidates: set[Any] = {place.kind} if place.kind else kinds[name]
-        if not candidates and any(each is UNKNOWN for each in reading.stored[name]):
+        if not candidates and any(each is meanings.UNKNOWN for each in reading.stored[name]):
             candidates = unplaced  # which does no harm, as members equal their numbers
         if len(candidates) == 1:
             (kind,) = candidates
@@ -44,7 +40,9 @@ def by_place(reading: SourceMeanings) -> dict[str, tuple[Any, ...]]:
     return found
 
 
-def identity_tests(reading: SourceMeanings) -> Iterator[tuple[Function, ast.expr, Meaning, type]]:
+def identity_tests(
+    reading: meanings.SourceMeanings,
+) -> Iterator[tuple[meanings.Function, ast.expr, meanings.Meaning, type]]:
     """Each operand that `is` or `isinstance` sets against an `IntEnum` or a bool, and which."""
     for f, node in reading.nodes():
         for operand, other in _sides(node):
@@ -71,10 +69,10 @@ def _sides(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             )
 
 
-def _enum_of(reading: SourceMeanings, f: Function, node: ast.expr) -> type | None:
+def _enum_of(reading: meanings.SourceMeanings, f: meanings.Function, node: ast.expr) -> type | None:
     """If this is an `IntEnum`, or is sure to be one of its members."""
     meaning = reading.meaning(f, node)
-    if isinstance(meaning, Integers):
+    if isinstance(meaning, meanings.Integers):
         kinds = list(meaning.sources) if not meaning.depth else []
     else:
         kinds = list(getattr(meaning, "values", ()))

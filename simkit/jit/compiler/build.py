@@ -13,7 +13,6 @@ from simkit.jit import backend, library, lowering
 from simkit.jit.compiler import calls, emit, heap, kinds, layout
 from simkit.jit.compiler.inference import TypedFunction, TypedProgram
 from simkit.jit.compiler.ir_builder import IRBuilder, IRModule
-from simkit.jit.compiler.kinds import INT, Array, Kind, Pointer, Refusal
 from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
 from simkit.jit.failures import CompileError
 from simkit.jit.fingerprints import CodeFingerprint
@@ -38,9 +37,9 @@ def lower(
     sys.setrecursionlimit(max(limit, _FRAMES))
     try:
         program = TypedProgram(calls.resolve, fingerprint, style)
-        args = (INT, INT) if packed is None else tuple(map(_kind, packed))
+        args = (kinds.INT, kinds.INT) if packed is None else tuple(map(_kind, packed))
         return _write(program.settle(function, args), packed)
-    except Refusal as refusal:
+    except kinds.Refusal as refusal:
         raise CompileError(refusal.reason) from None
     finally:
         sys.setrecursionlimit(limit)
@@ -48,10 +47,10 @@ def lower(
         layout.forget()
 
 
-def _kind(packed: Any) -> Kind:
+def _kind(packed: Any) -> kinds.Kind:
     if isinstance(packed, tuple):
-        return Array(np.dtype(packed[0]), packed[1], plain=True)
-    return Pointer(packed) if isinstance(packed, type) else INT
+        return kinds.Array(np.dtype(packed[0]), packed[1], plain=True)
+    return kinds.Pointer(packed) if isinstance(packed, type) else kinds.INT
 
 
 def _write(root: TypedFunction, packed: tuple[Any, ...] | None) -> IRModule:
@@ -94,7 +93,7 @@ def _write_entry(unit: IRModule, root: TypedFunction, packed: tuple[Any, ...] | 
     heap.free_spares(out)
     heap.count_for_numba(out)
     out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)
-    b.ret(out.cast(b.load(result), root.result, INT))
+    b.ret(out.cast(b.load(result), root.result, kinds.INT))
     b.position_at_end(out.function.append_basic_block())
     out.finish(lambda status: b.add(b.lshr(b.zext(status, WORD), WORD(8)), WORD(RAISED)))
 
@@ -104,12 +103,12 @@ def _unpack(out: IRBuilder, block: Any, packed: tuple[Any, ...]) -> Iterator[Any
     words = (out.load(WORD, out.offset(WORD, block, WORD(index))) for index in itertools.count())
     for each in packed:
         word, kind = next(words), _kind(each)
-        if isinstance(kind, Array):
+        if isinstance(kind, kinds.Array):
             shape = [next(words) for _ in range(kind.ndim)]
             for extent in shape:
                 extent.set_metadata("range", out.within(range(1 << 48)))
             yield make_array(out, kind, NULL, out.b.inttoptr(word, POINTER), shape)
-        elif isinstance(kind, Pointer):
+        elif isinstance(kind, kinds.Pointer):
             yield out.group(kind, [NULL, out.b.inttoptr(word, POINTER)])
         else:
             yield word if each is None else WORD(each)

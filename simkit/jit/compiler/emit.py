@@ -6,16 +6,8 @@ needed. A generator keeps the slots that live across a `yield` in its frame, whi
 
 from typing import Any
 
-from simkit.jit.compiler import heap, kinds, layout, special_forms
+from simkit.jit.compiler import heap, inference, kinds, layout, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
-from simkit.jit.compiler.inference import (
-    ERROR,
-    Scope,
-    TypedBlock,
-    TypedFunction,
-    TypedStep,
-    kind_of,
-)
 from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder, IRModule
 from simkit.jit.compiler.kinds import INT, Array, Kind, KnownObject, Pointer, ValueRow
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
@@ -25,24 +17,24 @@ _DONE = -1
 _UNSET = KnownObject(special_forms.UNSET)
 
 
-def frame_slots(routine: TypedFunction) -> list[tuple[str, Kind]]:
+def frame_slots(routine: inference.TypedFunction) -> list[tuple[str, Kind]]:
     scopes = (routine.starts[label].items() for label in _resumptions(routine))
     return list(dict.fromkeys(slot for scope in scopes for slot in scope))
 
 
-def _resumptions(routine: TypedFunction) -> list[int]:
+def _resumptions(routine: inference.TypedFunction) -> list[int]:
     ends = (
         routine.graph.blocks[label].end for label, typed in routine.blocks.items() if typed.exits
     )
     return [0, *(end.targets[0] for end in ends if end.how == "yield")]
 
 
-def frame(routine: TypedFunction) -> ValueRow:
+def frame(routine: inference.TypedFunction) -> ValueRow:
     """Its first item is the label to go on from."""
     return ValueRow(routine, (INT, *(kind for _, kind in frame_slots(routine))))
 
 
-def produced(routine: TypedFunction) -> Kind:
+def produced(routine: inference.TypedFunction) -> Kind:
     return (
         kinds.join(routine.result, KnownObject(special_forms.END))
         if routine.is_generator
@@ -50,7 +42,7 @@ def produced(routine: TypedFunction) -> Kind:
     )
 
 
-def declare(unit: IRModule, routine: TypedFunction) -> Any:
+def declare(unit: IRModule, routine: inference.TypedFunction) -> Any:
     args = [POINTER] if routine.is_generator else map(llvm, routine.args)
     function = unit.define(routine.source.code.co_name, STATUS, POINTER, POINTER, *args)
     for argument, kind in zip(function.args[2:], routine.args, strict=False):
@@ -65,7 +57,7 @@ def declare(unit: IRModule, routine: TypedFunction) -> Any:
 
 
 class FunctionWriter:
-    def __init__(self, unit: IRModule, routine: TypedFunction, function: Any) -> None:
+    def __init__(self, unit: IRModule, routine: inference.TypedFunction, function: Any) -> None:
         self.out, self.routine, self.graph = IRBuilder(unit, function), routine, routine.graph
         self.b = self.out.b
         self.slots: dict[tuple[str, Kind], Any] = {}
@@ -139,7 +131,7 @@ class FunctionWriter:
             )
         return self.slots[name, kind]
 
-    def _get(self, operand: Operand, scope: Scope) -> Any:
+    def _get(self, operand: Operand, scope: inference.Scope) -> Any:
         if isinstance(operand, KnownObject) or llvm(scope[operand]) == layout.EMPTY:
             return self.out.nothing
         if operand in self.values:
@@ -152,22 +144,22 @@ class FunctionWriter:
         elif llvm(kind) != layout.EMPTY:
             self.b.store(value, self._slot(name, kind))
 
-    def _owns(self, name: Operand, scope: Scope) -> bool:
+    def _owns(self, name: Operand, scope: inference.Scope) -> bool:
         if not isinstance(name, str) or name in self.borrowed or name in self.values:
             return False
         return name in scope and bool(layout.owners(scope[name]))
 
-    def _release(self, name: str, scope: Scope) -> None:
+    def _release(self, name: str, scope: inference.Scope) -> None:
         if self._owns(name, scope):
             self.out.clear(scope[name], self._slot(name, scope[name]))
 
-    def _move(self, name: str, scope: Scope) -> Any:
+    def _move(self, name: str, scope: inference.Scope) -> Any:
         value = self._get(name, scope)
         if self._owns(name, scope):
             self.b.store(zero(llvm(scope[name])), self._slot(name, scope[name]))
         return value
 
-    def _block(self, block: Block, typed: TypedBlock) -> None:
+    def _block(self, block: Block, typed: inference.TypedBlock) -> None:
         if typed.refusal:
             raise CompileError(typed.refusal[0].reason, typed.refusal[1])
         self.values = {}
@@ -180,7 +172,7 @@ class FunctionWriter:
         end, scope = block.end, typed.scope
         self.out.where = self.routine.where_is(end.line)
         if end.how == "raise":
-            self._guarded(block, scope, lambda: self._raise(kind_of(end.operand, scope)))
+            self._guarded(block, scope, lambda: self._raise(inference.kind_of(end.operand, scope)))
         elif end.how == "return":
             if self.routine.is_generator:
                 self.b.store(WORD(_DONE), self.state)
@@ -208,7 +200,7 @@ class FunctionWriter:
                 self._edge(target, scope, typed.exits[target])
             self.b.position_at_end(sides[2])
 
-    def _guarded(self, block: Block, scope: Scope, write: Any) -> None:
+    def _guarded(self, block: Block, scope: inference.Scope, write: Any) -> None:
         """Within a `try`, send what can be caught to its handler."""
         out, b = self.out, self.b
         if block.handler is None:
@@ -228,12 +220,12 @@ class FunctionWriter:
         else:
             code = b.and_(status, STATUS(255))
             out.leave(b.icmp_unsigned("==", code, STATUS(0)), status)
-            self._set(CAUGHT, ERROR, out.group(ERROR, [b.zext(code, WORD)]))
-            self._edge(block.catcher, scope | {CAUGHT: ERROR}, {})
+            self._set(CAUGHT, inference.ERROR, out.group(inference.ERROR, [b.zext(code, WORD)]))
+            self._edge(block.catcher, scope | {CAUGHT: inference.ERROR}, {})
         b.position_at_end(onward)
         return None
 
-    def _step(self, typed: TypedStep, block: Block, whole: TypedBlock) -> None:
+    def _step(self, typed: inference.TypedStep, block: Block, whole: inference.TypedBlock) -> None:
         out, (step, plan, args, scope, _) = self.out, typed
         first = args[0] if args else KnownObject(None)
         dying = {name for name in (*step.reads, step.target) if name not in step.live} | {
@@ -266,7 +258,9 @@ class FunctionWriter:
         else:
             out.drop(plan.result, value)
 
-    def _lasts(self, name: Operand, scope: Scope, block: Block, typed: TypedBlock) -> bool:
+    def _lasts(
+        self, name: Operand, scope: inference.Scope, block: Block, typed: inference.TypedBlock
+    ) -> bool:
         """Whether what a variable holds now is sure to be there until the end of the block."""
         if not self._owns(name, scope):
             return True
@@ -275,8 +269,8 @@ class FunctionWriter:
             block.end.how in ("jump", "branch") and not is_assigned and name in block.steps[-1].live
         )
 
-    def _give(self, operand: Operand, scope: Scope) -> None:
-        out, kind = self.out, kind_of(operand, scope)
+    def _give(self, operand: Operand, scope: inference.Scope) -> None:
+        out, kind = self.out, inference.kind_of(operand, scope)
         value = out.hold(kind, self._get(operand, scope))
         self.b.store(out.cast(value, kind, produced(self.routine)), out.function.args[1])
         if isinstance(operand, str):
@@ -289,13 +283,15 @@ class FunctionWriter:
         reason = str(error) if cls is special_forms.LeftToPython else f"it raises {cls.__name__}"
         self.out.fail(True, cls if cls in CATCHABLE else None, reason if error else "it raises")
 
-    def _edge(self, target: int, scope: Scope, narrowed: Scope) -> None:
+    def _edge(self, target: int, scope: inference.Scope, narrowed: inference.Scope) -> None:
         self._repack(target, scope, narrowed)
         jump = self.b.branch(self._label(target))
         if target <= self.now and not self.routine.source.has_long_loops:
             jump.set_metadata("llvm.loop", self.out.unit.short_loop(self.routine.source.is_users))
 
-    def _repack(self, target: int, scope: Scope, narrowed: Scope, keep: Any = None) -> None:
+    def _repack(
+        self, target: int, scope: inference.Scope, narrowed: inference.Scope, keep: Any = None
+    ) -> None:
         wanted = self.routine.starts[target]
         for name in scope:
             if name not in wanted and name != keep and (name, scope[name]) in self.slots:
@@ -309,7 +305,7 @@ class FunctionWriter:
                 )
 
 
-def _is_void(typed: TypedStep) -> bool:
+def _is_void(typed: inference.TypedStep) -> bool:
     """Whether a step only checks that a variable is set, which it is sure to be."""
     step = typed.step
     return (

@@ -18,17 +18,6 @@ import numpy as np
 from llvmlite import ir
 
 from simkit.jit.compiler import kinds
-from simkit.jit.compiler.kinds import (
-    ITEM,
-    TEXT,
-    Array,
-    HeapObject,
-    Kind,
-    KnownObject,
-    Number,
-    OneOf,
-    ValueRow,
-)
 
 BIT, BYTE, STATUS, WORD = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 DOUBLE, POINTER, EMPTY = ir.DoubleType(), ir.PointerType(), ir.LiteralStructType([])
@@ -50,58 +39,60 @@ def zero(llvm_type: Any) -> Any:
 
 
 @functools.cache
-def llvm(kind: Kind) -> Any:
+def llvm(kind: kinds.Kind) -> Any:
     match kind:
-        case Number():
+        case kinds.Number():
             return {"b": BIT, "i": WORD, "f": DOUBLE}[kind.letter]
-        case ValueRow():
+        case kinds.ValueRow():
             return struct(*map(llvm, kind.items))
-        case OneOf():
+        case kinds.OneOf():
             return struct(BYTE, *_places(kind)[0])
-        case HeapObject():
+        case kinds.HeapObject():
             return POINTER
         case kinds.Mask():
             return WORD if kind.words == 1 else ir.ArrayType(WORD, kind.words)
-        case Array():
+        case kinds.Array():
             return struct(POINTER, POINTER, *[WORD] * 2 * kind.ndim)
         case kinds.Pointer():
             return struct(POINTER, POINTER)
-    return llvm(kinds.CODES) if kind is TEXT else EMPTY
+    return llvm(kinds.CODES) if kind is kinds.TEXT else EMPTY
 
 
 @functools.cache
-def _places(kind: OneOf) -> tuple[list[Any], list[int]]:
+def _places(kind: kinds.OneOf) -> tuple[list[Any], list[int]]:
     keys = [member if owners(member) else str(llvm(member)) for member in kind.members]
     types = {key: llvm(member) for key, member in zip(keys, kind.members, strict=True)}
     return list(types.values()), [1 + list(types).index(key) for key in keys]
 
 
-def place(kind: OneOf, index: int) -> int:
+def place(kind: kinds.OneOf, index: int) -> int:
     return _places(kind)[1][index]
 
 
-def index_in(kind: OneOf, member: Kind) -> int | None:
+def index_in(kind: kinds.OneOf, member: kinds.Kind) -> int | None:
     families = [kinds.family(each) for each in kind.members]
     wanted = (
-        TEXT if kinds.is_text(member) and TEXT in families else kinds.family(kinds.general(member))
+        kinds.TEXT
+        if kinds.is_text(member) and kinds.TEXT in families
+        else kinds.family(kinds.general(member))
     )
     return families.index(wanted) if wanted in families else None
 
 
 @functools.cache
-def owners(kind: Kind) -> list[tuple[HeapObject | None, tuple[int, ...]]]:
-    """Where a value holds references: to a `HeapObject` object, or to an array's or struct's memory."""
+def owners(kind: kinds.Kind) -> list[tuple[kinds.HeapObject | None, tuple[int, ...]]]:
+    """Where a value holds references: to a `HeapObject`, or to an array's or struct's memory."""
     match kind:
-        case HeapObject():
+        case kinds.HeapObject():
             return [] if kind.frozen else [(kind, ())]
-        case Array() | kinds.Pointer():
+        case kinds.Array() | kinds.Pointer():
             return [(None, (OWNER,))]
-        case ValueRow():
+        case kinds.ValueRow():
             parts = list(enumerate(kind.items))
-        case OneOf():
+        case kinds.OneOf():
             parts = [(place(kind, i), member) for i, member in enumerate(kind.members)]
         case _:
-            return owners(kinds.CODES) if kind is TEXT else []
+            return owners(kinds.CODES) if kind is kinds.TEXT else []
     return [(heap, (at, *path)) for at, part in parts for heap, path in owners(part)]
 
 
@@ -110,9 +101,11 @@ def forget() -> None:
         function.cache_clear()
 
 
-def body(kind: HeapObject) -> Any:
+def body(kind: kinds.HeapObject) -> Any:
     if kind.is_row:
-        return struct(WORD, WORD, WORD, POINTER, ir.ArrayType(llvm(kind.cell[ITEM]), FIRST_ROOM))
+        return struct(
+            WORD, WORD, WORD, POINTER, ir.ArrayType(llvm(kind.cell[kinds.ITEM]), FIRST_ROOM)
+        )
     if kind.cls is Iterator:
         return struct(WORD, POINTER, POINTER)
     fields = (struct(BIT, llvm(kind.cell[name])) for name in sorted(kind.cell.fields))
@@ -133,25 +126,25 @@ class Constants:
         self._module = module
         self._made: dict[Any, tuple[Any, Any]] = {}
 
-    def value(self, kind: Kind, value: Any) -> Any:
+    def value(self, kind: kinds.Kind, value: Any) -> Any:
         match kind:
-            case Number():
+            case kinds.Number():
                 return llvm(kind)(float(value) if kind.letter == "f" else int(value))
-            case ValueRow():
+            case kinds.ValueRow():
                 return llvm(kind)(list(map(self.value, kind.items, kinds.fixed_items(value) or ())))
-            case OneOf():
-                index = index_in(kind, KnownObject(value))
+            case kinds.OneOf():
+                index = index_in(kind, kinds.KnownObject(value))
                 assert index is not None
                 parts = [BYTE(index), *map(zero, llvm(kind).elements[1:])]
                 parts[place(kind, index)] = self.value(kind.members[index], value)
                 return llvm(kind)(parts)
-            case HeapObject():
+            case kinds.HeapObject():
                 return self._table(kind, value)
-            case Array():
+            case kinds.Array():
                 array = np.ascontiguousarray(value)
                 numbers = map(WORD, (*array.shape, *_strides(array)))
                 return llvm(kind)([NULL, self._bytes(value, array.tobytes()), *numbers])
-        if kind is TEXT:
+        if kind is kinds.TEXT:
             return self.value(kinds.CODES, np.array([*map(ord, value)], kinds.CODES.dtype))
         return zero(EMPTY)
 
@@ -166,14 +159,14 @@ class Constants:
             self._made[id(owner)] = owner, self.variable(content.type, content)
         return self._made[id(owner)][1]
 
-    def _table(self, kind: HeapObject, value: Any) -> Any:
+    def _table(self, kind: kinds.HeapObject, value: Any) -> Any:
         if id(value) not in self._made:
             layout = struct(*body(kind).elements[:FIRST_ITEMS]) if kind.is_row else body(kind)
             self._made[id(value)] = value, (variable := self.variable(layout))
             kinds.table(value)
             found = [(name, self.value(kind.cell[name], v)) for name, v in kinds.contents(value)]
             if kind.is_row:
-                items = ir.ArrayType(llvm(kind.cell[ITEM]), len(found))([v for _, v in found])
+                items = ir.ArrayType(llvm(kind.cell[kinds.ITEM]), len(found))([v for _, v in found])
                 parts = [WORD(len(found)), WORD(len(found)), self.variable(items.type, items)]
             else:
                 parts, given = [NULL, NULL], dict(found)

@@ -9,16 +9,6 @@ import numpy as np
 
 from simkit.jit.compiler import kinds
 from simkit.jit.compiler.graph import Source
-from simkit.jit.compiler.kinds import (
-    Array,
-    HeapObject,
-    Kind,
-    KnownObject,
-    Number,
-    OneOf,
-    Refusal,
-    ValueRow,
-)
 from simkit.jit.failures import USE_MEMORY
 
 _BINARY = dict(
@@ -62,36 +52,37 @@ _STATEMENTS = {
 }
 
 
-def class_of(kind: Kind) -> type:
+def class_of(kind: kinds.Kind) -> type:
     """The class that Python would give for a value."""
     match kind:
-        case KnownObject():
+        case kinds.KnownObject():
             return type(kind.value)
-        case Number():
+        case kinds.Number():
             return kind.cls
-        case HeapObject() if kind.cls is Iterator:
+        case kinds.HeapObject() if kind.cls is Iterator:
             return GeneratorType
-        case HeapObject() | kinds.Pointer():
+        case kinds.HeapObject() | kinds.Pointer():
             return vars(kind.cls).get("_stands_for", kind.cls)
-        case ValueRow() if isinstance(kind.tag, type):
+        case kinds.ValueRow() if isinstance(kind.tag, type):
             return kind.tag
-        case ValueRow():
+        case kinds.ValueRow():
             return {"Unstarted": GeneratorType, "Keywords": dict}.get(
                 type(kind.tag).__name__, FunctionType
             )
-        case Array():
+        case kinds.Array():
             return np.ndarray
     return str if kind is kinds.TEXT else list
 
 
-def describe(kind: Kind) -> str:
-    if isinstance(kind, OneOf):
+def describe(kind: kinds.Kind) -> str:
+    if isinstance(kind, kinds.OneOf):
         return " or ".join(dict.fromkeys(map(describe, kind.members)))
     if kind == kinds.NONE:
         return "None"
     name = {"Keys": "dict_keys", "Items": "dict_items"}.get(n := class_of(kind).__name__, n)
     if isinstance(
-        array := kind.value if isinstance(kind, KnownObject) else kind, (Array, np.ndarray)
+        array := kind.value if isinstance(kind, kinds.KnownObject) else kind,
+        (kinds.Array, np.ndarray),
     ):
         name = f"{array.ndim}-D array of {array.dtype}"
     return f"{'an' if name[0].lower() in 'aeio' else 'a'} {name}"
@@ -103,9 +94,9 @@ def instruction(name: str, value: Any) -> str:
     return _STATEMENTS.get(name, "this statement does not compile; write it in a simpler way")
 
 
-def constant_changed(kind: Kind) -> Refusal:
+def constant_changed(kind: kinds.Kind) -> kinds.Refusal:
     what = "a list, dict or set" if class_of(kind) is list else describe(kind)  # all are lists here
-    return Refusal(f"it changes {what} that outlives the decision; {USE_MEMORY}", firm=True)
+    return kinds.Refusal(f"it changes {what} that outlives the decision; {USE_MEMORY}", firm=True)
 
 
 def arguments(source: Source) -> str:
@@ -116,16 +107,19 @@ def arguments(source: Source) -> str:
     return f"the arguments do not fit {source.code.co_name}()"
 
 
-def attribute(kind: Kind, name: str) -> str:
+def attribute(kind: kinds.Kind, name: str) -> str:
     if not hasattr(class_of(kind), name):
         return f"{describe(kind)} has no attribute '{name}'"
     return f"`.{name}` of {describe(kind)} does not compile; {_advice(class_of(kind).__module__)}"
 
 
-def call(function: Any, args: Sequence[Kind], names: Sequence[str]) -> str:
+def call(function: Any, args: Sequence[kinds.Kind], names: Sequence[str]) -> str:
     given = [describe(kind) for kind in args]
     for kind in args:
-        if isinstance(kind, KnownObject) and (module := type(kind.value).__module__) != "builtins":
+        if (
+            isinstance(kind, kinds.KnownObject)
+            and (module := type(kind.value).__module__) != "builtins"
+        ):
             if kinds.general(kind) == kind and _package(module) in _ADVICE:
                 return f"{describe(kind)} from {module} does not compile; {_advice(module)}"
     name = getattr(function, "__name__", type(function).__name__)

@@ -10,17 +10,6 @@ from typing import Any
 from simkit.jit.compiler import emit, heap, kinds, layout, refusals, special_forms
 from simkit.jit.compiler.inference import Closure, TypedFunction, UnstartedGenerator, is_unstarted
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import (
-    INT,
-    ITEM,
-    HeapObject,
-    Kind,
-    KnownObject,
-    Mask,
-    OneOf,
-    Refusal,
-    ValueRow,
-)
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, struct
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, lowers
 from simkit.jit.lowering import masks
@@ -29,20 +18,20 @@ from simkit.jit.lowering.lists import as_row
 from simkit.jit.lowering.objects import special
 from simkit.jit.primitives import by_index, times
 
-_END, _ZERO = KnownObject(special_forms.END), Value(KnownObject(0))
+_END, _ZERO = kinds.KnownObject(special_forms.END), Value(kinds.KnownObject(0))
 
 
-def _is_shared(kind: Kind) -> bool:
-    return isinstance(kind, HeapObject) and kind.cls is Iterator
+def _is_shared(kind: kinds.Kind) -> bool:
+    return isinstance(kind, kinds.HeapObject) and kind.cls is Iterator
 
 
-def _routine(site: CallSite, generator: ValueRow) -> TypedFunction:
+def _routine(site: CallSite, generator: kinds.ValueRow) -> TypedFunction:
     return site.routine.program.routine(
         generator.tag.source, generator.items, site.path, site.where
     )
 
 
-def _start(out: IRBuilder, routine: TypedFunction, generator: ValueRow, value: Any) -> Any:
+def _start(out: IRBuilder, routine: TypedFunction, generator: kinds.ValueRow, value: Any) -> Any:
     """A frame that holds the generator's arguments."""
     given = {
         name: out.cast(
@@ -63,33 +52,33 @@ def _start(out: IRBuilder, routine: TypedFunction, generator: ValueRow, value: A
 
 
 @lowers(special_forms.cursor)
-def _cursor(site: CallSite, kind: Kind) -> Plan:
+def _cursor(site: CallSite, kind: kinds.Kind) -> Plan:
     script = PlanBuilder(site, kind)
     (whole,) = script.args
     if _is_shared(kind):
         return script.done(whole)
-    if isinstance(kind, ValueRow) and kind.tag == "index":
+    if isinstance(kind, kinds.ValueRow) and kind.tag == "index":
         return script.done(whole)
-    if isinstance(kind, Mask):
+    if isinstance(kind, kinds.Mask):
         return script.done(script.group(("bits", kind.words), whole))
-    if isinstance(kind, ValueRow) and isinstance(kind.tag, UnstartedGenerator):
+    if isinstance(kind, kinds.ValueRow) and isinstance(kind.tag, UnstartedGenerator):
         if (routine := _routine(site, kind)).is_open:  # a frame cannot hold itself
             return site.call(special_forms.share, kind)
         return Plan(emit.frame(routine), lambda out, value: _start(out, routine, kind, value))
     if refusals.class_of(kind) is range:
         start, _, step = script.parts(whole)
         before = script.call(times, step, -1, start)
-        parts = (script.cast(part, INT) for part in (before, script.call(len, whole), step))
+        parts = (script.cast(part, kinds.INT) for part in (before, script.call(len, whole), step))
         return script.done(script.group("steps", *parts))
     if (
-        isinstance(kind, KnownObject)
+        isinstance(kind, kinds.KnownObject)
         and isinstance(kind.value, type)
         and hasattr(kind.value, "__members__")
     ):
         return script.finish(special_forms.cursor, site.routine.program.members_of(kind.value))
     if found := special(script, whole, "__iter__"):
         return script.finish(special_forms.cursor, script.call(found))
-    if isinstance(kind, KnownObject) and type(kind.value) is str:
+    if isinstance(kind, kinds.KnownObject) and type(kind.value) is str:
         return (
             script.finish(special_forms.cursor, tuple(kind.value))
             if len(kind.value) < 9
@@ -99,23 +88,23 @@ def _cursor(site: CallSite, kind: Kind) -> Plan:
         return _indexed(script, held)
     if kind is kinds.TEXT or issubclass(refusals.class_of(kind), tuple):
         return _indexed(script, kinds.general(kind))
-    raise Refusal(f"{refusals.describe(kind)} cannot be looped over; use a list or a range")
+    raise kinds.Refusal(f"{refusals.describe(kind)} cannot be looped over; use a list or a range")
 
 
 @lowers(by_index)
-def _start_by_index(site: CallSite, kind: Kind) -> Plan:
+def _start_by_index(site: CallSite, kind: kinds.Kind) -> Plan:
     return _indexed(PlanBuilder(site, kind), kind)
 
 
-def _indexed(script: PlanBuilder, held: Kind) -> Plan:
+def _indexed(script: PlanBuilder, held: kinds.Kind) -> Plan:
     return script.done(
-        script.group("index", script.cast(script.args[0], held), script.cast(_ZERO, INT))
+        script.group("index", script.cast(script.args[0], held), script.cast(_ZERO, kinds.INT))
     )
 
 
 @lowers(special_forms.take, whole=True)
-def _take(site: CallSite, kind: Kind) -> Plan:
-    if isinstance(kind, OneOf):
+def _take(site: CallSite, kind: kinds.Kind) -> Plan:
+    if isinstance(kind, kinds.OneOf):
         plans = [_take(site, member) for member in kind.members]
         result = kinds.either(plan.result for plan in plans)
 
@@ -127,9 +116,9 @@ def _take(site: CallSite, kind: Kind) -> Plan:
             return out.switch(out.load(layout.BYTE, place), len(plans), case, result)
 
         return Plan(result, any_member, in_place=True)
-    if isinstance(kind, HeapObject):
+    if isinstance(kind, kinds.HeapObject):
         return _from_heap(kind)
-    assert isinstance(kind, ValueRow)
+    assert isinstance(kind, kinds.ValueRow)
     if isinstance(routine := kind.tag, TypedFunction):
         produced = emit.produced(routine)
         return Plan(
@@ -142,31 +131,31 @@ def _take(site: CallSite, kind: Kind) -> Plan:
     return _by_steps(kind) if kind.tag == "steps" else _by_bits(kind.items[0])
 
 
-def _by_steps(kind: ValueRow) -> Plan:
+def _by_steps(kind: kinds.ValueRow) -> Plan:
     """A range's cursor starts a step early and moves first, so that LLVM sees a plain count."""
-    result = kinds.join(INT, _END)
+    result = kinds.join(kinds.INT, _END)
 
     def write(out: IRBuilder, place: Any) -> Any:
         b, places = out.b, [out.field(llvm(kind), place, i) for i in range(3)]
         last, count, step = (out.load(WORD, each) for each in places)
         b.store(found := b.add(last, step), places[0])
         b.store(left := b.sub(count, WORD(1)), places[1])
-        item, end = out.cast(found, INT, result), out.cast(out.nothing, _END, result)
+        item, end = out.cast(found, kinds.INT, result), out.cast(out.nothing, _END, result)
         tags = (b.extract_value(each, 0) for each in (item, end))
         return b.insert_value(item, b.select(b.icmp_signed(">=", left, WORD(0)), *tags), 0)
 
     return Plan(result, write, in_place=True)
 
 
-def _by_bits(kind: Kind) -> Plan:
-    result = kinds.join(INT, _END)
+def _by_bits(kind: kinds.Kind) -> Plan:
+    result = kinds.join(kinds.INT, _END)
 
     def write(out: IRBuilder, place: Any) -> Any:
         mask = out.load(llvm(kind), place)
 
         def advance() -> Any:
             out.b.store(masks.rest(out, mask), out.offset(WORD, place, WORD(0)))
-            return out.cast(masks.first(out, mask), INT, result)
+            return out.cast(masks.first(out, mask), kinds.INT, result)
 
         has_more = masks.has_members(out, mask)
         return out.choose(has_more, advance, lambda: out.cast(out.nothing, _END, result), result)
@@ -174,8 +163,11 @@ def _by_bits(kind: Kind) -> Plan:
     return Plan(result, write, in_place=True)
 
 
-def _by_index(site: CallSite, kind: ValueRow) -> Plan:
-    length, get = site.call(len, kind.items[0]), site.call(operator.getitem, kind.items[0], INT)
+def _by_index(site: CallSite, kind: kinds.ValueRow) -> Plan:
+    length, get = (
+        site.call(len, kind.items[0]),
+        site.call(operator.getitem, kind.items[0], kinds.INT),
+    )
     item, result = get.result, kinds.join(get.result, _END)
 
     def write(out: IRBuilder, place: Any) -> Any:
@@ -187,14 +179,16 @@ def _by_index(site: CallSite, kind: ValueRow) -> Plan:
             found = out.run(get, whole, index)
             return out.cast(out.hold(item, found) if get.lent else found, item, result)
 
-        has_more = b.icmp_signed("<", index, out.cast(out.run(length, whole), length.result, INT))
+        has_more = b.icmp_signed(
+            "<", index, out.cast(out.run(length, whole), length.result, kinds.INT)
+        )
         return out.choose(has_more, advance, lambda: out.cast(out.nothing, _END, result), result)
 
     return Plan(result, write, in_place=True)
 
 
-def _from_heap(kind: HeapObject) -> Plan:
-    result = kinds.join(kind.cell[ITEM], _END)
+def _from_heap(kind: kinds.HeapObject) -> Plan:
+    result = kinds.join(kind.cell[kinds.ITEM], _END)
 
     def write(out: IRBuilder, place: Any) -> Any:
         shared = out.load(POINTER, place)
@@ -209,13 +203,13 @@ def _give_up(out: IRBuilder, *_: Any) -> None:
 
 
 @lowers(special_forms.share)
-def _share(site: CallSite, kind: Kind) -> Plan:
+def _share(site: CallSite, kind: kinds.Kind) -> Plan:
     if not is_unstarted(kind):
         return Plan(kind, lambda out, value: value, lent=True)
-    assert isinstance(kind, ValueRow)
-    routine, shared = _routine(site, kind), HeapObject(Iterator, site.cell("iterator"))
-    shared.cell.widen(ITEM, routine.result)
-    tags = [part.tag for part in kinds.reachable(kind) if isinstance(part, ValueRow)]
+    assert isinstance(kind, kinds.ValueRow)
+    routine, shared = _routine(site, kind), kinds.HeapObject(Iterator, site.cell("iterator"))
+    shared.cell.widen(kinds.ITEM, routine.result)
+    tags = [part.tag for part in kinds.reachable(kind) if isinstance(part, kinds.ValueRow)]
     if any(
         isinstance(tag, (Closure, UnstartedGenerator)) and tag.source.code.co_freevars
         for tag in tags
@@ -238,7 +232,7 @@ def _share(site: CallSite, kind: Kind) -> Plan:
             item = out.invoke(function, llvm(produced), place)
             leave()
             out.b.store(out.function, method)
-            out.b.store(out.cast(item, produced, kinds.join(shared.cell[ITEM], _END)), result)
+            out.b.store(out.cast(item, produced, kinds.join(shared.cell[kinds.ITEM], _END)), result)
 
         if shared in kinds.reachable(kind):
             heap.count_nested(out)

@@ -149,7 +149,8 @@ def _spelled(
     kind = value.kind
     if refusals.class_of(kind) is slice or tuples.size(kind) is not None:
         parts = [_spelled(script, part, leaves, constants) for part in script.parts(value)]
-        return f"{'slice' if tuples.size(kind) is None else ''}({''.join(f'{part}, ' for part in parts)})"
+        maker = "slice" if tuples.size(kind) is None else ""
+        return f"{maker}({''.join(f'{part}, ' for part in parts)})"
     held = number(kind) or as_array(kind) or kind
     if isinstance(held, KnownObject):
         is_class = isinstance(held.value, type) and held.value in (int, float, bool)
