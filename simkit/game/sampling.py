@@ -1,6 +1,6 @@
 """Look-ahead cannot cheat: what the seat to move cannot see is erased before it is invented.
 
-Secret piles fall into *groups* that trade cards, and `hiding` finds how each is to be invented:
+Secret piles fall into *groups* that trade cards, and probing finds how each is to be invented:
 
     KNOWN   a seat can work out which cards the group holds, so they are only shuffled
     DEALT   they come from a known deck, but some are left out unseen. A sample deals from that

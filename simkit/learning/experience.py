@@ -1,4 +1,4 @@
-"""What a pupil saw and did, and how much better than expected each decision turned out."""
+"""What a learner saw and did, and how much better than expected each decision turned out."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -113,7 +113,7 @@ def with_advantages(tape: Experience, results: Results, scale: float) -> Experie
     shares = 2 * (results.win_rates - 1 / max(sides.count, 2))
     outcomes = np.stack([sides.by_seat(shares), sides.by_seat(results.leads) / scale], axis=-1)
     _LOOK_BACK(steps, figures, outcomes, np.zeros((*scores.shape, HEADS + 1)), np.array([scale]))
-    order = np.argsort(steps[:, GAME], kind="stable")  # in a hall, games take turns
+    order = np.argsort(steps[:, GAME], kind="stable")  # in a batch of tables, games take turns
     kept = order[steps[order, OPTIONS] > 0]
     places, values, ends = tape.places[:notes], tape.values[:notes], tape.ends[: rows + 1]
     return Experience(places, values, ends, steps[kept], figures[kept], tape.used)

@@ -21,7 +21,7 @@ from simkit.jit.struct import Ints
 from simkit.lookup import catalogue
 from simkit.replay.stored_games import ReplayedGames, StoredGames
 
-_STATE = GameProgress._size  # in a hall's row. A state begins with the seat to move
+_STATE = GameProgress._size  # in a table's row. A state begins with the seat to move
 
 
 class Columns:

@@ -57,7 +57,7 @@ class ReplayedGames:
             start, size = rows.stop, max(1, room * len(again) // (2 * len(again.trace)))
 
     def decisions(self) -> Iterator[tuple[TableBatch, Ints, Ints]]:
-        """Again and again: a hall, those of its tables that await a move, and which decisions."""
+        """Again and again: a batch, those of its tables that await a move, and which decisions."""
         match, (numbers, lineups, _, per_deal) = self._match, self._games
         words = TableBatch(match, 1, 1, is_manual=True).rows.size
         size = max(1, min(len(numbers), _MOST_TABLES, _HALL_WORDS // words))

@@ -18,7 +18,7 @@ from simkit.runs.manifests import Record, bare_name
 def game_list(
     record: Mapping[str, Any], supplied: Sequence[catalogue.Choice], again: str
 ) -> list[GameAdapter]:
-    """A run's games, with their code. That may have changed since; see `recheck`."""
+    """A run's games, with their code. That may have changed since; see `code_changes`."""
     stored = [catalogue.of_record(each) for each in manifests.each_game(record)]
     given = [catalogue.get(choice) for choice in supplied if choice is not None]
     for game in given:
@@ -68,7 +68,7 @@ def restore(
 ) -> list[Entrant]:
     """A run's entrants, or those `needed`, with their stored values.
 
-    Their source may have changed since; see `recheck`. `again` is the command that supplies them.
+    Their source may have changed since; see `code_changes`. `again` is the command that supplies them.
     """
     everyone = record["entrants"]
     stored_versions = record["rules_version"], record["streams_version"]

@@ -161,7 +161,7 @@ class Run(abc.ABC, Generic[R]):
 
     @property
     def sample_size(self) -> int:
-        """Games in which each opponent, drawn at random, sits about `recheck.SAMPLE` times."""
+        """Games in which each opponent, drawn at random, sits about `code_changes.SAMPLE` times."""
         return code_changes.SAMPLE * max(1, len(self.entrants) // self.match.players)
 
     @abc.abstractmethod
@@ -172,7 +172,7 @@ class Run(abc.ABC, Generic[R]):
 
     @abc.abstractmethod
     def replay(self, doubted: Sequence[int]) -> Iterator[code_changes.Replayed]:
-        """Play about `recheck.SAMPLE` stored games of each of these entrants again."""
+        """Play about `code_changes.SAMPLE` stored games of each of these entrants again."""
 
     def games_cut(self) -> int:
         """Among those stored, and on which its result will rest."""

@@ -48,7 +48,7 @@ def test_a_stored_mode_holds_for_replays_and_resuming(miscompiled, monkeypatch):
     with warnings.catch_warnings(action="ignore"):
         first = run(file, out="run").replay(3)
         monkeypatch.setattr(audit, "audit", lambda match: audit.AuditResult())
-        monkeypatch.setattr("simkit.core.compile_modes.Survey", None)
+        monkeypatch.setattr("simkit.core.compile_modes.CodeFingerprint", None)
         assert simkit.load("run").replay(3, [file]) == first
         simkit.run_tournament([file, "duck"], games=16, out="run", resume=True)
     assert modes("run") == ["plain", "compiled"]
@@ -75,7 +75,8 @@ def test_check_covers_a_slow_searcher(miscompiled):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "simkit.commands.check.run._Examiner.findings", lambda self, games: self.compiles()
+            "simkit.commands.check.strategy_checks.StrategyChecks.findings",
+            lambda self, games: self.compiles(),
         )
         found = simkit.check(file).findings.set_index("check")
     assert found.status["audit"] == "warn" and "Compiled, it plays" in found.detail["audit"]

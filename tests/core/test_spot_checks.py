@@ -162,7 +162,7 @@ def test_check_finds_it():
     file = dice("in_rules")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(
-            "simkit.commands.check.game_checks._Examiner.findings", lambda self: self.compiles()
+            "simkit.commands.check.game_checks._GameChecks.findings", lambda self: self.compiles()
         )
         found = simkit.check(file).findings.set_index("check")
     assert found.status["audit"] == "warn" and "first differ at move 3" in found.detail["audit"]
@@ -198,7 +198,7 @@ def checked(monkeypatch):
         return real(self, parts[:1], games)
 
     clock = type("Clock", (), {"monotonic": staticmethod(lambda: now[0])})
-    for module in "spot_checks", "sitting":
+    for module in "spot_checks", "batch_player":
         monkeypatch.setattr(f"simkit.core.{module}.time", clock)
     monkeypatch.setattr(recording.Recording, "rules_differ", differ)
     monkeypatch.setattr(spot_checks.SpotChecks, "batch", batch)

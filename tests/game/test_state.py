@@ -13,8 +13,9 @@ from helpers import match, transcript
 
 import simkit
 from simkit.core.seat import MOVES
-from simkit.engine import plain_table
+from simkit.engine.plain_table import PlainTable
 from simkit.envs import table as tables
+from simkit.lookup import catalogue
 
 
 def stir(items, rng):
@@ -220,6 +221,10 @@ def test_a_table_plays_alike_before_and_after_it_compiles(game, monkeypatch):
 
     monkeypatch.setattr(tables, "PATIENCE", 5)
     tables.compiler_of.cache_clear()
+
+    def plain_table(game, *given, **named):
+        return PlainTable(catalogue.get(game), *given, **named, looks_ahead=True)
+
     for deal in range(2):
         table, found = played(simkit.Table, deal)
         assert table._compiled and found == played(plain_table, deal)[1]

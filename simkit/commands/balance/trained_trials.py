@@ -25,7 +25,7 @@ _FIRST_GAMES, _BATCHES, _LEAST_BATCH = 16, 200, 1024
 
 
 def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple[Network, Network]:
-    """The young player and the grown one. The match seats a pupil."""
+    """The young player and the grown one. The match seats a learner."""
     sizes, weights = network.shapes(features), network.untrained(features, seed)
     optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
     grown, young = network.over(weights, sizes), weights.copy()
@@ -51,7 +51,7 @@ def play(
     player: int,
     games: trials.GameRanges,
 ) -> Sums:
-    """A worker's job. The match seats a learner, the level below, a pupil and `random`."""
+    """A worker's job. The match seats a trained player, the level below, a learner and `random`."""
     learner, below, recorder, careless = match.entrants
     own_seed = int(np.random.SeedSequence([seed, player, games.first]).generate_state(1)[0])
     both = _train(replace(match, entrants=(recorder,)), features, own_seed, decisions)

@@ -1,4 +1,4 @@
-"""The games of a training: batches for the pupil to learn from, and tests of its strength."""
+"""The games of a training: batches for the learner to learn from, and tests of its strength."""
 
 import copy
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def _with(match: Match, arrays: dict[str, np.ndarray]) -> Match:
 def practise(
     match: Match, seed: int, weights: Network, scale: float, steps: int, games: range
 ) -> Practice:
-    """A worker's job, of about so many `steps`. With other entrants, the pupil has one side."""
+    """A worker's job, of about so many `steps`. With other entrants, the learner has one side."""
     count, sides = len(games), match.sides.count
     tables = np.zeros((count, match.players), np.int64)
     if others := range(1, len(match.entrants)):

@@ -10,7 +10,7 @@ from simkit.engine.probing.retries import Example, Prober, Retry
 from simkit.game import sampling
 from simkit.game.base import Game
 
-_FRESH = 10**6  # the seed of games that `hiding` has not seen
+_FRESH = 10**6  # the seed of games that `secret_piles` has not seen
 _GAMES, _MOVES, _EXAMPLES = 40, 600, 30
 THOROUGH = 5
 """The effort of `simkit check`, as a multiple of that before a run."""
@@ -30,7 +30,7 @@ def tested(random_games: RandomGames) -> dict[str, Any]:
 
 
 def hunt(random_games: RandomGames, effort: int = 1) -> str:
-    """What the first leak is, if there is one. The rehearsal's blank state has the groups."""
+    """What the first leak is, if there is one. The games' blank state has the groups."""
     prober = Prober(random_games, _FRESH * effort)
     for example in itertools.islice(
         prober.examples(_GAMES * effort, _MOVES * effort), _EXAMPLES * effort

@@ -148,7 +148,7 @@ class Conclusions:
             return fingerprints.CodeFingerprint(ours, sys.version, self.game.layout.cls)
 
     def hold(self, ask: Callable[[RandomGames], T], blank: Any, otherwise: T) -> T:
-        """A rehearsal whose games start from this state."""
+        """Ask of random games that start from this state."""
         game, found = self.game, [otherwise]
         random_games = RandomGames(game, blank)
 

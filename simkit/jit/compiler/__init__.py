@@ -1,1 +1,1 @@
-"""From a function's bytecode to LLVM code: `bytecode`, then `flow`, then `emit`."""
+"""From a function's bytecode to LLVM code: `bytecode`, then `inference`, then `emit`."""

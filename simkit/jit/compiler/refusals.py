@@ -66,7 +66,7 @@ def class_of(kind: kinds.Kind) -> type:
         case kinds.ValueRow() if isinstance(kind.tag, type):
             return kind.tag
         case kinds.ValueRow():
-            return {"Unstarted": GeneratorType, "Keywords": dict}.get(
+            return {"UnstartedGenerator": GeneratorType, "Keywords": dict}.get(
                 type(kind.tag).__name__, FunctionType
             )
         case kinds.Array():

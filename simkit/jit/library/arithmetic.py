@@ -7,7 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler import special_forms
+from simkit.jit.compiler.special_forms import (
+    LeftToPython,
+    inexact,
+    multiply_add,
+    noise,
+    round_down,
+    round_even,
+)
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.primitives import popcount, width
 
@@ -15,7 +22,7 @@ from simkit.jit.primitives import popcount, width
 def whole_power(base: Any, exponent: Any) -> int:
     factor, rest, result = int(base), int(exponent), 1
     if rest < 0:
-        raise special_forms.LeftToPython("NumPy's integers take no negative power; use floats")
+        raise LeftToPython("NumPy's integers take no negative power; use floats")
     while rest:
         if rest & 1:
             result *= factor
@@ -32,9 +39,7 @@ def any_power(base: int, exponent: int) -> float:
 def float_divmod(x: Any, y: Any) -> tuple[Any, Any]:
     cls = type(x)
     if y == 0:
-        raise (
-            ZeroDivisionError if cls is float else special_forms.LeftToPython("it divides by zero")
-        )
+        raise ZeroDivisionError if cls is float else LeftToPython("it divides by zero")
     rest = cls(math.fmod(x, y))
     quotient = (x - rest) / y
     if rest == 0:
@@ -43,16 +48,14 @@ def float_divmod(x: Any, y: Any) -> tuple[Any, Any]:
         rest, quotient = rest + y, quotient - 1
     if quotient == 0:
         return cls(math.copysign(0.0, x / y)), rest
-    whole = cls(special_forms.round_down(quotient))
+    whole = cls(round_down(quotient))
     return (whole + 1 if quotient - whole > 0.5 else whole), rest
 
 
 def shaken(value: Any) -> Any:
     """For the audit: a float, or those of an array, with random last bits."""
     if not isinstance(value, np.ndarray):
-        return type(value)(
-            value * (1 + (1e-5 if type(value) is np.float32 else 1e-13) * special_forms.noise())
-        )
+        return type(value)(value * (1 + (1e-5 if type(value) is np.float32 else 1e-13) * noise()))
     twin = value.copy()
     for index in range(len(twin)):
         twin[index] = shaken(twin[index])
@@ -73,7 +76,7 @@ def _modular_power(base: Any, exponent: Any, modulus: Any = None) -> Any:
     if modulus is None:
         return NotImplemented
     if exponent < 0 or modulus == 0:
-        raise special_forms.LeftToPython("pow() is asked for an inverse")
+        raise LeftToPython("pow() is asked for an inverse")
     result, base = 1 % modulus, operator.index(base) % modulus
     while exponent:
         result = result * base % modulus if exponent & 1 else result
@@ -84,9 +87,9 @@ def _modular_power(base: Any, exponent: Any, modulus: Any = None) -> Any:
 @stands_for(round)
 def _round(number: Any, ndigits: Any = None) -> Any:
     if ndigits is None:
-        return int(number) if _is_whole(number) else int(special_forms.round_even(number))
+        return int(number) if _is_whole(number) else int(round_even(number))
     if not 0 <= ndigits <= 18:
-        raise special_forms.LeftToPython("round() is given a negative or huge number of digits")
+        raise LeftToPython("round() is given a negative or huge number of digits")
     if _is_whole(number):
         return +number
     scale = type(number)(10**ndigits)
@@ -94,10 +97,10 @@ def _round(number: Any, ndigits: Any = None) -> Any:
     if not math.isfinite(number):
         return number
     if abs(scaled) >= 2.0**52:
-        raise special_forms.LeftToPython("round() is given more digits than a float has")
-    nearest = special_forms.round_even(scaled)
+        raise LeftToPython("round() is given more digits than a float has")
+    nearest = round_even(scaled)
     if type(number) is float and abs(scaled - nearest) == 0.5:  # only the product may be a tie
-        lost = special_forms.multiply_add(number, scale, -scaled)
+        lost = multiply_add(number, scale, -scaled)
         nearest = math.copysign(scaled + math.copysign(0.5, lost), scaled) if lost else nearest
     return type(number)(nearest) / scale
 
@@ -114,7 +117,7 @@ class Int:
 @methods_of(float)
 class Float:
     def is_integer(self: Any) -> bool:
-        return bool(math.isfinite(self) and special_forms.round_down(self) == self)
+        return bool(math.isfinite(self) and round_down(self) == self)
 
 
 @methods_of(np.generic)
@@ -127,12 +130,12 @@ class Scalar:
 
 @stands_for(math.floor)
 def _floor(x: Any) -> int:
-    return int(x) if _is_whole(x) else int(special_forms.round_down(x))
+    return int(x) if _is_whole(x) else int(round_down(x))
 
 
 @stands_for(math.ceil)
 def _ceil(x: Any) -> int:
-    return int(x) if _is_whole(x) else -int(special_forms.round_down(-x))
+    return int(x) if _is_whole(x) else -int(round_down(-x))
 
 
 @stands_for(math.trunc)
@@ -170,7 +173,7 @@ def _log(x: Any, base: Any = None) -> Any:
 
 @stands_for(math.hypot)
 def _hypot(*sides: Any) -> Any:
-    return special_forms.inexact(math.sqrt(sum(float(side) * side for side in sides)))
+    return inexact(math.sqrt(sum(float(side) * side for side in sides)))
 
 
 @stands_for(math.radians)
@@ -239,7 +242,7 @@ def _fsum(items: Any) -> Any:
     total = lost = 0.0
     for item in items:
         total, lost = compensated(total, lost, float(item))
-    return special_forms.inexact(total + lost if math.isfinite(lost) else total)
+    return inexact(total + lost if math.isfinite(lost) else total)
 
 
 def compensated(total: float, lost: float, item: float) -> tuple[float, float]:
@@ -251,7 +254,7 @@ def compensated(total: float, lost: float, item: float) -> tuple[float, float]:
 def _data(items: Any, fewest: int = 1) -> list[Any]:
     data = list(items)
     if len(data) < fewest:
-        raise special_forms.LeftToPython("`statistics` is given too few numbers")
+        raise LeftToPython("`statistics` is given too few numbers")
     return data
 
 
@@ -259,7 +262,7 @@ def _data(items: Any, fewest: int = 1) -> list[Any]:
 def _mean(items: Any) -> Any:
     data = _data(items)
     if any(isinstance(item, np.integer) for item in data):
-        raise special_forms.LeftToPython("statistics.mean cuts NumPy's integers off; use np.mean")
+        raise LeftToPython("statistics.mean cuts NumPy's integers off; use np.mean")
     if not all(isinstance(item, int) for item in data):
         return float(data[0]) if min(data) == max(data) else statistics.fmean(data)
     total = sum(int(item) for item in data)
@@ -269,7 +272,7 @@ def _mean(items: Any) -> Any:
 @stands_for(statistics.fmean)
 def _float_mean(items: Any) -> Any:
     data = _data(items)
-    return special_forms.inexact(math.fsum(data) / len(data))
+    return inexact(math.fsum(data) / len(data))
 
 
 @stands_for(statistics.median)
@@ -299,12 +302,10 @@ def _variance(items: Any, spent: int) -> Any:
         below = len(whole) * (len(whole) - spent)
         return above / below if above % below else above // below
     mean = statistics.mean(data)
-    return special_forms.inexact(
-        math.fsum((x - mean) * (x - mean) for x in data) / (len(data) - spent)
-    )
+    return inexact(math.fsum((x - mean) * (x - mean) for x in data) / (len(data) - spent))
 
 
 stands_for(statistics.pvariance)(lambda items: _variance(items, 0))
 stands_for(statistics.variance)(lambda items: _variance(items, 1))
-stands_for(statistics.pstdev)(lambda items: special_forms.inexact(math.sqrt(_variance(items, 0))))
-stands_for(statistics.stdev)(lambda items: special_forms.inexact(math.sqrt(_variance(items, 1))))
+stands_for(statistics.pstdev)(lambda items: inexact(math.sqrt(_variance(items, 0))))
+stands_for(statistics.stdev)(lambda items: inexact(math.sqrt(_variance(items, 1))))

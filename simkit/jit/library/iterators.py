@@ -11,13 +11,8 @@ from simkit.jit.compiler.special_forms import END, UNSET, LeftToPython, cursor, 
 from simkit.jit.library.arithmetic import compensated
 from simkit.jit.library.registry import stands_for
 
-_COMPENSATED = (
-    (float, int, bool)
-    if sys.version_info >= (3, 14)
-    else (float,)
-    if sys.version_info >= (3, 12)
-    else ()
-)
+_SINCE = {float: (3, 12), int: (3, 14), bool: (3, 14)}
+_COMPENSATED = tuple(kind for kind, version in _SINCE.items() if sys.version_info >= version)
 
 
 @stands_for(iter)

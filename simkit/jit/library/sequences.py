@@ -4,7 +4,15 @@ import collections
 import operator
 from typing import Any
 
-from simkit.jit.compiler import special_forms
+from simkit.jit.compiler.special_forms import (
+    LeftToPython,
+    append,
+    attempt,
+    defines,
+    fixed,
+    freeze,
+    shrink,
+)
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.library.syntax import bounds, check_findable, extend
 
@@ -16,13 +24,13 @@ _FEW = 24  # items, for which insertion is the quickest sort
 def _list(items: Any = ()) -> Any:
     row: Any = []
     for item in items:
-        special_forms.append(row, item)
+        append(row, item)
     return row
 
 
 @stands_for(tuple)
 def _tuple(items: Any = ()) -> Any:
-    return items if type(items) is tuple else special_forms.freeze([*items])
+    return items if type(items) is tuple else freeze([*items])
 
 
 @stands_for(sorted)
@@ -59,11 +67,11 @@ def _check_ordered(key: Any) -> None:
         for part in key:
             _check_ordered(part)
     elif isinstance(key, (set, frozenset)) or (isinstance(key, float) and key != key):
-        raise special_forms.LeftToPython("it sorts by NaN or by sets, which have no order")
+        raise LeftToPython("it sorts by NaN or by sets, which have no order")
 
 
 def _has_own_order(key: Any) -> bool:
-    if special_forms.defines(key, "__lt__") or special_forms.defines(key, "__gt__"):
+    if defines(key, "__lt__") or defines(key, "__gt__"):
         return True
     if isinstance(key, (tuple, list)):
         for part in key:
@@ -79,15 +87,13 @@ def _check_consistent(keys: Any) -> None:
         ties = later if keys[later - 1] < keys[later] else ties
         for earlier in range(max(0, later - _NEIGHBOURS), later):
             if keys[later] < keys[earlier] or bool(keys[earlier] < keys[later]) != (earlier < ties):
-                raise special_forms.LeftToPython(
-                    "it sorts by a `<` that is no consistent order; sort with key="
-                )
+                raise LeftToPython("it sorts by a `<` that is no consistent order; sort with key=")
 
 
 def _equal(a: Any, b: Any) -> bool:
     if len(a) != len(b):
         return False
-    if special_forms.fixed(a) and special_forms.fixed(b):
+    if fixed(a) and fixed(b):
         return len(a) == 0 or (bool(a[0] == b[0]) and _equal(a[1:], b[1:]))
     for index in range(len(a)):
         if not a[index] == b[index]:
@@ -101,17 +107,13 @@ def _compare(test: Any, a: Any, b: Any) -> Any:
         isinstance(a, list) and isinstance(b, list) or isinstance(a, tuple) and isinstance(b, tuple)
     ):
         return NotImplemented
-    if special_forms.fixed(a) and special_forms.fixed(b):
+    if fixed(a) and fixed(b):
         if len(a) == 0 or len(b) == 0:
             return test(len(a), len(b))
-        return (
-            _compare(test, a[1:], b[1:])
-            if a[0] == b[0]
-            else special_forms.attempt(test, a[0], b[0])
-        )
+        return _compare(test, a[1:], b[1:]) if a[0] == b[0] else attempt(test, a[0], b[0])
     for index in range(min(len(a), len(b))):
         if not a[index] == b[index]:
-            return special_forms.attempt(test, a[index], b[index])
+            return attempt(test, a[index], b[index])
     return test(len(a), len(b))
 
 
@@ -158,16 +160,16 @@ def _is_count(value: Any) -> bool:
 @methods_of(tuple)
 class Tuple(Sequence):
     def __getitem__(self, cut: Any) -> Any:
-        return special_forms.freeze(_cut(self, cut)) if isinstance(cut, slice) else NotImplemented
+        return freeze(_cut(self, cut)) if isinstance(cut, slice) else NotImplemented
 
     def __eq__(self, other: Any) -> Any:
         return _equal(self, other) if isinstance(other, tuple) else NotImplemented
 
     def __add__(self: Any, other: Any) -> Any:
-        return special_forms.freeze([*self, *other]) if isinstance(other, tuple) else NotImplemented
+        return freeze([*self, *other]) if isinstance(other, tuple) else NotImplemented
 
     def __mul__(self: Any, times: Any) -> Any:
-        return special_forms.freeze(list(self) * times) if _is_count(times) else NotImplemented
+        return freeze(list(self) * times) if _is_count(times) else NotImplemented
 
     __rmul__ = __mul__
 
@@ -204,7 +206,7 @@ class List(Sequence):
         start, step, count = bounds(cut, len(self))
         if step == 1:
             tail = self[start + count :]
-            special_forms.shrink(self, start)
+            shrink(self, start)
             extend(self, new + tail)
         elif len(new) != count:
             raise ValueError
@@ -237,7 +239,7 @@ class List(Sequence):
         if len(self) == 1:  # as in [0] * 8
             only = self[0]
             for _ in range(times):
-                special_forms.append(row, only)
+                append(row, only)
         else:
             for _ in range(times):
                 extend(row, self)
@@ -250,7 +252,7 @@ class List(Sequence):
         return self
 
     def append(self, item: Any) -> None:
-        special_forms.append(self, item)
+        append(self, item)
 
     def extend(self, more: Any) -> None:
         extend(self, more)
@@ -259,11 +261,11 @@ class List(Sequence):
         return list(self)
 
     def clear(self) -> None:
-        special_forms.shrink(self, 0)
+        shrink(self, 0)
 
     def insert(self: Any, index: int, item: Any) -> None:
         place = max(index + len(self), 0) if index < 0 else min(index, len(self))
-        special_forms.append(self, item)
+        append(self, item)
         for later in range(len(self) - 1, place, -1):
             self[later] = self[later - 1]
         self[place] = item
@@ -272,7 +274,7 @@ class List(Sequence):
         item = self[operator.index(index)]
         for later in range(index + len(self) if index < 0 else index, len(self) - 1):
             self[later] = self[later + 1]
-        special_forms.shrink(self, len(self) - 1)
+        shrink(self, len(self) - 1)
         return item
 
     def remove(self: Any, item: Any) -> None:
@@ -315,7 +317,7 @@ class Deque(Sequence):
         for item in self._items:
             yield item
             if len(self) != size:
-                raise special_forms.LeftToPython("it changes a deque while it loops over it")
+                raise LeftToPython("it changes a deque while it loops over it")
 
     def __getitem__(self, index: int) -> Any:
         return self._items[operator.index(index)]

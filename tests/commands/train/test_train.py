@@ -84,7 +84,7 @@ def test_resuming_refuses_a_game_that_now_plays_differently(monkeypatch):
     write("mine.py", source.format(0))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(
-            "simkit.learning.ppo.Student.study", lambda *_: exec("raise KeyboardInterrupt")
+            "simkit.learning.ppo.Optimizer.update", lambda *_: exec("raise KeyboardInterrupt")
         )
         simkit.train("mine.py", games=500, out="run")
     write("mine.py", source.format(1))
