@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 import simkit
-from simkit.lookup import catalogue
 
 Decorator = Callable[[Any], Any]
 
@@ -94,6 +93,7 @@ def take_rules(options: dict[str, Any]) -> None:
     source, settings = options["rules"], options.pop("settings")
     if not (source or settings):
         return
+    from simkit.lookup import catalogue
     from simkit.runs.store import Store
 
     if options.get("resume") and options["out"]:

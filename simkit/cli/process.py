@@ -14,7 +14,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import click
-import pandas as pd
 
 from simkit.errors import InputError, Interrupted, NotEnoughData, SimkitError
 
@@ -61,7 +60,7 @@ def _stoppable() -> Iterator[list[int]]:
     """SIGTERM acts as Ctrl-C, and neither gets lost in a destructor or a C callback."""
     signals: list[int] = []
 
-    def stop(number: int, frame: pd.DataFrame) -> None:
+    def stop(number: int, frame: Any) -> None:
         signals.append(number)
         raise KeyboardInterrupt
 
@@ -98,7 +97,7 @@ def guarding_stdout(active: bool) -> Iterator[None]:
         os.close(saved)
 
 
-def rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
+def rows(frame: Any) -> list[dict[str, Any]]:
     """A DataFrame as JSON rows, with null for what is missing."""
     return frame.astype(object).where(frame.notna(), None).to_dict("records")
 

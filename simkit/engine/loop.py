@@ -223,14 +223,14 @@ def play_games(
         begin_game(state, blank, progress, roster, tables[game], seats, players)
         while progress.status == Status.GOING:
             if progress.stop:
-                return Status.STOPPED
+                return int(Status.STOPPED)
             open_round(state, progress, players)
             if state._has_own_loop_:
                 status = state._play_round_(progress, seats, players)
             else:
                 status = play_round(state, progress, choose, stream_of(progress, TIMING), trace)
             if status == Status.FAULT or status == Status.STOPPED:
-                return status
+                return int(status)
             close_round(state, progress, trace, players)
         for seat in range(players):
             results[0, game, seat] = state.scores[seat]
@@ -240,4 +240,4 @@ def play_games(
                 results[2, game, seat] = progress.outcomes[seat]
             if state._has_roles_:
                 results[-1, game, seat] = _role_row(state._role_(seat), role_names)
-    return Status.FINISHED
+    return int(Status.FINISHED)

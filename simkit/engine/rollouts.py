@@ -155,7 +155,7 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
             rng, seat, seen = Rng.seeded(keys[row] ^ order.seed), view.seat, outlook(view)
             for _ in range(0 if moves[row, 0] == NONE else order.deals):
                 if order.stop:
-                    return Status.STOPPED
+                    return int(Status.STOPPED)
                 real, dice = at(like._sampled_, address(states[row])), rng._bits()
                 deal = real.copy() if order.is_real else view.sample(rng)
                 first_chance = first_points = 0.0
@@ -178,7 +178,7 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
                     if index == 0:
                         first_chance, first_points = chance, points
                     _add(sums[row, index], chance, points, first_chance, first_points)
-        return Status.FINISHED
+        return int(Status.FINISHED)
 
     return try_moves
 

@@ -111,7 +111,7 @@ def step_all(
     for index in range(control.game, control.end):
         control.game, table = index, orders[index, 0]
         if control.stop:
-            return Status.STOPPED
+            return int(Status.STOPPED)
         progress, state = _parts(blank, rows[table])
         _save(state, progress, saved)
         _copy(seats[table], saved_seats)
@@ -119,9 +119,9 @@ def step_all(
         if status := step(
             state, blank, progress, roster, lineups[table], seats[table], move, trace
         ):
-            return status
+            return int(status)
         control.traced = progress.traced
-    return Status.FINISHED
+    return int(Status.FINISHED)
 
 
 def _parts(blank: Game, row: Ints) -> tuple[GameProgress, Game]:

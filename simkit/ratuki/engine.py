@@ -197,7 +197,7 @@ def play_games(
         end, finished = _GOING, False
         for number in range(state._max_rounds):
             if batch.stop:
-                return Status.STOPPED
+                return int(Status.STOPPED)
             state.round = number
             mechanics.shuffle_decks(state, cards, players)
             for seat in range(players):
@@ -208,10 +208,10 @@ def play_games(
                 _trace_decks(state, batch, trace)
             end = _play_round(state, batch, seats, results, trace, timing, recycling, players)
             if end == _FAULTED:
-                return Status.FAULT
+                return int(Status.FAULT)
             _score_round(state, end, batch, results, trace)
             finished = mechanics.is_over(state)
             if finished or end == TIMEOUT:
                 break
         results[UNFINISHED, game] = end == TIMEOUT or not finished
-    return Status.FINISHED
+    return int(Status.FINISHED)

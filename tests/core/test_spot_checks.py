@@ -241,7 +241,7 @@ def test_the_packaged_engines_are_checked_too(game, rules, monkeypatch):
 
     monkeypatch.setattr(recording.Recording, "rules_differ", lambda *_: "at move 1")
     monkeypatch.setattr(spot_checks, "_faults", {})
-    monkeypatch.setattr("simkit.core.adapter.Game.rules_digest", str(uuid.uuid4()))
+    monkeypatch.setattr("simkit.core.adapter.GameAdapter.rules_digest", str(uuid.uuid4()))
     result, _ = complaint(simkit.run_tournament, ["random", "greedy"], out="run", **options)
     assert manifest()["faulty_rules"] and result.games.equals(usual.games)
 

@@ -93,6 +93,7 @@ def _write_entry(unit: IRModule, root: TypedFunction, packed: tuple[Any, ...] | 
     heap.free_spares(out)
     heap.count_for_numba(out)
     out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)
+    assert not isinstance(root.result, kinds.OneOf), "an entry must return a plain int, not an enum"
     b.ret(out.cast(b.load(result), root.result, kinds.INT))
     b.position_at_end(out.function.append_basic_block())
     out.finish(lambda status: b.add(b.lshr(b.zext(status, WORD), WORD(8)), WORD(RAISED)))

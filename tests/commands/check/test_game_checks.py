@@ -104,7 +104,7 @@ def test_rules_that_differ_when_compiled_play_in_plain_python(monkeypatch):
 
     file, pop = game_file(play="self.scores[move] -= self.heap[-1]"), piles.Pile.pop
     simkit.run_tournament(["random"], game=file, games=2)
-    game = simkit.core.catalogue.get(file)
+    game = simkit.lookup.catalogue.get(file)
     game.code()  # compiled from the true code; only plain Python gets the other
     monkeypatch.setattr(piles.Pile, "pop", lambda self, index=0: pop(self, index))
     assert "differs" in simkit.check(game).findings.set_index("check").detail["audit"]

@@ -180,7 +180,7 @@ def _sweep(answers: Answers) -> Iterator[Section]:
         races = [answer_charts.race(answers, q, n) for q, n in answers.sweeps if n == most]
         counts = sorted(set(answers.extremes.players), reverse=True)
         cards = [answer_charts.extremes(answers, count) for count in counts]
-        text = f"{sweep.text} All are played by {answers.tables.top}. {_RACES * answers.can_race}"
+        text = f"{sweep.text} All are played by {answers.tables.top}. {_RACES if answers.can_race else ''}"
         yield Section(sweep.title, text, races + cards)
 
 
