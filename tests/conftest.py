@@ -59,3 +59,17 @@ def without_ladders(monkeypatch):
     from simkit.commands.balance import ladders
 
     monkeypatch.setattr(ladders, "sized", lambda *_: ladders.Ladders())
+
+
+@pytest.fixture(autouse=True)
+def _with_brief_probing(monkeypatch):
+    """Plain games give up their secrets at once. tests/engine tries the hard ones in full."""
+    budgets = {
+        "engine.probing.secret_piles._MOVES": 600,
+        "engine.probing.secret_piles._TRIES": 200,
+        "engine.probing.impossible_samples._MOVES": 400,
+        "engine.probing.leaks.THOROUGH": 1,
+        "commands.check.game_checks._SECONDS": 0.02,
+    }
+    for name, value in budgets.items():
+        monkeypatch.setattr(f"simkit.{name}", value)

@@ -10,7 +10,8 @@ from simkit.core.compiled_strategy import CompiledStrategy
 from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
 from simkit.core.user_code import context, global_state, pickling
-from simkit.jit import fingerprints, ownership
+from simkit.jit import ownership
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.struct import Ints
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class Entrant:
         return self.strategy._is_batched
 
     @functools.cached_property
-    def fingerprint(self) -> fingerprints.CodeFingerprint:
+    def fingerprint(self) -> CodeFingerprint:
         """Its `digest` is the source hash: the code and constants that decide how it plays."""
         strategy, cls = self.strategy, type(self.strategy)
         parents = [p for p in cls.__mro__ if issubclass(p, BaseStrategy)]
@@ -53,9 +54,7 @@ class Entrant:
         fixed |= arrays(strategy)
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
         with context.importing(strategy):
-            return fingerprints.CodeFingerprint(
-                *overridden, sorted(fixed.items()), memory, portable=True
-            )
+            return CodeFingerprint(*overridden, sorted(fixed.items()), memory, portable=True)
 
     @property
     def modules(self) -> set[str]:

@@ -28,10 +28,12 @@ from simkit.engine.probing.random_games import Conclusions
 from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
-from simkit.game import base, proofreading, sampling
+from simkit.game import proofreading, sampling
+from simkit.game.base import Game
 from simkit.game.layout import Layout
-from simkit.jit import fingerprints, ownership, source
+from simkit.jit import fingerprints, source
 from simkit.jit.kernel import log
+from simkit.jit.ownership import is_internal
 from simkit.learning import declared_features
 from simkit.learning.strategies import Learned, Learner
 
@@ -49,9 +51,7 @@ class TurnBasedGame(PlayableGame):
         self._sides: dict[tuple[GameRules, int], Sides] = {}
 
     @classmethod
-    def of(
-        cls, game: type[base.Game], source: str | None, beside: Mapping[Any, type] | None
-    ) -> Self:
+    def of(cls, game: type[Game], source: str | None, beside: Mapping[Any, type] | None) -> Self:
         """Raises `InputError` if the class is not a whole game."""
         for method in game._lacks_():
             raise InputError(
@@ -127,11 +127,7 @@ class TurnBasedGame(PlayableGame):
 
     def _proofread(self, entrant: Entrant) -> None:
         cls = type(entrant.strategy)
-        if not (
-            entrant.bundled
-            or ownership.is_internal(cls.__module__)
-            or cls in self._proofread_classes
-        ):
+        if not (entrant.bundled or is_internal(cls.__module__) or cls in self._proofread_classes):
             proofreading.proofread_strategy(self.layout, entrant)
             self._proofread_classes.add(cls)
 
@@ -160,7 +156,7 @@ class TurnBasedGame(PlayableGame):
     def _offered(self, rules: GameRules, players: int) -> list[str]:
         return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
 
-    def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> base.Game:
+    def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> Game:
         state = with_sides(self.blank_state(rules, players), self.sides(rules, players))
         if not self.is_bundled:
             if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):

@@ -22,9 +22,10 @@ from simkit.errors import InputError, unknown
 from simkit.game import printing, rule_options, sampling, strategy
 from simkit.game.base import Game
 from simkit.game.layout import Layout
-from simkit.jit import fingerprints, ownership
+from simkit.jit import fingerprints
 from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Code, Kernel
+from simkit.jit.ownership import is_internal
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
 from simkit.learning.encoding import LARGEST
@@ -47,7 +48,7 @@ class PlayableGame(StoredGame):
             kept = layout.cls._kept_._size if layout.cls._kept_ else 0
             self.trace_width = loop.TraceRow._size + kept + len(layout.metrics)
             self.fingerprint = (
-                None if ownership.is_internal(layout.cls.__module__) else fingerprint_of(layout.cls)
+                None if is_internal(layout.cls.__module__) else fingerprint_of(layout.cls)
             )
             self.has_roles = bool(layout.role)
             self.looks_ahead = bool(self.fingerprint and self.fingerprint.mentions("sample"))
@@ -88,7 +89,7 @@ class PlayableGame(StoredGame):
         """Classes are told by name, since a file is run anew wherever it is named or imported."""
 
         def mark(game: type) -> tuple[str, bool]:
-            return game.__name__, ownership.is_internal(game.__module__)
+            return game.__name__, is_internal(game.__module__)
 
         if not issubclass(cls, strategy.Strategy):
             return False
@@ -207,9 +208,7 @@ def with_sides(state: Game, sides: Sides) -> Game:
 
 def fingerprint_of(cls: type) -> fingerprints.CodeFingerprint:
     """Its `digest` is the game's source hash."""
-    authored = [
-        parent for parent in cls.__mro__[:-1] if not ownership.is_internal(parent.__module__)
-    ]
+    authored = [parent for parent in cls.__mro__[:-1] if not is_internal(parent.__module__)]
     with context.importing(cls):
         return fingerprints.CodeFingerprint(*authored, portable=True)
 

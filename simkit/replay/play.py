@@ -8,7 +8,8 @@ from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules, RulesLike
 from simkit.errors import InputError
-from simkit.lookup import catalogue, entries
+from simkit.lookup import entries
+from simkit.lookup.catalogue import Choice, turn_based
 from simkit.replay import terminal
 from simkit.replay.transcript import Transcript
 from simkit.report.progress import Progress
@@ -20,7 +21,7 @@ from simkit.runs.run import NewResultsFolder
 def play(
     opponents: entries.Entries | None = None,
     *,
-    game: catalogue.Choice = None,
+    game: Choice = None,
     players: int | None = None,
     seat: int = 0,
     seed: int | None = None,
@@ -28,9 +29,7 @@ def play(
     out: store.PathName | NewResultsFolder | None = None,
 ) -> Transcript:
     """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
-    played = catalogue.turn_based(
-        entries.choose_game(game, opponents), "it cannot be played at the terminal"
-    )
+    played = turn_based(entries.choose_game(game, opponents), "it cannot be played at the terminal")
     options, players = played.rules_type._from(rules), played.players(players)
     seat, seed = text.integer("seat", seat, 0, players - 1), text.choose_seed(seed)
     named = entries.resolve(played, opponents) if opponents else _best(played, options, players)

@@ -12,8 +12,6 @@ from simkit import petir
 from simkit.games.oh_hell import OhHell
 from simkit.replay import decisions
 
-pytestmark = pytest.mark.xdist_group("decisions")
-
 
 class Clash(simkit.Game):
     """Its fields are named like columns, and one is secret."""

@@ -5,8 +5,6 @@ from helpers import NASTY_LABELS
 
 import simkit
 
-pytestmark = pytest.mark.xdist_group("replays")
-
 GAMES = ["petir", "ratuki", "oh_hell"]
 CLIPPED = """[...document.querySelectorAll('.move')].filter(bar => bar.textContent).map(bar => {
     const range = document.createRange(); range.selectNodeContents(bar);

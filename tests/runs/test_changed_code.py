@@ -276,7 +276,6 @@ def test_a_run_of_an_earlier_release_loads_replays_reports_and_resumes(name):
     assert answer("run") == before
 
 
-@pytest.mark.xdist_group("own runs")
 @pytest.mark.parametrize(
     "name, table, file, own",
     [

@@ -22,7 +22,7 @@ from simkit.report.progress import Progress
 from simkit.runs import cluster as clusters
 from simkit.runs.pool import Pool
 
-pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.long]
+pytestmark = pytest.mark.long
 
 
 def free_address():

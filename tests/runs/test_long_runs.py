@@ -49,7 +49,7 @@ def paused_after(calls):
     script = f"""
 import itertools, time
 from simkit.cli import main
-from simkit.runner import store
+from simkit.runs import store
 add, count, store.HOLD_SECONDS = store.Store.add, itertools.count(1), 0
 def add_and_pause(self, *args, **facts):
     self._next_commit = 0 if (number := next(count)) < {calls} else float("inf")

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from simkit.core.sides import BY_SCORE
-from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import INK, PALETTE, Chart
+from simkit.report.document import Document, Section
 from simkit.runs import command_lines, manifests
 
 if TYPE_CHECKING:
@@ -47,16 +47,14 @@ def sentence(result: "Comparison") -> str:
     )
 
 
-def short_page(result: "Comparison") -> document.Document:
+def short_page(result: "Comparison") -> Document:
     """Of a comparison whose games were not stored."""
-    sections = [document.Section("How the answer narrowed", _METHOD, [_chart(result)])]
+    sections = [Section("How the answer narrowed", _METHOD, [_chart(result)])]
     subtitle = f"{result.games:,} games, seed {result.seed}"
-    return document.Document(
-        f"{result.a} against {result.b}", subtitle, [sentence(result)], sections
-    )
+    return Document(f"{result.a} against {result.b}", subtitle, [sentence(result)], sections)
 
 
-def page(result: "Comparison") -> document.Document:
+def page(result: "Comparison") -> Document:
     setup = result._run.manifest
     field = command_lines.entry_flags(setup, range(2, len(setup["entrants"])))
     limits = "--margin", result.margin, "--games", setup["progress"]["games_wanted"]
@@ -71,7 +69,7 @@ def page(result: "Comparison") -> document.Document:
         f": {result.a} against {result.b}",
         f"{w.players(setup['players'])}, {result.games:,} games, seed {result.seed}",
         [sentence(result)],
-        [document.Section("How the answer narrowed", method, [_chart(result)])],
+        [Section("How the answer narrowed", method, [_chart(result)])],
         [
             command_lines.entry(setup, 0),
             command_lines.entry(setup, 1),

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from simkit.commands.explain.losses import standing_out
-from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import GREY, PALETTE, Chart, intervals_chart
-from simkit.report.document import Section, TextTable
+from simkit.report.document import Document, Section, TextTable
 from simkit.runs import manifests
 from simkit.stats.intervals import require
 
@@ -135,7 +134,7 @@ def _size(result: "Explanation") -> str:
     return f"{result._found.choices:,} choices in {result.games:,} games"
 
 
-def page(result: "Explanation") -> document.Document:
+def page(result: "Explanation") -> Document:
     game, rules = manifests.game_and_rules(result._setup)
     method = (
         f"At each choice, a judge tried every legal move on deals that fit the view, and "
@@ -153,7 +152,7 @@ def page(result: "Explanation") -> document.Document:
     if len(result.positions):
         words = "Each opens in the replay, as that seat saw it. They count from 0."
         sections.append(Section("Costly positions", words, tables=[_positions(result)]))
-    return document.Document(
+    return Document(
         f"{game.title}: why {result.label} loses points",
         f"{_size(result)}, seed {result._setup['seed']}",
         findings(result),

@@ -25,10 +25,11 @@ from simkit.errors import InputError, RunError
 from simkit.learning import experience, network, player, ppo, trained
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
-from simkit.runs import manifests, variants, versus_field
+from simkit.runs import manifests, variants
 from simkit.runs.code_changes import Replayed
 from simkit.runs.run import Execution, NewResultsFolder, Run
 from simkit.runs.store import PathName
+from simkit.runs.versus_field import BlockResults, intervals_of
 
 DEFAULT_MINUTES = 2.0
 _FIRST_GAMES = 40  # games, which show the size of scores and the length of a game
@@ -223,10 +224,8 @@ class _TrainingRun(Run[Training]):
         blocks = range(first, first - (-min(games, _LAST_TEST) // match.sides.count))
         given = match, self.setup["seed"], self._weights(now)
         jobs = (functools.partial(practice.test, *given, b) for b in _pieces(blocks, 8))
-        found = versus_field.BlockResults(
-            *map(np.concatenate, zip(*self.pool.map(jobs), strict=True))
-        )
-        rate, lead, edge = versus_field.intervals_of(found)
+        found = BlockResults(*map(np.concatenate, zip(*self.pool.map(jobs), strict=True)))
+        rate, lead, edge = intervals_of(found)
         tested = len(blocks) * match.sides.count
         more = [found.fair_share.mean(), *edge[1:], found.score.mean()]
         cut = int(found.unfinished.sum())

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from simkit.core import text
-from simkit.report import document
 from simkit.report import wording as w
 from simkit.report.chart import INK, PALETTE, Chart
+from simkit.report.document import Document, Section, TextTable
 from simkit.runs import command_lines, manifests
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def sentence(result: "Tuning") -> str:
     return f"No gain was shown, so keep the starting values. The {what} went {change}{cut}"
 
 
-def page(result: "Tuning") -> document.Document:
+def page(result: "Tuning") -> Document:
     setup = result._run.manifest
     start = setup["entrants"][0]["parameters"]
     rows = [(name, str(start[name]), str(value)) for name, value in result.parameters.items()]
@@ -49,10 +49,8 @@ def page(result: "Tuning") -> document.Document:
         "search, so the gain is measured afterwards, on deals that it never saw."
     )
     sections = [
-        document.Section("The search", method, [_chart(result)]),
-        document.Section(
-            "Parameters", tables=[document.TextTable(("name", "start", "tuned"), rows)]
-        ),
+        Section("The search", method, [_chart(result)]),
+        Section("Parameters", tables=[TextTable(("name", "start", "tuned"), rows)]),
     ]
     opponents = range(1, len(setup["entrants"])) if manifests.sides_of(setup).has_opponents else ()
     words = [

@@ -19,7 +19,8 @@ from simkit.core.watchdog import watch
 from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, GameProgress, make_move, open_round
 from simkit.engine.playable_game import PlayableGame
 from simkit.game.base import Game
-from simkit.jit import cache, fingerprints
+from simkit.jit import cache
+from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
 
@@ -128,9 +129,7 @@ class Conclusions:
     def remembered(self, find: Callable[[], T], rules: GameRules, players: int, question: str) -> T:
         if (question, rules, players) not in self._known:
             fingerprint = self._fingerprint
-            key = fingerprints.CodeFingerprint(
-                fingerprint.digest, question, vars(rules), players
-            ).digest
+            key = CodeFingerprint(fingerprint.digest, question, vars(rules), players).digest
             if stored := fingerprint.is_complete and cache.read(key):
                 found = json.loads(stored)
             else:
@@ -141,11 +140,11 @@ class Conclusions:
         return self._known[question, rules, players]
 
     @functools.cached_property
-    def _fingerprint(self) -> fingerprints.CodeFingerprint:
+    def _fingerprint(self) -> CodeFingerprint:
         folders = (Path(__file__).parents[2] / package for package in ("game", "engine"))
         ours = tuple(path.read_bytes() for each in folders for path in sorted(each.rglob("*.py")))
         with context.importing(self.game.layout.state()):
-            return fingerprints.CodeFingerprint(ours, sys.version, self.game.layout.cls)
+            return CodeFingerprint(ours, sys.version, self.game.layout.cls)
 
     def hold(self, ask: Callable[[RandomGames], T], blank: Any, otherwise: T) -> T:
         """Ask of random games that start from this state."""

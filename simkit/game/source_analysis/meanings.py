@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from simkit.core.strategy import BaseStrategy
 from simkit.game.declarations import FieldOrPile
-from simkit.jit import fingerprints, ownership, source
+from simkit.jit import fingerprints, source
+from simkit.jit.ownership import is_internal
 
 MOVE, NUMBER = "#move", "#number"
 """Sources, beside the names of fields and piles, and `IntEnum` classes."""
@@ -140,9 +141,7 @@ class SourceMeanings:
     ) -> None:
         self.game, self.places, self.options, self._strategy = game, places, options, strategy
         trees = (
-            (f, source.tree_of(f.__code__))
-            for f in functions
-            if not ownership.is_internal(f.__module__)
+            (f, source.tree_of(f.__code__)) for f in functions if not is_internal(f.__module__)
         )
         self.functions = {f: Function(f, tree) for f, tree in trees if tree}
         self.stored: dict[str, list[Meaning]] = {name: [] for name in places}
@@ -386,7 +385,7 @@ class SourceMeanings:
         function = callee.values[0] if isinstance(callee, Constants) else None
         if isinstance(function, type) and issubclass(function, enum.IntEnum):
             return whole(function)
-        if ownership.is_internal(getattr(function, "__module__", None)):
+        if is_internal(getattr(function, "__module__", None)):
             noted = getattr(getattr(function, "py_func", function), "__annotations__", {}).get(
                 "return"
             )

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from simkit.jit.compiler import kinds, refusals, special_forms
+from simkit.jit.compiler import refusals, special_forms
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, KnownObject, Number
+from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, KnownObject, Number, Refusal, general
 from simkit.jit.compiler.layout import BIT, DOUBLE, WORD, stored, struct
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, lowers
 from simkit.jit.library import arithmetic
@@ -39,7 +39,7 @@ def number(kind: Kind) -> Number | None:
     is_candidate = isinstance(kind, KnownObject) and isinstance(
         kind.value, (int, float, np.generic)
     )
-    found = kinds.general(kind) if is_candidate else kind
+    found = general(kind) if is_candidate else kind
     return found if isinstance(found, Number) else None
 
 
@@ -252,9 +252,7 @@ def _convert(site: CallSite, kind: Kind, *, function: Any) -> Plan | None:
 @lowers(operator.index)
 def _index(site: CallSite, kind: Kind) -> Plan | None:
     if not is_whole(kind):
-        raise kinds.Refusal(
-            f"{refusals.describe(kind)} stands where an int is needed; use int() or //"
-        )
+        raise Refusal(f"{refusals.describe(kind)} stands where an int is needed; use int() or //")
     return site.call(int, kind)
 
 

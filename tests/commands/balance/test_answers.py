@@ -9,8 +9,6 @@ from helpers import ROOT, cli
 
 import simkit
 
-pytestmark = pytest.mark.xdist_group("answers")
-
 
 class Tilt(simkit.Game):
     """Each rolls twice. The one good move wins a prize, and moving first gives a bonus."""

@@ -15,8 +15,6 @@ from simkit.commands.explain import run
 from simkit.commands.explain.losses import Losses, standing_out
 from simkit.strategies.petir.planner import Planner
 
-pytestmark = pytest.mark.xdist_group("explain")
-
 GAME = '''
 import simkit
 

@@ -17,8 +17,6 @@ from helpers import SIMKIT, cli, match, process, transcript, write
 import simkit
 from simkit import petir
 
-pytestmark = pytest.mark.xdist_group("training")
-
 
 def weights(folder):
     with np.load(Path(folder, "weights.npz")) as stored:
