@@ -101,7 +101,7 @@ def take_rules(options: dict[str, Any]) -> None:
         game, source = catalogue.of_record(stored), source or stored["rules"]
     else:
         game = options["game"] = catalogue.get(options["game"])
-    options["rules"] = game.rules_type._from(source)._with_settings(settings)
+    options["rules"] = game.rules(source)._with_settings(settings)
 
 
 def take_out(options: dict[str, Any]) -> None:

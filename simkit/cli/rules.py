@@ -17,7 +17,7 @@ def command(as_json: bool, **options: Any) -> None:
     game = options["game"] = catalogue.get(options["game"])
     game.players(options["players"])
     flags.take_rules(options)
-    rules = game.rules_type._from(options["rules"])
+    rules = game.rules(options["rules"])
     if as_json:
         process.print_json(rules.to_dict())
         return

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from simkit.core import bundled
-from simkit.core.text import short_repr
+from simkit.core.text import brief
 from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError
 from simkit.lookup import catalogue
@@ -48,7 +48,7 @@ def _write(name: PathName, template: Path) -> Path:
     path = Path(f"{str(name).removesuffix('.py')}.py").expanduser()
     class_name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_ ]+", path.stem))
     if not class_name.isidentifier() or keyword.iskeyword(class_name):
-        raise InputError(f"{short_repr(str(name))} cannot name a class. Use letters, as in my_bot.")
+        raise InputError(f"{brief(str(name))} cannot name a class. Use letters, as in my_bot.")
     if path.exists():
         raise InputError(f"{path} already exists. Choose another name.")
     write_atomically(path, template.read_text("utf-8").replace("NAME", class_name).encode())

@@ -1,9 +1,9 @@
 """The one interface through which the rest of simkit knows a game."""
 
 import abc
-import functools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +13,12 @@ from simkit._version import __version__
 from simkit.core import text
 from simkit.core.features import Features
 from simkit.core.handicap import HEAD_START, POINTS, HandicapKind
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, RulesLike
 from simkit.core.seat import BaseView, Batch
 from simkit.core.sides import Sides
-from simkit.core.strategy import BaseStrategy
+from simkit.core.strategy import BaseStrategy, OwnEntry
 from simkit.core.study import Study
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.jit import backend
 from simkit.jit.fingerprints import CodeFingerprint
@@ -66,7 +67,7 @@ class GameAdapter(abc.ABC):
     """Assumptions that no option changes."""
     caveats: tuple[str, ...] = ()
     """What is said beside any handicap."""
-    variants: tuple[Mapping[str, Any], ...]
+    variants: tuple[Record, ...]
     """Changes to the rules that together try every option."""
     figures: tuple[str, ...] = ()
     has_roles = False
@@ -77,7 +78,7 @@ class GameAdapter(abc.ABC):
     fingerprint: CodeFingerprint | None = None
     """Of its code, if that is compiled as a user's is, and so may have to play in plain Python."""
     is_bundled = True
-    own_entries: Sequence[str | type[BaseStrategy]] = ()
+    own_entries: Sequence[OwnEntry] = ()
     """The strategies in its file."""
     learners: tuple[type[BaseStrategy], type[BaseStrategy]]
     """Its `NetworkPlayer` and its `RecordingPlayer`."""
@@ -115,7 +116,7 @@ class GameAdapter(abc.ABC):
         """It and the games that it extends, by name and by whether they are bundled."""
         return [(self.name, self.is_bundled)]
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Record:
         """What a run or a transcript stores of it."""
         return {"game": self.name}
 
@@ -126,9 +127,7 @@ class GameAdapter(abc.ABC):
     def suits(self, cls: type[BaseStrategy]) -> bool:
         return issubclass(cls, self.strategy_type)
 
-    def default_field(
-        self, rules: GameRules, players: int
-    ) -> Sequence[str | type[BaseStrategy]] | None:
+    def default_field(self, rules: GameRules, players: int) -> Sequence[OwnEntry] | None:
         """The entries of a tournament that names none. None is the fast bundled strategies."""
         return None
 
@@ -141,6 +140,10 @@ class GameAdapter(abc.ABC):
         if why := self.cannot_sample(rules, players):
             warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
         return not why
+
+    def rules(self, given: RulesLike) -> GameRules:
+        """Checked, with defaults for the rest."""
+        return self.rules_type._from(given)
 
     def players(self, players: int | None) -> int:
         """`players` checked, or the default for None."""
@@ -199,7 +202,7 @@ class GameAdapter(abc.ABC):
 
     def view_maker(self, state: BaseView) -> Callable[[], BaseView]:
         """`view_of`, for a state that a player in Python looks at on each of its turns."""
-        return functools.partial(self.view_of, state)
+        return partial(self.view_of, state)
 
     def show_view(self, view: BaseView) -> str:
         """A position, for an error message."""
@@ -226,27 +229,27 @@ class GameAdapter(abc.ABC):
         """From a `ROUNDS` trace, a row for each round: its game in the batch, then the scores."""
 
     @abc.abstractmethod
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+    def transcribe(self, trace: Ints, players: int) -> list[Record]:
         """A transcript's rounds, from one game's `MOVES` trace."""
 
-    def add_positions(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: Record, deal: int) -> None:
         """Add to a new transcript what it needs to be shown without the game's code."""
         return
 
-    def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
+    def complete_typed(self, record: Record) -> Record:
         """A transcript from a file, checked and completed, if people can type this game's."""
         return record
 
-    def ending(self, record: Mapping[str, Any]) -> str:
+    def ending(self, record: Record) -> str:
         """What ends a game, in a sentence or a few."""
         return str(record.get("ending", ""))
 
     @abc.abstractmethod
-    def narrate(self, record: Mapping[str, Any]) -> str:
+    def narrate(self, record: Record) -> str:
         """A transcript as readable text."""
 
     @abc.abstractmethod
-    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
+    def storyboard(self, record: Record) -> Record:
         """What the game's `replay.js` draws."""
 
     @abc.abstractmethod
@@ -254,11 +257,11 @@ class GameAdapter(abc.ABC):
         """What a balance study measures and varies."""
 
     @abc.abstractmethod
-    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
         """As JSON, what fixes the `features` of a player for these rules and player counts."""
 
     @abc.abstractmethod
-    def features(self, described: Mapping[str, Any]) -> Features:
+    def features(self, described: Record) -> Features:
         """Raises `InputError` with a clause that says why they no longer fit."""
 
     def play_in_batches(self, match: Any, *given: object) -> Any:

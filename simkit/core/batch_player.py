@@ -1,12 +1,12 @@
 """Plays one batch of a match's games, and turns a fault into a clear error."""
 
 import contextlib
-import functools
 import textwrap
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -118,10 +118,10 @@ class BatchPlayer:
         for part, indices in due.items():
             if indices:
                 seated = {index: match.entrants[index] for index in indices}
-                checks[part] = functools.partial(recording.entrants_differ, seated)
+                checks[part] = partial(recording.entrants_differ, seated)
             else:
                 state = match.new_state()
-                checks[part] = functools.partial(recording.rules_differ, state)
+                checks[part] = partial(recording.rules_differ, state)
         sample.run(checks, number, began)
 
     def _play_up_to(self, total: int, recording: Recording | None = None) -> None:
@@ -158,7 +158,7 @@ class BatchPlayer:
 
     def _go(self, engine: Callable[[], int]) -> int | None:
         timeout, batch = self.match.move_timeout, self.batch
-        progress = functools.partial(self.match.game.progress, self.state, batch)
+        progress = partial(self.match.game.progress, self.state, batch)
         batch.stop = 0
         try:
             status = engine() if timeout is None else watch(engine, batch, progress, timeout)

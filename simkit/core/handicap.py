@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simkit.core import text
+from simkit.core.text import Record
 from simkit.errors import InputError
 
 POINTS = "points"
@@ -47,6 +48,6 @@ def typed(handicap: Mapping[str, int]) -> list[str]:
     return [f"handicap.{kind}={amount}" for kind, amount in handicap.items()]
 
 
-def starting_scores(transcript: Mapping[str, Any]) -> list[int]:
+def starting_scores(transcript: Record) -> list[int]:
     is_seen = transcript.get("head_starts_seen")
     return list(transcript["head_starts"]) if is_seen else [0] * len(transcript["seats"])

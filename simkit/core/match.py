@@ -1,9 +1,9 @@
 """A game with its rules and entrants, ready to play batches of games."""
 
 import collections
-import functools
 import warnings
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class Match:
     """Whether its positions will be sampled, even if no entrant looks ahead."""
     is_by_score: bool = False
 
-    @functools.cached_property
+    @cached_property
     def sides(self) -> Sides:
         return self.game.sides(self.rules, self.players)
 
@@ -68,7 +68,7 @@ class Match:
         """By entrant."""
         return self._handicaps[:, 0]
 
-    @functools.cached_property
+    @cached_property
     def adds_head_starts(self) -> bool:
         """Whether there are any that count only at the end."""
         is_given = bool(self.head_starts.any())
@@ -89,7 +89,7 @@ class Match:
         if it is too small, the games are played again.
         """
         is_batched = any(entrant.is_batched for entrant in self.entrants)
-        play = functools.partial(self.game.play_in_batches, self) if is_batched else self._sit
+        play = partial(self.game.play_in_batches, self) if is_batched else self._sit
         played: TracedResults = play(seed, first_game, tables, per_deal, detail, room)
         if is_batched and self.spot_checks and not self.plain_rules:
             self._check_without_batches(seed, first_game, tables, per_deal, detail)
@@ -103,7 +103,7 @@ class Match:
             played.scores[played.is_cut] = lowest.clip(max=self._cut_score)
         return played
 
-    @functools.cached_property
+    @cached_property
     def _cut_score(self) -> int:
         """The most that a game which is cut can score: less than random players finish with."""
         random = bundled.random_entrant(self.game, self.entrants[0].plain)
@@ -134,7 +134,7 @@ class Match:
         given = seed, first_game, tables, per_deal, detail, room
         BatchPlayer(replace(self, entrants=seated), *given).run(is_sample_only=True)
 
-    @functools.cached_property
+    @cached_property
     def compiled_parts(self) -> dict[str, list[int]]:
         """By name, what a spot check can play again: the rules, and entrants by their indices."""
         found: dict[str, list[int]] = {} if self.plain_rules else {self.game.rules_name: []}
@@ -178,7 +178,7 @@ class Match:
             )
             warnings.warn(what + why, SlowStrategyWarning, stacklevel=2)
 
-    @functools.cached_property
+    @cached_property
     def _helped(self) -> collections.Counter[str]:
         return collections.Counter()
 
@@ -194,7 +194,7 @@ class Match:
         else:
             BatchPlayer(self, 0, 0, none, 1, NO_TRACE, 0)
 
-    @functools.cached_property
+    @cached_property
     def roster(self) -> Ints:
         rows = [entrant.row() for entrant in self.entrants]
         roster = np.zeros((len(rows), max(map(len, rows)) + PADDING), np.int64)
@@ -204,7 +204,7 @@ class Match:
             setattr(Seat(target), "late_start" if self.adds_head_starts else "head_start", points)
         return roster
 
-    @functools.cached_property
+    @cached_property
     def _handicaps(self) -> Ints:
         """By entrant and kind. The first is the head start."""
         kinds = self.game.handicaps(self.rules)
@@ -218,6 +218,6 @@ class Match:
         return amounts
 
 
-@functools.cache
+@cache
 def _noisy() -> int:
     return compile_entry(noisy_entry, "noisy players").address

@@ -71,9 +71,7 @@ class Options:
             return value
         if value is None or isinstance(value, Mapping):
             return cls(**text.by_key(cls.__name__, value or {}))
-        raise InputError(
-            f"Expected the game's {cls.__name__} or a dict, not {text.short_repr(value)}."
-        )
+        raise InputError(f"Expected the game's {cls.__name__} or a dict, not {text.brief(value)}.")
 
     def _words(self) -> list[int]:
         """Traits as an engine reads them from a seat."""
@@ -156,7 +154,7 @@ def with_settings(values: Mapping[str, Any], settings: Iterable[str]) -> dict[st
     for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
-            raise InputError(f"Write a rule as KEY=VALUE, not {text.short_repr(setting)}.")
+            raise InputError(f"Write a rule as KEY=VALUE, not {text.brief(setting)}.")
         name, _, entry = text.key_name(key).partition(".")
         parsed = text.parse_value(value)
         if entry:

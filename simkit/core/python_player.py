@@ -132,7 +132,7 @@ class PythonPlayer:
         is_whole = isinstance(answer, numbers.Integral) and not isinstance(answer, bool)
         if not (is_whole and 0 <= answer < self._game.move_count):
             raise PlayerFault(
-                f"returned {text.short_repr(answer)}, which is not a {self._game.move_noun}"
+                f"returned {text.brief(answer)}, which is not a {self._game.move_noun}"
             )
         if not view._allows_(int(answer)):
             raise PlayerFault(f"played {self._game.why_illegal(view, int(answer))}")

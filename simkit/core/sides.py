@@ -1,12 +1,13 @@
 """Who plays with whom. A *side* is a team, or a seat that has no partner."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 
 from simkit.core import text
+from simkit.core.text import Record
 from simkit.errors import InputError
 
 BY_WIN, BY_SCORE = OBJECTIVES = "win", "score"
@@ -37,7 +38,7 @@ class Sides:
         return cls(tuple(map(order.index, names)), has_outcome, is_guessed and is_shared)
 
     @classmethod
-    def read(cls, stored: Mapping[str, Any]) -> "Sides":
+    def read(cls, stored: Record) -> "Sides":
         return cls(tuple(stored["of_seat"]), stored["has_outcome"], stored["is_guessed"])
 
     def to_dict(self) -> dict[str, Any]:

@@ -4,7 +4,6 @@ Each compiled part, the rules or an entrant, has an account of seconds. The cloc
 checking empties it. No check changes a game, so the clock has no say in any result.
 """
 
-import functools
 import json
 import random
 import threading
@@ -12,6 +11,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 from simkit.core.recording import OutOfTime
 from simkit.core.watchdog import Overran, within
@@ -116,7 +116,7 @@ class SpotChecks:
         return Sample(self, accounts if self.is_on else {}, games)
 
 
-@functools.lru_cache(maxsize=8)
+@lru_cache(maxsize=8)
 def _copy_of(name: str) -> SpotChecks:
     return SpotChecks(name)
 
@@ -164,7 +164,7 @@ class Sample:
             allowed = max(0.0, self._spare(part) - shared) + _OVERDRAFT
             found, is_cut = "", False
             try:
-                found = within(allowed, functools.partial(check, began + allowed))
+                found = within(allowed, partial(check, began + allowed))
             except (OutOfTime, Overran):
                 is_cut = True
             with self._checks._lock:

@@ -79,7 +79,7 @@ def memory(initial: object) -> Any:
     if array.dtype.kind not in "biuf" or not 0 < array.size <= MAX_MEMORY_WORDS:
         raise InputError(
             f"simkit.memory takes a number or an array of 1 to {MAX_MEMORY_WORDS:,} numbers, "
-            f"not {text.short_repr(initial)}."
+            f"not {text.brief(initial)}."
         )
     is_usual = array.dtype.kind != "f" or array.dtype == np.float32
     if array.dtype.kind == "b" or (array.shape and is_usual):
@@ -189,6 +189,10 @@ class BaseStrategy(metaclass=_TakesTraits):
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in values.items())})"
 
 
+OwnEntry = str | type[BaseStrategy]
+"""A strategy as a game names it."""
+
+
 def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
     """Every parameter's value, checked."""
     return {
@@ -206,10 +210,10 @@ def _array(name: str, value: Any) -> np.ndarray:
         array = np.array(np.load(value) if is_file else value, order="C")
     except (OSError, ValueError, EOFError) as error:
         raise InputError(
-            f"Cannot read the array {name} from {text.short_repr(value)}: {error}"
+            f"Cannot read the array {name} from {text.brief(value)}: {error}"
         ) from None
     if array.dtype.kind not in "biuf" or not array.ndim:
-        raise InputError(f"{name} must be an array of numbers, not {text.short_repr(value)}.")
+        raise InputError(f"{name} must be an array of numbers, not {text.brief(value)}.")
     array = array.astype(_usable(array.dtype), copy=False)
     array.flags.writeable = False
     return array

@@ -1,14 +1,14 @@
 """How a game describes its balance study: what to measure, compare and vary."""
 
-import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simkit.core.results import TracedResults
-from simkit.core.strategy import BaseStrategy
+from simkit.core.strategy import BaseStrategy, OwnEntry
 
 Sums = Mapping[str, np.ndarray]
 """Running totals by name. Game number `n` adds to entry `n % groups` of each."""
@@ -77,7 +77,7 @@ class Study:
     names: Mapping[str, str]
     """Variants and readings in prose."""
     players: Sequence[int]
-    skills: Sequence[str | type[BaseStrategy]]
+    skills: Sequence[OwnEntry]
     """Entries, weakest first."""
     thorough_skills: Sequence[str]
     games: int
@@ -118,8 +118,8 @@ def _mean(total: str, count: str, sums: Sums) -> np.ndarray:
     return np.asarray(sums[total] / sums[count])
 
 
-def per(total: str, count: str) -> "functools.partial[np.ndarray]":
-    return functools.partial(_mean, total, count)
+def per(total: str, count: str) -> "partial[np.ndarray]":
+    return partial(_mean, total, count)
 
 
 ROUND_COUNT = Metric(

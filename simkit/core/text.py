@@ -18,13 +18,15 @@ from simkit.errors import InputError, unknown
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SUFFIXES = {"k": 1e3, "m": 1e6, "b": 1e9, "g": 1e9}
+Record = dict[str, Any]
+"""A JSON object, such as a manifest or a transcript."""
 
 
 def key_name(key: object) -> str:
     return str(key).strip().lower().replace("-", "_")
 
 
-def short_repr(value: object) -> str:
+def brief(value: object) -> str:
     """A value for an error message."""
     text = repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
@@ -90,7 +92,7 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and abs(value) < 1e300 and low <= value <= high):
-        raise InputError(f"{name} must be a number{_span(low, high)}, not {short_repr(value)}.")
+        raise InputError(f"{name} must be a number{_span(low, high)}, not {brief(value)}.")
     return float(value)
 
 
@@ -98,9 +100,7 @@ def integer(name: str, value: object, low: float = -(2**63), high: float = 2**63
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and low <= value <= high and value == int(value)):
-        raise InputError(
-            f"{name} must be a whole number{_span(low, high)}, not {short_repr(value)}."
-        )
+        raise InputError(f"{name} must be a whole number{_span(low, high)}, not {brief(value)}.")
     return int(value)
 
 
@@ -131,7 +131,7 @@ def boolean(name: str, value: object) -> bool:
         return bool(value)
     word = {"0": "no", "1": "yes"}.get(key_name(value), key_name(value))
     if word not in _TRUTH:
-        raise InputError(f"{name} must be true or false, not {short_repr(value)}.")
+        raise InputError(f"{name} must be true or false, not {brief(value)}.")
     return _TRUTH[word]
 
 
@@ -149,7 +149,7 @@ def integers(
     """A list of whole numbers, of a given length if `size` says so."""
     if not isinstance(value, (list, tuple, np.ndarray, range)) or size not in (None, len(value)):
         wanted = "whole numbers" if size is None else f"{size} whole numbers"
-        raise InputError(f"{name} must be a list of {wanted}, not {short_repr(value)}.")
+        raise InputError(f"{name} must be a list of {wanted}, not {brief(value)}.")
     return tuple(integer(f"Each of {name}", item, low, high) for item in value)
 
 

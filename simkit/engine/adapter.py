@@ -1,10 +1,10 @@
 """A `simkit.Game` as the rest of simkit knows it, with what random games tell of it."""
 
-import functools
 import inspect
 import pickle
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
 import pandas as pd
@@ -19,6 +19,7 @@ from simkit.core.options import GameRules
 from simkit.core.results import TracedResults
 from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
+from simkit.core.text import Record
 from simkit.core.user_code import files, global_state, pickling
 from simkit.engine import batched_games, positions, situations
 from simkit.engine.plain_table import PlainTable, random_states
@@ -44,7 +45,7 @@ class TurnBasedGame(PlayableGame):
     derived: tuple[str, ...] = ()
     """The properties of its view that a table of decisions has."""
 
-    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
+    def __init__(self, name: str, definition: Record, layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
         self.conclusions = Conclusions(self)
         self._proofread_classes: set[type] = set()
@@ -89,7 +90,7 @@ class TurnBasedGame(PlayableGame):
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
-    @functools.cached_property
+    @cached_property
     def _packed(self) -> bytes:
         """With its text, from which a worker reads what this process did."""
         fingerprint = self.fingerprint or fingerprints.CodeFingerprint()
@@ -134,13 +135,13 @@ class TurnBasedGame(PlayableGame):
     def cannot_sample(self, rules: GameRules, players: int) -> str:
         return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
 
-    def _hiding(self, rules: GameRules, players: int) -> dict[str, Any]:
+    def _hiding(self, rules: GameRules, players: int) -> Record:
         """As `leaks.tested`. Our tests see to the bundled games."""
         usual = {"groups": sampling.by_deck(self.layout.regions), "refusal": ""}
         if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
             return usual
 
-        def find() -> dict[str, Any]:
+        def find() -> Record:
             log.info("Finding out from random games what %s keeps secret", self.title)
             return self.conclusions.hold(leaks.tested, self.blank_state(rules, players), usual)
 
@@ -149,9 +150,7 @@ class TurnBasedGame(PlayableGame):
     def leak(self, rules: GameRules, players: int) -> str:
         """What a longer hunt finds than the one that comes before a run."""
         blank = self.new_state(rules, players, looks_ahead=True)
-        return self.conclusions.hold(
-            functools.partial(leaks.hunt, effort=leaks.THOROUGH), blank, ""
-        )
+        return self.conclusions.hold(partial(leaks.hunt, effort=leaks.THOROUGH), blank, "")
 
     def _offered(self, rules: GameRules, players: int) -> list[str]:
         return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
@@ -165,7 +164,7 @@ class TurnBasedGame(PlayableGame):
             sampling.install(state, self._hiding(rules, players)["groups"] if can_sample else [])
         return state
 
-    def add_positions(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: Record, deal: int) -> None:
         record["deal"], record["ending"] = deal, self._ending
         positions.add_to(self.layout, self._table(record, False), record["rounds"])
 
@@ -175,26 +174,24 @@ class TurnBasedGame(PlayableGame):
         own = self.layout.overrides("finished") and self.layout.cls.finished.__doc__
         return " ".join(own.split()) if own else self.description
 
-    def _table(self, record: Mapping[str, Any], looks_ahead: bool = True) -> PlainTable:
+    def _table(self, record: Record, looks_ahead: bool = True) -> PlainTable:
         setting = len(record["seats"]), record["rules"], record["seed"], record["deal"]
         return PlainTable(self, *setting, starting_scores(record), looks_ahead)
 
-    def moves_of(self, record: Mapping[str, Any]) -> Iterator[tuple[int, dict[str, int]]]:
+    def moves_of(self, record: Record) -> Iterator[tuple[int, dict[str, int]]]:
         """Each move of a transcript, with its place in the game."""
         for number, played in enumerate(record["rounds"]):
             for turn, made in enumerate(played["moves"]):
                 yield made["move"], {"round": number, "turn": turn}
 
-    def decisions(
-        self, record: Mapping[str, Any]
-    ) -> Iterator[tuple[BaseView, int, dict[str, int]]]:
+    def decisions(self, record: Record) -> Iterator[tuple[BaseView, int, dict[str, int]]]:
         """The same, each after the mover's view."""
         table = self._table(record)
         for move, place in self.moves_of(record):
             yield table.view(), move, place
             table.play(move)
 
-    def next_view(self, record: Mapping[str, Any]) -> BaseView | None:
+    def next_view(self, record: Record) -> BaseView | None:
         """Of the seat that is to move where a transcript stops."""
         table = self._table(record)
         for move, _ in self.moves_of(record):
@@ -209,11 +206,11 @@ class TurnBasedGame(PlayableGame):
         names = {cls: bundled.game_name(cls) for cls in self.layout.cls.__mro__}
         return [(name or cls.__name__, bool(name)) for cls, name in names.items()]
 
-    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
         states = random_states(self, settings)
         return declared_features.describe(self.layout, states) | {"own": list(self.layout.features)}
 
-    def features(self, described: Mapping[str, Any]) -> Features:
+    def features(self, described: Record) -> Features:
         if described["own"] != list(self.layout.features):
             raise InputError("it learnt from other methods marked @simkit.feature")
         return declared_features.of(self.layout, described)
@@ -222,7 +219,7 @@ class TurnBasedGame(PlayableGame):
         return batched_games.play(match, *given)
 
 
-@functools.lru_cache(maxsize=64)
+@lru_cache(maxsize=64)
 def _unpack(data: bytes) -> GameAdapter:
     adapter_type, cls, name, texts = pickle.loads(data)
     source.receive(texts)

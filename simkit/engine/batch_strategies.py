@@ -7,7 +7,7 @@ import numpy as np
 
 from simkit.core.entrant import Entrant
 from simkit.core.python_player import PlayerFault
-from simkit.core.text import short_repr
+from simkit.core.text import brief
 from simkit.core.user_code import context
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
@@ -33,7 +33,7 @@ def choose(
             f"Return {len(masks)} whole numbers, or weights in the shape {masks.shape}.",
         )
     for row in illegal(answer, masks)[:1]:
-        raise PlayerFault(f"played {short_repr(answer[row].item())}, which is not legal", row=row)
+        raise PlayerFault(f"played {brief(answer[row].item())}, which is not legal", row=row)
     return answer.astype(np.int64)
 
 

@@ -39,7 +39,7 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
 
 def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """The mover parts with a card, and only unseen piles grow."""
-    piles = [region for region in layout.regions if region.place.is_pile]
+    piles = [region for region in layout.regions if region.is_pile]
     gains = [
         (region, len(region.read(made._raw)) - len(region.read(before._raw))) for region in piles
     ]
@@ -50,7 +50,7 @@ def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool
 
 def _shows_only_the_mover(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """It changes a private field, and nothing that the viewer sees."""
-    fields = [s for s in layout.regions if not s.place.is_pile and s.is_seen_by(before.seat)]
+    fields = [s for s in layout.regions if not s.is_pile and s.is_seen_by(before.seat)]
     is_changed = any(
         (region.read(before._raw) != region.read(made._raw)).any() for region in fields
     )
@@ -60,7 +60,7 @@ def _shows_only_the_mover(layout: Layout, before: Game, made: Game, viewer: int)
 def _differs_unseen(layout: Layout, made: Game, rival: Game, viewer: int) -> bool:
     """Another move would look the same, and yet have another effect."""
     looks = [
-        [state.seat, *(len(s.read(state._raw)) for s in layout.regions if s.place.is_pile)]
+        [state.seat, *(len(s.read(state._raw)) for s in layout.regions if s.is_pile)]
         + _values(layout, state, viewer)
         for state in (made, rival)
     ]

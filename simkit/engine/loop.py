@@ -20,7 +20,7 @@ from simkit.core.seat import (
 )
 from simkit.game import sampling
 from simkit.game.base import Game
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.jit.primitives import address, at, overwrite
 from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
@@ -173,7 +173,7 @@ def note_round(state: Game, progress: GameProgress, trace: Ints, players: int) -
         for metric in state._metrics_:
             value = metric(state) if progress.detail == ROUNDS and state.over else None
             if not (value is None or isinstance(value, (int, float, np.number, np.bool_))):
-                raise RuleViolation("a metric gives {!r} in place of a number", value)
+                raise RuleError("a metric gives {!r} in place of a number", value)
             at(_Figure, place).value = math.nan if value is None else float(value)
             place += 8
     progress.traced += 1
@@ -182,7 +182,7 @@ def note_round(state: Game, progress: GameProgress, trace: Ints, players: int) -
 def _check_scores(state: Game, players: int) -> None:
     for seat in range(players):
         if not -(2**31) <= (score := state.scores[seat]) < 2**31:
-            raise RuleViolation(
+            raise RuleError(
                 "seat {} has the score {:,}, which does not fit in 32 bits", seat, score
             )
 
@@ -199,7 +199,7 @@ def _outcome(state: Game, progress: GameProgress, seat: int) -> int:
 
 def _role_row(name: str, names: Ints) -> int:
     if (row := roles.row_of(name, names)) < 0:
-        raise RuleViolation("there are more than {} different roles", roles.MAX_ROLES)
+        raise RuleError("there are more than {} different roles", roles.MAX_ROLES)
     return row
 
 

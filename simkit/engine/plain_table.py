@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simkit.core import text
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, RulesLike
 from simkit.core.results import Results
 from simkit.core.seat import MOVES, NO_LIMIT, Status
+from simkit.core.text import Record
 from simkit.engine import loop, stepping
 from simkit.engine.playable_game import PlayableGame
 from simkit.errors import InputError
@@ -31,7 +32,7 @@ class PlainTable:
         self,
         game: PlayableGame,
         players: int | None = None,
-        rules: object = None,
+        rules: RulesLike = None,
         seed: int | None = None,
         deal: int = 0,
         head_starts: Sequence[int] = (),
@@ -39,7 +40,7 @@ class PlainTable:
     ) -> None:
         self._game = game
         self.players: int = self._game.players(players)
-        self.rules = self._game.rules_type._from(rules)
+        self.rules = self._game.rules(rules)
         self.seed = text.choose_seed(seed)
         self._deal = text.integer("deal", deal, 0, 2**59)
         blank = self._game.new_state(self.rules, self.players, looks_ahead)
@@ -57,7 +58,7 @@ class PlainTable:
         """The moves of the round in play, with their seats."""
         self._ended: list[tuple[list[tuple[int, int]], Ints]] = []
         """Rounds that are not written up yet, each with its last row of trace."""
-        self._rounds: list[dict[str, Any]] = []
+        self._rounds: list[Record] = []
         self._before_deal: Game | None = None
         if not self._step(stepping.NEW_ROUND):
             self._end_round()
@@ -71,12 +72,12 @@ class PlainTable:
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
         self._given = self._state, self._progress, self._trace, listed, game.view_type()
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> Record:
         laid_out = "_progress _state _trace _words _listed _given _saved _compiled".split()
         kept = {name: value for name, value in vars(self).items() if name not in laid_out}
         return kept | {"_before_deal": None}
 
-    def __setstate__(self, stored: dict[str, Any]) -> None:
+    def __setstate__(self, stored: Record) -> None:
         own = {name: stored[name].copy() for name in ("_row", "_made", "_ended", "_rounds")}
         vars(self).update(stored | own)
         self._lay_out()
@@ -121,7 +122,7 @@ class PlainTable:
         return stepping.results_of(self._row[None], np.array([self.scores]), sides)
 
     @property
-    def rounds(self) -> list[dict[str, Any]]:
+    def rounds(self) -> list[Record]:
         """The finished rounds, as a transcript has them."""
         self._rounds += [self._written(*ended) for ended in self._ended]
         self._ended = []
@@ -173,12 +174,12 @@ class PlainTable:
     def _ruled(self, action: Callable[[], T]) -> T:
         return self._game.referee(self._state).blaming(self._number, action)
 
-    def _written(self, made: list[tuple[int, int]], end: Ints) -> dict[str, Any]:
+    def _written(self, made: list[tuple[int, int]], end: Ints) -> Record:
         rows = np.zeros((len(made) + 1, len(end)), np.int64)
         rows[:-1, _NOTED], rows[-1] = np.reshape(made, (-1, 2)), end
         return self._game.transcribe(rows, self.players)[0]
 
-    def _round(self) -> dict[str, Any]:
+    def _round(self) -> Record:
         """The record of the round in play, as far as it has gone."""
         self._progress.traced = 0
         loop.note_round(self._state, self._progress, self._trace, self.players)

@@ -1,8 +1,8 @@
 """A turn-based game with its code: enough to play, and to show a position or a move."""
 
-import functools
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from simkit.core.options import GameRules
 from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
+from simkit.core.text import Record
 from simkit.core.user_code import context, global_state
 from simkit.engine import loop, stepping, transcript
 from simkit.engine.referee import Referee
@@ -36,7 +37,7 @@ class PlayableGame(StoredGame):
     """What outside models get ahead of the declared fields and piles."""
     largest_observed = LARGEST
 
-    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
+    def __init__(self, name: str, definition: Record, layout: Layout | None) -> None:
         super().__init__(name, definition)
         self._layout = layout
         self.stepper = Kernel(stepping.step_all, f"the steps of {self.title}")
@@ -108,7 +109,7 @@ class PlayableGame(StoredGame):
         games, moves = (trace[:, loop.TraceRow._fields[name].offset] for name in ("game", "move"))
         return games[moves != loop.END], moves[moves != loop.END]
 
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+    def transcribe(self, trace: Ints, players: int) -> list[Record]:
         return transcript.transcribe(trace, players, self.layout.moves)
 
     def referee(self, state: Game) -> Referee:
@@ -125,7 +126,7 @@ class PlayableGame(StoredGame):
     ) -> Callable[[], int]:
         arguments = state, state.copy(), batch, *arrays, self._seat_count(state.players)
         if plain:
-            return functools.partial(self.referee(state).run, loop.play_games, *arguments)
+            return partial(self.referee(state).run, loop.play_games, *arguments)
         with context.importing(state):
             return self._kernel.bind(*arguments)
 

@@ -1,8 +1,8 @@
 """Writes into a transcript what each position looks like, to be shown without the game's code."""
 
 from collections.abc import Sequence
-from typing import Any
 
+from simkit.core.text import Record
 from simkit.engine.hidden_moves import hidden_from
 from simkit.engine.plain_table import PlainTable
 from simkit.game import printing
@@ -13,10 +13,10 @@ MOST_PICTURES = 3000
 """Moves in a transcript after which no more positions are stored."""
 
 
-def add_to(layout: Layout, table: PlainTable, rounds: Sequence[dict[str, Any]]) -> None:
+def add_to(layout: Layout, table: PlainTable, rounds: Sequence[Record]) -> None:
     """Play a transcript's moves at a fresh table, and write in what each position looks like."""
 
-    def pictures(state: Game) -> dict[str, Any]:
+    def pictures(state: Game) -> Record:
         viewers = [None, *range(state.players)] if layout.has_secrets else [None]
         whole, *views = table._ruled(
             lambda: [printing.text(layout, state, seat) for seat in viewers]

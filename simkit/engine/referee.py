@@ -55,7 +55,7 @@ class Referee:
         self._before = None
 
     def _suspects(self, error: BaseException) -> list[str]:
-        """The method that a `RuleViolation` is likeliest to come from."""
+        """The method that a `RuleError` is likeliest to come from."""
         words, layout = str(error), self._layout
         by_word = {"legal": ["legal_moves"], "metric": [*layout.metrics]}
         for word, method in ("outcome", layout.outcome), ("role", layout.role):

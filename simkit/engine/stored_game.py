@@ -2,17 +2,17 @@
 
 import functools
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from simkit.core import bundled
 from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.options import GameRules
-from simkit.core.strategy import BaseStrategy
+from simkit.core.strategy import OwnEntry
 from simkit.core.study import Study
+from simkit.core.text import Record
 from simkit.engine import study, transcript
 from simkit.engine.loop import END, GameProgress, TraceRow
 from simkit.game import rule_options
@@ -26,7 +26,7 @@ class StoredGame(GameAdapter):
     base_rules: type[GameRules] = GameRules
     """The options that the declared rules add to."""
 
-    def __init__(self, name: str, definition: Mapping[str, Any]) -> None:
+    def __init__(self, name: str, definition: Record) -> None:
         self.name, self.definition = name, definition
         self.is_bundled = definition["bundled"]
         self.player_counts = tuple(definition["seats"])
@@ -48,15 +48,13 @@ class StoredGame(GameAdapter):
         family = [name for name in self.definition["family"] if name in bundled.game_names()]
         return [*(f"{bundled.GAMES}.{name}" for name in family), bundled.STRATEGIES]
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Record:
         return {"game": self.name, "definition": self.definition}
 
     def default_games(self, is_slow: bool) -> int:
         return 1200 if is_slow else 120_000
 
-    def default_field(
-        self, rules: GameRules, players: int
-    ) -> Sequence[str | type[BaseStrategy]] | None:
+    def default_field(self, rules: GameRules, players: int) -> Sequence[OwnEntry] | None:
         return [*self.own_entries, *self._offered(rules, players)]
 
     def _offered(self, rules: GameRules, players: int) -> list[str]:
@@ -71,10 +69,10 @@ class StoredGame(GameAdapter):
         columns = [TraceRow._fields["game"].offset, *range(first, first + players)]
         return np.ascontiguousarray(trace[:, columns])
 
-    def narrate(self, record: Mapping[str, Any]) -> str:
+    def narrate(self, record: Record) -> str:
         return transcript.narrate(record)
 
-    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
+    def storyboard(self, record: Record) -> Record:
         return transcript.storyboard(record)
 
     def study(self) -> Study:

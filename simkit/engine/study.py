@@ -1,13 +1,13 @@
 """The balance study of any turn-based game: the first move, the seats, and its own metrics."""
 
-import functools
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from simkit.core.results import TracedResults, win_shares
 from simkit.core.seat import MAX_SEATS
-from simkit.core.strategy import BaseStrategy
+from simkit.core.strategy import OwnEntry
 from simkit.core.study import EDGE, NUMBER, RATE, ROUND_COUNT, SHARE, Metric, Study, Sums, per
 from simkit.core.wins import WIN
 from simkit.engine.loop import TraceRow
@@ -129,7 +129,7 @@ def measure(
 def of(
     meanings: Mapping[str, str],
     players: int,
-    skills: Sequence[str | type[BaseStrategy]],
+    skills: Sequence[OwnEntry],
     searcher: str,
 ) -> Study:
     return Study(
@@ -142,6 +142,6 @@ def of(
         games=50_000,
         metrics=(*_METRICS, *declared(meanings)),
         headlines=_HEADLINES,
-        measure=functools.partial(measure, list(meanings)),
+        measure=partial(measure, list(meanings)),
         searcher=searcher,
     )

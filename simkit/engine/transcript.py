@@ -4,15 +4,15 @@ A transcript holds its positions as text, so it can be shown without the game's 
 """
 
 import textwrap
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from simkit.core.text import Record
 from simkit.engine.loop import END, TraceRow
 from simkit.jit.struct import Ints
 
 
-def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str, Any]]:
-    rounds, moves = [], list[dict[str, Any]]()
+def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[Record]:
+    rounds, moves = [], list[Record]()
     for entry in map(TraceRow, trace):
         if entry.move == END:
             rounds.append({"moves": moves, "scores": entry.scores[:players].tolist()})
@@ -22,7 +22,7 @@ def transcribe(trace: Ints, players: int, names: Sequence[str]) -> list[dict[str
     return rounds
 
 
-def _loss(move: Mapping[str, Any]) -> str:
+def _loss(move: Record) -> str:
     """In points, in win chance or in both: whatever is sure."""
     sizes = []
     if move.get("points_low", 0) > 0:
@@ -34,7 +34,7 @@ def _loss(move: Mapping[str, Any]) -> str:
     return f"{move['best']} was better than {move['played']}, by about {' and '.join(sizes)}"
 
 
-def mistakes(record: Mapping[str, Any], *place: str) -> dict[tuple[int, ...], str]:
+def mistakes(record: Record, *place: str) -> dict[tuple[int, ...], str]:
     """A reviewed game's mistakes in words, by these keys of its verdicts."""
     return {
         tuple(move[key] for key in place): _loss(move)
@@ -43,14 +43,14 @@ def mistakes(record: Mapping[str, Any], *place: str) -> dict[tuple[int, ...], st
     }
 
 
-def review_lines(record: Mapping[str, Any]) -> list[str]:
+def review_lines(record: Record) -> list[str]:
     verdicts = record.get("review", ())
     count = sum(move["mistake"] for move in verdicts)
     is_whole = "review" in record and "spotlight" not in record
     return ["", f"Review: mistakes in {count} of {len(verdicts)} choices."] if is_whole else []
 
 
-def narrate(record: Mapping[str, Any]) -> str:
+def narrate(record: Record) -> str:
     lines, flagged = [], mistakes(record, "round", "turn")
     for number, played in enumerate(record["rounds"]):
         lines += ["", f"Round {number} (turn, seat, player: move)"]
@@ -69,10 +69,10 @@ def narrate(record: Mapping[str, Any]) -> str:
     return "\n".join([*lines, *review_lines(record)])
 
 
-def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+def storyboard(record: Record) -> Record:
     seats, flagged, frames = record["seats"], mistakes(record, "round", "turn"), []
 
-    def frame(number: int, shown: Mapping[str, Any], caption: str) -> dict[str, Any]:
+    def frame(number: int, shown: Record, caption: str) -> Record:
         kept = {key: shown[key] for key in ("text", "views", "turn")}
         return kept | {"round": number, "scores": shown["totals"], "caption": caption}
 

@@ -80,7 +80,7 @@ def gym_env(
     from simkit.envs.gymnasium_env import GymEnv, SeededTables
 
     played = catalogue.turn_based(game)
-    sides = played.sides(played.rules_type._from(rules), played.players(players))
+    sides = played.sides(played.rules(rules), played.players(players))
     named = entries.listed("random" if opponents is None and sides.has_opponents else opponents)
     entries.refuse_opponents(played, sides, named, "them")
     if sides.has_opponents and not 0 < len(named) < sides.count:
@@ -119,9 +119,7 @@ def _match(
     opponents: Sequence[entries.Entry],
 ) -> Match:
     played, ready = catalogue.turn_based(game), []
-    setting = compile_modes.random_match(
-        played, played.rules_type._from(rules), played.players(players)
-    )
+    setting = compile_modes.random_match(played, played.rules(rules), played.players(players))
     for entrant in (entries.resolve_one(played, entry) for entry in opponents):
         entries.refuse_handicaps([entrant], "it counts only in runs")
         (verdict := compile_modes.decide(replace(setting, entrants=(entrant,)))).warn()

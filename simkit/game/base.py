@@ -17,7 +17,7 @@ from simkit.core.wins import WIN
 from simkit.errors import InputError
 from simkit.game import pile_assignment, sampling
 from simkit.game.declarations import is_declaration
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.game.state import BaseState
 from simkit.game.strategy import Strategy
 from simkit.jit import scratch
@@ -94,7 +94,7 @@ class Game(BaseState):
     def sample(self, rng: Rng) -> Self:
         """A whole state that fits what the seat to move can see. The rest is invented."""
         if self._cannot_sample_:
-            raise RuleViolation(self._cannot_sample_)
+            raise RuleError(self._cannot_sample_)
         state = new(self._sampled_)
         overwrite(state, part(self._sampled_, self, 0))
         if self._is_moved_:
@@ -180,18 +180,16 @@ class Game(BaseState):
             return 0
         value = self._declared_outcome_(seat)
         if not (isinstance(value, (int, float, np.number, np.bool_)) and 0 <= value <= 1):
-            raise RuleViolation("the outcome is {!r}, but must be a bool or from 0 to 1", value)
+            raise RuleError("the outcome is {!r}, but must be a bool or from 0 to 1", value)
         return int(float(value) * WIN + 0.5)
 
     def _role_(self, seat: int) -> str:
         value = self._declared_role_(seat)
         if not isinstance(value, (str, int, enum.Enum)):
-            raise RuleViolation("the role is {!r}, but must be a name", value)
+            raise RuleError("the role is {!r}, but must be a name", value)
         name = value.name if isinstance(value, enum.Enum) else str(value)
         if not 0 < len(name) <= MAX_LETTERS:
-            raise RuleViolation(
-                "the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS
-            )
+            raise RuleError("the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS)
         return name
 
     def _play_round_(self, batch: Any, seats: Ints, players: int) -> Status:
@@ -200,14 +198,14 @@ class Game(BaseState):
     def _turn_(self) -> int:
         """Get ready for the next decision, and count its moves."""
         if not 0 <= self.seat < self.players:
-            raise RuleViolation(
+            raise RuleError(
                 "it is seat {}'s turn, but there are {} players", self.seat, self.players
             )
         self._viewer_ = self.seat
         mark, count = self._mark_(), self._list_moves_()
         self._settle_(mark)
         if not count:
-            raise RuleViolation("seat {} has no legal move, but the round is not over", self.seat)
+            raise RuleError("seat {} has no legal move, but the round is not over", self.seat)
         return count
 
     def _list_moves_(self) -> int:
@@ -227,15 +225,13 @@ class Game(BaseState):
     def _given_moves_(self) -> Iterable[int]:
         moves = self.legal_moves()
         if moves is None or isinstance(moves, int):
-            raise RuleViolation("legal_moves returns {!r} in place of a list of moves", moves)
+            raise RuleError("legal_moves returns {!r} in place of a list of moves", moves)
         return moves
 
     def _checked_(self, move: object) -> int:
         if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):
             last = self._move_count_ - 1
-            raise RuleViolation(
-                "legal_moves gives {!r}, but moves are numbered 0 to {}", move, last
-            )
+            raise RuleError("legal_moves gives {!r}, but moves are numbered 0 to {}", move, last)
         return int(move)
 
     def _allows_(self, move: int) -> bool:

@@ -121,9 +121,7 @@ def _place(
     if seen_by == OWNER and not per_seat:
         raise InputError('seen_by="owner" needs per_seat=True, so that it has an owner.')
     if values is not None and not (isinstance(values, range) and values):
-        raise InputError(
-            f"values must be a range, such as range(52), not {text.short_repr(values)}."
-        )
+        raise InputError(f"values must be a range, such as range(52), not {text.brief(values)}.")
     kind = names if isinstance(names, type) and issubclass(names, enum.IntEnum) else None
     return FieldOrPile(shape, per_seat, seen_by, values, tuple(map(str, names)), deck, kind)
 

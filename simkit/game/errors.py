@@ -8,7 +8,7 @@ from simkit.core.user_code.tracebacks import users_traceback
 from simkit.errors import SimkitError
 
 
-class RuleViolation(SimkitError):
+class RuleError(SimkitError):
     """A broken promise of the rules. It takes a format and its values, which cost no compiling."""
 
     def __str__(self) -> str:
@@ -21,7 +21,7 @@ class UnseenError(SimkitError):
 
 def explain(error: BaseException, moment: str, position: str, lines: Sequence[str]) -> RulesFault:
     """`lines` point at the methods to look at, for a mistake that no line of them raised."""
-    is_ours = isinstance(error, RuleViolation)
+    is_ours = isinstance(error, RuleError)
     what = str(error) if is_ours else f"they raised {type(error).__name__}"
     detail = "\n".join(lines) if is_ours else users_traceback(error)
     return RulesFault(f"{what}.\n{moment}\n{textwrap.indent(position, '  ')}\n{detail}".rstrip())

@@ -181,7 +181,7 @@ class Layout:
 
     def _for_rebinding(self, slots: dict[str, range]) -> dict[str, Any]:
         homes = np.full(sum(map(len, slots.values())), pile_assignment.NO_HOME)
-        for region in (region for region in self.regions if region.place.is_pile):
+        for region in (region for region in self.regions if region.is_pile):
             homes[slots[region.name][max(region.owner, 0)]] = region.start
         return {
             "_homes_": homes,
@@ -202,7 +202,7 @@ class Layout:
         return found
 
     def _for_sampling(self) -> dict[str, Any]:
-        unseen = (s.name for s in self.regions if s.place.seen_by != ALL and not s.place.is_pile)
+        unseen = (s.name for s in self.regions if s.place.seen_by != ALL and not s.is_pile)
         why, lacking = "", None if self.overrides("resample") else next(unseen, None)
         if lacking:
             why = (

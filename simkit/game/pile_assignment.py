@@ -11,7 +11,7 @@ import traceback
 from typing import Any
 
 from simkit.core.user_code.tracebacks import point_at
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.game.state import BaseState
 from simkit.jit import ownership, scratch
 from simkit.jit.primitives import address, part
@@ -30,7 +30,7 @@ _SHARED = "two piles are left as one and the same list; assign a copy, as in lis
 _lines: dict[tuple[str, int], int] = {}
 
 
-class AliasedPile(RuleViolation):
+class AliasedPile(RuleError):
     """Its first value is the number of a line."""
 
     def __str__(self) -> str:

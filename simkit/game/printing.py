@@ -69,7 +69,7 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
 def _shown(region: Region, state: Game, viewer: int | None) -> str:
     values, names = region.read(state._raw), region.place.names
     if viewer is not None and not region.is_seen_by(viewer):
-        return f"({len(values)} unseen)" if region.place.is_pile else "?"
+        return f"({len(values)} unseen)" if region.is_pile else "?"
     said: dict[int, str] = (
         {member: member.name for member in region.place.kind}
         if region.place.kind

@@ -17,6 +17,10 @@ class Region(NamedTuple):
     owner: int
 
     @property
+    def is_pile(self) -> bool:
+        return self.place.is_pile
+
+    @property
     def is_secret_pile(self) -> bool:
         return self.place.is_pile and self.place.seen_by != ALL
 

@@ -1,10 +1,10 @@
 """A game's declared rules as options. They are described in JSON, so a run can store them."""
 
-import functools
 import inspect
 import json
 import math
 from collections.abc import Mapping
+from functools import cache, partial
 from typing import Any, Self
 
 from simkit.core import text
@@ -65,7 +65,7 @@ def rules_type(base: Any, specs: Mapping[str, Spec]) -> type[GameRules]:
     return _rules_type(base, json.dumps(specs)) if specs or base is GameRules else base
 
 
-@functools.cache
+@cache
 def _rules_type(base: Any, written: str) -> type[GameRules]:
     class Rules(base):
         @classmethod
@@ -78,9 +78,7 @@ def _rules_type(base: Any, written: str) -> type[GameRules]:
             return _rebuilt, (base, written, self.to_dict())
 
     Rules._options = base._options | {
-        text.key_name(name): Option(
-            spec["default"], functools.partial(check, spec), _help(spec), ""
-        )
+        text.key_name(name): Option(spec["default"], partial(check, spec), _help(spec), "")
         for name, spec in json.loads(written).items()
     }
     return Rules

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from simkit.game.declarations import ALL, OWNER
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.game.regions import Region
 from simkit.game.state import BaseState
 from simkit.jit.bits import members
@@ -55,7 +55,7 @@ def fields_for(regions: Sequence[Region], take: Callable[[int], int]) -> dict[st
         seen_by = region.place.seen_by
         return _EVERYONE if seen_by == ALL else 1 << region.owner if seen_by == OWNER else 0
 
-    rows = [(s.start, 0 if s.place.is_pile else s.place.words, seers(s)) for s in regions]
+    rows = [(s.start, 0 if s.is_pile else s.place.words, seers(s)) for s in regions]
     found: dict[str, Any] = {"_regions_": np.array(rows, np.int64).reshape(-1, 3)}
     if not (count := sum(region.is_secret_pile for region in regions)):
         return found
@@ -119,7 +119,7 @@ def erase(regions: Sequence[Region], state: BaseState, viewer: int) -> None:
     raw, pools = state._raw, dict[int, list[int]]()
     for index, region in enumerate(regions):
         is_seen, end = region.is_seen_by(viewer), region.start + region.place.words
-        if region.place.is_pile:
+        if region.is_pile:
             first, size = region.start + 1, raw[region.start]
             raw[first + size : end] = 0
             if not is_seen:
@@ -142,7 +142,7 @@ def forget(state: BaseState, rng: Rng) -> None:
                 words[regions[row, _START] + index] = 0
     if state._has_secret_piles_:
         if not state._group_count_:
-            raise RuleViolation(_UNPREPARED)
+            raise RuleError(_UNPREPARED)
         for group in range(state._group_count_):
             _invent(state, group, rng)
 
@@ -180,7 +180,7 @@ def _from_stock(state: BaseState, group: int, count: int, rng: Rng) -> list[int]
     kind, stock, seat = state._groups_[group, _KIND], state._stock_, state.seat
     first, end = state._groups_[group, _FIRST], state._groups_[group, _END]
     if kind == UNTRIED and count:
-        raise RuleViolation(_UNTRIED)
+        raise RuleError(_UNTRIED)
     cards = [0] * 0
     if kind == DEALT:
         for index in range(first, end):

@@ -1,15 +1,15 @@
 """Any turn-based game for a learner: its `encoding`, its own features, and each move's name."""
 
 import zlib
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from simkit.core.features import Encoding, Features, SparseVector
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.game.declarations import ALL
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.game.layout import Layout
 from simkit.game.state import BaseState
 from simkit.jit.struct import Field, Ints
@@ -17,7 +17,7 @@ from simkit.learning import encoding
 from simkit.learning.encoding import LARGEST, ONE_HOT, EncodingStep
 
 
-def describe(layout: Layout, states: Sequence[BaseState]) -> dict[str, Any]:
+def describe(layout: Layout, states: Sequence[BaseState]) -> Record:
     """As JSON, what fixes the inputs of a player who is trained in games with such states."""
     rules = [
         (name, {int(s._raw[_rule_field(layout, name).offset]) for s in states})
@@ -48,7 +48,7 @@ def _rule_field(layout: Layout, name: str) -> Field:
     return layout.view._fields.get(name) or layout.view._fields[f"_{name}_index_"]
 
 
-def steps(layout: Layout, described: Mapping[str, Any]) -> list[EncodingStep]:
+def steps(layout: Layout, described: Record) -> list[EncodingStep]:
     """Raises `InputError` if the game no longer has what was described."""
     lost = [line.split()[0] for line in described["declared"] if line not in _declared(layout)]
     lost += [name for name, _ in described["varied"] if name not in layout.options]
@@ -62,7 +62,7 @@ def steps(layout: Layout, described: Mapping[str, Any]) -> list[EncodingStep]:
     return [*encoding.plan(layout, dict(described["ranges"]), described["seats"]), *varied]
 
 
-def of(layout: Layout, described: Mapping[str, Any]) -> Features:
+def of(layout: Layout, described: Record) -> Features:
     plan, moves = steps(layout, described), len(layout.moves)
     own, of_moves = len(layout.view._features_), len(layout.view._move_features_)
     columns, outputs = [np.arange(moves)], moves
@@ -96,7 +96,5 @@ def of_move(view: BaseState, plan: Ints, move: int, vector: SparseVector, place:
 
 def _checked(value: object) -> float:
     if not (isinstance(value, (int, float, np.number, np.bool_)) and abs(float(value)) <= LARGEST):
-        raise RuleViolation(
-            "a feature gives {!r}, but must be a number of at most a million", value
-        )
+        raise RuleError("a feature gives {!r}, but must be a number of at most a million", value)
     return float(value)

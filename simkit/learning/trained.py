@@ -4,10 +4,9 @@ import copy
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.jit.fingerprints import is_comparable
 from simkit.learning import network, player
@@ -25,9 +25,7 @@ PLAYER = "player.json"
 """The file that makes a folder a trained player."""
 
 
-def about(
-    game: GameAdapter, described: Mapping[str, Any], settings: Sequence[Mapping[str, Any]]
-) -> dict[str, Any]:
+def about(game: GameAdapter, described: Record, settings: Sequence[Record]) -> Record:
     """`settings` have `rules` and `players`."""
     known = {"name": game.name, "bundled": game.is_bundled, "title": game.title}
     code = game.describe().get("definition", {}).get("source_hash")
@@ -40,7 +38,7 @@ def about(
     }
 
 
-def files(described: Mapping[str, Any], weights: Network) -> Iterator[tuple[str, bytes]]:
+def files(described: Record, weights: Network) -> Iterator[tuple[str, bytes]]:
     """The file that marks a folder as a player comes last."""
     np.savez(buffer := io.BytesIO(), **weights._asdict())
     yield WEIGHTS, buffer.getvalue()
@@ -50,7 +48,7 @@ def files(described: Mapping[str, Any], weights: Network) -> Iterator[tuple[str,
 @dataclass(frozen=True, eq=False)
 class TrainedPlayer:
     name: str
-    about: Mapping[str, Any]
+    about: Record
     weights: Network
 
     @classmethod

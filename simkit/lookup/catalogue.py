@@ -13,6 +13,7 @@ from simkit.core import bundled, text
 from simkit.core.adapter import GameAdapter
 from simkit.core.bundled import game_names, packaged_games
 from simkit.core.strategy import BaseStrategy
+from simkit.core.text import Record
 from simkit.core.user_code import files
 from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError, unknown
@@ -34,7 +35,7 @@ def get(choice: Choice) -> GameAdapter:
         return _adapter(choice)
     if not isinstance(choice, (str, os.PathLike, type(None))):
         raise InputError(
-            f"{text.short_repr(choice)} is not a game. Give a bundled name, FILE.py, or a "
+            f"{text.brief(choice)} is not a game. Give a bundled name, FILE.py, or a "
             "subclass of simkit.Game."
         )
     if parts := _FILE.fullmatch(str(choice)):
@@ -83,7 +84,7 @@ def _adapter_type(family: Sequence[str | None], is_bundled: bool) -> type[TurnBa
     return TurnBasedGame
 
 
-def of_record(record: Mapping[str, Any]) -> GameAdapter:
+def of_record(record: Record) -> GameAdapter:
     """Of a run or a transcript. A user's game comes without its code, so it cannot be played."""
     definition = record.get("definition")
     if not definition or (definition["bundled"] and record["game"] in bundled.game_names()):

@@ -63,7 +63,7 @@ def _parse(game: GameAdapter, entry: str) -> _Parsed:
         if "=" not in (reading.parts["file"] or ""):
             return reading
     raise InputError(
-        f"Cannot read the strategy {text.short_repr(entry)}. Write [LABEL=]NAME[:key=value,...], "
+        f"Cannot read the strategy {text.brief(entry)}. Write [LABEL=]NAME[:key=value,...], "
         "where NAME is a bundled name, FILE.py, FILE.py::Class or a trained folder."
     )
 
@@ -103,7 +103,7 @@ def _keywords(cls: type[BaseStrategy], written: str) -> dict[str, Any]:
     for part in text.split_commas(written):
         key, equals, value = (piece.strip() for piece in part.partition("="))
         if not equals:
-            raise InputError(f"Write a parameter as key=value, not {text.short_repr(part)}.")
+            raise InputError(f"Write a parameter as key=value, not {text.brief(part)}.")
         head, _, detail = key.partition(".")
         name = head if head in names.values() else names.get(text.key_name(head))
         if name is None or (detail and name not in cls._trait_kinds):
@@ -183,7 +183,7 @@ def _expand(game: GameAdapter, entry: Any, files: Files, given: Arguments) -> li
     cls = entry if isinstance(entry, type) else type(entry)
     if not strategy.is_playable(cls):
         raise InputError(
-            f"{text.short_repr(entry)} is not a strategy. Pass a name, a file, or a subclass of "
+            f"{text.brief(entry)} is not a strategy. Pass a name, a file, or a subclass of "
             "the game's Strategy that has a `choose` method."
         )
     entrant = Entrant("", _make(cls, given, "") if entry is cls else entry, _name_of(cls))
@@ -267,7 +267,7 @@ def resolve_one(game: GameAdapter, entry: Entry) -> Entrant:
 def _checked(label: str) -> str:
     if len(label) > MAX_LABEL or any(unicodedata.category(c) in ("Cc", "Cs") for c in label):
         raise InputError(
-            f"The label {text.short_repr(label)} must be a line of {MAX_LABEL} characters at most."
+            f"The label {text.brief(label)} must be a line of {MAX_LABEL} characters at most."
         )
     return label
 

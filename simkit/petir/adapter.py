@@ -1,7 +1,7 @@
 """Petir and its house rules behind the `Game` interface: what differs from any turn-based game."""
 
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,8 +13,9 @@ from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
-from simkit.core.strategy import BaseStrategy
+from simkit.core.strategy import OwnEntry
 from simkit.core.study import Study
+from simkit.core.text import Record
 from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.loop import TraceRow
 from simkit.engine.situations import Situations, shared
@@ -61,7 +62,7 @@ class HouseRules(TurnBasedGame):
         {"layout": "OOOOOOOO", "rounds": 6},
     )
 
-    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
+    def __init__(self, name: str, definition: Record, layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
         if layout and (layout.moves != game.Game.moves or not {*layout.seats} <= {3, 4}):
             raise InputError(f"{name} extends Petir, so it has Petir's cards, and 3 or 4 players.")
@@ -73,9 +74,7 @@ class HouseRules(TurnBasedGame):
     def default_games(self, is_slow: bool) -> int:
         return 600 if is_slow else 1_000_000
 
-    def default_field(
-        self, rules: GameRules, players: int
-    ) -> Sequence[str | type[BaseStrategy]] | None:
+    def default_field(self, rules: GameRules, players: int) -> Sequence[OwnEntry] | None:
         searcher = "search" if self.sides(rules, players).is_usual else "sampler"
         searchers = [searcher] if "search" in self._offered(rules, players) else []
         return [*self.own_entries, "random", *searchers]
@@ -123,19 +122,19 @@ class HouseRules(TurnBasedGame):
     def why_illegal(self, view: View, move: int) -> str:
         return mechanics.why_illegal(view, move)
 
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+    def transcribe(self, trace: Ints, players: int) -> list[Record]:
         return [transcript.write_round(row, with_rulings=True) for row in round_ends(trace)]
 
-    def add_positions(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: Record, deal: int) -> None:
         record["deal"] = deal
         if self.layout.overrides("finished"):
             record["ending"] = self._ending
 
-    def moves_of(self, record: Mapping[str, Any]) -> Iterator[tuple[int, dict[str, int]]]:
+    def moves_of(self, record: Record) -> Iterator[tuple[int, dict[str, int]]]:
         for state, card, _ in transcript.moves(record):
             yield card, {"round": state.round, "trick": state.trick}
 
-    def ending(self, record: Mapping[str, Any]) -> str:
+    def ending(self, record: Record) -> str:
         rounds = record["rules"]["rounds"]
         length = "a round for each player" if rounds == "players" else f"round {rounds - 1}"
         return str(record.get("ending", f"The game ends after {length}."))
@@ -154,10 +153,10 @@ class HouseRules(TurnBasedGame):
         """Three by the default scoring, in which the average card is worth two and a half."""
         return float(1.2 * np.abs([view.face_up, view.face_down]).mean())
 
-    def narrate(self, record: Mapping[str, Any]) -> str:
+    def narrate(self, record: Record) -> str:
         return transcript.narrate(record)
 
-    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
+    def storyboard(self, record: Record) -> Record:
         return storyboard.storyboard(record)
 
     @functools.cached_property
@@ -166,12 +165,12 @@ class HouseRules(TurnBasedGame):
             self.definition["metrics"], "sampler" if "search" in self._defaults() else ""
         )
 
-    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
         is_more = self.layout.places or self.layout.options or self.layout.features
         house = super().describe_features(settings) if is_more else None
         return {"version": features.VERSION, "house": house}
 
-    def features(self, described: Mapping[str, Any]) -> Features:
+    def features(self, described: Record) -> Features:
         if described["version"] != features.VERSION:
             raise InputError("a newer simkit chose its inputs")
         return features.with_house(described["house"] and super().features(described["house"]))
@@ -182,11 +181,11 @@ class Standard(HouseRules):
 
     screen_type, figures = Screen, ()
 
-    def __init__(self, name: str, definition: Mapping[str, Any], layout: Layout | None) -> None:
+    def __init__(self, name: str, definition: Record, layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
         self.player_counts = 3, 4
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Record:
         return {"game": self.name}
 
     def default_games(self, is_slow: bool) -> int:
@@ -215,23 +214,21 @@ class Standard(HouseRules):
 
         return look
 
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+    def transcribe(self, trace: Ints, players: int) -> list[Record]:
         return [transcript.write_round(row, with_rulings=False) for row in round_ends(trace)]
 
-    def add_positions(self, record: dict[str, Any], deal: int) -> None:
+    def add_positions(self, record: Record, deal: int) -> None:
         """They follow from the cards."""
 
-    def complete_typed(self, record: dict[str, Any]) -> dict[str, Any]:
+    def complete_typed(self, record: Record) -> Record:
         return typed_games.completed(record)
 
-    def decisions(
-        self, record: Mapping[str, Any]
-    ) -> Iterator[tuple[BaseView, int, dict[str, int]]]:
+    def decisions(self, record: Record) -> Iterator[tuple[BaseView, int, dict[str, int]]]:
         for state, card, _ in transcript.moves(record):
             if _is_known(state):
                 yield self.view_of(state), card, {"round": state.round, "trick": state.trick}
 
-    def next_view(self, record: Mapping[str, Any]) -> BaseView | None:
+    def next_view(self, record: Record) -> BaseView | None:
         state = transcript.last_state(record)
         if state and not _is_known(state):
             raise InputError(

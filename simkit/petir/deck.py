@@ -11,7 +11,7 @@ import re
 from numba import njit
 from numba.extending import register_jitable
 
-from simkit.core.text import short_repr
+from simkit.core.text import brief
 from simkit.errors import InputError
 from simkit.jit.backend import cached
 from simkit.jit.bits import members
@@ -94,6 +94,6 @@ def parse_card(name: str) -> int:
         if match and word.startswith(match[1]):
             return 8 * index + int(match[2]) - 1
     raise InputError(
-        f"{short_repr(name)} is not a card. Give a colour (R, B, Y, P or G) and a number "
+        f"{brief(name)} is not a card. Give a colour (R, B, Y, P or G) and a number "
         "from 1 to 8, as in R5 or red 5."
     )

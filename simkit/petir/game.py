@@ -7,7 +7,7 @@ from simkit.core import seat
 from simkit.engine.loop import GameProgress
 from simkit.game import base
 from simkit.game.accessors import refusing
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.jit.primitives import popcount
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
@@ -45,11 +45,11 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
 
     def play(self, move: int, rng: Rng) -> None:
         if not seat.is_legal(self.hand, move):
-            raise RuleViolation("{} is played, which is not in the hand", move)
+            raise RuleError("{} is played, which is not in the hand", move)
         mechanics.advance(self, move)
 
     def end_round(self) -> None:
-        raise RuleViolation("a round of Petir always has ten tricks, so it cannot be ended early")
+        raise RuleError("a round of Petir always has ten tricks, so it cannot be ended early")
 
     @classmethod
     def _extras_(cls, overrides: Callable[[str], bool]) -> tuple[dict[str, Any], ...]:
@@ -107,13 +107,9 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
                 legal |= 1 << self._checked_(card)
             self._settle_(mark)
             if legal & ~self.hand:
-                raise RuleViolation(
-                    "legal_moves gives a card that is not in seat {}'s hand", self.seat
-                )
+                raise RuleError("legal_moves gives a card that is not in seat {}'s hand", self.seat)
             if not legal:
-                raise RuleViolation(
-                    "seat {} has no legal move, but the round is not over", self.seat
-                )
+                raise RuleError("seat {} has no legal move, but the round is not over", self.seat)
             self.legal = legal
         return popcount(self.legal)
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from numba import njit
 
 from simkit.core.seat import is_legal
-from simkit.game.errors import RuleViolation
+from simkit.game.errors import RuleError
 from simkit.jit.backend import cached
 from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng, shuffle
@@ -108,9 +108,7 @@ def clear_table(state: State, players: int) -> None:
 
 def _disc_in(state: State, trick: int) -> int:
     if not 1 <= (disc := operator.index(state.disc_at(trick))) <= 8:
-        raise RuleViolation(
-            "disc_at({}) gives {}, but the disc's positions are 1 to 8", trick, disc
-        )
+        raise RuleError("disc_at({}) gives {}, but the disc's positions are 1 to 8", trick, disc)
     return disc
 
 
@@ -159,7 +157,7 @@ def end_trick(state: State, players: int) -> None:
         state.seat, state.hand = seat, state.hand_of(seat) | 1 << card
     points, leader = operator.index(state.stake(card)), operator.index(state.next_leader(seat))
     if not 0 <= leader < players:
-        raise RuleViolation("next_leader gives {}, but the seats are 0 to {}", leader, players - 1)
+        raise RuleError("next_leader gives {}, but the seats are 0 to {}", leader, players - 1)
 
     if icon == OWN:
         received = 1 << card

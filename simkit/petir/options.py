@@ -28,7 +28,7 @@ def _icons(name: str, value: object) -> str:
     if not re.fullmatch(f"[{ICON_LETTERS}]{{8}}", letters):
         raise InputError(
             f"{name} must be 8 letters, each O (own card), C (cats) or D (dogs), "
-            f"not {text.short_repr(value)}."
+            f"not {text.brief(value)}."
         )
     return letters
 

@@ -1,8 +1,6 @@
 """A game as the frames that the replay page draws. The page itself knows no rule."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from simkit.core.text import Record
 from simkit.petir import transcript
 from simkit.petir.deck import TRICKS, card_name, card_names, count
 from simkit.petir.mechanics import State
@@ -13,7 +11,7 @@ def _hand(state: State, seat: int) -> list[str | None]:
     return [*card_names(state.hand_of(seat)), *[None] * (TRICKS - count(state._dealt[seat]))]
 
 
-def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str, Any]:
+def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> Record:
     return {
         "round": state.round,
         "layout": state.layout.tolist(),
@@ -30,9 +28,9 @@ def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> dict[str
     }
 
 
-def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+def storyboard(record: Record) -> Record:
     seats, mistakes = record["seats"], transcript.mistakes(record, "round", "trick", "seat")
-    frames: list[dict[str, Any]] = []
+    frames: list[Record] = []
     trick: list[tuple[int, str]] = []
     dogs = 0
     for before, card, after in transcript.moves(record):

@@ -1,9 +1,9 @@
 """Petir's balance study: side A against side B."""
 
-import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -101,7 +101,7 @@ _METRICS = (
             f"the round win rate from place {place}",
             "The share of single rounds won from a place; place 0 leads the first trick.",
             RATE,
-            functools.partial(study.place_win_rate, place),
+            partial(study.place_win_rate, place),
             family="place after the first leader",
         )
         for place, name in enumerate(_PLACES)
@@ -113,7 +113,7 @@ _METRICS = (
             "The points that a round's score changes by for each card of a number that is dealt "
             "in place of an average other card.",
             NUMBER,
-            functools.partial(_worth, number),
+            partial(_worth, number),
             family="number held",
         )
         for number in range(1, 9)
@@ -125,7 +125,7 @@ _METRICS = (
             "The share of the variance of round scores that comes from the points handed out in a "
             "trick. The ten add up to 100%, unless a house rule scores the round anew.",
             SHARE,
-            functools.partial(_trick_share, trick),
+            partial(_trick_share, trick),
             family="trick",
             bounded=False,
         )
@@ -189,7 +189,7 @@ _STUDY = Study(
     games=50_000,
     metrics=_METRICS,
     headlines=("leader_edge", "skill_edge", "round_score_sd"),
-    measure=functools.partial(_measure, ()),
+    measure=partial(_measure, ()),
     readings={
         **{f"scoring={preset}": {"scoring": preset} for preset in PRESETS},
         "dogs=[1,2,3,4]": {"dogs": [1, 2, 3, 4]},
@@ -215,5 +215,5 @@ _STUDY = Study(
 def of(meanings: Mapping[str, str], searcher: str) -> Study:
     """With a house rule's own metrics."""
     metrics = (*_METRICS, *study.declared(meanings))
-    measure = functools.partial(_measure, list(meanings))
+    measure = partial(_measure, list(meanings))
     return replace(_STUDY, metrics=metrics, measure=measure, searcher=searcher)

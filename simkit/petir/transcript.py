@@ -1,9 +1,9 @@
 """A game written down: from the engine's trace, back into positions, and as text."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from simkit.core.handicap import starting_scores
+from simkit.core.text import Record
 from simkit.engine.loop import TraceRow
 from simkit.engine.transcript import mistakes, review_lines
 from simkit.jit.rng import Rng
@@ -15,11 +15,11 @@ from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.view import ICON_WORDS, OWN, View
 
 
-def write_round(row: Ints, with_rulings: bool) -> dict[str, Any]:
+def write_round(row: Ints, with_rulings: bool) -> Record:
     """The record of a round's finished tricks. Rulings are all that house rules may decide."""
     state = mechanics.State(row[TraceRow._size :])
     played = state.history[: state.trick * state.players].reshape(-1, state.players)
-    tricks: list[dict[str, Any]] = [
+    tricks: list[Record] = [
         {"cards": [card_name(card) for card in cards], "struck": int(struck)}
         for cards, struck in zip(played, state.struck, strict=True)
     ]
@@ -36,7 +36,7 @@ def write_round(row: Ints, with_rulings: bool) -> dict[str, Any]:
     }
 
 
-def _as_recorded(rounds: Sequence[Mapping[str, Any]]) -> type[mechanics.State]:
+def _as_recorded(rounds: Sequence[Record]) -> type[mechanics.State]:
     """Stands in for a house rule's code, which a transcript does not have."""
 
     class Recorded(mechanics.State):
@@ -72,7 +72,7 @@ def _mask(names: list[str]) -> int:
     return sum(1 << parse_card(name) for name in names)
 
 
-def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[mechanics.State, Iterator[int]]]:
+def dealt(transcript: Record) -> Iterator[tuple[mechanics.State, Iterator[int]]]:
     """Each round's state and cards, for the caller to play. One without hands only scores."""
     is_house, given = "definition" in transcript, transcript["rules"]
     state = _as_recorded(transcript["rounds"])() if is_house else mechanics.State()
@@ -94,7 +94,7 @@ def dealt(transcript: Mapping[str, Any]) -> Iterator[tuple[mechanics.State, Iter
         yield state, (parse_card(name) for trick in record["tricks"] for name in trick["cards"])
 
 
-def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[mechanics.State, int, mechanics.State]]:
+def moves(transcript: Record) -> Iterator[tuple[mechanics.State, int, mechanics.State]]:
     """Each move of a game: the state before it, the card, and the state after it."""
     for state, cards in dealt(transcript):
         for card in cards:
@@ -103,7 +103,7 @@ def moves(transcript: Mapping[str, Any]) -> Iterator[tuple[mechanics.State, int,
             yield before, card, state.copy()
 
 
-def last_state(transcript: Mapping[str, Any]) -> mechanics.State | None:
+def last_state(transcript: Record) -> mechanics.State | None:
     """None unless the game stops within a round."""
     for state, cards in dealt(transcript):
         for card in cards:
@@ -142,7 +142,7 @@ def trick_outcome(before: View, after: mechanics.State) -> tuple[int, str, str]:
     return seat, reason, f"{received}: {after._stakes[before.trick]:+d}"
 
 
-def narrate(transcript: Mapping[str, Any]) -> str:
+def narrate(transcript: Record) -> str:
     names = [f"{seat} {label}" for seat, label in enumerate(transcript["seats"])]
     width, lines, played = max(map(len, names)), [], []
     flagged = mistakes(transcript, "round", "trick", "seat")

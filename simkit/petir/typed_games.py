@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from simkit.core import text
+from simkit.core.text import Record
 from simkit.errors import InputError, unknown
 from simkit.jit.rng import Rng
 from simkit.petir import mechanics, transcript
@@ -15,7 +16,7 @@ from simkit.petir.deck import COLOURS, TRICKS, card_name, card_names, colour, co
 from simkit.petir.look_ahead import step
 from simkit.petir.options import PRESETS, Rules
 
-Record = dict[str, Any]
+Record = Record
 
 _GAME = "format game rules seed game_id seats scores unfinished rounds head_starts".split()
 _GAME += ["head_starts_seen"]
@@ -38,9 +39,7 @@ def _within(place: str) -> Iterator[None]:
 def _table(name: str, given: object, known: Sequence[str]) -> Record:
     """What is null counts as left out."""
     if not isinstance(given, Mapping):
-        raise InputError(
-            f'{name} must be written as {{"key": value}}, not {text.short_repr(given)}.'
-        )
+        raise InputError(f'{name} must be written as {{"key": value}}, not {text.brief(given)}.')
     found = {k: v for k, v in text.by_key(name, given).items() if v is not None}
     for key in found.keys() - set(known):
         if difflib.get_close_matches(key, _MATTER.intersection(known) - found.keys(), cutoff=0.75):
@@ -52,7 +51,7 @@ def _table(name: str, given: object, known: Sequence[str]) -> Record:
 def _listed(name: str, given: object, low: int, high: int) -> list[Any]:
     if not (isinstance(given, list) and low <= len(given) <= high):
         size = low if low == high else f"{low} to {high:,}"
-        raise InputError(f"`{name}` must be a list of {size} items, not {text.short_repr(given)}.")
+        raise InputError(f"`{name}` must be a list of {size} items, not {text.brief(given)}.")
     return given
 
 
@@ -231,7 +230,7 @@ class _Game:
         trick["struck"] = struck
 
 
-def completed(record: Mapping[str, Any]) -> Record:
+def completed(record: Record) -> Record:
     """Raises `InputError`, with the round, trick, seat and card."""
     given = _table("A transcript", record, [*_GAME, *_ADDED])
     game, rounds = _Game(given), list[Record]()

@@ -1,9 +1,8 @@
 """Ratuki behind the `GameAdapter` interface."""
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from simkit.core.handicap import HandicapKind
 from simkit.core.options import GameRules
 from simkit.core.seat import Batch
 from simkit.core.study import Study
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.jit.kernel import Constant, Kernel
 from simkit.jit.struct import Ints
@@ -68,7 +68,7 @@ class Ratuki(GameAdapter):
         self, state: State, batch: Batch, arrays: EngineArrays, plain: bool
     ) -> Callable[[], int]:
         if plain:
-            return functools.partial(engine.play_games, state, batch, *arrays, state.players)
+            return partial(engine.play_games, state, batch, *arrays, state.players)
         return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
 
     def new_state(self, rules: Rules, players: int, looks_ahead: bool = False) -> State:
@@ -91,26 +91,26 @@ class Ratuki(GameAdapter):
     def round_scores(self, trace: Ints, players: int) -> Ints:
         return np.ascontiguousarray(trace[:, [1, *range(4, 4 + players)]])
 
-    def transcribe(self, trace: Ints, players: int) -> list[dict[str, Any]]:
+    def transcribe(self, trace: Ints, players: int) -> list[Record]:
         return transcript.transcribe(trace, players)
 
-    def narrate(self, record: Mapping[str, Any]) -> str:
+    def narrate(self, record: Record) -> str:
         return transcript.narrate(record)
 
-    def ending(self, record: Mapping[str, Any]) -> str:
+    def ending(self, record: Record) -> str:
         if record["rules"]["speed"]:
             return "The speed game ends after one round."
         return (
             f"The game ends after the round in which a total reaches {record['rules']['target']}."
         )
 
-    def storyboard(self, record: Mapping[str, Any]) -> dict[str, Any]:
+    def storyboard(self, record: Record) -> Record:
         return storyboard(record)
 
-    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> dict[str, Any]:
+    def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
         return {"version": features.VERSION}
 
-    def features(self, described: Mapping[str, Any]) -> Features:
+    def features(self, described: Record) -> Features:
         if described["version"] != features.VERSION:
             raise InputError("a newer simkit chose its inputs")
         return features.FEATURES

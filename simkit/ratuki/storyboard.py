@@ -1,21 +1,19 @@
 """A game as the frames that the replay page draws, one for each card that lands."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from simkit.core.handicap import starting_scores
+from simkit.core.text import Record
 from simkit.ratuki.transcript import ENDINGS, describe
 
 
-def _frames(
-    number: int, played: Mapping[str, Any], seats: list[str], totals: list[int]
-) -> Iterator[dict[str, Any]]:
+def _frames(number: int, played: Record, seats: list[str], totals: list[int]) -> Iterator[Record]:
     hands = [deck[:3] for deck in played["decks"]]
     left, won = [len(deck) - 3 for deck in played["decks"]], [0] * len(seats)
     stacks = [{"top": 0, "height": 0} for _ in seats]
-    last_play: dict[int, Mapping[str, Any]] = {}
+    last_play: dict[int, Record] = {}
 
-    def frame(ms: int, caption: str, **more: object) -> dict[str, Any]:
+    def frame(ms: int, caption: str, **more: object) -> Record:
         table = {"hands": [list(hand) for hand in hands], "stacks": [dict(s) for s in stacks]}
         counts = {"left": list(left), "won": list(won), "scores": list(totals)}
         return {"round": number, "ms": ms, "caption": caption} | table | counts | more
@@ -48,7 +46,7 @@ def _frames(
     yield frame(played["ms"], f"{ended} The totals rise by {scores}.")
 
 
-def storyboard(record: Mapping[str, Any]) -> dict[str, Any]:
+def storyboard(record: Record) -> Record:
     seats, totals = record["seats"], starting_scores(record)
     rounds = enumerate(record["rounds"])
     frames = [

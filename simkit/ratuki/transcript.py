@@ -1,8 +1,6 @@
 """A game written down: from the engine's trace, and as text."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from simkit.core.text import Record
 from simkit.jit.struct import Ints
 from simkit.ratuki.engine import DECK, DISCARD, END, ENDS
 from simkit.ratuki.move import WILD, card_name
@@ -15,10 +13,10 @@ ENDINGS = {
 }
 
 
-def transcribe(trace: Ints, players: int) -> list[dict[str, Any]]:
-    rounds: list[dict[str, Any]] = []
+def transcribe(trace: Ints, players: int) -> list[Record]:
+    rounds: list[Record] = []
     decks: list[list[int]] = [[] for _ in range(players)]
-    events: list[dict[str, Any]] = []
+    events: list[Record] = []
     for kind, _, *values in trace.tolist():
         if kind == DECK:
             decks[values[0]].append(values[1])
@@ -36,7 +34,7 @@ def transcribe(trace: Ints, players: int) -> list[dict[str, Any]]:
     return rounds
 
 
-def describe(event: Mapping[str, Any], is_own: bool = True) -> str:
+def describe(event: Record, is_own: bool = True) -> str:
     """What a player did, to follow their name. Others know only the cards that land on a stack."""
     if not is_own and event["action"] != "play":
         return f"misses stack {event['stack']}" if event["action"] == "miss" else "discards a card"
@@ -50,7 +48,7 @@ def describe(event: Mapping[str, Any], is_own: bool = True) -> str:
     return f"plays {card} on stack {event['stack']}"
 
 
-def narrate(record: Mapping[str, Any]) -> str:
+def narrate(record: Record) -> str:
     names = [f"{seat} {label}" for seat, label in enumerate(record["seats"])]
     width, lines = max(map(len, names)), []
     for number, played in enumerate(record["rounds"]):

@@ -1,7 +1,7 @@
 """Every decision of a tournament's stored games."""
 
-import functools
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import pandas as pd
 import psutil
@@ -32,9 +32,7 @@ def frames(
             while left and len(games.numbers):
                 some = games.only(slice(min(size, left)))
                 games, left = games.only(slice(len(some.numbers), None)), left - len(some.numbers)
-                yield functools.partial(
-                    decision_columns.table, match, setup["seed"], some, observations
-                )
+                yield partial(decision_columns.table, match, setup["seed"], some, observations)
             if not left:
                 return
 

@@ -1,18 +1,16 @@
 """Who won a game that is written down, and how that is said."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from simkit.core.sides import Sides
+from simkit.core.text import Record
 
 
-def sides_of(record: Mapping[str, Any]) -> Sides:
+def sides_of(record: Record) -> Sides:
     """A transcript has them only where they are not the usual ones."""
     stored = record.get("sides")
     return Sides.read(stored) if stored else Sides.each_alone(len(record["seats"]))
 
 
-def winning_seats(record: Mapping[str, Any]) -> list[int]:
+def winning_seats(record: Record) -> list[int]:
     if record.get("unfinished"):
         return []
     if "wins" in record:
@@ -20,7 +18,7 @@ def winning_seats(record: Mapping[str, Any]) -> list[int]:
     return [seat for seat, total in enumerate(record["scores"]) if total == max(record["scores"])]
 
 
-def verdict(record: Mapping[str, Any]) -> str:
+def verdict(record: Record) -> str:
     sides, seats = sides_of(record), winning_seats(record)
     if record.get("unfinished"):
         return "The game stopped here, unfinished, so nobody wins."
@@ -37,14 +35,14 @@ def verdict(record: Mapping[str, Any]) -> str:
     return f"{'Winners' if seats[1:] else 'Winner'}: {who}, with a total of {total}."
 
 
-def _named(record: Mapping[str, Any], seat: int) -> str:
+def _named(record: Record, seat: int) -> str:
     details = [f"seat {seat}", *record.get("roles", [])[seat : seat + 1]]
     if sides_of(record).has_outcome and record["wins"][seat] < 1:
         details.append(f"{record['wins'][seat]:.0%} of a win")
     return f"{record['seats'][seat]} ({', '.join(details)})"
 
 
-def how_it_is_won(record: Mapping[str, Any]) -> str:
+def how_it_is_won(record: Record) -> str:
     sides = sides_of(record)
     if sides.has_outcome:
         return "The rules say who has won."

@@ -1,16 +1,14 @@
 """A game as a page to step through, with its advice in words."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from simkit.core.adapter import GameAdapter
+from simkit.core.text import Record
 from simkit.replay import endings
 from simkit.report.document import render
 
 _ADVISED = 10  # moves
 
 
-def to_html(game: GameAdapter, record: Mapping[str, Any], title: str) -> str:
+def to_html(game: GameAdapter, record: Record, title: str) -> str:
     script, style = ((game.templates / f"replay.{end}").read_text("utf-8") for end in ("js", "css"))
     story = game.storyboard(record) | {
         "seats": record["seats"],
@@ -28,7 +26,7 @@ def to_html(game: GameAdapter, record: Mapping[str, Any], title: str) -> str:
     return render("replay.html", title=title, story=story, script=script, style=style)
 
 
-def advice_lines(record: Mapping[str, Any]) -> list[str]:
+def advice_lines(record: Record) -> list[str]:
     """A sentence, and then each move."""
     if "advice" not in record:
         return []

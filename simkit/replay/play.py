@@ -30,7 +30,7 @@ def play(
 ) -> Transcript:
     """Play one game yourself. `opponents` repeat to fill the table; `out` is a file to save."""
     played = turn_based(entries.choose_game(game, opponents), "it cannot be played at the terminal")
-    options, players = played.rules_type._from(rules), played.players(players)
+    options, players = played.rules(rules), played.players(players)
     seat, seed = text.integer("seat", seat, 0, players - 1), text.choose_seed(seed)
     named = entries.resolve(played, opponents) if opponents else _best(played, options, players)
     entries.refuse_handicaps(named, "it counts only in runs")

@@ -1,8 +1,8 @@
 """Plays a tournament's games again from its seed, and checks them against what it stored."""
 
 import contextlib
-import functools
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +48,7 @@ def sample(
     run: Store, pool: Pool, match: Match, present: Sequence[int], doubted: Sequence[int]
 ) -> Iterator[code_changes.Replayed]:
     """The first stored blocks of each doubted entrant. `match` seats those that are `present`."""
-    schedule, job = schedule_of(run), functools.partial(_play_block, match, run.manifest["seed"])
+    schedule, job = schedule_of(run), partial(_play_block, match, run.manifest["seed"])
     size = schedule.block
     wanted = dict.fromkeys(doubted, -(-code_changes.SAMPLE // size))
     for part in run.parts:
@@ -62,9 +62,7 @@ def sample(
         if blocks := sorted(chosen):
             stored = stored_results(run, part).planes
             seated = (schedule.seated(np.searchsorted(present, lineups[[b]])) for b in blocks)
-            jobs = (
-                functools.partial(job, first + b, s) for b, s in zip(blocks, seated, strict=True)
-            )
+            jobs = (partial(job, first + b, s) for b, s in zip(blocks, seated, strict=True))
             for block, again in zip(blocks, pool.map(jobs), strict=True):
                 yield size, np.array_equal(again.planes, stored[:, block * size :][:, :size])
         if not any(wanted.values()):
@@ -100,7 +98,7 @@ class StoredTournament(NamedTuple):
             entrants = restoring.restore(setup, game, self.strategies, again, seated)
         changes = code_changes.CodeChanges(setup, [game], dict(zip(seated, entrants, strict=True)))
         own = [index for index in changes.edited if not setup["entrants"][index]["bundled"]]
-        rules, doubted = game.rules_type(**setup["rules"]), seated if changes.edited_games else own
+        rules, doubted = game.rules(setup["rules"]), seated if changes.edited_games else own
         with pool, reproduced_by(lambda number: f"{replay_command(run, number)} --no-compile"):
             pool.has_faulty_rules = setup.get("faulty_rules", False)
             pool.is_by_score = manifests.is_by_score(setup)

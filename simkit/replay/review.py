@@ -1,11 +1,11 @@
 """Verdicts on the moves of one game, and advice on the next."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from simkit.core.seat import BaseView
+from simkit.core.text import Record
 from simkit.engine import rollouts
 from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError
@@ -14,11 +14,11 @@ from simkit.jit.struct import Ints
 _SURE = 3.0  # standard errors, since a game has many moves
 
 
-def _rollouts_of(game: TurnBasedGame, record: Mapping[str, Any]) -> rollouts.Rollouts:
-    return rollouts.rollouts_for(game, game.rules_type._from(record["rules"]), len(record["seats"]))
+def _rollouts_of(game: TurnBasedGame, record: Record) -> rollouts.Rollouts:
+    return rollouts.rollouts_for(game, game.rules(record["rules"]), len(record["seats"]))
 
 
-def of_game(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> list[dict[str, Any]]:
+def of_game(game: TurnBasedGame, record: Record, samples: int) -> list[Record]:
     """A verdict on each move that was a choice."""
     judge = _rollouts_of(game, record)
     rows = [row for row in game.decisions(record) if len(row[0].legal_moves()) > 1]
@@ -29,7 +29,7 @@ def of_game(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> lis
     return [place | verdict for place, verdict in zip(places, found, strict=True)]
 
 
-def next_move(game: TurnBasedGame, record: Mapping[str, Any], samples: int) -> dict[str, Any]:
+def next_move(game: TurnBasedGame, record: Record, samples: int) -> Record:
     """The `seat` that is to move where a transcript stops, and its `moves`, best first."""
     if (view := game.next_view(record)) is None:
         raise InputError("This game does not stop at anyone's turn, so there is no advice.")
@@ -48,7 +48,7 @@ def _verdicts(
     made: Sequence[int],
     samples: int,
     names: Sequence[str],
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Record]:
     """The best of several noisy moves looks better than it is, so it is valued on fresh deals."""
     positions = rollouts.Positions.of(views)
     moves = rollouts.choices([view.legal_moves() for view in views], made)
@@ -73,7 +73,7 @@ def _best(tries: rollouts.RolloutSums, moves: Ints, costly: float) -> Ints:
     return np.where(by_points, points.argmax(axis=1), chance.argmax(axis=1))
 
 
-def losses(pairs: rollouts.RolloutSums, costly: float) -> Iterator[dict[str, Any]]:
+def losses(pairs: rollouts.RolloutSums, costly: float) -> Iterator[Record]:
     """Of each first move, against the second."""
     columns = (side[:, 1].tolist() for side in (*pairs.gap(chance=1), *pairs.gap(points=1)))
     for cost, error, points, points_error in zip(*columns, strict=True):
@@ -89,7 +89,7 @@ def losses(pairs: rollouts.RolloutSums, costly: float) -> Iterator[dict[str, Any
         }
 
 
-def advice(judge: rollouts.Rollouts, view: BaseView, samples: int) -> list[dict[str, Any]]:
+def advice(judge: rollouts.Rollouts, view: BaseView, samples: int) -> list[Record]:
     """The legal moves, best first. One is a `contender` unless it is surely worse than that."""
     positions, moves = rollouts.Positions.of([view]), np.array([view.legal_moves()])
     weights = {

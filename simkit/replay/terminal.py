@@ -1,7 +1,7 @@
 """A person at the table."""
 
-import functools
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -117,7 +117,7 @@ class Bots:
         try:
             if player.entrant.is_batched:
                 numbers, masks = observer_of(table._game, table.rules, table.players).one(view)
-                lot = functools.partial(np.array, [Rng(row).random()])
+                lot = partial(np.array, [Rng(row).random()])
                 return int(batch_strategies.choose(player.entrant, numbers, masks, lot)[0])
             return player.move(view, row)
         except PlayerFault as fault:

@@ -15,6 +15,7 @@ from simkit.core.adapter import UNFINISHED, GameAdapter
 from simkit.core.match import Match
 from simkit.core.options import GameRules
 from simkit.core.seat import MOVES
+from simkit.core.text import Record
 from simkit.engine.adapter import TurnBasedGame
 from simkit.errors import InputError
 from simkit.lookup import catalogue
@@ -25,7 +26,7 @@ from simkit.runs.store import FORMAT, PathName, write_file
 MAX_FILE_BYTES = 1 << 28
 
 
-class Transcript(dict[str, Any]):
+class Transcript(Record):
     """The JSON form of a game. It prints as text, and a notebook shows it as a page."""
 
     @classmethod
@@ -39,8 +40,8 @@ class Transcript(dict[str, Any]):
         seats: list[str],
         scores: list[int],
         unfinished: bool,
-        rounds: list[dict[str, Any]],
-        more: dict[str, Any],
+        rounds: list[Record],
+        more: Record,
     ) -> "Transcript":
         setup = {"format": FORMAT, **game.describe(), "rules": rules.to_dict(), "seed": seed}
         record = cls(
@@ -129,7 +130,7 @@ def transcribe(
     return Transcript._of(game, match.rules, seed, number, number // per_deal, labels, *ending)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
     for key, count in collections.Counter(key for key, _ in pairs).most_common(1):
         if count > 1:
             raise InputError(f"'{key}' is given twice within one pair of braces. Keep one.")

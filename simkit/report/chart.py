@@ -1,12 +1,12 @@
 """A plot that can be drawn on a user's axes, saved, or put in a page."""
 
 import contextlib
-import functools
 import io
 import textwrap
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,7 +28,7 @@ _PHONE, _PHONE_LABELS = 3.7, 1.25  # inches: a plot's width, and the most of tha
 _WIDE_FONTS = ("Noto Sans CJK JP", "PingFang SC", "Hiragino Sans", "Microsoft YaHei", "Yu Gothic")
 
 
-@functools.cache
+@cache
 def _fonts() -> list[str]:
     from matplotlib.font_manager import fontManager
 
@@ -108,10 +108,10 @@ class Chart:
         with _styled():
             self._lay_out(figure)
         if in_notebook():
-            vars(figure)["_ipython_display_"] = functools.partial(_show_once, figure)
+            vars(figure)["_ipython_display_"] = partial(_show_once, figure)
         return figure
 
-    @functools.cached_property
+    @cached_property
     def _offscreen(self) -> "Figure":
         from matplotlib.figure import Figure
 

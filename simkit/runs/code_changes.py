@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
+from simkit.core.text import Record
 from simkit.core.user_code import global_state
 from simkit.errors import GameError, InputError, StrategyError
 from simkit.jit.fingerprints import CodeFingerprint, is_comparable
@@ -27,7 +27,7 @@ _MAKERS = ("simkit", "python", "numba", "numpy")  # each has a say in what a sou
 class CodeChanges:
     """Between a run's code and today's. It is false if nothing differs."""
 
-    manifest: dict[str, Any]
+    manifest: Record
     game_list: Sequence[GameAdapter]
     entrants: Mapping[int, Entrant]
     """By their place in the run; perhaps not all."""
@@ -168,14 +168,12 @@ def _has_unseen_inputs(fingerprint: CodeFingerprint | None) -> bool:
     return bool(fingerprint and global_state.has_unseen_inputs(fingerprint))
 
 
-def refuse_other_winners(
-    manifest: dict[str, Any], game: GameAdapter, cuts: Callable[[], int]
-) -> None:
+def refuse_other_winners(manifest: Record, game: GameAdapter, cuts: Callable[[], int]) -> None:
     """Runs from before version 0.3 knew no partners, and let a game that was cut be won."""
     if not manifests.cuts_stand(manifest):
         return
     stored = manifests.sides_of(manifest)
-    now = game.sides(game.rules_type(**manifest["rules"]), len(stored.of_seat))
+    now = game.sides(game.rules(manifest["rules"]), len(stored.of_seat))
     if now != stored:
         why = "each seat played for itself in it, and simkit now knows who plays with whom"
     elif count := cuts():
@@ -186,7 +184,7 @@ def refuse_other_winners(
     raise InputError(f"This run can be read, but it cannot go on: {why}. Instead, {NEW_RUN}")
 
 
-def notes(manifest: Mapping[str, Any]) -> list[str]:
+def notes(manifest: Record) -> list[str]:
     """What a report says of each check."""
     found = []
     for check in manifest.get("sample_checks", ()):

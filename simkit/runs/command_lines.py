@@ -1,17 +1,17 @@
 """The commands that repeat, resume or replay a stored run, as reports and errors print them."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.options import GameRules
+from simkit.core.text import Record
 from simkit.lookup import catalogue
 from simkit.runs.manifests import each_game, game_and_rules, sides_of
 from simkit.runs.store import Store
 
 
-def own_code_flags(record: Mapping[str, Any]) -> list[str]:
+def own_code_flags(record: Record) -> list[str]:
     """The flags that name a run's own games and strategies again."""
     names = dict.fromkeys(e["name"] for e in record["entrants"] if not e["bundled"])
     game_list = [
@@ -24,7 +24,7 @@ def game_flags(game_list: Iterable[GameAdapter]) -> list[str]:
     return [word for game in game_list for word in ("--game", game.source)]
 
 
-def objective_flags(record: Mapping[str, Any]) -> list[str]:
+def objective_flags(record: Record) -> list[str]:
     """Unless it is the game's own."""
     usual = sides_of(record).objective(None)
     return [] if record.get("objective", usual) == usual else ["--objective", record["objective"]]
@@ -37,7 +37,7 @@ def rule_flags(rules: GameRules) -> list[str]:
     return [word for setting in settings for word in ("--set", setting)]
 
 
-def setup_flags(record: Mapping[str, Any]) -> list[object]:
+def setup_flags(record: Record) -> list[object]:
     """The flags that give a run's game, players, seed and rules."""
     game_list, (_, rules) = map(catalogue.of_record, each_game(record)), game_and_rules(record)
     players = ["--players", record["players"]] if record.get("players") else []
@@ -50,14 +50,14 @@ def setup_flags(record: Mapping[str, Any]) -> list[object]:
     ]
 
 
-def entry(record: Mapping[str, Any], index: int) -> str:
+def entry(record: Record, index: int) -> str:
     """As it is typed, with its label if that is not the automatic one."""
     label, written = record["entrants"][index]["label"], record["entrants"][index]["entry"]
     automatic = label.partition("#")[0] == written.rpartition("::")[2]
     return written if automatic else f"{label}={written}"
 
 
-def entry_flags(record: Mapping[str, Any], indices: Iterable[int]) -> list[str]:
+def entry_flags(record: Record, indices: Iterable[int]) -> list[str]:
     return [word for index in indices for word in ("-s", entry(record, index))]
 
 

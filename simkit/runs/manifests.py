@@ -1,7 +1,7 @@
 """What a manifest says about who played what, and how to get the same match back from it."""
 
 import contextlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -11,12 +11,12 @@ from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules
 from simkit.core.sides import BY_SCORE, BY_WIN, OBJECTIVES, Sides
 from simkit.core.strategy import arguments, parameter_values, plain_arguments, traits
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.jit.streams import STREAMS_VERSION
 from simkit.lookup import entries
 from simkit.lookup.catalogue import of_record
 
-Record = dict[str, Any]
 MAX_GAMES = 10**10
 _LONGEST_SUMMARY = 300
 
@@ -59,7 +59,7 @@ def summary(cls: type) -> str:
     return " ".join((cls.__doc__ or "").strip().partition("\n\n")[0].split())[:_LONGEST_SUMMARY]
 
 
-def cast(record: Mapping[str, Any]) -> list[tuple[str, str]]:
+def cast(record: Record) -> list[tuple[str, str]]:
     """Each entrant's label, and what it does. Those that are alike but for numbers share a line."""
     labels: dict[tuple[str, str], list[str]] = {}
     for entrant in record["entrants"]:
@@ -84,39 +84,39 @@ def bare_name(name: str) -> str:
     return PurePath(name.rpartition("::")[2]).name.partition("@")[0]
 
 
-def game_and_rules(record: Mapping[str, Any]) -> tuple[GameAdapter, GameRules]:
+def game_and_rules(record: Record) -> tuple[GameAdapter, GameRules]:
     game = of_record(record)
-    return game, game.rules_type(**record["rules"])
+    return game, game.rules(record["rules"])
 
 
-def sides_of(record: Mapping[str, Any]) -> Sides:
+def sides_of(record: Record) -> Sides:
     """Of a run. In a study or a training, those of its first setting."""
     if "sides" in record:
         return Sides.read(record["sides"])
     return Sides.each_alone(record["players"] or record["player_counts"][0])
 
 
-def cuts_stand(record: Mapping[str, Any]) -> bool:
+def cuts_stand(record: Record) -> bool:
     """Before version 0.3, a game that was cut counted as it stood, and runs had no `sides`."""
     return "sides" not in record
 
 
-def is_by_score(record: Mapping[str, Any]) -> bool:
+def is_by_score(record: Record) -> bool:
     """Then a game that is cut does not keep the points that it had."""
     return record.get("objective") == BY_SCORE and not cuts_stand(record)
 
 
-def each_game(record: Mapping[str, Any]) -> list[Any]:
+def each_game(record: Record) -> list[Any]:
     """The parts that each describe a game. Only a balance study can have several."""
     return [record, *record.get("other_games", ())]
 
 
-def refuse_changes(record: Mapping[str, Any], **given: object) -> None:
+def refuse_changes(record: Record, **given: Any) -> None:
     """On resuming, each setting that is given must be what the run has."""
     changes = []
     for name, value in given.items():
         if name == "rules" and value is not None:
-            new = of_record(record).rules_type._from(value).to_dict()
+            new = of_record(record).rules(value).to_dict()
             pairs = [(key, record["rules"].get(key), item) for key, item in new.items()]
         elif name == "objective" and value is not None:
             pairs = [(name, record.get(name, BY_WIN), text.choice(name, value, OBJECTIVES))]

@@ -3,13 +3,13 @@
 import collections
 import concurrent.futures as futures
 import contextlib
-import functools
 import pickle
 import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self, TypeVar
 
 import loky
@@ -214,7 +214,7 @@ class Pool:
                 share = -(-(stop - start) // self._room())  # shorter calls at the end even it out
                 count = min(size, max(share, size // 8), stop - start)
                 issued.append((start, count))
-                yield functools.partial(_timed, functools.partial(job, start, count))
+                yield partial(_timed, partial(job, start, count))
                 start += count
 
         for seconds, result in self.map(jobs(first)):

@@ -1,22 +1,22 @@
 """Gets a run's games and entrants back. Nothing stored is ever run: users name their code again."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.strategy import arguments, plain_arguments
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.jit.streams import STREAMS_VERSION
 from simkit.lookup import catalogue, entries
 from simkit.runs import manifests
-from simkit.runs.manifests import Record, bare_name
+from simkit.runs.manifests import bare_name
 
 
 def game_list(
-    record: Mapping[str, Any], supplied: Sequence[catalogue.Choice], again: str
+    record: Record, supplied: Sequence[catalogue.Choice], again: str
 ) -> list[GameAdapter]:
     """A run's games, with their code. That may have changed since; see `code_changes`."""
     stored = [catalogue.of_record(each) for each in manifests.each_game(record)]
@@ -60,7 +60,7 @@ def _own_game(stored: GameAdapter, given: Sequence[GameAdapter], again: str) -> 
 
 
 def restore(
-    record: Mapping[str, Any],
+    record: Record,
     game: GameAdapter,
     supplied: entries.Entries | None,
     again: str,
@@ -68,7 +68,7 @@ def restore(
 ) -> list[Entrant]:
     """A run's entrants, or those `needed`, with their stored values.
 
-    Their source may have changed since; see `code_changes`. `again` is the command that supplies them.
+    Their source may have changed; see `code_changes`. `again` is the command that supplies them.
     """
     everyone = record["entrants"]
     stored_versions = record["rules_version"], record["streams_version"]

@@ -86,7 +86,7 @@ class Run(abc.ABC, Generic[R]):
     ) -> Self:
         """Nothing is written until `execute`. `own` is the rest of the manifest."""
         chosen = text.choose_seed(seed)
-        options = game.rules_type._from(rules)
+        options = game.rules(rules)
         setup = manifests.describe(game, options, chosen, entrants)
         sides = own.pop("sides", None) or game.sides(options, own["players"])
         setup["sides"] = sides.to_dict()
@@ -140,7 +140,7 @@ class Run(abc.ABC, Generic[R]):
 
     @functools.cached_property
     def match(self) -> Match:
-        game, rules = self.game, self.game.rules_type(**self.setup["rules"])
+        game, rules = self.game, self.game.rules(self.setup["rules"])
         ready = self.pool.prepare(game, self.entrants, rules, self.setup["players"])
         self.keep_modes(ready)
         return self.pool.match(game, rules, self.setup["players"], ready)

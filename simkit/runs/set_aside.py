@@ -2,15 +2,14 @@
 
 import itertools
 import json
-from collections.abc import Mapping
-from typing import Any
 
+from simkit.core.text import Record
 from simkit.runs.store import MANIFEST, Store, write_atomically
 
 _SUMMARIES = (".csv", ".png", ".html", ".json", ".npz")
 
 
-def start_again(run: Store, folder: str, manifest: dict[str, Any], difference: str) -> str:
+def start_again(run: Store, folder: str, manifest: Record, difference: str) -> str:
     """`manifest` is the run's as it was opened. Returns what to tell the user.
 
     The new manifest comes first, so that after a kill no listed part is missing or wrong.
@@ -33,7 +32,7 @@ def start_again(run: Store, folder: str, manifest: dict[str, Any], difference: s
     )
 
 
-def notes(manifest: Mapping[str, Any]) -> list[str]:
+def notes(manifest: Record) -> list[str]:
     """What a report says of each restart."""
     return [
         "This run started again, because compiled code differed from plain Python. That code then "

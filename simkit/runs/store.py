@@ -9,14 +9,14 @@ import os
 import platform
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import filelock
 
 from simkit._version import __version__
-from simkit.core.text import command
+from simkit.core.text import Record, command
 from simkit.errors import InputError, RunError
 
 FORMAT = 1
@@ -95,20 +95,20 @@ def versions() -> dict[str, str]:
     return own | {name: importlib.metadata.version(name) for name in libraries}
 
 
-def _checksum(manifest: Mapping[str, Any]) -> int:
+def _checksum(manifest: Record) -> int:
     checked = {key: value for key, value in manifest.items() if key not in _UNCHECKED}
     return zlib.crc32(json.dumps(checked, sort_keys=True).encode())
 
 
 class Store:
-    def __init__(self, path: Path, manifest: dict[str, Any]) -> None:
+    def __init__(self, path: Path, manifest: Record) -> None:
         self.path, self.manifest = path, manifest
         self._next_commit, self._is_listed = 0.0, True
         self._held: list[Any] = []
         self._pack: Callable[[list[Any]], None] | None = None
 
     @classmethod
-    def new(cls, path: Path, kind: str, setup: Mapping[str, Any]) -> "Store":
+    def new(cls, path: Path, kind: str, setup: Record) -> "Store":
         """A run that exists only in memory until it is `writing`."""
         manifest = {"format": FORMAT, "kind": kind, **setup, "versions": versions(), "parts": []}
         return cls(path, json.loads(json.dumps(manifest)))
@@ -221,7 +221,7 @@ class Store:
         self._filled += share
         self.catch_up()
 
-    def start_over(self, manifest: dict[str, Any]) -> None:
+    def start_over(self, manifest: Record) -> None:
         """Forget all parts, stored or held. Their files stay."""
         self._pack, self._held = None, []
         self.manifest.clear()

@@ -77,9 +77,7 @@ def _values(key: str, values: object) -> list[object]:
     if isinstance(values, str):
         return [text.parse_value(value) for value in text.split_commas(values)]
     if not isinstance(values, Iterable):
-        raise InputError(
-            f"Give a list of values to vary {key} over, not {text.short_repr(values)}."
-        )
+        raise InputError(f"Give a list of values to vary {key} over, not {text.brief(values)}.")
     return [value.tolist() if hasattr(value, "tolist") else value for value in values]
 
 

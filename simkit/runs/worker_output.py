@@ -1,12 +1,12 @@
 """Brings what a job prints or logs in a worker back to the process that began the run."""
 
 import contextvars
-import functools
 import logging
 import logging.handlers
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache, partial
 from queue import SimpleQueue
 from typing import Any, TextIO
 
@@ -44,7 +44,7 @@ def relayed(job: Callable[[], object]) -> Callable[[], Reply]:
     named = logging.root.manager.loggerDict.items()
     loggers = {name: each for name, each in named if isinstance(each, logging.Logger)}
     levels = {n: each.level for n, each in loggers.items() if each.level and _is_users(n)}
-    return functools.partial(_run, job, levels | {"": logging.root.level})
+    return partial(_run, job, levels | {"": logging.root.level})
 
 
 def _run(job: Callable[[], object], levels: Mapping[str, int]) -> Reply:
@@ -62,7 +62,7 @@ def _run(job: Callable[[], object], levels: Mapping[str, int]) -> Reply:
     return reply
 
 
-@functools.cache
+@cache
 def listen() -> None:
     """In a worker. What comes from outside a job goes where it did."""
     sys.stdout, sys.stderr = _Stream("stdout", sys.stdout), _Stream("stderr", sys.stderr)

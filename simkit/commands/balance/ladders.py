@@ -1,9 +1,10 @@
 """Ladders of skill that nobody tuned for one variant, and how much of them a study can afford."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from simkit.commands.balance.trials import MIN_GAMES
+from simkit.core.text import Record
 
 MANY = 6
 """Variants. More than these get a smaller first look, and then a race."""
@@ -31,7 +32,7 @@ class Ladders(NamedTuple):
     trained_games: int = 0
 
     @classmethod
-    def of(cls, setup: Mapping[str, Any]) -> "Ladders":
+    def of(cls, setup: Record) -> "Ladders":
         return cls(**setup.get("ladders") or {})
 
     def label(self, budget: int) -> str:
@@ -45,7 +46,7 @@ class Ladders(NamedTuple):
         return {weak: [budget for budget in self.budgets if budget > weak] for weak in weakest}
 
 
-def sized(setup: Mapping[str, Any], searcher: str, moves: float, rounds: float) -> Ladders:
+def sized(setup: Record, searcher: str, moves: float, rounds: float) -> Ladders:
     """Given a typical game's length. No clock has a say, so a seed repeats the study."""
     games, found = setup["games"] * min(1, MANY / len(setup["variants"])), Ladders()
     if searcher:

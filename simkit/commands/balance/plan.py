@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from simkit.commands.balance.ladders import Ladders
 from simkit.commands.balance.trials import MIN_GAMES, GameRanges
+from simkit.core.text import Record
 from simkit.runs import manifests
 
 MAIN, READING, SWEEP, FRESH, HANDICAP = "main", "reading", "sweep", "fresh", "handicap"
@@ -54,7 +55,7 @@ def sized(deals: int, *sizes: float) -> GameRanges:
 
 
 class StudyPlan:
-    def __init__(self, setup: Mapping[str, Any]) -> None:
+    def __init__(self, setup: Record) -> None:
         game, self._base = manifests.game_and_rules(setup)
         self._setup, self._study, self._games = setup, game.study(), setup["games"]
         self.labels = [entrant["label"] for entrant in setup["entrants"]]

@@ -13,6 +13,7 @@ from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.options import GameRules, RulesLike, read_rules
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
 from simkit.runs import command_lines, manifests
@@ -89,9 +90,7 @@ def balance(
         if own["variants"][0]["players"]:
             own["player_counts"] = [own["variants"][0]["players"]]
         first = own["variants"][0]
-        own["sides"] = played[0].sides(
-            played[0].rules_type(**first["rules"]), own["player_counts"][0]
-        )
+        own["sides"] = played[0].sides(played[0].rules(first["rules"]), own["player_counts"][0])
         run = BalanceRun.begin(
             out, played[0], _bases(played, rules, None)[0].rules, seed, entrants, **own
         )
@@ -127,7 +126,7 @@ def _settings(
     for variant in listed:
         game = played[variant.get("game", 0)]
         for players in [variant["players"]] if variant["players"] else counts:
-            yield variant["label"], game, game.rules_type(**variant["rules"]), players
+            yield variant["label"], game, game.rules(variant["rules"]), players
 
 
 def _other_guesses(settings: Sequence[tuple[str, GameAdapter, GameRules, int]]) -> list[str]:
@@ -190,7 +189,7 @@ def _bases(
                 others = known - game.rules_type._options.keys()
                 given = {key: value for key, value in _given(given).items() if key not in others}
             name = f"{title} {label}".strip() if game_list[1:] else str(label)
-            found.append(grids.VariantBase(name, game, game.rules_type._from(given), number))
+            found.append(grids.VariantBase(name, game, game.rules(given), number))
     return found
 
 
@@ -210,7 +209,7 @@ def _variants(
 
 
 def _flags(
-    setup: Mapping[str, Any],
+    setup: Record,
     vary: Mapping[str, Any],
     named: Iterable[str],
     thresholds: Mapping[str, Any],

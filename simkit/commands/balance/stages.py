@@ -1,9 +1,9 @@
 """Plays the stages of a balance study."""
 
-import functools
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 
 import threadpoolctl
 
@@ -56,7 +56,7 @@ class BalanceRun(TrialRun[Balance]):
     def result(self) -> Balance:
         return Balance(self.store)
 
-    @functools.cached_property
+    @cached_property
     def _ready(self) -> tuple[Entrant, ...]:
         """The skills, then whoever makes their careless moves."""
         careless = bundled.random_entrant(self.game)
@@ -66,11 +66,11 @@ class BalanceRun(TrialRun[Balance]):
         self.keep_modes(ready)
         return ready
 
-    @functools.cached_property
+    @cached_property
     def _noisy(self) -> list[Entrant]:
         return [replace(skill, noise=NOISE) for skill in self._ready]
 
-    @functools.cached_property
+    @cached_property
     def _searchers(self) -> dict[int, Entrant]:
         """By budget."""
         own = ladders.Ladders.of(self.setup)
@@ -144,7 +144,7 @@ class BalanceRun(TrialRun[Balance]):
         return self._seated(trial, skill, self._ready[trial.below], self._noisy[trial.skill])
 
     def _seated(self, trial: Trial, *seated: Entrant) -> Match:
-        rules = (game := self.game_list[trial.game]).rules_type(**trial.rules)
+        rules = (game := self.game_list[trial.game]).rules(trial.rules)
         return self.pool.match(game, rules, trial.key.players, seated, self._ready[-1])
 
     def jobs(self, trial: Trial) -> list[Job]:
@@ -153,19 +153,19 @@ class BalanceRun(TrialRun[Balance]):
         if "ladders" in self.setup and not trial.key.heat:
             return jobs
         thin = _for_races if trial.key.heat else _as_begun
-        return [job._replace(call=functools.partial(thin, job.call)) for job in jobs]
+        return [job._replace(call=partial(thin, job.call)) for job in jobs]
 
     def _pieces(self, trial: Trial) -> list[Job]:
         """No clock has a say in how a trial is cut, since sums round by their order."""
         match, is_ladder = self.match_for(trial), trial.key.role == LADDER
-        play = functools.partial(trials.play, match, self.setup["seed"])
+        play = partial(trials.play, match, self.setup["seed"])
         size = (
             2000 // trial.skill if is_ladder else 20 if self.setup["slow"][trial.skill] else 20_000
         )
         alike, lone = (self._cost(trial, match, kind) for kind in ("alike", "lone"))
         return [
             Job(
-                functools.partial(play, g),
+                partial(play, g),
                 len(g),
                 _JOB + len(g) * alike + len(g.lone) * (lone - alike),
             )
@@ -187,14 +187,14 @@ class BalanceRun(TrialRun[Balance]):
             self._costs[like] = taken / count
         return self._costs.get(like, 0.0)
 
-    @functools.cached_property
+    @cached_property
     def _classes(self) -> dict[tuple[str, int], tuple[Match, Features]]:
         return {}
 
     def _class(self, trial: Trial) -> tuple[Match, Features]:
         if (cell := (trial.key.variant, trial.key.players)) not in self._classes:
             setting = (
-                (game := self.game_list[trial.game]).rules_type(**trial.rules),
+                (game := self.game_list[trial.game]).rules(trial.rules),
                 trial.key.players,
             )
             features = game.features(game.describe_features([setting]))
@@ -206,17 +206,15 @@ class BalanceRun(TrialRun[Balance]):
         return self._classes[cell]
 
     def _trainings(self, trial: Trial) -> list[Job]:
-        play = functools.partial(trained_trials.play, *self._class(trial), self.setup["seed"])
+        play = partial(trained_trials.play, *self._class(trial), self.setup["seed"])
         decisions = ladders.Ladders.of(self.setup).decisions
         if "training" not in self._costs:
-            short = functools.partial(
-                play, min(decisions, _TIMED_DECISIONS), 0, trials.GameRanges(range(0))
-            )
+            short = partial(play, min(decisions, _TIMED_DECISIONS), 0, trials.GameRanges(range(0)))
             self._costs["training"] = min(_seconds(short), _seconds(short)) / _TIMED_DECISIONS
         work = decisions * self._costs["training"]
         return [
             Job(
-                functools.partial(play, decisions, index, games),
+                partial(play, decisions, index, games),
                 len(games) + 2 * len(games.lone),
                 work,
             )

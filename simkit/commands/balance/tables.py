@@ -13,6 +13,7 @@ from simkit.commands.balance.metrics import COMMON
 from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, READING, SWEEP, TrialKey
 from simkit.core.adapter import GameAdapter
 from simkit.core.study import Metric, Sums
+from simkit.core.text import Record
 from simkit.lookup import catalogue
 from simkit.runs import manifests
 from simkit.stats import estimates
@@ -36,7 +37,7 @@ def metrics_of(game_list: Sequence[GameAdapter]) -> dict[str, Metric]:
 class StudyTables:
     """Rates are fractions. Intervals are 95%: each alone, but for differences all together."""
 
-    def __init__(self, setup: Mapping[str, Any], totals: Mapping[TrialKey, Sums]) -> None:
+    def __init__(self, setup: Record, totals: Mapping[TrialKey, Sums]) -> None:
         game, self.rules = manifests.game_and_rules(setup)
         self.setup, self.totals, self.study = setup, totals, game.study()
         self.defined = metrics_of([*map(catalogue.of_record, manifests.each_game(setup))])

@@ -1,10 +1,10 @@
 """Runs whose parts are the totals of trials."""
 
 import abc
-import functools
 import gzip
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,7 @@ def count_cuts(totals: Mapping[TrialKey, Sums]) -> int:
 class TrialRun(Run[R]):
     folder = "trials"
 
-    @functools.cached_property
+    @cached_property
     def totals(self) -> dict[TrialKey, Sums]:
         return read_totals(self.store)
 
@@ -83,7 +83,7 @@ class TrialRun(Run[R]):
             if played >= SAMPLE:
                 break
             match, games = self.match_for(trial), trial.games.one_by_one(group)
-            jobs = (functools.partial(trials.play, match, self.setup["seed"], g) for g in games)
+            jobs = (partial(trials.play, match, self.setup["seed"], g) for g in games)
             again, totals = trials.total(self.pool.map(jobs)), self.totals[trial.key]
             played, names = played + len(games), again.keys() & totals.keys()
             yield (

@@ -43,7 +43,7 @@ def check_game(
 ) -> Checkup:
     if not (isinstance(game, TurnBasedGame) and game.fingerprint):
         raise InputError(f"{game.title} is part of simkit. Check a strategy or a game of your own.")
-    base, usual = game.rules_type._from(rules), game.players(players)
+    base, usual = game.rules(rules), game.players(players)
     counts = [usual, *(count for count in game.player_counts if count != usual)]
     variants = [base, *(GameRules.replace(base, **changes) for changes in game.variants)]
     random = (bundled.random_entrant(game),)

@@ -40,7 +40,7 @@ def check(
     played = entries.game_written_for(game, entry)
     examiner = StrategyChecks(
         played,
-        played.rules_type._from(rules),
+        played.rules(rules),
         played.players(players),
         entries.resolve_one(played, entry),
         text.choose_seed(seed),

@@ -77,7 +77,7 @@ class StrategyChecks:
     def legal(self) -> Finding:
         variants = [
             self.rules,
-            *(self.game.rules_type(**changes) for changes in self.game.variants),
+            *(self.game.rules(changes) for changes in self.game.variants),
         ]
         games = self.affordable(0.1, 2000)
         for players in self.game.player_counts:

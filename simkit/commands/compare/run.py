@@ -1,8 +1,8 @@
 """Is A better than B? Play until the answer is sure."""
 
-import functools
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -40,7 +40,7 @@ def _margin(margin: Any, objective: str) -> float | None:
     )
     if not 0 <= value < 0.5:
         raise InputError(
-            f"margin must be a win rate from 0 to under 0.5, not {text.short_repr(margin)}. "
+            f"margin must be a win rate from 0 to under 0.5, not {text.brief(margin)}. "
             "Write half a point as 0.005 or 0.5%."
         )
     return value
@@ -89,7 +89,7 @@ def compare(
         played = entries.choose_game(game, [a, b])
         pair = [entries.resolve_one(played, entry) for entry in (a, b)]
         entrants = [*entries.distinct(pair), *entries.resolve(played, field)]
-        sides = played.sides(played.rules_type._from(rules), players := played.players(players))
+        sides = played.sides(played.rules(rules), players := played.players(players))
         entries.refuse_opponents(played, sides, entrants[2:], "-s")
         objective = sides.objective(objective)
         own = {"players": players, "objective": objective, "margin": _margin(margin, objective)}
@@ -113,9 +113,9 @@ class _ComparisonRun(Run[result.Comparison]):
     kind, folder = "compare", "blocks"
     outdated = result.SUMMARY, result.HISTORY, result.PLOT, REPORT
 
-    @functools.cached_property
-    def _job(self) -> "functools.partial[pd.DataFrame]":
-        return functools.partial(_blocks, self.match, self.setup["seed"])
+    @cached_property
+    def _job(self) -> "partial[pd.DataFrame]":
+        return partial(_blocks, self.match, self.setup["seed"])
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         sides = self.sides.count

@@ -1,7 +1,7 @@
 """What each choice of one entrant cost it, over many games."""
 
-import functools
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,7 +141,7 @@ class MoveReviewer:
 
     def _tries(self, *given: Any, real: bool = False) -> RolloutSums:
         match = self.match
-        tries = functools.partial(self.judge.tries, real=real, relative=True)
+        tries = partial(self.judge.tries, real=real, relative=True)
         try:
             found: RolloutSums = tries(*given, plain=match.plain_rules, timeout=match.move_timeout)
         except PlayerFault as fault:

@@ -63,9 +63,7 @@ def _doubts(result: "Explanation") -> list[str]:
 def findings(result: "Explanation") -> list[str]:
     is_usual = manifests.sides_of(result._setup).is_usual
     return [
-        *_sentences(
-            result,
-        ),
+        *_sentences(result),
         *_doubts(result),
         *([] if is_usual else [_meaning(result)]),
     ]

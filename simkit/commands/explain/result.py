@@ -3,14 +3,14 @@
 import functools
 import re
 import zlib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
 from simkit.commands.explain import report
 from simkit.core import text
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.replay.transcript import Transcript
 from simkit.report import document
@@ -48,9 +48,7 @@ class Explanation:
     Points are a seat's own, less the mean of its table; the report says where that differs.
     """
 
-    def __init__(
-        self, found: ReviewedChoices, setup: Mapping[str, Any], home: Path, command: str
-    ) -> None:
+    def __init__(self, found: ReviewedChoices, setup: Record, home: Path, command: str) -> None:
         self._found, self._setup, self._command = found, setup, command
         self.label, self.games = found.label, found.games
         self.cost, self.ci_low, self.ci_high = found.cost

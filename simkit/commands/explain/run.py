@@ -1,10 +1,10 @@
 """Why does a strategy lose? Reviews its choices over many stored games."""
 
-import functools
 import itertools
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -113,7 +113,7 @@ def _reviewed(
     began = last = time.monotonic()
     total, frames = len(games.numbers), []
     bar.start(0 if is_timed else total, work=SECONDS if is_timed else None)
-    job = functools.partial(reviewer.costs, games)
+    job = partial(reviewer.costs, games)
     for start, count, frame in pool.spans(job, 0, total, _LARGEST_JOB):
         frames += [] if frame is None else [frame]
         done, now = games.only(slice(start + count)), time.monotonic()

@@ -1,8 +1,8 @@
 """What help makes two entrants even?"""
 
-import functools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -129,9 +129,9 @@ class _HandicapRun(TrialRun[Handicaps]):
         return replace(self.match, entrants=(helped, strong))
 
     def jobs(self, trial: Trial) -> list[Job]:
-        play = functools.partial(trials.play, self.match_for(trial), self.setup["seed"])
+        play = partial(trials.play, self.match_for(trial), self.setup["seed"])
         size = 20 if any(entrant.is_slow for entrant in self.entrants) else 1000
-        return [Job(functools.partial(play, g), len(g), 0) for g in trial.games.split(size)]
+        return [Job(partial(play, g), len(g), 0) for g in trial.games.split(size)]
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         labels = [entrant.label for entrant in self.entrants]

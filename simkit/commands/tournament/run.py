@@ -1,7 +1,7 @@
 """Round robins."""
 
-import functools
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Unpack
 
 from simkit.commands.tournament.result import SUMMARIES, Result, read_tally
@@ -80,7 +80,7 @@ def _begin(
     out: Destination,
 ) -> "_TournamentRun":
     game = entries.choose_game(name, strategies)
-    options = game.rules_type._from(rules)
+    options = game.rules(rules)
     if strategies is None:
         strategies = game.default_field(options, game.players(players)) or entries.fast_bundled(
             game
@@ -124,7 +124,7 @@ class _TournamentRun(Run[Result]):
         """Parts are stored in order, so a run that stops is a balanced prefix of the schedule."""
         self._tally = tally = read_tally(self.store)
         block = tally.schedule.block
-        job = functools.partial(parquet.play, self.match, tally.schedule, self.setup["seed"])
+        job = partial(parquet.play, self.match, tally.schedule, self.setup["seed"])
         tally.add(0, job(0, 0)[1])  # an empty batch compiles the rest before the clock starts
         self.bar.start(self.setup["progress"]["games_wanted"], tally.blocks * block)
         for gap in list(self._gaps(block)):

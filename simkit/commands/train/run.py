@@ -1,11 +1,11 @@
 """A player that teaches itself, by self-play or against fixed opponents."""
 
-import functools
 import itertools
 import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -74,12 +74,12 @@ def train(
         run = _TrainingRun.reopen(out, [game], against, seed=seed, rules=rules, **own)
         return run.execute(progress, execution)
     played = entries.choose_game(game, against)
-    base, own["players"] = played.rules_type._from(rules), played.players(players)
+    base, own["players"] = played.rules(rules), played.players(players)
     start = [variants.VariantBase("", played, base)]
     listed = variants.grid(start, vary) if vary else [variants.changed(played, base, "", {})]
     opponents = entries.resolve(played, against)
     settings = [{"rules": v["rules"], "players": v["players"] or own["players"]} for v in listed]
-    sides = [played.sides(played.rules_type(**s["rules"]), s["players"]) for s in settings]
+    sides = [played.sides(played.rules(s["rules"]), s["players"]) for s in settings]
     for each in sides:
         entries.refuse_opponents(played, each, opponents, "--against")
     own |= {
@@ -104,11 +104,11 @@ class _TrainingRun(Run[Training]):
     def result(self) -> Training:
         return Training(self.store)
 
-    @functools.cached_property
+    @cached_property
     def _settings(self) -> list[tuple[GameRules, int]]:
-        return [(self.game.rules_type(**s["rules"]), s["players"]) for s in self.setup["settings"]]
+        return [(self.game.rules(s["rules"]), s["players"]) for s in self.setup["settings"]]
 
-    @functools.cached_property
+    @cached_property
     def _features(self) -> Features:
         if "player" not in self.setup:
             described = self.game.describe_features(self._settings)
@@ -117,7 +117,7 @@ class _TrainingRun(Run[Training]):
         self.setup["shapes"] = network.shapes(features)
         return features
 
-    @functools.cached_property
+    @cached_property
     def _matches(self) -> list[Match]:
         """To practise under each setting, and last, to be tested under the first."""
         blank = network.over(network.untrained(self._features, 0), network.shapes(self._features))
@@ -162,7 +162,7 @@ class _TrainingRun(Run[Training]):
         for index, share in enumerate(_pieces(range(now.games, now.games + size), count)):
             given = self._matches[index], self.setup["seed"], self._weights(now), now.scales[index]
             jobs.append([
-                functools.partial(practice.practise, *given, int(len(g) * now.steps_a_game), g)
+                partial(practice.practise, *given, int(len(g) * now.steps_a_game), g)
                 for g in _pieces(share, -(-self.pool.workers // count))
             ])  # fmt: skip
         done = self.pool.map(itertools.chain(*jobs))
@@ -223,7 +223,7 @@ class _TrainingRun(Run[Training]):
         first = practice.TESTED + 10**6 * len(now.history)
         blocks = range(first, first - (-min(games, _LAST_TEST) // match.sides.count))
         given = match, self.setup["seed"], self._weights(now)
-        jobs = (functools.partial(practice.test, *given, b) for b in _pieces(blocks, 8))
+        jobs = (partial(practice.test, *given, b) for b in _pieces(blocks, 8))
         found = BlockResults(*map(np.concatenate, zip(*self.pool.map(jobs), strict=True)))
         rate, lead, edge = intervals_of(found)
         tested = len(blocks) * match.sides.count

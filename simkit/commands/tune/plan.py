@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from simkit.core.match import Match
+from simkit.core.text import Record
 from simkit.runs import manifests, versus_field
 
 CHECK_GROUPS = 50
@@ -15,7 +16,7 @@ _CHUNK = 1 << 14
 class TuningPlan:
     """Each generation has its own blocks, and the check has later ones."""
 
-    def __init__(self, setup: Mapping[str, Any], population: int) -> None:
+    def __init__(self, setup: Record, population: int) -> None:
         self._generations, sides = setup["generations"], manifests.sides_of(setup).count
         blocks = setup["games"] / sides
         searching = blocks * (1 - _CHECK_SHARE)

@@ -1,8 +1,8 @@
 """Finds better values for a strategy's numeric parameters."""
 
-import functools
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,6 +12,7 @@ from simkit.commands.tune.result import Tuning, read_steps
 from simkit.commands.tune.search_space import SearchSpace
 from simkit.core import text
 from simkit.core.sides import BY_SCORE
+from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
@@ -67,7 +68,7 @@ def tune(
             raise InputError("Name the strategy to tune, as in `simkit tune planner`.")
         played = entries.choose_game(game, [strategy])
         start = entries.resolve_one(played, strategy)
-        sides = played.sides(played.rules_type._from(rules), played.players(players))
+        sides = played.sides(played.rules(rules), played.players(players))
         entries.refuse_opponents(played, sides, opponents := entries.resolve(played, field), "-s")
         entrants = [start, *(opponents or [start])]
         own |= {
@@ -87,11 +88,11 @@ def tune(
 class _TuningRun(Run[Tuning]):
     kind, folder = "tune", "steps"
 
-    @functools.cached_property
+    @cached_property
     def space(self) -> SearchSpace:
         return SearchSpace(self.entrants[0].strategy, self.setup["tuned"])
 
-    @functools.cached_property
+    @cached_property
     def plan(self) -> TuningPlan:
         return TuningPlan(self.setup, self.space.population)
 
@@ -108,7 +109,7 @@ class _TuningRun(Run[Tuning]):
             )
 
     def _job(self, values: dict[str, Any], blocks: range) -> Callable[[], CandidateResult]:
-        return functools.partial(try_candidate, self.match, self.setup["seed"], values, blocks)
+        return partial(try_candidate, self.match, self.setup["seed"], values, blocks)
 
     def _try(self, generation: int, points: Iterable[Any]) -> Iterator[CandidateResult]:
         blocks = self.plan.generation(generation)
@@ -136,7 +137,7 @@ class _TuningRun(Run[Tuning]):
         if "check" not in stored:
             self._add("check", self._check(best), self.plan.check_games)
 
-    def _add(self, step: int | str, facts: dict[str, Any], games: int) -> None:
+    def _add(self, step: int | str, facts: Record, games: int) -> None:
         file = f"{self.folder}/part-{step:0>5}.json"
         self.store.add(file, json.dumps(facts).encode(), step=step, games=games)
 
@@ -155,7 +156,7 @@ class _TuningRun(Run[Tuning]):
             optimiser.tell(list(zip(np.array(step["points"]), losses, strict=True)))
         return self.space.values(optimiser.mean)
 
-    def _merits(self, step: dict[str, Any]) -> np.ndarray:
+    def _merits(self, step: Record) -> np.ndarray:
         if self.setup.get("objective") == BY_SCORE:
             return np.array(step["scores"])
         # Points only break ties, which matters while no candidate wins at all.

@@ -78,5 +78,5 @@ def _range(written: str, numeric: dict[str, Parameter]) -> tuple[str, tuple[floa
         return name, (spec.low, spec.high)
     low, colon, high = limits.partition(":")
     if not colon or not spec.check(name, low) < spec.check(name, high):
-        raise InputError(f"Write a range as {name}=LOW:HIGH, not {text.short_repr(written)}.")
+        raise InputError(f"Write a range as {name}=LOW:HIGH, not {text.brief(written)}.")
     return name, (spec.check(name, low), spec.check(name, high))

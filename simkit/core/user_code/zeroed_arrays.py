@@ -5,8 +5,8 @@ NumPy lets each context choose its allocator (NEP 49), so no other thread sees a
 
 import contextlib
 import ctypes
-import functools
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Any
 
 from numpy._core import multiarray
@@ -40,7 +40,7 @@ def zeroed() -> Iterator[None]:
         set_handler(before)
 
 
-@functools.cache
+@cache
 def _allocator() -> tuple[Any, Any]:
     """NumPy's own, except that `malloc(1, size)` is `calloc(1, size)`."""
     opened = _python("PyCapsule_GetPointer", _ADDRESS, _OBJECT, ctypes.c_char_p)
@@ -48,7 +48,7 @@ def _allocator() -> tuple[Any, Any]:
     usual = _OBJECT.from_address(api[_DEFAULT_HANDLER]).value
     ours = _Handler.from_buffer_copy(_Handler.from_address(opened(usual, _NAME)))
     calloc = ctypes.PYFUNCTYPE(_ADDRESS, _ADDRESS, _SIZE, _SIZE)(ours.calloc)
-    malloc = ctypes.CFUNCTYPE(_ADDRESS, _SIZE, _SIZE)(functools.partial(calloc, None))
+    malloc = ctypes.CFUNCTYPE(_ADDRESS, _SIZE, _SIZE)(partial(calloc, None))
     ours.context, ours.malloc = 1, ctypes.cast(malloc, _ADDRESS)
     _python("Py_IncRef", None, _OBJECT)((ours, malloc, _NAME))  # arrays may outlive this module
     wrapped = _python("PyCapsule_New", _OBJECT, _ADDRESS, ctypes.c_char_p, _ADDRESS)

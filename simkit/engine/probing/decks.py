@@ -133,7 +133,7 @@ class Holdings:
 
     def _steps(self, games: Iterable[list[Game]]) -> Iterator[tuple[Game, Game]]:
         for game in games:
-            yield from itertools.pairwise([self._prober.random_games.blank, *game])
+            yield from itertools.pairwise([self._prober.probe.blank, *game])
 
     def _gains(self, index: int, steps: Iterable[tuple[Game, Game]]) -> Cards:
         found = Cards()

@@ -30,8 +30,8 @@ def find(conclusions: Conclusions, match: Match, entrant: Entrant) -> str:
         games = _moves(match, entrant)
         blank = game.new_state(match.rules, match.players, looks_ahead=True)
 
-        def ask(random_games: RandomGames) -> str:
-            return leaks.hunt(_Replays(random_games, match.rules, games))
+        def ask(probe: RandomGames) -> str:
+            return leaks.hunt(_Replays(probe, match.rules, games))
 
         return str(conclusions.hold(ask, blank, ""))
 

@@ -12,16 +12,16 @@ _TRIED_GAMES, _TRIED_MOVES = 40, 3000  # to see what becomes of a head start
 _ADDED, _RAISED, _LOST = "added to", "overwritten with more", "overwritten with no more"
 
 
-def are_kept(random_games: RandomGames) -> bool:
+def are_kept(probe: RandomGames) -> bool:
     """A bust may take it, as it would any points.
 
     A deal may not, nor most endings, nor moves that work a higher score out afresh.
     """
     count, endings = collections.Counter[str](), list[bool]()
-    for state, step in random_games.games(_TRIED_GAMES, _TRIED_MOVES):
+    for state, step in probe.games(_TRIED_GAMES, _TRIED_MOVES):
         if step is not None and (step.move is not None or step.round):
             try:
-                fate, has_ended = _fate(random_games, state, step)
+                fate, has_ended = _fate(probe, state, step)
             except Exception:  # a score that the game does not expect
                 continue
             if (is_overwritten := fate in (_RAISED, _LOST)) and step.move is None:
@@ -33,12 +33,12 @@ def are_kept(random_games: RandomGames) -> bool:
     return not (count[_RAISED] > count[_LOST] or is_usually_lost or is_never_added_to)
 
 
-def _fate(random_games: RandomGames, state: Game, step: GameStep) -> tuple[str, bool]:
+def _fate(probe: RandomGames, state: Game, step: GameStep) -> tuple[str, bool]:
     """What a step does to the scores, and whether it ends the round."""
     totals, is_over = [], []
     for more in 0, 1, 1000:
         (twin := state.copy()).scores += more
-        random_games.take(twin, step)
+        probe.take(twin, step)
         is_over.append(bool(twin.over))
         if twin.over:
             twin._is_last_()

@@ -33,44 +33,38 @@ Figure = tuple[Any, ...]
 _REMEDY = "Give the game a method resample(self, rng) that fills {} from what `self.seat` can see"
 
 
-def find(random_games: RandomGames) -> str:
+def find(probe: RandomGames) -> str:
     """Why samples do not fit, or empty. What a game's own `resample` invents is taken to."""
-    pairs = _pairs(random_games)
-    if random_games.layout.overrides("resample"):
-        return _forgotten_field(random_games, pairs)
-    return (
-        _broken_rule(random_games, pairs)
-        or _wrong_odds(random_games, pairs)
-        or _failure(random_games, pairs)
-    )
+    pairs = _pairs(probe)
+    if probe.layout.overrides("resample"):
+        return _forgotten_field(probe, pairs)
+    return _broken_rule(probe, pairs) or _wrong_odds(probe, pairs) or _failure(probe, pairs)
 
 
-def _unseen(random_games: RandomGames, state: Game) -> list[Region]:
-    regions = (region for region in random_games.layout.regions if region.owner < state.players)
+def _unseen(probe: RandomGames, state: Game) -> list[Region]:
+    regions = (region for region in probe.layout.regions if region.owner < state.players)
     return [region for region in regions if not region.is_seen_by(state.seat)]
 
 
-def _pairs(random_games: RandomGames) -> list[Pair]:
-    random_games.has_habits, rng = False, Rng.seeded(_SEED)
+def _pairs(probe: RandomGames) -> list[Pair]:
+    probe.has_habits, rng = False, Rng.seeded(_SEED)
     chosen, count, game = list[Any](), 0, None
-    for state, step in random_games.games(_GAMES, _MOVES, _SEED):
+    for state, step in probe.games(_GAMES, _MOVES, _SEED):
         count, game = count if state is game else 0, state
         if step and step.move is not None:
-            if any(state._raw[region.start] for region in _unseen(random_games, state)):
+            if any(state._raw[region.start] for region in _unseen(probe, state)):
                 if not count:
                     chosen.append(None)
                 if rng.below(count := count + 1) == 0:
                     chosen[-1] = state.copy()
-    pairs = ((state, random_games.imagined(state, state.seat, n)) for n, state in enumerate(chosen))
+    pairs = ((state, probe.imagined(state, state.seat, n)) for n, state in enumerate(chosen))
     return [(state, sample) for state, sample in pairs if sample is not None]
 
 
-def _forgotten_field(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
-    used, invented = set[str](), random_games.layout.reading.names_in("resample")
+def _forgotten_field(probe: RandomGames, pairs: Sequence[Pair]) -> str:
+    used, invented = set[str](), probe.layout.reading.names_in("resample")
     for state, sample in pairs:
-        for region in (
-            region for region in _unseen(random_games, state) if not region.place.is_pile
-        ):
+        for region in (region for region in _unseen(probe, state) if not region.is_pile):
             used |= {region.name} if region.read(state._raw).any() else set()
             invented |= {region.name} if region.read(sample._raw).any() else set()
     if name := min(used - invented, default=""):
@@ -78,15 +72,13 @@ def _forgotten_field(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _wrong_odds(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
+def _wrong_odds(probe: RandomGames, pairs: Sequence[Pair]) -> str:
     """Of a roll or a secret move, which is drawn alike whatever there is to be seen."""
     gaps, squares = collections.Counter[Figure](), collections.Counter[Figure]()
-    drawn = {
-        random_games.layout.regions[index].start for index in sampling.drawn(random_games.blank)
-    }
+    drawn = {probe.layout.regions[index].start for index in sampling.drawn(probe.blank)}
     for state, sample in pairs:
-        public = _public_numbers(random_games, state)
-        for region in (region for region in _unseen(random_games, state) if region.start in drawn):
+        public = _public_numbers(probe, state)
+        for region in (region for region in _unseen(probe, state) if region.start in drawn):
             true, imagined = (region.read(each._raw).tolist() for each in (state, sample))
             found = {card: true.count(card) - imagined.count(card) for card in {*true, *imagined}}
             for what, gap in [*found.items(), ("sum", sum(true) - sum(imagined))]:
@@ -100,11 +92,11 @@ def _wrong_odds(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _broken_rule(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
-    ordered = set(_read_in_order(random_games.layout.reading))
+def _broken_rule(probe: RandomGames, pairs: Sequence[Pair]) -> str:
+    ordered = set(_read_in_order(probe.layout.reading))
 
     def figures(state: Game) -> set[Figure]:
-        return set(_figures(random_games, state, ordered))
+        return set(_figures(probe, state, ordered))
 
     known = set[Figure]().union(*(figures(state) for state, _ in pairs[::2]))
     in_truth, in_samples = (
@@ -119,10 +111,10 @@ def _broken_rule(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _figures(random_games: RandomGames, state: Game, ordered: set[str]) -> Iterator[Figure]:
+def _figures(probe: RandomGames, state: Game, ordered: set[str]) -> Iterator[Figure]:
     """The cards at the ends of each unseen pile: alone, in pairs, and less each public number."""
-    public = _public_numbers(random_games, state)
-    for region in (region for region in _unseen(random_games, state) if region.place.is_pile):
+    public = _public_numbers(probe, state)
+    for region in (region for region in _unseen(probe, state) if region.is_pile):
         held = region.read(state._raw).tolist()
         for order, cards in enumerate(
             [sorted(held), held] if region.name in ordered else [sorted(held)]
@@ -136,15 +128,13 @@ def _figures(random_games: RandomGames, state: Game, ordered: set[str]) -> Itera
                 yield from ((*which, end, name, cards[end] - number) for name, number in public)
 
 
-def _public_numbers(
-    random_games: RandomGames, state: Game
-) -> list[tuple[tuple[Hashable, ...], int]]:
+def _public_numbers(probe: RandomGames, state: Game) -> list[tuple[tuple[Hashable, ...], int]]:
     """Some of them, each after its name and place."""
     found: list[tuple[tuple[Hashable, ...], int]] = [(("round",), state.round)]
-    for region in random_games.layout.regions:
+    for region in probe.layout.regions:
         if region.place.seen_by == ALL and region.owner < state.players:
             numbers = region.read(state._raw).ravel().tolist()
-            shown = enumerate(numbers[-1:] if region.place.is_pile else numbers[:4])
+            shown = enumerate(numbers[-1:] if region.is_pile else numbers[:4])
             found += [((region.name, region.owner, place), number) for place, number in shown]
     return found[:_PUBLIC_NUMBERS]
 
@@ -166,15 +156,15 @@ def _read_in_order(reading: SourceMeanings) -> Iterator[str]:
             yield from reading.places.keys() & meaning.sources
 
 
-def _failure(random_games: RandomGames, pairs: Sequence[Pair]) -> str:
+def _failure(probe: RandomGames, pairs: Sequence[Pair]) -> str:
     """An error that the rules meet only in imagined games."""
-    rng, last = Rng.seeded(_SEED), random_games.moves + _PLAYED_ON
-    for _, sample in pairs if not random_games.has_failed else ():
+    rng, last = Rng.seeded(_SEED), probe.moves + _PLAYED_ON
+    for _, sample in pairs if not probe.has_failed else ():
         try:
-            for _ in range(min(_PLAYED_EACH, last - random_games.moves)):
+            for _ in range(min(_PLAYED_EACH, last - probe.moves)):
                 if not sample.over:
-                    move = rng.choice(random_games.legal(sample))
-                    random_games.take(sample, GameStep(move, sample.round, rng.below(1 << 62)))
+                    move = rng.choice(probe.legal(sample))
+                    probe.take(sample, GameStep(move, sample.round, rng.below(1 << 62)))
         except Exception as error:
             remedy = _REMEDY.format("the unseen piles")
             return f"its rules go wrong in samples, though not in real games ({error}). {remedy}"

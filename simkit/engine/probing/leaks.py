@@ -16,22 +16,22 @@ THOROUGH = 5
 """The effort of `simkit check`, as a multiple of that before a run."""
 
 
-def tested(random_games: RandomGames) -> dict[str, Any]:
+def tested(probe: RandomGames) -> dict[str, Any]:
     """The `groups` to sample by, and a `refusal` that is empty if a brief hunt finds no leak."""
     try:
-        groups = secret_piles.groups_of(random_games)
+        groups = secret_piles.groups_of(probe)
     except secret_piles.Refused as refusal:
         return {"groups": [], "refusal": str(refusal)}
-    sampling.install(random_games.blank, groups)
+    sampling.install(probe.blank, groups)
     return {
         "groups": groups,
-        "refusal": hunt(random_games) or impossible_samples.find(random_games),
+        "refusal": hunt(probe) or impossible_samples.find(probe),
     }
 
 
-def hunt(random_games: RandomGames, effort: int = 1) -> str:
+def hunt(probe: RandomGames, effort: int = 1) -> str:
     """What the first leak is, if there is one. The games' blank state has the groups."""
-    prober = Prober(random_games, _FRESH * effort)
+    prober = Prober(probe, _FRESH * effort)
     for example in itertools.islice(
         prober.examples(_GAMES * effort, _MOVES * effort), _EXAMPLES * effort
     ):
@@ -53,7 +53,7 @@ Sampled = tuple[Game, bytes | None]
 
 class _Hunter:
     def __init__(self, prober: Prober, example: Example) -> None:
-        self._prober, self._example, self._game = prober, example, prober.random_games.game
+        self._prober, self._example, self._game = prober, example, prober.probe.game
         self._seed = prober.rng.below(1 << 62)
 
     def look_alikes(self) -> Iterator[tuple[int, Sampled, Sampled]]:
@@ -76,16 +76,16 @@ class _Hunter:
             yield prober.tried(before, step._replace(luck=prober.rng.below(1 << 62))), everyone
         if step.move is not None:
             for _ in range(3):
-                move = prober.rng.choice(prober.random_games.legal(before.copy()))
+                move = prober.rng.choice(prober.probe.legal(before.copy()))
                 others = [seat for seat in everyone if seat != before.seat]
                 yield prober.tried(before, step._replace(move=move)), others
-            if imagined := self._prober.random_games.imagined(
+            if imagined := self._prober.probe.imagined(
                 before, before.seat, prober.rng.below(1 << 62)
             ):
                 yield prober.tried(imagined, step), [before.seat]
 
     def _sample(self, state: Game, viewer: int) -> bytes | None:
-        imagined = self._prober.random_games.imagined(state, viewer, self._seed)
+        imagined = self._prober.probe.imagined(state, viewer, self._seed)
         if imagined is None:
             return None
         return bytes(imagined._raw[: self._game.layout.view._sampled_._size].tobytes())

@@ -58,10 +58,10 @@ def _guess(conclusions: Conclusions, rules: GameRules, players: int) -> tuple[li
     return conclusions.conclude(_partners, rules, players, alone)
 
 
-def _partners(random_games: RandomGames) -> tuple[list[int], bool]:
+def _partners(probe: RandomGames) -> tuple[list[int], bool]:
     """By seat, its first partner or itself; and whether some seats never gave any sign."""
-    players, endings = random_games.blank.players, []
-    for state, step in random_games.games(_GAMES, _MOVES):
+    players, endings = probe.blank.players, []
+    for state, step in probe.games(_GAMES, _MOVES):
         if step is None:
             try:
                 wins = [state._outcome_(seat) if state.over else 0 for seat in range(players)]

@@ -149,17 +149,17 @@ class Conclusions:
     def hold(self, ask: Callable[[RandomGames], T], blank: Any, otherwise: T) -> T:
         """Ask of random games that start from this state."""
         game, found = self.game, [otherwise]
-        random_games = RandomGames(game, blank)
+        probe = RandomGames(game, blank)
 
         def run() -> int:
-            with context.entered(random_games.blank, game.fingerprint):
-                found[0] = ask(random_games)
+            with context.entered(probe.blank, game.fingerprint):
+                found[0] = ask(probe)
             return 0
 
         try:
             with context.silenced():
                 if not self._is_stuck:
-                    watch(run, Batch(), lambda: random_games.moves, _PATIENCE)
+                    watch(run, Batch(), lambda: probe.moves, _PATIENCE)
         except (PlayerFault, SystemExit):
             self._is_stuck = True
         return found[0]

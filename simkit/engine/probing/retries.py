@@ -42,21 +42,19 @@ class Retry(NamedTuple):
 
 
 class Prober:
-    def __init__(self, random_games: RandomGames, seed: int) -> None:
-        self.random_games, self.rng, self._seed = random_games, Rng.seeded(seed), seed
+    def __init__(self, probe: RandomGames, seed: int) -> None:
+        self.probe, self.rng, self._seed = probe, Rng.seeded(seed), seed
         self.regions = {
             index: region
-            for index, region in enumerate(random_games.layout.regions)
-            if region.owner < random_games.blank.players
+            for index, region in enumerate(probe.layout.regions)
+            if region.owner < probe.blank.players
         }
         self.secret = {
             index: region for index, region in self.regions.items() if region.is_secret_pile
         }
         self.public = [region for region in self.regions.values() if region.place.seen_by == ALL]
-        self._piles = [region.start for region in self.regions.values() if region.place.is_pile]
-        self.modules = (
-            random_games.game.fingerprint.modules if random_games.game.fingerprint else set()
-        )
+        self._piles = [region.start for region in self.regions.values() if region.is_pile]
+        self.modules = probe.game.fingerprint.modules if probe.game.fingerprint else set()
         self.games: list[list[Game]] = []
         """By random game, the states after its steps."""
         self.habitual: list[list[Game]] = []
@@ -75,11 +73,11 @@ class Prober:
         """Without end. Each kind of step has its turn, so a rare one is tried as much as any."""
         kinds: dict[Hashable, list[Example]] = {}
         last, played = None, None
-        for state, step in self.random_games.games(games, moves, self._seed):
+        for state, step in self.probe.games(games, moves, self._seed):
             now = state.copy()
             if state is not played:
                 played, last = state, None
-                is_habitual = self.random_games.is_habitual(self._seed + len(self.games))
+                is_habitual = self.probe.is_habitual(self._seed + len(self.games))
                 self.games.append([])
                 self.habitual += self.games[-1:] if is_habitual else []
             if last:
@@ -100,7 +98,7 @@ class Prober:
                 changed.add(region.name)
         if step.move is None:
             return "deal", step.round > 0
-        if all(self.random_games.layout.places[name].seen_by == ALL for name in changed):
+        if all(self.probe.layout.places[name].seen_by == ALL for name in changed):
             return None
         growth = np.sign(after._raw[self._piles] - before._raw[self._piles])
         return frozenset(changed), growth.tobytes(), bool(after.over)
@@ -113,9 +111,7 @@ class Prober:
         before, step = example
         if step.move is None:
             return []
-        self.rng.shuffle(
-            others := [m for m in self.random_games.legal(before.copy()) if m != step.move]
-        )
+        self.rng.shuffle(others := [m for m in self.probe.legal(before.copy()) if m != step.move])
         tries = (self.tried(before, step._replace(move=move)) for move in others[:_MOVES])
         return list(filter(None, tries))
 
@@ -134,15 +130,15 @@ class Prober:
 
     def tried(self, before: Game, step: GameStep) -> Retry | None:
         """None if the game's code cannot take it, which may be for want of a real position."""
-        state, random_games = before.copy(), self.random_games
+        state, probe = before.copy(), self.probe
         watcher = _Watcher(self, state, is_close=step.move is not None)
         try:
-            if step.move is not None and step.move not in random_games.legal(state):
+            if step.move is not None and step.move not in probe.legal(state):
                 return None
             watcher.take(step)
             ends_game = bool(state.over) and state._is_last_()
             if state.over and not ends_game:
-                random_games.take(state, GameStep(None, step.round + 1, 0))
+                probe.take(state, GameStep(None, step.round + 1, 0))
         except Exception:
             return None
         watcher.look()
@@ -161,7 +157,7 @@ class _Watcher:
         tracer = sys.gettrace()
         sys.settrace(self._enter)
         try:
-            self._prober.random_games.take(self._state, step)
+            self._prober.probe.take(self._state, step)
         finally:
             sys.settrace(tracer)
 
@@ -196,11 +192,11 @@ class _Watcher:
             for region in self._prober.public:
                 if differs[region.start : region.start + region.place.words].any():
                     old, new = (region.read(raw).ravel() for raw in (before, after))
-                    if not region.place.is_pile:
+                    if not region.is_pile:
                         old, new = old[old != new], new[old != new]
                     lost, got = Cards(old.tolist()), Cards(new.tolist())
-                    came.update(got - lost if region.place.is_pile else got)
-                    went.update(lost - got if region.place.is_pile else lost)
+                    came.update(got - lost if region.is_pile else got)
+                    went.update(lost - got if region.is_pile else lost)
             gains = (after - before)[scores.offset : scores.offset + scores.size]
             came.update(np.abs(gains[gains != 0]).tolist())
         return came, went

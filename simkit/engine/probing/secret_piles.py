@@ -44,14 +44,14 @@ class _Pair(NamedTuple):
         return False
 
 
-def groups_of(random_games: RandomGames) -> list[dict[str, Any]]:
+def groups_of(probe: RandomGames) -> list[dict[str, Any]]:
     """Raises `Refused`."""
-    return _GroupFinder(random_games).groups() if random_games.blank._has_secret_piles_ else []
+    return _GroupFinder(probe).groups() if probe.blank._has_secret_piles_ else []
 
 
 class _GroupFinder:
-    def __init__(self, random_games: RandomGames) -> None:
-        self.prober = prober = Prober(random_games, 0)
+    def __init__(self, probe: RandomGames) -> None:
+        self.prober = prober = Prober(probe, 0)
         self.decks: dict[str | None, list[int]] = {}
         for index, region in prober.secret.items():
             self.decks.setdefault(region.place.deck, []).append(index)
@@ -61,7 +61,7 @@ class _GroupFinder:
         examples = prober.examples(_GAMES, _MOVES)
         for example in itertools.islice(examples, _TRIES):
             self._probe(example)
-            if random_games.moves > _MOVES + _TRIES or len(self.by_luck) > _TRIES:
+            if probe.moves > _MOVES + _TRIES or len(self.by_luck) > _TRIES:
                 break
         self.held = decks.Holdings(prober, self.by_luck)
 
@@ -124,7 +124,7 @@ class _GroupFinder:
         ]
         for size in sizes if is_rising else sizes[::-1]:
             for chosen in itertools.combinations(names, size):
-                for owner in range(self.prober.random_games.blank.players) if by_owner else [None]:
+                for owner in range(self.prober.probe.blank.players) if by_owner else [None]:
                     group = [
                         i
                         for i in left
@@ -213,7 +213,7 @@ class _GroupFinder:
         """It is a deck, and yet no one deck fits it."""
         prober = self.prober
         names = {prober.regions[index].name for index in left} & prober.shuffled_piles
-        if names and not prober.random_games.layout.overrides("resample"):
+        if names and not prober.probe.layout.overrides("resample"):
             raise Refused(
                 f"cards join or leave '{min(names)}' unseen, so there is no telling what it may "
                 "hold. Keep such cards in secret piles before and after, or give the game a "

@@ -10,17 +10,15 @@ from simkit.game.pile_assignment import AliasedPile
 _GAMES, _MOVES = 4, 300  # in each game
 
 
-def fault(random_games: RandomGames) -> str:
+def fault(probe: RandomGames) -> str:
     """Empty if there is none."""
-    game = random_games.game
+    game = probe.game
     before = game.state_digest()
     try:
-        apart = [list(_positions(random_games, seed)) for seed in range(_GAMES)]
+        apart = [list(_positions(probe, seed)) for seed in range(_GAMES)]
         if not game.fingerprint or game.state_digest() == before or unrepeatable(game.fingerprint):
             return ""
-        in_turns = itertools.zip_longest(
-            *(_positions(random_games, seed) for seed in range(_GAMES))
-        )
+        in_turns = itertools.zip_longest(*(_positions(probe, seed) for seed in range(_GAMES)))
         together = [list(filter(None, each)) for each in zip(*in_turns, strict=True)]
     except AliasedPile as error:
         return str(error)
@@ -32,10 +30,10 @@ def fault(random_games: RandomGames) -> str:
     )
 
 
-def _positions(random_games: RandomGames, seed: int) -> Iterator[bytes | type]:
-    state = random_games.blank.copy()
+def _positions(probe: RandomGames, seed: int) -> Iterator[bytes | type]:
+    state = probe.blank.copy()
     try:
-        for _ in itertools.islice(random_games.steps(state, seed), _MOVES):
+        for _ in itertools.islice(probe.steps(state, seed), _MOVES):
             yield state._raw.tobytes()
         yield state._raw.tobytes()
     except AliasedPile:

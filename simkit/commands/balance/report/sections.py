@@ -180,7 +180,8 @@ def _sweep(answers: Answers) -> Iterator[Section]:
         races = [answer_charts.race(answers, q, n) for q, n in answers.sweeps if n == most]
         counts = sorted(set(answers.extremes.players), reverse=True)
         cards = [answer_charts.extremes(answers, count) for count in counts]
-        text = f"{sweep.text} All are played by {answers.tables.top}. {_RACES if answers.can_race else ''}"
+        racing = _RACES if answers.can_race else ""
+        text = f"{sweep.text} All are played by {answers.tables.top}. {racing}"
         yield Section(sweep.title, text, races + cards)
 
 
