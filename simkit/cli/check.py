@@ -8,9 +8,7 @@ from simkit.cli import flags, process
 
 @click.command("check")
 @click.argument("strategy", metavar="FILE")
-@click.option(
-    "--game", metavar=flags.GAME, help="[default: the one that the strategy is written for]"
-)
+@click.option("--game", metavar=flags.GAME, help="[default: the one the strategy is written for]")
 @flags.players
 @flags.count("Games against each bundled strategy.")
 @click.option("--seed", default=0, metavar="N", show_default=True, help="Fixes all chance.")

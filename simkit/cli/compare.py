@@ -16,7 +16,7 @@ from simkit.cli import flags, process
     help="A gap too small to matter: a win rate, as 0.005 or 0.5%, or by score, points.",
 )
 @flags.objective
-@flags.of_a_run("The most games to play; 4M by default.")
+@flags.run_options("The most games to play; 4M by default.")
 def command(
     a: str | None, b: str | None, strategies: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:

@@ -52,9 +52,7 @@ rules = _together(
     ),
 )
 run_directory = _together(
-    click.option(
-        "--out", metavar="DIR", help="The run directory. [default: a new one in results/]"
-    ),
+    click.option("--out", metavar="DIR", help="The run's folder. [default: new, in results/]"),
     click.option("--resume", is_flag=True, help="Continue the run in --out."),
 )
 execution = _together(
@@ -80,7 +78,7 @@ def count(help: str) -> Decorator:
     return click.option("--games", metavar="N", help=f"{help} Also written 1e6 or 2M.")
 
 
-def of_a_run(games_help: str) -> Decorator:
+def run_options(games_help: str) -> Decorator:
     shared = game, players, count(games_help), seed, rules, run_directory, execution, as_json
     return _together(*shared)
 

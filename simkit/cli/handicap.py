@@ -10,7 +10,7 @@ from simkit.cli import flags, process
 @click.argument("a", required=False)
 @click.argument("b", required=False)
 @flags.strategies("With --resume, your own strategies again.")
-@flags.of_a_run("Games for each amount near the answer; 20,000 by default.")
+@flags.run_options("Games for each amount near the answer; 20,000 by default.")
 def command(
     a: str | None, b: str | None, strategies: tuple[str, ...], as_json: bool, **options: Any
 ) -> None:

@@ -13,9 +13,7 @@ from simkit.cli import flags
 @click.option("--seat", default=0, metavar="N", show_default=True, help="Your seat.")
 @flags.seed
 @flags.rules
-@click.option(
-    "--out", metavar="FILE.json", help="Where the transcript goes. [default: in results/]"
-)
+@click.option("--out", metavar="FILE.json", help="The transcript's file. [default: in results/]")
 def command(strategies: tuple[str, ...], **options: Any) -> None:
     """Play a game yourself, in the terminal."""
     flags.take_rules(options)

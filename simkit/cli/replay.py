@@ -24,9 +24,7 @@ from simkit.cli import flags, process
     help="Deals that --review tries for each move.",
 )
 @click.option("--html", is_flag=True, help="Write a page to step through.")
-@click.option(
-    "--out", metavar="FILE", help="Where --html writes. [default: beside the run's files]"
-)
+@click.option("--out", metavar="FILE", help="Where --html writes. [default: in the run's folder]")
 @flags.no_compile
 @flags.as_json
 def command(

@@ -13,9 +13,7 @@ from simkit.cli import flags, process
     show_default=True,
     help="html for the page; png, svg or pdf for its figures.",
 )
-@click.option(
-    "--out", metavar="PATH", help="The page's file, or the figures' folder. [default: in RUN]"
-)
+@click.option("--out", metavar="PATH", help="The page, or the figures' folder. [default: in RUN]")
 @flags.as_json
 def command(run: str, format: str, out: str | None, as_json: bool) -> None:
     """Write the report of a run."""

@@ -9,9 +9,7 @@ _WIDEST_GRID = 10
 
 
 @click.command("tournament")
-@flags.strategies(
-    "An entrant: a bundled name, FILE.py or FILE.py::Class. [default: the game's own]"
-)
+@flags.strategies("An entrant: a bundled name or FILE.py[::Class]. [default: the game's own]")
 @flags.game
 @flags.players
 @flags.count("Games to play, rounded up to whole blocks.")

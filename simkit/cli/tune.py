@@ -21,7 +21,7 @@ _FIELDS = """entry parameters improved gain ci_low ci_high start_win_rate win_ra
 )
 @click.option("--generations", type=int, metavar="N", help="[default: 30]")
 @flags.objective
-@flags.of_a_run("The whole budget of games.")
+@flags.run_options("The whole budget of games.")
 def command(
     strategy: str | None,
     strategies: tuple[str, ...],

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from simkit.core import wins
 from simkit.core.sides import Sides
 from simkit.jit.failures import Failure
-from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.kernel import CompiledIn, Kernel
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
 
@@ -32,7 +32,7 @@ _FILL = Kernel(_fill, "the win shares", CompileStyle.UNCHECKED)
 def win_shares(totals: np.ndarray) -> Planes:
     """From totals by game and side, each side's share of a `WIN`."""
     shares = np.empty(totals.shape, np.int32)
-    _FILL(np.ascontiguousarray(totals, np.int32), shares, Constant(totals.shape[1]))
+    _FILL(np.ascontiguousarray(totals, np.int32), shares, CompiledIn(totals.shape[1]))
     return shares
 
 

@@ -19,22 +19,10 @@ import numpy as np
 from simkit.core import text
 from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
-from simkit.game import pile_assignment, rule_options, sampling
+from simkit.game import declarations, pile_assignment, rule_options, sampling
 from simkit.game.accessors import Accessors, refusing
 from simkit.game.base import Game
-from simkit.game.declarations import (
-    ALL,
-    FEATURE,
-    MAX_MOVES,
-    MAX_NUMBERS,
-    METRIC,
-    OUTCOME,
-    ROLE,
-    TEAM,
-    FieldOrPile,
-    Rule,
-    marks_of,
-)
+from simkit.game.declarations import ALL, MAX_NUMBERS, ROLE, TEAM, FieldOrPile, Rule, marks_of
 from simkit.game.regions import NO_OWNER, Region
 from simkit.game.source_analysis import aliases, enums
 from simkit.game.source_analysis.meanings import SourceMeanings
@@ -51,8 +39,13 @@ class Layout:
         self.options = {
             n: rule_options.describe(cls, n, r) for n, r in declared if isinstance(r, Rule)
         }
-        self.metrics, self.features = _with_mark(cls, METRIC), _with_mark(cls, FEATURE)
-        self.outcome, self.team, self.role = (_only(cls, mark) for mark in (OUTCOME, TEAM, ROLE))
+        self.metrics, self.features = (
+            _with_mark(cls, declarations.METRIC),
+            _with_mark(cls, declarations.FEATURE),
+        )
+        self.outcome, self.team, self.role = (
+            _only(cls, mark) for mark in (declarations.OUTCOME, TEAM, ROLE)
+        )
         self.places = {name: place for name, place in declared if isinstance(place, FieldOrPile)}
         self.reading = SourceMeanings(cls, self.places, self.options, functions)
         self.members = enums.by_place(self.reading)
@@ -281,6 +274,6 @@ def _moves(cls: type[Game]) -> tuple[str, ...]:
         )
     is_listed = hasattr(given, "__len__")
     count = len(given) if is_listed else given
-    count = text.integer(f"The number of {cls.__name__}'s moves", count, 1, MAX_MOVES)
+    count = text.integer(f"The number of {cls.__name__}'s moves", count, 1, declarations.MAX_MOVES)
     listed = given if is_listed else range(count)
     return tuple(str(getattr(move, "name", move)) for move in listed)

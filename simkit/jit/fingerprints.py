@@ -16,17 +16,10 @@ import operator
 import random
 import re
 import sys
+import types
 from collections.abc import Iterator
 from pathlib import PurePath
-from types import (
-    CodeType,
-    DynamicClassAttribute,
-    FunctionType,
-    MappingProxyType,
-    MethodType,
-    ModuleType,
-    SimpleNamespace,
-)
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numba.extending
@@ -237,7 +230,7 @@ class CodeFingerprint:
             parts = value
         elif isinstance(value, CodeType):
             parts = _bytecode(value)
-        elif isinstance(value, (property, DynamicClassAttribute)):
+        elif isinstance(value, (property, types.DynamicClassAttribute)):
             parts = [value.fget, value.fset]
         elif isinstance(value, functools.cached_property):
             parts = [value.func]

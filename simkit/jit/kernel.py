@@ -98,7 +98,7 @@ def _load(built: _Built, fingerprint: CodeFingerprint) -> Code:
     return Code(entry, fingerprint.digest, fingerprint.is_complete, failures, built.is_inexact)
 
 
-class Constant(int):
+class CompiledIn(int):
     """A kernel argument that is compiled in, so that loops over it unroll."""
 
 
@@ -108,7 +108,7 @@ def _kind(argument: Any) -> Any:
         return argument.dtype.str, argument.ndim
     if isinstance(argument, Struct):
         return type(argument)
-    return int(argument) if isinstance(argument, Constant) else None
+    return int(argument) if isinstance(argument, CompiledIn) else None
 
 
 class Kernel:

@@ -23,7 +23,7 @@ from simkit.engine.stored_game import round_ends
 from simkit.errors import InputError
 from simkit.game import printing
 from simkit.game.layout import Layout
-from simkit.jit.kernel import Constant
+from simkit.jit.kernel import CompiledIn
 from simkit.jit.struct import Ints
 from simkit.petir import (
     encoding,
@@ -195,7 +195,7 @@ class Standard(HouseRules):
         return None
 
     def _seat_count(self, players: int) -> int:
-        return Constant(players)
+        return CompiledIn(players)
 
     def view_of(self, state: Any, seat: int | None = None) -> Any:
         if seat is None and state.legal:  # someone's turn

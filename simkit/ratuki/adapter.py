@@ -14,7 +14,7 @@ from simkit.core.seat import Batch
 from simkit.core.study import Study
 from simkit.core.text import Record
 from simkit.errors import InputError
-from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.kernel import CompiledIn, Kernel
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
 from simkit.ratuki import engine, features, mechanics, transcript
@@ -69,7 +69,7 @@ class Ratuki(GameAdapter):
     ) -> Callable[[], int]:
         if plain:
             return partial(engine.play_games, state, batch, *arrays, state.players)
-        return _ENGINE.bind(state, batch, *arrays, Constant(state.players))
+        return _ENGINE.bind(state, batch, *arrays, CompiledIn(state.players))
 
     def new_state(self, rules: Rules, players: int, looks_ahead: bool = False) -> State:
         return mechanics.new_state(rules, players)

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -15,8 +15,12 @@ from simkit.report.progress import in_notebook
 from simkit.report.wording import short_labels
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+    import matplotlib.axes
+    import matplotlib.figure
+
+# Named in quotes, since matplotlib takes long to import and most calls draw nothing.
+Axes: TypeAlias = "matplotlib.axes.Axes"
+Figure: TypeAlias = "matplotlib.figure.Figure"
 
 # Okabe and Ito's palette, which people with any common colour blindness can tell apart.
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F", "#B8A900")
@@ -67,7 +71,7 @@ class Chart:
     name: str
     title: str
     """States what the plot shows to be so."""
-    draw: Callable[["Axes"], None]
+    draw: Callable[[Axes], None]
     size: tuple[float, float] = (6.2, 3.2)
     """Of the plotting area, in inches."""
     left: float = 0.9
@@ -77,7 +81,7 @@ class Chart:
     narrows: bool = True
     """Whether a phone gets a layout of its own. Otherwise the plot is only scaled."""
 
-    def _lay_out(self, figure: "Figure") -> "Figure":
+    def _lay_out(self, figure: Figure) -> Figure:
         """Margins are worked out here: matplotlib's layout engines would double the time."""
         width = self.left + self.size[0] + self.right
         title = textwrap.wrap(self.title, int(width * 9.8))
@@ -90,11 +94,11 @@ class Chart:
         self._fill(figure.add_axes(box))
         return figure
 
-    def _fill(self, ax: "Axes") -> None:
+    def _fill(self, ax: Axes) -> None:
         ax.spines[["top", "right"]].set_visible(False)
         self.draw(ax)
 
-    def figure(self, ax: "Axes | None" = None) -> "Figure":
+    def figure(self, ax: "Axes | None" = None) -> Figure:
         """Draw on `ax`, or on a new pyplot figure."""
         if ax is not None:
             with _styled():
@@ -112,7 +116,7 @@ class Chart:
         return figure
 
     @cached_property
-    def _offscreen(self) -> "Figure":
+    def _offscreen(self) -> Figure:
         from matplotlib.figure import Figure
 
         return self._lay_out(Figure(dpi=_DPI))
@@ -149,7 +153,7 @@ class Chart:
         return output.getvalue()
 
 
-def _show_once(figure: "Figure") -> None:
+def _show_once(figure: Figure) -> None:
     """A figure that is a cell's value would otherwise appear again when the cell ends."""
     from IPython.display import Image, display
     from matplotlib import pyplot
@@ -174,7 +178,7 @@ def intervals_chart(
 ) -> Chart:
     """A row for each label. `estimates` has the columns value, low and high."""
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         value, low, high = estimates.T
         rows = np.arange(len(labels))
         if bars:
@@ -218,7 +222,7 @@ def grid_chart(
     """Percentages by row and column label: blue above `centre`, red below, grey where missing."""
     side = min(max(0.62 * len(labels), 2.6), 5.5) if len(labels) <= 12 else 0.2 * len(labels)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         above, below = (values - centre) / (100 - centre), (values - centre) / centre
         shade = np.where(values > centre, above, below)
         ax.set_facecolor("#dddddd")

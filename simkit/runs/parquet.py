@@ -11,7 +11,7 @@ from simkit.core.match import Match
 from simkit.core.results import Results
 from simkit.core.sides import Sides
 from simkit.core.wins import WIN
-from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.kernel import CompiledIn, Kernel
 from simkit.jit.style import CompileStyle
 from simkit.runs.schedule import Schedule
 
@@ -52,7 +52,7 @@ def encode(match: Match, schedule: Schedule, first: int, results: Results) -> by
     numbers = np.empty((2, *tables.shape), np.int64)
     seat, rank = np.empty((2, *tables.shape), np.int8)
     given = results.standing, np.array(sides.of_seat), numbers, seat, rank
-    _FILL(first * schedule.block, schedule.block, *given, Constant(match.players))
+    _FILL(first * schedule.block, schedule.block, *given, CompiledIn(match.players))
     rank[results.is_cut] = sides.count
     who = pa.DictionaryArray.from_arrays(tables.astype(np.int8).ravel(), labels, safe=False)
     columns = {

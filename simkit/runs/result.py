@@ -5,18 +5,13 @@ import shutil
 import weakref
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from simkit.core import text
 from simkit.core.handicap import ADDED_AT_THE_END
-from simkit.report.chart import FORMATS
+from simkit.report.chart import FORMATS, Axes, Figure
 from simkit.report.document import Document, Section, snippet
 from simkit.runs import code_changes, command_lines, manifests, set_aside
 from simkit.runs.store import PathName, Store, write_file
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 REPORT = "report.html"
 
@@ -98,7 +93,7 @@ class RunResult(abc.ABC):
 
 
 class SingleChartResult(RunResult):
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, ax: "Axes | None" = None) -> Figure:
         """The plot of its report."""
         return self._document.charts[0].figure(ax)
 

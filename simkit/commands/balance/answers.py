@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -165,7 +166,7 @@ class Answers:
     def contests(self) -> dict[str, dict[int, Contest]]:
         """By question and player count, as far as they apply and have been played."""
         found: dict[str, dict[int, Contest]] = {question: {} for question in METRICS}
-        for question, players in itertools.product(self._questions, self.tables.counts):
+        for question, players in product(self._questions, self.tables.counts):
             measures = [self._level(question, self.tables.strongest)]
             if question == SKILL:
                 measures = self.untuned or self._steps
@@ -213,9 +214,7 @@ class Answers:
         """By question and player count, the contests among the values of the swept option."""
         tables, found = self.tables, {}
         values = tables.study.sweep.values(tables.rules) if tables.study.sweep else ()
-        for question, players in itertools.product(
-            self._questions if values else [], tables.counts
-        ):
+        for question, players in product(self._questions if values else [], tables.counts):
             given = dict.fromkeys(values, players), [self._level(question, tables.top, plan.SWEEP)]
             least, heats = tables.threshold(METRICS[question]), self.heats
             if contest := Contest(question, *given, tables.totals, least, ALPHA, heats):

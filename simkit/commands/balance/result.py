@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -13,15 +12,12 @@ from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import count_cuts, read_totals
 from simkit.core import text
 from simkit.report import document
+from simkit.report.chart import Axes, Figure
 from simkit.runs.command_lines import resume_command
 from simkit.runs.result import RunResult
 from simkit.runs.store import Store
 from simkit.stats.estimates import Interval
 from simkit.stats.intervals import require
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _TABLES = "answers metrics differences readings curves layouts extremes handicaps roles".split()
 
@@ -92,7 +88,7 @@ class Balance(RunResult):
         """What the study found, in plain words. The answers come first."""
         return self._document.lines
 
-    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> Figure:
         """Draw a figure of the report by its name, or any metric; by default the answers."""
         charts, tables = {chart.name: chart for chart in self._document.charts}, self._tables
         for metric, players in tables.layouts.groupby(["metric", "players"]).groups:

@@ -4,13 +4,11 @@ from typing import TYPE_CHECKING
 
 from simkit.core.sides import BY_SCORE
 from simkit.report import wording as w
-from simkit.report.chart import INK, PALETTE, Chart
+from simkit.report.chart import INK, PALETTE, Axes, Chart
 from simkit.report.document import Document, Section
 from simkit.runs import command_lines, manifests
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from simkit.commands.compare.result import Comparison
 _METHOD = (
     "The interval holds at every look at once, so it was fair to stop as soon as it gave an "
@@ -87,7 +85,7 @@ def _chart(result: "Comparison") -> Chart:
     if objective == BY_SCORE:
         scale, axis = 1, "A's mean score less B's\n(points)"
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         games, last = history.games, history.iloc[-1]
         value, low, high = (scale * history[name] for name in ("difference", "ci_low", "ci_high"))
         ax.axhspan(-scale * margin, scale * margin, color="#dddddd", label="equivalent")

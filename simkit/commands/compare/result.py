@@ -23,6 +23,7 @@ from simkit.stats.intervals import require
 from simkit.stats.sequential import ConfidenceSequence, ScoreSequence
 
 SUMMARY, HISTORY, PLOT = "comparison.json", "comparison.csv", "comparison.png"
+_HISTORY = ["games", "difference", "ci_low", "ci_high"]
 _FACTS = "a b verdict difference ci_low ci_high games margin seed unfinished".split()
 
 
@@ -106,9 +107,7 @@ class StoredComparison(Comparison):
         self.objective = setup.get("objective", BY_WIN)
         per_block = 2 * manifests.sides_of(setup).count
         self.games = blocks * per_block
-        self.history = pd.DataFrame(
-            evidence.looks, columns=["games", "difference", "ci_low", "ci_high"]
-        )
+        self.history = pd.DataFrame(evidence.looks, columns=_HISTORY)
         self.history["games"] *= per_block
 
     @functools.cached_property

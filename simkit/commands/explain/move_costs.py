@@ -10,16 +10,9 @@ import pandas as pd
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Seat
+from simkit.engine import rollouts
 from simkit.engine.adapter import TurnBasedGame
-from simkit.engine.rollouts import (
-    COSTLY,
-    NONE,
-    Positions,
-    Rollouts,
-    RolloutSums,
-    choices,
-    rollouts_for,
-)
+from simkit.engine.rollouts import NONE, Positions, Rollouts, RolloutSums, choices, rollouts_for
 from simkit.engine.situations import AHEAD
 from simkit.errors import RunError
 from simkit.jit.struct import Ints
@@ -131,7 +124,7 @@ class MoveReviewer:
         for look, deals in enumerate(_HEATS):
             racing[:, 0] = np.where((racing[:, 1:] != NONE).any(axis=1), moves[:, 0], NONE)
             sums = sums + self._tries(positions, racing, deals, look).sums
-            gap, error = RolloutSums(sums).gap(chance=1, points=COSTLY / self.costly)
+            gap, error = RolloutSums(sums).gap(chance=1, points=rollouts.COSTLY / self.costly)
             gap[racing == NONE] = -np.inf
             best = np.maximum(gap.max(axis=1, keepdims=True), 0)
             racing[(gap + _IN_RACE * error < best) | (gap + error < 1e-9)] = NONE

@@ -4,7 +4,7 @@ import functools
 import re
 import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,13 +14,10 @@ from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.replay.transcript import Transcript
 from simkit.report import document
+from simkit.report.chart import Axes, Figure
 from simkit.runs.result import REPORT
 from simkit.runs.store import PathName, write_file
 from simkit.stats.estimates import Interval
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 _POSITIONS = {"round_points": "cost", "points_low": "ci_low", "points_high": "ci_high"}
 
@@ -78,7 +75,7 @@ class Explanation:
     def _document(self) -> document.Document:
         return report.page(self)
 
-    def plot(self, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, ax: "Axes | None" = None) -> Figure:
         """The costliest situations."""
         return report.chart(self).figure(ax)
 

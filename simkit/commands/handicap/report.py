@@ -10,12 +10,10 @@ from simkit.commands.handicap.break_even import CHECK
 from simkit.core.handicap import POINTS
 from simkit.report import document
 from simkit.report import wording as w
-from simkit.report.chart import INK, PALETTE, Chart
+from simkit.report.chart import INK, PALETTE, Axes, Chart
 from simkit.runs import command_lines
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from simkit.commands.handicap.result import Handicaps
 _NEAR = 0.03  # of games, from the fair share to the interval of a win rate
 _METHOD = (
@@ -91,7 +89,7 @@ def _chart(found: Any, tried: pd.DataFrame, fair: float, axis: str, title: str) 
     """`found` is a row of a search's `amounts`."""
     shown = tried[~(tried.amount > 2.5 * max(found.amount, 2))]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         rate, low, high = 100 * shown.iloc[:, 2:].to_numpy(float).T
         ax.errorbar(shown.amount, rate, (rate - low, high - rate), fmt=".-", color=PALETTE[0], lw=1)
         ax.axhline(100 * fair, color=INK, linestyle="--", linewidth=0.9, label="fair share")

@@ -4,7 +4,6 @@ import functools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,17 +16,13 @@ from simkit.core import text
 from simkit.core.handicap import AT_THE_END, POINTS
 from simkit.core.study import Sums
 from simkit.report import document
+from simkit.report.chart import Axes, Figure
 from simkit.runs import manifests
 from simkit.runs.command_lines import resume_command
 from simkit.runs.result import RunResult
 from simkit.runs.store import Store
 from simkit.stats.estimates import Interval, LeftOut, estimated
 from simkit.stats.intervals import require
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 
 _RATES = ["win_rate", "rate_low", "rate_high"]
 
@@ -113,7 +108,7 @@ class Handicaps(RunResult):
     def _document(self) -> document.Document:
         return report.page(self)
 
-    def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> "Figure":
+    def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> Figure:
         """The weaker one's win rate against the amount of a handicap."""
         charts = {chart.name: chart for chart in report.page(self).charts}
         require(len(charts), "Neither needs a handicap, so there is nothing to draw.")

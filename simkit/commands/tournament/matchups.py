@@ -15,9 +15,7 @@ def cycles(tally: t.Tally) -> list[list[str]]:
     standings.require_rivals(tally, "Cycles")
     blocks = standings.shared_blocks(tally)
     pair = np.nonzero(np.triu(blocks >= MIN_BLOCKS, 1))
-    require(
-        len(pair[0]), f"Cycles need pairs that have shared {MIN_BLOCKS} deals. Play more games."
-    )
+    require(len(pair[0]), f"Cycles need pairs that shared {MIN_BLOCKS} deals. Play more games.")
     ahead = standings.ahead_rates(tally)[pair]
     edge = standings.corrected(Estimate(ahead.value - 0.5, ahead.pulls, ahead.groups), blocks[pair])
     signs = np.zeros(blocks.shape)

@@ -5,7 +5,7 @@ import functools
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import pandas as pd
 import psutil
@@ -29,6 +29,7 @@ from simkit.replay.rerun import StoredTournament, schedule_of, stored_results
 from simkit.replay.transcript import Transcript
 from simkit.report import document
 from simkit.report import wording as w
+from simkit.report.chart import Axes, Figure
 from simkit.runs import command_lines, manifests, store
 from simkit.runs.pool import Pool
 from simkit.runs.result import REPORT, RunResult
@@ -36,10 +37,6 @@ from simkit.runs.run import Execution
 from simkit.runs.schedule import LINEUP, MIXED
 from simkit.runs.store import PathName, Store
 from simkit.stats.intervals import require
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 SUMMARIES = ("standings.csv", "win_rates.png", "head_to_head.png", REPORT)
 
@@ -101,7 +98,7 @@ class Result(Summary, RunResult):
         for part in self._files.parts:
             yield pq.ParquetFile(pa.BufferReader(self._files.read(part))).read()
 
-    def plot(self, kind: str = "win_rates", ax: "Axes | None" = None) -> "Figure":
+    def plot(self, kind: str = "win_rates", ax: "Axes | None" = None) -> Figure:
         """Draw "win_rates", "head_to_head", "ratings", "invasion" or "mix"."""
         self._require_games()
         return charts.CHARTS[text.choice("plot", kind, charts.CHARTS)](self).figure(ax)

@@ -17,7 +17,7 @@ from simkit.commands.tournament.roles import RoleTally
 from simkit.core.adapter import UNFINISHED
 from simkit.core.results import Results
 from simkit.core.sides import BY_SCORE, BY_WIN
-from simkit.jit.kernel import Constant, Kernel
+from simkit.jit.kernel import CompiledIn, Kernel
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
 from simkit.runs.schedule import LINEUP, MIXED, Schedule
@@ -170,7 +170,7 @@ class Tally:
         scratch = np.zeros((places, SEAT_WINS + places), int), np.zeros((places, places), int)
         for unit, (sums, pairs, mix) in self._levels.items():
             arrays = lineups, *games, sums, pairs, self._company_index, mix, *scratch
-            _ADD(first, unit, *arrays, Constant(self.turns), Constant(places))
+            _ADD(first, unit, *arrays, CompiledIn(self.turns), CompiledIn(places))
         if self.figure_names:
             self._add_figures(schedule.tables(first, count), results)
         if results.roles is not None:

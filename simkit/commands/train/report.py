@@ -6,12 +6,10 @@ from simkit.core import text
 from simkit.core.sides import BY_SCORE
 from simkit.report import document
 from simkit.report import wording as w
-from simkit.report.chart import INK, PALETTE, Chart
+from simkit.report.chart import INK, PALETTE, Axes, Chart
 from simkit.runs import command_lines
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from simkit.commands.train.result import Training
 _METHOD = (
     "Each point is a test on deals that the training never saw, with the player alone among its "
@@ -89,7 +87,7 @@ def _chart(result: "Training") -> Chart:
         level = 0
         axis = f"points over {over}{among}"
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         rate, low, high = curve.to_numpy().T
         ax.fill_between(
             history.games, low, high, color=PALETTE[0], alpha=0.25, lw=0, label="95% interval"

@@ -6,13 +6,11 @@ import pandas as pd
 
 from simkit.core import text
 from simkit.report import wording as w
-from simkit.report.chart import INK, PALETTE, Chart
+from simkit.report.chart import INK, PALETTE, Axes, Chart
 from simkit.report.document import Document, Section, TextTable
 from simkit.runs import command_lines, manifests
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from simkit.commands.tune.result import Tuning
 
 
@@ -84,7 +82,7 @@ def _chart(result: "Tuning") -> Chart:
     if result._is_by_score:
         scale, axis, start, tuned = 1, "mean score", result.start_score, result.score
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         generation = history.generation
         low, mean, high = (scale * history[name] for name in ("worst", "mean", "best"))
         ax.fill_between(

@@ -6,7 +6,7 @@ adds the verdict to the list's length.
 
 from simkit.jit.compiler import special_forms
 from simkit.jit.compiler.graph import Block, End, Graph, Step
-from simkit.jit.compiler.kinds import KnownObject
+from simkit.jit.compiler.kinds import Constant
 
 
 def unbranch(graph: Graph) -> None:
@@ -39,22 +39,18 @@ def _join(graph: Graph, label: int, body: Block) -> None:
             block.end.targets = tuple(detour if to == head else to for to in block.end.targets)
 
     def add(new: int, step: Step, target: int) -> None:
-        end = End("jump", KnownObject(None), (target,), line)
+        end = End("jump", Constant(None), (target,), line)
         graph.blocks[new] = Block([step], end, keeping.handler)
 
-    body.steps.insert(
-        0, Step(offered, KnownObject(special_forms.copy), body.steps[0].args, (), line)
-    )
-    keeping.steps[-1] = Step(
-        wanted, KnownObject(special_forms.keep), (row, offered, item), (), line
-    )
+    body.steps.insert(0, Step(offered, Constant(special_forms.copy), body.steps[0].args, (), line))
+    keeping.steps[-1] = Step(wanted, Constant(special_forms.keep), (row, offered, item), (), line)
     add(
         dropping,
-        Step(wanted, KnownObject(special_forms.copy), (KnownObject(False),), (), line),
+        Step(wanted, Constant(special_forms.copy), (Constant(False),), (), line),
         meeting,
     )
     add(
         meeting,
-        Step("%kept", KnownObject(special_forms.append_if), (row, offered, wanted), (), line),
+        Step("%kept", Constant(special_forms.append_if), (row, offered, wanted), (), line),
         head,
     )

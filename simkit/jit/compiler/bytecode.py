@@ -15,11 +15,11 @@ from typing import Any
 
 from simkit.jit.compiler import branchless, refusals, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, End, Graph, Operand, Source, Step
-from simkit.jit.compiler.kinds import NONE, KnownObject, Refusal
+from simkit.jit.compiler.kinds import NONE, Constant, Refusal
 from simkit.jit.library import syntax, text
 
 _VERSION = sys.version_info[:2]
-_NULL, _UNSET = KnownObject(special_forms.SpecialForm("null")), KnownObject(special_forms.UNSET)
+_NULL, _UNSET = Constant(special_forms.SpecialForm("null")), Constant(special_forms.UNSET)
 _ITERATOR = 2 if _VERSION >= (3, 15) else 1  # places that it takes on the stack
 
 _IGNORED = """NOP RESUME PRECALL EXTENDED_ARG COPY_FREE_VARS NOT_TAKEN TO_BOOL END_FOR
@@ -97,7 +97,7 @@ class _Reader:
             try:
                 end = self.instruction(now.opname, now.arg or 0, now.argval)
             except Refusal as refusal:
-                end = End("refuse", KnownObject(refusal), (), self.line)
+                end = End("refuse", Constant(refusal), (), self.line)
             offset = self.after.get(offset, 0)
             if not end and (offset in self.jumps or self.handler(offset)[0] != handler):
                 end = self.jump(offset)
@@ -117,7 +117,7 @@ class _Reader:
         return [self.stack.pop() for _ in range(count)][::-1]
 
     def call(self, callee: Any, *args: Operand, names: Sequence[str] = (), to: str = "") -> str:
-        callee = callee if isinstance(callee, (str, KnownObject)) else KnownObject(callee)
+        callee = callee if isinstance(callee, (str, Constant)) else Constant(callee)
         target = to or f"%{next(self.serial)}"
         self.steps.append(Step(target, callee, args, tuple(names), self.line))
         return target
@@ -126,7 +126,7 @@ class _Reader:
         self.stack.append(self.call(callee, *args, names=names))
 
     def method(self, owner: Operand, name: str, *args: Operand) -> None:
-        self.call(self.call(getattr, owner, KnownObject(name)), *args)
+        self.call(self.call(getattr, owner, Constant(name)), *args)
 
     def assign(self, name: str, value: Operand) -> None:
         if name in self.stack:
@@ -213,15 +213,15 @@ class _Reader:
     # Names.
 
     def _load_const(self, _: int, value: Any) -> None:
-        self.stack.append(KnownObject(value))
+        self.stack.append(Constant(value))
 
     _load_small_int = _load_const
 
     def _load_common_constant(self, arg: int, _: Any) -> None:
-        self.stack.append(KnownObject(dis._common_constants[arg]))  # type: ignore[attr-defined]
+        self.stack.append(Constant(dis._common_constants[arg]))  # type: ignore[attr-defined]
 
     def _load_assertion_error(self, *_: Any) -> None:
-        self.stack.append(KnownObject(AssertionError))
+        self.stack.append(Constant(AssertionError))
 
     def _load_global(self, arg: int, name: str) -> None:
         if name not in self.source.names and not hasattr(builtins, name):
@@ -229,7 +229,7 @@ class _Reader:
         found = self.source.names[name] if name in self.source.names else getattr(builtins, name)
         self.stack += [
             *[_NULL] * (arg & 1),
-            KnownObject(found),
+            Constant(found),
         ]  # a call takes the two in either order
 
     def _load_fast(self, arg: int, name: str) -> None:
@@ -276,13 +276,13 @@ class _Reader:
         free = self.source.free
         is_constant = free is not None and name in self.code.co_freevars
         self.stack.append(
-            KnownObject((free or {}).get(name, special_forms.UNSET)) if is_constant else name
+            Constant((free or {}).get(name, special_forms.UNSET)) if is_constant else name
         )
 
     def _load_deref(self, arg: int, name: str) -> None:
         self._load_closure(arg, name)
         if name in self.boxed:
-            self.push(getattr, self.stack.pop(), KnownObject("value"))
+            self.push(getattr, self.stack.pop(), Constant("value"))
         if self.stack[-1] == name:
             self.call(special_forms.require, name, to=name)
         elif self.stack[-1] == _UNSET or name in self.boxed:
@@ -290,23 +290,23 @@ class _Reader:
 
     def _store_deref(self, arg: int, name: str) -> None:
         if name in self.boxed:
-            self.call(setattr, name, KnownObject("value"), self.stack.pop())
+            self.call(setattr, name, Constant("value"), self.stack.pop())
         elif name in self.code.co_freevars:
             raise Refusal(refusals.instruction("STORE_GLOBAL", name), firm=True)
         else:
             self._store_fast(arg, name)
 
     def _import_name(self, _: int, name: str) -> None:
-        level, wanted = (item.value for item in self.pop(2) if isinstance(item, KnownObject))
+        level, wanted = (item.value for item in self.pop(2) if isinstance(item, Constant))
         try:
             self.stack.append(
-                KnownObject(__import__(name, self.source.names, None, wanted or (), level))
+                Constant(__import__(name, self.source.names, None, wanted or (), level))
             )
         except Exception as error:
             raise Refusal(f"importing {name} raises {type(error).__name__}") from None
 
     def _import_from(self, _: int, name: str) -> None:
-        self.push(getattr, self.stack[-1], KnownObject(name))
+        self.push(getattr, self.stack[-1], Constant(name))
 
     # Operators, attributes and items.
 
@@ -327,7 +327,7 @@ class _Reader:
             self.push(operator.not_, *self.pop(1))
 
     def _load_attr(self, arg: int, name: str) -> None:
-        self.push(getattr, self.stack.pop(), KnownObject(name))
+        self.push(getattr, self.stack.pop(), Constant(name))
         if self.now.opname == "LOAD_METHOD" or (_VERSION >= (3, 12) and arg & 1):
             self.stack.append(_NULL)
 
@@ -339,7 +339,7 @@ class _Reader:
 
     def _store_attr(self, _: int, name: str) -> None:
         value, owner = self.pop(2)
-        self.call(setattr, owner, KnownObject(name), value)
+        self.call(setattr, owner, Constant(name), value)
 
     def _store_subscr(self, *_: Any) -> None:
         value, owner, key = self.pop(3)
@@ -360,16 +360,14 @@ class _Reader:
         self._store_subscr()
 
     def _unpack_sequence(self, count: int, _: Any) -> None:
-        row = self.call(special_forms.unpack, self.stack.pop(), KnownObject(count))
-        self.stack += [self.call(operator.getitem, row, KnownObject(i)) for i in range(count)][::-1]
+        row = self.call(special_forms.unpack, self.stack.pop(), Constant(count))
+        self.stack += [self.call(operator.getitem, row, Constant(i)) for i in range(count)][::-1]
 
     def _unpack_ex(self, arg: int, _: Any) -> None:
         before, after = arg & 255, arg >> 8
-        row = self.call(syntax.at_least, self.stack.pop(), KnownObject(before + after))
+        row = self.call(syntax.at_least, self.stack.pop(), Constant(before + after))
         places = [*range(before), slice(before, -after or None), *range(-after, 0)]
-        self.stack += [self.call(operator.getitem, row, KnownObject(place)) for place in places][
-            ::-1
-        ]
+        self.stack += [self.call(operator.getitem, row, Constant(place)) for place in places][::-1]
 
     # Displays.
 
@@ -388,8 +386,8 @@ class _Reader:
 
     def _build_const_key_map(self, count: int, _: Any) -> None:
         *values, keys = self.pop(count + 1)
-        assert isinstance(keys, KnownObject)
-        self.display(list(zip(map(KnownObject, keys.value), values, strict=True)))
+        assert isinstance(keys, Constant)
+        self.display(list(zip(map(Constant, keys.value), values, strict=True)))
 
     def display(self, pairs: list[tuple[Operand, Operand]]) -> None:
         self.push(
@@ -406,7 +404,7 @@ class _Reader:
             return display
         self.steps = [step for step in self.steps if step.target != display]
         pairs = self.displays[display]
-        names = [key.value for key, _ in pairs if isinstance(key, KnownObject)]
+        names = [key.value for key, _ in pairs if isinstance(key, Constant)]
         return self.call(special_forms.keywords, *(value for _, value in pairs), names=names)
 
     def _dict_merge(self, *_: Any) -> None:
@@ -439,10 +437,10 @@ class _Reader:
         making = [step for step in self.steps if step.target == row or step.args[:1] == (row,)]
         if not (making and making[0].calls(special_forms.new_list)):
             return self.push(tuple, self.stack.pop())
-        making[0].callee = KnownObject(special_forms.pack)
+        making[0].callee = Constant(special_forms.pack)
         for earlier, step in itertools.pairwise(making):
-            is_starred = KnownObject(step.calls(syntax.extend))
-            step.callee = KnownObject(special_forms.splice)
+            is_starred = Constant(step.calls(syntax.extend))
+            step.callee = Constant(special_forms.splice)
             step.args = (earlier.target, step.args[1], is_starred)
         self.stack[-1] = making[-1].target
         return None
@@ -469,13 +467,13 @@ class _Reader:
 
     def _call_kw(self, count: int, _: Any) -> None:
         names = self.stack.pop()
-        assert isinstance(names, KnownObject)
+        assert isinstance(names, Constant)
         self.keywords = names.value
         self._call(count, None)
 
     def _call(self, count: int, _: Any) -> None:
         callee, *args = (item for item in self.pop(count + 2) if item != _NULL)
-        if callee == KnownObject(super) and not args and "__class__" in self.code.co_freevars:
+        if callee == Constant(super) and not args and "__class__" in self.code.co_freevars:
             self._load_deref(0, "__class__")
             self._load_deref(0, self.code.co_varnames[0])
             args = self.pop(2)
@@ -489,7 +487,7 @@ class _Reader:
 
     def _make_function(self, flags: int, _: Any) -> None:
         code = self.stack.pop()
-        self.push(special_forms.closure, code, KnownObject(()), KnownObject(()), NONE)
+        self.push(special_forms.closure, code, Constant(()), Constant(()), NONE)
         for flag in (8, 4, 2, 1):
             if flags & flag:
                 self._set_function_attribute(flag, None)
@@ -507,7 +505,7 @@ class _Reader:
         return End("return", self.stack.pop(), (), self.line)
 
     def _return_const(self, _: int, value: Any) -> End:
-        return End("return", KnownObject(value), (), self.line)
+        return End("return", Constant(value), (), self.line)
 
     # Loops and generators. A cursor is made on the way into a loop; see `jump`.
 
@@ -518,7 +516,7 @@ class _Reader:
         self.spill()
         item = self.call(special_forms.take, self.stack[-_ITERATOR], to=f"${len(self.stack)}")
         self.stack.append(item)
-        is_over = self.call(operator.is_, item, KnownObject(special_forms.END))
+        is_over = self.call(operator.is_, item, Constant(special_forms.END))
         if _VERSION >= (3, 13) and self.now.opname == "FOR_ITER":
             return self.branch(is_over, True, target, 1)  # what follows pops the iterator
         if self.now.opname == "SEND":
@@ -571,4 +569,4 @@ class _Reader:
         self.push(syntax.values_at, *self.stack[-2:])
 
     def _match_class(self, count: int, _: Any) -> None:
-        self.push(special_forms.match_class, *self.pop(3), KnownObject(count))
+        self.push(special_forms.match_class, *self.pop(3), Constant(count))

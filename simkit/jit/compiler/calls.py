@@ -16,18 +16,7 @@ from simkit.jit import ownership
 from simkit.jit.compiler import bytecode, kinds, refusals, special_forms
 from simkit.jit.compiler.graph import Source
 from simkit.jit.compiler.inference import Closure, UnstartedGenerator, is_unstarted
-from simkit.jit.compiler.kinds import (
-    NEVER,
-    Array,
-    HeapObject,
-    Kind,
-    KnownObject,
-    Mask,
-    OneOf,
-    Pointer,
-    Refusal,
-    ValueRow,
-)
+from simkit.jit.compiler.kinds import NEVER, Array, Constant, Kind, Mask, OneOf, Pointer, Refusal
 from simkit.jit.compiler.plans import (
     CALL,
     LOWERINGS,
@@ -63,7 +52,7 @@ class Bound:
     """The tag of a method or a partial: the function, then arguments, the last with `names`."""
 
     names: tuple[str, ...] = ()
-    method: KnownObject | None = None
+    method: Constant | None = None
     """Keeps the methods of different classes apart, so that each stays with its own object."""
 
 
@@ -112,7 +101,7 @@ def _with_members_as_numbers(
     for place, kind in enumerate(args):
         if len(kinds.members(kind)) > 2 and _is_numeric(kind) and (is_arithmetic or place):
             if all(
-                isinstance(member, KnownObject) or member == kinds.INT
+                isinstance(member, Constant) or member == kinds.INT
                 for member in kinds.members(kind)
             ):
                 given = [*script.args]
@@ -144,7 +133,7 @@ def _is_numeric(kind: Kind) -> bool:
         )
 
     return all(
-        isinstance(each, kinds.Number) or (isinstance(each, KnownObject) and is_plain(each.value))
+        isinstance(each, kinds.Number) or (isinstance(each, Constant) and is_plain(each.value))
         for each in kinds.members(kind)
     )
 
@@ -194,7 +183,7 @@ def _call_object(site: CallSite, function: Any, args: tuple[Kind, ...], names: A
     if _is_hashable(function) and function in FUNCTIONS:
         try:
             plan = script.finish(FUNCTIONS[function], *script.args, names=names)
-            if plan.result != KnownObject(NotImplemented):
+            if plan.result != Constant(NotImplemented):
                 return plan
         except Refusal as error:
             if error.firm:
@@ -211,11 +200,9 @@ def _call_cached(script: PlanBuilder, function: Any, names: tuple[str, ...]) -> 
     recalled = (function,) if names else (functools_heapq_bisect.recall, function)
     plan = script.finish(*recalled, *script.args, names=names)
     if any(isinstance(arg.kind, Pointer) and arg.kind.cls._can_change() for arg in script.args):
-        raise Refusal(
-            "a cached method of a class with memory does not compile; drop the cache", True
-        )
+        raise Refusal("a cached method of a class with memory cannot compile; drop the cache", True)
     for kind in kinds.reachable(plan.result):
-        is_object = isinstance(kind, HeapObject) and kind.cls is not tuple and not kind.frozen
+        is_object = isinstance(kind, kinds.HeapObject) and kind.cls is not tuple and not kind.frozen
         if is_object or isinstance(kind, Mask) or (isinstance(kind, Array) and not kind.readonly):
             raise Refusal(
                 f"a cached function returns {refusals.describe(kind)}, which all games would "
@@ -228,22 +215,22 @@ def _call_cached(script: PlanBuilder, function: Any, names: tuple[str, ...]) -> 
 def _call_value(site: CallSite, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan:
     script = PlanBuilder(site, *args)
     callee, (head, *rest) = args[0], script.args
-    if isinstance(callee, KnownObject):
+    if isinstance(callee, Constant):
         return script.finish(callee.value, *rest, names=names)
     if isinstance(callee, OneOf):
         return split(site, CALL, args, names)
-    if isinstance(callee, ValueRow) and isinstance(callee.tag, Bound):
+    if isinstance(callee, kinds.ValueRow) and isinstance(callee.tag, Bound):
         inner, *fixed = script.parts(head)
         cut = len(fixed) - len(callee.tag.names)
         given = (*fixed[:cut], *rest, *fixed[cut:])
         return script.finish(inner, *given, names=(*names, *callee.tag.names))
-    if isinstance(callee, ValueRow) and isinstance(callee.tag, Closure):
+    if isinstance(callee, kinds.ValueRow) and isinstance(callee.tag, Closure):
         captured, defaults, by_name = script.parts(head)
         named = getattr(getattr(by_name.kind, "tag", None), "names", ())
         fallback = dict(zip(named, script.parts(by_name), strict=True))
         bound = _bind(script, callee.tag.source, rest, names, script.parts(defaults), fallback)
         return _enter(script, callee.tag.source, [*script.parts(captured), *bound])
-    if isinstance(callee, HeapObject):
+    if isinstance(callee, kinds.HeapObject):
         return script.finish(script.call(getattr, head, "__call__"), *rest, names=names)
     raise Refusal(f"{refusals.describe(callee)} cannot be called")
 
@@ -252,8 +239,8 @@ def _call_function(
     site: CallSite, function: FunctionType, args: Sequence[Kind], names: Any
 ) -> Plan:
     script, source = PlanBuilder(site, *args), site.routine.program.source(function)
-    defaults = [Value(KnownObject(value)) for value in function.__defaults__ or ()]
-    by_name = {k: Value(KnownObject(value)) for k, value in (function.__kwdefaults__ or {}).items()}
+    defaults = [Value(Constant(value)) for value in function.__defaults__ or ()]
+    by_name = {k: Value(Constant(value)) for k, value in (function.__kwdefaults__ or {}).items()}
     return _enter(script, source, _bind(script, source, script.args, names, defaults, by_name))
 
 
@@ -304,7 +291,7 @@ def _enter(script: PlanBuilder, source: Source, values: Sequence[Value]) -> Plan
 
 
 def _parameter(source: Source, kind: Kind) -> Kind:
-    is_flag = isinstance(kind, KnownObject) and isinstance(kind.value, bool)
+    is_flag = isinstance(kind, Constant) and isinstance(kind.value, bool)
     return kinds.general(kind) if source.is_library and not is_flag else kinds.loosened(kind)
 
 
@@ -346,7 +333,7 @@ def split(site: CallSite, function: Any, args: tuple[Kind, ...], names: tuple[st
 
 def _fold(function: Any, args: tuple[Kind, ...], names: tuple[str, ...]) -> Plan | None:
     """Let Python itself work out a call on constants."""
-    values = [kind.value for kind in args if isinstance(kind, KnownObject)]
+    values = [kind.value for kind in args if isinstance(kind, Constant)]
     if len(values) < len(args) or not _is_hashable(function):
         return None
     is_part = function in (operator.getitem, operator.contains, len, bool)

@@ -9,12 +9,12 @@ from typing import Any
 from simkit.jit.compiler import heap, inference, kinds, layout, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
 from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder, IRModule
-from simkit.jit.compiler.kinds import INT, Array, Kind, KnownObject, Pointer, ValueRow
+from simkit.jit.compiler.kinds import INT, Array, Constant, Kind, Pointer, ValueRow
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.failures import CompileError
 
 _DONE = -1
-_UNSET = KnownObject(special_forms.UNSET)
+_UNSET = Constant(special_forms.UNSET)
 
 
 def frame_slots(routine: inference.TypedFunction) -> list[tuple[str, Kind]]:
@@ -36,7 +36,7 @@ def frame(routine: inference.TypedFunction) -> ValueRow:
 
 def produced(routine: inference.TypedFunction) -> Kind:
     return (
-        kinds.join(routine.result, KnownObject(special_forms.END))
+        kinds.join(routine.result, Constant(special_forms.END))
         if routine.is_generator
         else routine.result
     )
@@ -120,7 +120,7 @@ class FunctionWriter:
         for label in _resumptions(self.routine):
             jump.add_case(WORD(label), self._label(label))
         self.b.position_at_end(done)
-        self._give(KnownObject(special_forms.END), {})
+        self._give(Constant(special_forms.END), {})
         self.b.unreachable()
 
     def _slot(self, name: str, kind: Kind) -> Any:
@@ -132,7 +132,7 @@ class FunctionWriter:
         return self.slots[name, kind]
 
     def _get(self, operand: Operand, scope: inference.Scope) -> Any:
-        if isinstance(operand, KnownObject) or llvm(scope[operand]) == layout.EMPTY:
+        if isinstance(operand, Constant) or llvm(scope[operand]) == layout.EMPTY:
             return self.out.nothing
         if operand in self.values:
             return self.values[operand]
@@ -177,7 +177,7 @@ class FunctionWriter:
             if self.routine.is_generator:
                 self.b.store(WORD(_DONE), self.state)
             self._give(
-                KnownObject(special_forms.END) if self.routine.is_generator else end.operand, scope
+                Constant(special_forms.END) if self.routine.is_generator else end.operand, scope
             )
         elif end.how == "yield":
             ((target, after),) = typed.exits.items()
@@ -227,7 +227,7 @@ class FunctionWriter:
 
     def _step(self, typed: inference.TypedStep, block: Block, whole: inference.TypedBlock) -> None:
         out, (step, plan, args, scope, _) = self.out, typed
-        first = args[0] if args else KnownObject(None)
+        first = args[0] if args else Constant(None)
         dying = {name for name in (*step.reads, step.target) if name not in step.live} | {
             step.target
         }
@@ -278,7 +278,7 @@ class FunctionWriter:
         out.leave(True, STATUS(0), out.exit)
 
     def _raise(self, kind: Kind) -> None:
-        error = kind.value if isinstance(kind, KnownObject) else None
+        error = kind.value if isinstance(kind, Constant) else None
         cls = error if isinstance(error, type) else type(error)
         reason = str(error) if cls is special_forms.LeftToPython else f"it raises {cls.__name__}"
         self.out.fail(True, cls if cls in CATCHABLE else None, reason if error else "it raises")

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from simkit.jit import ownership
 from simkit.jit.compiler import special_forms
-from simkit.jit.compiler.kinds import KnownObject
+from simkit.jit.compiler.kinds import Constant
 
-Operand = str | KnownObject
+Operand = str | Constant
 """A variable is a local, `$n` for what stays on the stack between blocks, or `%n` within one."""
 
 CAUGHT = "$caught"
@@ -66,9 +66,7 @@ class Step:
     """What is needed afterwards."""
 
     def calls(self, *functions: Any) -> bool:
-        return isinstance(self.callee, KnownObject) and any(
-            self.callee.value is f for f in functions
-        )
+        return isinstance(self.callee, Constant) and any(self.callee.value is f for f in functions)
 
     @property
     def reads(self) -> list[str]:
@@ -127,7 +125,7 @@ class Graph:
         block.live = live
         block.doomed = (
             end.how == "raise"
-            or any(step.calls(print) or KnownObject(print) in step.args for step in block.steps)
+            or any(step.calls(print) or Constant(print) in step.args for step in block.steps)
             or (bool(end.targets) and all(self.blocks[label].doomed for label in end.targets))
         )
         return before != (block.live, block.doomed)

@@ -16,25 +16,15 @@ from typing import Any, NamedTuple
 from simkit.jit import fingerprints
 from simkit.jit.compiler import bytecode, kinds, refusals, special_forms
 from simkit.jit.compiler.graph import CAUGHT, Block, Graph, Operand, Source, Step
-from simkit.jit.compiler.kinds import (
-    INT,
-    NEVER,
-    Cell,
-    HeapObject,
-    Kind,
-    KnownObject,
-    Mask,
-    Refusal,
-    ValueRow,
-)
+from simkit.jit.compiler.kinds import Cell, Constant, HeapObject, Kind, Mask, Refusal, ValueRow
 from simkit.jit.compiler.plans import CALL, CallSite, Plan, Where, raises
 from simkit.jit.library.syntax import Box
 from simkit.jit.style import CompileStyle
 
 Scope = dict[str, Kind]
 
-ERROR = ValueRow(BaseException, (INT,))
-_UNSET = KnownObject(special_forms.UNSET)
+ERROR = ValueRow(BaseException, (kinds.INT,))
+_UNSET = Constant(special_forms.UNSET)
 _MAX_PASSES, _MAX_NESTING, _MAX_VISITS = 100, 60, 40
 _ONLY_LOOK = (special_forms.take, special_forms.require, isinstance, type, operator.is_)
 
@@ -85,7 +75,7 @@ class TypedBlock:
 
 
 def kind_of(operand: Operand, scope: Scope) -> Kind:
-    return operand if isinstance(operand, KnownObject) else scope[operand]
+    return operand if isinstance(operand, Constant) else scope[operand]
 
 
 class TypedFunction:
@@ -138,7 +128,7 @@ class TypedFunction:
     def _enter(self, label: int, scope: Scope) -> None:
         before = self.starts.get(label)
         after = {
-            name: kinds.join((before or {}).get(name, NEVER), scope.get(name, _UNSET))
+            name: kinds.join((before or {}).get(name, kinds.NEVER), scope.get(name, _UNSET))
             for name in sorted(self.graph.blocks[label].live)
         }
         if after != before:
@@ -170,7 +160,7 @@ class TypedFunction:
         except Refusal as refusal:
             typed.is_cut, where = True, self.where_is(line)
             if block.doomed:
-                stop = Step("%", KnownObject(None), (), (), line)
+                stop = Step("%", Constant(None), (), (), line)
                 typed.steps.append(TypedStep(stop, raises(None, refusal.reason), (), {}, where))
             else:
                 typed.refusal = refusal, where
@@ -189,9 +179,7 @@ class TypedFunction:
         reads = [] if step.calls(*_ONLY_LOOK) else step.reads
         again = {n for n in reads if (n in step.live and n != step.target) or reads.count(n) > 1}
         return [
-            Step(
-                name, KnownObject(special_forms.share), (name,), (), step.line, step.live | {*reads}
-            )
+            Step(name, Constant(special_forms.share), (name,), (), step.line, step.live | {*reads})
             for name in sorted(again)
             if is_unstarted(scope[name])
         ]
@@ -201,7 +189,7 @@ class TypedFunction:
         if block.catcher is not None:
             self._enter(block.catcher, scope | {CAUGHT: ERROR})
         function, args = CALL, (step.callee, *step.args)
-        if isinstance(step.callee, KnownObject):
+        if isinstance(step.callee, Constant):
             function, args = step.callee.value, step.args
         alive = tuple(kind for name, kind in scope.items() if name in step.live)
         site = CallSite(self, (*self.path, (*place, step.target)), where, alive)
@@ -209,7 +197,7 @@ class TypedFunction:
         typed.steps.append(TypedStep(step, plan, args, scope, where))
         after = scope | {step.target: plan.result}
         typed.scope = {name: kind for name, kind in after.items() if name in step.live}
-        typed.is_cut = plan.result is NEVER
+        typed.is_cut = plan.result is kinds.NEVER
         if step.target in self.source.code.co_cellvars and step.calls(special_forms.copy):
             self._protect([step.target], [*typed.scope.values(), *self.args])
 
@@ -232,7 +220,7 @@ class TypedFunction:
 
 
 def _reason(operand: Operand) -> tuple[str, bool]:
-    assert isinstance(operand, KnownObject)
+    assert isinstance(operand, Constant)
     return operand.value.reason, operand.value.firm
 
 
@@ -244,7 +232,7 @@ def _exits(block: Block, typed: TypedBlock) -> Any:
         return
     test, sides = kind_of(end.operand, scope), _sides(end.operand, typed)
     for target, taken in zip(end.targets, (True, False), strict=True):
-        if not isinstance(test, KnownObject) or test.value == taken:
+        if not isinstance(test, Constant) or test.value == taken:
             is_fork = end.targets[0] != end.targets[1]
             yield target, scope | sides.get(taken, {}) if is_fork else scope
 
@@ -273,10 +261,10 @@ def _sides(wanted: Operand, typed: TypedBlock) -> dict[bool, Scope]:
 
 def _passing(test: Step, members: tuple[Kind, ...], other: Kind) -> list[Kind] | None:
     if test.calls(operator.is_):
-        is_unique = isinstance(other, KnownObject) and kinds.general(other) == other
+        is_unique = isinstance(other, Constant) and kinds.general(other) == other
         return [other] if is_unique and not kinds.is_text(other) else None
     given = other.items if isinstance(other, ValueRow) else (other,)
-    classes = tuple(kind.value for kind in given if isinstance(kind, KnownObject))
+    classes = tuple(kind.value for kind in given if isinstance(kind, Constant))
     passed = [kind for kind in members if issubclass(refusals.class_of(kind), classes)]
     return passed if len(classes) == len(given) else None
 

@@ -13,7 +13,7 @@ from llvmlite import ir
 
 from simkit.jit import backend
 from simkit.jit.compiler import heap, kinds, layout
-from simkit.jit.compiler.kinds import NEVER, Kind, KnownObject, OneOf, ValueRow
+from simkit.jit.compiler.kinds import NEVER, Constant, Kind, OneOf, ValueRow
 from simkit.jit.compiler.layout import BIT, BYTE, EMPTY, POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.plans import Plan, Where
 from simkit.jit.failures import Failure
@@ -38,7 +38,7 @@ class IRModule:
         """What numba made for it, to be linked in."""
         self.links: dict[NjitLink, int] = {}
         self.link_table = ir.GlobalVariable(self.module, WORD, backend.LINKS_NAME)
-        self.memos: dict[KnownObject, tuple[int, kinds.HeapObject]] = {}
+        self.memos: dict[Constant, tuple[int, kinds.HeapObject]] = {}
         """By cached function, its word in the context and what that holds."""
         self.is_inexact = self.has_cycles = False
         self.has_scratch = False
@@ -218,7 +218,7 @@ class IRBuilder:
             return value
         if kind is NEVER or llvm(to) == EMPTY:
             return zero(llvm(to))
-        if isinstance(kind, KnownObject):
+        if isinstance(kind, Constant):
             return self.unit.constants.value(to, kind.value)
         if isinstance(to, OneOf):
             return self._to_either(value, kind, to)

@@ -63,14 +63,14 @@ class _Text(Kind):
 TEXT = _Text()
 
 
-class KnownObject(Kind):
+class Constant(Kind):
     """One particular object, which takes no room when the code runs."""
 
     def __init__(self, value: Any) -> None:
         self.value, self._key = value, _key(value)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, KnownObject) and self._key == other._key
+        return isinstance(other, Constant) and self._key == other._key
 
     def __hash__(self) -> int:
         return hash(self._key)
@@ -92,7 +92,7 @@ def _key(value: Any) -> Any:
     return id(value)
 
 
-NONE = KnownObject(None)
+NONE = Constant(None)
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ class Array(Kind):
     """Whether its items are Python's numbers, as in a struct's field, or NumPy's."""
     packed: bool = field(default=True)
     """Whether it is known to be C-contiguous."""
-    members: KnownObject | None = None
+    members: Constant | None = None
     """As `Field.members`, if it is `plain`."""
 
     @property
@@ -222,7 +222,7 @@ def family(kind: Kind) -> Hashable:
 
 
 def is_text(kind: Kind) -> bool:
-    return kind is TEXT or (isinstance(kind, KnownObject) and type(kind.value) is str)
+    return kind is TEXT or (isinstance(kind, Constant) and type(kind.value) is str)
 
 
 def either(kinds: Iterable[Kind]) -> Kind:
@@ -279,7 +279,7 @@ def loosened(kind: Kind) -> Kind:
     """What a function is compiled for: any number in place of this one, but this very constant."""
     if isinstance(kind, ValueRow):
         return ValueRow(kind.tag, tuple(map(loosened, kind.items)))
-    if isinstance(kind, KnownObject) and not isinstance(kind.value, bool):
+    if isinstance(kind, Constant) and not isinstance(kind.value, bool):
         is_data = isinstance(kind.value, (int, float, np.generic, np.ndarray, range, slice))
         return general(kind) if is_data else kind
     return kind
@@ -289,7 +289,7 @@ def general(kind: Kind) -> Kind:
     """The kind under which a constant exists while the code runs."""
     if isinstance(kind, ValueRow):
         return ValueRow(kind.tag, tuple(map(general, kind.items)))
-    if not isinstance(kind, KnownObject):
+    if not isinstance(kind, Constant):
         return kind
     value = kind.value
     if isinstance(value, (enum.Enum, str, type, FunctionType, ModuleType, SpecialForm)):
@@ -302,7 +302,7 @@ def general(kind: Kind) -> Kind:
         return Array(value.dtype, value.ndim, readonly=True)
     if (items := fixed_items(value)) is not None:
         if type(value) is not tuple or len(value) <= _SHORT_TUPLE:
-            return ValueRow(type(value), tuple(general(KnownObject(item)) for item in items))
+            return ValueRow(type(value), tuple(general(Constant(item)) for item in items))
     return table(value) or kind
 
 
@@ -326,7 +326,7 @@ def table(value: Any) -> HeapObject | None:
         kind = HeapObject(type(data), Cell(), frozen=True)
         _tables[key] = kind, value, data
         for name, item in contents(value):
-            kind.cell.widen(name, KnownObject(item))
+            kind.cell.widen(name, Constant(item))
     return _tables[key][0]
 
 

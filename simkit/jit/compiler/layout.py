@@ -133,7 +133,7 @@ class Constants:
             case kinds.ValueRow():
                 return llvm(kind)(list(map(self.value, kind.items, kinds.fixed_items(value) or ())))
             case kinds.OneOf():
-                index = index_in(kind, kinds.KnownObject(value))
+                index = index_in(kind, kinds.Constant(value))
                 assert index is not None
                 parts = [BYTE(index), *map(zero, llvm(kind).elements[1:])]
                 parts[place(kind, index)] = self.value(kind.members[index], value)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from simkit.jit.compiler.kinds import NEVER, Cell, Kind, KnownObject, ValueRow, fixed_items
+from simkit.jit.compiler.kinds import NEVER, Cell, Constant, Kind, ValueRow, fixed_items
 from simkit.jit.style import CompileStyle
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Plan:
 
 
 def known(value: Any) -> Plan:
-    return Plan(KnownObject(value), lent=True)
+    return Plan(Constant(value), lent=True)
 
 
 def raises(error: type[BaseException] | None, reason: str) -> Plan:
@@ -113,7 +113,7 @@ class PlanBuilder:
         """Arguments that are no `Value` are constants. So is the function."""
         if isinstance(function, Value):
             function, args = CALL, (function, *args)
-        values = [arg if isinstance(arg, Value) else Value(KnownObject(arg)) for arg in args]
+        values = [arg if isinstance(arg, Value) else Value(Constant(arg)) for arg in args]
         site = replace(self.site, path=(*self.site.path, len(self._steps)))
         return self.apply(site.call(function, *(v.kind for v in values), names=names), *values)
 
@@ -128,8 +128,8 @@ class PlanBuilder:
 
     def parts(self, value: Value) -> list[Value]:
         """Of a `ValueRow`, or of a constant that could be one."""
-        if isinstance(value.kind, KnownObject):
-            return [Value(KnownObject(item)) for item in fixed_items(value.kind.value) or ()]
+        if isinstance(value.kind, Constant):
+            return [Value(Constant(item)) for item in fixed_items(value.kind.value) or ()]
         assert isinstance(value.kind, ValueRow)
         return [
             self.apply(Plan(kind, lambda out, v, i=i: out.b.extract_value(v, i), True), value)
@@ -137,7 +137,7 @@ class PlanBuilder:
         ]
 
     def done(self, result: Value) -> Plan:
-        is_alone = all(isinstance(arg.kind, KnownObject) for arg in self.args[1:])
+        is_alone = all(isinstance(arg.kind, Constant) for arg in self.args[1:])
         lent = is_alone and all(plan.lent for plan, _ in self._steps)
         if self._steps and self._steps[-1][0].result is NEVER:
             result = Value(NEVER)

@@ -55,7 +55,7 @@ _STATEMENTS = {
 def class_of(kind: kinds.Kind) -> type:
     """The class that Python would give for a value."""
     match kind:
-        case kinds.KnownObject():
+        case kinds.Constant():
             return type(kind.value)
         case kinds.Number():
             return kind.cls
@@ -81,7 +81,7 @@ def describe(kind: kinds.Kind) -> str:
         return "None"
     name = {"Keys": "dict_keys", "Items": "dict_items"}.get(n := class_of(kind).__name__, n)
     if isinstance(
-        array := kind.value if isinstance(kind, kinds.KnownObject) else kind,
+        array := kind.value if isinstance(kind, kinds.Constant) else kind,
         (kinds.Array, np.ndarray),
     ):
         name = f"{array.ndim}-D array of {array.dtype}"
@@ -117,7 +117,7 @@ def call(function: Any, args: Sequence[kinds.Kind], names: Sequence[str]) -> str
     given = [describe(kind) for kind in args]
     for kind in args:
         if (
-            isinstance(kind, kinds.KnownObject)
+            isinstance(kind, kinds.Constant)
             and (module := type(kind.value).__module__) != "builtins"
         ):
             if kinds.general(kind) == kind and _package(module) in _ADVICE:

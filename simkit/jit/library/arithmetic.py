@@ -7,14 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import (
-    LeftToPython,
-    inexact,
-    multiply_add,
-    noise,
-    round_down,
-    round_even,
-)
+from simkit.jit.compiler import special_forms
+from simkit.jit.compiler.special_forms import LeftToPython, inexact, noise, round_down, round_even
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.primitives import popcount, width
 
@@ -100,7 +94,7 @@ def _round(number: Any, ndigits: Any = None) -> Any:
         raise LeftToPython("round() is given more digits than a float has")
     nearest = round_even(scaled)
     if type(number) is float and abs(scaled - nearest) == 0.5:  # only the product may be a tie
-        lost = multiply_add(number, scale, -scaled)
+        lost = special_forms.multiply_add(number, scale, -scaled)
         nearest = math.copysign(scaled + math.copysign(0.5, lost), scaled) if lost else nearest
     return type(number)(nearest) / scale
 

@@ -4,15 +4,8 @@ import collections
 import operator
 from typing import Any
 
-from simkit.jit.compiler.special_forms import (
-    LeftToPython,
-    append,
-    attempt,
-    defines,
-    fixed,
-    freeze,
-    shrink,
-)
+from simkit.jit.compiler import special_forms
+from simkit.jit.compiler.special_forms import LeftToPython, append, attempt, fixed, freeze, shrink
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.library.syntax import bounds, check_findable, extend
 
@@ -71,7 +64,7 @@ def _check_ordered(key: Any) -> None:
 
 
 def _has_own_order(key: Any) -> bool:
-    if defines(key, "__lt__") or defines(key, "__gt__"):
+    if special_forms.defines(key, "__lt__") or special_forms.defines(key, "__gt__"):
         return True
     if isinstance(key, (tuple, list)):
         for part in key:

@@ -9,17 +9,7 @@ import numpy as np
 
 from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import (
-    INT,
-    ITEM,
-    NONE,
-    Array,
-    Kind,
-    KnownObject,
-    Number,
-    Refusal,
-    ValueRow,
-)
+from simkit.jit.compiler.kinds import INT, NONE, Array, Constant, Kind, Number, Refusal, ValueRow
 from simkit.jit.compiler.layout import BYTE, DATA, DOUBLE, OWNER, SHAPE, WORD, region, stored
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers
 from simkit.jit.library import arrays as library
@@ -38,7 +28,7 @@ _IN_PLACE = {
 
 
 def as_array(kind: Kind) -> Array | None:
-    is_constant = isinstance(kind, KnownObject) and isinstance(kind.value, np.ndarray)
+    is_constant = isinstance(kind, Constant) and isinstance(kind.value, np.ndarray)
     found = kinds.general(kind) if is_constant else kind
     return found if isinstance(found, Array) else None
 
@@ -62,12 +52,12 @@ def measures(out: IRBuilder, kind: Array, value: Any) -> tuple[list[Any], list[A
 @lowers(special_forms.new_array)
 def _new(site: CallSite, shape: Kind, dtype: Kind) -> Plan:
     script = PlanBuilder(site, shape, dtype)
-    if not isinstance(dtype, KnownObject) or not (is_whole(shape) or tuples.size(shape)):
+    if not isinstance(dtype, Constant) or not (is_whole(shape) or tuples.size(shape)):
         raise Refusal(
             "an array needs a fixed dtype, and an int or a tuple like (5, 8) as its shape"
         )
     extents = [script.args[0]] if is_whole(shape) else script.parts(script.args[0])
-    kind = kinds.general(KnownObject(np.zeros([0] * len(extents), dtype.value)))
+    kind = kinds.general(Constant(np.zeros([0] * len(extents), dtype.value)))
     if not isinstance(kind, Array):
         raise Refusal(f"arrays of {np.dtype(dtype.value)} do not compile; use int, float or bool")
     made = replace(kind, readonly=False)
@@ -118,7 +108,7 @@ def _numbers(kind: Kind, depth: int) -> list[tuple[Any, int]]:
     if isinstance(kind, kinds.Mask) or refusals.class_of(kind) is range:
         return [(int, depth + 1)]
     if (row := as_row(kind := kinds.general(kind))) and depth < _MAX_DIMENSIONS:
-        return _numbers(row.cell[ITEM], depth + 1)
+        return _numbers(row.cell[kinds.ITEM], depth + 1)
     if isinstance(kind, ValueRow) and kind.is_tuple:
         return _numbers(kinds.either(kind.items), depth + 1)
     raise Refusal(f"NumPy is given {refusals.describe(kind)} here; pass numbers, or lists of them")
@@ -126,7 +116,7 @@ def _numbers(kind: Kind, depth: int) -> list[tuple[Any, int]]:
 
 @lowers(getattr)
 def _attribute(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
-    if not ((array := as_array(kind)) and isinstance(name, KnownObject)):
+    if not ((array := as_array(kind)) and isinstance(name, Constant)):
         return None
     if name.value in ("dtype", "ndim"):
         return known(getattr(array, name.value))

@@ -14,17 +14,7 @@ from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import Bound, kept
 from simkit.jit.compiler.inference import is_unstarted
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import (
-    NONE,
-    Array,
-    HeapObject,
-    Kind,
-    KnownObject,
-    Number,
-    Pointer,
-    Refusal,
-    ValueRow,
-)
+from simkit.jit.compiler.kinds import Array, Constant, HeapObject, Kind, Pointer, Refusal, ValueRow
 from simkit.jit.compiler.layout import BIT, DATA, NULL, OWNER, POINTER, WORD, llvm, region
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.library import arrays as library
@@ -93,19 +83,19 @@ def bind(script: PlanBuilder, owner: Value, found: Any) -> Value:
     if isinstance(found, (property, functools.cached_property)):
         return script.call(found.fget if isinstance(found, property) else found.func, owner)
     if isinstance(found, staticmethod):
-        return Value(KnownObject(found.__func__))
+        return Value(Constant(found.__func__))
     if isinstance(found, classmethod):
-        found, owner = found.__func__, Value(KnownObject(refusals.class_of(owner.kind)))
+        found, owner = found.__func__, Value(Constant(refusals.class_of(owner.kind)))
     elif not _is_method(found):
         if hasattr(type(found), "__get__"):
             raise Refusal(f"a {type(found).__name__} does not compile; use a method or a property")
-        return Value(KnownObject(found))
-    return script.group(Bound(method=KnownObject(found)), Value(KnownObject(found)), owner)
+        return Value(Constant(found))
+    return script.group(Bound(method=Constant(found)), Value(Constant(found)), owner)
 
 
 @lowers(getattr)
 def _get(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
-    if not isinstance(name, KnownObject):
+    if not isinstance(name, Constant):
         raise Refusal("getattr() needs a name that is fixed; use a dict or `if` instead")
     script, text = PlanBuilder(site, kind, name), name.value
     owner, cls = script.args[0], refusals.class_of(kind)
@@ -113,16 +103,14 @@ def _get(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
         (owner,) = script.parts(owner)
         found = lookup(owner.kind, text, kind.tag.cls)
         if found is MISSING and text in ("__init__", "__setattr__"):
-            return script.done(
-                script.group(Bound(), Value(KnownObject(getattr(object, text))), owner)
-            )
+            return script.done(script.group(Bound(), Value(Constant(getattr(object, text))), owner))
     elif text == "__class__":
         return known(cls)
     elif text.startswith("__") and cls in METHODS and site.routine.source.is_users:
         if text not in _OPERATORS:  # the library's own may decline, which only the operators know
             raise Refusal(f"`.{text}` of {refusals.describe(kind)} does not compile; use a lambda")
-        return script.done(script.group(Bound(), Value(KnownObject(_OPERATORS[text])), owner))
-    elif isinstance(kind, KnownObject):
+        return script.done(script.group(Bound(), Value(Constant(_OPERATORS[text])), owner))
+    elif isinstance(kind, Constant):
         return _of_constant(script, kind.value, text)
     elif isinstance(kind, Pointer) and text in kind.cls._fields:
         field = kind.cls._fields[text]
@@ -136,7 +124,7 @@ def _get(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
     elif isinstance(kind, ValueRow) and text in (fields := _field_names(cls)):
         return script.done(script.parts(owner)[fields.index(text)])
     elif isinstance(kind, ValueRow) and text == "_replace" and kind.is_tuple:
-        return script.done(script.group(Bound(), Value(KnownObject(special_forms.replace)), owner))
+        return script.done(script.group(Bound(), Value(Constant(special_forms.replace)), owner))
     else:
         found = lookup(kind, text)
         if isinstance(kind, HeapObject) and is_instance(kind) and not isinstance(found, property):
@@ -179,7 +167,7 @@ def _of_constant(script: PlanBuilder, value: Any, name: str) -> Plan:
         )
         raise Refusal(f"{whose} has no attribute '{name}'")
     if name == "_replace" and isinstance(value, tuple):
-        return script.done(script.group(Bound(), Value(KnownObject(special_forms.replace)), owner))
+        return script.done(script.group(Bound(), Value(Constant(special_forms.replace)), owner))
     return known(getattr(value, name))
 
 
@@ -208,10 +196,10 @@ def _field(kind: Pointer, field: Field) -> Plan:
         return out.b.icmp_signed("!=", value, WORD(0)) if field.kind is bool else value
 
     if not field.shape:
-        return Plan(Number(field.kind), scalar, lent=True)
+        return Plan(kinds.Number(field.kind), scalar, lent=True)
     if field.is_elsewhere:
         return _elsewhere(field)
-    members = KnownObject(field.members) if field.members else None
+    members = Constant(field.members) if field.members else None
     array = Array(np.dtype(field.kind), len(field.shape), kind.cls._frozen, True, members=members)
 
     def emit(out: IRBuilder, struct: Any, _: Any) -> Any:
@@ -246,7 +234,7 @@ def _of_instance(kind: HeapObject, name: str) -> Plan:
 
 @lowers(setattr, object.__setattr__)
 def _set(site: CallSite, kind: Kind, name: Kind, value: Kind, *, function: Any) -> Plan | None:
-    if not isinstance(name, KnownObject):
+    if not isinstance(name, Constant):
         return None
     script, text = PlanBuilder(site, kind, name, value), name.value
     if isinstance(found := lookup(kind, text), property):
@@ -257,7 +245,7 @@ def _set(site: CallSite, kind: Kind, name: Kind, value: Kind, *, function: Any) 
         )
     if isinstance(kind, Pointer):
         return _set_field(script, kind, text)
-    if isinstance(kind, KnownObject) or (isinstance(kind, HeapObject) and kind.frozen):
+    if isinstance(kind, Constant) or (isinstance(kind, HeapObject) and kind.frozen):
         raise refusals.constant_changed(kind)
     if not (isinstance(kind, HeapObject) and is_instance(kind)):
         return None
@@ -272,7 +260,7 @@ def _set(site: CallSite, kind: Kind, name: Kind, value: Kind, *, function: Any) 
         out.b.store(BIT(1), flag)
         out.put(held, place, out.hold(held, out.cast(new, value, held)))
 
-    return Plan(NONE, emit)
+    return Plan(kinds.NONE, emit)
 
 
 def _set_field(script: PlanBuilder, kind: Pointer, name: str) -> Plan:
@@ -289,7 +277,7 @@ def _set_field(script: PlanBuilder, kind: Pointer, name: str) -> Plan:
         alive = (part for each in script.site.alive for part in kinds.reachable(each))
         is_aliased = any(part in (array.kind, value.kind) for part in alive)
         return script.finish(library.rebind, array, value, is_aliased)
-    given, wanted = number(value.kind), Number(field.kind)
+    given, wanted = number(value.kind), kinds.Number(field.kind)
     if given is None or "bif".index(given.letter) > "bif".index(wanted.letter):
         remedy = "use simkit.memory(0.0)" if is_strategy else "use // or round()"
         remedy = remedy if given else "let a number such as -1 stand for it"
@@ -305,13 +293,13 @@ def _set_field(script: PlanBuilder, kind: Pointer, name: str) -> Plan:
             out.fail(is_beyond, None, f"it sets '{name}' to a number that is out of range")
         out.b.store(new, _cell(out, struct, field))
 
-    return Plan(NONE, emit)
+    return Plan(kinds.NONE, emit)
 
 
 @lowers(super)
-def _super(site: CallSite, cls: KnownObject, instance: Kind) -> Plan:
+def _super(site: CallSite, cls: Constant, instance: Kind) -> Plan:
     script = PlanBuilder(site, cls, instance)
-    if isinstance(instance, KnownObject) and isinstance(instance.value, type):
+    if isinstance(instance, Constant) and isinstance(instance.value, type):
         made = site.routine.program.constants
         return known(made.setdefault((cls, instance), super(cls.value, instance.value)))
     if not issubclass(refusals.class_of(instance), cls.value):
@@ -321,12 +309,12 @@ def _super(site: CallSite, cls: KnownObject, instance: Kind) -> Plan:
 
 @lowers(object.__init__)
 def _no_init(site: CallSite, instance: Kind) -> Plan:
-    return Plan(NONE)
+    return Plan(kinds.NONE)
 
 
 @lowers(hasattr)
-def _has(site: CallSite, kind: Kind, name: KnownObject) -> Plan | None:
-    if isinstance(kind, KnownObject):
+def _has(site: CallSite, kind: Kind, name: Constant) -> Plan | None:
+    if isinstance(kind, Constant):
         return known(hasattr(kind.value, name.value))
     if isinstance(kind, Pointer):
         return known(hasattr(kind.cls, name.value))

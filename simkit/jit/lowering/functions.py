@@ -8,23 +8,14 @@ from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import FALLBACKS, Bound, Keywords, kept
 from simkit.jit.compiler.inference import Closure
 from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder
-from simkit.jit.compiler.kinds import (
-    BOOL,
-    NONE,
-    HeapObject,
-    Kind,
-    KnownObject,
-    OneOf,
-    Refusal,
-    ValueRow,
-)
+from simkit.jit.compiler.kinds import NONE, Constant, HeapObject, Kind, OneOf, Refusal, ValueRow
 from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.failures import PRINTS
 from simkit.jit.library import iterators
 from simkit.jit.lowering import tuples
 
-_UNSET = KnownObject(special_forms.UNSET)
+_UNSET = Constant(special_forms.UNSET)
 _READERS = ("get", "items", "keys", "values", "copy")
 _NOT_SET = "it reads a variable that has no value yet"
 
@@ -51,9 +42,7 @@ def _require(site: CallSite, kind: Kind) -> Plan:
 
 
 @lowers(special_forms.closure, whole=True)
-def _closure(
-    site: CallSite, code: KnownObject, captured: Kind, defaults: Kind, by_name: Kind
-) -> Plan:
+def _closure(site: CallSite, code: Constant, captured: Kind, defaults: Kind, by_name: Kind) -> Plan:
     script = PlanBuilder(site, code, captured, defaults, by_name)
     source = site.routine.program.nested(code.value, site.routine.source)
     return script.done(script.group(Closure(source), *script.args[1:]))
@@ -77,7 +66,7 @@ def _as_dict(site: CallSite, *args: Kind, function: Any) -> Plan | None:
                 special_forms.pack, *(script.call(special_forms.pack, *pair) for pair in parts)
             )
             given[place], is_found = script.call(dict, pairs), True
-    if is_found and function is getattr and args[1] not in [*map(KnownObject, _READERS)]:
+    if is_found and function is getattr and args[1] not in [*map(Constant, _READERS)]:
         raise Refusal("changing `**kwargs` does not compile; change dict(kwargs)", True)
     return script.finish(function, *given) if is_found else None
 
@@ -91,7 +80,7 @@ def _partial(site: CallSite, *values: Kind, names: tuple[str, ...]) -> Plan:
 @lowers(special_forms.spread)
 def _spread(site: CallSite, callee: Kind, row: Kind, *named: Kind) -> Plan:
     script = PlanBuilder(site, callee, row, *named)
-    if callee == KnownObject(print):
+    if callee == Constant(print):
         return _print(site, names=())
     given, names = list[Value](), tuple[str, ...]()
     for value in script.args[2:]:
@@ -99,9 +88,9 @@ def _spread(site: CallSite, callee: Kind, row: Kind, *named: Kind) -> Plan:
             raise Refusal("`**` before a dict in a call does not compile; name the arguments")
         given, names = script.parts(value), value.kind.tag.names
     if tuples.size(row) is None:
-        if callee in (KnownObject(max), KnownObject(min)) and "default" not in names:
+        if callee in (Constant(max), Constant(min)) and "default" not in names:
             return script.finish(iterators.of_starred, *script.args[:2], *given, names=names)
-        if callee == KnownObject(zip) and not names:
+        if callee == Constant(zip) and not names:
             return script.finish(iterators.transposed, script.args[1])
         what = f"`*` before {refusals.describe(row)} in a call"
         raise Refusal(f"{what} does not compile; pass it whole, or name its items")
@@ -115,7 +104,7 @@ def _print(site: CallSite, *values: Kind, names: tuple[str, ...]) -> Plan:
 
 
 @lowers(special_forms.attempt)
-def _attempt(site: CallSite, callee: KnownObject, *args: Kind) -> Plan:
+def _attempt(site: CallSite, callee: Constant, *args: Kind) -> Plan:
     script = PlanBuilder(site, callee, *args)
     try:
         return script.finish(*script.args)
@@ -124,7 +113,7 @@ def _attempt(site: CallSite, callee: KnownObject, *args: Kind) -> Plan:
 
 
 @lowers(special_forms.memo)
-def _memo(site: CallSite, cached: KnownObject) -> Plan:
+def _memo(site: CallSite, cached: Constant) -> Plan:
     """A list for the function that is the same throughout one call of the entry."""
     cells = site.routine.program.cells
     kind = HeapObject(list, cells.setdefault((cached,), kinds.Cell()))
@@ -143,7 +132,7 @@ def _memo(site: CallSite, cached: KnownObject) -> Plan:
 @lowers(special_forms.matches)
 def _matches(site: CallSite, error: Kind, wanted: Kind) -> Plan | None:
     classes: Any = wanted.items if isinstance(wanted, ValueRow) else [wanted]
-    if not all(isinstance(cls, KnownObject) for cls in classes):
+    if not all(isinstance(cls, Constant) for cls in classes):
         return None
     codes = [
         n
@@ -155,12 +144,12 @@ def _matches(site: CallSite, error: Kind, wanted: Kind) -> Plan | None:
         tests = (out.b.icmp_signed("==", out.b.extract_value(value, 0), WORD(n)) for n in codes)
         return functools.reduce(out.b.or_, tests, BIT(0))
 
-    return Plan(BOOL, emit)
+    return Plan(kinds.BOOL, emit)
 
 
 @lowers(special_forms.match_class)
 def _match_class(
-    site: CallSite, subject: Kind, cls: KnownObject, named: KnownObject, count: KnownObject
+    site: CallSite, subject: Kind, cls: Constant, named: Constant, count: Constant
 ) -> Plan:
     if not issubclass(refusals.class_of(subject), cls.value):
         return Plan(NONE)
@@ -176,7 +165,7 @@ def _match_class(
 @lowers(operator.itemgetter, operator.attrgetter)
 def _getter(site: CallSite, *keys: Kind, function: Any) -> Plan | None:
     """Made of constants, a getter is itself one, so that it can pick from a mixed tuple."""
-    if not all(isinstance(key, KnownObject) for key in keys):
+    if not all(isinstance(key, Constant) for key in keys):
         return None
     getters = site.routine.program.constants
     return known(getters.setdefault((function, keys), function(*(key.value for key in keys))))  # type: ignore[attr-defined]

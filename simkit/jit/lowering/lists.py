@@ -7,7 +7,7 @@ from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.inference import is_unstarted
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, HeapObject, Kind, KnownObject, Mask
+from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Constant, HeapObject, Kind, Mask
 from simkit.jit.compiler.layout import llvm
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.lowering import masks
@@ -16,7 +16,7 @@ from simkit.jit.lowering.tuples import position
 
 
 def as_row(kind: Kind) -> HeapObject | None:
-    if isinstance(kind, KnownObject) and type(kind.value) in (list, tuple):
+    if isinstance(kind, Constant) and type(kind.value) in (list, tuple):
         return kinds.table(kind.value)
     return kind if isinstance(kind, HeapObject) and kind.is_row else None
 
@@ -67,7 +67,7 @@ def _item(site: CallSite, kind: Kind, index: Kind) -> Plan | None:
 
     def member(out: IRBuilder, mask: Any, at: Any) -> Any:
         place = position(out, word(out, at, index), masks.size(out, mask))
-        return masks.first(out, mask) if index == KnownObject(0) else masks.nth(out, mask, place)
+        return masks.first(out, mask) if index == Constant(0) else masks.nth(out, mask, place)
 
     if isinstance(kind, Mask):
         return Plan(INT, member)
@@ -110,12 +110,12 @@ def _keep(site: CallSite, row: Kind, offered: Kind, item: Kind) -> Plan:
     script = PlanBuilder(site, row, offered, item)
     if offered != INT:
         script.call(special_forms.append, script.args[0], script.args[2])
-    return script.done(Value(KnownObject(offered == INT)))
+    return script.done(Value(Constant(offered == INT)))
 
 
 @lowers(special_forms.append_if, whole=True)
 def _append_if(site: CallSite, row: HeapObject, offered: Kind, wanted: Kind) -> Plan:
-    if offered != INT or wanted == KnownObject(False):
+    if offered != INT or wanted == Constant(False):
         return known(None)
     row.cell.widen(ITEM, INT)
 

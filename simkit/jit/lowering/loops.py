@@ -18,7 +18,7 @@ from simkit.jit.lowering.lists import as_row
 from simkit.jit.lowering.objects import special
 from simkit.jit.primitives import by_index, times
 
-_END, _ZERO = kinds.KnownObject(special_forms.END), Value(kinds.KnownObject(0))
+_END, _ZERO = kinds.Constant(special_forms.END), Value(kinds.Constant(0))
 
 
 def _is_shared(kind: kinds.Kind) -> bool:
@@ -71,14 +71,14 @@ def _cursor(site: CallSite, kind: kinds.Kind) -> Plan:
         parts = (script.cast(part, kinds.INT) for part in (before, script.call(len, whole), step))
         return script.done(script.group("steps", *parts))
     if (
-        isinstance(kind, kinds.KnownObject)
+        isinstance(kind, kinds.Constant)
         and isinstance(kind.value, type)
         and hasattr(kind.value, "__members__")
     ):
         return script.finish(special_forms.cursor, site.routine.program.members_of(kind.value))
     if found := special(script, whole, "__iter__"):
         return script.finish(special_forms.cursor, script.call(found))
-    if isinstance(kind, kinds.KnownObject) and type(kind.value) is str:
+    if isinstance(kind, kinds.Constant) and type(kind.value) is str:
         return (
             script.finish(special_forms.cursor, tuple(kind.value))
             if len(kind.value) < 9

@@ -6,7 +6,7 @@ from typing import Any
 from simkit.jit.bits import members, members_in
 from simkit.jit.compiler import heap
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import INT, ITEM, Array, HeapObject, Kind, KnownObject, Mask
+from simkit.jit.compiler.kinds import INT, ITEM, Array, Constant, HeapObject, Kind, Mask
 from simkit.jit.compiler.layout import DATA, WORD, llvm
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, lowers
 from simkit.jit.instructions import lowest, nth_bit, popcount
@@ -86,7 +86,7 @@ def _copy(site: CallSite, kind: Kind) -> Plan | None:
 
 
 @lowers(members_in)
-def _members_in(site: CallSite, array: Array, count: KnownObject) -> Plan:
+def _members_in(site: CallSite, array: Array, count: Constant) -> Plan:
     mask = Mask(site.cell("members"), count.value)
     bits = Plan(mask, lambda out, value, _: out.load(llvm(mask), out.b.extract_value(value, DATA)))
     return _listed(PlanBuilder(site, array, count), bits)

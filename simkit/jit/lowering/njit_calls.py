@@ -12,7 +12,7 @@ from numba import NumbaError, types
 
 from simkit.jit import backend, fingerprints, njit_links, ownership
 from simkit.jit.compiler import calls, kinds, refusals
-from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, ITEM, Kind, KnownObject, Mask, Refusal
+from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, ITEM, Constant, Kind, Mask, Refusal
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value
 from simkit.jit.lowering import numba_values, tuples
 from simkit.jit.lowering.arrays import as_array
@@ -78,23 +78,23 @@ class _UsersCall:
         words = [self._spelled(value) for value in script.args]
         cut = len(words) - len(names)
         words[cut:] = (f"{name}={word}" for name, word in zip(names, words[cut:], strict=True))
-        self.call = f"{self._spelled(Value(KnownObject(function)))}({', '.join(words)})"
+        self.call = f"{self._spelled(Value(Constant(function)))}({', '.join(words)})"
 
     def _spelled(self, value: Value) -> str:
         kind, name = value.kind, f"x{len(self.leaves)}"
         cls = refusals.class_of(kind)
         if cls is tuple and tuples.size(kind) is not None:
             return f"({''.join(f'{self._spelled(part)}, ' for part in self.script.parts(value))})"
-        if isinstance(kind, KnownObject) and (cls is str or kind.value is None):
+        if isinstance(kind, Constant) and (cls is str or kind.value is None):
             return repr(kind.value)
-        if isinstance(kind, KnownObject) and any(kind.value is each for each in self.jitted):
+        if isinstance(kind, Constant) and any(kind.value is each for each in self.jitted):
             return f"f{self.jitted.index(kind.value)}"
         row = as_row(kind)
         if cls is list and (isinstance(kind, Mask) or row and row.cell[ITEM] in (BOOL, INT, FLOAT)):
             self.leaves.append(self.script.call(np.array, value))
             self.lists.append(name)
             return f"listed_{name}"
-        is_enum = isinstance(kind, KnownObject) and kinds.general(kind) == kind
+        is_enum = isinstance(kind, Constant) and kinds.general(kind) == kind
         if is_enum or not (data := _as_data(self.script, value)):
             what = f"{self.function.__name__}() has @njit, and is given {refusals.describe(kind)}"
             raise Refusal(f"{what}; {_ADVICE}")

@@ -11,7 +11,7 @@ from llvmlite import ir
 
 from simkit.jit.compiler import refusals, special_forms
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Kind, KnownObject, Number, Refusal, general
+from simkit.jit.compiler.kinds import BOOL, FLOAT, INT, Constant, Kind, Number, Refusal, general
 from simkit.jit.compiler.layout import BIT, DOUBLE, WORD, stored, struct
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, lowers
 from simkit.jit.library import arithmetic
@@ -31,14 +31,12 @@ _LIBM = """exp exp2 expm1 log log1p log2 log10 cbrt sin cos tan asin acos atan s
 
 def number(kind: Kind) -> Number | None:
     if (
-        isinstance(kind, KnownObject)
+        isinstance(kind, Constant)
         and isinstance(kind.value, enum.Enum)
         and isinstance(kind.value, int)
     ):
         return INT
-    is_candidate = isinstance(kind, KnownObject) and isinstance(
-        kind.value, (int, float, np.generic)
-    )
+    is_candidate = isinstance(kind, Constant) and isinstance(kind.value, (int, float, np.generic))
     found = general(kind) if is_candidate else kind
     return found if isinstance(found, Number) else None
 
@@ -115,7 +113,7 @@ def _compare(site: CallSite, left: Kind, right: Kind, *, function: Any) -> Plan 
             return out.b.icmp_signed(symbol, word(out, x, left), word(out, y, right))
         p, q = convert(out, x, left, common), convert(out, y, right, common)
         for value, kind in ((x, left), (y, right)):
-            is_small = isinstance(kind, KnownObject) and abs(kind.value) <= _EXACT
+            is_small = isinstance(kind, Constant) and abs(kind.value) <= _EXACT
             if common == FLOAT and number(kind) == INT and site.checked and not is_small:
                 is_close = out.b.and_(
                     _is_huge(out, word(out, value, kind)), out.b.fcmp_ordered("==", p, q)
@@ -213,7 +211,7 @@ def _power(site: CallSite, left: Kind, right: Kind) -> Plan | None:
     if result.letter == "f":
         power = script.call(math.pow, *(script.call(result.cls, value) for value in script.args))
         return script.finish(result.cls, power)
-    if result == INT and not (isinstance(right, KnownObject) and right.value >= 0):
+    if result == INT and not (isinstance(right, Constant) and right.value >= 0):
         return script.finish(arithmetic.any_power, *script.args)
     return script.finish(result.cls, script.call(arithmetic.whole_power, *script.args))
 

@@ -15,7 +15,7 @@ import numpy as np
 from simkit.jit import backend
 from simkit.jit.compiler import kinds, refusals, special_forms
 from simkit.jit.compiler.calls import FALLBACKS
-from simkit.jit.compiler.kinds import Array, Kind, KnownObject, Number, Refusal, ValueRow
+from simkit.jit.compiler.kinds import Array, Constant, Kind, Number, Refusal, ValueRow
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value
 from simkit.jit.library import arrays as library
 from simkit.jit.lowering import numba_values, tuples
@@ -83,7 +83,7 @@ def _call(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> 
     line = template.format(*words, all=", ".join(words), rest=", ".join(words[1:]))
     passed = tuple(leaf.kind for leaf in leaves)
     built = _build(
-        line, tuple((name, KnownObject(value)) for name, value in constants.items()), passed
+        line, tuple((name, Constant(value)) for name, value in constants.items()), passed
     )
     theirs = built and numba_values.result_kind(built.returns, boxed=False)
     result = theirs and _agreed(theirs, _tried(line, constants, leaves), leaves)
@@ -98,7 +98,7 @@ def _call(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> 
 
 @functools.cache
 def _build(
-    line: str, constants: tuple[tuple[str, KnownObject], ...], args: tuple[Kind, ...]
+    line: str, constants: tuple[tuple[str, Constant], ...], args: tuple[Kind, ...]
 ) -> backend.Compiled | None:
     names = {name: known.value for name, known in constants} | {"__name__": __name__}
     function = eval(f"lambda {', '.join(f'x{index}' for index in range(len(args)))}: {line}", names)
@@ -152,7 +152,7 @@ def _spelled(
         maker = "slice" if tuples.size(kind) is None else ""
         return f"{maker}({''.join(f'{part}, ' for part in parts)})"
     held = number(kind) or as_array(kind) or kind
-    if isinstance(held, KnownObject):
+    if isinstance(held, Constant):
         is_class = isinstance(held.value, type) and held.value in (int, float, bool)
         constants[f"c{len(constants)}"] = np.dtype(held.value).type if is_class else held.value
         return f"c{len(constants) - 1}"
@@ -191,7 +191,7 @@ def _agreed(kind: Kind, sample: Any, leaves: list[Value]) -> Kind | None:
         return ValueRow(tuple, tuple(items)) if len(items) == len(sample) else None
     if isinstance(sample, np.ndarray) and not sample.ndim:
         sample = sample[()]
-    real = kinds.general(KnownObject(sample))
+    real = kinds.general(Constant(sample))
     if isinstance(kind, Number) and isinstance(real, Number):
         return real if np.dtype(kind.cls) == np.dtype(real.cls) else None
     if isinstance(kind, Array) and isinstance(real, Array):

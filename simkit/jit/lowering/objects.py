@@ -11,7 +11,7 @@ from simkit.jit import ownership
 from simkit.jit.compiler import heap, kinds, refusals, special_forms
 from simkit.jit.compiler.calls import FALLBACKS, kept
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import BOOL, INT, HeapObject, Kind, KnownObject, Refusal, ValueRow
+from simkit.jit.compiler.kinds import BOOL, INT, Constant, HeapObject, Kind, Refusal, ValueRow
 from simkit.jit.compiler.layout import DATA, WORD
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers
 from simkit.jit.library import syntax
@@ -45,7 +45,7 @@ def _answer(
     if (method := special(script, owner, f"__{name}__")) is None:
         return None
     plan = script.finish(method, *rest)
-    return None if plan.result == KnownObject(NotImplemented) else plan
+    return None if plan.result == Constant(NotImplemented) else plan
 
 
 def _operate(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
@@ -73,7 +73,7 @@ def _operate(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) 
         return None
     if name == "ne":
         return script.finish(operator.not_, script.call(operator.eq, *script.args))
-    is_opaque = [isinstance(k, KnownObject) and not _compares_by_identity(k.value) for k in args]
+    is_opaque = [isinstance(k, Constant) and not _compares_by_identity(k.value) for k in args]
     if any(is_opaque) or isinstance(args[0], kinds.Pointer):
         return None
     return site.call(operator.is_, *args) if not any(map(number, args)) else known(False)
@@ -90,7 +90,7 @@ def _goes_first(left: Kind, right: Kind, mirrored: str) -> bool:
 
 def _compares_by_identity(value: Any) -> bool:
     """Whether `==` with a value of another class is sure to be false."""
-    is_data = kinds.general(KnownObject(value)) != KnownObject(value) or isinstance(
+    is_data = kinds.general(Constant(value)) != Constant(value) or isinstance(
         value, (str, enum.Enum)
     )
     return is_data or value is None or type(value).__eq__ is object.__eq__
@@ -103,7 +103,7 @@ def _by_default(script: PlanBuilder, function: Any) -> Plan | None:
     if function is not bool or len(script.args) > 1:
         return None
     if (
-        isinstance(first.kind, KnownObject)
+        isinstance(first.kind, Constant)
         and not kinds.is_users_class(type(first.kind.value))
         and not as_array(first.kind)
     ):
@@ -118,7 +118,7 @@ def _construct(site: CallSite, cls: Any, args: tuple[Kind, ...], names: Any) -> 
         return None
     script = PlanBuilder(site, *args)
     if issubclass(cls, BaseException):
-        texts = [kind.value for kind in args if isinstance(kind, KnownObject)]
+        texts = [kind.value for kind in args if isinstance(kind, Constant)]
         return known(cls(*texts) if cls is special_forms.LeftToPython else cls)
     if issubclass(cls, enum.Enum) and not issubclass(cls, enum.Flag):
         return script.finish(syntax.member, site.routine.program.members_of(cls), *script.args)
@@ -143,7 +143,7 @@ def _named_tuple(script: PlanBuilder, cls: Any, given: list[Value], names: Any) 
         made = cls(*given[:cut], **dict(zip(names, given[cut:], strict=True)))
     except TypeError:
         raise Refusal(f"the arguments do not fit {cls.__name__}()") from None
-    items = [item if isinstance(item, Value) else Value(KnownObject(item)) for item in made]
+    items = [item if isinstance(item, Value) else Value(Constant(item)) for item in made]
     return script.done(script.group(cls, *(kept(script, item) for item in items)))
 
 
@@ -170,7 +170,7 @@ def _copy(site: CallSite, kind: Kind) -> Plan | None:
 @lowers(isinstance)
 def _is_a(site: CallSite, kind: Kind, classes: Kind) -> Plan | None:
     wanted = classes.items if isinstance(classes, ValueRow) else [classes]
-    values = tuple(each.value for each in wanted if isinstance(each, KnownObject))
+    values = tuple(each.value for each in wanted if isinstance(each, Constant))
     return (
         known(issubclass(refusals.class_of(kind), values)) if len(values) == len(wanted) else None
     )
@@ -190,8 +190,8 @@ def _callable(site: CallSite, kind: Kind) -> Plan:
 def _not(site: CallSite, kind: Kind) -> Plan:
     script = PlanBuilder(site, kind)
     truth = script.call(bool, *script.args)
-    if isinstance(truth.kind, KnownObject):
-        return script.done(Value(KnownObject(not truth.kind.value)))
+    if isinstance(truth.kind, Constant):
+        return script.done(Value(Constant(not truth.kind.value)))
     return script.done(script.apply(Plan(BOOL, lambda out, value: out.b.not_(value)), truth))
 
 
@@ -199,7 +199,7 @@ def _not(site: CallSite, kind: Kind) -> Plan:
 def _is(site: CallSite, left: Kind, right: Kind) -> Plan | None:
     if (
         isinstance(left, kinds.OneOf)
-        and isinstance(right, KnownObject)
+        and isinstance(right, Constant)
         and kinds.general(right) == right
     ):
         if right not in left.members:
@@ -216,7 +216,7 @@ def _is(site: CallSite, left: Kind, right: Kind) -> Plan | None:
 
 @lowers(special_forms.same)
 def _same(site: CallSite, left: Kind, right: Kind) -> Plan:
-    if isinstance(left, KnownObject) and isinstance(right, KnownObject):
+    if isinstance(left, Constant) and isinstance(right, Constant):
         return known(left.value is right.value)
     a, b = kinds.general(left), kinds.general(right)
     if refusals.class_of(a) is not refusals.class_of(b):
@@ -251,7 +251,7 @@ def _is_fixed(site: CallSite, kind: Kind) -> Plan:
 
 
 @lowers(special_forms.defines)
-def _defines(site: CallSite, kind: Kind, name: KnownObject) -> Plan:
+def _defines(site: CallSite, kind: Kind, name: Constant) -> Plan:
     is_ours = ownership.is_internal(getattr(found := lookup(kind, name.value), "__module__", None))
     return known(found is not MISSING and found is not None and (is_instance(kind) or not is_ours))
 

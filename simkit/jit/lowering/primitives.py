@@ -5,7 +5,7 @@ from typing import Any
 from simkit.jit import instructions, primitives
 from simkit.jit.compiler import heap
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, KnownObject, Pointer
+from simkit.jit.compiler.kinds import INT, NONE, Array, Constant, Kind, Pointer
 from simkit.jit.compiler.layout import BIT, DATA, NULL, POINTER, WORD
 from simkit.jit.compiler.plans import CallSite, Plan, known, lowers
 from simkit.jit.lowering.numbers import number, word
@@ -30,7 +30,7 @@ def _on_words(site: CallSite, *args: Kind, function: Any) -> Plan | None:
 
 
 @lowers(primitives.new)
-def _new(site: CallSite, cls: KnownObject) -> Plan:
+def _new(site: CallSite, cls: Constant) -> Plan:
     kind = Pointer(cls.value)
     return Plan(
         kind, lambda out, _: out.group(kind, heap.allocate_data(out, WORD(8 * kind.cls._size)))
@@ -38,7 +38,7 @@ def _new(site: CallSite, cls: KnownObject) -> Plan:
 
 
 @lowers(primitives.at)
-def _at(site: CallSite, cls: KnownObject, location: Kind) -> Plan:
+def _at(site: CallSite, cls: Constant, location: Kind) -> Plan:
     def emit(out: IRBuilder, _: Any, value: Any) -> Any:
         data = out.b.inttoptr(word(out, value, location), POINTER)
         size = out.unit.module.add_metadata([WORD(8 * cls.value._size)])
@@ -49,7 +49,7 @@ def _at(site: CallSite, cls: KnownObject, location: Kind) -> Plan:
 
 
 @lowers(primitives.part)
-def _part(site: CallSite, cls: KnownObject, whole: Pointer, offset: Kind) -> Plan:
+def _part(site: CallSite, cls: Constant, whole: Pointer, offset: Kind) -> Plan:
     def emit(out: IRBuilder, _: Any, struct: Any, at: Any) -> Any:
         data = out.offset(WORD, out.b.extract_value(struct, DATA), word(out, at, offset))
         return out.hold(whole, out.b.insert_value(struct, data, DATA))

@@ -7,7 +7,7 @@ import numpy as np
 from simkit.jit import scratch
 from simkit.jit.compiler import heap
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import INT, NONE, Array, Kind, KnownObject, Pointer
+from simkit.jit.compiler.kinds import INT, NONE, Array, Constant, Kind, Pointer
 from simkit.jit.compiler.layout import DATA, OWNER, POINTER, WORD
 from simkit.jit.compiler.plans import CallSite, Plan, known, lowers
 from simkit.jit.lowering.arrays import make_array
@@ -42,7 +42,7 @@ def _words_at(site: CallSite, whole: Pointer, location: Kind, count: Kind) -> Pl
 
 
 @lowers(scratch.struct_at)
-def _struct_at(site: CallSite, cls: KnownObject, whole: Pointer, location: Kind) -> Plan:
+def _struct_at(site: CallSite, cls: Constant, whole: Pointer, location: Kind) -> Plan:
     def emit(out: IRBuilder, _: Any, struct: Any, at: Any) -> Any:
         data = out.b.inttoptr(word(out, at, location), POINTER)
         return out.hold(whole, out.b.insert_value(struct, data, DATA))

@@ -6,7 +6,7 @@ from typing import Any
 from simkit.jit.compiler import kinds, special_forms
 from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.ir_builder import IRBuilder
-from simkit.jit.compiler.kinds import INT, NONE, Kind, KnownObject, Refusal, ValueRow
+from simkit.jit.compiler.kinds import INT, NONE, Constant, Kind, Refusal, ValueRow
 from simkit.jit.compiler.layout import WORD
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.library import syntax
@@ -15,7 +15,7 @@ from simkit.jit.lowering.numbers import is_whole, word
 
 def size(kind: Kind) -> int | None:
     """A tuple's length, if that is known."""
-    if isinstance(kind, KnownObject) and isinstance(kind.value, tuple):
+    if isinstance(kind, Constant) and isinstance(kind.value, tuple):
         return len(kind.value)
     return len(kind.items) if isinstance(kind, ValueRow) and kind.is_tuple else None
 
@@ -39,7 +39,7 @@ def _pack(site: CallSite, *items: Kind) -> Plan:
 
 
 @lowers(special_forms.splice)
-def _splice(site: CallSite, row: Kind, more: Kind, is_starred: KnownObject) -> Plan:
+def _splice(site: CallSite, row: Kind, more: Kind, is_starred: Constant) -> Plan:
     script = PlanBuilder(site, row, more, is_starred)
     first, second, _ = script.args
     if not is_starred.value:
@@ -50,7 +50,7 @@ def _splice(site: CallSite, row: Kind, more: Kind, is_starred: KnownObject) -> P
 
 
 @lowers(special_forms.unpack)
-def _unpack(site: CallSite, row: Kind, count: KnownObject) -> Plan:
+def _unpack(site: CallSite, row: Kind, count: Constant) -> Plan:
     script = PlanBuilder(site, row, count)
     if size(row) == count.value:
         return script.done(script.group(tuple, *script.parts(script.args[0])))
@@ -72,13 +72,13 @@ def _item(site: CallSite, row: Kind, index: Kind) -> Plan | None:
     if not (isinstance(row, ValueRow) and row.is_tuple):
         return None
     script = PlanBuilder(site, row, index)
-    if isinstance(index, KnownObject) and isinstance(index.value, slice):
+    if isinstance(index, Constant) and isinstance(index.value, slice):
         return script.done(script.group(tuple, *script.parts(script.args[0])[index.value]))
     if not is_whole(index):
         return None
-    if isinstance(index, KnownObject) and -len(row.items) <= index.value < len(row.items):
+    if isinstance(index, Constant) and -len(row.items) <= index.value < len(row.items):
         return script.done(script.parts(script.args[0])[index.value])
-    if not row.items or isinstance(index, KnownObject):
+    if not row.items or isinstance(index, Constant):
         return raises(IndexError, "an index is out of range")
     result = kinds.either(row.items)
 
@@ -107,5 +107,5 @@ def _range(site: CallSite, first: Kind, *more: Kind) -> Plan:
     given = [script.call(operator.index, arg) for arg in script.args]
     if len(given) == 3:
         script.call(syntax.check_step, given[2])
-    bounds = [*([] if more else [Value(KnownObject(0))]), *given, Value(KnownObject(1))][:3]
+    bounds = [*([] if more else [Value(Constant(0))]), *given, Value(Constant(1))][:3]
     return script.done(script.group(range, *(script.cast(bound, INT) for bound in bounds)))

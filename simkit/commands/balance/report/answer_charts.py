@@ -1,7 +1,7 @@
 """The plots of a study's answers, of its search ladders, and of its races."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,8 @@ from simkit.commands.balance.report import findings
 from simkit.commands.balance.report import phrases as words
 from simkit.commands.balance.report.metric_charts import MARKERS, legend, shown_variants
 from simkit.commands.balance.tables import StudyTables
-from simkit.report.chart import GREY, INK, PALETTE, Chart, inches
+from simkit.report.chart import GREY, INK, PALETTE, Axes, Chart, inches
 from simkit.report.wording import short_labels
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _AXES = {
     FAIRNESS: "Fairness: first mover's edge (%; 0 is fair)",
@@ -33,7 +30,7 @@ def _points(contest: Contest, variants: Sequence[str]) -> tuple[np.ndarray, np.n
     return value, np.array([value - low, high - value]), np.isin(variants, contest.race.running)
 
 
-def _by_count(ax: "Axes", tables: StudyTables, contests: dict[int, Contest]) -> None:
+def _by_count(ax: Axes, tables: StudyTables, contests: dict[int, Contest]) -> None:
     variants = list(tables.variants)
     for row, contest in enumerate(contests.values()):
         value, reach, is_in = _points(contest, variants)
@@ -59,15 +56,13 @@ def _rule_axis(tables: StudyTables) -> tuple[str, list[Any]]:
     return (varied[0], labels) if len(varied) == 1 else ("", list(tables.variants))
 
 
-def _by_rule(ax: "Axes", tables: StudyTables, contests: dict[int, Contest], is_last: bool) -> None:
+def _by_rule(ax: Axes, tables: StudyTables, contests: dict[int, Contest], is_last: bool) -> None:
     rule, labels = _rule_axis(tables)
     places = np.arange(len(labels))
     for index, contest in enumerate(contests.values()):
         (value, reach, is_in), colour = _points(contest, list(tables.variants)), PALETTE[index]
         line = "-" if rule else ""
-        ax.errorbar(
-            places, value, reach, fmt=MARKERS[index] + line, color=colour, mfc="none", lw=0.8
-        )
+        ax.errorbar(places, value, reach, fmt=MARKERS[index] + line, c=colour, mfc="none", lw=0.8)
         ax.plot(places[is_in], value[is_in], MARKERS[index], color=colour)
     is_long = sum(map(len, labels)) > 40
     ticks = short_labels(labels, 28) if is_last else [""] * len(labels)
@@ -89,7 +84,7 @@ def picture(answers: Answers) -> Chart:
         else [words.name(tables, v) for v in tables.variants]
     )
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.set_axis_off()
         for index, (question, contests) in enumerate(asked.items()):
             below = (len(asked) - 1 - index) * (panel + gap)
@@ -117,7 +112,7 @@ def curves(tables: StudyTables, players: int, contest: Contest) -> Chart:
     frame, variants = frame[frame.players == frame.variant.map(field)], shown_variants(tables)
     names = [words.name(tables, variant) for variant in variants]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for (variant, among), rows in frame[frame.variant.isin(variants)].groupby(
             ["variant", "among"]
         ):
@@ -149,7 +144,7 @@ def race(answers: Answers, question: str, players: int) -> Chart:
         "metric == @metric.name and players == @players and skill == @tables.top"
     )
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         value, reach, is_in = _points(contest, values)
         ceiling, places = 1 - (question == SKILL) / players, np.arange(1, len(values) + 1)
         for chosen, colour, label in (~is_in, GREY, "ruled out"), (is_in, PALETTE[2], "still in"):
@@ -176,7 +171,7 @@ def extremes(answers: Answers, players: int) -> Chart:
     left = {KINDS[q]: len(c.contenders) for (q, n), c in answers.sweeps.items() if n == players}
     step = 2.1 * _PICTURED + 1.2
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for line, (kind, rows) in enumerate(kinds):
             metric, heading = tables.defined[rows.metric.iloc[0]], words.capital(kind)
             some = f"{_PICTURED} of the " if left.get(kind, 0) > _PICTURED else ""

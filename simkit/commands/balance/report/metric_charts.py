@@ -1,20 +1,17 @@
 """A balance study's plots. A variant has the same colour in all of them."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from simkit.commands.balance.report import phrases as words
 from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import EDGE, NUMBER, Metric
-from simkit.report.chart import GREY, INK, PALETTE, Chart, inches
+from simkit.report.chart import GREY, INK, PALETTE, Axes, Chart, Line2D, inches
 from simkit.report.wording import short_labels, shortened
 from simkit.runs import manifests
 from simkit.stats.estimates import MATTERS
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MARKERS = "os^Dv<>P"
 _VALUES = ["value", "ci_low", "ci_high"]
@@ -34,10 +31,8 @@ def shown_variants(tables: StudyTables) -> list[str]:
     return list(tables.variants)[:_MOST_SERIES]
 
 
-def legend(ax: "Axes", labels: list[str]) -> None:
+def legend(ax: Axes, labels: list[str]) -> None:
     """Of the first so many marks and colours."""
-    from matplotlib.lines import Line2D
-
     marks = [Line2D([], [], lw=0, marker=m, color=c) for m, c in zip(MARKERS, PALETTE, strict=True)]
     place: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     ax.legend(marks[: len(labels)], short_labels(labels), fontsize=9, frameon=False, **place)
@@ -56,7 +51,7 @@ def by_variant(tables: StudyTables, name: str) -> Chart:
     order, variants = list(dict.fromkeys(rows)), shown_variants(tables)
     labels = [words.name(tables, variant) for variant in variants]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for index, variant in enumerate(variants):
             chosen = (frame.variant == variant).to_numpy()
             value, low, high = _scale(metric) * frame[_VALUES].to_numpy(float)[chosen].T
@@ -100,7 +95,7 @@ def family(tables: StudyTables, name: str) -> Chart:
     variants = [variant for variant in shown_variants(tables) if variant in set(frame.variant)]
     labels = [words.name(tables, variant) for variant in variants]
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for variant in variants:
             rows, index = frame[frame.variant == variant], shown_variants(tables).index(variant)
             value, low, high = _scale(members[0]) * rows[_VALUES].to_numpy(float).T
@@ -135,7 +130,7 @@ def screened(tables: StudyTables, name: str, players: int) -> Chart:
     rows, option = frame[(frame.metric == name) & (frame.players == players)], frame.columns[0]
     noise = _scale(metric) * (rows.ci_high - rows.value).median()
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         ax.hist(_scale(metric) * rows.value, 30, color=GREY)
         ax.set(xlabel=_axis(metric), ylabel=f"{option}s")
 
@@ -152,7 +147,7 @@ def handicaps(tables: StudyTables) -> Chart:
     frame = tables.handicaps[tables.handicaps.amount <= (3 * rate.value if rate else np.inf)]
     skills = sorted(frame.skill.unique(), key=lambda skill: skill != tables.top)
 
-    def draw(ax: "Axes") -> None:
+    def draw(ax: Axes) -> None:
         for index, skill in enumerate(skills):
             rows = frame[frame.skill == skill]
             value, low, high = 100 * (rows[_VALUES].to_numpy(float).T + 1 / players)

@@ -169,10 +169,8 @@ def _exceptions(answers: Answers, question: str) -> str:
     winner = f"{name(tables, str(first.contest.winner))} {claim(tables, question)}"
     place = places.pop(0)
     figures = _figures(tables, first.contest, "").removeprefix(", ")
-    is_reversal = (
-        bool(answers.contests[question].get(first.players, first.contest).winner) and named
-    )
-    start = f"It reverses {place}, where {winner}" if is_reversal else f"But {place}, {winner}"
+    is_flipped = bool(answers.contests[question].get(first.players, first.contest).winner) and named
+    start = f"It reverses {place}, where {winner}" if is_flipped else f"But {place}, {winner}"
     more = " It also reverses {}." if named else " There is also a difference {}."
     return f"{start}: {figures}." + (more.format(w.listed(places, _SHOWN)) if places else "")
 
