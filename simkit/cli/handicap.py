@@ -23,8 +23,7 @@ def command(
         result = simkit.handicap(*named, **options)
     if as_json:
         facts = {"out": str(result.path), "seed": result.seed, "findings": result.findings}
-        process.print_json(
-            facts | {"weaker": result.weaker, "amounts": process.rows(result.amounts)}
-        )
+        facts |= {"weaker": result.weaker, "amounts": process.rows(result.amounts)}
+        process.print_json(facts)
     else:
         click.echo(f"{result}\nThe report is {result.path / 'report.html'}")

@@ -28,10 +28,8 @@ def command(name: str, game: str | None, kind: str) -> None:
             f"balance --game {file} --vary turns=1,5",
         ]
     else:
-        file, flag = (
-            quoted(simkit.new_strategy(name, game)),
-            f" --game {quoted(game)}" if game else "",
-        )
+        file = quoted(simkit.new_strategy(name, game))
+        flag = f" --game {quoted(game)}" if game else ""
         rival = "greedy" if "greedy" in set(simkit.list_strategies(game).name) else "random"
         steps = [f"check {file}{flag}", f"compare {file} {rival}{flag}"]
     click.echo("\n  simkit ".join([f"Wrote {file}. Next:", *steps]))

@@ -1,1 +1,1 @@
-"""What every game builds on: options, strategies, seats and the `Game` interface."""
+"""What every game builds on: options, strategies, seats and `GameAdapter`."""

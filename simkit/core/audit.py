@@ -154,10 +154,8 @@ class _Auditor:
         self.twin = PlainTwin(match.entrants[0], match.game)
         self.code = self.twin.code
         self.users = match.entrants[0].modules | getattr(match.game.fingerprint, "modules", set())
-        self.ours = {*filter(ownership.is_internal, sys.modules)} - {
-            fingerprints.__name__,
-            context.__name__,
-        }
+        self.ours = {*filter(ownership.is_internal, sys.modules)}
+        self.ours -= {fingerprints.__name__, context.__name__}
         self.lines = self.choices = self.given_up = self.handed = 0
 
     def run(self) -> None:

@@ -190,9 +190,8 @@ class BatchPlayer:
         if is_usual and self._plain_engine and not match.plain_rules:
             again = replace(match, plain_rules=True, move_timeout=min(match.move_timeout or 2, 2))
             with contextlib.suppress(StrategyError):
-                again.play(
-                    batch.seed, self._number, self.arrays.tables[[batch.game]], batch.per_deal
-                )
+                table = self.arrays.tables[[batch.game]]
+                again.play(batch.seed, self._number, table, batch.per_deal)
         shown = textwrap.indent(match.game.show_state(self.state), "  ")
         error = self._blame_rules(f"it {fault.what}.\n{shown}\n{fault.detail}".rstrip())
         error.__dict__["is_loop"] = True

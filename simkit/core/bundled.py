@@ -40,9 +40,8 @@ def strategy(game: GameAdapter, entry: str) -> type[BaseStrategy]:
         error = unknown(f"{game.title} strategy", name, homes)
         own = " or ".join(map(str, game.own_entries[:2])) or "FILE.py or FILE.py::Class"
         raise InputError(game.unavailable.get(name) or f"{error} Name your own as {own}.")
-    (cls,) = (
-        c for c in defined_in(importlib.import_module(homes[name])) if strategy_name(c) == name
-    )
+    module = importlib.import_module(homes[name])
+    (cls,) = (c for c in defined_in(module) if strategy_name(c) == name)
     if wanted and int(wanted) != 1:
         raise InputError(f"There is no {entry}. Write {name}.")
     return cls

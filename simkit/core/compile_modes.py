@@ -48,11 +48,8 @@ def random_match(
     """A match of random players, in the mode that the game needs. It warns if that is plain."""
     match = _at_random(game, rules, players, timeout)
     if game.fingerprint and (what := unrepeatable(game.fingerprint)):
-        warnings.warn(
-            f"{game.title} uses {what}, so a seed will not repeat its games. "
-            "Take all chance from `rng`.",
-            stacklevel=4,
-        )
+        problem = f"{game.title} uses {what}, so a seed will not repeat its games."
+        warnings.warn(f"{problem} Take all chance from `rng`.", stacklevel=4)
     (verdict := decide_rules(match)).warn()
     if verdict.outcome and verdict.outcome.is_endless:
         check = text.command("check", game.source)

@@ -39,9 +39,8 @@ class CompiledStrategy:
             fields[name] = Field(array.dtype.type, shape, readonly=is_fixed, is_elsewhere=True)
         held = {name: staticmethod(item) for name, item in vars(strategy).items() if callable(item)}
         cls, body = type(strategy), members(strategy) | held | fields
-        return type(
-            cls.__name__, (Struct,), body | {"__module__": cls.__module__, "_stands_for": cls}
-        )
+        body |= {"__module__": cls.__module__, "_stands_for": cls}
+        return type(cls.__name__, (Struct,), body)
 
     def row(self, strategy: BaseStrategy, noise: float) -> Ints:
         """The seat's row at the start of a game, apart from its entry and stream."""

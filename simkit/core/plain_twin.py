@@ -47,9 +47,8 @@ class PlainTwin:
         row = decision.before.copy()
         strategy = self._player.self_from(row)
         try:
-            return PlainDecision(
-                self._player.mover(strategy, row)(decision.view), "", row, strategy
-            )
+            move = self._player.mover(strategy, row)(decision.view)
+            return PlainDecision(move, "", row, strategy)
         except PlayerFault as fault:
             return PlainDecision(None, fault.what, row, strategy)
 
@@ -75,10 +74,8 @@ class PlainTwin:
         if redone.row.item(_RNG) != decision.after.item(_RNG):
             return " too, but draws other random numbers"
         for name, value in self._program.memory(decision.after).items():
-            theirs, slack = (
-                np.asarray(getattr(redone.strategy, name)),
-                1e-4 if self.code.is_inexact else 0,
-            )
+            theirs = np.asarray(getattr(redone.strategy, name))
+            slack = 1e-4 if self.code.is_inexact else 0
             is_alike = theirs.shape == np.shape(value) and theirs.dtype.kind in "biuf"
             is_equal = is_alike and (theirs == np.asarray(value)).all()
             if not (is_equal or is_alike and np.allclose(theirs, value, slack, slack, True)):

@@ -81,10 +81,8 @@ class Recording:
             and len(self._moves) < self._room
             and batch.traced <= len(self._arrays.trace)
         ):
-            self._ending = (
-                self._state._raw.copy(),
-                self._arrays.trace[self._batch.traced : batch.traced],
-            )
+            trace = self._arrays.trace[self._batch.traced : batch.traced]
+            self._ending = self._state._raw.copy(), trace
 
     def entrants_differ(self, entrants: dict[int, Entrant], deadline: float) -> str:
         """Where one first does. With little time, a stretch that starts anywhere is checked."""
@@ -125,10 +123,8 @@ class Recording:
 
         def replay(view_address: int, seat_address: int) -> int:
             nonlocal made
-            is_alike = (
-                made < len(self._moves)
-                and state._raw.tobytes() == self._moves[made].state.tobytes()
-            )
+            now = state._raw.tobytes()
+            is_alike = made < len(self._moves) and now == self._moves[made].state.tobytes()
             if not is_alike or time.monotonic() > deadline:
                 return RAISED
             made += 1
@@ -176,8 +172,6 @@ class Recording:
         return f"at move {made}, where seat {move.seat} plays {self._game.move_name(move.answer)}"
 
     def _both(self, ours: Ints, state: BaseView) -> str:
-        compiled, plain = (
-            textwrap.indent(self._game.show_state(each), "  ")
-            for each in (type(state)(ours), state)
-        )
+        compiled = textwrap.indent(self._game.show_state(type(state)(ours)), "  ")
+        plain = textwrap.indent(self._game.show_state(state), "  ")
         return f"Compiled, that leads to:\n{compiled}\nIn plain Python, to:\n{plain}"

@@ -40,9 +40,7 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
 def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """The mover parts with a card, and only unseen piles grow."""
     piles = [region for region in layout.regions if region.is_pile]
-    gains = [
-        (region, len(region.read(made._raw)) - len(region.read(before._raw))) for region in piles
-    ]
+    gains = [(r, len(r.read(made._raw)) - len(r.read(before._raw))) for r in piles]
     lost = [s for s, gain in gains if gain < 0 and s.owner == before.seat]
     grown = [region.is_seen_by(viewer) for region, gain in gains if gain > 0]
     return any(not region.is_seen_by(viewer) for region in lost) and bool(grown) and not any(grown)
@@ -51,9 +49,7 @@ def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool
 def _shows_only_the_mover(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """It changes a private field, and nothing that the viewer sees."""
     fields = [s for s in layout.regions if not s.is_pile and s.is_seen_by(before.seat)]
-    is_changed = any(
-        (region.read(before._raw) != region.read(made._raw)).any() for region in fields
-    )
+    is_changed = any((r.read(before._raw) != r.read(made._raw)).any() for r in fields)
     return is_changed and _values(layout, before, viewer) == _values(layout, made, viewer)
 
 
@@ -69,8 +65,5 @@ def _differs_unseen(layout: Layout, made: Game, rival: Game, viewer: int) -> boo
 
 def _values(layout: Layout, state: Game, viewer: int | None) -> list[object]:
     seen = (region for region in layout.regions if viewer is None or region.is_seen_by(viewer))
-    return [
-        state.scores.tolist(),
-        state.over,
-        *(region.read(state._raw).tolist() for region in seen),
-    ]
+    values = (region.read(state._raw).tolist() for region in seen)
+    return [state.scores.tolist(), state.over, *values]

@@ -18,9 +18,8 @@ def add_to(layout: Layout, table: PlainTable, rounds: Sequence[Record]) -> None:
 
     def pictures(state: Game) -> Record:
         viewers = [None, *range(state.players)] if layout.has_secrets else [None]
-        whole, *views = table._ruled(
-            lambda: [printing.text(layout, state, seat) for seat in viewers]
-        )
+        texts = table._ruled(lambda: [printing.text(layout, state, seat) for seat in viewers])
+        whole, *views = texts
         turn = None if state.over else state.seat
         return {"text": whole, "views": views, "turn": turn, "totals": state.scores.tolist()}
 

@@ -36,11 +36,8 @@ def _loss(move: Record) -> str:
 
 def mistakes(record: Record, *place: str) -> dict[tuple[int, ...], str]:
     """A reviewed game's mistakes in words, by these keys of its verdicts."""
-    return {
-        tuple(move[key] for key in place): _loss(move)
-        for move in record.get("review", ())
-        if move["mistake"]
-    }
+    mistakes = [move for move in record.get("review", ()) if move["mistake"]]
+    return {tuple(move[key] for key in place): _loss(move) for move in mistakes}
 
 
 def review_lines(record: Record) -> list[str]:
@@ -56,9 +53,8 @@ def narrate(record: Record) -> str:
         lines += ["", f"Round {number} (turn, seat, player: move)"]
         lines += [textwrap.indent(played["start"]["text"], "      ")] if "start" in played else []
         for turn, made in enumerate(played["moves"]):
-            lines.append(
-                f"  {turn:>3} {made['seat']} {record['seats'][made['seat']]}: {made['name']}"
-            )
+            seat = made["seat"]
+            lines.append(f"  {turn:>3} {seat} {record['seats'][seat]}: {made['name']}")
             if "\n" in (text := made.get("text", "")):
                 lines.append(textwrap.indent(text, "      "))
             elif text:
@@ -85,11 +81,8 @@ def storyboard(record: Record) -> Record:
                 break
             who = f"Round {number}, move {turn}: {seats[made['seat']]} (seat {made['seat']})"
             unseen = dict.fromkeys(made["hidden_from"], f"{who} makes a move that is not shown.")
-            notes = {
-                "captions": unseen,
-                "mover": made["seat"],
-                "mistake": flagged.get((number, turn)),
-            }
+            mistake = flagged.get((number, turn))
+            notes = {"captions": unseen, "mover": made["seat"], "mistake": mistake}
             frames.append(frame(number, made, f"{who} plays {made['name']}.") | notes)
     if frames:
         frames[-1]["caption"] += "" if is_whole else " The rest of the game is too long to show."

@@ -81,10 +81,8 @@ class GymEnv(gymnasium.vector.VectorEnv):
         if seed is None:
             return []
         if np.ndim(seed) == 0:
-            return range(
-                first := text.integer("seed", seed, 0, 2**63 - 1 - self.num_envs),
-                first + self.num_envs,
-            )
+            first = text.integer("seed", seed, 0, 2**63 - 1 - self.num_envs)
+            return range(first, first + self.num_envs)
         if len(seed) != self.num_envs:
             raise InputError(f"Give one seed, or {self.num_envs}: one for each table.")
         return [None if each is None else text.integer("seed", each, 0) for each in seed]

@@ -32,9 +32,8 @@ class VectorEnv:
         self, match: Match, tables: int, seed: int, reward: str | None, lineup: Ints
     ) -> None:
         one, self._lineup = TableBatch(match, 1, 1), lineup
-        most = min(
-            MAX_TABLES, _MOST_NUMBERS // (one.rows.size + one.seats.size + one.observer.size)
-        )
+        numbers = one.rows.size + one.seats.size + one.observer.size
+        most = min(MAX_TABLES, _MOST_NUMBERS // numbers)
         self._all = np.arange(text.integer("The number of tables", tables, 1, most))
         self._batch = TableBatch(match, len(self._all), match.players)
         self._reward, self.seed = match.sides.objective(reward, "reward"), seed
@@ -78,9 +77,8 @@ class VectorEnv:
         is_going = ~self._is_over
         for table in batch_strategies.illegal(moves * is_going, self._legal)[:1]:
             view = batch.game.view_of(batch.state(table))
-            raise InputError(
-                f"Table {table} played {batch.game.why_illegal(view, int(moves[table]))}."
-            )
+            illegal = batch.game.why_illegal(view, int(moves[table]))
+            raise InputError(f"Table {table} played {illegal}.")
         batch.play(self._all[is_going], moves[is_going])
         done, self.unfinished = self._is_over, batch.column("status") == Status.CUT
         rewards = np.zeros(self._paid.shape, np.float32)

@@ -276,11 +276,7 @@ def _listed_afresh(self: Game) -> list[int]:
 
 
 def _refuse_reserved(cls: type) -> None:
-    ours = next(
-        parent
-        for parent in cls.__mro__
-        if issubclass(parent, Game) and is_internal(parent.__module__)
-    )
+    ours = next(c for c in cls.__mro__ if issubclass(c, Game) and is_internal(c.__module__))
     for name, member in vars(cls).items():
         if name == "__init__":
             raise InputError(

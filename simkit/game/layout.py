@@ -39,10 +39,8 @@ class Layout:
         self.options = {
             n: rule_options.describe(cls, n, r) for n, r in declared if isinstance(r, Rule)
         }
-        self.metrics, self.features = (
-            _with_mark(cls, declarations.METRIC),
-            _with_mark(cls, declarations.FEATURE),
-        )
+        self.metrics = _with_mark(cls, declarations.METRIC)
+        self.features = _with_mark(cls, declarations.FEATURE)
         self.outcome, self.team, self.role = (
             _only(cls, mark) for mark in (declarations.OUTCOME, TEAM, ROLE)
         )

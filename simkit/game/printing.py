@@ -53,11 +53,7 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
     for name, place in layout.places.items():
         if private and place.seen_by == ALL:
             continue
-        regions = [
-            region
-            for region in layout.regions
-            if region.name == name and region.owner < state.players
-        ]
+        regions = [r for r in layout.regions if r.name == name and r.owner < state.players]
         shown = [_shown(region, state, viewer) for region in regions]
         if place.per_seat and not place.shape:
             yield f"{name}: [{', '.join(shown)}]"
@@ -70,11 +66,8 @@ def _shown(region: Region, state: Game, viewer: int | None) -> str:
     values, names = region.read(state._raw), region.place.names
     if viewer is not None and not region.is_seen_by(viewer):
         return f"({len(values)} unseen)" if region.is_pile else "?"
-    said: dict[int, str] = (
-        {member: member.name for member in region.place.kind}
-        if region.place.kind
-        else dict(enumerate(names))
-    )
+    kind = region.place.kind
+    said: dict[int, str] = {m: m.name for m in kind} if kind else dict(enumerate(names))
     cells = [said.get(n, str(n)) for n in values.ravel().tolist()]
     if values.ndim < 2:
         return " ".join(cells) or "(empty)"

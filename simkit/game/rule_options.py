@@ -89,10 +89,7 @@ def _rebuilt(base: Any, written: str, values: dict[str, Any]) -> GameRules:
 
 
 def _help(spec: Spec) -> str:
-    ends = [
-        f"{word} {spec[end]}"
-        for word, end in (("from", "low"), ("up to", "high"))
-        if spec[end] is not None
-    ]
+    limits = {"from": spec["low"], "up to": spec["high"]}
+    ends = [f"{word} {limit}" for word, limit in limits.items() if limit is not None]
     allowed = " or ".join(spec["choices"]) or " ".join(ends)
     return f"{spec['help']} ({allowed})" if spec["help"] and allowed else spec["help"] or allowed

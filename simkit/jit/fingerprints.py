@@ -242,6 +242,9 @@ class CodeFingerprint:
             parts = [value.__wrapped__]
         elif (contents := _library_contents(value)) is not None:
             parts = contents
+        elif self._portable and _is_declaration(value):
+            given = ((f, getattr(value, f.name)) for f in dataclasses.fields(value))
+            return "declared", [(f.name, v) for f, v in given if v is not f.default], referrer
         elif is_followed(type(value).__module__, referrer):
             slots = [n for cls in type(value).__mro__ for n in vars(cls).get("__slots__", ())]
             held = [getattr(value, name, None) for name in slots if not name.startswith("__")]
@@ -277,11 +280,8 @@ class CodeFingerprint:
             code = (self._portable and source.outline(value.__code__)) or value.__code__
             self.functions.append(value)
             used = [*references(value).items(), *self._follow_imports(value), *_by_name(value)]
-            return (
-                "def",
-                [code, value.__defaults__, value.__kwdefaults__, *used, vars(value)],
-                module,
-            )
+            parts = [code, value.__defaults__, value.__kwdefaults__, *used, vars(value)]
+            return "def", parts, module
         skip = ("_abc_", "__") if isinstance(value, ModuleType) else ("_abc_",)
         contents = [
             (name, item)
@@ -304,7 +304,8 @@ class CodeFingerprint:
                 name[0] != "_" or name[-1] != "_" or _is_written_out(name, item, owner.__module__)
             )
         if name[:2] != "__":
-            return True
+            is_added = name in ("_fields", "_frozen") and Struct in getattr(owner, "__mro__", ())
+            return not (self._portable and is_added)
         if self._portable:
             return _is_written_out(name, item, owner.__module__)
         is_method = isinstance(item, FunctionType) and not name.startswith(_NEVER_COMPILED)
@@ -355,6 +356,11 @@ def _is_users_package(name: str) -> bool:
     return name not in sys.stdlib_module_names and not (spec and is_in_library(spec.origin or ""))
 
 
+def _is_declaration(value: Any) -> bool:
+    """Such as a field or a parameter. A later simkit may rename its class, or give it defaults."""
+    return dataclasses.is_dataclass(value) and is_internal(type(value).__module__)
+
+
 def _has_own_class(value: Any) -> bool:
     """Whether a value's methods would be missed if only its contents were looked at."""
     is_data = isinstance(value, (enum.Enum, tuple, list, dict, set, int, float, str))
@@ -380,10 +386,8 @@ def _library_contents(value: Any) -> list[Any] | None:
         return [value.to_dict()]
     if package == "numba":  # vectorize, cfunc, jitclass
         methods = getattr(getattr(value, "class_type", None), "jit_methods", None)
-        inner = (
-            *(getattr(value, name, None) for name in ("_dispatcher", "_pyfunc", "py_func")),
-            methods,
-        )
+        wrapped = (getattr(value, name, None) for name in ("_dispatcher", "_pyfunc", "py_func"))
+        inner = (*wrapped, methods)
         return list(inner) if any(inner) else None
     return None
 

@@ -5,10 +5,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-_LIBRARY_FOLDERS = [
-    Path(sysconfig.get_path(name)).resolve()
-    for name in ("stdlib", "platstdlib", "purelib", "platlib")
-]
+_LIBRARY_PATHS = "stdlib", "platstdlib", "purelib", "platlib"
+_LIBRARY_FOLDERS = [Path(sysconfig.get_path(name)).resolve() for name in _LIBRARY_PATHS]
 
 
 def is_internal(module: str | None) -> bool:

@@ -1,1 +1,1 @@
-"""Players that teach themselves: the network, its games and its lessons."""
+"""Players that teach themselves: positions as numbers, the network and PPO."""

@@ -69,9 +69,7 @@ def ranges_in(layout: Layout, states: Sequence[BaseState]) -> Ranges:
     found = {name: _span([getattr(s, name) for s in states]) for name in ("round", "scores")}
     for name, place in layout.places.items():
         regions = [region for region in layout.regions if region.name == name]
-        seen = (
-            region.read(s._raw) for s in states for region in regions if region.owner < s.players
-        )
+        seen = (r.read(s._raw) for s in states for r in regions if r.owner < s.players)
         found[name] = _span([place.values[0], place.values[-1]] if place.values else [*seen])
     return found
 

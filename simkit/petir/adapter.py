@@ -1,4 +1,4 @@
-"""Petir and its house rules behind the `Game` interface: what differs from any turn-based game."""
+"""Petir and its house rules as a `GameAdapter`: what differs from any turn-based game."""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence

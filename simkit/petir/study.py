@@ -154,15 +154,8 @@ def _draw_weather(ax: Any, layout: str, rules: Rules, x: float, y: float) -> Non
             [left, left + 1, left + 1, left], [y, y, y + 1, y + 1], fc=fill, ec="#222222", lw=0.7
         )
         start = "⚡" if index + 1 == rules.start else ""
-        ax.text(
-            left + 0.5,
-            y + 0.5,
-            f"{index + 1}{start}\n{word}",
-            ha="center",
-            va="center",
-            size=7.5,
-            color=ink,
-        )
+        label = f"{index + 1}{start}\n{word}"
+        ax.text(left + 0.5, y + 0.5, label, ha="center", va="center", size=7.5, color=ink)
 
 
 def _ignores(rules: Mapping[str, Any], option: str) -> str:

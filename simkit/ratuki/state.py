@@ -67,10 +67,8 @@ class View(MaskView, frozen=True):
         return self._owned[8 * seat + card]
 
     def __repr__(self) -> str:
-        stacks = [
-            f"{t} on {h} cards" if t else "empty"
-            for t, h in zip(self.tops, self.heights, strict=True)
-        ]
+        piles = zip(self.tops, self.heights, strict=True)
+        stacks = [f"{top} on {height} cards" if top else "empty" for top, height in piles]
         return (
             f"round {self.round} at {self.ms} ms, seat {self.seat} looks\n"
             f"stacks: {', '.join(stacks)}\n"

@@ -97,10 +97,8 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
     count, moves = len(followed.moves), game.move_count
     size = observer_of(game, match.rules, match.players).size if observations else 0
     numbers = np.empty((len(columns.names), count), np.int64)
-    seen, masks = (
-        np.empty((count, size), np.float32),
-        np.empty((count, moves if observations else 0), bool),
-    )
+    seen = np.empty((count, size), np.float32)
+    masks = np.empty((count, moves if observations else 0), bool)
     for batch, tables, rows in followed.decisions():
         columns.fill(numbers, rows, batch, tables)
         if observations:

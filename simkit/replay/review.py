@@ -35,11 +35,8 @@ def next_move(game: TurnBasedGame, record: Record, samples: int) -> Record:
         raise InputError("This game does not stop at anyone's turn, so there is no advice.")
     moves = advice(judge := _rollouts_of(game, record), view, samples)
     named = [each | {"move": game.layout.moves[each["move"]]} for each in moves]
-    return {
-        "seat": view.seat,
-        "moves": named,
-        "until": "round" if judge.has_own_rollouts else "game",
-    }
+    until = "round" if judge.has_own_rollouts else "game"
+    return {"seat": view.seat, "moves": named, "until": until}
 
 
 def _verdicts(
@@ -92,10 +89,8 @@ def losses(pairs: rollouts.RolloutSums, costly: float) -> Iterator[Record]:
 def advice(judge: rollouts.Rollouts, view: BaseView, samples: int) -> list[Record]:
     """The legal moves, best first. One is a `contender` unless it is surely worse than that."""
     positions, moves = rollouts.Positions.of([view]), np.array([view.legal_moves()])
-    weights = {
-        "chance": 1.0,
-        "points": rollouts.COSTLY / judge.costly_points(positions, moves) / 10,
-    }
+    per_point = rollouts.COSTLY / judge.costly_points(positions, moves) / 10
+    weights = {"chance": 1.0, "points": per_point}
     moves = moves[:, np.argsort(-judge.tries(positions, moves, samples).mean(**weights)[0])]
     fresh = judge.tries(positions, np.ascontiguousarray(moves), samples, 1)
     gap, error = fresh.gap(**weights)

@@ -203,14 +203,8 @@ def intervals_chart(
         ax.locator_params("x", nbins=6)
         ax.set_xlabel(axis)
         if marks:
-            ax.legend(
-                loc="upper right",
-                ncols=2,
-                fontsize=9,
-                markerscale=0.6,
-                frameon=False,
-                borderaxespad=0,
-            )
+            compact = {"fontsize": 9, "markerscale": 0.6, "frameon": False, "borderaxespad": 0}
+            ax.legend(loc="upper right", ncols=2, **compact)
 
     height = (0.34 if len(labels) <= 15 else 0.24) * len(labels) + 0.5
     return Chart(name, title, draw, (5.6, height), left=inches(labels) + 0.35)

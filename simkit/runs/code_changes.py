@@ -114,11 +114,8 @@ class CodeChanges:
     def refusal(self) -> InputError:
         edits = self._edits()
         lines = [f"It was played with {k} {a}, not {b}." for k, (a, b) in self.upgraded.items()]
-        lines += [
-            f"'{e.label}' uses {e.unrepeatable}, which no seed repeats."
-            for e in self.entrants.values()
-            if e.unrepeatable
-        ]
+        chancy = [e for e in self.entrants.values() if e.unrepeatable]
+        lines += [f"'{e.label}' uses {e.unrepeatable}, which no seed repeats." for e in chancy]
         lines += ["Stored games now come out differently."]
         if edits:
             remedy = "Restore it"

@@ -41,13 +41,8 @@ def setup_flags(record: Record) -> list[object]:
     """The flags that give a run's game, players, seed and rules."""
     game_list, (_, rules) = map(catalogue.of_record, each_game(record)), game_and_rules(record)
     players = ["--players", record["players"]] if record.get("players") else []
-    return [
-        *game_flags(game_list),
-        *players,
-        "--seed",
-        record["seed"],
-        *([] if "given_rules" in record else rule_flags(rules)),
-    ]
+    changes = [] if "given_rules" in record else rule_flags(rules)
+    return [*game_flags(game_list), *players, "--seed", record["seed"], *changes]
 
 
 def entry(record: Record, index: int) -> str:

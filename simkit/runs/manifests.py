@@ -122,11 +122,8 @@ def refuse_changes(record: Record, **given: Any) -> None:
             pairs = [(name, record.get(name, BY_WIN), text.choice(name, value, OBJECTIVES))]
         else:
             pairs = [] if value is None else [(name, record.get(name, value), value)]
-        changes += [
-            f"{k} was {old!r} and is now {now!r}"
-            for k, old, now in pairs
-            if str(old) != now and old != now
-        ]
+        changed = [(key, old, now) for key, old, now in pairs if str(old) != now and old != now]
+        changes += [f"{key} was {old!r} and is now {now!r}" for key, old, now in changed]
     if changes:
         raise InputError(
             f"Cannot resume with other settings: {'; '.join(changes)}. "

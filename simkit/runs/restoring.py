@@ -156,11 +156,8 @@ def _refuse_stranger(entrant: Entrant, stored: Sequence[Record]) -> None:
     if customised := bool(entries.settings(entrant.strategy)):
         namesakes = [e for e in namesakes if e["parameters"].items() <= now["parameters"].items()]
     if now["arguments"]:
-        namesakes = [
-            e
-            for e in namesakes
-            if "arguments" not in e or e["arguments"] == json.loads(json.dumps(now["arguments"]))
-        ]
+        arguments = json.loads(json.dumps(now["arguments"]))
+        namesakes = [e for e in namesakes if e.get("arguments", arguments) == arguments]
     if not namesakes and (entrant.bundled or customised or now["arguments"]):
         played = ", ".join(e["entry"] for e in stored)
         raise InputError(f"{entries.typed(entrant)} is not in this run, which has: {played}.")

@@ -33,11 +33,8 @@ class VariantBase(NamedTuple):
 def changed(game: GameAdapter, base: GameRules, label: str, changes: Changes) -> Variant:
     options = text.by_key("A variant", changes)
     players = game.players(options.pop("players")) if "players" in options else None
-    return {
-        "label": label,
-        "rules": GameRules.replace(base, **options).to_dict(),
-        "players": players,
-    }
+    rules = GameRules.replace(base, **options).to_dict()
+    return {"label": label, "rules": rules, "players": players}
 
 
 def grid(bases: Sequence[VariantBase], vary: Mapping[str, Any]) -> list[Variant]:

@@ -74,12 +74,8 @@ class Race:
         others = ~np.eye(len(names), dtype=bool)
         rivals = others & np.isin(names, self.leaders or names)
         tests = self.most_heats * len(figures[0]) * rivals.sum(axis=1).max()
-        by_measure = np.array(
-            [
-                margins(each, self.nearest_zero, self.alpha / tests)
-                for each in zip(*figures, strict=True)
-            ]
-        )
+        measures, alpha = zip(*figures, strict=True), self.alpha / tests
+        by_measure = np.array([margins(each, self.nearest_zero, alpha) for each in measures])
         merits, least = self._merits(names), by_measure.mean(axis=0)
         gaps, is_sure = merits[None] - merits[:, None], (by_measure > TINY).any(axis=0)
         is_level = (gaps.mean(axis=2) > 0) & (gaps > -_LEVEL).all(axis=2) & ~is_sure.T

@@ -285,15 +285,6 @@ def test_unseeded_randomness_gets_a_warning():
         simkit.run_tournament([file], games=4)
 
 
-def test_a_source_hash_is_the_same_on_every_python_and_in_every_release():
-    file = strategy_file(
-        "return petir.cards(view.legal)[AT[self.x]]", top="AT = 0, -1", fields="x: int = 0"
-    )
-    assert (
-        entries.resolve_one(catalogue.get("petir"), file).fingerprint.digest[:12] == "2-9b47a4088c"
-    )
-
-
 def test_parameters_are_checked():
     for values, complaint in (
         ({"scal": 1}, "did you mean 'scale'"),

@@ -66,9 +66,8 @@ class Answers:
     ) -> MeanOfTrials:
         below = dict(itertools.pairwise(self.tables.levels[::-1])).get(level, self.tables.top)
         among = f"{level} among {below}" if question == SKILL else ""
-        return MeanOfTrials(
-            [plan.TrialKey(role, "", 0, level, reading)], self._value(question), among
-        )
+        key = plan.TrialKey(role, "", 0, level, reading)
+        return MeanOfTrials([key], self._value(question), among)
 
     def _contest(
         self,
@@ -249,11 +248,8 @@ class Answers:
             for players, rows in frame[frame.metric == metric].groupby("players"):
                 ranked = rows.sort_values("value", ascending=question == FAIRNESS, kind="stable")
                 for value in ranked.iloc[:_PODIUM, 0]:
-                    yield (
-                        question,
-                        metric,
-                        plan.TrialKey(plan.FRESH, value, int(players), self.tables.top),
-                    )
+                    key = plan.TrialKey(plan.FRESH, value, int(players), self.tables.top)
+                    yield question, metric, key
 
     def _finalists(self) -> Iterator[tuple[str, str, plan.TrialKey]]:
         """Those in the last heat that had a field, but at least a few."""
@@ -274,6 +270,5 @@ class Answers:
                 cell, contest = (*key[1:4], metric), self.sweeps.get((question, key.players))
                 is_in = not contest or key.variant in contest.race.running
                 rows.append((KINDS[question], *cell, screened[cell], *figure, is_in))
-        return pd.DataFrame(
-            rows, columns=["kind", *names, "screened", *Interval._fields, "contender"]
-        )
+        columns = ["kind", *names, "screened", *Interval._fields, "contender"]
+        return pd.DataFrame(rows, columns=columns)

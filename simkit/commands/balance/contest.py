@@ -92,11 +92,8 @@ class Contest:
 
     def fair_share(self, variant: str) -> float:
         """What a side won on average, of games or for fairness of rounds, in the first heat."""
-        won, played = (
-            ("lone_fair", "lone_games")
-            if self.question == SKILL
-            else ("rounds_fair", "rounds_judged")
-        )
+        won = "lone_fair" if self.question == SKILL else "rounds_fair"
+        played = "lone_games" if self.question == SKILL else "rounds_judged"
         sums = self._totals.get(self.keys(self.measures[0], variant, 0)[0], {})
         if won not in sums or not sums[played].any():  # as in studies before version 0.3
             return 1 / self.field[variant]

@@ -78,7 +78,7 @@ _FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics", CompileStyle.UNCHEC
 
 
 def measure(rounds: Ints, results: Results, first_game: int, groups: int) -> Sums:
-    """Totals from `Game.round_scores`. Those that mean nothing in this game are left out."""
+    """Totals from `GameAdapter.round_scores`. Those that mean nothing in this game are left out."""
     sides, sums = results.sides, np.zeros((groups, len(_COLUMNS)))
     _FOLLOW_GAMES(first_game, rounds, np.array(sides.of_seat), results.is_cut, sums)
     used = _SEAT_POINTS + len(sides.of_seat)

@@ -82,11 +82,8 @@ class StudyPlan:
         """Each variant at each player count, with the number of its set of deals."""
         for players in self._setup["player_counts"]:
             for index, variant in enumerate(self._setup["variants"]):
-                yield (
-                    variant["players"] or players,
-                    variant,
-                    index if self._setup["independent"] else 0,
-                )
+                stream = index if self._setup["independent"] else 0
+                yield variant["players"] or players, variant, stream
 
     def levels(self) -> Iterator[Trial]:
         """All that the study's own strategies play before any result is known."""

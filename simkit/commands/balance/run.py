@@ -111,11 +111,8 @@ def _skills(
     for game in game_list[1:]:
         for entrant in entrants if strategies else entrants[:1]:
             entries.require_suited(game, entrant)
-        entrants = [
-            entrant
-            for entrant in entrants
-            if game.suits(type(entrant.strategy)) and entrant.name not in game.unavailable
-        ]
+        suited = (entrant for entrant in entrants if game.suits(type(entrant.strategy)))
+        entrants = [entrant for entrant in suited if entrant.name not in game.unavailable]
     return entries.distinct(entrants)
 
 

@@ -113,9 +113,8 @@ class BalanceRun(TrialRun[Balance]):
         searchers = {game.study().searcher for game in self.game_list}
         if any(match.game.cannot_sample(match.rules, match.players) for match in matches):
             searchers = {""}
-        return ladders.sized(
-            self.setup, searchers.pop() if len(searchers) == 1 else "", moves, rounds
-        )
+        searcher = searchers.pop() if len(searchers) == 1 else ""
+        return ladders.sized(self.setup, searcher, moves, rounds)
 
     def _estimate(self, plan: StudyPlan) -> None:
         """Each later heat of a race costs about as much as its first."""
@@ -164,11 +163,7 @@ class BalanceRun(TrialRun[Balance]):
         )
         alike, lone = (self._cost(trial, match, kind) for kind in ("alike", "lone"))
         return [
-            Job(
-                partial(play, g),
-                len(g),
-                _JOB + len(g) * alike + len(g.lone) * (lone - alike),
-            )
+            Job(partial(play, g), len(g), _JOB + len(g) * alike + len(g.lone) * (lone - alike))
             for g in trial.games.split(size)
         ]
 
@@ -193,10 +188,8 @@ class BalanceRun(TrialRun[Balance]):
 
     def _class(self, trial: Trial) -> tuple[Match, Features]:
         if (cell := (trial.key.variant, trial.key.players)) not in self._classes:
-            setting = (
-                (game := self.game_list[trial.game]).rules(trial.rules),
-                trial.key.players,
-            )
+            game = self.game_list[trial.game]
+            setting = game.rules(trial.rules), trial.key.players
             features = game.features(game.describe_features([setting]))
             blank = network.over(network.untrained(features, 0), network.shapes(features))
             learners = [player.entrant(cls, features, blank) for cls in game.learners]

@@ -142,13 +142,9 @@ class StudyTables:
                 has_ceiling = self.defined[name].family or name == "skill_edge"
                 if x and y and not (has_ceiling and a.players != b.players):
                     found.append(((a.variant, b.variant, b.players, b.skill, name, b.detail), x, y))
+        alpha = ALPHA / max(len(found), 1)
         rows = [
-            (
-                *row,
-                *estimates.weigh_difference(
-                    x, y, self.threshold(row[4]), ALPHA / len(found)
-                ).values(),
-            )
+            (*row, *estimates.weigh_difference(x, y, self.threshold(row[4]), alpha).values())
             for row, x, y in found
         ]
         return pd.DataFrame(rows, columns=["a", "b", *_CELL, "reading", *_DIFFERENCE])
@@ -178,9 +174,8 @@ class StudyTables:
     @cached_property
     def layouts(self) -> pd.DataFrame:
         sweep = self.study.sweep
-        return self._figures(
-            SWEEP, sweep.option if sweep else "layout", sweep.metrics if sweep else ()
-        )
+        option, metrics = (sweep.option, sweep.metrics) if sweep else ("layout", ())
+        return self._figures(SWEEP, option, metrics)
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -243,9 +238,8 @@ def _agreement(stated: Any, other: Any) -> str:
         side = np.sign(stated.difference)
         if other.verdict == estimates.MATTERS and side * other.difference > 0:
             return "yes"
-        return (
-            "no" if max(side * other.ci_low, side * other.ci_high) < other.threshold else "unclear"
-        )
+        furthest = max(side * other.ci_low, side * other.ci_high)
+        return "no" if furthest < other.threshold else "unclear"
     if other.verdict in (estimates.UNCLEAR, estimates.UNSIZED):
         return "unclear"
     return "no" if other.verdict == estimates.MATTERS else "yes"

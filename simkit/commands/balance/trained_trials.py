@@ -60,8 +60,6 @@ def play(
     for name, rival in ((AMONG_RANDOM, careless), (AMONG_YOUNG, young)) if games.lone else ():
         alone = trials.GameRanges(range(0), games.lone)
         found = trials.play(replace(match, entrants=(grown, rival)), seed, alone)
-        sums |= {
-            f"{name}_edge": found["lone_edge"],
-            f"unfinished_{name}": found["unfinished_alone"],
-        }
+        sums[f"{name}_edge"] = found["lone_edge"]
+        sums[f"unfinished_{name}"] = found["unfinished_alone"]
     return {name: values.sum() * (np.arange(PLAYERS) == player) for name, values in sums.items()}

@@ -64,9 +64,8 @@ class TrialRun(Run[R]):
                 found.append(next(results))
                 self.bar.advance(job.games, job.work)
             self.totals[trial.key] = trials.total(found)
-            self.store.hold(
-                (number, trial.key, sum(job.games for job in jobs[number])), self._store
-            )
+            games = sum(job.games for job in jobs[number])
+            self.store.hold((number, trial.key, games), self._store)
             if number + 1 not in missing:
                 self.store.flush()
 
@@ -86,7 +85,5 @@ class TrialRun(Run[R]):
             jobs = (partial(trials.play, match, self.setup["seed"], g) for g in games)
             again, totals = trials.total(self.pool.map(jobs)), self.totals[trial.key]
             played, names = played + len(games), again.keys() & totals.keys()
-            yield (
-                len(games),
-                all(np.isclose(again[n][group], totals[n][group], 1e-9) for n in names),
-            )
+            is_same = all(np.isclose(again[n][group], totals[n][group], 1e-9) for n in names)
+            yield len(games), is_same

@@ -72,11 +72,8 @@ def _guesses(layout: Layout, state: Game, rng: Rng) -> Iterator[tuple[str, str, 
         guess.resample(rng)
         guess = guess.copy()  # which takes any piles home that it assigned
         if names := _differences(layout, state, guess, state.seat):
-            yield (
-                RESAMPLE,
-                "resample",
-                f"resample changes {names}, which seat {state.seat} can see.",
-            )
+            how = f"resample changes {names}, which seat {state.seat} can see."
+            yield RESAMPLE, "resample", how
             return
         try:
             is_same = _moves(guess) == legal

@@ -30,7 +30,6 @@ class Checkup:
         return "\n".join([self.strategy, *lines])
 
     def _repr_html_(self) -> str:
-        table = document.TextTable(
-            list(self.findings), self.findings.to_numpy().tolist(), (0, 1, 2)
-        )
+        rows = self.findings.to_numpy().tolist()
+        table = document.TextTable(list(self.findings), rows, (0, 1, 2))
         return document.snippet(self.strategy, [], [table])

@@ -75,17 +75,13 @@ class StrategyChecks:
         return finding
 
     def legal(self) -> Finding:
-        variants = [
-            self.rules,
-            *(self.game.rules(changes) for changes in self.game.variants),
-        ]
+        variants = [self.rules, *map(self.game.rules, self.game.variants)]
         games = self.affordable(0.1, 2000)
         for players in self.game.player_counts:
             for rules in variants:
                 try:
-                    self.match("random", rules, players).play(
-                        self.seed, 0, self.tables(games, players)
-                    )
+                    match = self.match("random", rules, players)
+                    match.play(self.seed, 0, self.tables(games, players))
                 except (StrategyError, GameError) as error:
                     flags = text.quoted("--players", players, *command_lines.rule_flags(rules))
                     error.args = (f"With {flags}:\n{error}",)
@@ -137,13 +133,8 @@ class StrategyChecks:
                 does = f"On the same deals as {name} it scores {gap} ({low} to {high})"
             elif not sides.has_opponents:
                 does = f"Where {name} wins {w.percent(played.fair_share.mean())}, it {wins}"
-            verdict = (
-                "stronger"
-                if merit.ci_low > 0
-                else "weaker"
-                if merit.ci_high < 0
-                else "no clear gap"
-            )
+            unproven = "weaker" if merit.ci_high < 0 else "no clear gap"
+            verdict = "stronger" if merit.ci_low > 0 else unproven
             cut = played.unfinished.sum()
             note = f"; {cut:,} games unfinished" if cut else ""
             rows.append((-merit.value, f"{does}: {verdict}{note}."))

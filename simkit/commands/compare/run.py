@@ -159,6 +159,5 @@ class _ComparisonRun(Run[result.Comparison]):
         blocks = pd.concat(pieces)
         first, games = int(blocks.block.iloc[0]), 2 * self.sides.count * len(blocks)
         data = blocks.to_parquet(index=False, compression="zstd")
-        self.store.add(
-            f"{self.folder}/part-{first:012d}.parquet", data, first_block=first, games=games
-        )
+        file = f"{self.folder}/part-{first:012d}.parquet"
+        self.store.add(file, data, first_block=first, games=games)

@@ -10,6 +10,7 @@ import pandas as pd
 from simkit.core.match import Match
 from simkit.core.python_player import PlayerFault
 from simkit.core.seat import Seat
+from simkit.core.text import Record
 from simkit.engine import rollouts
 from simkit.engine.adapter import TurnBasedGame
 from simkit.engine.rollouts import NONE, Positions, Rollouts, RolloutSums, choices, rollouts_for
@@ -142,9 +143,7 @@ class MoveReviewer:
             raise RunError(what.rstrip()) from None
         return found
 
-    def costliest(
-        self, games: StoredGames, suspects: pd.DataFrame, count: int
-    ) -> list[dict[str, Any]]:
+    def costliest(self, games: StoredGames, suspects: pd.DataFrame, count: int) -> list[Record]:
         """Of some rows of `costs`, those that a closer look bears out, with a third look's loss."""
         suspects = suspects.sort_values(["game_id", NUMBER], ignore_index=True)
         if not len(suspects):

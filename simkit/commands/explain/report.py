@@ -30,10 +30,8 @@ def _headline(result: "Explanation", label: str) -> str:
 def _sentences(result: "Explanation") -> Iterator[str]:
     found, clear = result._found, _clear(result)
     for row in clear[:1].itertuples():
-        yield (
-            f"{_headline(result, result.label)}: "
-            f"{_points(row[3:6], '95% interval ')} beyond its average for so many choices."
-        )
+        cost = _points(row[3:6], "95% interval ")
+        yield f"{_headline(result, result.label)}: {cost} beyond its average for so many choices."
         if found.habit:
             yield "Much of that comes from playing {} where {} is better.".format(*found.habit)
         field = clear.situation.str.partition(" = ")[0]
@@ -62,11 +60,8 @@ def _doubts(result: "Explanation") -> list[str]:
 
 def findings(result: "Explanation") -> list[str]:
     is_usual = manifests.sides_of(result._setup).is_usual
-    return [
-        *_sentences(result),
-        *_doubts(result),
-        *([] if is_usual else [_meaning(result)]),
-    ]
+    meaning = [] if is_usual else [_meaning(result)]
+    return [*_sentences(result), *_doubts(result), *meaning]
 
 
 def _meaning(result: "Explanation") -> str:
@@ -108,9 +103,8 @@ def table(result: "Explanation", frame: pd.DataFrame, folded: str = "") -> TextT
 
 
 def _positions(result: "Explanation") -> TextTable:
-    places = [
-        n for n in result.positions if n not in ("cost", "ci_low", "ci_high", "played", "best")
-    ]
+    figures = "cost", "ci_low", "ci_high", "played", "best"
+    places = [name for name in result.positions if name not in figures]
     rows = [
         [
             ", ".join(f"{name.removesuffix('_id')} {row[name]}" for name in places),
@@ -141,11 +135,8 @@ def page(result: "Explanation") -> Document:
         "together."
     )
     tables = [table(result, result.situations[:_SHOWN])]
-    tables += (
-        [table(result, result.situations, "All situations")]
-        if len(result.situations) > _SHOWN
-        else []
-    )
+    if len(result.situations) > _SHOWN:
+        tables.append(table(result, result.situations, "All situations"))
     sections = [Section("By situation", method, tables=tables)] if len(result.situations) else []
     if len(result.positions):
         words = "Each opens in the replay, as that seat saw it. They count from 0."

@@ -46,10 +46,10 @@ def explain(
     labels = [entrant["label"] for entrant in setup["entrants"]]
     entrant = labels.index(label if label in labels else text.choice("label", label, labels))
     games = _games_of(rerun, entrant, wanted or MOST_GAMES)
-    require(
-        _deals(games) >= MIN_DEALS,
-        f"To be explained, {labels[entrant]} needs {MIN_DEALS * games.per_deal} games or more.",
+    too_few = (
+        f"To be explained, {labels[entrant]} needs {MIN_DEALS * games.per_deal} games or more."
     )
+    require(_deals(games) >= MIN_DEALS, too_few)
     words = ["explain", rerun.run.path, labels[entrant], *command_lines.own_code_flags(setup)]
     pool, everyone = Pool(**execution), range(len(labels))
     with Progress(progress) as bar, rerun.match(pool, everyone, text.command(*words)) as match:

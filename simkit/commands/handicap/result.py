@@ -67,9 +67,8 @@ class Handicaps(RunResult):
             self._helps[POINTS] = AT_THE_END
         self.weaker: str = self._last.skill
         """The label of the one that gets the help."""
-        self.stronger: str = next(
-            e["label"] for e in setup["entrants"] if e["label"] != self.weaker
-        )
+        labels = [str(entrant["label"]) for entrant in setup["entrants"]]
+        self.stronger = next(label for label in labels if label != self.weaker)
         self._unaided, self.fair_share = self._rates("", 0)[0]
         kinds = [kind for kind in self._helps if self._curve(kind, LAST_LOOK)]
         self.amounts = pd.DataFrame(

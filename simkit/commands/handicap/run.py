@@ -116,9 +116,8 @@ class _HandicapRun(TrialRun[Handicaps]):
 
     def _trial(self, weak: int, kind: str, look: int, amount: int) -> Trial:
         setup, is_scouting = self.setup, kind and look < LAST_LOOK
-        key = TrialKey(
-            HANDICAP, kind, setup["players"], self.entrants[weak].label, amount, heat=look
-        )
+        label = self.entrants[weak].label
+        key = TrialKey(HANDICAP, kind, setup["players"], label, amount, heat=look)
         games = sized(look, 0, setup["games"] * (_SCOUTING if is_scouting else 1))
         return Trial(key, setup["rules"], games, weak, 1 - weak)
 

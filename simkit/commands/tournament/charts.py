@@ -51,15 +51,8 @@ def _mean_scores(summary: Summary) -> Chart:
     elif len(top) == 1:
         title = f"{top[0]} scores most: {best} points a game"
     colours, axis = _colours(summary, frame.strategy), "mean score, with 95% interval"
-    return intervals_chart(
-        "win_rates",
-        title,
-        list(frame.strategy),
-        estimates,
-        colours,
-        axis,
-        lambda x: significant(x, width),
-    )
+    names, written = list(frame.strategy), lambda x: significant(x, width)
+    return intervals_chart("win_rates", title, names, estimates, colours, axis, written)
 
 
 def win_rates(summary: Summary) -> Chart:
@@ -131,9 +124,8 @@ def invasion(summary: Summary) -> Chart:
     title = f"No newcomer can invade {listed(safe, 3)}" if safe else "No strategy is clearly safe"
     values = 100 * matrix(summary, summary.invasion, "resident", "win_rate").to_numpy(float)
     across = f"the row's win rate alone among these (fair: {percent(fair, 0)})"
-    return grid_chart(
-        "invasion", title, list(summary.standings.strategy), values, 100 * fair, across
-    )
+    names = list(summary.standings.strategy)
+    return grid_chart("invasion", title, names, values, 100 * fair, across)
 
 
 def survivors(summary: Summary) -> pd.DataFrame:

@@ -49,10 +49,8 @@ def neighbours(tally: t.Tally) -> pd.DataFrame:
     after, elsewhere = pairs[..., t.AFTER], pairs[..., t.MET] - pairs[..., t.AFTER]
     blocks = np.minimum(after.sum(axis=0), elsewhere.sum(axis=0)) / tally.places
     pair = np.nonzero((blocks >= MIN_BLOCKS) & ~np.eye(len(blocks), dtype=bool))
-    require(
-        len(pair[0]),
-        f"Neighbour effects need {MIN_BLOCKS} deals for a pair in each order. Play more games.",
-    )
+    too_few = f"Neighbour effects need {MIN_BLOCKS} deals for a pair in each order."
+    require(len(pair[0]), f"{too_few} Play more games.")
     near = ratio(pairs[..., t.AFTER_WINS] / WIN, after)[pair]
     far = ratio((pairs[..., t.MET_WINS] - pairs[..., t.AFTER_WINS]) / WIN, elsewhere)[pair]
     names = standings.named(tally, pair[0], pair[1], "before")

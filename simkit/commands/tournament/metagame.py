@@ -21,10 +21,8 @@ _RESAMPLES = 100
 
 def _require_mixed(tally: Tally, what: str) -> None:
     require(len(tally.labels) > 1, f"{what} needs at least two strategies.")
-    require(
-        tally.schedule.kind == MIXED,
-        f"{what} needs tables with repeated entrants. Run the tournament with --schedule mixed.",
-    )
+    why = f"{what} needs tables with repeated entrants. Run the tournament with --schedule mixed."
+    require(tally.schedule.kind == MIXED, why)
 
 
 def invasion(tally: Tally) -> pd.DataFrame:
@@ -32,10 +30,8 @@ def invasion(tally: Tally) -> pd.DataFrame:
     _require_mixed(tally, "The invasion matrix")
     pair = np.nonzero(~np.eye(len(tally.labels), dtype=bool))
     games = tally.pairs[..., t.ALONE].sum(axis=0)[pair]
-    require(
-        games >= MIN_BLOCKS * tally.places,
-        f"The invasion matrix needs {MIN_BLOCKS} deals for each pair. Play more games.",
-    )
+    too_few = f"The invasion matrix needs {MIN_BLOCKS} deals for each pair. Play more games."
+    require(games >= MIN_BLOCKS * tally.places, too_few)
     wins = ratio(tally.pairs[..., t.ALONE_WINS] / WIN, tally.pairs[..., t.ALONE])[pair]
     low, high = wins.rate_interval(games / tally.places)
     columns = {"games": games, "win_rate": wins.value, "ci_low": low, "ci_high": high}

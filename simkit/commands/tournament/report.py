@@ -175,9 +175,8 @@ def _neighbours(summary: Summary) -> Iterator[str]:
 def _metagame(summary: Summary) -> Iterator[str]:
     if safe := charts.uninvadable(summary):
         yield f"At a table of {w.listed(safe)}, any newcomer wins less than its fair share."
-    left = [
-        f"{r.strategy} ({w.percent(r.share, 0)})" for r in charts.survivors(summary).itertuples()
-    ]
+    survivors = charts.survivors(summary).itertuples()
+    left = [f"{row.strategy} ({w.percent(row.share, 0)})" for row in survivors]
     yield f"If players copy whoever wins, the population settles on {w.listed(left)}."
 
 
@@ -207,10 +206,8 @@ def _gaps_table(summary: Summary, frame: pd.DataFrame, other: str, header: str) 
 
 
 def _standings_section(summary: Summary) -> Section:
-    sides, method = (
-        summary._tally.sides,
-        "A win rate is wins, with ties split, over seats occupied.",
-    )
+    sides = summary._tally.sides
+    method = "A win rate is wins, with ties split, over seats occupied."
     if not sides.has_opponents:
         method = "There is no opponent, so strategies are compared on the same deals."
     elif sides.has_teams:
@@ -233,9 +230,8 @@ def _head_to_head_section(summary: Summary) -> Section:
 def _differences_section(summary: Summary) -> Section:
     merit = "mean score" if summary._tally.is_by_score else "win rate"
     text = f"Gaps in {merit}. The intervals and verdicts hold for all pairs together at 95%."
-    return Section(
-        "", text, tables=[_gaps_table(summary, summary.differences, "opponent", "against")]
-    )
+    table = _gaps_table(summary, summary.differences, "opponent", "against")
+    return Section("", text, tables=[table])
 
 
 def _ratings_section(summary: Summary) -> Section:

@@ -182,9 +182,8 @@ class Result(Summary, RunResult):
         """
         wanted = None if games is None else self._first(games)
         self._require_games()
-        return explain(
-            self._rerun(game, strategies), label, wanted, self._home, progress, execution
-        )
+        rerun = self._rerun(game, strategies)
+        return explain(rerun, label, wanted, self._home, progress, execution)
 
     def _rerun(self, game: Choice, strategies: Entries | None) -> StoredTournament:
         return StoredTournament(self._files, game or self._played, strategies, self._entrants)
@@ -230,11 +229,8 @@ class Result(Summary, RunResult):
         shown = ["strategy", "games", "win_rate", "ci_low", "ci_high", "fair_share", "mean_score"]
         if self._tally.is_by_score:
             shown = ["strategy", "games", "mean_score", "score_ci_low", "score_ci_high", "win_rate"]
-        table = (
-            self.standings[shown]
-            .dropna(axis=1, how="all")
-            .rename(columns={"games": "games (seats)"})
-        )
+        table = self.standings[shown].dropna(axis=1, how="all")
+        table = table.rename(columns={"games": "games (seats)"})
         return "\n".join([self._title, *self._warnings, table.to_string()])
 
     def _repr_html_(self) -> str:

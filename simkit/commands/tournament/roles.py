@@ -33,11 +33,8 @@ class RoleTally:
         rows = []
         for name, (seats, games, wins) in sorted(self._sums.items()):
             rate = ratio(wins, seats)
-            figures = (
-                seats.sum(axis=0).astype(int),
-                rate.value,
-                *rate.rate_interval(games.sum(axis=0)),
-            )
+            low, high = rate.rate_interval(games.sum(axis=0))
+            figures = seats.sum(axis=0).astype(int), rate.value, low, high
             rows += [(label, name, *row) for label, *row in zip(labels, *figures, strict=True)]
         columns = ["strategy", "role", "games", "win_rate", "ci_low", "ci_high"]
         return pd.DataFrame(rows, columns=columns).query("games > 0").reset_index(drop=True)

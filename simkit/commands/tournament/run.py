@@ -82,9 +82,8 @@ def _begin(
     game = entries.choose_game(name, strategies)
     options = game.rules(rules)
     if strategies is None:
-        strategies = game.default_field(options, game.players(players)) or entries.fast_bundled(
-            game
-        )
+        usual = game.default_field(options, game.players(players))
+        strategies = usual or entries.fast_bundled(game)
     named = entries.resolve(game, strategies)
     if not named:
         raise InputError("Name at least one strategy, or pass None for the bundled ones.")
@@ -128,9 +127,8 @@ class _TournamentRun(Run[Result]):
         tally.add(0, job(0, 0)[1])  # an empty batch compiles the rest before the clock starts
         self.bar.start(self.setup["progress"]["games_wanted"], tally.blocks * block)
         for gap in list(self._gaps(block)):
-            for first, count, (data, results) in self.pool.spans(
-                job, *gap, parquet.LARGEST // block
-            ):
+            spans = self.pool.spans(job, *gap, parquet.LARGEST // block)
+            for first, count, (data, results) in spans:
                 if data is None:
                     self.store.hold((first, results), self._pack, len(results) / parquet.small())
                 else:
@@ -142,9 +140,8 @@ class _TournamentRun(Run[Result]):
 
     def _pack(self, pieces: list[tuple[int, Results]]) -> None:
         first, results = pieces[0][0], Results.joined([piece for _, piece in pieces])
-        self._add(
-            first, len(results), parquet.encode(self.match, self._tally.schedule, first, results)
-        )
+        data = parquet.encode(self.match, self._tally.schedule, first, results)
+        self._add(first, len(results), data)
 
     def _add(self, first: int, games: int, data: bytes) -> None:
         first_game = first * self._tally.schedule.block

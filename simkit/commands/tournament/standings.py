@@ -112,12 +112,10 @@ def differences(tally: Tally) -> pd.DataFrame:
     require_rivals(tally, "Differences and tiers")
     merit, most = (_mean_scores(tally), np.inf) if tally.is_by_score else (_win_rates(tally), 1)
     blocks = tally.own[..., t.BLOCKS].sum(axis=0)
-    better, worse = np.array(
-        list(itertools.combinations(np.argsort(-merit.value, kind="stable"), 2))
-    ).T
-    columns = corrected(
-        merit[better] - merit[worse], np.minimum(blocks[better], blocks[worse]), most
-    )
+    order = np.argsort(-merit.value, kind="stable")
+    better, worse = np.array(list(itertools.combinations(order, 2))).T
+    fewest = np.minimum(blocks[better], blocks[worse])
+    columns = corrected(merit[better] - merit[worse], fewest, most)
     return pd.DataFrame(named(tally, better, worse, "opponent") | columns)
 
 

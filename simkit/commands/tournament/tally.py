@@ -181,9 +181,8 @@ class Tally:
         """A team counts once, as its first seat."""
         seats = slice(None) if self.is_lineup else [team[0] for team in self.sides.members]
         who = tables[:, seats].ravel()
-        for name, total, plane in zip(
-            self.figure_names, self.figures, results.planes[1:], strict=True
-        ):
+        planes = results.planes[1:]
+        for name, total, plane in zip(self.figure_names, self.figures, planes, strict=True):
             total += np.bincount(who, plane[:, seats].ravel(), len(self.labels)).astype(np.int64)
             self.unfinished += int(plane[:, 0].sum()) if name == UNFINISHED else 0
 

@@ -47,9 +47,8 @@ class Training(SingleChartResult):
             self.history[_COLUMNS[1:4]] = np.nan
         final = self.history.iloc[-1]
         self.win_rate, self.ci_low, self.ci_high = map(float, final[_COLUMNS[1:4]])
-        self.fair_share = (
-            round(float(final.fair_share), 12) if self._sides.has_opponents else np.nan
-        )
+        fair_share = round(float(final.fair_share), 12)
+        self.fair_share = fair_share if self._sides.has_opponents else np.nan
         self.score = float(final.score)
 
     def __repr__(self) -> str:

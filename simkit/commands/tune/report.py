@@ -51,10 +51,7 @@ def page(result: "Tuning") -> Document:
         Section("Parameters", tables=[TextTable(("name", "start", "tuned"), rows)]),
     ]
     opponents = range(1, len(setup["entrants"])) if manifests.sides_of(setup).has_opponents else ()
-    words = [
-        command_lines.entry(setup, 0),
-        *command_lines.entry_flags(setup, opponents),
-    ]
+    words = [command_lines.entry(setup, 0), *command_lines.entry_flags(setup, opponents)]
     words += [word for name in setup["tuned"] or () for word in ("--parameter", name)]
     return result._page(
         f": tuning {setup['entrants'][0]['label']}",

@@ -29,10 +29,8 @@ class Tuning(SingleChartResult):
 
     def __init__(self, run: Store, entrant: Entrant | None = None) -> None:
         setup, steps = run.manifest, read_steps(run)
-        require(
-            "check" in steps,
-            f"This tuning run is unfinished. Resume it:\n  {resume_command(run)}",
-        )
+        unfinished = f"This tuning run is unfinished. Resume it:\n  {resume_command(run)}"
+        require("check" in steps, unfinished)
         check = steps.pop("check")
         sides, self.objective = manifests.sides_of(setup), str(setup.get("objective", BY_WIN))
         start, tuned, start_score, score = (
@@ -60,11 +58,7 @@ class Tuning(SingleChartResult):
         rates = np.array(
             [step["scores" if self._is_by_score else "win_rates"] for step in steps.values()]
         )
-        columns = {
-            "worst": rates.min(axis=1),
-            "mean": rates.mean(axis=1),
-            "best": rates.max(axis=1),
-        }
+        columns = {"worst": rates.min(1), "mean": rates.mean(1), "best": rates.max(1)}
         self.history = pd.DataFrame({"generation": np.arange(len(rates)) + 1} | columns)
         """The candidates' win rates, or scores, in each generation."""
         self._fair = np.nan if self._is_by_score or sides.has_outcome else 1 / sides.count

@@ -46,13 +46,8 @@ def tune(
     budget, of which a fifth measures the gain on fresh deals.
     """
     budget = None if games is None else text.count("games", games, manifests.MAX_GAMES)
-    names = (
-        [parameters]
-        if isinstance(parameters, str)
-        else None
-        if parameters is None
-        else [*parameters]
-    )
+    parameters = [parameters] if isinstance(parameters, str) else parameters
+    names = None if parameters is None else [*parameters]
     own: dict[str, Any] = {
         "players": players,
         "games": budget,

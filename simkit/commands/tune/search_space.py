@@ -48,13 +48,8 @@ class SearchSpace:
 
         bounds = (np.array([self._low, self._high]) - self._start).T / self._unit[:, None]
         bounds = np.resize(bounds.clip(-1e6, 1e6), (self.shape[1], 2))
-        return CMA(
-            np.zeros(len(bounds)),
-            _FIRST_STEP,
-            bounds,
-            seed=seed % 2**32,
-            population_size=self.population,
-        )
+        start = np.zeros(len(bounds))
+        return CMA(start, _FIRST_STEP, bounds, seed=seed % 2**32, population_size=self.population)
 
     def values(self, point: np.ndarray) -> dict[str, Any]:
         """Rounded, so that what is measured is exactly what gets printed."""

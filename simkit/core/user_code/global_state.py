@@ -75,9 +75,7 @@ def unrepeatable(fingerprint: CodeFingerprint) -> str:
 
 def has_unseen_inputs(fingerprint: CodeFingerprint) -> bool:
     """Whether a file or an object, such as a model, could change its play but not its digest."""
-    codes = (
-        code for function in fingerprint.functions for code in source.nested(function.__code__)
-    )
+    codes = (code for f in fingerprint.functions for code in source.nested(f.__code__))
     names = (name for code in codes for name in code.co_names)
     reads = any(name in _FILES or name.startswith("read_") for name in names)
     return reads or any(not isinstance(each, logging.Logger) for each in fingerprint.objects)

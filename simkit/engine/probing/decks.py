@@ -44,10 +44,7 @@ class Holdings:
     def first_cards(self, group: Sequence[int]) -> Cards | None:
         """What a group always starts with, if it never holds any others."""
         first = self._held(self._games[0][0], group)
-        deals = [
-            *(game[0] for game in self._games),
-            *(t.after for t in self._by_luck if t.is_first),
-        ]
+        deals = [game[0] for game in self._games] + [t.after for t in self._by_luck if t.is_first]
         is_fixed = all(self._held(state, group) == first for state in deals)
         return first if is_fixed and all(held <= first for held in self._all(group)) else None
 
@@ -56,9 +53,8 @@ class Holdings:
         most = Cards()
         for held in self._all(group):
             most |= held
-        for deck in map(
-            Cards, sorted(self._prober.shuffled, key=lambda cards: (len(cards), cards))
-        ):
+        shuffled = sorted(self._prober.shuffled, key=lambda cards: (len(cards), cards))
+        for deck in map(Cards, shuffled):
             if most <= deck and self._is_covered(group, deck):
                 return deck
         return None

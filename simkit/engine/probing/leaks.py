@@ -23,10 +23,7 @@ def tested(probe: RandomGames) -> dict[str, Any]:
     except secret_piles.Refused as refusal:
         return {"groups": [], "refusal": str(refusal)}
     sampling.install(probe.blank, groups)
-    return {
-        "groups": groups,
-        "refusal": hunt(probe) or impossible_samples.find(probe),
-    }
+    return {"groups": groups, "refusal": hunt(probe) or impossible_samples.find(probe)}
 
 
 def hunt(probe: RandomGames, effort: int = 1) -> str:
@@ -79,9 +76,8 @@ class _Hunter:
                 move = prober.rng.choice(prober.probe.legal(before.copy()))
                 others = [seat for seat in everyone if seat != before.seat]
                 yield prober.tried(before, step._replace(move=move)), others
-            if imagined := self._prober.probe.imagined(
-                before, before.seat, prober.rng.below(1 << 62)
-            ):
+            seed = prober.rng.below(1 << 62)
+            if imagined := self._prober.probe.imagined(before, before.seat, seed):
                 yield prober.tried(imagined, step), [before.seat]
 
     def _sample(self, state: Game, viewer: int) -> bytes | None:

@@ -34,9 +34,8 @@ def _teams(game: PlayableGame, blank: Game) -> list[Hashable]:
         names = [method(seen, seat) for seat in range(blank.players)]
         set(names)
     except UnseenError as error:
-        place = point_at(
-            str(error), method.__code__.co_filename, method.__code__.co_firstlineno + 1
-        )
+        code = method.__code__
+        place = point_at(str(error), code.co_filename, code.co_firstlineno + 1)
         raise InputError(
             f"A team of {game.title} may depend only on the seat, the players and the rules. Where "
             f"sides are dealt or change, say who has won with @simkit.outcome instead.{place}"
@@ -92,9 +91,8 @@ def require_clear_sides(conclusions: Conclusions, match: Match) -> None:
     ):
         return
     endings = list(_endings(replace(match, spot_checks=None, most_turns=_MOVES)))
-    if (
-        found := Sides.named(_alike(endings, match.players)[0], False, True)
-    ).count < match.sides.count:
+    found = Sides.named(_alike(endings, match.players)[0], False, True)
+    if found.count < match.sides.count:
         raise InputError(
             f"Some seats of {game.title} always score alike among these players, but random "
             "players never show whether they are partners. "

@@ -44,14 +44,9 @@ class Retry(NamedTuple):
 class Prober:
     def __init__(self, probe: RandomGames, seed: int) -> None:
         self.probe, self.rng, self._seed = probe, Rng.seeded(seed), seed
-        self.regions = {
-            index: region
-            for index, region in enumerate(probe.layout.regions)
-            if region.owner < probe.blank.players
-        }
-        self.secret = {
-            index: region for index, region in self.regions.items() if region.is_secret_pile
-        }
+        regions = enumerate(probe.layout.regions)
+        self.regions = {i: region for i, region in regions if region.owner < probe.blank.players}
+        self.secret = {i: region for i, region in self.regions.items() if region.is_secret_pile}
         self.public = [region for region in self.regions.values() if region.place.seen_by == ALL]
         self._piles = [region.start for region in self.regions.values() if region.is_pile]
         self.modules = probe.game.fingerprint.modules if probe.game.fingerprint else set()
@@ -86,9 +81,8 @@ class Prober:
                     alike.append(last)
             last = step and Example(now, step)
         kinds.pop(None, None)
-        return itertools.chain.from_iterable(
-            zip(*map(itertools.cycle, kinds.values()), strict=True)
-        )
+        rounds = zip(*map(itertools.cycle, kinds.values()), strict=True)
+        return itertools.chain.from_iterable(rounds)
 
     def _kind(self, example: Example, after: Game) -> Hashable:
         """None if it changes nothing secret."""

@@ -117,19 +117,13 @@ class _GroupFinder:
         """Whole declared piles, or one seat's parts of them. Those taken from `left` drop out."""
         regions = self.prober.regions
         names = list(dict.fromkeys(regions[index].name for index in left))
-        sizes = [
-            n
-            for n in range(1, len(names) + 1)
-            if len(names) < 9 or n <= _MOST_COMBINED or n == len(names)
-        ]
+        most = len(names)
+        sizes = [n for n in range(1, most + 1) if most < 9 or n <= _MOST_COMBINED or n == most]
         for size in sizes if is_rising else sizes[::-1]:
             for chosen in itertools.combinations(names, size):
                 for owner in range(self.prober.probe.blank.players) if by_owner else [None]:
-                    group = [
-                        i
-                        for i in left
-                        if regions[i].name in chosen and owner in (None, regions[i].owner)
-                    ]
+                    named = [i for i in left if regions[i].name in chosen]
+                    group = [i for i in named if owner in (None, regions[i].owner)]
                     if group:
                         yield group
 
@@ -195,18 +189,13 @@ class _GroupFinder:
     def _sights(self, taken: set[int]) -> list[int]:
         """Other spots that may hold a deck's cards, piles first."""
         regions = self.prober.regions
-        found = [
-            i
-            for i, s in regions.items()
-            if not (s.is_secret_pile or s.place.seen_by == NOBODY or i in taken)
-        ]
+        free = ((i, s) for i, s in regions.items() if i not in taken)
+        found = [i for i, s in free if not (s.is_secret_pile or s.place.seen_by == NOBODY)]
         return sorted(found, key=lambda index: not regions[index].place.is_pile)
 
     def _gains(self, tried: Retry, group: Sequence[int]) -> bool:
-        before, after = (
-            Cards(c for i in group for c in self.prober.cards(s, i))
-            for s in (tried.before, tried.after)
-        )
+        before = Cards(c for i in group for c in self.prober.cards(tried.before, i))
+        after = Cards(c for i in group for c in self.prober.cards(tried.after, i))
         return bool(after - before)
 
     def _refuse_shuffled(self, left: Sequence[int]) -> None:

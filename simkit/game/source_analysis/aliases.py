@@ -22,12 +22,8 @@ _SCORES = FieldOrPile((), True, "all", None, ())
 def aliased(reading: SourceMeanings) -> Iterator[BadLine]:
     places = {"scores": _SCORES, **reading.places}
     for f in reading.functions.values():
-        pairs = [
-            (node, *pair)
-            for node in ast.walk(f.tree)
-            if isinstance(node, ast.Assign)
-            for pair in _pairs(node)
-        ]
+        assignments = [node for node in ast.walk(f.tree) if isinstance(node, ast.Assign)]
+        pairs = [(node, *pair) for node in assignments for pair in _pairs(node)]
         for node, why in (*_arrays(f, places, pairs), *_lists(f, places, pairs)):
             yield f, node, why
 
@@ -65,11 +61,8 @@ def _left(places: Mapping[str, FieldOrPile], node: ast.AST) -> tuple[FieldOrPile
 
 def _uses(f: Function, name: str, after: ast.AST) -> list[ast.Name]:
     """Up to where the name is bound anew."""
-    nodes = [
-        n
-        for n in ast.walk(f.tree)
-        if isinstance(n, ast.Name) and n.id == name and _end(n) > _end(after)
-    ]
+    names = (n for n in ast.walk(f.tree) if isinstance(n, ast.Name))
+    nodes = [n for n in names if n.id == name and _end(n) > _end(after)]
     added_to = [n.target for n in ast.walk(f.tree) if isinstance(n, ast.AugAssign)]
     anew = [_end(n) for n in nodes if isinstance(n.ctx, ast.Store) and n not in added_to]
     return sorted((n for n in nodes if not anew or _end(n) < min(anew)), key=_end)
@@ -83,21 +76,16 @@ def _arrays(
         is_array = bool(place and left and not place.is_pile)
         later = (ast.unparse(v) for n, _, v in pairs[index + 1 :] if n is node)
         if is_array and ast.unparse(target) in later:
-            yield (
-                node,
-                f"this overwrites {ast.unparse(target)} before it is read; swap a .copy() of it",
-            )
+            why = f"this overwrites {ast.unparse(target)} before it is read; swap a .copy() of it"
+            yield node, why
         if is_array and isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add):
             sides = value.left, value.right
             if all(_is_slice(side) and _root(side) == _root(target) for side in sides):
                 yield node, "+ adds arrays up, and does not join them; take list(...) of each part"
         if isinstance(target, ast.Name) and (stale := _overwritten(f, places, pairs, index)):
             shown = ast.unparse(value)
-            copy = (
-                f"list({shown})"
-                if (_left(places, value)[0] or _SCORES).is_pile
-                else f"{_root(_unwrapped(value))[0]}.copy()"
-            )
+            is_pile = (_left(places, value)[0] or _SCORES).is_pile
+            copy = f"list({shown})" if is_pile else f"{_root(_unwrapped(value))[0]}.copy()"
             yield stale, f"this also changes `{target.id}`, which is no copy; take it from {copy}"
 
 
@@ -186,17 +174,10 @@ def _lists(
             is_changed = any(
                 use in ast.walk(each) and _root(each)[0] == name for each in changes for use in uses
             )
-            piles = [
-                _end(each)
-                for each in changes
-                if _root(each)[0] == _root(target)[0] and _left(places, each)[1] == 1
-            ]
-            is_outdated = any(
-                _end(node) < change < _end(use)
-                for change in piles
-                for use in uses
-                if use not in given
-            )
+            of_target = [each for each in changes if _root(each)[0] == _root(target)[0]]
+            piles = [_end(each) for each in of_target if _left(places, each)[1] == 1]
+            reads = [_end(use) for use in uses if use not in given]
+            is_outdated = any(_end(node) < change < read for change in piles for read in reads)
             if is_changed or is_outdated:
                 yield (
                     node,

@@ -62,11 +62,8 @@ def _sides(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
             yield operand, kind
         case ast.Match(subject, cases):
             patterns = (each for case in cases for each in ast.walk(case.pattern))
-            yield from (
-                (subject, ast.Constant(p.value))
-                for p in patterns
-                if isinstance(p, ast.MatchSingleton)
-            )
+            singletons = [p for p in patterns if isinstance(p, ast.MatchSingleton)]
+            yield from ((subject, ast.Constant(p.value)) for p in singletons)
 
 
 def _enum_of(reading: meanings.SourceMeanings, f: meanings.Function, node: ast.expr) -> type | None:

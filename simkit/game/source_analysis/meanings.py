@@ -98,9 +98,8 @@ def of_value(value: Any) -> Meaning:
 
 def _constant(value: Any) -> Meaning:
     """Of a class. An empty container is there to be filled."""
-    return (
-        of_value(value) if isinstance(value, (str, tuple, list, dict, set)) and value else UNKNOWN
-    )
+    is_filled = isinstance(value, (str, tuple, list, dict, set)) and value
+    return of_value(value) if is_filled else UNKNOWN
 
 
 def _columns(rows: Meaning, count: int) -> Sequence[Meaning]:
@@ -180,29 +179,20 @@ class SourceMeanings:
                 given = [UNKNOWN, STATE]
             is_followed = 0 < called.count(name) == named.count(name)
             for index, parameter in enumerate(each.parameters):
-                each.bind(
-                    parameter,
-                    given[index] if index < len(given) else NOTHING if is_followed else UNKNOWN,
-                )
+                default = NOTHING if is_followed else UNKNOWN
+                each.bind(parameter, given[index] if index < len(given) else default)
             for node in ast.walk(each.tree):
                 if isinstance(node, ast.arguments):
                     is_inner = node is not each.tree.args and not self._is_key(each, node)
-                    unfollowed = [
-                        *node.kwonlyargs,
-                        node.vararg,
-                        node.kwarg,
-                        *(node.args if is_inner else ()),
-                    ]
+                    unfollowed = [*node.kwonlyargs, node.vararg, node.kwarg]
+                    unfollowed += node.args if is_inner else ()
                     for arg in filter(None, unfollowed):
                         each.bind(arg.arg, UNKNOWN)
 
     @staticmethod
     def _is_key(function: Function, arguments: ast.arguments) -> bool:
-        keys = (
-            node.value
-            for node in ast.walk(function.tree)
-            if isinstance(node, ast.keyword) and node.arg == "key"
-        )
+        keywords = (node for node in ast.walk(function.tree) if isinstance(node, ast.keyword))
+        keys = (node.value for node in keywords if node.arg == "key")
         return any(isinstance(key, ast.Lambda) and key.args is arguments for key in keys)
 
     def _follow(self, f: Function) -> None:
@@ -292,10 +282,8 @@ class SourceMeanings:
             not w.arg for w in call.keywords
         )
         for callee in self._callees(f, call):
-            is_bound = isinstance(call.func, ast.Attribute) and callee.parameters[:1] in (
-                ["self"],
-                ["cls"],
-            )
+            is_method = callee.parameters[:1] in (["self"], ["cls"])
+            is_bound = is_method and isinstance(call.func, ast.Attribute)
             names = callee.parameters[is_bound:]
             named = [(word.arg or "", self.meaning(f, word.value)) for word in call.keywords]
             for name, meaning in (
@@ -347,11 +335,8 @@ class SourceMeanings:
     def _attribute(self, owner: Meaning, name: str) -> Meaning:
         if isinstance(owner, Constants) and len(owner.values) == 1:
             is_namespace = isinstance(holder := owner.values[0], (type, ModuleType))
-            return (
-                of_value(getattr(holder, name))
-                if is_namespace and hasattr(holder, name)
-                else UNKNOWN
-            )
+            is_held = is_namespace and hasattr(holder, name)
+            return of_value(getattr(holder, name)) if is_held else UNKNOWN
         if owner is STRATEGY:
             return _constant(inspect.getattr_static(self._strategy, name, None))
         if owner is not STATE:
@@ -359,9 +344,8 @@ class SourceMeanings:
         if name in self.places:
             return whole(name, self.places[name].depth)
         if name in self.options:
-            return (
-                Constants(tuple(choices)) if (choices := self.options[name]["choices"]) else UNKNOWN
-            )
+            choices = self.options[name]["choices"]
+            return Constants(tuple(choices)) if choices else UNKNOWN
         if name in ("seat", "round", "players", "scores"):
             return whole(NUMBER, name == "scores")
         return _constant(inspect.getattr_static(self.game, name, None))
@@ -386,9 +370,8 @@ class SourceMeanings:
         if isinstance(function, type) and issubclass(function, enum.IntEnum):
             return whole(function)
         if is_internal(getattr(function, "__module__", None)):
-            noted = getattr(getattr(function, "py_func", function), "__annotations__", {}).get(
-                "return"
-            )
+            plain = getattr(function, "py_func", function)
+            noted = getattr(plain, "__annotations__", {}).get("return")
             return whole() if noted is int else whole(depth=1) if noted == list[int] else UNKNOWN
         match call.func:
             case ast.Name(name) if name not in f.locals and name not in f.outside:
@@ -411,11 +394,8 @@ class SourceMeanings:
                 held = self.meaning(f, owner)
                 if isinstance(held, Integers) and name in ("pop", "tolist"):
                     return item_of(held) if name == "pop" else whole(depth=held.depth)
-                return (
-                    held
-                    if held is STATE or (isinstance(held, Integers) and name == "copy")
-                    else _vague(held)
-                )
+                is_kept = held is STATE or (isinstance(held, Integers) and name == "copy")
+                return held if is_kept else _vague(held)
         return UNKNOWN
 
 

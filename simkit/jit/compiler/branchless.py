@@ -44,13 +44,7 @@ def _join(graph: Graph, label: int, body: Block) -> None:
 
     body.steps.insert(0, Step(offered, Constant(special_forms.copy), body.steps[0].args, (), line))
     keeping.steps[-1] = Step(wanted, Constant(special_forms.keep), (row, offered, item), (), line)
-    add(
-        dropping,
-        Step(wanted, Constant(special_forms.copy), (Constant(False),), (), line),
-        meeting,
-    )
-    add(
-        meeting,
-        Step("%kept", Constant(special_forms.append_if), (row, offered, wanted), (), line),
-        head,
-    )
+    dropped = Step(wanted, Constant(special_forms.copy), (Constant(False),), (), line)
+    add(dropping, dropped, meeting)
+    appended = Step("%kept", Constant(special_forms.append_if), (row, offered, wanted), (), line)
+    add(meeting, appended, head)

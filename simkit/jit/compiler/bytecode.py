@@ -227,10 +227,7 @@ class _Reader:
         if name not in self.source.names and not hasattr(builtins, name):
             raise Refusal(f"the name '{name}' is not defined")
         found = self.source.names[name] if name in self.source.names else getattr(builtins, name)
-        self.stack += [
-            *[_NULL] * (arg & 1),
-            Constant(found),
-        ]  # a call takes the two in either order
+        self.stack += [_NULL, Constant(found)] if arg & 1 else [Constant(found)]  # in any order
 
     def _load_fast(self, arg: int, name: str) -> None:
         is_captured = name in (*self.code.co_cellvars, *self.code.co_freevars)
@@ -390,12 +387,8 @@ class _Reader:
         self.display(list(zip(map(Constant, keys.value), values, strict=True)))
 
     def display(self, pairs: list[tuple[Operand, Operand]]) -> None:
-        self.push(
-            dict,
-            self.call(
-                special_forms.pack, *[self.call(special_forms.pack, *pair) for pair in pairs]
-            ),
-        )
+        packed = [self.call(special_forms.pack, *pair) for pair in pairs]
+        self.push(dict, self.call(special_forms.pack, *packed))
         self.displays[self.stack[-1]] = pairs
 
     def as_keywords(self, display: Operand) -> Operand:

@@ -120,17 +120,10 @@ def _is_numeric(kind: Kind) -> bool:
     """Whether it is sure to be a number, or a member of an `IntEnum` with `int`'s operators."""
 
     def is_plain(value: Any) -> bool:
-        own = (
-            name
-            for cls in type(value).__mro__
-            if not ownership.is_installed(cls.__module__)
-            for name in vars(cls)
-        )
-        return (
-            isinstance(value, (int, float))
-            and not isinstance(value, enum.Flag)
-            and _OPERATORS.isdisjoint(own)
-        )
+        classes = [c for c in type(value).__mro__ if not ownership.is_installed(c.__module__)]
+        own = (name for cls in classes for name in vars(cls))
+        is_number = isinstance(value, (int, float)) and not isinstance(value, enum.Flag)
+        return is_number and _OPERATORS.isdisjoint(own)
 
     return all(
         isinstance(each, kinds.Number) or (isinstance(each, Constant) and is_plain(each.value))

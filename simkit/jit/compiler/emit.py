@@ -35,11 +35,9 @@ def frame(routine: inference.TypedFunction) -> ValueRow:
 
 
 def produced(routine: inference.TypedFunction) -> Kind:
-    return (
-        kinds.join(routine.result, Constant(special_forms.END))
-        if routine.is_generator
-        else routine.result
-    )
+    if routine.is_generator:
+        return kinds.join(routine.result, Constant(special_forms.END))
+    return routine.result
 
 
 def declare(unit: IRModule, routine: inference.TypedFunction) -> Any:
@@ -66,12 +64,8 @@ class FunctionWriter:
         self.now = -1
         self.values: dict[str, Any] = {}
         """The variables of this block that own nothing, and so need no slot."""
-        assigned = {
-            each.step.target
-            for typed in routine.blocks.values()
-            for each in typed.steps
-            if not _is_void(each)
-        }
+        steps = (each for typed in routine.blocks.values() for each in typed.steps)
+        assigned = {each.step.target for each in steps if not _is_void(each)}
         self.borrowed = set() if routine.is_generator else {*self.graph.parameters} - assigned
 
     def write(self) -> None:
@@ -308,8 +302,5 @@ class FunctionWriter:
 def _is_void(typed: inference.TypedStep) -> bool:
     """Whether a step only checks that a variable is set, which it is sure to be."""
     step = typed.step
-    return (
-        step.calls(special_forms.require)
-        and typed.scope.get(step.target) == typed.plan.result
-        and (step.target in step.live)
-    )
+    is_required = step.calls(special_forms.require) and step.target in step.live
+    return is_required and typed.scope.get(step.target) == typed.plan.result

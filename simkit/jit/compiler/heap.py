@@ -208,11 +208,8 @@ def count_nested(out: "IRBuilder") -> None:
     """What can hold its like is freed by recursion, which must not run out of stack."""
     made = out.b.add(out.load(WORD, place := context_word(out, NESTED)), WORD(1))
     out.b.store(made, place)
-    out.fail(
-        out.b.icmp_signed(">", made, WORD(_MAX_NESTED)),
-        None,
-        "it nests very many lists or generators",
-    )
+    is_too_deep = out.b.icmp_signed(">", made, WORD(_MAX_NESTED))
+    out.fail(is_too_deep, None, "it nests very many lists or generators")
 
 
 def _words(llvm_type: Any) -> int:

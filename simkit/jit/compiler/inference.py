@@ -48,10 +48,8 @@ class _NewBox(Exception):
 
 
 def is_unstarted(kind: Kind) -> bool:
-    return any(
-        isinstance(m, ValueRow) and isinstance(m.tag, UnstartedGenerator)
-        for m in kinds.members(kind)
-    )
+    rows = (m for m in kinds.members(kind) if isinstance(m, ValueRow))
+    return any(isinstance(row.tag, UnstartedGenerator) for row in rows)
 
 
 class TypedStep(NamedTuple):

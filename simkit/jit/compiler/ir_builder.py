@@ -238,10 +238,8 @@ class IRBuilder:
             if (index := layout.index_in(to, member)) is None:
                 continue
             part = self.member(kind, value, number) if isinstance(kind, OneOf) else value
-            parts = {
-                0: BYTE(index),
-                layout.place(to, index): self.cast(part, member, to.members[index]),
-            }
+            converted = self.cast(part, member, to.members[index])
+            parts = {0: BYTE(index), layout.place(to, index): converted}
             is_this = found and self.b.icmp_unsigned(
                 "==", self.b.extract_value(value, 0), BYTE(number)
             )

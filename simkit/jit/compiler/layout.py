@@ -71,11 +71,8 @@ def place(kind: kinds.OneOf, index: int) -> int:
 
 def index_in(kind: kinds.OneOf, member: kinds.Kind) -> int | None:
     families = [kinds.family(each) for each in kind.members]
-    wanted = (
-        kinds.TEXT
-        if kinds.is_text(member) and kinds.TEXT in families
-        else kinds.family(kinds.general(member))
-    )
+    is_text = kinds.is_text(member) and kinds.TEXT in families
+    wanted = kinds.TEXT if is_text else kinds.family(kinds.general(member))
     return families.index(wanted) if wanted in families else None
 
 

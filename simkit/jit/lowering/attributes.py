@@ -160,11 +160,8 @@ def _of_constant(script: PlanBuilder, value: Any, name: str) -> Plan:
             if name not in ("_replace", "_asdict"):
                 return script.done(bind(script, owner, found))
     if not hasattr(value, name):
-        whose = (
-            value.__name__
-            if isinstance(value, (type, ModuleType))
-            else refusals.describe(owner.kind)
-        )
+        is_named = isinstance(value, (type, ModuleType))
+        whose = value.__name__ if is_named else refusals.describe(owner.kind)
         raise Refusal(f"{whose} has no attribute '{name}'")
     if name == "_replace" and isinstance(value, tuple):
         return script.done(script.group(Bound(), Value(Constant(special_forms.replace)), owner))
@@ -222,11 +219,8 @@ def _of_instance(kind: HeapObject, name: str) -> Plan:
     def emit(out: IRBuilder, instance: Any, _: Any) -> Any:
         flag, place = heap.attribute_places(out, kind, instance, name)
         if not ownership.is_internal(kind.cls.__module__):
-            out.fail(
-                out.b.not_(out.load(BIT, flag)),
-                None,
-                f"it reads '{name}' before it is set; set it in __init__",
-            )
+            is_unset = out.b.not_(out.load(BIT, flag))
+            out.fail(is_unset, None, f"it reads '{name}' before it is set; set it in __init__")
         return out.hold(held, out.load(llvm(held), place))
 
     return Plan(held, emit)
@@ -238,11 +232,9 @@ def _set(site: CallSite, kind: Kind, name: Kind, value: Kind, *, function: Any) 
         return None
     script, text = PlanBuilder(site, kind, name, value), name.value
     if isinstance(found := lookup(kind, text), property):
-        return (
-            script.finish(found.fset, *script.args[::2])
-            if found.fset
-            else raises(None, "a property has no setter")
-        )
+        if not found.fset:
+            return raises(None, "a property has no setter")
+        return script.finish(found.fset, *script.args[::2])
     if isinstance(kind, Pointer):
         return _set_field(script, kind, text)
     if isinstance(kind, Constant) or (isinstance(kind, HeapObject) and kind.frozen):

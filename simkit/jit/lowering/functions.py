@@ -134,11 +134,8 @@ def _matches(site: CallSite, error: Kind, wanted: Kind) -> Plan | None:
     classes: Any = wanted.items if isinstance(wanted, ValueRow) else [wanted]
     if not all(isinstance(cls, Constant) for cls in classes):
         return None
-    codes = [
-        n
-        for n, cls in enumerate(CATCHABLE)
-        if cls and issubclass(cls, tuple(c.value for c in classes))
-    ]
+    caught = tuple(c.value for c in classes)
+    codes = [n for n, cls in enumerate(CATCHABLE) if cls and issubclass(cls, caught)]
 
     def emit(out: IRBuilder, value: Any, _: Any) -> Any:
         tests = (out.b.icmp_signed("==", out.b.extract_value(value, 0), WORD(n)) for n in codes)

@@ -79,11 +79,9 @@ def _cursor(site: CallSite, kind: kinds.Kind) -> Plan:
     if found := special(script, whole, "__iter__"):
         return script.finish(special_forms.cursor, script.call(found))
     if isinstance(kind, kinds.Constant) and type(kind.value) is str:
-        return (
-            script.finish(special_forms.cursor, tuple(kind.value))
-            if len(kind.value) < 9
-            else _indexed(script, kinds.TEXT)
-        )
+        if len(kind.value) < 9:
+            return script.finish(special_forms.cursor, tuple(kind.value))
+        return _indexed(script, kinds.TEXT)
     if held := as_row(kind) or as_array(kind):
         return _indexed(script, held)
     if kind is kinds.TEXT or issubclass(refusals.class_of(kind), tuple):
@@ -164,10 +162,8 @@ def _by_bits(kind: kinds.Kind) -> Plan:
 
 
 def _by_index(site: CallSite, kind: kinds.ValueRow) -> Plan:
-    length, get = (
-        site.call(len, kind.items[0]),
-        site.call(operator.getitem, kind.items[0], kinds.INT),
-    )
+    length = site.call(len, kind.items[0])
+    get = site.call(operator.getitem, kind.items[0], kinds.INT)
     item, result = get.result, kinds.join(get.result, _END)
 
     def write(out: IRBuilder, place: Any) -> Any:

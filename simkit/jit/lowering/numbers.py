@@ -179,11 +179,8 @@ def _on_words(out: IRBuilder, function: Any, x: Any, y: Any, checked: bool, erro
         out.fail(b.icmp_signed("!=", b.ashr(shifted := shift(x, y), y), x), None, OVERFLOW)
         return shifted
     out.fail(b.icmp_signed("==", y, WORD(0)), error, "it divides by zero")
-    out.fail(
-        b.and_(b.icmp_signed("==", x, WORD(-(2**63))), b.icmp_signed("==", y, WORD(-1))),
-        None,
-        OVERFLOW,
-    )
+    is_lowest = b.icmp_signed("==", x, WORD(-(2**63)))
+    out.fail(b.and_(is_lowest, b.icmp_signed("==", y, WORD(-1))), None, OVERFLOW)
 
     def divided() -> Any:
         rest = b.srem(x, y)

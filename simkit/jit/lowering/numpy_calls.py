@@ -183,11 +183,8 @@ def _agreed(kind: Kind, sample: Any, leaves: list[Value]) -> Kind | None:
     if sample is Ellipsis:
         return kind
     if isinstance(kind, ValueRow) and isinstance(sample, tuple) and len(sample) == len(kind.items):
-        items = [
-            found
-            for pair in zip(kind.items, sample, strict=True)
-            if (found := _agreed(*pair, leaves))
-        ]
+        pairs = zip(kind.items, sample, strict=True)
+        items = [found for pair in pairs if (found := _agreed(*pair, leaves))]
         return ValueRow(tuple, tuple(items)) if len(items) == len(sample) else None
     if isinstance(sample, np.ndarray) and not sample.ndim:
         sample = sample[()]

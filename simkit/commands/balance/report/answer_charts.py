@@ -78,11 +78,8 @@ def picture(answers: Answers) -> Chart:
     is_many, rows = len(tables.variants) > MANY, len(tables.counts) * len(tables.variants)
     panel, gap = (1.2, 0.45) if is_many else (0.16 * rows + 0.15, 0.62)
     height = len(asked) * (panel + gap) - gap + 0.25
-    names = (
-        [f"{n} players" for n in tables.counts]
-        if is_many
-        else [words.name(tables, v) for v in tables.variants]
-    )
+    counts = [f"{n} players" for n in tables.counts]
+    names = counts if is_many else [words.name(tables, v) for v in tables.variants]
 
     def draw(ax: Axes) -> None:
         ax.set_axis_off()
@@ -113,9 +110,8 @@ def curves(tables: StudyTables, players: int, contest: Contest) -> Chart:
     names = [words.name(tables, variant) for variant in variants]
 
     def draw(ax: Axes) -> None:
-        for (variant, among), rows in frame[frame.variant.isin(variants)].groupby(
-            ["variant", "among"]
-        ):
+        shown = frame[frame.variant.isin(variants)]
+        for (variant, among), rows in shown.groupby(["variant", "among"]):
             figures = rows[["value", "ci_low", "ci_high"]].to_numpy(float).T
             value, low, high = 100 * figures / (1 - contest.fair_share(variant))
             index, line = variants.index(variant), "-" if among == "random" else "--"
@@ -155,9 +151,8 @@ def race(answers: Answers, question: str, players: int) -> Chart:
             label = words.name(tables, row.variant)
             ax.axhline(level, color=PALETTE[0], linewidth=1.2, label=label)
         ax.set_xlabel(f"{option}s in order, with 95% intervals")
-        ax.set_ylabel(
-            metric.title.removeprefix("the ") + (" (%)" if question != SWING else ""), size=9
-        )
+        unit = " (%)" if question != SWING else ""
+        ax.set_ylabel(metric.title.removeprefix("the ") + unit, size=9)
         ax.legend(fontsize=9, frameon=False)
 
     title = findings.swept(answers, question, players)
@@ -181,13 +176,8 @@ def extremes(answers: Answers, players: int) -> Chart:
                 swept.draw(ax, row[swept.option], tables.rules, 0, y := step * line + 2.1 * place)
                 figure = f"{words.amount(metric, row.value)} ({words.bounds(metric, row)})"
                 caption = f"{metric.title.removeprefix('the ')}: {figure}"
-                ax.text(
-                    0,
-                    y + 1.12,
-                    caption + ("" if row.contender else ", ruled out"),
-                    va="top",
-                    size=8,
-                )
+                caption += "" if row.contender else ", ruled out"
+                ax.text(0, y + 1.12, caption, va="top", size=8)
         ax.set(xlim=(-0.1, 8.1), ylim=(step * len(kinds) - 1.5, -1.1))
         ax.set_axis_off()
 

@@ -66,9 +66,8 @@ def _extremes(tables: StudyTables) -> Iterator[Fact]:
 
 def _striking(tables: StudyTables) -> list[str]:
     first: dict[str, str] = {}
-    for _, topic, words in sorted([*_lopsided(tables), *_changes(tables), *_extremes(tables)])[
-        ::-1
-    ]:
+    found = [*_lopsided(tables), *_changes(tables), *_extremes(tables)]
+    for _, topic, words in sorted(found, reverse=True):
         first.setdefault(topic.replace("round_score", "score"), words)
     return list(first.values())[:_FACTS]
 
@@ -97,9 +96,8 @@ def swept(answers: Answers, question: str, players: int) -> str:
     tables, contest = answers.tables, answers.sweeps[question, players]
     assert tables.study.sweep
     option, left, everyone = tables.study.sweep.option, contest.contenders, len(contest.field)
-    best = f"the {KINDS[question]}" + (
-        f" for {contest.measures[0].among}" if question == SKILL else ""
-    )
+    among = f" for {contest.measures[0].among}" if question == SKILL else ""
+    best = f"the {KINDS[question]}{among}"
     if len(left) == everyone:
         return f"With {players} players, none of the {everyone} {option}s is ruled out as {best}"
     if len(left) <= _FACTS:

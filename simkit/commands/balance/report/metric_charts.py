@@ -8,7 +8,7 @@ import numpy as np
 from simkit.commands.balance.report import phrases as words
 from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import EDGE, NUMBER, Metric
-from simkit.report.chart import GREY, INK, PALETTE, Axes, Chart, Line2D, inches
+from simkit.report.chart import GREY, INK, PALETTE, Axes, Chart, inches
 from simkit.report.wording import short_labels, shortened
 from simkit.runs import manifests
 from simkit.stats.estimates import MATTERS
@@ -33,6 +33,8 @@ def shown_variants(tables: StudyTables) -> list[str]:
 
 def legend(ax: Axes, labels: list[str]) -> None:
     """Of the first so many marks and colours."""
+    from matplotlib.lines import Line2D
+
     marks = [Line2D([], [], lw=0, marker=m, color=c) for m, c in zip(MARKERS, PALETTE, strict=True)]
     place: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
     ax.legend(marks[: len(labels)], short_labels(labels), fontsize=9, frameon=False, **place)
@@ -57,14 +59,8 @@ def by_variant(tables: StudyTables, name: str) -> Chart:
             value, low, high = _scale(metric) * frame[_VALUES].to_numpy(float)[chosen].T
             place = np.array([order.index(row) for row in rows])[chosen]
             place = place + 0.7 * ((index + 0.5) / len(variants) - 0.5)
-            ax.errorbar(
-                value,
-                place,
-                None,
-                (value - low, high - value),
-                MARKERS[index],
-                color=PALETTE[index],
-            )
+            reach = value - low, high - value
+            ax.errorbar(value, place, None, reach, MARKERS[index], color=PALETTE[index])
         if metric.unit == EDGE:
             ax.axvline(0, color=INK, linestyle="--", linewidth=0.9)
         for boundary in range(1, len(order)):
@@ -88,9 +84,8 @@ def family(tables: StudyTables, name: str) -> Chart:
     members = [metric for metric in tables.defined.values() if metric.family == name]
     frame = tables.metrics[tables.metrics.skill == tables.strongest]
     first = frame[frame.variant == shown_variants(tables)[0]]
-    frame = frame[
-        frame.metric.isin([m.name for m in members]) & (frame.players == first.players.max())
-    ]
+    is_member = frame.metric.isin([m.name for m in members])
+    frame = frame[is_member & (frame.players == first.players.max())]
     frame = frame.assign(x=[int(re.findall(r"\d+", metric)[0]) for metric in frame.metric])
     variants = [variant for variant in shown_variants(tables) if variant in set(frame.variant)]
     labels = [words.name(tables, variant) for variant in variants]
@@ -99,14 +94,8 @@ def family(tables: StudyTables, name: str) -> Chart:
         for variant in variants:
             rows, index = frame[frame.variant == variant], shown_variants(tables).index(variant)
             value, low, high = _scale(members[0]) * rows[_VALUES].to_numpy(float).T
-            ax.errorbar(
-                rows.x,
-                value,
-                (value - low, high - value),
-                fmt=f"{MARKERS[index]}-",
-                color=PALETTE[index],
-                lw=1,
-            )
+            reach = value - low, high - value
+            ax.errorbar(rows.x, value, reach, fmt=f"{MARKERS[index]}-", color=PALETTE[index], lw=1)
         if members[0].unit == "rate" and manifests.sides_of(tables.setup).is_usual:
             ax.axhline(100 / frame.players.iloc[0], color=INK, linestyle="--", linewidth=0.9)
         ax.set(xticks=frame.x.unique(), xlabel=name)
@@ -151,14 +140,8 @@ def handicaps(tables: StudyTables) -> Chart:
         for index, skill in enumerate(skills):
             rows = frame[frame.skill == skill]
             value, low, high = 100 * (rows[_VALUES].to_numpy(float).T + 1 / players)
-            ax.errorbar(
-                rows.amount,
-                value,
-                (value - low, high - value),
-                fmt=f"{MARKERS[index]}-",
-                color=PALETTE[index],
-                ms=4,
-            )
+            reach, style = (value - low, high - value), f"{MARKERS[index]}-"
+            ax.errorbar(rows.amount, value, reach, fmt=style, color=PALETTE[index], ms=4)
         ax.axhline(100 / players, color=INK, linestyle="--", linewidth=0.9)
         ax.set_xlabel(f"extra {handicap.what} ({handicap.unit}); dashed: fair share")
         ax.set_ylabel(f"win rate among {rival} (%)", parse_math=False)

@@ -157,11 +157,7 @@ def _exceptions(answers: Answers, question: str) -> str:
     ]
     if not found:
         is_tried = len(tables.levels) > 1 or bool(tables.keys(READING))
-        return (
-            "Nothing else that was tried is shown to reverse it."
-            if bool(named) and is_tried
-            else ""
-        )
+        return "Nothing else that was tried is shown to reverse it." if named and is_tried else ""
     first, *rest = sorted(found, key=lambda c: (bool(c.reading), -c.contest.lead[0]))
     places = list(dict.fromkeys(_where(tables, check) for check in (first, *rest)))
     if named and (first.reading or question == SKILL):

@@ -48,10 +48,8 @@ def _differences(tables: StudyTables) -> Section:
     frame = tables.differences
     top = frame[frame.skill == tables.strongest]
     top = top[[not tables.defined[name].family for name in top.metric]]
-    shown = [
-        _differences_table(tables, rows, False)
-        for _, rows in top.groupby(["b", "players"], sort=False)
-    ]
+    cases = top.groupby(["b", "players"], sort=False)
+    shown = [_differences_table(tables, rows, False) for _, rows in cases]
     cells = frame.groupby(["b", "players", "skill"], sort=False)
     text = (
         "Each difference is the first column less the second; for shares and win rates it is in "
@@ -61,11 +59,8 @@ def _differences(tables: StudyTables) -> Section:
         "so there is at most a 5% chance that any is called real by luck. Set your own "
         "threshold with --threshold METRIC=SIZE."
     )
-    return Section(
-        "Every difference",
-        text,
-        tables=shown[:8] + [_differences_table(tables, rows, True) for _, rows in cells],
-    )
+    every = [_differences_table(tables, rows, True) for _, rows in cells]
+    return Section("Every difference", text, tables=shown[:8] + every)
 
 
 def _figures(tables: StudyTables) -> Section:
@@ -167,9 +162,8 @@ def _ranking(answers: Answers) -> Iterator[Section]:
             caption = f"The {KINDS[question]}" + (
                 f" with {players} players" if len(each) > 1 else ""
             )
-            made.append(
-                TextTable(["variant", "figure", "95% interval", "race"], rows, (0, 3), caption)
-            )
+            headers = ["variant", "figure", "95% interval", "race"]
+            made.append(TextTable(headers, rows, (0, 3), caption))
     if made:
         yield Section("The races", _RACES, tables=made)
 
@@ -215,10 +209,8 @@ def _definitions(tables: StudyTables) -> Section:
         rows.setdefault(
             generic, [generic, metric.meaning, "not compared" if metric.gap_of else threshold]
         )
-    return Section(
-        "What the metrics mean",
-        tables=[TextTable(["metric", "meaning", "matters from"], list(rows.values()), (0, 1, 2))],
-    )
+    table = TextTable(["metric", "meaning", "matters from"], list(rows.values()), (0, 1, 2))
+    return Section("What the metrics mean", tables=[table])
 
 
 def sections(answers: Answers) -> list[Section]:
