@@ -29,7 +29,7 @@ from simkit.engine.probing.random_games import Conclusions
 from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
-from simkit.game import proofreading, sampling
+from simkit.game import sampling, source_checks
 from simkit.game.base import Game
 from simkit.game.layout import Layout
 from simkit.jit import fingerprints, source
@@ -62,7 +62,7 @@ class TurnBasedGame(PlayableGame):
         family = [*filter(None, map(bundled.game_name, game.__mro__))]
         fingerprint = fingerprint_of(game)
         layout = Layout(game, fingerprint.functions)
-        proofreading.proofread_game(layout, game.__name__)
+        source_checks.check_game(layout, game.__name__)
         is_filed = game.__source__ and "<locals>" not in game.__qualname__
         definition = {
             "title": name.title().replace("_", " ") if name else title_of(game.__name__),
@@ -129,7 +129,7 @@ class TurnBasedGame(PlayableGame):
     def _proofread(self, entrant: Entrant) -> None:
         cls = type(entrant.strategy)
         if not (entrant.bundled or is_internal(cls.__module__) or cls in self._proofread_classes):
-            proofreading.proofread_strategy(self.layout, entrant)
+            source_checks.check_strategy(self.layout, entrant)
             self._proofread_classes.add(cls)
 
     def cannot_sample(self, rules: GameRules, players: int) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from simkit.commands.check import promises
+from simkit.commands.check import position_checks
 from simkit.commands.check.report import FAIL, INFO, PASS, WARN, Finding, compilation, speed
 from simkit.commands.check.result import Checkup
 from simkit.core import bundled, compile_modes, text
@@ -32,9 +32,9 @@ _GAMES, _PLAIN_GAMES = 1000, 4  # for each setting, at most
 _SECONDS = 0.2  # for each setting, after which no more games are begun
 _PROBED_TURNS, _PROBES = 4000, 400  # in all settings together
 _KEPT = {
-    promises.STEADY: "legal_moves changes nothing.",
-    promises.FAIR: "The legal moves depend only on what the mover can see.",
-    promises.RESAMPLE: "Look-ahead keeps all that the mover can see.",
+    position_checks.STEADY: "legal_moves changes nothing.",
+    position_checks.FAIR: "The legal moves depend only on what the mover can see.",
+    position_checks.RESAMPLE: "Look-ahead keeps all that the mover can see.",
 }
 
 
@@ -136,12 +136,14 @@ class _GameChecks:
             # The usual setting gets half of the effort.
             turns = _PROBED_TURNS // 2 // (1 if match is self.settings[0] else len(self.settings))
             for table in self.positions(match, turns, rng):
-                for promise, how in promises.broken_promises(table, rng):
+                for promise, how in position_checks.broken_promises(table, rng):
                     broken.setdefault(promise, f"With {text.quoted(*self.flags(match))}: {how}")
         for promise, kept in _KEPT.items():
             if promise in broken:
                 yield Finding(promise, FAIL, broken[promise])
-            elif promise == promises.RESAMPLE and (why := self.game.layout.state._cannot_sample_):
+            elif promise == position_checks.RESAMPLE and (
+                why := self.game.layout.state._cannot_sample_
+            ):
                 yield Finding(promise, WARN, f"`search` cannot play, since {why}.")
             else:
                 yield Finding(promise, PASS, kept)

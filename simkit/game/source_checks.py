@@ -13,11 +13,11 @@ from simkit.game.source_analysis.meanings import SourceMeanings
 _SHOWN = 5
 
 
-def proofread_game(layout: Layout, title: str) -> None:
+def check_game(layout: Layout, title: str) -> None:
     _refuse(title, [*never_true(layout.reading, layout.members), *aliased(layout.reading)])
 
 
-def proofread_strategy(layout: Layout, entrant: Entrant) -> None:
+def check_strategy(layout: Layout, entrant: Entrant) -> None:
     functions, strategy = entrant.fingerprint.functions, entrant.strategy
     reading = SourceMeanings(layout.cls, layout.places, layout.options, functions, strategy)
     _refuse(type(strategy).__name__, never_true(reading, layout.members))
