@@ -48,7 +48,7 @@ class TurnBasedGame(PlayableGame):
     def __init__(self, name: str, definition: Record, layout: Layout | None) -> None:
         super().__init__(name, definition, layout)
         self.conclusions = Conclusions(self)
-        self._proofread_classes: set[type] = set()
+        self._checked_classes: set[type] = set()
         self._sides: dict[tuple[GameRules, int], Sides] = {}
 
     @classmethod
@@ -110,7 +110,7 @@ class TurnBasedGame(PlayableGame):
 
     def require_fit(self, match: Match) -> None:
         for entrant in match.entrants:
-            self._proofread(entrant)
+            self._check_source(entrant)
             if entrant.looks_ahead and (why := self.cannot_sample(match.rules, match.players)):
                 raise InputError(f"{entrant.label} looks ahead, so it cannot play, since {why}.")
         partners.require_clear_sides(self.conclusions, match)
@@ -126,11 +126,11 @@ class TurnBasedGame(PlayableGame):
                         f"{entrant.label} {why}."
                     )
 
-    def _proofread(self, entrant: Entrant) -> None:
+    def _check_source(self, entrant: Entrant) -> None:
         cls = type(entrant.strategy)
-        if not (entrant.bundled or is_internal(cls.__module__) or cls in self._proofread_classes):
+        if not (entrant.bundled or is_internal(cls.__module__) or cls in self._checked_classes):
             source_checks.check_strategy(self.layout, entrant)
-            self._proofread_classes.add(cls)
+            self._checked_classes.add(cls)
 
     def cannot_sample(self, rules: GameRules, players: int) -> str:
         return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])

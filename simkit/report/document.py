@@ -17,11 +17,11 @@ from simkit.report.chart import Chart
 
 @dataclass(frozen=True)
 class TextTable:
-    """Cells are finished text. Columns are right-aligned, apart from those listed in `words`."""
+    """Cells are finished text. Columns are right-aligned, apart from those in `text_columns`."""
 
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
-    words: Sequence[int] = (0,)
+    text_columns: Sequence[int] = (0,)
     folded: str = ""
     """If set, the page shows this caption and opens the table on a click."""
     links: Sequence[str] = ()
@@ -30,7 +30,7 @@ class TextTable:
     @property
     def is_wide(self) -> bool:
         """Whether a phone must show each row as a paragraph."""
-        return len(self.headers) > 3 or len(self.words) > 2
+        return len(self.headers) > 3 or len(self.text_columns) > 2
 
     def print(self, console: Any) -> None:
         from rich import box, table
@@ -38,9 +38,9 @@ class TextTable:
 
         shown = table.Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         for index, header in enumerate(self.headers):
-            is_words = index in self.words
-            side: Any = "left" if is_words else "right"
-            shown.add_column(Text(header), justify=side, overflow="fold", no_wrap=not is_words)
+            is_text = index in self.text_columns
+            side: Any = "left" if is_text else "right"
+            shown.add_column(Text(header), justify=side, overflow="fold", no_wrap=not is_text)
         for row in self.rows:
             shown.add_row(*map(Text, row))
         console.print(shown)

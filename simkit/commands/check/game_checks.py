@@ -138,6 +138,7 @@ class _GameChecks:
             for table in self.positions(match, turns, rng):
                 for promise, how in position_checks.broken_promises(table, rng):
                     broken.setdefault(promise, f"With {text.quoted(*self.flags(match))}: {how}")
+        why = self.game.layout.state._cannot_sample_
         for promise, kept in _KEPT.items():
             if promise in broken:
                 yield Finding(promise, FAIL, broken[promise])

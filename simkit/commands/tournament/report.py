@@ -73,7 +73,7 @@ def standings_table(summary: Summary) -> TextTable:
         columns["unfinished"] = [f"{count:,}" for count in frame.unfinished]
     if (sides.has_teams or not sides.has_opponents) and not summary._tally.is_lineup:
         columns = {name.replace("seats played", "games"): cells for name, cells in columns.items()}
-    return TextTable(list(columns), list(zip(*columns.values(), strict=True)), words=(1,))
+    return TextTable(list(columns), list(zip(*columns.values(), strict=True)), text_columns=(1,))
 
 
 def head_to_head_table(summary: Summary) -> TextTable:
