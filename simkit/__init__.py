@@ -5,5 +5,4 @@
 
 import lazy_loader
 
-__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
-__all__ = [name for name in _names if name not in ("games", "petir", "ratuki")]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

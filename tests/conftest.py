@@ -95,7 +95,7 @@ def _with_throwaway_code_unoptimised(request, monkeypatch):
             return link(*arguments)
 
     def build_quickly(function, kinds, fingerprint, style):
-        packages = {module.partition(".")[0] for module in fingerprint.modules}
+        packages = {name.partition(".")[0] for name in fingerprint.modules if type(name) is str}
         is_shared = packages <= {"simkit", "example_games"}
         with mock.patch.object(backend, "link", link if is_shared else link_unoptimised):
             return build(function, kinds, fingerprint, style)

@@ -142,9 +142,7 @@ class _GameChecks:
         for promise, kept in _KEPT.items():
             if promise in broken:
                 yield Finding(promise, FAIL, broken[promise])
-            elif promise == position_checks.RESAMPLE and (
-                why := self.game.layout.state._cannot_sample_
-            ):
+            elif promise == position_checks.RESAMPLE and why:
                 yield Finding(promise, WARN, f"`search` cannot play, since {why}.")
             else:
                 yield Finding(promise, PASS, kept)
