@@ -1,7 +1,6 @@
 import os
 import shutil
 from pathlib import Path
-from unittest import mock
 
 import pytest
 
@@ -74,30 +73,3 @@ def _with_brief_probing(monkeypatch):
     }
     for name, value in budgets.items():
         monkeypatch.setattr(f"simkit.{name}", value)
-
-
-@pytest.fixture(autouse=True)
-def _with_throwaway_code_unoptimised(request, monkeypatch):
-    """LLVM's optimiser takes most of a compile, and most tests play their own code only briefly.
-
-    It stays on for all that is bundled, for `example_games`, in tests/jit, and for tests marked so.
-    """
-    if "jit" in request.path.parts[-2:] or request.node.get_closest_marker("optimised"):
-        return
-    from numba.core import config
-
-    from simkit.jit import backend, kernel
-
-    build, link = kernel._build, backend.link
-
-    def link_unoptimised(*arguments):
-        with mock.patch.object(config, "OPT", type(config.OPT)(0)):
-            return link(*arguments)
-
-    def build_quickly(function, kinds, fingerprint, style):
-        packages = {name.partition(".")[0] for name in fingerprint.modules if type(name) is str}
-        is_shared = packages <= {"simkit", "example_games"}
-        with mock.patch.object(backend, "link", link if is_shared else link_unoptimised):
-            return build(function, kinds, fingerprint, style)
-
-    monkeypatch.setattr(kernel, "_build", build_quickly)

@@ -157,7 +157,6 @@ def test_a_leak_fails_the_check_and_rules_out_only_what_looks_ahead():
         result.replay(0).review()
 
 
-@pytest.mark.optimised
 def test_a_deck_too_large_to_follow_is_refused_and_the_remedy_works():
     class Huge(Undealt):
         def begin_round(self, rng):

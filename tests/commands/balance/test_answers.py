@@ -79,7 +79,6 @@ def left(found, question):
     return rows.variant.tolist()
 
 
-@pytest.mark.optimised
 def test_each_question_finds_its_planted_answer():
     variants = {"plain": {}, "tilted": {"bonus": 3, "prize": 12}, "wild": {"bonus": -9, "die": 60}}
     found = study(None, variants=variants, out="run")
@@ -101,7 +100,6 @@ def test_each_question_finds_its_planted_answer():
     assert not any("luck" in line or "sloppy" in line for line in found.findings)
 
 
-@pytest.mark.optimised
 def test_skill_does_not_depend_on_the_strategies_that_are_named():
     ladders = ["random", Sharp], [Sharp, Sharp(wrong=True)]
     up, down = (study({"prize": [2, 9]}, strategies) for strategies in ladders)
@@ -117,7 +115,6 @@ def test_skill_is_compared_across_tables_as_a_share_of_its_ceiling():
     assert left(found, "skill") != ["players=3"]
 
 
-@pytest.mark.optimised
 def test_it_says_what_reverses_an_answer():
     first = study({"bonus": [0, 8]}, [Spiteful, "random", Sharp]).findings[0]
     assert first.startswith("Which is fairer? bonus=0 is fairer.")
@@ -144,7 +141,6 @@ def test_a_rule_that_changes_no_game_has_no_effect(without_ladders):
 
 
 @pytest.mark.long
-@pytest.mark.optimised
 def test_a_sweep_races_and_resumes():
     found = study({"bonus": [-6, -4, -2, 0, 1, 3, 5, 7]}, games=4000, out="run")
     assert left(found, "fairness") == ["bonus=0"] and "bonus=0 is fairest" in found.findings[0]
@@ -159,7 +155,6 @@ def test_a_sweep_races_and_resumes():
 
 
 @pytest.mark.long
-@pytest.mark.optimised
 def test_a_game_without_look_ahead_gets_trained_players():
     found = study({"prize": [7, 20]}, "random", Blind, games=3000)
     assert left(found, "skill") == ["prize=20"] and found.curves.empty
@@ -172,7 +167,6 @@ def test_a_game_without_look_ahead_gets_trained_players():
     "rules, fair, skill",
     [({"bonus": 5}, "No: moving first helps", "Yes"), ({"prize": 0}, "Yes", "Hardly")],
 )
-@pytest.mark.optimised
 def test_a_single_variant_is_judged_by_itself(rules, fair, skill):
     found = study(None, rules=rules, games=30_000, thresholds={"skill_edge": 0.03}).findings
     assert found[0].startswith(f"Is it fair? {fair}")

@@ -64,7 +64,6 @@ def test_compare_does_not_depend_on_the_workers():
     assert one.history.equals(many.history)
 
 
-@pytest.mark.optimised
 def test_tuning_recovers_from_poor_weights():
     poor = "planner:shed=-0.5,cover=-0.5,short=-1,lead=-1.5,care=0.1"
     tuning = simkit.tune(

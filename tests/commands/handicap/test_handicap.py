@@ -40,7 +40,6 @@ def test_ratukis_handicaps_change_one_deck_and_no_rule(fewer, wilds):
         )
 
 
-@pytest.mark.optimised
 def test_the_amount_that_is_found_makes_them_even():
     found = simkit.handicap("planner", "greedy", players=4, games=4000, seed=1, out="run")
     (row,) = found.amounts.itertuples()

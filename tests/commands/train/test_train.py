@@ -152,7 +152,6 @@ def test_changed_fields_and_damaged_files_are_refused():
     cli("train", "--resume", "--out", "bot", "--game", "mine.py"), cli(*words)
 
 
-@pytest.mark.optimised
 def test_a_challenger_finds_a_weakness_and_no_more():
     class Honest(Kuhn.Strategy):
         def choose(self, view, rng):
@@ -165,7 +164,6 @@ def test_a_challenger_finds_a_weakness_and_no_more():
 
 
 @pytest.mark.long
-@pytest.mark.optimised
 def test_varied_rules_are_told_apart_and_own_features_are_used():
     class Guess(simkit.Game):
         seats, moves = 2, 50
