@@ -279,7 +279,10 @@ class CodeFingerprint:
         if isinstance(value, FunctionType):
             code = (self._portable and source.outline(value.__code__)) or value.__code__
             self.functions.append(value)
-            used = [*references(value).items(), *self._follow_imports(value), *_by_name(value)]
+            outside = references(value)
+            if self._portable:  # only some versions of Python load it for `super()`
+                outside.pop(("__class__",), None)
+            used = [*outside.items(), *self._follow_imports(value), *_by_name(value)]
             parts = [code, value.__defaults__, value.__kwdefaults__, *used, vars(value)]
             return "def", parts, module
         skip = ("_abc_", "__") if isinstance(value, ModuleType) else ("_abc_",)
