@@ -109,7 +109,7 @@ class Handicaps(RunResult):
 
     def plot(self, kind: str = POINTS, ax: "Axes | None" = None) -> Figure:
         """The weaker one's win rate against the amount of a handicap."""
-        charts = {chart.name: chart for chart in report.page(self).charts}
+        charts = {chart.name: chart for chart in self._document.charts}
         require(len(charts), "Neither needs a handicap, so there is nothing to draw.")
         return charts[text.choice("plot", kind, charts)].figure(ax)
 
@@ -118,7 +118,7 @@ class Handicaps(RunResult):
         yield "curves.csv", document.csv_bytes(self.curves)
 
     def __repr__(self) -> str:
-        return "\n".join([*report.page(self).warnings, *self.findings])
+        return "\n".join([*self._document.warnings, *self.findings])
 
     def _repr_html_(self) -> str:
-        return document.snippet(report.page(self).title, repr(self).splitlines())
+        return document.snippet(self._document.title, repr(self).splitlines())
