@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 os.environ.setdefault("SIMKIT_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache/simkit"))
 os.environ["MPLBACKEND"] = "Agg"
+gc.set_threshold(50_000)  # as the command does
 
 
 @pytest.fixture(autouse=True)

@@ -32,6 +32,7 @@ from simkit.jit.struct import Struct
 Chain = tuple[str, ...]
 """A global or closure name and the attributes read from it: `math.sqrt` has two links."""
 
+_COMMON = {type(None), bool, int, str}
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, enum.Enum, PurePath)
 _SHOWN = (
     slice,
@@ -184,10 +185,23 @@ class CodeFingerprint:
         self._tokens.append(f"{token}\0")
 
     def _visit(self, value: Any, referrer: str | None) -> None:
-        if type(value) in (str, int):  # most are
+        kind = type(value)
+        if kind in _COMMON:
             self._note(repr(value))
-            return
-        if is_jitted(value):
+        elif kind is tuple:
+            self._visit_tuple(value, referrer)
+        elif kind is CodeType and not self._portable:
+            self._note(_bytecode_digest(value))
+        else:
+            self._visit_object(value, referrer)
+
+    def _visit_tuple(self, value: tuple[Any, ...], referrer: str | None) -> None:
+        self._note(f"tuple {len(value)} {getattr(value, '_fields', '')}")
+        for item in value:
+            self._visit(item, referrer)
+
+    def _visit_object(self, value: Any, referrer: str | None) -> None:
+        if callable(value) and is_jitted(value):
             self._note_jitted(value)
             value = value.py_func
             referrer = value.__module__
@@ -198,9 +212,7 @@ class CodeFingerprint:
         elif isinstance(value, (np.ndarray, np.generic)) and not value.dtype.hasobject:
             self._note(f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}")
         elif isinstance(value, tuple):
-            self._note(f"tuple {len(value)} {getattr(value, '_fields', '')}")
-            for item in value:
-                self._visit(item, referrer)
+            self._visit_tuple(value, referrer)
         elif id(value) in self._seen:
             self._note(f"again {self._seen[id(value)][0]}")
         else:
@@ -443,3 +455,8 @@ def _bytecode(code: CodeType) -> list[Any]:
     counts = code.co_argcount, code.co_kwonlyargcount, code.co_flags & _STARRED
     names = code.co_names, code.co_varnames, code.co_freevars
     return [code.co_code, code.co_exceptiontable, code.co_consts, names, counts]
+
+
+@functools.cache
+def _bytecode_digest(code: CodeType) -> str:
+    return CodeFingerprint(*_bytecode(code)).digest
