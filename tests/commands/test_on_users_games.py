@@ -156,7 +156,7 @@ def test_an_observation_has_all_that_the_seat_sees_and_nothing_else():
 
 
 @pytest.mark.long
-def test_a_new_game_file_passes_its_own_next_steps():
+def test_a_new_game_file_passes_its_own_next_steps(without_ladders):
     for line in cli("new", "my_game", "--kind", "game").stdout.splitlines()[1:]:
         cli(*line.split()[1:], "--games", 200)
     for line in cli("new", "bot", "--game", "my_game.py").stdout.splitlines()[1:]:

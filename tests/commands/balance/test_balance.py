@@ -168,21 +168,7 @@ def test_a_planted_imbalance_is_found_with_its_sign(without_ladders):
 
 @pytest.mark.long
 def test_the_standard_study_and_its_files(visit, without_ladders):
-    cli(
-        "balance",
-        "-s",
-        "duck",
-        "-s",
-        "random",
-        "--players",
-        4,
-        "--games",
-        20_000,
-        "--seed",
-        1,
-        "--out",
-        "run",
-    )
+    cli(*"balance -s duck -s random --players 4 --games 20000 --seed 1 --out run".split())
     metrics, layouts = pd.read_csv("run/metrics.csv"), pd.read_csv("run/layouts.csv")
     assert list(metrics) == ["variant", "players", "skill", "metric", "value", "ci_low", "ci_high"]
     assert list(layouts) == ["layout", *list(metrics)[1:]] and layouts.layout.nunique() == 420

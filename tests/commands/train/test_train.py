@@ -31,6 +31,7 @@ def pig(tmp_path_factory):
 
 
 @pytest.mark.long
+@pytest.mark.optimised
 def test_it_learns_to_bluff():
     training = simkit.train(Kuhn, games=1_500_000, objective="score", seed=1)
     assert solved.kuhn_exploitability(solved.policy_of(Kuhn, training.entry)) < 0.03
