@@ -7,7 +7,7 @@ import pytest
 
 os.environ.setdefault("SIMKIT_CACHE_DIR", str(Path(__file__).parents[1] / ".pytest_cache/simkit"))
 os.environ["MPLBACKEND"] = "Agg"
-gc.set_threshold(1_000_000)  # compiling makes many objects, and little garbage
+gc.set_threshold(50_000)  # as the command does
 
 
 @pytest.fixture(autouse=True)
@@ -24,33 +24,6 @@ def _with_brief_spot_checks(monkeypatch):
 
 def pytest_collection_finish():
     gc.freeze()  # or each collection walks all that the tests import
-
-
-@pytest.fixture(autouse=True)
-def _with_quick_compiling(request, monkeypatch):
-    """LLVM's optimiser is off for the games and strategies that a test brings along.
-
-    It stays on for all that is bundled, for networks, and in tests marked `optimised`.
-    """
-    from numba.core import config
-
-    from simkit.jit import kernel
-
-    def build(function, kinds, fingerprint, style, usual=kernel._build):
-        is_tests_own = any(not module.startswith("simkit.") for module in fingerprint.modules)
-        with monkeypatch.context() as patch:
-            if is_tests_own and "simkit.learning.network" not in fingerprint.modules:
-                patch.setattr(kernel.backend, "link", link)
-            return usual(function, kinds, fingerprint, style)
-
-    def link(*given, usual=kernel.backend.link):
-        with monkeypatch.context() as patch:
-            patch.setattr(config, "OPT", type(config.OPT)(0))
-            return usual(*given)
-
-    tests_the_compiler = request.path.parent.name in ("jit", "game", "games")
-    if not (tests_the_compiler or request.node.get_closest_marker("optimised")):
-        monkeypatch.setattr(kernel, "_build", build)
 
 
 @pytest.fixture(scope="session")

@@ -32,6 +32,7 @@ def _game_file(_in_an_empty_folder):
     write("mine.py", (ROOT / "tests/example_games.py").read_text() + HIGH)
 
 
+@pytest.mark.long
 def test_a_run_loads_and_reports_without_the_file_but_replays_only_with_it():
     cli("tournament", *GAME, "--games", 30, "--seed", 1, "--set", "deals=1", "--out", "run")
     page = cli("replay", "run", 4, *GAME, "--review", "--samples", 50, "--json").stdout
@@ -79,6 +80,7 @@ def test_a_strategy_for_the_parent_plays_a_house_rule_but_not_another_game():
     assert "High is a strategy for Auction, but the game is Pig" in said
 
 
+@pytest.mark.long
 def test_balance_varies_rules_and_compares_classes(without_ladders):
     both = *GAME, "--game", "mine.py::Cheapest", "-s", "random", "--games", 2000, "--seed", 1
     cli("balance", *both, "--vary", "double=false,true", "--out", "study")
@@ -129,6 +131,7 @@ def test_the_page_shows_one_seats_view(visit):
 @pytest.mark.parametrize(
     "game", ["pig", "oh_hell", "liars_dice", "crazy_eights", Auction, TicTacToe]
 )
+@pytest.mark.long
 def test_the_environment_follows_pettingzoo(game):
     api_test(simkit.env(game), num_cycles=200)
 
@@ -163,6 +166,7 @@ def test_a_new_game_file_passes_its_own_next_steps(without_ladders):
         cli(*line.split()[1:], "--games", 200)
 
 
+@pytest.mark.long
 def test_a_game_in_a_notebook_cell_is_read_anew_when_the_cell_is():
     source = (ROOT / "games/pig.py").read_text()
     play = "simkit.run_tournament(game=Pig, games=20, seed=1)"

@@ -92,7 +92,6 @@ def test_the_sample_is_fixed_and_a_warm_start_skips_it(monkeypatch):
 
 
 @pytest.mark.filterwarnings("error::simkit.SlowStrategyWarning")
-@pytest.mark.optimised
 def test_near_ties_do_not_cost_a_network_its_compilation():
     """Each card's weights are the same numbers in another order, so only rounding picks one."""
     np.save(

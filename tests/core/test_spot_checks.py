@@ -263,7 +263,6 @@ def test_a_bare_except_in_slow_code_is_no_difference(monkeypatch):
     assert simkit.run_tournament([Bot()], games=4, rules={"rounds": 1}).complete
 
 
-@pytest.mark.optimised
 def test_a_decision_that_plain_python_would_take_minutes_over_is_cut_short(monkeypatch):
     monkeypatch.setattr(spot_checks, "FIRST_TIME", 0.1)
     body = """

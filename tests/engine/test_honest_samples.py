@@ -88,6 +88,7 @@ class Pockets(Guess):
         (Pockets, lambda own: {0, 1}),
     ],
 )
+@pytest.mark.long
 def test_each_card_that_may_be_hidden_is_imagined_equally_often(game, possible):
     by_look = collections.defaultdict(set)
     for seed in range(12):
@@ -146,6 +147,7 @@ class Leaky(Guess):
 
 
 @pytest.mark.filterwarnings("ignore:.*cannot be compiled")
+@pytest.mark.long
 def test_a_leak_fails_the_check_and_rules_out_only_what_looks_ahead():
     game = write("leaky.py", LEAKY) + "::Leaky"
     assert "give away 'hands'" in " ".join(cli("check", game, status=1).output.split())
@@ -157,6 +159,7 @@ def test_a_leak_fails_the_check_and_rules_out_only_what_looks_ahead():
         result.replay(0).review()
 
 
+@pytest.mark.long
 def test_a_deck_too_large_to_follow_is_refused_and_the_remedy_works():
     class Huge(Undealt):
         def begin_round(self, rng):
@@ -186,6 +189,7 @@ BUNDLED = [name for name in bundled.game_names() if name != "ratuki"]
 
 
 @pytest.mark.parametrize("name", BUNDLED)
+@pytest.mark.long
 def test_no_bundled_game_leaks(name):
     game = catalogue.get(name)
     for players in {min(game.player_counts), game.default_players}:
@@ -249,6 +253,7 @@ class Insider(Patient.Strategy):
         return view.run[view.streak] if is_early else rng.below(4)
 
 
+@pytest.mark.long
 def test_a_secret_that_random_play_seldom_reaches_is_kept_or_look_ahead_is_refused():
     field = [Insider, "search:samples=20"]
     games = simkit.run_tournament(field, game=Patient, games=2000, seed=1).games
@@ -312,6 +317,7 @@ class Forgetful(Guess):
         (Mended, ""),
     ],
 )
+@pytest.mark.long
 def test_samples_that_no_game_could_be_in_are_refused(game, words):
     played = catalogue.get(game)
     why = played.cannot_sample(played.rules_type(), 2)

@@ -181,6 +181,7 @@ def test_an_outcome_overrules_the_scores_for_search_and_review_too():
     assert result.explain("Bold", games=100).ci_low > result.explain("Safe", games=100).ci_high
 
 
+@pytest.mark.long
 def test_tuning_and_training_go_by_the_teams_score():
     tuned = simkit.tune(Daring, game=Crew, games=20_000, seed=1)
     assert tuned.parameters["share"] > 0.9 and tuned.gain == pytest.approx(2.4, abs=0.4)

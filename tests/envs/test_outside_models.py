@@ -28,6 +28,7 @@ class LastOfMany(simkit.BatchStrategy):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.long
 def test_a_vector_env_plays_the_games_that_tables_do(game):
     env, rng = simkit.vector_env(game, 3, seed=5, reward="score"), np.random.default_rng(0)
     tables, dealt, totals = [simkit.Table(game, seed=5, deal=deal) for deal in range(3)], 3, 0
@@ -98,6 +99,7 @@ def test_one_learner_among_opponents_as_a_gymnasium_environment():
 
 
 @pytest.mark.parametrize("game", ["petir", "liars_dice", Auction])
+@pytest.mark.long
 def test_a_batch_strategy_plays_the_games_of_its_compiled_twin(game):
     one, many = (
         simkit.run_tournament({"x": x, "random": "random"}, game=game, games=600, seed=1)
@@ -106,6 +108,7 @@ def test_a_batch_strategy_plays_the_games_of_its_compiled_twin(game):
     assert one.games.equals(many.games) and one.replay(7) == many.replay(7)
 
 
+@pytest.mark.long
 def test_a_batch_strategy_is_measured_as_its_twin_is(without_ladders):
     one, many = (
         simkit.balance(

@@ -222,6 +222,7 @@ class Passer(OhHell.Strategy):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.long
 def test_a_strategy_may_assign_the_piles_of_a_sample(compiled):
     result = simkit.run_tournament([Passer], game=OhHell, games=4, compiled=compiled)
     assert result.games_played == 4

@@ -134,6 +134,7 @@ class Witness(Auction.Strategy):
         return view.legal_moves()[(total + sum(state.dice)) % len(view.legal_moves())]
 
 
+@pytest.mark.long
 def test_a_sample_does_not_depend_on_where_the_unseen_cards_really_are():
     """Not in compiled code either, where a view lies over the real state."""
 

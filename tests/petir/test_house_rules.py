@@ -97,6 +97,7 @@ def follow_round(house, record, rules, leader):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("house", HOUSES)
+@pytest.mark.long
 def test_a_house_rule_is_played_replayed_and_searched(house):
     told = 0
     for players in 3, 4:
@@ -140,6 +141,7 @@ def test_look_ahead_follows_the_house_rule(house):
     assert state.over and state.scores.tolist() == table.rounds[0]["scores"]
 
 
+@pytest.mark.long
 def test_search_plays_the_changed_game_and_not_the_usual_one():
     class Reversed(petir.Game):
         def round_score(self, seat):
@@ -170,6 +172,7 @@ def test_a_subclass_that_changes_nothing_plays_the_same_games():
     assert usual.games.score.equals(same.games.score)
 
 
+@pytest.mark.long
 def test_a_house_rule_is_checked_compared_reviewed_and_stored(without_ladders):
     assert simkit.check(ToTarget).ok
     study = simkit.balance(

@@ -55,6 +55,7 @@ class First(simkit.BatchStrategy):
         (Clash, ["random"], 3, False),
     ],
 )
+@pytest.mark.long
 def test_each_row_is_what_the_mover_saw(game, field, players, compiled):
     game = "oh_hell" if game is OhHell else game
     setup = {"game": game, "players": players, "compiled": compiled}

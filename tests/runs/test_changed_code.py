@@ -47,6 +47,7 @@ def lose_last_part(path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.long
 def test_new_comments_and_layout_resume_and_new_code_does_not(kind, monkeypatch, without_ladders):
     monkeypatch.setattr("simkit.runs.store.HOLD_SECONDS", 0)
     strategy_file(FIRST, fields=X)

@@ -48,6 +48,7 @@ def test_a_run_gives_the_figures_that_it_gave_then_and_a_report(run):
 
 
 @pytest.mark.parametrize("run", REPLAYED)
+@pytest.mark.long
 def test_a_game_replays_with_its_trained_player_as_its_transcript_has_it(run):
     then = simkit.load(f"{run}.json")
     now = json.loads(cli("replay", run, 7, *REPLAYED[run].split(), "--json").stdout)

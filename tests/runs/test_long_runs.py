@@ -95,6 +95,7 @@ def test_an_extended_run_equals_a_longer_one():
 
 
 @pytest.mark.parametrize("number, status", [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.long
 def test_a_signal_stops_even_a_strategy_that_never_returns(number, status):
     file = strategy_file(
         "while rng.below(20_000) == 0:\n    while rng.random() < 2: pass\nreturn petir.cards(view.legal)[0]"

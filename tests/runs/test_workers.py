@@ -62,6 +62,7 @@ def repeats(result):
         {"pick": "self.own[0].randrange(1000)"},
     ],
 )
+@pytest.mark.long
 def test_neither_workers_nor_a_resumed_run_repeat_games(code):
     assert repeats(lottery(**code, out="run")) == 0
     assert repeats(lottery(**code, out="run", resume=True, games=400, workers=1)) == 0

@@ -195,6 +195,7 @@ def test_the_standard_study_and_its_files(visit, without_ladders):
     assert page.evaluate("document.documentElement.scrollWidth") == 400
 
 
+@pytest.mark.long
 def test_the_exchange_rate_cancels_the_better_policy(without_ladders):
     study = simkit.balance(game="ratuki", strategies=["greedy", "planner"], games=3000, seed=1)
     assert {"players=2", "players=5", "wild=capture", "speed=true"} <= set(study.differences.b)

@@ -89,6 +89,7 @@ def test_check_reports_a_fault_with_its_line_and_a_command_that_meets_it(lines, 
     ],
 )
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.long
 def test_check_finds_a_broken_promise(lines, check, words):
     findings = simkit.check(game_file(**lines)).findings.set_index("check")
     assert list(findings.index[findings.status == "fail"]) == [check]
@@ -99,6 +100,7 @@ def test_check_passes_the_game_without_its_mistakes():
     assert set(simkit.check(game_file()).findings.status) == {"pass", "info"}
 
 
+@pytest.mark.long
 def test_rules_that_differ_when_compiled_play_in_plain_python(monkeypatch):
     from simkit.game import piles
 
@@ -147,6 +149,7 @@ def test_an_endless_game_is_cut_and_flagged():
     assert result.replay(int(cut.idxmax()))["unfinished"]
 
 
+@pytest.mark.long
 def test_rules_in_an_endless_loop_are_named():
     file = game_file(play="while self.heap[:3] == [8, 7, 6]: self.board[0] ^= 1")
     words = "tournament", "--game", file, "-s", "random", "--seed", 1, "--move-timeout", 1

@@ -25,7 +25,6 @@ class Shifted(petir.Strategy):
 
 
 @pytest.mark.long
-@pytest.mark.optimised
 def test_compare_rarely_names_a_winner_among_equals():
     setup = {"games": 16_000, "rules": {"rounds": 1}, "margin": 0}
     runs = [simkit.compare(Shifted(), Shifted(shift=1), seed=seed, **setup) for seed in range(60)]
@@ -65,7 +64,6 @@ def test_compare_does_not_depend_on_the_workers():
     assert one.history.equals(many.history)
 
 
-@pytest.mark.optimised
 def test_tuning_recovers_from_poor_weights():
     poor = "planner:shed=-0.5,cover=-0.5,short=-1,lead=-1.5,care=0.1"
     tuning = simkit.tune(
@@ -116,6 +114,7 @@ BUNDLED = [
 
 
 @pytest.mark.parametrize("game, name", BUNDLED)
+@pytest.mark.long
 def test_every_bundled_strategy_passes(game, name):
     few = ":samples=40" if (game, name) == ("petir", "search") else ":samples=4"
     budget = {"search": few, "sampler": few, "ismcts": ":iterations=40"}.get(name, "")

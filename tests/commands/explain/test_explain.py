@@ -86,6 +86,7 @@ def test_the_judges_own_policy_has_about_nothing_to_explain():
     assert abs(own.cost) < other.ci_low / 4 and own.findings[0].startswith("No kind of situation")
 
 
+@pytest.mark.long
 def test_a_users_game_gives_the_exact_cost_and_a_replay(visit, monkeypatch):
     write("weather.py", GAME)
     field = "foggy=weather.py:blind_in=2", "windy=weather.py:blind_from=80", "good=weather.py"

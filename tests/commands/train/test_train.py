@@ -31,7 +31,6 @@ def pig(tmp_path_factory):
 
 
 @pytest.mark.long
-@pytest.mark.optimised
 def test_it_learns_to_bluff():
     training = simkit.train(Kuhn, games=1_500_000, objective="score", seed=1)
     assert solved.kuhn_exploitability(solved.policy_of(Kuhn, training.entry)) < 0.03
@@ -47,6 +46,7 @@ def test_the_judge_of_bluffing_knows_an_equilibrium_from_honest_play():
     assert judged(1 / 3, 1 / 3) == pytest.approx(0, abs=1e-12) and judged(0, 0) > 0.05
 
 
+@pytest.mark.long
 def test_a_seed_and_a_number_of_games_fix_the_weights(pig):
     again = simkit.train("pig", games=20_000, seed=1, rules={"goal": 30}, workers=3)
     other = simkit.train("pig", games=20_000, seed=2, rules={"goal": 30})
@@ -138,6 +138,7 @@ def test_a_player_reads_a_house_rules_state_where_that_has_it(without_ladders):
         simkit.run_tournament([simkit.train(Cheapest, games=10).entry], game=Auction)
 
 
+@pytest.mark.long
 def test_changed_fields_and_damaged_files_are_refused():
     source = "import simkit\nfrom example_games import Kuhn\nclass Mine(Kuhn):\n    spare = simkit.field({})"
     write("mine.py", source.format(2))
@@ -260,6 +261,7 @@ def test_a_parameter_that_names_a_folder_is_a_parameter(pig):
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.long
 def test_learned_beats_planner_where_it_was_trained_and_stays_out_of_the_default_field():
     for players, rules in (4, {"side": "B"}), (3, {"scoring": "rescue"}):
         assert (
