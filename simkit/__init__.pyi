@@ -42,11 +42,15 @@ from .errors import SlowStrategyWarning as SlowStrategyWarning
 from .errors import StrategyError as StrategyError
 from .game.base import Game as Game
 from .game.base import next_round as next_round
+from .game.base import play_randomly as play_randomly
+from .game.cards.table import cards as cards
+from .game.choices import SEATS as SEATS
 from .game.declarations import feature as feature
 from .game.declarations import field as field
 from .game.declarations import metric as metric
 from .game.declarations import outcome as outcome
 from .game.declarations import pile as pile
+from .game.declarations import question as question
 from .game.declarations import role as role
 from .game.declarations import rule as rule
 from .game.declarations import team as team

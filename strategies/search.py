@@ -52,11 +52,7 @@ def play_out(state: Any, seat: int, rng: simkit.Rng) -> float:
     Where the game declares its outcome, only its end can tell, so it is played that far.
     """
     while state.round < MOST_ROUNDS:
-        for _ in range(MOST_MOVES):
-            if state.over:
-                break
-            state.step(rng.choice(state.legal_moves()), rng)
-        if not state.over:
+        if not simkit.play_randomly(state, rng, MOST_MOVES):
             break
         if not (simkit.has_outcome(state) and simkit.next_round(state, rng)):
             return simkit.win_of(state, seat)

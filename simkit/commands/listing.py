@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from simkit.core import bundled
+from simkit.core.options import rows_of
 from simkit.core.text import brief
 from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError
@@ -18,7 +19,12 @@ from simkit.runs.store import PathName, write_atomically
 def list_games() -> pd.DataFrame:
     """The bundled games: `name`, `description`, `players`, and the names of their `rules`."""
     rows = [
-        (game.name, game.summary, sorted(game.player_counts), list(game.rules_type._options))
+        (
+            game.name,
+            game.summary,
+            sorted(game.player_counts),
+            [row[0] for row in rows_of(game.rules_type())],
+        )
         for game in map(catalogue.get, bundled.game_names())
     ]
     return pd.DataFrame(rows, columns=["name", "description", "players", "rules"])

@@ -71,6 +71,8 @@ class GameAdapter(abc.ABC):
     """Changes to the rules that together try every option."""
     figures: tuple[str, ...] = ()
     has_roles = False
+    has_cards = False
+    """Or questions, or anything else for which it follows what each seat knows."""
     looks_ahead = False
     """Whether its own methods may take samples."""
     trace_width: int
@@ -130,6 +132,10 @@ class GameAdapter(abc.ABC):
     def default_field(self, rules: GameRules, players: int) -> Sequence[OwnEntry] | None:
         """The entries of a tournament that names none. None is the fast bundled strategies."""
         return None
+
+    def is_informed(self, entrant: Any) -> bool:
+        """Whether it may use what a seat knows of unseen cards."""
+        return False
 
     def cannot_sample(self, rules: GameRules, players: int) -> str:
         """Why there is no look-ahead, if there is none."""

@@ -84,6 +84,7 @@ class CompiledStrategy:
 def _entry(self_type: Any, view_type: type[BaseView]) -> Callable[[int, int], int]:
     def entry(view_address: int, seat_address: int) -> int:
         view, rng = at(view_type, view_address), at(Rng, seat_address)
+        view._enter_()
         return as_move(at(self_type, seat_address).choose(view, rng))
 
     return entry

@@ -55,10 +55,10 @@ class Match:
     def sides(self) -> Sides:
         return self.game.sides(self.rules, self.players)
 
-    @property
+    @cached_property
     def looks_ahead(self) -> bool:
         is_asked = self.is_judged or any(entrant.looks_ahead for entrant in self.entrants)
-        return is_asked or self.game.looks_ahead
+        return is_asked or self.game.looks_ahead or any(map(self.game.is_informed, self.entrants))
 
     def new_state(self) -> BaseView:
         return self.game.new_state(self.rules, self.players, self.looks_ahead)

@@ -1,8 +1,10 @@
 """Named, checked, immutable options: a game's rules, or a player's traits."""
 
+import functools
 import html
 import json
 import os
+import re
 import textwrap
 import tomllib
 import unicodedata
@@ -25,12 +27,19 @@ class Option:
     meaning: str
     assumed: str
     """Why the default is a guess; empty where the rulebook states it."""
+    is_minor: bool = False
+    """One of many, such as a card's cost, that a report lists only if it is changed."""
 
 
 def option(
     default: object, check: Callable[[str, object], object], meaning: str, assumed: str = ""
 ) -> Any:
     return Option(default, check, meaning, assumed)
+
+
+def option_key(name: object) -> str:
+    """The same for all ways of typing a name."""
+    return text.key_name(name).replace(" ", "_")
 
 
 class Options:
@@ -43,25 +52,51 @@ class Options:
         cls._options = {name: o for name, o in vars(cls).items() if isinstance(o, Option)}
 
     def __init__(self, /, **values: object) -> None:
-        given = text.by_key(type(self).__name__, values)
+        given = self._named(values)
         for name in sorted(given.keys() - self._options.keys()):
             raise unknown(self._noun, name, self._options)
         for name, spec in self._options.items():
             vars(self)[name] = spec.check(name, given.get(name, spec.default))
+
+    @classmethod
+    @functools.cache
+    def _names(cls) -> dict[str, str]:
+        return {option_key(name): name for name in cls._options}
+
+    @classmethod
+    def _name(cls, key: object) -> str:
+        """An option's name as it is declared, however it is typed."""
+        return cls._names().get(option_key(key), text.key_name(key))
+
+    @classmethod
+    def _named(cls, values: Mapping[Any, Any]) -> dict[str, Any]:
+        """By declared name. A table of dotted options, such as a card's numbers, is taken apart."""
+        found, dotted = {}, {}
+        for key, value in text.by_key(cls.__name__, values).items():
+            if isinstance(value, Mapping) and cls._name(key) not in cls._options and value:
+                dotted |= {cls._name(f"{key}.{entry}"): item for entry, item in value.items()}
+            else:
+                found[cls._name(key)] = value
+        return found | dotted
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} cannot change; use .replace({name}=...)")
 
     def replace(self, /, **changes: object) -> Self:
         """A copy with some options changed."""
-        return type(self)(**self.to_dict() | text.by_key(type(self).__name__, changes))
+        return type(self)(**self.to_dict() | self._named(changes))
 
     def to_dict(self) -> dict[str, Any]:
         """Every option, as plain lists, dicts, strings and numbers."""
         return json.loads(json.dumps(vars(self)))
 
+    @classmethod
+    @functools.cache
+    def _defaults(cls) -> dict[str, Any]:
+        return cls().to_dict()
+
     def _changes(self) -> dict[str, Any]:
-        defaults = type(self)().to_dict()
+        defaults = self._defaults()
         return {name: value for name, value in self.to_dict().items() if value != defaults[name]}
 
     @classmethod
@@ -81,7 +116,7 @@ class Options:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def __hash__(self) -> int:
-        return hash(repr(self))
+        return hash(tuple(value for value in vars(self).values() if isinstance(value, (int, str))))
 
     def __repr__(self) -> str:
         changes = ", ".join(f"{name}={value!r}" for name, value in self._changes().items())
@@ -94,12 +129,13 @@ class Options:
         return "<table><tr>" + "</tr><tr>".join(lines) + "</tr></table>"
 
 
-def rows_of(options: Options) -> list[tuple[str, str, str, str]]:
+def rows_of(options: Options, is_whole: bool = False) -> list[tuple[str, str, str, str]]:
     """Each option's name, value, meaning and, if it is still our guess, why."""
     changed, values = options._changes(), options.to_dict()
     return [
         (name, text.to_toml(values[name]), spec.meaning, "" if name in changed else spec.assumed)
         for name, spec in options._options.items()
+        if is_whole or name in changed or not spec.is_minor
     ]
 
 
@@ -114,11 +150,16 @@ class GameRules(Options):
     def to_toml(self) -> str:
         """A commented rules file that holds these options."""
         blocks = []
-        for name, value, meaning, assumed in rows_of(self):
+        for name, value, meaning, assumed in rows_of(self, is_whole=True):
+            key = (
+                name
+                if re.fullmatch(r"\w+", name, re.ASCII)
+                else json.dumps(name, ensure_ascii=False)
+            )
             notes = [meaning, f"ASSUMED: {assumed}"] if assumed else [meaning]
             comments = [f"# {line}\n" for note in notes for line in textwrap.wrap(note, 90)]
-            blocks.append(f"{''.join(comments)}{name} = {value}\n")
-        return "\n".join(blocks)
+            blocks.append(f"{''.join(comments)}{key} = {value}\n")
+        return "".join(f"\n{block}" if block[0] == "#" else block for block in blocks).lstrip()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -150,14 +191,16 @@ def read_rules(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def with_settings(values: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
     """Apply `KEY=VALUE` texts. A dotted key sets one entry of a table."""
-    changed = dict(values)
+    changed, known = dict(values), {option_key(name): name for name in values}
     for setting in settings:
         key, equals, value = setting.partition("=")
         if not equals:
             raise InputError(f"Write a rule as KEY=VALUE, not {text.brief(setting)}.")
         name, _, entry = text.key_name(key).partition(".")
         parsed = text.parse_value(value)
-        if entry:
+        if option_key(key) in known:
+            name = known[option_key(key)]
+        elif entry:
             table = changed[name] if isinstance(changed.get(name), dict) else {}
             parsed = table | {entry: parsed}
         changed[name] = parsed

@@ -15,7 +15,7 @@ from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.seat import BaseView, Seat
-from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
+from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy, WrongAnswer
 from simkit.core.user_code import context, pickling
 from simkit.core.user_code.tracebacks import users_traceback
 from simkit.errors import StrategyError
@@ -104,6 +104,7 @@ class PythonPlayer:
         is_surrounded = context.is_needed(strategy, *fingerprints)
 
         def move(view: BaseView) -> int:
+            mark = view._enter_()
             try:
                 if is_surrounded:
                     with context.entered(strategy, *fingerprints):
@@ -112,6 +113,10 @@ class PythonPlayer:
                     answer = strategy.choose(view, rng)
             except (Exception, SystemExit) as error:
                 raise PlayerFault.of(error) from error
+            except WrongAnswer as error:
+                raise PlayerFault(str(error)) from None
+            finally:
+                view._leave_(mark)
             is_legal = type(answer) is int and view._allows_(answer)
             return answer if is_legal else self.checked(view, answer)
 
@@ -120,7 +125,11 @@ class PythonPlayer:
     def direct(self, seat: int, row: Ints) -> tuple[Callable[[BaseView, Rng], Any], Rng] | None:
         """Once plain Python has the seat: its `choose` and `rng`, if no more is needed."""
         strategy: Any = self._selves.get(seat)
-        if strategy is None or context.is_needed(strategy, *self._fingerprints):
+        if (
+            strategy is None
+            or self._game.has_cards
+            or context.is_needed(strategy, *self._fingerprints)
+        ):
             return None
         return strategy.choose, Rng(row)
 

@@ -55,7 +55,7 @@ class Recording:
             for seat, row in enumerate(arrays.seats)
         }
         self._start, self._moves = state._raw.copy(), list[_Move]()
-        self._room = _MOST_WORDS // (len(state._raw) + 2 * arrays.seats.shape[1])
+        self._room = _MOST_WORDS
         self._ending: tuple[Ints, Ints] | None = None
         self._entry = ENTRY(self._record)
         for entrant in self._entries:
@@ -64,9 +64,10 @@ class Recording:
     def _record(self, view_address: int, seat_address: int) -> int:
         try:
             seat, row, entry = self._seats[seat_address]
-            if len(self._moves) >= self._room:
+            if self._room <= 0:
                 return int(entry(view_address, seat_address))
-            state, before = self._state._raw.copy(), row.copy()
+            state, before = self._state._packed_(), row.copy()
+            self._room -= len(state) + 2 * len(row)
             answer: int = entry(view_address, seat_address)
             self._moves.append(_Move(state, seat, before, answer, row.copy()))
             return answer
@@ -76,13 +77,9 @@ class Recording:
     def stop(self, batch: Batch, is_finished: bool) -> None:
         for entrant, entry in self._entries.items():
             Seat(self._arrays.roster[entrant]).entry = entry
-        if (
-            is_finished
-            and len(self._moves) < self._room
-            and batch.traced <= len(self._arrays.trace)
-        ):
+        if is_finished and self._room > 0 and batch.traced <= len(self._arrays.trace):
             trace = self._arrays.trace[self._batch.traced : batch.traced]
-            self._ending = self._state._raw.copy(), trace
+            self._ending = self._state._packed_(), trace
 
     def entrants_differ(self, entrants: dict[int, Entrant], deadline: float) -> str:
         """Where one first does. With little time, a stretch that starts anywhere is checked."""
@@ -108,7 +105,7 @@ class Recording:
         state, seat, before, answer, after = self._moves[number]
         if entrant.noise and Rng(before := before.copy()).random() < entrant.noise:
             return ""
-        view = self._game.view_of(type(self._state)(state))
+        view = self._game.view_of(self._unpacked(state))
         if not view._allows_(answer):  # plain Python took over
             return ""
         decision = Decision(view, before, answer, after)
@@ -123,7 +120,7 @@ class Recording:
 
         def replay(view_address: int, seat_address: int) -> int:
             nonlocal made
-            now = state._raw.tobytes()
+            now = state._packed_().tobytes()
             is_alike = made < len(self._moves) and now == self._moves[made].state.tobytes()
             if not is_alike or time.monotonic() > deadline:
                 return RAISED
@@ -149,13 +146,18 @@ class Recording:
         except RulesFault as fault:
             return f"{self._after(made)}. In plain Python {fault}"
         ours = self._moves[made].state if made < len(self._moves) else last
-        if (ours != state._raw).any() or (status == Status.FINISHED) != (made == len(self._moves)):
+        is_alike = np.array_equal(ours, state._packed_())
+        if not is_alike or (status == Status.FINISHED) != (made == len(self._moves)):
             return f"{self._after(made)}.\n{self._both(ours, state)}"
         if status != Status.FINISHED:
             raise OutOfTime
         if (again.results != results).any() or not self._is_alike(trace, again.trace, batch):
             return f"{self._after(made)}, in the results or the metrics of the game."
         return ""
+
+    def _unpacked(self, words: Ints) -> BaseView:
+        (state := type(self._state)())._unpack_(words)
+        return state
 
     def _is_alike(self, ours: Ints, theirs: Ints, batch: Batch) -> bool:
         """Two traces, but for the game's place in its batch. Metrics are floats."""
@@ -172,6 +174,6 @@ class Recording:
         return f"at move {made}, where seat {move.seat} plays {self._game.move_name(move.answer)}"
 
     def _both(self, ours: Ints, state: BaseView) -> str:
-        compiled = textwrap.indent(self._game.show_state(type(state)(ours)), "  ")
+        compiled = textwrap.indent(self._game.show_state(self._unpacked(ours)), "  ")
         plain = textwrap.indent(self._game.show_state(state), "  ")
         return f"Compiled, that leads to:\n{compiled}\nIn plain Python, to:\n{plain}"

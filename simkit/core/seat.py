@@ -57,6 +57,20 @@ class BaseView(Struct, frozen=True):
     def _allows_(self, move: int) -> bool:
         raise NotImplementedError
 
+    def _enter_(self) -> Any:
+        """Before users' code runs on it, so that cards have its numbers. `_leave_` takes the result."""
+        return 0
+
+    def _leave_(self, mark: Any) -> None:
+        pass
+
+    def _packed_(self) -> Ints:
+        """In plain Python: a copy of the words that are in use. `_unpack_` is the way back."""
+        return self._raw.copy()
+
+    def _unpack_(self, words: Ints) -> None:
+        self._raw[:] = words
+
 
 class MaskView(BaseView, frozen=True):
     """For games with few enough moves."""

@@ -26,6 +26,10 @@ _BOOKKEEPING = (
 _REQUIRED: Any = inspect.Parameter.empty
 
 
+class WrongAnswer(BaseException):
+    """What a strategy answered to a question, to follow its name."""
+
+
 @dataclass(frozen=True)
 class Parameter:
     default: Any
@@ -123,6 +127,8 @@ class BaseStrategy(metaclass=_TakesTraits):
 
     __game__: ClassVar[Any] = None
     """The game that it is written for, as a name or a class. None is any turn-based one."""
+    __questions__: ClassVar[tuple[str, ...]] = ()
+    """Of that game."""
     _parameters: ClassVar[dict[str, Parameter]] = {}
     _memory: ClassVar[dict[str, Memory]] = {}
     _arrays: ClassVar[dict[str, None]] = {}
@@ -140,6 +146,12 @@ class BaseStrategy(metaclass=_TakesTraits):
                 f"{cls.__name__} cannot define '{name}': it is set for each entrant, "
                 f"as in {cls.__name__}({name}=...)."
             )
+        for name in {*cls.__questions__} & {*declared, *annotations}:
+            if not (callable(value := declared.get(name)) or hasattr(value, "__get__")):
+                raise InputError(
+                    f"{cls.__name__}.{name} must be a method, since the game has a question of "
+                    "that name. Choose another name for it."
+                )
         parents = [base for base in reversed(cls.__bases__) if issubclass(base, BaseStrategy)]
         cls._parameters = {k: v for base in parents for k, v in base._parameters.items()}
         cls._memory = {k: v for base in parents for k, v in base._memory.items()}
@@ -318,9 +330,11 @@ def build(cls: type[BaseStrategy], /, *args: object, **values: object) -> BaseSt
 
 
 def is_playable(cls: object) -> bool:
-    """Whether this is a strategy class with a `choose` of its own."""
+    """Whether this is a strategy class with a `choose` of its own, or for a game with questions."""
     if not (isinstance(cls, type) and issubclass(cls, BaseStrategy) and hasattr(cls, "choose")):
         return False
+    if cls.__questions__:
+        return "__game__" not in vars(cls) and not inspect.isabstract(cls)
     method = "choose_many" if cls._is_batched else "choose"
     author = next(parent for parent in cls.__mro__ if method in vars(parent))
     return not (is_internal(author.__module__) or inspect.isabstract(cls))

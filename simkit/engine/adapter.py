@@ -1,8 +1,10 @@
 """A `simkit.Game` as the rest of simkit knows it, with what random games tell of it."""
 
+import collections
 import inspect
 import pickle
 import sys
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
@@ -15,7 +17,7 @@ from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.handicap import starting_scores
 from simkit.core.match import Match
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, option_key
 from simkit.core.results import TracedResults
 from simkit.core.seat import BaseView
 from simkit.core.sides import Sides
@@ -23,14 +25,22 @@ from simkit.core.text import Record
 from simkit.core.user_code import files, global_state, pickling
 from simkit.engine import batched_games, positions, situations
 from simkit.engine.plain_table import PlainTable, random_states
-from simkit.engine.playable_game import PlayableGame, fingerprint_of, with_sides
-from simkit.engine.probing import entrant_leaks, head_starts, leaks, partners, shared_state
+from simkit.engine.playable_game import PlayableGame, fingerprint_of
+from simkit.engine.probing import (
+    card_leaks,
+    entrant_leaks,
+    head_starts,
+    leaks,
+    partners,
+    shared_state,
+)
 from simkit.engine.probing.random_games import Conclusions
 from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
 from simkit.errors import InputError
-from simkit.game import sampling, source_checks
+from simkit.game import sampling, source_checks, strategy
 from simkit.game.base import Game
+from simkit.game.card_layout import layout_of
 from simkit.game.layout import Layout
 from simkit.jit import fingerprints, source
 from simkit.jit.kernel import log
@@ -61,7 +71,7 @@ class TurnBasedGame(PlayableGame):
         name = bundled.game_name(game)
         family = [*filter(None, map(bundled.game_name, game.__mro__))]
         fingerprint = fingerprint_of(game)
-        layout = Layout(game, fingerprint.functions)
+        layout = layout_of(game, fingerprint.functions)
         source_checks.check_game(layout, game.__name__)
         is_filed = game.__source__ and "<locals>" not in game.__qualname__
         definition = {
@@ -77,6 +87,8 @@ class TurnBasedGame(PlayableGame):
             "metrics": {n: inspect.getdoc(m) or "" for n, m in layout.metrics.items()},
             "cannot_sample": layout.state._cannot_sample_,
         }
+        if layout.tables:
+            definition["cards"] = _distinct([table._columns_ for table in layout.tables])
         adapter = cls(name or game.__name__, definition, layout)
         if beside is None:
             found = files.strategies_of(sys.modules.get(game.__module__))
@@ -113,10 +125,13 @@ class TurnBasedGame(PlayableGame):
             self._check_source(entrant)
             if entrant.looks_ahead and (why := self.cannot_sample(match.rules, match.players)):
                 raise InputError(f"{entrant.label} looks ahead, so it cannot play, since {why}.")
+            if self.has_cards and entrant.fingerprint.mentions("known"):
+                if why := self._hiding(match.rules, match.players)["refusal"]:
+                    raise InputError(f"{entrant.label} cannot be told what is known, since {why}.")
         partners.require_clear_sides(self.conclusions, match)
         head_starts.require_to_count(match)
         lookers = [entrant.label for entrant in match.entrants if entrant.looks_ahead]
-        if lookers and self.layout.has_secrets and not self.is_bundled:
+        if lookers and self.layout.has_secrets and not (self.is_bundled or self.has_cards):
             for entrant in match.entrants:
                 if entrant.is_batched or entrant.name.partition("@")[0] == "random":
                     continue
@@ -131,6 +146,15 @@ class TurnBasedGame(PlayableGame):
         if not (entrant.bundled or is_internal(cls.__module__) or cls in self._checked_classes):
             source_checks.check_strategy(self.layout, entrant)
             self._checked_classes.add(cls)
+            unanswered = [name for name in self.layout.questions if not hasattr(cls, name)]
+            if unanswered and cls.choose is strategy.Strategy.choose and not cls._is_batched:
+                names = ", ".join(f"'{name}'" for name in unanswered)
+                said = f"{cls.__name__} answers at random where it has no method: {names}."
+                warnings.warn(said, stacklevel=5)
+
+    def is_informed(self, entrant: Entrant) -> bool:
+        is_model = entrant.is_batched or isinstance(entrant.strategy, self.learners)
+        return self.has_cards and (is_model or entrant.fingerprint.mentions("known"))
 
     def cannot_sample(self, rules: GameRules, players: int) -> str:
         return str(self.layout.state._cannot_sample_ or self._hiding(rules, players)["refusal"])
@@ -138,30 +162,41 @@ class TurnBasedGame(PlayableGame):
     def _hiding(self, rules: GameRules, players: int) -> Record:
         """As `leaks.tested`. Our tests see to the bundled games."""
         usual = {"groups": sampling.by_deck(self.layout.regions), "refusal": ""}
-        if self.is_bundled or not self.layout.has_secrets or self.layout.state._cannot_sample_:
+        is_needless = self.layout.state._cannot_sample_ and not self.has_cards
+        if self.is_bundled or not self.layout.has_secrets or is_needless:
             return usual
 
         def find() -> Record:
             log.info("Finding out from random games what %s keeps secret", self.title)
+            if self.has_cards:
+                return usual | {"refusal": self._card_leak(rules, players, 1)}
             return self.conclusions.hold(leaks.tested, self.blank_state(rules, players), usual)
 
         return self.conclusions.remembered(find, rules, players, "hiding")
 
     def leak(self, rules: GameRules, players: int) -> str:
         """What a longer hunt finds than the one that comes before a run."""
+        if self.has_cards:
+            return self._card_leak(rules, players, leaks.THOROUGH)
         blank = self.new_state(rules, players, looks_ahead=True)
         return self.conclusions.hold(partial(leaks.hunt, effort=leaks.THOROUGH), blank, "")
+
+    def _card_leak(self, rules: GameRules, players: int, effort: int) -> str:
+        self.layout.follow(blank := self.new_state(rules, players))
+        return self.conclusions.hold(partial(card_leaks.hunt, effort=effort), blank, "")
 
     def _offered(self, rules: GameRules, players: int) -> list[str]:
         return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
 
     def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> Game:
-        state = with_sides(self.blank_state(rules, players), self.sides(rules, players))
+        state = self.with_sides(self.blank_state(rules, players), self.sides(rules, players))
         if not self.is_bundled:
             if why := self.conclusions.conclude(shared_state.fault, rules, players, ""):
                 raise InputError(f"{self.title} would not do what it says: {why}")
             can_sample = looks_ahead and not self.cannot_sample(rules, players)
             sampling.install(state, self._hiding(rules, players)["groups"] if can_sample else [])
+        if self.has_cards and looks_ahead and not self._hiding(rules, players)["refusal"]:
+            self.layout.follow(state)
         return state
 
     def add_positions(self, record: Record, deal: int) -> None:
@@ -227,3 +262,11 @@ def _unpack(data: bytes) -> GameAdapter:
     if game.fingerprint:
         global_state.reseed(game.fingerprint)
     return game
+
+
+def _distinct(tables: list[Record]) -> list[Record]:
+    """Their numbers are rules, which go by a card's name alone."""
+    names = collections.Counter(option_key(name) for table in tables for name in table["name"])
+    for name in (name for name, count in names.items() if count > 1):
+        raise InputError(f"Two of the game's card tables have a card '{name}'. Rename one.")
+    return tables

@@ -1,6 +1,7 @@
 """Which seats get to see a move, judged by what it does to what they can and cannot see."""
 
 import copy
+from typing import Any
 
 from simkit.engine.plain_table import PlainTable
 from simkit.game.base import Game
@@ -14,6 +15,10 @@ _RIVALS = 24  # other moves that are tried, beside the nearest two
 
 def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
     """The seats that must not be told the move that is about to be made."""
+    if layout.questions:
+        made: Any = table._state.copy()
+        table._ruled(lambda: made._make_(move, Rng()))
+        return [seat for seat in range(table.players) if not made._witnesses_ >> seat & 1]
     if not layout.has_secrets:
         return []
     before, legal = table._state, table.legal
@@ -42,13 +47,17 @@ def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool
     piles = [region for region in layout.regions if region.is_pile]
     gains = [(r, len(r.read(made._raw)) - len(r.read(before._raw))) for r in piles]
     lost = [s for s, gain in gains if gain < 0 and s.owner == before.seat]
-    grown = [region.is_seen_by(viewer) for region, gain in gains if gain > 0]
-    return any(not region.is_seen_by(viewer) for region in lost) and bool(grown) and not any(grown)
+    grown = [region.is_seen_by(viewer, made) for region, gain in gains if gain > 0]
+    return (
+        any(not region.is_seen_by(viewer, made) for region in lost)
+        and bool(grown)
+        and not any(grown)
+    )
 
 
 def _shows_only_the_mover(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
     """It changes a private field, and nothing that the viewer sees."""
-    fields = [s for s in layout.regions if not s.is_pile and s.is_seen_by(before.seat)]
+    fields = [s for s in layout.regions if not s.is_pile and s.is_seen_by(before.seat, before)]
     is_changed = any((r.read(before._raw) != r.read(made._raw)).any() for r in fields)
     return is_changed and _values(layout, before, viewer) == _values(layout, made, viewer)
 
@@ -64,6 +73,8 @@ def _differs_unseen(layout: Layout, made: Game, rival: Game, viewer: int) -> boo
 
 
 def _values(layout: Layout, state: Game, viewer: int | None) -> list[object]:
-    seen = (region for region in layout.regions if viewer is None or region.is_seen_by(viewer))
+    seen = (
+        region for region in layout.regions if viewer is None or region.is_seen_by(viewer, state)
+    )
     values = (region.read(state._raw).tolist() for region in seen)
     return [state.scores.tolist(), state.over, *values]

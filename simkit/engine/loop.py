@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,9 @@ from simkit.core.seat import (
 )
 from simkit.game import sampling
 from simkit.game.base import Game
+from simkit.game.cards import ledger
 from simkit.game.errors import RuleError
+from simkit.game.questions import turns
 from simkit.jit.primitives import address, at, overwrite
 from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
@@ -80,7 +83,7 @@ def begin_game(
 ) -> None:
     """Each game starts from `blank`, so that none depends on the games before it."""
     take_seats(progress, roster, lineup, seats, players)
-    overwrite(state, blank)
+    blank._copy_to_(state)
     progress.status, progress.rounds, progress.turns = Status.GOING, 0, 0
 
 
@@ -111,9 +114,12 @@ def play_round(
     state: Game, progress: GameProgress, choose: Callable[[], int], luck: Rng, trace: Ints | None
 ) -> Status:
     """Make the moves that `choose` gives. After a `FAULT`, the state is as the mover saw it."""
-    for _ in range(min(MAX_TURNS - progress.moves, progress.most_turns - progress.turns)):
+    state._advance_()
+    for _ in range(_moves_left(progress)):
         if state.over or progress.stop:
             return Status.FINISHED if state.over else Status.STOPPED
+        if state._is_stalled_:
+            break
         progress.choices = state._turn_()
         progress.ruling = 0
         move = progress.move = choose()
@@ -123,11 +129,38 @@ def play_round(
     return Status.FINISHED if state.over else Status.CUT
 
 
+def _moves_left(progress: GameProgress) -> int:
+    return min(MAX_TURNS - progress.moves, progress.most_turns - progress.turns)
+
+
+def play_turns(state: Any, progress: GameProgress, seats: Ints, trace: Ints) -> Status:
+    """`play_round` for a game with questions, which calls the players itself as it asks them."""
+    state._host_, state._host_limit_ = address(progress), _moves_left(progress)
+    state._host_seats_, state._host_step_ = address(seats), 8 * seats.shape[1]
+    is_done, answers = True, state._answers_
+    while is_done and not state.over:
+        before, is_done = progress.turns, turns.play(state, True)
+        if progress.detail:
+            for row in range(state._used_[ledger.ANSWERS]):
+                if answers[row, ledger.CHOICES] > 1 and answers[row, ledger.MOVE] != turns.OPEN:
+                    _note_move(
+                        progress, answers[row, ledger.SEAT], answers[row, ledger.MOVE], trace
+                    )
+                    progress.moves += 1
+        else:
+            progress.moves += progress.turns - before
+    state._host_ = turns.NOBODY
+    if is_done or progress.stop:
+        return Status.FINISHED if is_done else Status.STOPPED
+    return Status.CUT if progress.ruling else Status.FAULT
+
+
 def take_turn(
     state: Game, progress: GameProgress, move: int, luck: Rng, trace: Ints | None
 ) -> None:
     if trace is not None and progress.detail:
-        _note_move(state, progress, move, trace)
+        progress.forced += progress.choices == 1
+        _note_move(progress, state.seat, move, trace)
     progress.ruling, progress.turns, progress.moves = 1, progress.turns + 1, progress.moves + 1
     make_move(state, move, luck)
 
@@ -148,14 +181,13 @@ def close_round(state: Game, progress: GameProgress, trace: Ints, players: int) 
     state._settle_(mark)  # no address may outlast this call
 
 
-def _note_move(state: Game, progress: GameProgress, move: int, trace: Ints) -> None:
+def _note_move(progress: GameProgress, seat: int, move: int, trace: Ints) -> None:
     if progress.moves == 0:
-        progress.opener = state.seat
-    progress.forced += progress.choices == 1
+        progress.opener = seat
     if progress.detail == MOVES:
         if progress.traced < len(trace):
             entry = at(TraceRow, address(trace[progress.traced]))
-            entry.game, entry.move, entry.seat = progress.game, move, state.seat
+            entry.game, entry.move, entry.seat = progress.game, move, seat
         progress.traced += 1
 
 
@@ -227,6 +259,8 @@ def play_games(
             open_round(state, progress, players)
             if state._has_own_loop_:
                 status = state._play_round_(progress, seats, players)
+            elif state._asks_:
+                status = play_turns(state, progress, seats, trace)
             else:
                 status = play_round(state, progress, choose, stream_of(progress, TIMING), trace)
             if status == Status.FAULT or status == Status.STOPPED:

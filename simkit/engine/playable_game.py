@@ -52,7 +52,9 @@ class PlayableGame(StoredGame):
                 None if is_internal(layout.cls.__module__) else fingerprint_of(layout.cls)
             )
             self.has_roles = bool(layout.role)
-            self.looks_ahead = bool(self.fingerprint and self.fingerprint.mentions("sample"))
+            self.has_cards = layout.state._has_blocks_
+            calls = ("sample", "known") if self.has_cards else ("sample",)
+            self.looks_ahead = bool(self.fingerprint and any(map(self.fingerprint.mentions, calls)))
         style = CompileStyle.USUAL if self.fingerprint else CompileStyle.UNCHECKED
         self._kernel = Kernel(loop.play_games, self.rules_name, style)
 
@@ -119,7 +121,11 @@ class PlayableGame(StoredGame):
         """Without what random games tell, so that each seat plays for itself."""
         state = self.layout.new_state(vars(rules), players)
         sampling.install(state, sampling.by_deck(self.layout.regions))
-        return with_sides(state, Sides.each_alone(players))
+        return self.with_sides(state, Sides.each_alone(players))
+
+    def with_sides(self, state: Game, sides: Sides) -> Game:
+        self.layout.set_sides(state, sides.of_seat, sides.count)
+        return state
 
     def engine(
         self, state: Any, batch: Any, arrays: EngineArrays, plain: bool
@@ -154,7 +160,7 @@ class PlayableGame(StoredGame):
         return view
 
     def _clear_turn(self, view: Any, state: Any) -> None:
-        self.layout.state(view._raw)._stepped_()
+        Game._stepped_(self.layout.state(view._raw))
 
     def text(self, state: Game, viewer: int | None) -> str:
         """For people. It runs the game's `__str__`."""
@@ -182,6 +188,9 @@ class PlayableGame(StoredGame):
             for move in (*legal, *range(len(names))):
                 if matches(names[move]):
                     return move
+        for move in legal if self.layout.questions else ():
+            if squeezed(names[move].partition(" ")[2]) == squeezed(written):
+                return move
         raise unknown("move", written, [names[move] for move in legal[:60]])
 
     def legal_move(self, state: Game, move: int | str) -> int:
@@ -199,12 +208,6 @@ class PlayableGame(StoredGame):
         if not 0 <= move < self.move_count:
             return f"{move}, which is not a move"
         return f"{self.move_name(move)}, which is not legal now"
-
-
-def with_sides(state: Game, sides: Sides) -> Game:
-    if state._has_sides_:
-        state._sides_[: state.players], state._side_count_ = sides.of_seat, sides.count
-    return state
 
 
 def fingerprint_of(cls: type) -> fingerprints.CodeFingerprint:

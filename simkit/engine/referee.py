@@ -24,7 +24,8 @@ class Referee:
     def run(self, function: Callable[..., T], *arguments: object) -> T:
         """Raises `RulesFault`."""
         game, state = self._game, self._state
-        vars(state)["play"] = self._play
+        vars(state).update({} if state._asks_ else {"play": self._play})
+        mark = state._enter_()
         try:
             with context.entered(state, game.fingerprint):
                 return function(*arguments)
@@ -34,7 +35,8 @@ class Referee:
             position = game.show_state(shown)
             raise errors.explain(error, moment, position, self._suspects(error)) from error
         finally:
-            del vars(state)["play"]
+            vars(state).pop("play", None)
+            state._leave_(mark)
 
     def blaming(self, number: int, function: Callable[..., T], *arguments: object) -> T:
         """Raises `GameError`, for the game with this number."""
@@ -61,6 +63,9 @@ class Referee:
         for word, method in ("outcome", layout.outcome), ("role", layout.role):
             by_word[word] = [method.__name__] if method else []
         mover = "play" if self._last else "begin_round"
+        if layout.questions:
+            mover = "take_turn" if getattr(self._state, "_cursor_", 0) >= 0 else "begin_round"
+            del by_word["legal"]
         names = next((found for word, found in by_word.items() if word in words), [mover])
         codes = (getattr(layout.cls, name).__code__ for name in names if layout.overrides(name))
         return [point_at("look here", c.co_filename, c.co_firstlineno).lstrip("\n") for c in codes]

@@ -15,10 +15,10 @@ from simkit.core.seat import HEADER, NO_LIMIT, BaseView, Status, ask, seat_at
 from simkit.core.user_code import context
 from simkit.core.watchdog import watch
 from simkit.core.wins import lead_of, win_of
-from simkit.engine.loop import MAX_ROUNDS, GameProgress, play_round
+from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, GameProgress, play_round
 from simkit.engine.playable_game import PlayableGame
 from simkit.errors import InputError
-from simkit.game.base import Game
+from simkit.game.base import Game, play_randomly
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at, part
@@ -105,15 +105,17 @@ def _to_the_end(
         move = ask(state, seat_at(roster, lineup[state.seat])) if is_seated else NONE
         return move if state._allows_(move) else luck.choice(legal)
 
-    if state._is_followed_:
-        state._is_followed_ = False
+    state._stop_following_()
     for number in range(1, MAX_ROUNDS + 1):
         for seat in range(state.players if is_seated else 0):
             seat_at(roster, lineup[seat]).rng = luck._bits()
         order.moves = 0
-        status = play_round(state, order, choose, luck, None)
+        if state._asks_ and not is_seated:
+            play_randomly(sample, luck, MAX_TURNS)
+        else:
+            play_round(state, order, choose, luck, None)
         state._stepped_()
-        if status != Status.FINISHED:
+        if not state.over:
             return False
         if state._is_last_() or (number == _ROUNDS and not state._has_outcome_):
             return True

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from simkit.game.declarations import NOBODY
 from simkit.game.layout import Layout
+from simkit.game.visibility import NOBODY
 
 Situations = Iterator[tuple[str, np.ndarray]]
 """Each with the decisions that are of it. They may overlap."""

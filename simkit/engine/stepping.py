@@ -131,7 +131,7 @@ def _parts(blank: Game, row: Ints) -> tuple[GameProgress, Game]:
 def _save(state: Game, progress: GameProgress, row: Ints) -> None:
     kept_progress, kept_state = _parts(state, row)
     overwrite(kept_progress, progress)
-    overwrite(kept_state, state)
+    state._copy_to_(kept_state)
 
 
 def _copy(source: Ints, target: Ints) -> None:

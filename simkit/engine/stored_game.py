@@ -31,7 +31,9 @@ class StoredGame(GameAdapter):
         self.is_bundled = definition["bundled"]
         self.player_counts = tuple(definition["seats"])
         self.default_players = self.player_counts[0]
-        self.rules_type = rule_options.rules_type(self.base_rules, definition["rules"])
+        self.rules_type = rule_options.rules_type(
+            self.base_rules, definition["rules"], definition.get("cards", ())
+        )
         if why := definition["cannot_sample"]:
             self.unavailable = {"search": f"`search` cannot play, since {why}."}
 

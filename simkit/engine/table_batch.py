@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -189,7 +190,9 @@ class TableBatch:
 
     @functools.cached_property
     def _blank(self) -> BaseView:
-        return self.match.new_state()
+        return replace(
+            self.match, is_judged=self.match.is_judged or self.game.has_cards
+        ).new_state()
 
     @functools.cached_property
     def _call(self) -> tuple[Callable[[], int], Ints, Ints, Ints]:

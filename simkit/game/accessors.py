@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from simkit.game import pile_assignment, piles
-from simkit.game.declarations import ALL, NOBODY, OWNER, FieldOrPile
+from simkit.game.declarations import FieldOrPile
 from simkit.game.errors import UnseenError
+from simkit.game.visibility import ALL, NOBODY, OWNER
 from simkit.jit.primitives import part
 from simkit.jit.struct import Field, Struct
 

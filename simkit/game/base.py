@@ -16,7 +16,7 @@ from simkit.core.seat import Batch, Status, deal_number, restart_stream
 from simkit.core.wins import WIN
 from simkit.errors import InputError
 from simkit.game import pile_assignment, sampling
-from simkit.game.declarations import is_declaration
+from simkit.game.declarations import Question, is_declaration
 from simkit.game.errors import RuleError
 from simkit.game.state import BaseState
 from simkit.game.strategy import Strategy
@@ -53,7 +53,11 @@ class Game(BaseState):
         if is_authored:
             cls.__source__ = getattr(sys.modules.get(cls.__module__), "__file__", None)
             parents = tuple(base.Strategy for base in cls.__bases__ if issubclass(base, Game))
-            names = {"__module__": cls.__module__, "__qualname__": f"{cls.__qualname__}.Strategy"}
+            names: dict[str, Any] = {
+                "__module__": cls.__module__,
+                "__qualname__": f"{cls.__qualname__}.Strategy",
+            }
+            names["__questions__"] = tuple(questions_of(cls))
             cls.Strategy = type("Strategy", parents, names | {"__game__": cls})
 
     def __init__(self, raw: Ints | None = None) -> None:
@@ -111,7 +115,7 @@ class Game(BaseState):
         whole = self._whole_()
         if whole.over or not (whole._allows_(move) or (whole._turn_() and whole._allows_(move))):
             raise ValueError("step needs one of state.legal_moves(), in a round that is not over")
-        whole._make_(int(move), rng)
+        whole._step_(int(move), rng)
         whole._stepped_()
 
     def copy(self) -> Self:
@@ -124,13 +128,15 @@ class Game(BaseState):
     @classmethod
     def _lacks_(cls) -> list[str]:
         """The methods that it needs before it can be played."""
+        if questions_of(cls):
+            return [] if hasattr(cls, "take_turn") else ["take_turn"]
         return [n for n in ("legal_moves", "play") if getattr(cls, n) is getattr(Game, n)]
 
     @classmethod
     def _extras_(cls, overrides: Callable[[str], bool]) -> tuple[dict[str, Any], ...]:
         """What `layout` adds to the rules, to sampled states beyond that, and to views."""
         unlimited = Field(int, offset=cls._fields["seat"].offset)  # `_turn_` checks it
-        return {"seat": unlimited}, {"legal_moves": _listed_afresh}, {"legal_moves": _listed}
+        return {"seat": unlimited}, {"legal_moves": _listed_afresh}, {"legal_moves": listed_moves}
 
     def _open_(self, progress: Batch, number: int) -> None:
         """Begin a round. Its streams follow from the deal and the round alone."""
@@ -163,6 +169,25 @@ class Game(BaseState):
         mark = self._mark_()
         self.play(move, rng)
         self._settle_(mark)
+
+    def _step_(self, move: int, rng: Rng) -> None:
+        """`_make_` in look-ahead, where `rng` must decide all chance from here on."""
+        self._make_(move, rng)
+
+    def _advance_(self) -> None:
+        """After a deal, play on to the first decision."""
+
+    def _copy_to_(self, target: Any) -> None:
+        overwrite(target, self)
+
+    def _stop_following_(self) -> None:
+        """What the seats have seen, since nobody will take a sample of it."""
+        if self._is_followed_:
+            self._is_followed_ = False
+
+    def _add_to_scores_(self, points: int) -> None:
+        """In plain Python, between two moves."""
+        self.scores += points
 
     def _is_last_(self) -> bool:
         mark, is_last = self._mark_(), bool(self.finished())
@@ -254,11 +279,30 @@ def next_round(state: Game, rng: Rng) -> bool:
     if whole._is_last_():
         return False
     whole._deal_next_(rng)
+    whole._advance_()
     whole._stepped_()
     return True
 
 
-def _listed(self: Game) -> list[int]:
+def play_randomly(state: Game, rng: Rng, moves: int = 10_000) -> bool:
+    """Finish a sample's round with random moves. False if it is not over after so many.
+
+    In a game with questions, this is many times faster than a loop over `step`.
+    """
+    if state._asks_:
+        state._whole_()._play_randomly_(rng, moves)
+    for _ in range(0 if state._asks_ else moves):
+        if state.over:
+            break
+        state.step(rng.choice(list(state.legal_moves())), rng)
+    return state.over
+
+
+def questions_of(cls: type) -> list[str]:
+    return [name for name in dir(cls) if isinstance(getattr(cls, name, None), Question)]
+
+
+def listed_moves(self: Game) -> list[int]:
     """The legal moves, in rising order."""
     if self._legal_words_ <= _FEW_WORDS:
         return members_in(self._legal_, self._legal_words_)
@@ -272,7 +316,7 @@ def _listed_afresh(self: Game) -> list[int]:
         whole._stepped_()
     else:
         whole._turn_()
-    return _listed(self)
+    return listed_moves(self)
 
 
 def _refuse_reserved(cls: type) -> None:
@@ -285,6 +329,12 @@ def _refuse_reserved(cls: type) -> None:
             )
         if name.startswith("__") or (name in ("seats", "moves") and not is_declaration(member)):
             continue
+        if name in ("play", "moves") and questions_of(cls):
+            continue
+        if name in ("choose", "slow") and isinstance(member, Question):
+            raise InputError(f"A strategy has its own '{name}', so name the question otherwise.")
+        if name == "legal_moves" and questions_of(cls):
+            raise InputError(f"{cls.__name__} asks questions, so it has no legal_moves. Remove it.")
         had = getattr(ours, name, None)
         is_hook = name[0] != "_" and type(member) is type(had) and not is_declaration(member)
         is_taken = hasattr(ours, name) or name in BaseState.__annotations__

@@ -4,19 +4,21 @@ import enum
 import inspect
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from simkit.core import text
 from simkit.errors import InputError
+from simkit.game import choices
+from simkit.game.cards.table import Cards
+from simkit.game.visibility import ALL, NOBODY, SEEN_BY
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-MAX_MOVES = 4096
-MAX_NUMBERS = 1 << 16
+MAX_MOVES = MAX_CAPACITY = 1 << 16
+MAX_NUMBERS = 1 << 20
 """In all of a game's fields and piles together."""
 
-ALL, OWNER, NOBODY = "all", "owner", "nobody"
 METRIC, FEATURE, OUTCOME, TEAM, ROLE = "metric", "feature", "outcome", "team", "role"
 
 
@@ -41,6 +43,13 @@ class FieldOrPile:
     deck: str | None = None
     kind: type[enum.IntEnum] | None = None
     """The `IntEnum` that its `names` are."""
+    of: Any = None
+    per: Any = None
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is more than whole numbers that are indexed by whole numbers."""
+        return self.of is not None or self.per is not None
 
     @property
     def is_pile(self) -> bool:
@@ -55,6 +64,14 @@ class FieldOrPile:
     def words(self) -> int:
         """For one seat. A pile starts with its length."""
         return math.prod(self.shape) + self.is_pile
+
+
+@dataclass(frozen=True)
+class Question:
+    of: Any
+    optional: bool
+    secret: bool
+    help: str
 
 
 def rule(
@@ -79,33 +96,58 @@ def field(
     values: range | None = None,
     *,
     names: Iterable[str] = (),
+    of: Any = None,
+    per: Any = None,
 ) -> Any:
     """A whole number of a game's state, or an array of them. It is zero when a game starts.
 
-    `per_seat` puts the seat first, as in `self.dice[seat]`. `seen_by` is "all", "owner" or
-    "nobody". `values` says what it can hold, for observations, and `names` how to show them.
+    With `of`, it holds a card, a member of an enum or one of a tuple of strings, and starts as
+    None; or it holds a `bool` or a `float`. With `per=cards` there is one for each kind of card.
+    `per_seat` puts the seat first, as in `self.dice[seat]`. `seen_by` is "all", "owner", "others",
+    "team" or "nobody". `values` says what numbers it can hold, and `names` how to show them.
     """
     extents = () if shape is None else shape if isinstance(shape, (tuple, list)) else (shape,)
     sizes = text.integers("A field's shape", extents, 1, MAX_NUMBERS)
-    return _place(sizes, per_seat, seen_by, values, names, None)
+    if not (per is None or isinstance(per, Cards)):
+        raise InputError(f"per must be the game's cards, not {text.brief(per)}.")
+    of = None if of is int else of if of is None or of is float else choices.checked("of", of)
+    return replace(_place(sizes, per_seat, seen_by, values, names, None), of=of, per=per)
 
 
 def pile(
-    capacity: int,
+    capacity: int | None = None,
     per_seat: bool = False,
     seen_by: str = ALL,
     values: range | None = None,
     *,
     deck: str = "",
     names: Iterable[str] = (),
+    of: Any = None,
 ) -> Any:
-    """A list of at most `capacity` cards, as whole numbers. It is empty when a game starts.
+    """A list that is empty when a game starts, as in `hand = simkit.pile(of=cards, per_seat=True)`.
 
-    Its length is always public. Look-ahead deals unseen cards anew among the piles of one `deck`.
-    The other arguments are those of `field`.
+    `of` is the game's cards, an enum, a range or a tuple of strings. Without it, the pile holds
+    whole numbers and needs a `capacity`, and look-ahead deals unseen ones anew among the piles of
+    one `deck`. Its length is always public. The other arguments are those of `field`.
     """
-    size = text.integer("A pile's capacity", capacity, 1, MAX_NUMBERS)
-    return _place((size,), per_seat, seen_by, values, names, str(deck))
+    if capacity is None and of is None:
+        raise InputError("Say what a pile holds, as in of=cards, or give its capacity.")
+    if isinstance(capacity, (Cards, enum.EnumType)):
+        raise InputError("Write what a pile holds with of=, as in simkit.pile(of=cards).")
+    size = 0 if capacity is None else text.integer("A pile's capacity", capacity, 1, MAX_CAPACITY)
+    place = _place((size,), per_seat, seen_by, values, names, str(deck))
+    return replace(place, of=None if of is None else choices.checked("of", of))
+
+
+def question(of: Any, optional: bool = False, secret: bool = False, help: str = "") -> Any:
+    """Something that `take_turn` can ask a seat, as in `buy = simkit.question(cards)`.
+
+    `of` is what an answer can be: the game's cards, an enum, a range, a tuple of strings, `bool` or
+    `simkit.SEATS`. If it is `optional`, None is always on offer. Other seats hear the answer, unless
+    that is a card or `secret`. A strategy answers with a method of the question's name.
+    """
+    flags = text.boolean("optional", optional), text.boolean("secret", secret)
+    return Question(choices.checked("What a question asks for", of), *flags, str(help))
 
 
 def _place(
@@ -117,9 +159,9 @@ def _place(
     deck: str | None,
 ) -> FieldOrPile:
     per_seat = text.boolean("per_seat", per_seat)
-    seen_by = text.choice("seen_by", seen_by, (ALL, OWNER, NOBODY))
-    if seen_by == OWNER and not per_seat:
-        raise InputError('seen_by="owner" needs per_seat=True, so that it has an owner.')
+    seen_by = text.choice("seen_by", seen_by, SEEN_BY)
+    if seen_by not in (ALL, NOBODY) and not per_seat:
+        raise InputError(f'seen_by="{seen_by}" needs per_seat=True, so that it has an owner.')
     if values is not None and not (isinstance(values, range) and values):
         raise InputError(f"values must be a range, such as range(52), not {text.brief(values)}.")
     kind = names if isinstance(names, type) and issubclass(names, enum.IntEnum) else None
@@ -176,4 +218,4 @@ def marks_of(member: object) -> tuple[str, ...]:
 
 
 def is_declaration(member: object) -> bool:
-    return isinstance(member, (Rule, FieldOrPile)) or bool(marks_of(member))
+    return isinstance(member, (Rule, FieldOrPile, Question, Cards)) or bool(marks_of(member))

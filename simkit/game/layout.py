@@ -22,29 +22,36 @@ from simkit.errors import InputError
 from simkit.game import declarations, pile_assignment, rule_options, sampling
 from simkit.game.accessors import Accessors, refusing
 from simkit.game.base import Game
-from simkit.game.declarations import ALL, MAX_NUMBERS, ROLE, TEAM, FieldOrPile, Rule, marks_of
+from simkit.game.cards.table import Cards
+from simkit.game.declarations import MAX_NUMBERS, ROLE, TEAM, FieldOrPile, Rule, marks_of
 from simkit.game.regions import NO_OWNER, Region
 from simkit.game.source_analysis import aliases, enums
 from simkit.game.source_analysis.meanings import SourceMeanings
+from simkit.game.visibility import ALL
 from simkit.jit.ownership import is_internal
 from simkit.jit.struct import Field, set_unless_frozen
 
 
 class Layout:
+    _mixin: type[Game] | None = None
+
     def __init__(self, cls: type[Game], functions: Sequence[FunctionType]) -> None:
         """`functions` are all of its author's that it reaches."""
         self.cls, self._size = cls, cls._size
-        self.seats, self.moves = _seats(cls), _moves(cls)
-        declared = _declarations(cls)
+        self.seats = _seats(cls)
+        self.tables: list[Cards] = []
+        self.questions: dict[str, Any] = {}
+        self.moves = self._moves()
         self.options = {
-            n: rule_options.describe(cls, n, r) for n, r in declared if isinstance(r, Rule)
+            n: rule_options.describe(cls, n, r) for n, r in declared(cls) if isinstance(r, Rule)
         }
         self.metrics = _with_mark(cls, declarations.METRIC)
         self.features = _with_mark(cls, declarations.FEATURE)
         self.outcome, self.team, self.role = (
             _only(cls, mark) for mark in (declarations.OUTCOME, TEAM, ROLE)
         )
-        self.places = {name: place for name, place in declared if isinstance(place, FieldOrPile)}
+        places = ((n, place) for n, place in declared(cls) if isinstance(place, FieldOrPile))
+        self.places = {name: self._place(name, place) for name, place in places}
         self.reading = SourceMeanings(cls, self.places, self.options, functions)
         self.members = enums.by_place(self.reading)
         self._assigned = aliases.assigned_piles(self.reading, functions)
@@ -57,12 +64,25 @@ class Layout:
         else:
             self._build()
 
+    def _moves(self) -> tuple[str, ...]:
+        return _declared_moves(self.cls)
+
+    def _place(self, name: str, place: FieldOrPile) -> FieldOrPile:
+        return place
+
+    def kinds_of(self, table: Cards) -> Cards:
+        """A house rule's table takes the place of its parent's."""
+        held = itertools.chain(*(vars(parent).items() for parent in self.cls.__mro__))
+        now = getattr(self.cls, next((name for name, member in held if member is table), ""), None)
+        return now if isinstance(now, Cards) else table
+
     def overrides(self, name: str) -> bool:
         return not is_internal(getattr(getattr(self.cls, name), "__module__", "simkit"))
 
     @property
     def has_secrets(self) -> bool:
-        return any(place.seen_by != ALL for place in self.places.values())
+        is_unheard = any(not question._is_heard_ for question in self.questions.values())
+        return is_unheard or any(place.seen_by != ALL for place in self.places.values())
 
     def new_state(self, values: dict[str, Any], players: int) -> Game:
         state = self.state()
@@ -81,6 +101,14 @@ class Layout:
         refused = {name: refusing(why.format(name)) for name in hidden}
         body = refused | {"__module__": self.cls.__module__, "_state_": self.state}
         return type(self.cls.__name__, (self.state,), body, laid_out=True)(state._raw.copy())
+
+    def set_sides(self, state: Game, of_seat: Sequence[int], count: int) -> None:
+        if state._has_sides_:
+            state._sides_[: state.players], state._side_count_ = of_seat, count
+
+    def follow(self, state: Game) -> None:
+        """In a game with cards: from its start, what each seat knows."""
+        raise NotImplementedError
 
     def seen(self, state: Game, viewer: int) -> Any:
         """A view of its own. Of what is unseen, it keeps only what `sample` may use."""
@@ -102,11 +130,7 @@ class Layout:
             owners = range(max(self.seats)) if place.per_seat else [NO_OWNER]
             starts[name] = self._size
             self.regions += [Region(name, place, self._take(place.words), seat) for seat in owners]
-        if (numbers := sum(region.place.words for region in self.regions)) > MAX_NUMBERS:
-            raise InputError(
-                f"{self.cls.__name__}'s fields and piles hold {numbers:,} numbers, and the limit "
-                f"is {MAX_NUMBERS:,}. Make them smaller."
-            )
+        self._require_room(sum(region.place.words for region in self.regions))
         slots = self._slots()
         shared |= self._for_sampling() | (self._for_rebinding(slots) if slots else {})
         shared["_words_"] = Field(int, (self._size,), offset=0)
@@ -122,15 +146,31 @@ class Layout:
                 seen[name] = made.field(max(self.seats), is_view=True)
         fixed |= {"_assigns_piles_": True} if self._assigned else {"_is_moved_": False}
         in_state, in_sampled, in_view = self.cls._extras_(self.overrides)
-        self.state = self._subclass(shared | own | fixed | in_state)
-        self.sampled = self._subclass(shared | own | in_state | in_sampled)
-        self.view = self._subclass(shared | seen | _ONLY_IN_STATES | in_view, frozen=True)
+        self._make_classes(
+            shared | own | fixed | in_state,
+            shared | own | in_state | in_sampled,
+            shared | seen | ONLY_IN_STATES | in_view,
+        )
+
+    def _require_room(self, numbers: int) -> None:
+        if numbers > MAX_NUMBERS:
+            raise InputError(
+                f"{self.cls.__name__}'s fields and piles hold {numbers:,} numbers, and the limit "
+                f"is {MAX_NUMBERS:,}. Make them smaller."
+            )
+
+    def _make_classes(
+        self, state: dict[str, Any], sampled: dict[str, Any], view: dict[str, Any]
+    ) -> None:
+        self.state, self.sampled = self._subclass(state), self._subclass(sampled)
+        self.view = self._subclass(view, frozen=True)
         for cls in (self.state, self.sampled, self.view):
             cls._state_, cls._sampled_, cls._view_ = self.state, self.sampled, self.view
 
     def _subclass(self, body: dict[str, Any], frozen: bool = False) -> Any:
         body = body | {"__module__": self.cls.__module__, "__setattr__": _set_declared}
-        return type(self.cls.__name__, (self.cls,), body, frozen=frozen, laid_out=True)
+        parents = (self.cls, self._mixin) if self._mixin else (self.cls,)
+        return type(self.cls.__name__, parents, body, frozen=frozen, laid_out=True)
 
     def _header(self) -> dict[str, Any]:
         """What every game has, unless the one that it extends has laid that out already."""
@@ -193,17 +233,20 @@ class Layout:
         return found
 
     def _for_sampling(self) -> dict[str, Any]:
-        unseen = (s.name for s in self.regions if s.place.seen_by != ALL and not s.is_pile)
-        why, lacking = "", None if self.overrides("resample") else next(unseen, None)
-        if lacking:
-            why = (
-                f"{self.cls.__name__} has no look-ahead: give it a method resample(self, rng) "
-                f"that invents the unseen field '{lacking}'"
-            )
+        why = self._why_no_samples(self.regions)
         return sampling.fields_for(self.regions, self._take) | {"_cannot_sample_": why}
 
+    def _why_no_samples(self, regions: Sequence[Region]) -> str:
+        unseen = [r.name for r in regions if r.place.seen_by != ALL and not r.is_pile]
+        if not unseen or self.overrides("resample"):
+            return ""
+        return (
+            f"{self.cls.__name__} has no look-ahead: give it a method resample(self, rng) "
+            f"that invents the unseen field '{unseen[0]}'"
+        )
 
-_ONLY_IN_STATES = {
+
+ONLY_IN_STATES = {
     name: refusing(f"a view has no `{name}`; take a state first, with view.sample(rng)")
     for name in ("step", "copy")
 }
@@ -221,7 +264,7 @@ def _set_declared(self: Game, name: str, value: object) -> None:
     set_unless_frozen(self, name, value)
 
 
-def _declarations(cls: type) -> list[tuple[str, Any]]:
+def declared(cls: type) -> list[tuple[str, Any]]:
     """In the order written, parents first. A plain value in a subclass is a rule's new default."""
     found: dict[str, Any] = {}
     for name, member in itertools.chain(*(vars(p).items() for p in reversed(cls.__mro__))):
@@ -234,7 +277,7 @@ def _declarations(cls: type) -> list[tuple[str, Any]]:
 
 
 def _with_mark(cls: type, mark: str) -> dict[str, Any]:
-    return {n: getattr(cls, n) for n, member in _declarations(cls) if mark in marks_of(member)}
+    return {n: getattr(cls, n) for n, member in declared(cls) if mark in marks_of(member)}
 
 
 def _only(cls: type, mark: str) -> Any:
@@ -263,7 +306,7 @@ def _seats(cls: type[Game]) -> tuple[int, ...]:
     )
 
 
-def _moves(cls: type[Game]) -> tuple[str, ...]:
+def _declared_moves(cls: type[Game]) -> tuple[str, ...]:
     given: Any = getattr(cls, "moves", None)
     if given is None or isinstance(given, str) or inspect.isroutine(given):
         raise InputError(

@@ -1,15 +1,16 @@
 """A position as text, for everyone or for one seat."""
 
+import collections
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from simkit.game.base import Game
-from simkit.game.declarations import ALL
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
 from simkit.game.regions import Region
+from simkit.game.visibility import ALL
 
 _NOBODY = -2
 
@@ -45,6 +46,9 @@ def _unseen_moves() -> None:
 
 def listing(layout: Layout, state: Game, viewer: int | None) -> str:
     turn = " is over" if state.over else f", seat {state.seat} to move"
+    if state._asks_ and (asked := getattr(state, "_question_", 0)):
+        question, whose = [*layout.questions][asked - 1], getattr(state, "_turn_seat_", 0)
+        turn = f", seat {whose}'s turn, seat {getattr(state, '_asked_', 0)} to answer '{question}'"
     head = f"round {state.round}{turn}, scores {state.scores.tolist()}"
     return "\n".join([head, *lines(layout, state, viewer, False)])
 
@@ -54,7 +58,7 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
         if private and place.seen_by == ALL:
             continue
         regions = [r for r in layout.regions if r.name == name and r.owner < state.players]
-        shown = [_shown(region, state, viewer) for region in regions]
+        shown = [_shown(layout, region, state, viewer) for region in regions]
         if place.per_seat and not place.shape:
             yield f"{name}: [{', '.join(shown)}]"
         else:
@@ -62,14 +66,29 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
             yield from (f"{label}: {each}" for label, each in zip(labels, shown, strict=True))
 
 
-def _shown(region: Region, state: Game, viewer: int | None) -> str:
-    values, names = region.read(state._raw), region.place.names
-    if viewer is not None and not region.is_seen_by(viewer):
-        return f"({len(values)} unseen)" if region.is_pile else "?"
-    kind = region.place.kind
-    said: dict[int, str] = {m: m.name for m in kind} if kind else dict(enumerate(names))
+def _shown(layout: Layout, region: Region, state: Game, viewer: int | None) -> str:
+    values, place = region.read(state._raw), region.place
+    if viewer is not None and not region.is_seen_by(viewer, state):
+        return _unseen(layout, region, state, viewer, len(values)) if region.is_pile else "?"
+    kind = place.kind
+    said: dict[int, str] = {m: m.name for m in kind} if kind else dict(enumerate(place.names))
     cells = [said.get(n, str(n)) for n in values.ravel().tolist()]
+    if place.per is not None and values.ndim == 1:
+        cards = layout.kinds_of(place.per)
+        found = zip(cards, cells, values.tolist(), strict=True)
+        cells = [f"{card} {cell}" for card, cell, value in found if value]
     if values.ndim < 2:
-        return " ".join(cells) or "(empty)"
+        return (", " if place.is_typed else " ").join(cells) or "(empty)"
     width, rows = max(map(len, cells)), np.reshape(cells, (-1, values.shape[-1]))
     return "".join("\n  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
+
+
+def _unseen(layout: Layout, region: Region, state: Any, viewer: int, count: int) -> str:
+    """A pile, with what the viewer knows of it."""
+    known = []
+    if count and region.reader and state._is_tracked_:
+        pile = getattr(layout.seen(state, viewer), region.name)
+        known = (pile[region.owner] if region.place.per_seat else pile).known()
+    tally = collections.Counter(str(getattr(item, "name", item)) for item in known)
+    names = ", ".join(f"{n} {name}" if n > 1 else name for name, n in tally.items())
+    return f"({count} unseen, among them {names})" if known else f"({count} unseen)"

@@ -3,13 +3,14 @@
 import inspect
 import json
 import math
-from collections.abc import Mapping
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, Self
 
 from simkit.core import text
 from simkit.core.options import GameRules, Option
 from simkit.errors import InputError
+from simkit.game.cards.columns import MAX_CARDS, Columns
 from simkit.game.declarations import Rule
 
 KINDS = {"int": int, "float": float, "bool": bool, "str": str}
@@ -59,13 +60,16 @@ def extremes(specs: Mapping[str, Spec]) -> list[dict[str, Any]]:
     ]
 
 
-def rules_type(base: Any, specs: Mapping[str, Spec]) -> type[GameRules]:
+def rules_type(
+    base: Any, specs: Mapping[str, Spec], tables: Sequence[Columns] = ()
+) -> type[GameRules]:
     for name in base._options.keys() & set(map(text.key_name, specs)):
         raise InputError(f"The game that you extend has a rule '{name}'. Choose another name.")
-    return _rules_type(base, json.dumps(specs)) if specs or base is GameRules else base
+    is_new = specs or tables or base is GameRules
+    return _rules_type(base, json.dumps([specs, tables])) if is_new else base
 
 
-@cache
+@lru_cache(maxsize=256)
 def _rules_type(base: Any, written: str) -> type[GameRules]:
     class Rules(base):
         @classmethod
@@ -77,11 +81,23 @@ def _rules_type(base: Any, written: str) -> type[GameRules]:
         def __reduce__(self) -> tuple[Any, ...]:
             return _rebuilt, (base, written, self.to_dict())
 
+    specs, tables = json.loads(written)
     Rules._options = base._options | {
         text.key_name(name): Option(spec["default"], partial(check, spec), _help(spec), "")
-        for name, spec in json.loads(written).items()
+        for name, spec in specs.items()
     }
+    for table in tables:
+        Rules._options |= dict(_card_numbers(table))
     return Rules
+
+
+def _card_numbers(table: Columns) -> Iterator[tuple[str, Option]]:
+    checks: dict[type, Any] = {int: text.integer, float: text.number, bool: text.boolean}
+    count = partial(text.integer, low=0, high=MAX_CARDS)
+    for row, name in enumerate(table["name"]):
+        for column, cells in table.items():
+            if check := count if column == "count" else checks.get(type(cells[row])):
+                yield f"{name}.{column}", Option(cells[row], check, "", "", is_minor=True)
 
 
 def _rebuilt(base: Any, written: str, values: dict[str, Any]) -> GameRules:

@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from simkit.game.declarations import ALL, OWNER
 from simkit.game.errors import RuleError
 from simkit.game.regions import Region
 from simkit.game.state import BaseState
+from simkit.game.visibility import ALL, OWNER
 from simkit.jit.bits import members
 from simkit.jit.primitives import wrap
 from simkit.jit.rng import Rng, shuffle

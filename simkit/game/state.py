@@ -35,6 +35,12 @@ class BaseState(BaseView):
     _has_own_loop_: ClassVar[bool] = False
     """Whether `_play_round_` is a quicker way to play a round than the engine's."""
 
+    # See `card_games`.
+    _has_blocks_: ClassVar[bool] = False
+    _asks_: ClassVar[bool] = False
+    _is_stalled_: bool = False
+    """Whether its turns have reached a limit."""
+
     # See `pile_assignment`.
     _assigns_piles_: ClassVar[bool] = False
     _is_moved_: bool = False

@@ -13,8 +13,11 @@ class Strategy(BaseStrategy):
     """Subclass a game's `Strategy` and write `choose`. Annotated fields are parameters."""
 
     def choose(self, view: Any, rng: Rng) -> int:
-        """Return one of `view.legal_moves()`."""
-        raise NotImplementedError
+        """Return one of `view.legal_moves()`.
+
+        In a game with questions, write a method for each instead, of `(self, view, options, rng)`.
+        """
+        return int(view._answer_by_(self, rng))
 
 
 class BatchStrategy(Strategy):

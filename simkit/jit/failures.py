@@ -29,3 +29,7 @@ class GaveUp(RuntimeError):
     @property
     def failure(self) -> Failure:
         return self.args[1]
+
+
+class Suspend(BaseException):
+    """Unwinds users' code, compiled or not, past any `except Exception` of theirs."""

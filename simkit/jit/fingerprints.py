@@ -26,6 +26,7 @@ import numba.extending
 import numpy as np
 
 from simkit.jit import source
+from simkit.jit.handle import Handle
 from simkit.jit.ownership import is_followed, is_in_library, is_installed, is_internal
 from simkit.jit.struct import Struct
 
@@ -233,6 +234,8 @@ class CodeFingerprint:
         if isinstance(value, (FunctionType, type, ModuleType)) and "class_type" not in vars(value):
             return self._open_definition(value, referrer)
         parts: list[Any]
+        if hasattr(type(value), "_fingerprinted_"):  # the rest of it is data that never compiles
+            return "own", value._fingerprinted_(), referrer
         if isinstance(value, dict):
             parts = [*value.items(), getattr(value, "default_factory", None)]
         elif isinstance(value, (set, frozenset)):
@@ -414,8 +417,8 @@ def _is_opaque(value: Any) -> bool:
     """
     if isinstance(value, FunctionType):
         return value.__module__ in ("simkit.jit.primitives", "simkit.jit.scratch")
-    is_struct = isinstance(value, type) and issubclass(value, Struct) and value is not Struct
-    return not (is_struct or "_compiles" in vars(value))
+    is_laid_out = isinstance(value, type) and issubclass(value, (Struct, Handle))
+    return value is Struct or not (is_laid_out or "_compiles" in vars(value))
 
 
 def _is_written_out(name: str, special: Any, module: str) -> bool:

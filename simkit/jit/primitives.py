@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simkit.jit.struct import Struct
+from simkit.jit.struct import Numbers, Struct
 
 S = TypeVar("S", bound=Struct)
 
@@ -83,6 +83,11 @@ def new(cls: type[S]) -> S:
     return cls()
 
 
+def empty(cls: type[S]) -> S:
+    """A struct whose words are undefined."""
+    return cls()
+
+
 def at(cls: type[S], location: int) -> S:
     """The struct that lies at an address. The caller keeps that memory alive."""
     words = (ctypes.c_int64 * cls._size).from_address(int(location))
@@ -103,6 +108,27 @@ def overwrite(target: Struct, source: Struct) -> None:
     """Copy the fields that the two structs share: one must extend the other, or be its like."""
     shared = min(target._size, source._size)
     target._raw[:shared] = source._raw[:shared]
+
+
+def copy_words(target: Struct, to: int, source: Struct, start: int, count: int) -> None:
+    """Nothing is checked."""
+    target._raw[to : to + count] = source._raw[start : start + count]
+
+
+def rows_at(location: int, rows: int, columns: int) -> np.ndarray:
+    """The table of 32-bit numbers that lies at an address."""
+    cells = (ctypes.c_int32 * (rows * columns)).from_address(int(location))
+    return Numbers.over(np.frombuffer(memoryview(cells), np.int32).reshape(rows, columns))
+
+
+def share(key: type, location: int) -> None:
+    """Only compiled: note an address for the rest of the entry's call. The first one stands."""
+    raise NotImplementedError
+
+
+def shared(key: type) -> int:
+    """Only compiled: what `share` noted."""
+    raise NotImplementedError
 
 
 def call(entry: int, a: int, b: int) -> int:

@@ -36,6 +36,9 @@ class Numbers(np.ndarray):
     def __getitem__(self, index: Any) -> Any:
         if type(index) is int and self._plain and self.ndim == 1:
             return as_member(self._members, self.item(index)) if self._members else self.item(index)
+        if type(index) is tuple and self._plain and self.ndim == len(index) == 2:
+            if type(index[0]) is type(index[1]) is int and not self._members:
+                return self.item(index)
         found = super().__getitem__(index)
         if self._plain and isinstance(found, np.generic):
             return as_member(self._members, found.item())

@@ -8,10 +8,10 @@ import numpy as np
 from simkit.core.features import Encoding, Features, SparseVector
 from simkit.core.text import Record
 from simkit.errors import InputError
-from simkit.game.declarations import ALL
 from simkit.game.errors import RuleError
 from simkit.game.layout import Layout
 from simkit.game.state import BaseState
+from simkit.game.visibility import ALL
 from simkit.jit.struct import Field, Ints
 from simkit.learning import encoding
 from simkit.learning.encoding import LARGEST, ONE_HOT, EncodingStep

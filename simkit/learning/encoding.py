@@ -17,9 +17,9 @@ from numpy.typing import ArrayLike
 
 from simkit.core.features import Vector
 from simkit.core.seat import BaseView
-from simkit.game.declarations import NOBODY, OWNER
 from simkit.game.layout import Layout
 from simkit.game.state import BaseState
+from simkit.game.visibility import NOBODY, OWNER
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints, Struct, word
 

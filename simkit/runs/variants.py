@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
-from simkit.core.options import GameRules
+from simkit.core.options import GameRules, option_key
 from simkit.core.study import Changes
 from simkit.errors import InputError
 
@@ -52,7 +52,7 @@ def grid(bases: Sequence[VariantBase], vary: Mapping[str, Any]) -> list[Variant]
     combinations = (
         (base, dict(zip(own, values, strict=True)))
         for base in bases
-        for own in [{k: v for k, v in axes.items() if k in base.rules._options or k not in known}]
+        for own in [_own_axes(base.rules, axes, known)]
         for values in itertools.product(*own.values())
     )
     for base, changes in combinations:
@@ -63,6 +63,12 @@ def grid(bases: Sequence[VariantBase], vary: Mapping[str, Any]) -> list[Variant]
         copies = sum(earlier["label"].partition("#")[0] == label for earlier in variants)
         variants.append(variant | {"label": f"{label}#{copies + 1}" if copies else label})
     return variants
+
+
+def _own_axes(rules: GameRules, axes: dict[str, Any], known: set[str]) -> dict[str, Any]:
+    """Without those that only other games have."""
+    others = set(map(option_key, known - rules._options.keys()))
+    return {rules._name(key): axis for key, axis in axes.items() if option_key(key) not in others}
 
 
 def typed(key: str, values: object) -> str:

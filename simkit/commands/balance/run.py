@@ -12,7 +12,7 @@ from simkit.commands.balance.trials import MIN_GAMES
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
-from simkit.core.options import GameRules, RulesLike, read_rules
+from simkit.core.options import GameRules, RulesLike, option_key, read_rules
 from simkit.core.text import Record
 from simkit.errors import InputError
 from simkit.lookup import catalogue, entries
@@ -183,8 +183,12 @@ def _bases(
         title = game.title if titles.count(game.title) == 1 else game.source
         for label, given in (named or {"": rules}).items():
             if game_list[1:]:
-                others = known - game.rules_type._options.keys()
-                given = {key: value for key, value in _given(given).items() if key not in others}
+                others = set(map(option_key, known - game.rules_type._options.keys()))
+                given = {
+                    key: value
+                    for key, value in _given(given).items()
+                    if option_key(key) not in others
+                }
             name = f"{title} {label}".strip() if game_list[1:] else str(label)
             found.append(grids.VariantBase(name, game, game.rules(given), number))
     return found

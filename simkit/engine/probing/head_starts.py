@@ -37,7 +37,7 @@ def _fate(probe: RandomGames, state: Game, step: GameStep) -> tuple[str, bool]:
     """What a step does to the scores, and whether it ends the round."""
     totals, is_over = [], []
     for more in 0, 1, 1000:
-        (twin := state.copy()).scores += more
+        (twin := state.copy())._add_to_scores_(more)
         probe.take(twin, step)
         is_over.append(bool(twin.over))
         if twin.over:

@@ -13,9 +13,9 @@ from typing import Any
 from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.game import sampling
 from simkit.game.base import Game
-from simkit.game.declarations import ALL
 from simkit.game.regions import Region
 from simkit.game.source_analysis.meanings import Integers, SourceMeanings
+from simkit.game.visibility import ALL
 from simkit.jit.rng import Rng
 
 _SEED, _GAMES, _MOVES = 10**9, 800, 4000

@@ -64,6 +64,7 @@ class RandomGames:
         for purpose in DEAL, WEATHER, TIMING:
             open_stream(progress, purpose, 0)
         open_round(state, progress, state.players)
+        state._advance_()
 
     def steps(self, state: Game, seed: int) -> Iterator[GameStep]:
         """Of one random game. Each comes while the state is still as it was before it."""
@@ -73,7 +74,7 @@ class RandomGames:
             yield (step := GameStep(None, number, rng.below(1 << 62)))
             self.take(state, step)
             for _ in range(MAX_TURNS):
-                if state.over:
+                if state.over or state._is_stalled_:
                     break
                 legal, left = self.legal(state), left - 1
                 if left >= 0:

@@ -11,8 +11,8 @@ import numpy as np
 
 from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.game.base import Game
-from simkit.game.declarations import ALL
 from simkit.game.piles import Pile
+from simkit.game.visibility import ALL
 from simkit.jit.rng import Rng
 
 Cards = collections.Counter[int]

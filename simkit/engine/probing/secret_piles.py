@@ -13,8 +13,8 @@ from simkit.engine.probing import decks
 from simkit.engine.probing.random_games import RandomGames
 from simkit.engine.probing.retries import Cards, Example, Prober, Retry
 from simkit.game.base import Game
-from simkit.game.declarations import NOBODY
 from simkit.game.sampling import DEALT, DRAWN, KNOWN, STOCK, UNTRIED
+from simkit.game.visibility import NOBODY
 
 _GAMES, _MOVES, _TRIES = 200, 3000, 1500
 _MOST_COMBINED = 3  # of a deck's declared piles, unless all of them, where there are many

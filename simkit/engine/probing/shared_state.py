@@ -34,8 +34,8 @@ def _positions(probe: RandomGames, seed: int) -> Iterator[bytes | type]:
     state = probe.blank.copy()
     try:
         for _ in itertools.islice(probe.steps(state, seed), _MOVES):
-            yield state._raw.tobytes()
-        yield state._raw.tobytes()
+            yield state._packed_().tobytes()
+        yield state._packed_().tobytes()
     except AliasedPile:
         raise
     except Exception as error:  # which the run itself will report

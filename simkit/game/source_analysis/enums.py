@@ -33,7 +33,7 @@ def by_place(reading: meanings.SourceMeanings) -> dict[str, tuple[Any, ...]]:
         candidates: set[Any] = {place.kind} if place.kind else kinds[name]
         if not candidates and any(each is meanings.UNKNOWN for each in reading.stored[name]):
             candidates = unplaced  # which does no harm, as members equal their numbers
-        if len(candidates) == 1:
+        if len(candidates) == 1 and not place.is_typed:
             (kind,) = candidates
             members = (False, True) if kind is bool else tuple(kind)
             found |= {name: members} if len(members) <= _MOST else {}

@@ -12,6 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from simkit.core.strategy import BaseStrategy
+from simkit.game.base import questions_of
 from simkit.game.declarations import FieldOrPile
 from simkit.jit import fingerprints, source
 from simkit.jit.ownership import is_internal
@@ -139,6 +140,7 @@ class SourceMeanings:
         strategy: BaseStrategy | None = None,
     ) -> None:
         self.game, self.places, self.options, self._strategy = game, places, options, strategy
+        self._asks = bool(questions_of(game))
         trees = (
             (f, source.tree_of(f.__code__)) for f in functions if not is_internal(f.__module__)
         )
@@ -172,7 +174,7 @@ class SourceMeanings:
             name, given = function.__name__, list[Meaning]()
             is_method = any(vars(cls).get(name) is function for cls in self.game.__mro__)
             if is_method:
-                given = [STATE, whole(MOVE)] if name == "play" else [STATE]
+                given = [STATE, whole(MOVE)] if name == "play" and not self._asks else [STATE]
             elif any(vars(cls).get(name) is function for cls in type(self._strategy).__mro__):
                 given = [STRATEGY, STATE] if name == "choose" else [STRATEGY]
             elif name == "choose":
@@ -342,7 +344,8 @@ class SourceMeanings:
         if owner is not STATE:
             return _vague(owner)
         if name in self.places:
-            return whole(name, self.places[name].depth)
+            place = self.places[name]
+            return UNKNOWN if place.is_typed else whole(name, place.depth)
         if name in self.options:
             choices = self.options[name]["choices"]
             return Constants(tuple(choices)) if choices else UNKNOWN

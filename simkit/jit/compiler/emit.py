@@ -11,7 +11,7 @@ from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
 from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder, IRModule
 from simkit.jit.compiler.kinds import INT, Array, Constant, Kind, Pointer, ValueRow
 from simkit.jit.compiler.layout import POINTER, STATUS, WORD, llvm, zero
-from simkit.jit.failures import CompileError
+from simkit.jit.failures import CompileError, Suspend
 
 _DONE = -1
 _UNSET = Constant(special_forms.UNSET)
@@ -84,7 +84,9 @@ class FunctionWriter:
             if leave:
                 leave()
             if routine.is_generator:  # after an error, only Python knows the generator's state
-                return self.b.and_(status, STATUS(~255))
+                code, suspend = self.b.and_(status, STATUS(255)), CATCHABLE.index(Suspend)
+                is_suspended = self.b.icmp_unsigned("==", code, STATUS(suspend))
+                return self.b.select(is_suspended, status, self.b.and_(status, STATUS(~255)))
             return status
 
         out.finish(last)

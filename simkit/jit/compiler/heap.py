@@ -57,13 +57,14 @@ def allocate(out: "IRBuilder", size: Any, zeroed: bool = False) -> Any:
     return block
 
 
-def allocate_data(out: "IRBuilder", size: Any) -> tuple[Any, Any]:
-    """The owner and the zeroed data of an array or a struct."""
+def allocate_data(out: "IRBuilder", size: Any, zeroed: bool = True) -> tuple[Any, Any]:
+    """The owner and the data of an array or a struct."""
     out.fail(out.b.icmp_unsigned(">", size, WORD(_MAX_BYTES)), None, "it runs out of memory")
     owner = allocate(out, out.b.add(size, WORD(_HEADER)))
     out.b.store(WORD(_OURS), out.offset(WORD, owner, WORD(1)))
     data = out.offset(BYTE, owner, WORD(_HEADER))
-    out.native("llvm.memset.p0.i64", VOID, data, BYTE(0), size, layout.BIT(0))
+    if zeroed:
+        out.native("llvm.memset.p0.i64", VOID, data, BYTE(0), size, layout.BIT(0))
     return owner, data
 
 

@@ -16,12 +16,13 @@ from simkit.jit.compiler import heap, kinds, layout
 from simkit.jit.compiler.kinds import NEVER, Constant, Kind, OneOf, ValueRow
 from simkit.jit.compiler.layout import BIT, BYTE, EMPTY, POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.plans import Plan, Where
-from simkit.jit.failures import Failure
+from simkit.jit.failures import Failure, Suspend
 from simkit.jit.njit_links import NjitLink
 
 CATCHABLE: list[Any] = [None] + [
     cls for cls in vars(builtins).values() if isinstance(cls, type) and issubclass(cls, Exception)
 ]
+CATCHABLE.append(Suspend)
 
 _INLINE_READILY = '"function-inline-threshold"="400"'
 
@@ -40,6 +41,8 @@ class IRModule:
         self.link_table = ir.GlobalVariable(self.module, WORD, backend.LINKS_NAME)
         self.memos: dict[Constant, tuple[int, kinds.HeapObject]] = {}
         """By cached function, its word in the context and what that holds."""
+        self.shared: dict[Constant, int] = {}
+        """By key of `primitives.share`, its word in the context."""
         self.is_inexact = self.has_cycles = False
         self.has_scratch = False
         self.context_size, self.zeroed = len(heap.FIRST_WORDS), list(heap.FIRST_WORDS)

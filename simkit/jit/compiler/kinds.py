@@ -11,6 +11,7 @@ import numpy as np
 
 from simkit.jit import fingerprints, ownership
 from simkit.jit.compiler.special_forms import SpecialForm
+from simkit.jit.handle import Handle
 from simkit.jit.library.registry import CONSTANTS
 from simkit.jit.struct import Struct
 
@@ -313,6 +314,8 @@ def _fits(dtype: np.dtype) -> bool:
 def fixed_items(value: Any) -> tuple[Any, ...] | None:
     if isinstance(value, (range, slice)):
         return value.start, value.stop, value.step
+    if isinstance(value, Handle):
+        return tuple(getattr(value, name) for name in value._fields)
     return value if isinstance(value, tuple) else None
 
 
@@ -343,7 +346,7 @@ def is_users_class(cls: type) -> bool:
     parents = [parent.__module__ for parent in cls.__mro__[:-1]]
     return (
         bool(parents)
-        and not issubclass(cls, (Struct, SpecialForm))
+        and not issubclass(cls, (Struct, SpecialForm, Handle))
         and not any(m not in ("abc", "typing") and ownership.is_installed(m) for m in parents)
         and ("_compiles" in vars(cls) or not any(map(ownership.is_internal, parents)))
     )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simkit.jit.compiler.special_forms import LeftToPython, defines, identity
+from simkit.jit.handle import Handle
 from simkit.jit.library.registry import stands_for
 from simkit.jit.primitives import shift_right, times, wrap
 
@@ -34,6 +35,8 @@ def hash_of(key: Any) -> int:
         return 1546275796 if mixed == -1 else mixed
     if isinstance(key, str):
         return len(key) and 31 * ord(key[0]) + ord(key[-1])
+    if isinstance(key, Handle):
+        return hash_of(key._key_)
     if isinstance(key, frozenset):
         return len(key)
     if key is None or isinstance(key, enum.Enum) or callable(key):

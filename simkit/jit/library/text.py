@@ -93,9 +93,13 @@ def _letter(code: Any) -> Any:
 
 @methods_of(str)
 class Text:
-    __eq__ = _comparison(operator.eq)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+
+    def __eq__(self, other: Any) -> Any:
+        if not isinstance(other, str):
+            return NotImplemented
+        return len(self) == len(other) and _order(self, other) == 0
 
     def __len__(self) -> int:
         return len(codes(self))

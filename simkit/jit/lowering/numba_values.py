@@ -27,7 +27,7 @@ def numba_type(kind: kinds.Kind) -> Any:
         return types.Array(from_dtype(kind.dtype), kind.ndim, layout, readonly=kind.readonly)
     if isinstance(kind, kinds.Number):
         return from_dtype(np.dtype(kind.cls))
-    return RNG if kind == kinds.Pointer(Rng) else None
+    return RNG if isinstance(kind, kinds.Pointer) and issubclass(kind.cls, Rng) else None
 
 
 def result_kind(theirs: Any, boxed: bool) -> kinds.Kind | None:

@@ -14,6 +14,7 @@ from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import BOOL, INT, Constant, HeapObject, Kind, Refusal, ValueRow
 from simkit.jit.compiler.layout import DATA, WORD
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers
+from simkit.jit.handle import Handle
 from simkit.jit.library import syntax
 from simkit.jit.lowering import tuples
 from simkit.jit.lowering.arrays import as_array
@@ -124,6 +125,8 @@ def _construct(site: CallSite, cls: Any, args: tuple[Kind, ...], names: Any) -> 
         return script.finish(syntax.member, site.routine.program.members_of(cls), *script.args)
     if issubclass(cls, tuple) and hasattr(cls, "_fields"):
         return _named_tuple(script, cls, script.args, names)
+    if issubclass(cls, Handle):
+        return script.done(script.group(cls, *(_as_data(script, arg) for arg in script.args)))
     is_library = cls.__module__.startswith("simkit.jit.library.")
     if not (is_library or kinds.is_users_class(cls)) or inspect.isabstract(cls):
         return None
@@ -135,6 +138,10 @@ def _construct(site: CallSite, cls: Any, args: tuple[Kind, ...], names: Any) -> 
     init = lookup(kind, "__init__")
     script.call(object.__init__ if init is MISSING else init, instance, *script.args, names=names)
     return script.done(instance)
+
+
+def _as_data(script: PlanBuilder, value: Value) -> Value:
+    return script.cast(value, kinds.general(value.kind))
 
 
 def _named_tuple(script: PlanBuilder, cls: Any, given: list[Value], names: Any) -> Plan:

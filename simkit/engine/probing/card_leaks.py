@@ -1,0 +1,107 @@
+"""Hunts for what `knowledge` cannot follow, such as a card that is picked in secret by its name.
+
+From one position, a step is tried with other luck and other unheard answers. Wherever two of these
+look alike to a spectator, it must get the same samples.
+"""
+
+from collections.abc import Hashable
+from typing import Any
+
+from simkit.engine.loop import MAX_ROUNDS
+from simkit.engine.probing.random_games import GameStep, RandomGames
+from simkit.game.cards import ledger
+from simkit.game.errors import RuleError
+from simkit.game.knowledge import requests
+from simkit.game.questions import samples
+from simkit.jit.rng import Rng
+
+_GAMES, _POSITIONS, _MOVES = 6, 40, 400
+_TRIES, _STEPS_ON = 4, 2
+
+
+def hunt(probe: RandomGames, effort: int) -> str:
+    """What the first leak is, if there is one. The games' blank state is tracked."""
+    rng, left = Rng.seeded(effort), _POSITIONS * effort
+    for seed in range(_GAMES * effort):
+        share = left // (_GAMES * effort - seed)
+        for count, (state, step) in enumerate(probe.games(1, _MOVES, seed + effort * MAX_ROUNDS)):
+            if not getattr(state, "_is_tracked_", True):
+                return "it has more cards about at once than can be followed"
+            is_picked = step and (step.move is None or rng.below(count // 4 + 1) == 0)
+            if step and is_picked and share > 0:
+                share, left = share - 1, left - 1
+                if why := _leak_at(probe, state, step, rng):
+                    return why
+    return ""
+
+
+def _leak_at(probe: RandomGames, before: Any, step: GameStep, rng: Rng) -> str:
+    seed, seen = rng.below(1 << 62), dict[Hashable, Any]()
+    if step.move is not None and (why := _unsampled(probe, before, seed)):
+        return why
+    for _ in range(_TRIES):
+        try:
+            after, heard = _retried(probe, before, step, rng)
+            if after.over or after._is_stalled_:
+                continue
+            look = heard, after.seat, _answers(after), _sight(after), after._shown_
+            imagined = _contents(probe, after._sample_(after.players, Rng.seeded(seed)), seed)
+        except Exception:  # which the run itself will report
+            continue
+        if (other := seen.setdefault(look, imagined)) != imagined:
+            names = sorted({name for name in imagined if imagined[name] != other.get(name)})
+            return (
+                f"samples give away {' or '.join(names)}. Let rng.shuffle or rng.choice pick unseen "
+                "cards, or a question whose options are the cards themselves, and move those very "
+                "cards. If all are meant to know a card, show it with pile.show([card])"
+            )
+    return ""
+
+
+def _unsampled(probe: RandomGames, state: Any, seed: int) -> str:
+    """Why the seat to move gets no sample."""
+    try:
+        state._sample_(state.seat, Rng.seeded(seed))
+    except RuleError as error:
+        is_lost = error.args[0] == samples.NOT_FOUND and not state._cannot_sample_
+        return str(error) if is_lost else ""
+    except Exception:  # which a check of `resample` reports
+        pass
+    return ""
+
+
+def _retried(probe: RandomGames, before: Any, step: GameStep, rng: Rng) -> tuple[Any, int | None]:
+    """The state after it, and the answer if all know it."""
+    after, luck = before.copy(), rng.below(1 << 62)
+    if step.move is None:
+        probe.take(after, step._replace(luck=luck))
+        return after, None
+    probe.moves += 1
+    move = rng.choice(probe.legal(after))
+    if after._asks_ and after._answers_[after._cursor_, ledger.HEARD] == ledger.EVERYONE:
+        move = step.move
+    after._step_(move, Rng.seeded(luck))
+    return after, move if after._asks_ and after._witnesses_ >> after.players & 1 else None
+
+
+def _answers(state: Any) -> Hashable:
+    """Those of this turn that a spectator knows, and the open question."""
+    rows = state._answers_[: state._used_[ledger.ANSWERS]].tolist() if state._asks_ else []
+    told = (row for row in rows if (row[ledger.HEARD] | row[ledger.INFERRED]) >> state.players & 1)
+    return state._question_, tuple(tuple(row[: ledger.CHOICES]) for row in told)
+
+
+def _sight(state: Any) -> int:
+    return requests.send(state, requests.SIGHT, state.players, False)
+
+
+def _contents(probe: RandomGames, sample: Any, seed: int) -> dict[str, Any]:
+    """With what comes of its local variables in the next few moves."""
+    found: dict[str, Any] = {}
+    for region in probe.layout.regions:
+        found.setdefault(f"'{region.name}'", []).append(region.read(sample._raw).tolist())
+    rng, whole = Rng.seeded(seed), probe.layout.state(sample._raw)
+    for _ in range(_STEPS_ON if whole._asks_ else 0):
+        if not (whole.over or whole._is_stalled_):
+            whole._step_(rng.choice(probe.legal(whole)), rng)
+    return found | {"the scores to come": whole.scores.tolist()}

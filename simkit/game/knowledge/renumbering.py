@@ -1,0 +1,57 @@
+"""After each turn, drops the tokens and pools that no pile needs, and simplifies the rest."""
+
+from simkit.game.cards.card import KIND
+from simkit.game.cards.ledger import ENTRIES, PINS, POOLS, TOKENS, Ledger
+from simkit.game.knowledge import moving, pools, tokens
+from simkit.game.knowledge.pools import NOWHERE
+from simkit.game.knowledge.tokens import ORIGIN, PLACE, PLAIN, SYMBOLS
+
+_UNSEEN = 1 << 40
+
+
+def _kept(ledger: Ledger, symbol: int, new: list[int], sizes: list[int], sources: list[int]) -> int:
+    """Its new symbol. A pool whose entries are all alike is no more than they are."""
+    if symbol >= 0 and new[symbol] == _UNSEEN:
+        own = [_kept(ledger, s, new, sizes, sources) for s, _ in pools.entries_of(ledger, symbol)]
+        if own and own.count(own[0]) == len(own):
+            new[symbol] = own[0]
+        else:
+            new[symbol] = len(sizes)
+            sizes.append(len(own))
+            sources.extend(own)
+    return symbol if symbol < 0 else new[symbol]
+
+
+def renumber(ledger: Ledger) -> None:
+    """Each slot must be bound to the block of its own number."""
+    moving.look_round(ledger)
+    new, sizes, sources = [_UNSEEN] * ledger.used[POOLS], [0] * 0, [0] * 0
+    numbers, symbols, count = [0] * ledger.used[TOKENS], [0] * 0, 0
+    order = [0] * 0
+    for block in range(ledger.offered):
+        for token in tokens.all_in(ledger, block):
+            if not numbers[token]:
+                numbers[token] = count = count + 1
+                for viewer in range(ledger.viewers):
+                    held = tokens.symbol(ledger, token, viewer)
+                    symbols.append(_kept(ledger, held, new, sizes, sources))
+            order.append(numbers[token])
+    ledger.used[TOKENS], ledger.used[POOLS], ledger.used[ENTRIES], start = 1, 0, 0, 0
+    ledger.used[PINS] = 0
+    for size in sizes:
+        pools.add(ledger, [(sources[start + index], NOWHERE) for index in range(size)])
+        start += size
+    _write_tokens(ledger, order, symbols)
+
+
+def _write_tokens(ledger: Ledger, order: list[int], symbols: list[int]) -> None:
+    table, done = ledger.table(TOKENS), 0
+    for block in range(ledger.offered):
+        cells = ledger.cells_of(block)
+        for index in range(len(cells)):
+            if (token := order[done]) == ledger.used[TOKENS]:
+                tokens.add(ledger, cells[index] & KIND, PLAIN)
+                table[token, PLACE], table[token, ORIGIN] = block, token
+                for viewer in range(ledger.viewers):
+                    table[token, SYMBOLS + viewer] = symbols[(token - 1) * ledger.viewers + viewer]
+            cells[index], done = tokens.cell_of(ledger, token), done + 1
