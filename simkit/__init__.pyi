@@ -58,3 +58,4 @@ from .game.strategy import BatchStrategy as BatchStrategy
 from .jit.rng import Rng as Rng
 from .replay.play import play as play
 from .replay.transcript import Transcript as Transcript
+from .game.cards.card import Card as Card

@@ -19,8 +19,19 @@ KIND_BITS = 14
 KIND = (1 << KIND_BITS) - 1
 """The bits of a card's code that are its kind. Above them, `knowledge` numbers single cards."""
 
-in_play: contextvars.ContextVar[Any] = contextvars.ContextVar("in_play", default=None)
-"""In plain Python, the state whose rules or strategies are running."""
+
+class _InPlay:
+    """In plain Python, the state whose rules or strategies are running."""
+
+    def __init__(self) -> None:
+        state = contextvars.ContextVar[Any]("in_play", default=None)
+        self.get, self.set, self.reset = state.get, state.set, state.reset
+
+    def _fingerprinted_(self) -> list[Any]:
+        return []
+
+
+in_play = _InPlay()
 
 
 class Shape(NamedTuple):

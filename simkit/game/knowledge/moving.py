@@ -31,6 +31,9 @@ from simkit.game.knowledge.tokens import (
 
 _MOST_SHUFFLES = (1 << 31 - ORIGIN_BITS) - 1  # in a turn, that origins can tell apart
 
+SELDOM = "look_round", "_by_name"
+"""Each is used in many places, and inlining them all would triple the time to compile."""
+
 
 def _by_name(ledger: Ledger, kind: int) -> int:
     """The token for a card that comes without one."""

@@ -29,6 +29,9 @@ LINKED = 1 << 30
 ORIGIN_BITS = 17
 """An origin is a token of the turn's start, or above these bits a shuffle and below them a place."""
 
+SELDOM = "all_in", "add", "reveal", "mix", "stir", "single_out", "home", "symbol"
+"""Each is used in many places, and inlining them all would triple the time to compile."""
+
 
 def of(ledger: Ledger, cell: int) -> int:
     """0 if it has none."""
