@@ -43,6 +43,7 @@ from .errors import StrategyError as StrategyError
 from .game.base import Game as Game
 from .game.base import next_round as next_round
 from .game.base import play_randomly as play_randomly
+from .game.cards.card import Card as Card
 from .game.cards.table import cards as cards
 from .game.choices import SEATS as SEATS
 from .game.declarations import feature as feature
@@ -58,4 +59,3 @@ from .game.strategy import BatchStrategy as BatchStrategy
 from .jit.rng import Rng as Rng
 from .replay.play import play as play
 from .replay.transcript import Transcript as Transcript
-from .game.cards.card import Card as Card

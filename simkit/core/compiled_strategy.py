@@ -76,7 +76,8 @@ class CompiledStrategy:
         return self._codes[view_type, style]
 
     def point_at(self, reason: str, where: tuple[str, int] | None) -> str:
-        code = getattr(members(self._strategy)["choose"], "__code__", None)
+        own, names = members(self._strategy), (*self._strategy.__questions__, "choose")
+        code = getattr(next(own[name] for name in names if name in own), "__code__", None)
         file, line = where or ((code.co_filename, code.co_firstlineno) if code else ("?", 0))
         return tracebacks.point_at(reason, file, line)
 

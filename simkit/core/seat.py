@@ -69,7 +69,7 @@ class BaseView(Struct, frozen=True):
         return self._raw.copy()
 
     def _unpack_(self, words: Ints) -> None:
-        self._raw[:] = words
+        self._raw[: len(words)] = words
 
 
 class MaskView(BaseView, frozen=True):

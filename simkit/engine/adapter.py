@@ -87,6 +87,8 @@ class TurnBasedGame(PlayableGame):
             "metrics": {n: inspect.getdoc(m) or "" for n, m in layout.metrics.items()},
             "cannot_sample": layout.state._cannot_sample_,
         }
+        if layout.questions:
+            definition["asks"] = list(layout.questions)
         if layout.tables:
             definition["cards"] = _distinct([table._columns_ for table in layout.tables])
         adapter = cls(name or game.__name__, definition, layout)
@@ -150,7 +152,7 @@ class TurnBasedGame(PlayableGame):
             if unanswered and cls.choose is strategy.Strategy.choose and not cls._is_batched:
                 names = ", ".join(f"'{name}'" for name in unanswered)
                 said = f"{cls.__name__} answers at random where it has no method: {names}."
-                warnings.warn(said, stacklevel=5)
+                warnings.warn(said, stacklevel=2)
 
     def is_informed(self, entrant: Entrant) -> bool:
         is_model = entrant.is_batched or isinstance(entrant.strategy, self.learners)
@@ -242,8 +244,13 @@ class TurnBasedGame(PlayableGame):
         return [(name or cls.__name__, bool(name)) for cls, name in names.items()]
 
     def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
-        states = random_states(self, settings)
-        return declared_features.describe(self.layout, states) | {"own": list(self.layout.features)}
+        blanks, states = (
+            [self.blank_state(*each) for each in settings],
+            random_states(self, settings),
+        )
+        return declared_features.describe(self.layout, blanks, states) | {
+            "own": list(self.layout.features)
+        }
 
     def features(self, described: Record) -> Features:
         if described["own"] != list(self.layout.features):

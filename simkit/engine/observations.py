@@ -13,7 +13,7 @@ from simkit.engine.playable_game import PlayableGame
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
-from simkit.learning import encoding
+from simkit.learning import card_encoding, encoding
 
 
 class Observer:
@@ -52,8 +52,8 @@ def observer_of(game: PlayableGame, rules: GameRules, players: int) -> Observer:
     own, steps = game.own_observation, []
     if game.layout.places or not own:
         ranges = encoding.ranges_in(game.layout, random_states(game, [(rules, players)]))
-        steps = encoding.plan(game.layout, ranges, players)
-    declared = Encoding(encoding.write, encoding.size(steps))
+        steps = card_encoding.plan(game.layout, ranges, players)
+    declared = Encoding(card_encoding.write, encoding.size(steps))
     return Observer(game, own.followed_by(declared) if own else declared, encoding.as_array(steps))
 
 

@@ -1,6 +1,6 @@
 """A game one move at a time, on the engine's own steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -194,15 +194,13 @@ class PlainTable:
         return stream(self.seed, SEAT + seat, self._number)
 
 
-def random_states(game: PlayableGame, settings: Sequence[tuple[GameRules, int]]) -> list[Game]:
-    """From random games with a fixed seed, under these rules and player counts."""
-    states = []
+def random_states(game: PlayableGame, settings: Sequence[tuple[GameRules, int]]) -> Iterator[Game]:
+    """Of random games with a fixed seed, under these rules and player counts. None is a copy."""
     for rules, players in settings:
         rng, deal, left = Rng.seeded(0), 0, _RANDOM_MOVES // len(settings)
         while left > 0:
             table, deal = PlainTable(game, players, rules, 0, deal), deal + 1
-            states.append(table._state.copy())
+            yield table._state
             while (left := left - 1) > 0 and not table.over:
                 table.play(rng.choice(table.legal))
-                states.append(table._state.copy())
-    return states
+                yield table._state

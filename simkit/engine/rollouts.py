@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,9 @@ from simkit.errors import InputError
 from simkit.game.base import Game, play_randomly
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
-from simkit.jit.primitives import address, at, part
+from simkit.jit.primitives import address, at, empty, part
 from simkit.jit.rng import Rng
+from simkit.jit.scratch import is_compiled
 from simkit.jit.streams import DEAL, stream
 from simkit.jit.struct import Ints, word
 
@@ -42,6 +43,7 @@ class Positions(NamedTuple):
     """A row of each for a decision."""
 
     states: Ints
+    """`packed`."""
     keys: Ints
     """They seed the deals."""
     lineups: Ints
@@ -50,11 +52,33 @@ class Positions(NamedTuple):
 
     @classmethod
     def of(cls, views: Sequence[BaseView]) -> "Positions":
-        states, keys = np.array([view._raw for view in views]), np.arange(len(views))
+        states, keys = packed(views), np.arange(len(views))
         return cls(states, keys, np.full((len(views), 1), NONE))
 
     def only(self, rows: Ints | slice) -> "Positions":
         return Positions(self.states[rows], self.keys[rows], self.lineups[rows], self.roster)
+
+
+def packed(states: Iterable[BaseView]) -> Ints:
+    """A row for each, of the words that are in use."""
+    return joined([state._packed_()[None] for state in states])
+
+
+def joined(pieces: Sequence[Ints]) -> Ints:
+    width = max(piece.shape[1] for piece in pieces)
+    return np.concatenate(
+        [np.pad(piece, [(0, 0), (0, width - piece.shape[1])]) for piece in pieces]
+    )
+
+
+def _unpacked(like: Game, words: Ints) -> Any:
+    """As a view."""
+    if not like._has_blocks_:
+        return at(type(like), address(words))
+    if is_compiled():
+        at(type(like), address(words))._enter_()  # since these words last, and the state does not
+    (state := empty(like._state_))._unpack_(words)
+    return part(type(like), state, 0)
 
 
 class RolloutSums(NamedTuple):
@@ -153,12 +177,12 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
         sums: np.ndarray,
     ) -> int:
         for row in range(order.game, order.end):
-            order.game, view = row, at(type(like), address(states[row]))
+            order.game, view = row, _unpacked(like, states[row])
             rng, seat, seen = Rng.seeded(keys[row] ^ order.seed), view.seat, outlook(view)
             for _ in range(0 if moves[row, 0] == NONE else order.deals):
                 if order.stop:
                     return int(Status.STOPPED)
-                real, dice = at(like._sampled_, address(states[row])), rng._bits()
+                real, dice = at(like._sampled_, address(view)), rng._bits()
                 deal = real.copy() if order.is_real else view.sample(rng)
                 first_chance = first_points = 0.0
                 for index in range(moves.shape[1]):
@@ -239,7 +263,8 @@ class Rollouts:
                 except GaveUp:
                     sums[order.game] = 0
                 order.deals, order.end = max(deals // _PLAIN_SHARE, _PLAIN_LEAST), order.game + 1
-                state = self._game.layout.state(positions.states[order.game].copy())
+                state = self._game.layout.state()
+                state._unpack_(positions.states[order.game][: state._size])
                 if self._game.referee(state).blaming(0, self._plain, *given) == Status.STOPPED:
                     return Status.STOPPED
                 order.game += 1

@@ -40,7 +40,13 @@ class Screen:
 
     def position(self, view: Any) -> None:
         self.say("\n", textwrap.indent(self.table._seen_by(self.seat), "  "))
-        self.say("  Legal: ", self.moves(view.legal_moves()))
+        if questions := [*self.game.layout.questions.values()]:
+            asked = questions[view._question_ - 1]
+            names = (self.game.layout.moves[move] for move in view.legal_moves())
+            options = ", ".join(name.partition(" ")[2] for name in names)
+            self.say(f"  {asked.__doc__ or asked._name_}: {options}")
+        else:
+            self.say("  Legal: ", self.moves(view.legal_moves()))
 
     def play(self, move: int) -> None:
         """Make the move, and say what the person sees of it."""

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from simkit.game.layout import Layout
-from simkit.game.visibility import NOBODY
+from simkit.game.regions import Region
+from simkit.game.visibility import NOBODY, OTHERS
 
 Situations = Iterator[tuple[str, np.ndarray]]
 """Each with the decisions that are of it. They may overlap."""
 
+QUESTION = "question"
 AHEAD = "#ahead"
 """The column for the mover's total, less the best of the others."""
 
@@ -33,6 +35,11 @@ def by_range(name: str, values: np.ndarray, count: int) -> Situations:
         yield f"{name} = {low}" + (f" to {high}" if low < high else ""), part == index
 
 
+def _by_name(name: str, values: np.ndarray, names: Sequence[str]) -> Situations:
+    if len(found := np.unique(values)) <= _MOST_NAMED:
+        yield from ((f"{name} = {names[value]}", values == value) for value in found.tolist())
+
+
 def _of_column(name: str, values: np.ndarray, names: Sequence[str] = ()) -> Situations:
     count = len(np.unique(values))
     if count <= (_MOST_NAMED if names else _MOST_VALUES):
@@ -45,9 +52,14 @@ def _of_column(name: str, values: np.ndarray, names: Sequence[str] = ()) -> Situ
 
 def shared(layout: Layout, decisions: pd.DataFrame) -> Situations:
     """From the declared fields and piles, the round and the scores."""
-    for column, name, *_ in declared_columns(layout):
-        names = () if layout.places[name].is_pile else layout.places[name].names
-        yield from _of_column(column, decisions[column].to_numpy(), names or ())
+    if layout.questions:
+        yield from _by_name(QUESTION, decisions[QUESTION].to_numpy(), [*layout.questions])
+    for column, (_, place, *_) in declared_columns(layout):
+        values = decisions[column].to_numpy()
+        if place.is_pile or place.of is None:
+            yield from _of_column(column, values, () if place.is_pile else place.names)
+        elif place.of is not float:
+            yield from _by_name(column, values, place.names)
     yield from _of_column("round", decisions["round"].to_numpy())
     ahead = np.sign(decisions[AHEAD].to_numpy())
     for sign, words in (-1, "behind"), (0, "level with the best"), (1, "ahead"):
@@ -64,14 +76,13 @@ def column_name(name: str) -> str:
     return f"view.{name}" if name in _OURS else name
 
 
-def declared_columns(layout: Layout) -> Iterator[tuple[str, str, int, int]]:
-    """Of fields and piles: the column, the declared name, its word, and the words between seats.
+def declared_columns(layout: Layout) -> Iterator[tuple[str, Region]]:
+    """Of fields and piles: the column, and the first seat's part.
 
     A pile gives its length, and what is by seat gives the mover's part.
     """
     for name, place in layout.places.items():
-        start = min(region.start for region in layout.regions if region.name == name)
         column = f"{name}[seat]" if place.per_seat else name
-        if place.is_pile or not (place.shape or place.seen_by == NOBODY):
+        if place.is_pile or not (place.shape or place.seen_by in (NOBODY, OTHERS)):
             column = f"len({column})" if place.is_pile else column_name(column)
-            yield column, name, start, place.words if place.per_seat else 0
+            yield column, next(region for region in layout.regions if region.name == name)

@@ -14,7 +14,7 @@ from simkit.core.python_player import PlayerFault, PythonPlayer
 from simkit.core.results import Results
 from simkit.core.seat import HEADER, NO_TRACE, BaseView, Batch, Seat, Status
 from simkit.core.user_code import context
-from simkit.engine import batch_strategies, stepping
+from simkit.engine import batch_strategies, rollouts, stepping
 from simkit.engine.loop import GameProgress
 from simkit.engine.observations import Observer, observer_of
 from simkit.engine.playable_game import playable
@@ -81,6 +81,12 @@ class TableBatch:
 
     def state(self, table: int) -> Game:
         return self.game.layout.state(self.states[table])
+
+    def packed(self, tables: Ints) -> Ints:
+        """Their states, for `rollouts`."""
+        if self.game.has_cards:
+            return rollouts.packed(map(self.state, tables))
+        return self.states[tables]
 
     def results(self, tables: np.ndarray | slice) -> Results:
         """Without roles, and as far as they have got."""

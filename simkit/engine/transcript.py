@@ -72,7 +72,7 @@ def storyboard(record: Record) -> Record:
         kept = {key: shown[key] for key in ("text", "views", "turn")}
         return kept | {"round": number, "scores": shown["totals"], "caption": caption}
 
-    is_whole = True
+    is_whole, verb = True, "answers" if record.get("definition", {}).get("asks") else "plays"
     for number, played in enumerate(record["rounds"]):
         if "start" in played:
             frames.append(frame(number, played["start"], f"Round {number} begins."))
@@ -83,7 +83,8 @@ def storyboard(record: Record) -> Record:
             unseen = dict.fromkeys(made["hidden_from"], f"{who} makes a move that is not shown.")
             mistake = flagged.get((number, turn))
             notes = {"captions": unseen, "mover": made["seat"], "mistake": mistake}
-            frames.append(frame(number, made, f"{who} plays {made['name']}.") | notes)
+            said = f"{who} {verb} {made['name']}."
+            frames.append(frame(number, made, said) | notes)
     if frames:
         frames[-1]["caption"] += "" if is_whole else " The rest of the game is too long to show."
     return {"frames": frames}

@@ -20,6 +20,7 @@ from simkit.lookup import catalogue
 PATIENCE = 20_000
 """Moves of a user's game in plain Python, which take about as long as compiling it does."""
 
+_SLOWER = 5  # with questions, since each answer plays its turn again
 _KEPT = 32  # games
 _read: Any = functools.lru_cache(_KEPT)(catalogue.turn_based)
 
@@ -39,7 +40,9 @@ class TableCompiler:
     def __init__(self, game: PlayableGame) -> None:
         self._game, self._kernel = game, Kernel(stepping.try_one, f"a table of {game.title}")
         self._compiles: bool | None = None
-        self._patience = 0 if game.is_bundled else PATIENCE
+        self._patience = (
+            0 if game.is_bundled else PATIENCE // (_SLOWER if game.layout.questions else 1)
+        )
         """Moves that are still to be made in plain Python."""
 
     def note_move(self) -> bool:

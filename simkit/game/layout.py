@@ -106,6 +106,10 @@ class Layout:
         if state._has_sides_:
             state._sides_[: state.players], state._side_count_ = of_seat, count
 
+    def held(self, name: str) -> Any:
+        """The `Choices` of a pile or field that is kept in blocks; otherwise None."""
+        return None
+
     def follow(self, state: Game) -> None:
         """In a game with cards: from its start, what each seat knows."""
         raise NotImplementedError

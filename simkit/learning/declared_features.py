@@ -1,7 +1,7 @@
 """Any turn-based game for a learner: its `encoding`, its own features, and each move's name."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -11,16 +11,18 @@ from simkit.errors import InputError
 from simkit.game.errors import RuleError
 from simkit.game.layout import Layout
 from simkit.game.state import BaseState
-from simkit.game.visibility import ALL
 from simkit.jit.struct import Field, Ints
-from simkit.learning import encoding
+from simkit.learning import card_encoding, encoding
 from simkit.learning.encoding import LARGEST, ONE_HOT, EncodingStep
 
 
-def describe(layout: Layout, states: Sequence[BaseState]) -> Record:
-    """As JSON, what fixes the inputs of a player who is trained in games with such states."""
+def describe(layout: Layout, blanks: Sequence[BaseState], states: Iterable[BaseState]) -> Record:
+    """As JSON, what fixes the inputs of a player who is trained in games with such states.
+
+    `blanks` has a state for each setting of the rules.
+    """
     rules = [
-        (name, {int(s._raw[_rule_field(layout, name).offset]) for s in states})
+        (name, {int(s._raw[_rule_field(layout, name).offset]) for s in blanks})
         for name in layout.options
     ]
     return {
@@ -35,9 +37,16 @@ def describe(layout: Layout, states: Sequence[BaseState]) -> Record:
 def _declared(layout: Layout) -> list[str]:
     places = (
         f"{n} {p.shape} {p.per_seat} {p.seen_by} {p.is_pile} {_parts(p.names)}"
+        + (f" {_digest(p.names)}" if p.is_typed else "")
         for n, p in layout.places.items()
     )
-    return [f"moves {len(layout.moves)} {_parts(layout.moves)}", *places]
+    asked = f" {_digest(layout.moves)}" if layout.questions else ""
+    cards = [f"cards {_digest(table._columns_['name'])}" for table in layout.tables]
+    return [f"moves {len(layout.moves)} {_parts(layout.moves)}{asked}", *places, *cards]
+
+
+def _digest(names: Sequence[str]) -> int:
+    return zlib.crc32("\n".join(names).encode())
 
 
 def _parts(names: Sequence[str]) -> int:
@@ -59,7 +68,7 @@ def steps(layout: Layout, described: Record) -> list[EncodingStep]:
         for name, words in described["varied"]
         for word in words
     ]
-    return [*encoding.plan(layout, dict(described["ranges"]), described["seats"]), *varied]
+    return [*card_encoding.plan(layout, dict(described["ranges"]), described["seats"]), *varied]
 
 
 def of(layout: Layout, described: Record) -> Features:
@@ -72,7 +81,7 @@ def of(layout: Layout, described: Record) -> Features:
     by_move = [*np.transpose(columns).ravel()[::-1], len(columns)]  # it is read from the end
     most = own + encoding.most_entries(plan) + moves * (len(columns) + of_moves)
     inputs, array = own + encoding.size(plan), encoding.as_array(plan, by_move)
-    is_open = all(place.seen_by == ALL for place in layout.places.values())
+    is_open = not layout.has_secrets
     both = Encoding(of_position, inputs), Encoding(of_move, of_moves + outputs)
     return Features(*both, most, array, hides_nothing=is_open, bluffs=not is_open)
 
@@ -81,7 +90,7 @@ def of_position(view: BaseState, plan: Ints, vector: SparseVector, place: int = 
     for feature in view._features_:
         vector.add(place, _checked(feature(view)))
         place += 1
-    encoding.write(view, plan, vector, place)
+    card_encoding.write(view, plan, vector, place)
 
 
 def of_move(view: BaseState, plan: Ints, move: int, vector: SparseVector, place: int = 0) -> None:

@@ -9,7 +9,7 @@ values have `names`, all that is done for their parts too, such as rank and suit
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +17,10 @@ from numpy.typing import ArrayLike
 
 from simkit.core.features import Vector
 from simkit.core.seat import BaseView
+from simkit.game.declarations import FieldOrPile
 from simkit.game.layout import Layout
 from simkit.game.state import BaseState
-from simkit.game.visibility import NOBODY, OWNER
+from simkit.game.visibility import NOBODY, OTHERS, OWNER, PARTNERS
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints, Struct, word
 
@@ -65,13 +66,18 @@ class Word(Struct):
     value: int = word()
 
 
-def ranges_in(layout: Layout, states: Sequence[BaseState]) -> Ranges:
-    found = {name: _span([getattr(s, name) for s in states]) for name in ("round", "scores")}
+def ranges_in(layout: Layout, states: Iterable[BaseState]) -> Ranges:
+    seen: dict[str, list[Any]] = {name: [] for name in ("round", "scores", *layout.places)}
     for name, place in layout.places.items():
-        regions = [region for region in layout.regions if region.name == name]
-        seen = (r.read(s._raw) for s in states for r in regions if r.owner < s.players)
-        found[name] = _span([place.values[0], place.values[-1]] if place.values else [*seen])
-    return found
+        if given := place.values or (range(len(place.names)) if place.of else None):
+            seen[name] = [given[0], given[-1]]
+    regions = [region for region in layout.regions if not seen[region.name]]
+    for state in states:
+        seen["round"].append(state.round)
+        seen["scores"].append(np.array(state.scores))
+        for region in (region for region in regions if region.owner < state.players):
+            seen[region.name].append(region.read(state._raw).copy())
+    return {name: _span(arrays) for name, arrays in seen.items()}
 
 
 def _span(arrays: Sequence[ArrayLike]) -> list[int]:
@@ -98,7 +104,7 @@ def as_array(steps: Sequence[EncodingStep], more: Sequence[int] = ()) -> Ints:
     """The number of steps, the steps, their groups, and at the very end any `more`."""
     rows, groups = [], list[int]()
     for step in steps:
-        start = 1 + _Planned._size * len(steps) + len(groups) if step.groups else 0
+        start = 1 + Planned._size * len(steps) + len(groups) if step.groups else 0
         rows += [*step[:-1], start, step.width, step.size]
         groups += step.groups
     return np.array([len(steps), *rows, *groups, *more], np.int64)
@@ -127,7 +133,7 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
     def numbers(name: str, start: int, words: int, *by_seat: Any) -> Iterator[EncodingStep]:
         low, values = ranges[name]
         yield EncodingStep(SCALED, start, low, values, words, *by_seat)
-        if values > 2:
+        if values > 2 and getattr(layout.places.get(name), "per", None) is None:
             yield from hot(ONE_HOT, name, start, most_hot, words, *by_seat)
             yield from hot(TALLY, name, start, _MOST_HOT if words > 1 else 0, words, *by_seat)
 
@@ -138,9 +144,12 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
         yield from numbers("scores", fields["scores"].offset, 1, seat, 1)
     for name in (name for name in ranges if name in layout.places):
         place = layout.places[name]
-        start = min(region.start for region in layout.regions if region.name == name)
+        first = next(region for region in layout.regions if region.name == name)
+        if first.reader or place.of is float:  # for `card_encoding`
+            continue
         for seat in range(seats if place.per_seat else 1):
-            is_seen = place.seen_by != NOBODY and not (place.seen_by == OWNER and seat)
+            is_seen = may_be_seen(place, seat) and not (place.seen_by == PARTNERS and seat)
+            start = first.start
             by_seat = seat, place.words if place.per_seat else 0
             if place.is_pile:
                 yield EncodingStep(SCALED, start, 0, place.words, 1, *by_seat)
@@ -151,7 +160,12 @@ def _steps(layout: Layout, ranges: Ranges, seats: int, most_hot: int) -> Iterato
                 yield from numbers(name, start, place.words, *by_seat)
 
 
-class _Planned(Struct):
+def may_be_seen(place: FieldOrPile, seat: int) -> bool:
+    """The part of the seat that is so many after the viewer."""
+    return place.seen_by not in (NOBODY, OWNER if seat else OTHERS)
+
+
+class Planned(Struct):
     """A step in a plan."""
 
     kind: int = word()
@@ -167,12 +181,16 @@ class _Planned(Struct):
     size: int = word()
 
 
+def planned(plan: Ints, index: int) -> Planned:
+    return at(Planned, address(plan) + 8 + 8 * Planned._size * index)
+
+
 def write(view: BaseView, plan: Ints, vector: Vector, first: int = 0) -> None:
     """Add what the plan's steps give to a vector, from the place `first` on."""
-    viewer, players, steps = view.seat, view.players, address(plan) + 8
+    viewer, players = view.seat, view.players
     for index in range(plan[0]):
-        step = at(_Planned, steps + 8 * _Planned._size * index)
-        if step.place < players:
+        step = planned(plan, index)
+        if step.place < players and step.kind <= LAST:
             seat = viewer + step.place
             start = step.start + step.stride * (seat - players * (seat >= players))  # % is slower
             _follow(view, plan, step, start, vector, first)
@@ -180,7 +198,7 @@ def write(view: BaseView, plan: Ints, vector: Vector, first: int = 0) -> None:
 
 
 def _follow(
-    view: BaseView, plan: Ints, step: _Planned, start: int, vector: Vector, first: int
+    view: BaseView, plan: Ints, step: Planned, start: int, vector: Vector, first: int
 ) -> None:
     kind, low, values, groups = step.kind, step.low, step.values, step.groups
 

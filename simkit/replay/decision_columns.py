@@ -3,6 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from simkit.core import text
 from simkit.core.match import Match
 from simkit.engine.loop import GameProgress
 from simkit.engine.observations import observer_of
-from simkit.engine.situations import column_name, declared_columns
+from simkit.engine.situations import QUESTION, column_name, declared_columns
 from simkit.engine.table_batch import TableBatch
 from simkit.game.base import Game
+from simkit.game.cards import blocks
+from simkit.game.cards.card import KIND
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
@@ -22,6 +25,7 @@ from simkit.lookup import catalogue
 from simkit.replay.stored_games import ReplayedGames, StoredGames
 
 _STATE = GameProgress._size  # in a table's row. A state begins with the seat to move
+_LENGTH, _ASKED = -1, -2
 
 
 class Columns:
@@ -34,10 +38,18 @@ class Columns:
             if not (name[0] == "_" or field.shape or name in layout.places | layout.options):
                 words[name] = field.offset, 0
         words["scores[seat]"] = fields["scores"].offset, 1
-        words |= {column: (start, stride) for column, _, start, stride in declared_columns(layout)}
+        self._regions, slots = dict(declared_columns(layout)), {}
+        for column, (name, place, start, _, reader) in self._regions.items():
+            if reader:
+                first = _LENGTH if place.is_pile else layout.held(name).first
+                slots[column] = start, place.per_seat, first
+            else:
+                words[column] = start, place.words if place.per_seat else 0
+        slots |= {QUESTION: (0, 0, _ASKED)} if layout.questions else {}
+        self._slots = np.array([*slots.values()], np.int64).reshape(-1, 3)
         progress = [(GameProgress._fields[name].offset, 0) for name in ("choices", "moves")]
         self._places = np.array(progress + [(_STATE + word, step) for word, step in words.values()])
-        self.names = ["choices", "step", *words, *game.derived]
+        self.names = ["choices", "step", *words, *slots, *game.derived]
 
     def read(self, batch: TableBatch, tables: Ints) -> Ints:
         """A row for each table."""
@@ -48,8 +60,25 @@ class Columns:
     def fill(self, found: Ints, rows: Ints, batch: TableBatch, tables: Ints) -> None:
         """`found` is by column, as pandas keeps it, and `rows` says where each table goes."""
         _GATHER(self._places, batch.rows, tables, found, rows)
+        if len(self._slots):
+            like, own = self._game.view_type(), found[len(self._places) :]
+            _GATHER_CARDS(like, self._slots, batch.rows, tables, own, rows)
         if self._game.derived:
             self._derive(found, rows, batch, tables)
+
+    def named(self, columns: dict[str, Any]) -> dict[str, Any]:
+        """With cards, questions and the like in place of their numbers."""
+        found, questions = dict(columns), [*self._game.layout.questions]
+        if questions:
+            found[QUESTION] = pd.Categorical.from_codes(columns[QUESTION], questions)
+        for column, (_, place, *_) in self._regions.items():
+            if place.of in (bool, float) and not place.is_pile:
+                found[column] = (
+                    columns[column] != 0 if place.of is bool else columns[column].view(float)
+                )
+            elif place.of and not place.is_pile:
+                found[column] = pd.Categorical.from_codes(columns[column] - 1, place.names[1:])
+        return found
 
     def _derive(self, found: Ints, rows: Ints, batch: TableBatch, tables: Ints) -> None:
         kind: type = self._game.view_type
@@ -72,7 +101,26 @@ def _gather(places: Ints, words: Ints, tables: Ints, found: Ints, rows: Ints) ->
     return 0
 
 
+def _gather_cards(
+    like: Any, slots: Ints, words: Ints, tables: Ints, found: Ints, rows: Ints
+) -> int:
+    """Each of the `slots` has a step for the seat, and the first of its kinds or else what to give."""
+    for index in range(len(tables)):
+        view = at(type(like), address(words[tables[index]]) + 8 * _STATE)
+        for column in range(len(slots)):
+            block, first = (
+                view._bound_[slots[column, 0] + slots[column, 1] * view.seat],
+                slots[column, 2],
+            )
+            value = view._question_ - 1 if first == _ASKED else blocks.length(view, block)
+            if first >= 0 and value:
+                value = (blocks.cell_at(view, block, 0) & KIND) - first + 1
+            found[column, rows[index]] = value
+    return 0
+
+
 _GATHER = Kernel(_gather, "the columns of decisions")
+_GATHER_CARDS = Kernel(_gather_cards, "the cards of decisions")
 
 
 @functools.cache
@@ -103,7 +151,7 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
         columns.fill(numbers, rows, batch, tables)
         if observations:
             seen[rows], masks[rows] = batch.observe(tables)
-    own = dict(zip(columns.names, numbers, strict=True))
+    own = columns.named(dict(zip(columns.names, numbers, strict=True)))
     labels = [entrant.label for entrant in match.entrants]
     found = {
         "game_id": games.numbers[followed.games],
@@ -112,6 +160,10 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
         "strategy": pd.Categorical.from_codes(games.tables[followed.games, own["seat"]], labels),
         "move": followed.moves,
     }
+    if game.layout.questions:
+        found["answer"] = pd.Categorical([name.partition(" ")[2] for name in game.layout.moves])[
+            followed.moves
+        ]
     rules = {column_name(n): getattr(match.rules, text.key_name(n)) for n in game.layout.options}
     more = {"observation": list(seen), "mask": list(masks)} if observations else {}
     return pd.DataFrame(found | own | rules | more, copy=False)

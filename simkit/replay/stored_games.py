@@ -11,7 +11,7 @@ from simkit.engine.table_batch import TableBatch
 from simkit.jit.struct import Ints
 from simkit.lookup import catalogue
 
-_TRACE_WORDS, _HALL_WORDS, _MOST_TABLES = 1 << 21, 1 << 20, 1024
+_TRACE_WORDS, _TABLE_WORDS, _MOST_TABLES = 1 << 21, 1 << 22, 1024
 
 
 class StoredGames(NamedTuple):
@@ -60,7 +60,7 @@ class ReplayedGames:
         """Again and again: a batch, those of its tables that await a move, and which decisions."""
         match, (numbers, lineups, _, per_deal) = self._match, self._games
         words = TableBatch(match, 1, 1, is_manual=True).rows.size
-        size = max(1, min(len(numbers), _MOST_TABLES, _HALL_WORDS // words))
+        size = max(1, min(len(numbers), _MOST_TABLES, _TABLE_WORDS // words))
         batch = TableBatch(match, size, per_deal, is_manual=True)
         for start in range(0, len(numbers), size):
             tables = np.arange(len(numbers[start : start + size]))

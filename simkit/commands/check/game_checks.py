@@ -123,10 +123,11 @@ class _GameChecks:
         yield self.ends(*endless[0]) if endless else Finding("ends", PASS, "Every game ends.")
 
     def ends(self, match: Match, cut: int, games: int) -> Finding:
+        mover = "take_turn" if self.game.layout.questions else "play"
         detail = (
             f"With {text.quoted(*self.flags(match))}, {cut:,} of {games:,} random games never "
             f"ended, and were cut at {MAX_TURNS:,} moves in a round or at {MAX_ROUNDS:,} rounds. "
-            "See that `play` gets to call self.end_round(), and `finished` to return True."
+            f"See that `{mover}` gets to call self.end_round(), and `finished` to return True."
         )
         return Finding("ends", FAIL if cut == games and match is self.settings[0] else WARN, detail)
 
@@ -140,6 +141,8 @@ class _GameChecks:
                     broken.setdefault(promise, f"With {text.quoted(*self.flags(match))}: {how}")
         why = self.game.layout.state._cannot_sample_
         for promise, kept in _KEPT.items():
+            if self.game.layout.questions and promise != position_checks.RESAMPLE:
+                continue
             if promise in broken:
                 yield Finding(promise, FAIL, broken[promise])
             elif promise == position_checks.RESAMPLE and why:

@@ -1,6 +1,7 @@
 """Tries a game's promises, in plain Python, at positions of random games."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from simkit.core.user_code.tracebacks import point_at
 from simkit.engine.plain_table import PlainTable
 from simkit.game import sampling
 from simkit.game.base import Game
-from simkit.game.errors import UnseenError
+from simkit.game.errors import RuleError, UnseenError
 from simkit.game.layout import Layout
 from simkit.jit.rng import Rng
 
@@ -22,7 +23,8 @@ def broken_promises(table: PlainTable, rng: Rng) -> Iterator[tuple[str, str]]:
     game, state = table._game, table._state
     layout: Layout = game.layout
     str(table), table._seen_by(table.seat)
-    found = table._ruled(lambda: [*_changes(layout, state, rng), *_guesses(layout, state, rng)])
+    checks = [_sampled] if layout.questions else [_changes, _guesses]
+    found = table._ruled(lambda: [each for check in checks for each in check(layout, state, rng)])
     for promise, method, what in found:
         code = getattr(layout.cls, method).__code__
         place = point_at("look here", code.co_filename, code.co_firstlineno)
@@ -44,7 +46,7 @@ def _differences(layout: Layout, a: Game, b: Game, viewer: int | None) -> str:
     ]
     for region in layout.regions:
         ours, theirs = region.read(a._raw), region.read(b._raw)
-        is_seen = viewer is None or region.is_seen_by(viewer)
+        is_seen = viewer is None or region.is_seen_by(viewer, a)
         if ours.shape != theirs.shape or (is_seen and (ours != theirs).any()):
             names.append(region.name)
     names += ["over"] if a.over != b.over else []
@@ -62,15 +64,30 @@ def _changes(layout: Layout, state: Game, rng: Rng) -> Iterator[tuple[str, str, 
         yield STEADY, "legal_moves", f"legal_moves changes {names}. Make that change in `play`."
 
 
+def _sampled(layout: Layout, state: Any, rng: Rng) -> Iterator[tuple[str, str, str]]:
+    """In a game with questions, a sample that does not look the same is never found."""
+    if layout.overrides("resample") and state._is_tracked_:
+        try:
+            state.sample(rng)
+        except RuleError as error:
+            yield RESAMPLE, "resample", f"With resample, {error}."
+
+
+def _guess(layout: Layout, state: Any, rng: Rng) -> Game:
+    guess = state.copy()
+    if guess._has_blocks_ and guess._is_tracked_:
+        return layout.state(guess._sample_(state.seat, rng)._raw)
+    if guess._has_secret_piles_ and not guess._group_count_:
+        sampling.install(guess, sampling.by_deck(layout.regions))
+    guess._forget_(rng)
+    guess.resample(rng)
+    return guess.copy()  # which takes any piles home that it assigned
+
+
 def _guesses(layout: Layout, state: Game, rng: Rng) -> Iterator[tuple[str, str, str]]:
     legal, can_sample = _moves(state.copy()), not layout.state._cannot_sample_
     for _ in range(_GUESSES):
-        guess = state.copy()
-        if guess._has_secret_piles_ and not guess._group_count_:
-            sampling.install(guess, sampling.by_deck(layout.regions))
-        guess._forget_(rng)
-        guess.resample(rng)
-        guess = guess.copy()  # which takes any piles home that it assigned
+        guess = _guess(layout, state, rng)
         if names := _differences(layout, state, guess, state.seat):
             how = f"resample changes {names}, which seat {state.seat} can see."
             yield RESAMPLE, "resample", how

@@ -77,18 +77,18 @@ class MoveReviewer:
         """None if it had no choice in these games."""
         followed = ReplayedGames(self.match, self.seed, games)
         columns = Columns(self.match)
-        found = []
+        found, pieces = [], []
         for batch, tables, rows in followed.decisions():
             is_own = games.tables[followed.games[rows], batch.movers[tables]] == self.entrant
             if (wanted := is_own & (batch.column("choices")[tables] > 1)).any():
                 own = tables[wanted]
-                found.append(
-                    (rows[wanted], batch.states[own], batch.scores[own], columns.read(batch, own))
-                )
+                found.append((rows[wanted], batch.scores[own], columns.read(batch, own)))
+                pieces.append(batch.packed(own))
         if not found:
             return None
         order = np.argsort(np.concatenate([rows for rows, *_ in found]))
-        rows, states, scores, numbers = (np.concatenate(p)[order] for p in zip(*found, strict=True))
+        rows, scores, numbers = (np.concatenate(p)[order] for p in zip(*found, strict=True))
+        states = rollouts.joined(pieces)[order]
         frame, played = pd.DataFrame(numbers, columns=columns.names), followed.games[rows]
         frame[AHEAD] = self._ahead(scores, frame.seat.to_numpy())
         frame["game_id"], frame["move"] = games.numbers[played], followed.moves[rows]

@@ -36,9 +36,11 @@ def packed(state: CardState) -> Ints:
 def unpack(state: CardState, words: Ints) -> None:
     done = state._fixed_words_ - HOST_WORDS
     state._raw[:done] = words[:done]
-    for segment, start in enumerate(state._segments_[:, 0].tolist()):
-        count = _words(state, segment)
-        state._raw[start : start + count], done = words[done : done + count], done + count
+    state._raw[done : state._fixed_words_] = 0
+    for segment in range(SEGMENTS):
+        start, count = int(state._segments_[segment, 0]), _words(state, segment)
+        state._raw[start : start + count] = words[done : done + count]
+        done += count
 
 
 def save(state: CardState) -> None:

@@ -282,14 +282,18 @@ class CardPile(Handle):
             return list(self)
         if not (state._is_tracked_ or state._is_sample_):
             raise RuleError(NOT_FOLLOWED)
-        return [self._choices_.item(state, kind - self._choices_.first) for kind in self._known_()]
+        return [
+            self._choices_.item(state, kind - self._choices_.first)
+            for kind in known_kinds(state, self._block_)
+        ]
 
-    def _known_(self) -> Any:
-        """As kinds."""
-        room = np.empty(len(self) + 2, np.int32)
-        room[0], room[1] = self._block_, self._state_._viewer_
-        count = requests.known(self._state_, room) if self._state_._is_tracked_ else 0
-        return [int(room[index]) for index in range(count)]
+
+def known_kinds(state: CardState, block: int) -> list[int]:
+    """Those that the viewer knows an unseen block to hold, in rising order."""
+    room = np.empty(blocks.length(state, block) + 2, np.int32)
+    room[0], room[1] = block, state._viewer_
+    count = requests.known(state, room) if state._is_tracked_ else 0
+    return [int(room[index]) for index in range(count)]
 
 
 def assign(kind: type[CardPile], state: CardState, slot: int, items: Any) -> None:

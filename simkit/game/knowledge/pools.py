@@ -21,7 +21,19 @@ NOWHERE = -1
 
 _DEEPEST = 5  # pools within pools, for `surely`
 
-SELDOM = "entries_of", "_write", "add", "shares", "_join", "mixed", "leads_to", "learn", "_row_of", "draw", "surely"
+SELDOM = (
+    "entries_of",
+    "_write",
+    "add",
+    "shares",
+    "_join",
+    "mixed",
+    "leads_to",
+    "learn",
+    "_row_of",
+    "draw",
+    "surely",
+)
 """Each is used in many places, and inlining them all would triple the time to compile."""
 
 

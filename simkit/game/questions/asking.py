@@ -9,7 +9,7 @@ from simkit.core.strategy import WrongAnswer
 from simkit.game.base import listed_moves
 from simkit.game.cards import blocks
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import ANSWERS, EVERYONE, HEARD, MOVE, QUESTION
+from simkit.game.cards.ledger import EVERYONE, HEARD
 from simkit.game.cards.state import CardState
 from simkit.game.choices import Choices
 from simkit.game.errors import RuleError
@@ -62,15 +62,7 @@ class Question(Handle):
     @property
     def answer(self) -> Any:
         """The last one in this turn that the viewer gave or heard, or else None."""
-        return self._item_(self._last_move_())
-
-    def _last_move_(self) -> int:
-        state = self._state_
-        for row in range(min(state._cursor_, state._used_[ANSWERS]) - 1, -1, -1):
-            if state._answers_[row, QUESTION] == self._number_:
-                if not state._is_view_ or state._answers_[row, HEARD] >> state._viewer_ & 1:
-                    return int(state._answers_[row, MOVE])
-        return turns.NO_MOVE
+        return self._item_(turns.last_move(self._state_, self._number_))
 
     def _item_(self, move: int) -> Any:
         code = move - self._first_

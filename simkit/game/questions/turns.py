@@ -108,6 +108,15 @@ def answer(state: CardState, move: int, seed: int) -> None:
     state._answers_[row, MOVE], state._answers_[row, SEED] = move, seed
 
 
+def last_move(state: CardState, question: int) -> int:
+    """The last answer to it in this turn; in a view, of those that the viewer gave or heard."""
+    for row in range(min(state._cursor_, state._used_[ANSWERS]) - 1, -1, -1):
+        if state._answers_[row, QUESTION] == question:
+            if not state._is_view_ or state._answers_[row, HEARD] >> state._viewer_ & 1:
+                return int(state._answers_[row, MOVE])
+    return NO_MOVE
+
+
 def seed_from(rng: Rng) -> int:
     return rng.below((1 << 31) - 1) + 1
 
