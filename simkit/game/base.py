@@ -299,7 +299,9 @@ def play_randomly(state: Game, rng: Rng, moves: int = 10_000) -> bool:
 
 
 def questions_of(cls: type) -> list[str]:
-    return [name for name in dir(cls) if isinstance(getattr(cls, name, None), Question)]
+    """Their names, in the order written."""
+    found = {name: member for parent in cls.__mro__[::-1] for name, member in vars(parent).items()}
+    return [name for name, member in found.items() if isinstance(member, Question)]
 
 
 def listed_moves(self: Game) -> list[int]:

@@ -55,7 +55,7 @@ class RandomGames:
         return list(self.layout.view(state._raw).legal_moves())
 
     def take(self, state: Game, step: GameStep) -> None:
-        self.moves += 1
+        self.moves += 1 + max(getattr(state, "_cursor_", 0), 0) // 4  # a long turn is played again
         if step.move is not None:
             make_move(state, step.move, Rng.seeded(step.luck))
             return

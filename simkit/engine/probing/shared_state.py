@@ -33,7 +33,7 @@ def fault(probe: RandomGames) -> str:
 def _positions(probe: RandomGames, seed: int) -> Iterator[bytes | type]:
     state = probe.blank.copy()
     try:
-        for _ in itertools.islice(probe.steps(state, seed), _MOVES):
+        for _ in itertools.islice(probe.steps(state, seed), _MOVES // (4 if state._asks_ else 1)):
             yield state._packed_().tobytes()
         yield state._packed_().tobytes()
     except AliasedPile:

@@ -139,14 +139,17 @@ class CardPile(Handle):
     def __delitem__(self, index: int | slice) -> None:
         state = self._changing_()
         places = (
-            sorted(range(len(self))[index]) if isinstance(index, slice) else [self._place_(index)]
+            list(range(len(self))[index]) if isinstance(index, slice) else [self._place_(index)]
         )
         if state._is_tracked_:
             requests.send(state, requests.TIDY, self._block_)
-        for gone, place in enumerate(places):
+        is_kept = [True] * len(self)
+        for place in places:
+            is_kept[place] = False
             if state._is_tracked_ and not self._choices_.are_cards:
-                requests.send(state, requests.LET_GO, self._block_, place - gone, True)
-            blocks.delete(state, self._block_, place - gone)
+                requests.send(state, requests.LET_GO, self._block_, place, True)
+        self._reorder_(state, [place for place in range(len(self)) if is_kept[place]])
+        state._blocks_[self._block_, LENGTH] -= len(places)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, (list, CardPile)) and list(self) == list(other)

@@ -7,6 +7,7 @@ from simkit.game.knowledge.pools import NOWHERE
 from simkit.game.knowledge.tokens import (
     ANSWER,
     CHOSEN,
+    IS_HELD,
     LINK,
     LINKED,
     LOOSE_CHOSEN,
@@ -75,7 +76,7 @@ def answered(ledger: Ledger, kind: int, row: int, is_loose: bool) -> int:
     """Gives the cell of the answer in this row. A loose one cannot carry its token."""
     kinds = [cell & KIND for cell in ledger.cells_of(ledger.offered)]
     token = _picked(ledger, kinds.index(kind), 1 << ledger.table(ANSWERS)[row, SEAT])
-    ledger.table(TOKENS)[token, ANSWER] = row
+    ledger.table(TOKENS)[token, ANSWER], ledger.table(TOKENS)[token, IS_HELD] = row, 1
     return _handed_over(ledger, token, is_loose)
 
 

@@ -18,6 +18,7 @@ from simkit.game.knowledge.tokens import (
     BORN,
     CHOSEN,
     FACE,
+    IS_HELD,
     LINK,
     LINKED,
     LOOSE,
@@ -51,7 +52,7 @@ def _by_name(ledger: Ledger, kind: int) -> int:
 
 def _arrive(ledger: Ledger, token: int, block: int) -> None:
     blocks = ledger.table(BLOCKS)
-    ledger.table(TOKENS)[token, PLACE] = block
+    ledger.table(TOKENS)[token, PLACE], ledger.table(TOKENS)[token, IS_HELD] = block, 0
     tokens.reveal(ledger, token, blocks[block, SEERS])
     blocks[block, IS_UNMIXED] = blocks[block, IS_BAG]
 
@@ -151,6 +152,7 @@ def before_shuffle(ledger: Ledger, block: int) -> None:
         cells[index] = tokens.cell_of(ledger, listed[-1])
     for token in listed:
         tokens.single_out(ledger, token)
+        ledger.table(TOKENS)[token, IS_HELD] = 0
     tokens.mix(ledger, listed, EVERYONE)
 
 

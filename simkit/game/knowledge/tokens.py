@@ -16,8 +16,9 @@ from simkit.game.knowledge import pools
 from simkit.game.knowledge.pools import NOWHERE
 from simkit.jit.primitives import times
 
-FACE, PLACE, ORIGIN, ANSWER, ROLE, LINK, SYMBOLS = range(7)
-"""Its kind; the block that it was last put in; its origin in this turn; the answer that it is."""
+FACE, PLACE, ORIGIN, ANSWER, IS_HELD, ROLE, LINK, SYMBOLS = range(8)
+"""Its kind; the block that it was last put in; its origin in this turn; the answer that it is, and
+whether the rules still hold it as that."""
 
 PLAIN, BORN, CHOSEN, LOOSE, LOOSE_CHOSEN = range(5)
 """A card that is `BORN` was put in a pile by name, and a `CHOSEN` one stands for a secret choice.
@@ -52,6 +53,7 @@ def add(ledger: Ledger, kind: int, role: int) -> int:
     """One that everybody knows."""
     tokens, token = ledger.table(TOKENS), ledger.add_row(TOKENS)
     tokens[token, FACE], tokens[token, ROLE], tokens[token, LINK] = kind, role, 0
+    tokens[token, IS_HELD] = 0
     tokens[token, PLACE] = tokens[token, ORIGIN] = tokens[token, ANSWER] = NOWHERE
     for column in range(SYMBOLS, tokens.shape[1]):
         tokens[token, column] = ~kind
@@ -112,6 +114,8 @@ def mix(ledger: Ledger, listed: list[int], viewers: int) -> None:
                 tokens[token, SYMBOLS + viewer] = pool
     for token in listed:
         tokens[token, ORIGIN] = NOWHERE
+        if not tokens[token, IS_HELD]:
+            tokens[token, ANSWER] = NOWHERE
 
 
 def stir(ledger: Ledger, block: int, spared: int) -> None:
@@ -134,5 +138,5 @@ def single_out(ledger: Ledger, token: int) -> None:
     tokens = ledger.table(TOKENS)
     if tokens[token, PLACE] != NOWHERE:
         tidy(ledger, tokens[token, PLACE])
-    if tokens[token, ANSWER] != NOWHERE:
+    if tokens[token, IS_HELD]:
         reveal(ledger, token, 1 << ledger.table(ANSWERS)[tokens[token, ANSWER], SEAT])
