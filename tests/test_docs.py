@@ -45,7 +45,7 @@ def test_examples_run_and_links_lead_somewhere(page, request):
     if page.name != "balance.md":
         request.getfixturevalue("without_ladders")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
-        if file := re.match(r"# (\w+\.py)\n", code):
+        if file := re.match(r"# (\w+\.(?:py|csv))\n", code):
             write(file[1], code)
         elif language == "json":
             write("typed.json", code)

@@ -75,6 +75,7 @@ def right_guess(view, seed):
         (state := sample.copy()).step(move, rng)
         if state.scores[1]:
             return move
+    raise AssertionError("no guess wins")
 
 
 @pytest.mark.parametrize(
