@@ -72,13 +72,13 @@ def joined(pieces: Sequence[Ints]) -> Ints:
 
 
 def _unpacked(like: Game, words: Ints) -> Any:
-    """As a view."""
+    """As a view, or if it has cards as a state of its own, which serves as one."""
     if not like._has_blocks_:
         return at(type(like), address(words))
     if is_compiled():
         at(type(like), address(words))._enter_()  # since these words last, and the state does not
-    (state := empty(like._state_))._unpack_(words)
-    return part(type(like), state, 0)
+    (state := empty(like._sampled_))._unpack_(words)
+    return state
 
 
 class RolloutSums(NamedTuple):

@@ -22,6 +22,8 @@ _NO_SAMPLE = (
 
 
 class WithCards(CardState):
+    """Only a sampled state owns its memory. The rules' own state and a view lie over another's."""
+
     _has_blocks_ = True
 
     def _enter_(self) -> Any:
@@ -53,7 +55,7 @@ class WithCards(CardState):
         return twin
 
     def copy(self) -> Self:
-        return self._copy_as_(type(self))
+        return self._copy_as_(self._sampled_ if is_compiled() else type(self))
 
     def sample(self, rng: Rng) -> Self:
         if self._cannot_sample_:
@@ -66,7 +68,7 @@ class WithCards(CardState):
         state = self._copy_as_(self._sampled_)
         whole = part(self._state_, state, 0)
         if self._asks_ and self._question_:
-            samples.sample(whole, self._copy_as_(self._state_), viewer, rng)
+            samples.sample(whole, self._copy_as_(self._sampled_), viewer, rng)
         else:
             samples.invent(whole, viewer, rng, inventing.ANYHOW)
         return state

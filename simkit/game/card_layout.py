@@ -134,9 +134,9 @@ class CardLayout(Layout):
         in_state["_is_view_"], in_view["_is_view_"] = False, True
         self._mixin = WithQuestions if self.questions else WithCards
         self._make_classes(
-            body | own | in_state,
+            body | own | in_state | {"_is_lent_": True},
             body | own | in_state | in_sampled,
-            body | seen | ONLY_IN_STATES | in_view,
+            body | seen | ONLY_IN_STATES | in_view | {"_is_lent_": True},
         )
         body["_chance_"]._game_type_ = self.state
 
@@ -209,7 +209,7 @@ class CardLayout(Layout):
         """What else a turn can change."""
         slots, luck = len(self.slot_regions) + 1, self._take(2)
         found: dict[str, Any] = {"_luck_": Field(int, offset=luck), "_luck_at_": luck}
-        found |= self._words(_IN_HEAD) | {"_chance_": type("Rng", (Chance,), {})}
+        found |= self._words(_IN_HEAD) | {"_chance_": type("Rng", (Chance,), {"_is_lent_": True})}
         for name in "_bound_", "_extra_":
             found[name] = Field(np.int32, (slots,), offset=self._take(-(-slots // 2)))
         found["_reals_"] = Field(float, (self._size,), offset=0)
@@ -297,7 +297,8 @@ class CardLayout(Layout):
                 )
             numbers = numbers_of(shape, given)
             state._raw[state._tables_[table._card_] :][: len(numbers)] = numbers
-        segments.set_up(state, self._sizes, [*map(self._capacity_of, self.slot_regions)])
+        in_use = [bool(region and region.owner < players) for region in self.slot_regions]
+        segments.set_up(state, self._sizes, [*map(self._capacity_of, self.slot_regions)], in_use)
         state._cursor_ = -1
         return state
 

@@ -24,11 +24,13 @@ from simkit.game.knowledge import requests
 from simkit.jit.scratch import is_compiled
 
 UNCHECKED = True
-SELDOM = "_grow", "_compact", "_renumber", "offer", "bind", "add"
+SELDOM = "_grow", "_compact", "_renumber", "offer"
 
 SPARE = 1000
 """Lists that one turn may assign to piles."""
-FIRST_ROOM = 16
+LINGERING = 16
+"""Blocks that no name needs any more, and that may wait to be dropped."""
+FIRST_ROOM = 24
 
 
 def say(state: CardState, block: int, words: str) -> str:
@@ -82,6 +84,18 @@ def put(state: CardState, block: int, cell: int) -> None:
     if state._is_tracked_:
         cell = max(requests.send(state, requests.PUT, block, cell), cell)
     push(state, block, cell)
+
+
+def put_all(state: CardState, block: int, source: int) -> None:
+    blocks, cells, count = state._blocks_, state._cells_, length(state, source)
+    if state._is_tracked_ or blocks[block, LENGTH] + count > blocks[block, ROOM]:
+        for index in range(count):
+            put(state, block, cell_at(state, source, index))
+        return
+    first, end = blocks[source, START], blocks[block, START] + blocks[block, LENGTH]
+    for index in range(count):
+        cells[end + index] = cells[first + index]
+    blocks[block, LENGTH] += count
 
 
 def cell_at(state: CardState, block: int, index: int) -> int:
@@ -140,11 +154,20 @@ def bind(state: CardState, slot: int, block: int) -> None:
 
 
 def settle(state: CardState) -> None:
-    if state._is_rebound_:
+    if state._is_rebound_ and (state._is_tracked_ or not _may_wait(state)):
         _renumber(state)
+    state._is_rebound_ = False
     if state._is_tracked_:
         clear_offer(state)
         requests.send(state, requests.RENUMBER)
+
+
+def _may_wait(state: CardState) -> bool:
+    """Only `knowledge` needs the numbers to agree. Else it is enough that each name has its own."""
+    is_sound = state._used_[BLOCKS] <= state._offered_ + LINGERING
+    for slot in range(state._offered_):
+        is_sound &= (state._blocks_[state._bound_[slot], SLOT] == slot) & (state._extra_[slot] == 0)
+    return bool(is_sound)
 
 
 def _renumber(state: CardState) -> None:
@@ -164,6 +187,6 @@ def _renumber(state: CardState) -> None:
             blocks[slot, column] = kept[slot * len(BLOCK_COLUMNS) + column]
         bound[slot] = slot
         _name(state, slot, slot)
-    state._used_[BLOCKS], state._is_rebound_ = count + 1, False
+    state._used_[BLOCKS] = count + 1
     if state._used_[CELLS] > 2 * live + 32 * FIRST_ROOM:
         _compact(state, FIRST_ROOM)

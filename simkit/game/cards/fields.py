@@ -16,6 +16,11 @@ from simkit.game.visibility import sees
 from simkit.jit.handle import Handle
 from simkit.jit.scratch import is_compiled
 
+UNCHECKED = True
+"""`Parts` tests each index itself."""
+CHECKED = True
+"""Its numbers come from users, and must not wrap."""
+
 
 class Access(NamedTuple):
     """How a part of a field is read and written, given the state and its place."""

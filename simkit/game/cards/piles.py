@@ -173,8 +173,7 @@ class CardPile(Handle):
     def extend(self, more: Iterable[Any]) -> None:
         state = self._changing_()
         if isinstance(more, type(self)) and more._belongs_(state):
-            for index in range(len(more)):
-                blocks.put(state, self._block_, blocks.cell_at(state, more._block_, index))
+            blocks.put_all(state, self._block_, more._block_)
         else:
             for item in more:
                 self.append(item)

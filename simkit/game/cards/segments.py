@@ -29,7 +29,7 @@ class Sizes(NamedTuple):
     def shapes(self, head: int) -> list[tuple[int, int]]:
         """By segment, its rows and columns."""
         most = max([self.capacity, *self.capacities])
-        spare = blocks.SPARE if most else 0
+        spare = blocks.SPARE + blocks.LINGERING if most else 0
         cells = sum(self.capacities) + 3 * most + 2
         found = [
             (self.slots + 1 + spare, len(ledger.BLOCK_COLUMNS)),
@@ -41,7 +41,11 @@ class Sizes(NamedTuple):
             (self.capacity * (self.seats + 1) + 1, len(pools.PIN_COLUMNS)),
         ]
         saved = (
-            head + SEGMENTS + 4 * (self.slots + 1) + cells // 2 + (self.seats + 4) * self.capacity
+            head
+            + SEGMENTS
+            + 4 * (self.slots + 1 + blocks.LINGERING)
+            + cells // 2
+            + (self.seats + 4) * self.capacity
         )
         return [*found, (saved if self.asks else 1, 2)]
 
@@ -73,7 +77,7 @@ def segment_fields(sizes: Sizes, head: int, take: Callable[[int], int]) -> dict[
     return found | {"_segments_": np.array(rows), "_snapshot_": made[SNAPSHOT]}
 
 
-def set_up(state: Any, sizes: Sizes, capacities: Sequence[int]) -> None:
+def set_up(state: Any, sizes: Sizes, capacities: Sequence[int], in_use: Sequence[bool]) -> None:
     """Of a new state, given the capacity of each slot. Who sees what is still to be filled in."""
     book, fields = Ledger(state._raw[state._ledger_ :]), state._fields
     book.starts[:SEGMENTS], book.columns[:SEGMENTS], book.rooms[:SEGMENTS] = state._segments_.T
@@ -86,4 +90,7 @@ def set_up(state: Any, sizes: Sizes, capacities: Sequence[int]) -> None:
     state._bound_[:] = state._blocks_[:count, ledger.SLOT] = np.arange(count)
     for table in state._blocks_, state._slot_table_:
         table[:count, ledger.CAPACITY] = *capacities, most
+    rooms = np.minimum([*capacities, 0], blocks.FIRST_ROOM) * np.array([*in_use, False])
+    state._blocks_[:count, ledger.ROOM], book.used[CELLS] = rooms, rooms.sum()
+    state._blocks_[:count, ledger.START] = rooms.cumsum() - rooms
     book.used[BLOCKS], book.used[ledger.TOKENS] = count, 1

@@ -10,17 +10,19 @@ from simkit.game.base import listed_moves
 from simkit.game.cards import blocks
 from simkit.game.cards.card import KIND
 from simkit.game.cards.ledger import EVERYONE, HEARD
+from simkit.game.cards.piles import CardPile
 from simkit.game.cards.state import CardState
 from simkit.game.choices import Choices
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import requests
 from simkit.game.questions import turns
 from simkit.jit.handle import Handle
-from simkit.jit.primitives import wrap
+from simkit.jit.primitives import popcount, wrap
 from simkit.jit.rng import Rng
 from simkit.jit.scratch import is_compiled
 
 UNCHECKED = True
+SELDOM = ("_offer_",)
 NOTHING = "nothing"
 """In the name of a move, for None."""
 
@@ -68,34 +70,43 @@ class Question(Handle):
         code = move - self._first_
         return self._choices_.item(self._state_, code) if 0 <= code < self._choices_.size else None
 
-    def _codes_(self, options: Any) -> list[int]:
-        choices, state = self._choices_, self._state_
+    def _listed_(self, options: Any) -> Any:
+        """As something that can be gone through twice, and that asks no question on the way."""
+        state, choices = self._state_, self._choices_
         if options is None:
-            return list(range(state.players if choices.are_seats else choices.size))
+            count = state.players if choices.are_seats else choices.size
+            return [choices.item(state, code) for code in range(count)]
         if isinstance(options, (set, frozenset)):  # whose order is not the same in each process
-            return sorted(self._codes_(list(options.members() if is_compiled() else options)))
+            return sorted(options.members() if is_compiled() else options, key=choices.code)
         if isinstance(options, str):
             raise RuleError("'{}' needs a list of options, and not {!r}", self._name_, options)
-        found = [0] * 0
-        for option in options:
-            if option is not None or not self._is_optional_:
-                code = choices.code(option)
-                if code < 0 or (choices.are_seats and code >= state.players):
-                    name, noun = self._name_, choices.noun
-                    raise RuleError("'{}' is offered {!r}, but takes {}", name, option, noun)
-                found.append(code)
-        return found
+        return options if isinstance(options, (list, tuple, range, CardPile)) else list(options)
+
+    def _code_(self, option: object) -> int:
+        choices = self._choices_
+        code = choices.code(option)
+        if code < 0 or (choices.are_seats and code >= self._state_.players):
+            raise RuleError("'{}' is offered {!r}, but takes {}", self._name_, option, choices.noun)
+        return code
+
+    def _offer_(self, options: Any) -> None:
+        """To `knowledge`, if other seats are not to hear which card is picked."""
+        blocks.clear_offer(self._state_)
+        if self._choices_.first >= 0 and not self._is_heard_:
+            for option in options:
+                if option is not None:
+                    blocks.offer(self._state_, self._code_(option) + self._choices_.first)
 
     def _ask_(self, seat: int, options: Any, heard: int) -> Any:
         state, choices = self._state_, self._choices_
         if state._is_view_:
             raise RuleError("only the rules can ask a question, and not a view")
-        codes = self._codes_(options)
+        listed = self._listed_(options)
         turns.check_turn(state, seat)
-        count, last = self._make_legal_(codes)
+        count, last = self._make_legal_(listed)
         is_followed = choices.first >= 0 and not self._is_heard_
         if state._is_tracked_:
-            _offer(state, codes if is_followed else codes[:0], choices.first)
+            self._offer_(listed)
         move = turns.decide(state, self._number_, seat, count, last, heard)
         if not 0 <= (code := move - self._first_) < choices.size:
             return None
@@ -108,18 +119,25 @@ class Question(Handle):
                 _note_secret(state, choices.item(state, code))
         return choices.item(state, code)
 
-    def _make_legal_(self, codes: list[int]) -> tuple[int, int]:
+    def _make_legal_(self, options: Any) -> tuple[int, int]:
         """Gives how many moves that makes, and one of them."""
-        mask, count, move = self._state_._legal_, 0, turns.NO_MOVE
+        mask, move, count = self._state_._legal_, turns.NO_MOVE, 0
+        word, bits = self._first_ >> 6, 0  # the first word of its moves stays in a register
         for index in range(len(mask)):
             mask[index] = 0
-        for code in codes:
-            move = self._first_ + (code & KIND)
-            count += 1 - (mask[move >> 6] >> (move & 63) & 1)
-            mask[move >> 6] |= wrap(1 << (move & 63))
+        for option in options:
+            if option is not None or not self._is_optional_:
+                move = self._first_ + (self._code_(option) & KIND)
+                if self._first_ + self._choices_.size <= 64 * word + 64 or move >> 6 == word:
+                    bits |= wrap(1 << (move & 63))
+                else:
+                    mask[move >> 6] |= wrap(1 << (move & 63))
+        mask[word] = bits
         if self._is_optional_:
-            count, move = count + 1, self._first_ + self._choices_.size
+            move = self._first_ + self._choices_.size
             mask[move >> 6] |= wrap(1 << (move & 63))
+        for index in range(word, min((self._first_ + self._choices_.size >> 6) + 1, len(mask))):
+            count += popcount(mask[index])
         return count, move
 
     def _options_(self) -> list[Any]:
@@ -144,12 +162,6 @@ class Question(Handle):
         options = self._options_()
         shown = ", ".join(map(repr, options[:_SHOWN])) + (", ..." if options[_SHOWN:] else "")
         return f"answered {text.brief(answer)} to '{self._name_}', but the options are {shown}"
-
-
-def _offer(state: CardState, codes: list[int], first: int) -> None:
-    blocks.clear_offer(state)
-    for code in codes:
-        blocks.offer(state, code + first)
 
 
 def _note_secret(state: CardState, item: object) -> None:

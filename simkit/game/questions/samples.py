@@ -13,6 +13,7 @@ from simkit.game.cards.state import CardState
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import inventing, requests
 from simkit.game.questions import turns
+from simkit.jit.primitives import part
 from simkit.jit.rng import Rng
 
 NOT_FOUND = (
@@ -92,8 +93,9 @@ def _try(
         return False  # these cards cannot have led here
 
 
-def sample(state: CardState, real: CardState, viewer: int, rng: Rng) -> None:
-    """Into `state`. `real` is a copy, and `rng` is its own."""
+def sample(state: CardState, twin: CardState, viewer: int, rng: Rng) -> None:
+    """Into `state`, from a copy of the real one. `rng` is its own."""
+    real = part(twin._state_, twin, 0)
     if viewer != real._asked_:
         sight = requests.send(real, requests.SIGHT, viewer, False)
         real._answers_[real._used_[ANSWERS] - 1, SIGHT] = sight

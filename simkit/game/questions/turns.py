@@ -29,6 +29,7 @@ from simkit.jit.primitives import at, part
 from simkit.jit.rng import Rng
 
 UNCHECKED = True
+SELDOM = ("_meet_again",)
 
 MAX_ANSWERS, MAX_IDLE_TURNS = 2000, 10_000
 """Questions in a turn, and turns in a row with no choice, after which a game is cut."""
@@ -133,30 +134,40 @@ def check_turn(state: CardState, seat: int) -> None:
 def decide(state: CardState, question: int, seat: int, count: int, only: int, heard: int) -> int:
     """Gives the move that answers a question of so many options, which are now the legal moves."""
     answers, row = state._answers_, state._cursor_
-    if row == MAX_ANSWERS:
-        state._is_stalled_, state._over_ = True, False
-        raise Suspend
-    if row >= state._used_[ANSWERS]:
+    if row < state._used_[ANSWERS] or row == MAX_ANSWERS:
+        _meet_again(state, question, seat, count)
+    else:
         state._used_[ANSWERS] = row + 1
         answers[row, QUESTION], answers[row, SEAT], answers[row, CHOICES] = question, seat, count
         answers[row, MOVE], answers[row, HEARD] = OPEN if count > 1 else only, heard
         answers[row, INFERRED] = answers[row, SEED] = answers[row, SIGHT] = 0
-    elif (answers[row, QUESTION], answers[row, SEAT], answers[row, CHOICES]) != (
+    if count > 1:
+        _choose(state, question, seat, count)
+    state._cursor_ = row + 1
+    return int(answers[row, MOVE])
+
+
+def _meet_again(state: CardState, question: int, seat: int, count: int) -> None:
+    answers, row = state._answers_, state._cursor_
+    if row == MAX_ANSWERS:
+        state._is_stalled_, state._over_ = True, False
+        raise Suspend
+    if (answers[row, QUESTION], answers[row, SEAT], answers[row, CHOICES]) != (
         question,
         seat,
         count,
     ):
         raise RuleError(_UNREPEATABLE)
-    elif answers[row, SEED]:
+    if answers[row, SEED]:
         state._luck_, state._is_guided_ = Rng.seeded(answers[row, SEED])._state, False
-    if count > 1:
-        state._turn_count_ = 0
-        if state._is_tracked_:
-            requests.send(state, requests.OFFER, seat)
-        if answers[row, MOVE] == OPEN:
-            answers[row, MOVE] = _ask(state, question, seat, count)
-    state._cursor_ = row + 1
-    return int(answers[row, MOVE])
+
+
+def _choose(state: CardState, question: int, seat: int, count: int) -> None:
+    state._turn_count_ = 0
+    if state._is_tracked_:
+        requests.send(state, requests.OFFER, seat)
+    if state._answers_[state._cursor_, MOVE] == OPEN:
+        state._answers_[state._cursor_, MOVE] = _ask(state, question, seat, count)
 
 
 def _ask(state: CardState, question: int, seat: int, count: int) -> int:

@@ -82,6 +82,8 @@ def owners(kind: kinds.Kind) -> list[tuple[kinds.HeapObject | None, tuple[int, .
     match kind:
         case kinds.HeapObject():
             return [] if kind.frozen else [(kind, ())]
+        case kinds.Pointer() if kind.cls._is_lent_:
+            return []
         case kinds.Array() | kinds.Pointer():
             return [(None, (OWNER,))]
         case kinds.ValueRow():

@@ -206,9 +206,8 @@ def _field(kind: Pointer, field: Field) -> Plan:
             if length.limits:
                 used.set_metadata("range", out.within(length.limits))
             shape[0] = out.native("llvm.umin.i64", WORD, used, shape[0])
-        return make_array(
-            out, array, out.b.extract_value(struct, OWNER), _cell(out, struct, field), shape
-        )
+        owner = NULL if kind.cls._is_lent_ else out.b.extract_value(struct, OWNER)
+        return make_array(out, array, owner, _cell(out, struct, field), shape)
 
     return Plan(array, emit, lent=True)
 

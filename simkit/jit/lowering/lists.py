@@ -10,6 +10,7 @@ from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Constant, HeapObject, Kind, Mask
 from simkit.jit.compiler.layout import llvm
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
+from simkit.jit.handle import Handle
 from simkit.jit.lowering import masks
 from simkit.jit.lowering.numbers import is_whole, word
 from simkit.jit.lowering.tuples import position
@@ -105,22 +106,30 @@ def _put(site: CallSite, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     return Plan(NONE, emit)
 
 
+def _is_cheap(kind: Kind) -> bool:
+    """Whether it is one number, as a card is."""
+    is_row = isinstance(kind, kinds.ValueRow) and kind.items == (INT,)
+    return kind == INT or (is_row and issubclass(refusals.class_of(kind), Handle))
+
+
 @lowers(special_forms.keep, whole=True)
 def _keep(site: CallSite, row: Kind, offered: Kind, item: Kind) -> Plan:
     script = PlanBuilder(site, row, offered, item)
-    if offered != INT:
+    if not _is_cheap(offered):
         script.call(special_forms.append, script.args[0], script.args[2])
-    return script.done(Value(Constant(offered == INT)))
+    return script.done(Value(Constant(_is_cheap(offered))))
 
 
 @lowers(special_forms.append_if, whole=True)
 def _append_if(site: CallSite, row: HeapObject, offered: Kind, wanted: Kind) -> Plan:
-    if offered != INT or wanted == Constant(False):
+    if not _is_cheap(offered) or wanted == Constant(False):
         return known(None)
-    row.cell.widen(ITEM, INT)
+    row.cell.widen(ITEM, offered)
 
     def emit(out: IRBuilder, value: Any, item: Any, flag: Any) -> None:
-        heap.append(out, row, value, out.cast(item, INT, row.cell[ITEM]), word(out, flag, wanted))
+        heap.append(
+            out, row, value, out.cast(item, offered, row.cell[ITEM]), word(out, flag, wanted)
+        )
 
     return Plan(NONE, emit)
 

@@ -10,7 +10,7 @@ from simkit.jit.compiler import heap
 from simkit.jit.compiler.calls import FALLBACKS
 from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import INT, NONE, Array, Constant, Kind, Pointer
-from simkit.jit.compiler.layout import BIT, DATA, NULL, POINTER, WORD, region
+from simkit.jit.compiler.layout import BIT, DATA, NULL, OWNER, POINTER, WORD, region
 from simkit.jit.compiler.plans import CallSite, Plan, known, lowers
 from simkit.jit.failures import OUR_FAULT
 from simkit.jit.late_entry import LateEntry
@@ -39,6 +39,7 @@ def _on_words(site: CallSite, *args: Kind, function: Any) -> Plan | None:
 @lowers(primitives.new, primitives.empty)
 def _new(site: CallSite, cls: Constant, *, function: Any) -> Plan:
     kind, size, zeroed = Pointer(cls.value), WORD(8 * cls.value._size), function is primitives.new
+    assert not cls.value._is_lent_
     return Plan(kind, lambda out, _: out.group(kind, heap.allocate_data(out, size, zeroed)))
 
 
@@ -129,7 +130,9 @@ def _at(site: CallSite, cls: Constant, location: Kind) -> Plan:
 def _part(site: CallSite, cls: Constant, whole: Pointer, offset: Kind) -> Plan:
     def emit(out: IRBuilder, _: Any, struct: Any, at: Any) -> Any:
         data = out.offset(WORD, out.b.extract_value(struct, DATA), word(out, at, offset))
-        return out.hold(whole, out.b.insert_value(struct, data, DATA))
+        is_lent = cls.value._is_lent_ or whole.cls._is_lent_
+        owner = NULL if is_lent else out.b.extract_value(struct, OWNER)
+        return out.hold(Pointer(cls.value), out.group(Pointer(cls.value), [owner, data]))
 
     return Plan(Pointer(cls.value), emit)
 
