@@ -74,6 +74,7 @@ def test_compare_and_tune():
     assert simkit.compare(tuning.entry, "mine.py::High", game=GAME[1], seed=2).verdict == "a"
 
 
+@pytest.mark.long
 def test_a_strategy_for_the_parent_plays_a_house_rule_but_not_another_game():
     cli("tournament", "--game", "mine.py::Cheapest", "-s", "mine.py::High", "--games", 3)
     said = cli("tournament", "--game", "pig", "-s", "mine.py::High", status=2).stderr
@@ -109,6 +110,7 @@ def test_a_person_plays_by_the_names_of_moves():
     assert "Review:" in cli("replay", "game.json", *game, "--review").stdout
 
 
+@pytest.mark.long
 def test_the_terminal_keeps_secrets():
     said = cli("play", *GAME, "-s", "random", "--seat", 2, "--seed", 1, input="quit").stdout
     assert said.count("a move that you do not see") == 2
@@ -136,6 +138,7 @@ def test_the_environment_follows_pettingzoo(game):
     api_test(simkit.env(game), num_cycles=200)
 
 
+@pytest.mark.long
 def test_an_observation_has_all_that_the_seat_sees_and_nothing_else():
     env = simkit.env(Auction, opponents={0: "random"})
     env.reset(seed=1)

@@ -104,6 +104,7 @@ def test_each_card_that_may_be_hidden_is_imagined_equally_often(game, possible):
 
 
 @pytest.mark.parametrize("game, chance", [(Guess, 1 / 4), (Burnt, 1 / 3), (Pockets, 1 / 2)])
+@pytest.mark.long
 def test_search_guesses_as_well_as_it_honestly_can(game, chance):
     result = simkit.run_tournament(["search:samples=20", "random"], game=game, games=6000, seed=1)
     guesses = result.games.query("seat == 1 and strategy != 'random'")

@@ -279,6 +279,7 @@ def test_gymnasiums_own_statistics_agree_with_a_tournament_in_each_mode(mode):
     assert mode != "NextStep" or np.mean(env.return_queue) == pytest.approx(np.mean(wins))
 
 
+@pytest.mark.long
 def test_each_table_takes_a_seed_of_its_own_and_masks_suit_gymnasiums_sampling():
     env = simkit.gym_env("oh_hell", 3)
     (seen, info), (other, _) = env.reset(seed=[5, 9, 5]), env.reset(seed=8)

@@ -286,6 +286,7 @@ def test_a_run_of_an_earlier_release_loads_replays_reports_and_resumes(name):
         ("train", "history", "training", None),
     ],
 )
+@pytest.mark.long
 def test_a_stored_run_of_a_users_game_opens_without_its_code_and_resumes(name, table, file, own):
     """A training repeats exactly only on one kind of machine, but its player does on all."""
     shutil.copytree(RELEASED / "release-0.2.0", ".", dirs_exist_ok=True)

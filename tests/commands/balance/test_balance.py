@@ -207,6 +207,7 @@ def test_the_exchange_rate_cancels_the_better_policy(without_ladders):
     assert result.standings.set_index("strategy").win_rate[slowed] == pytest.approx(0.25, abs=0.035)
 
 
+@pytest.mark.long
 def test_rules_files_resume_and_partial_studies(monkeypatch):
     write("a.toml", "start = 1")
     write("b.toml", "start = 2")

@@ -154,6 +154,7 @@ def test_changed_fields_and_damaged_files_are_refused():
     cli("train", "--resume", "--out", "bot", "--game", "mine.py"), cli(*words)
 
 
+@pytest.mark.long
 def test_a_challenger_finds_a_weakness_and_no_more():
     class Honest(Kuhn.Strategy):
         def choose(self, view, rng):
