@@ -58,7 +58,7 @@ class BaseView(Struct, frozen=True):
         raise NotImplementedError
 
     def _enter_(self) -> Any:
-        """Before users' code runs on it, so that cards have its numbers. `_leave_` takes the result."""
+        """Before users' code runs on it, so that cards have its numbers. `_leave_` ends it."""
         return 0
 
     def _leave_(self, mark: Any) -> None:

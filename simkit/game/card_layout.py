@@ -191,7 +191,7 @@ class CardLayout(Layout):
 
     @property
     def capacity(self) -> int:
-        """Of a pile that declares none. It goes up in steps, so that most new counts compile nothing."""
+        """Of a pile that declares none. It rises in steps, so few new counts compile anew."""
         total = sum(sum(table._columns_["count"]) for table in self.tables)
         kinds = max((kind.size for kind in self._kinds.values() if kind.are_cards), default=0)
         return max(_LEAST_CAPACITY, 1 << (2 * max(total, kinds) - 1).bit_length())

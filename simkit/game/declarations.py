@@ -143,8 +143,8 @@ def question(of: Any, optional: bool = False, secret: bool = False, help: str = 
     """Something that `take_turn` can ask a seat, as in `buy = simkit.question(cards)`.
 
     `of` is what an answer can be: the game's cards, an enum, a range, a tuple of strings, `bool` or
-    `simkit.SEATS`. If it is `optional`, None is always on offer. Other seats hear the answer, unless
-    that is a card or `secret`. A strategy answers with a method of the question's name.
+    `simkit.SEATS`. If it is `optional`, None is always on offer. Other seats hear the answer,
+    unless that is a card or `secret`. A strategy answers with a method of the question's name.
     """
     flags = text.boolean("optional", optional), text.boolean("secret", secret)
     return Question(choices.checked("What a question asks for", of), *flags, str(help))

@@ -39,7 +39,7 @@ class AliasedPile(RuleError):
         return said + (point_at("look here", *list(_lines)[line - 1]) if line else "")
 
 
-def _users_line() -> int:
+def users_line() -> int:
     frames = traceback.walk_stack(sys._getframe())
     for frame, line in frames:
         if not ownership.is_internal(frame.f_globals.get("__name__")):
@@ -59,7 +59,7 @@ def location_for(kind: Any, whole: BaseState, items: Any, is_pile: bool) -> int:
     whole._is_moved_ = True
     if is_pile:
         if not scratch.is_compiled():
-            whole._moved_at_ = _users_line()
+            whole._moved_at_ = users_line()
         if items._capacity_ == kind._capacity_ and _belongs(whole, items):
             return address(items)
     location = scratch.take(whole, _HEADER + kind._size)
@@ -69,7 +69,7 @@ def location_for(kind: Any, whole: BaseState, items: Any, is_pile: bool) -> int:
     pile._length_ = 0
     pile.extend(items)
     if not scratch.is_compiled() and isinstance(items, list):  # to see if it changes
-        scratch.notes(whole).append((items, items.copy(), _users_line()))
+        scratch.notes(whole).append((items, items.copy(), users_line()))
     return location + 8 * _HEADER
 
 
@@ -107,13 +107,18 @@ def settle(source: BaseState, target: BaseState) -> None:
     target._is_moved_, target._moved_at_ = False, 0
 
 
+def require_unchanged(given: list[tuple[Any, Any, int]]) -> None:
+    """Of lists that became piles, each with its copy and its line. They are then forgotten."""
+    while given:
+        items, before, line = given.pop()
+        if items != before:
+            raise AliasedPile(_CHANGED, line)
+
+
 def finish(state: BaseState) -> None:
     """`settle`, once it is sure that no pile is left with two names."""
     if not scratch.is_compiled():
-        while given := scratch.notes(state):
-            items, before, line = given.pop()
-            if items != before:
-                raise AliasedPile(_CHANGED, line)
+        require_unchanged(scratch.notes(state))
     if any(state._surplus_):
         raise AliasedPile(
             "the piles of the seats must end as one for each player", state._moved_at_

@@ -196,7 +196,7 @@ class Struct:
     _size: ClassVar[int] = 0
     _frozen: ClassVar[bool] = False
     _is_lent_: ClassVar[bool] = False
-    """Whether its memory is always kept alive by another, so that machine code counts no references."""
+    """Whether another always keeps its memory alive, so that machine code counts no references."""
     _raw: Ints
 
     def __init_subclass__(cls, frozen: bool = False) -> None:

@@ -1,7 +1,7 @@
 """What `encoding` adds for a game with cards or questions.
 
-A pile is its length and how many of each kind it holds; for one that the viewer cannot see, how many
-it knows to be there. A pile that is seen also gives its last card. Then come the open question,
+A pile is its length and how many of each kind it holds; for one that the viewer cannot see, how
+many it knows of. A pile that is seen also gives its last card. Then come the open question,
 whether this is the viewer's own turn, and the last answer to each question that it gave or heard.
 """
 

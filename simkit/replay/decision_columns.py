@@ -104,7 +104,7 @@ def _gather(places: Ints, words: Ints, tables: Ints, found: Ints, rows: Ints) ->
 def _gather_cards(
     like: Any, slots: Ints, words: Ints, tables: Ints, found: Ints, rows: Ints
 ) -> int:
-    """Each of the `slots` has a step for the seat, and the first of its kinds or else what to give."""
+    """Each of the `slots` has a step for the seat, and its first kind or else what to give."""
     for index in range(len(tables)):
         view = at(type(like), address(words[tables[index]]) + 8 * _STATE)
         for column in range(len(slots)):

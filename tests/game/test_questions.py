@@ -1,5 +1,7 @@
 """Games with cards and questions: what they mean, in both modes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from card_games import Guessing, Spender, Throw, Village
@@ -19,8 +21,6 @@ def moves_of(played, games=6):
 
 
 def test_a_game_goes_alike_compiled_in_plain_python_tracked_and_at_a_table():
-    from dataclasses import replace
-
     fast = match([Spender, "random"], Village, 3)
     assert not (fast.plain_rules or any(entrant.plain for entrant in fast.entrants))
     rounds, scores = moves_of(fast)
@@ -173,3 +173,23 @@ def test_a_turn_that_never_stops_asking_is_cut():
 
     played = match(["random"], Endless, 2, compiled=False)
     assert played.play(1, 0, np.zeros((1, 2), int)).is_cut.all()
+
+
+def test_a_list_that_is_shuffled_after_it_became_a_pile_is_refused():
+    class Seen(Guessing):
+        def begin_round(self, rng):
+            cards = self.cards.all()
+            self.deck = cards
+            rng.shuffle(cards)
+
+    class InAHelper(Guessing):
+        def begin_round(self, rng):
+            self.stack(cards := self.cards.all() * 3)
+            rng.shuffle(cards)
+
+        def stack(self, cards):
+            self.deck = cards
+
+    for game in Seen, InAHelper:
+        with pytest.raises(simkit.InputError, match="would not do what it says"):
+            simkit.Table(game)

@@ -40,7 +40,14 @@ def test_search_never_loses_noughts_and_crosses_from_the_first_move_to_a_random_
 
 @pytest.mark.parametrize(
     ("game", "heuristic"),
-    [("pig", "steady"), ("oh_hell", "bidder"), ("liars_dice", "odds"), ("crazy_eights", "saver")],
+    [
+        ("pig", "steady"),
+        ("oh_hell", "bidder"),
+        ("liars_dice", "odds"),
+        ("crazy_eights", "saver"),
+        ("picnic", "collector"),
+        ("masks", "sleuth"),
+    ],
 )
 @pytest.mark.long
 def test_a_bundled_game_is_sound_and_both_its_heuristic_and_search_beat_random(game, heuristic):

@@ -64,6 +64,16 @@ def test_a_users_game_reaches_the_workers(cluster):
     assert set(there.standings.strategy) == {"Steady", "random", "search"}
 
 
+def test_a_card_game_takes_its_table_to_the_workers(cluster):
+    for name in "masks.py", "masks.csv":
+        write(name, (ROOT / "games" / name).read_text())
+    setup = {"game": "masks.py", "rules": {"Heiress.rank": 0}, "games": 200, "seed": 1}
+    here, there = (
+        simkit.run_tournament("masks.py", scheduler=s, **setup) for s in (None, cluster[1])
+    )
+    pd.testing.assert_frame_equal(here.games, there.games)
+
+
 def test_users_code_reaches_the_workers(cluster, monkeypatch):
     class Local(petir.Strategy):
         def choose(self, view, rng):

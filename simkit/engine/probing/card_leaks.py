@@ -51,8 +51,8 @@ def _leak_at(probe: RandomGames, before: Any, step: GameStep, rng: Rng) -> str:
         if (other := seen.setdefault(look, imagined)) != imagined:
             names = sorted({name for name in imagined if imagined[name] != other.get(name)})
             return (
-                f"samples give away {' or '.join(names)}. Let rng.shuffle or rng.choice pick unseen "
-                "cards, or a question whose options are the cards themselves, and move those very "
+                f"samples give away {' or '.join(names)}. Let rng.shuffle or rng.choice pick "
+                "unseen cards, or a question whose options are the cards, and move those very "
                 "cards. If all are meant to know a card, show it with pile.show([card])"
             )
     return ""

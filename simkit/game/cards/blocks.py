@@ -21,6 +21,7 @@ from simkit.game.cards.ledger import (
 from simkit.game.cards.state import CardState
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import requests
+from simkit.game.pile_assignment import require_unchanged
 from simkit.jit.scratch import is_compiled
 
 UNCHECKED = True
@@ -153,7 +154,14 @@ def bind(state: CardState, slot: int, block: int) -> None:
             requests.send(state, requests.REBOUND, block)
 
 
+def given_lists(state: CardState) -> list[tuple[list[object], list[object], int]]:
+    """Only in plain Python: those assigned to piles in this turn, with a copy and the line."""
+    return vars(state).setdefault("given lists", [])
+
+
 def settle(state: CardState) -> None:
+    if not is_compiled():
+        require_unchanged(given_lists(state))
     if state._is_rebound_ and (state._is_tracked_ or not _may_wait(state)):
         _renumber(state)
     state._is_rebound_ = False

@@ -59,7 +59,7 @@ class Card(Handle):
     count: int
 
     def __init__(self, code: int, numbers: Any = None, is_constant: bool = False) -> None:
-        """A constant one comes from the declaration, and has the `numbers` of the game `in_play`."""
+        """A constant one is the declaration's, and has the numbers of any game `in_play`."""
         self._code_, self._numbers_, self._is_constant_ = code, numbers, is_constant
 
     @classmethod

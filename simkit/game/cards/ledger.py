@@ -17,7 +17,7 @@ TABLES = REGIONS + 1
 
 SEERS, IS_BAG, CAPACITY, SLOT, START, LENGTH, ROOM, IS_UNMIXED = BLOCK_COLUMNS = range(8)
 """A *block* is a list of cards, among the cells. A *slot* is a pile's name, with its seat if it has
-one, and is bound to a block. It has the first four columns, with its first kind in the last of them.
+one, and is bound to a block. It has the first four columns, but with its first kind in the last.
 
 A *bag* is a pile that its owner sees, so that others cannot follow the order of its cards.
 """

@@ -13,6 +13,7 @@ from simkit.game.cards.state import CardState
 from simkit.game.choices import Choices
 from simkit.game.errors import RuleError, UnseenError
 from simkit.game.knowledge import requests
+from simkit.game.pile_assignment import users_line
 from simkit.jit.handle import Handle
 from simkit.jit.primitives import address
 from simkit.jit.scratch import is_compiled
@@ -278,7 +279,7 @@ class CardPile(Handle):
         requests.send(self._state_, requests.SHOW, self._block_, viewers)
 
     def known(self) -> list[Any]:
-        """The cards that the viewer knows to be in it. If it cannot see them, in the table's order."""
+        """The cards that the viewer knows to be in it; in the table's order, if unseen."""
         state = self._state_
         if self._is_seen_():
             return list(self)
@@ -306,13 +307,15 @@ def assign(kind: type[CardPile], state: CardState, slot: int, items: Any) -> Non
         block = items._block_
     else:
         kind(state, block := blocks.add(state, slot)).extend(items)
+        if not is_compiled() and isinstance(items, list):
+            blocks.given_lists(state).append((items, items.copy(), users_line()))
     if state._is_tracked_ and block != old._block_:
         old._let_go_()
     blocks.bind(state, slot, block)
 
 
 class CardPiles(Handle):
-    """One for each seat. They behave as a list of lists. For a moment there may be more, or fewer."""
+    """One for each seat, as a list of lists. For a moment there may be more, or fewer."""
 
     __slots__ = _fields = ("_state_", "_first_")
     _pile_: ClassVar[type[CardPile]]

@@ -1,4 +1,4 @@
-"""What simkit keeps in the state of a game with cards or questions. `card_layout` gives it words."""
+"""What simkit keeps in the state of a game with cards or questions. See `card_layout`."""
 
 from collections.abc import Mapping
 from typing import Any, ClassVar

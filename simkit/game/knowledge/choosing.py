@@ -45,7 +45,7 @@ def _blur(ledger: Ledger, offered: list[int], homes: list[int], chooser: int) ->
 
 
 def _picked(ledger: Ledger, index: int, chooser: int) -> int:
-    """`chooser` is a mask. If any other viewer sees the options, a new token stands for the pick."""
+    """`chooser` is a mask. If another viewer sees the options, a new token stands for it."""
     cells, offered = ledger.cells_of(ledger.offered), tokens.all_in(ledger, ledger.offered)
     homes = [tokens.home(ledger, token) for token in offered]
     _blur(ledger, offered, homes, chooser)

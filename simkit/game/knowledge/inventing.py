@@ -1,4 +1,4 @@
-"""Deals a viewer's unseen cards anew, from nothing but its symbols; and says what it sees and knows."""
+"""Deals a viewer's unseen cards anew, from its symbols alone. Says what it sees and knows."""
 
 from simkit.game.cards.card import KIND
 from simkit.game.cards.ledger import (

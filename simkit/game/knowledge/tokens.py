@@ -1,4 +1,4 @@
-"""Single cards. A *token* goes with a card, into local variables too, and has each viewer's symbol."""
+"""A *token* goes with a single card, into local variables too, and has each viewer's symbol."""
 
 from simkit.game.cards.card import KIND, KIND_BITS
 from simkit.game.cards.ledger import (
@@ -28,7 +28,7 @@ LINKED = 1 << 30
 """As a symbol: to this viewer, the card is that of its `LINK`."""
 
 ORIGIN_BITS = 17
-"""An origin is a token of the turn's start, or above these bits a shuffle and below them a place."""
+"""An origin is a token of the turn's start, or a shuffle above these bits and a place below."""
 
 SELDOM = "all_in", "add", "reveal", "mix", "stir", "single_out", "home", "symbol"
 """Each is used in many places, and inlining them all would triple the time to compile."""
@@ -128,7 +128,7 @@ def stir(ledger: Ledger, block: int, spared: int) -> None:
 
 
 def tidy(ledger: Ledger, block: int) -> None:
-    """A bag is mixed only when that comes to matter, which is before any card of it is singled out."""
+    """A bag is mixed only when that matters, which is before a card of it is singled out."""
     if ledger.table(BLOCKS)[block, IS_UNMIXED]:
         stir(ledger, block, 0)
 

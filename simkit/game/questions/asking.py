@@ -30,7 +30,7 @@ _SHOWN = 40  # options in an error
 
 
 class Question(Handle):
-    """`card_layout` makes a subclass for each. Its moves are its choices in order, and then None."""
+    """`card_layout` makes a subclass for each. Its moves are its choices, and then None."""
 
     __slots__ = _fields = ("_state_",)
     _name_: ClassVar[str]

@@ -1,7 +1,7 @@
 """A sample in the midst of a turn, whose local variables must be invented too.
 
-The viewer's unseen cards are dealt anew as the turn began, and the turn is played again. The viewer's
-own answers and those that it heard are repeated, and others are made up. That is tried until it
+The viewer's unseen cards are dealt anew as the turn began, and the turn is played again. Its own
+answers and those that it heard are repeated, and the others are made up. That is tried until it
 leads to all that the viewer has seen. So nothing unseen reaches the sample, by any path.
 """
 

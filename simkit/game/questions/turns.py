@@ -1,8 +1,8 @@
 """Runs `take_turn`, and gets the answers to its questions.
 
 With a *host*, a question is an ordinary call of the player. Without one, the turn is suspended. A
-suspended turn has no frames left, so to go on, it is played again from a snapshot of its start, with
-the answers that it has had. Chance is in the state, and so comes out the same.
+suspended turn has no frames left, so to go on, it is played again from a snapshot of its start,
+with the answers that it has had. Chance is in the state, and so comes out the same.
 """
 
 from simkit.core.seat import Batch, Seat, ask
@@ -27,6 +27,7 @@ from simkit.game.knowledge import requests
 from simkit.jit.failures import Suspend
 from simkit.jit.primitives import at, part
 from simkit.jit.rng import Rng
+from simkit.jit.scratch import is_compiled
 
 UNCHECKED = True
 SELDOM = ("_meet_again",)
@@ -50,6 +51,8 @@ def begin_step(state: CardState) -> None:
     """Before the rules deal, move or take a turn."""
     state._draws_, state._secret_among_, state._shuffles_ = 0, 0, 0
     state._newest_ = state._used_[TOKENS]
+    if not is_compiled():
+        blocks.given_lists(state).clear()
     if not state._is_imagined_:
         state._used_[PINS] = 0
 
@@ -66,7 +69,7 @@ def _run(state: CardState) -> bool:
     state._settle_(mark)
     if state._question_ or state._is_stalled_:
         raise RuleError(_SWALLOWED)
-    state._cursor_, state._is_guided_ = 0, False
+    state._cursor_, state._is_guided_ = -1, False
     blocks.settle(state)
     return True
 

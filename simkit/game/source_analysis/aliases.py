@@ -159,6 +159,7 @@ def _lists(
         if isinstance(value, made)
         or _is_slice(value)
         or (isinstance(value, ast.Call) and ast.unparse(value.func) in ("list", "sorted"))
+        or ast.unparse(value).endswith(".all()")
     }
     changes, given = list(_changed(f)), [value for _, _, value in pairs]
     for node, target, value in pairs:

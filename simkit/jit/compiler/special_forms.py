@@ -37,7 +37,7 @@ new_list = SpecialForm("a list")
 append = SpecialForm("append")
 keep = SpecialForm("append")
 append_if = SpecialForm("append")
-"""`keep` appends at once, unless the item is sure to be an int or a card. That is left to `append_if`."""
+"""`keep` appends at once, unless the item is an int or a card. That is left to `append_if`."""
 shrink = SpecialForm("removing from a list")
 freeze = SpecialForm("tuple")
 
