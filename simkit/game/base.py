@@ -6,7 +6,7 @@ Its names belong to the game's author, so all that is ours and not in the manual
 
 import enum
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,6 +39,8 @@ class Game(BaseState):
     """
 
     __source__: ClassVar[str | None] = None
+    __written__: ClassVar[tuple[str, ...]]
+    """Its own names in order, which a class that is sent to another process would lose."""
     seats: ClassVar[int | Iterable[int]]
     """The player count, or several; the first is the default."""
     moves: ClassVar[int | Sequence[str]]
@@ -48,6 +50,7 @@ class Game(BaseState):
     def __init_subclass__(cls, frozen: bool = False, laid_out: bool = False) -> None:
         is_authored = not (laid_out or is_internal(cls.__module__))
         if is_authored:
+            cls.__written__ = tuple(vars(cls))
             _refuse_reserved(cls)
         super().__init_subclass__(frozen)
         if is_authored:
@@ -298,10 +301,18 @@ def play_randomly(state: Game, rng: Rng, moves: int = 10_000) -> bool:
     return state.over
 
 
+def members_of(cls: type) -> Iterator[tuple[str, Any]]:
+    """In the order written, parents first."""
+    for own in map(vars, reversed(cls.__mro__)):
+        yield from (
+            (name, own[name])
+            for name in dict.fromkeys([*own.get("__written__", ()), *own])
+            if name in own
+        )
+
+
 def questions_of(cls: type) -> list[str]:
-    """Their names, in the order written."""
-    found = {name: member for parent in cls.__mro__[::-1] for name, member in vars(parent).items()}
-    return [name for name, member in found.items() if isinstance(member, Question)]
+    return [name for name, member in dict(members_of(cls)).items() if isinstance(member, Question)]
 
 
 def listed_moves(self: Game) -> list[int]:

@@ -21,7 +21,7 @@ from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
 from simkit.game import declarations, pile_assignment, rule_options, sampling
 from simkit.game.accessors import Accessors, refusing
-from simkit.game.base import Game
+from simkit.game.base import Game, members_of
 from simkit.game.cards.table import Cards
 from simkit.game.declarations import MAX_NUMBERS, ROLE, TEAM, FieldOrPile, Rule, marks_of
 from simkit.game.regions import NO_OWNER, Region
@@ -271,7 +271,7 @@ def _set_declared(self: Game, name: str, value: object) -> None:
 def declared(cls: type) -> list[tuple[str, Any]]:
     """In the order written, parents first. A plain value in a subclass is a rule's new default."""
     found: dict[str, Any] = {}
-    for name, member in itertools.chain(*(vars(p).items() for p in reversed(cls.__mro__))):
+    for name, member in members_of(cls):
         had = found.get(name)
         if isinstance(had, Rule) and isinstance(member, (int, float, str)):
             member = replace(had, default=member)

@@ -79,8 +79,6 @@ def test_observations_have_what_is_known_and_the_open_question_and_nothing_hidde
         is_shown: bool = simkit.rule(False)
 
         def secret(self, rng):
-            self.deck.append(self.deck[0])
-            rng.shuffle(self.deck)
             self.deck.pop()
             self.deck.show(self.deck[:1], to=1 if self.is_shown else 0)
             return 0

@@ -57,10 +57,20 @@ def _arrive(ledger: Ledger, token: int, block: int) -> None:
     blocks[block, IS_UNMIXED] = blocks[block, IS_BAG]
 
 
+def _apart(ledger: Ledger, token: int) -> int:
+    """A card that all know may be put in several places, and each copy then goes its own way."""
+    for viewer in range(ledger.viewers):
+        if tokens.symbol(ledger, token, viewer) >= 0:
+            return token
+    return tokens.add(ledger, ledger.table(TOKENS)[token, FACE], PLAIN)
+
+
 def put(ledger: Ledger, block: int, cell: int) -> int:
     """Gives the cell with its token."""
     token = tokens.of(ledger, cell) or _by_name(ledger, cell & KIND)
     tokens.single_out(ledger, token)
+    if ledger.table(TOKENS)[token, PLACE] != NOWHERE:
+        token = _apart(ledger, token)
     _arrive(ledger, token, block)
     return tokens.cell_of(ledger, token)
 
@@ -146,13 +156,16 @@ def look_round(ledger: Ledger) -> None:
 
 
 def before_shuffle(ledger: Ledger, block: int) -> None:
-    cells, listed = ledger.cells_of(block), [0] * 0
-    for index in range(len(cells)):
-        listed.append(tokens.of(ledger, cells[index]) or _by_name(ledger, cells[index] & KIND))
-        cells[index] = tokens.cell_of(ledger, listed[-1])
+    table, cells = ledger.table(TOKENS), ledger.cells_of(block)
+    listed = [tokens.of(ledger, cell) or _by_name(ledger, cell & KIND) for cell in cells]
     for token in listed:
         tokens.single_out(ledger, token)
-        ledger.table(TOKENS)[token, IS_HELD] = 0
+        table[token, IS_HELD] = 0
+    is_met = [False] * ledger.used[TOKENS]
+    for index, token in enumerate(listed):
+        if is_met[token] or table[token, PLACE] not in (block, NOWHERE):
+            listed[index] = _apart(ledger, token)
+        is_met[token], cells[index] = True, tokens.cell_of(ledger, listed[index])
     tokens.mix(ledger, listed, EVERYONE)
 
 
