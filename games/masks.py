@@ -18,7 +18,7 @@ class Masks(simkit.Game):
     shown = simkit.pile(of=cards)
     is_safe = simkit.field(of=bool, per_seat=True)
 
-    play = simkit.question(cards, help="Play a card")  # type: ignore[assignment]
+    play = simkit.question(cards, help="Play a card")
     target = simkit.question(simkit.SEATS, help="Pick a player")
     guess = simkit.question(cards, help="Guess their card")
 

@@ -71,7 +71,7 @@ class Options:
     @classmethod
     def _named(cls, values: Mapping[Any, Any]) -> dict[str, Any]:
         """By declared name. A table of dotted options, such as a card's numbers, is taken apart."""
-        found, dotted = {}, {}
+        found, dotted = dict[str, Any](), dict[str, Any]()
         for key, value in text.by_key(cls.__name__, values).items():
             if isinstance(value, Mapping) and cls._name(key) not in cls._options and value:
                 dotted |= {cls._name(f"{key}.{entry}"): item for entry, item in value.items()}

@@ -144,7 +144,7 @@ class TurnBasedGame(PlayableGame):
                     )
 
     def _check_source(self, entrant: Entrant) -> None:
-        cls = type(entrant.strategy)
+        cls: Any = type(entrant.strategy)
         if not (entrant.bundled or is_internal(cls.__module__) or cls in self._checked_classes):
             source_checks.check_strategy(self.layout, entrant)
             self._checked_classes.add(cls)

@@ -180,6 +180,10 @@ class Game(BaseState):
     def _advance_(self) -> None:
         """After a deal, play on to the first decision."""
 
+    def _play_randomly_(self, rng: Rng, moves: int) -> None:
+        """Only with questions."""
+        raise NotImplementedError
+
     def _copy_to_(self, target: Any) -> None:
         overwrite(target, self)
 

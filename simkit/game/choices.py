@@ -127,6 +127,7 @@ def checked(name: str, given: object) -> Any:
 
 def of(given: Any, seats: int) -> type[Choices]:
     """A new class, for what is `checked`."""
+    parent: type[Choices]
     body: dict[str, Any]
     if isinstance(given, Cards):
         parent, body = _OfCards, {"card": given._card_, "names": tuple(given._card_._index_)}

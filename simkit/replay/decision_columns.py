@@ -38,7 +38,7 @@ class Columns:
             if not (name[0] == "_" or field.shape or name in layout.places | layout.options):
                 words[name] = field.offset, 0
         words["scores[seat]"] = fields["scores"].offset, 1
-        self._regions, slots = dict(declared_columns(layout)), {}
+        self._regions, slots = dict(declared_columns(layout)), dict[str, tuple[int, int, int]]()
         for column, (name, place, start, _, reader) in self._regions.items():
             if reader:
                 first = _LENGTH if place.is_pile else layout.held(name).first

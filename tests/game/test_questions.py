@@ -1,6 +1,8 @@
 """Games with cards and questions: what they mean, in both modes."""
 
+from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -193,3 +195,34 @@ def test_a_list_that_is_shuffled_after_it_became_a_pile_is_refused():
     for game in Seen, InAHelper:
         with pytest.raises(simkit.InputError, match="would not do what it says"):
             simkit.Table(game)
+
+
+PRICES = {"Coin": 2, "Gem": 5}
+EVERYDAY = {
+    "a dict by name": lambda s, hand: sum(PRICES.get(card, 1) for card in hand),
+    "a Counter": lambda s, hand: 10 * Counter(hand)["Coin"] + len(Counter(c.name for c in hand)),
+    "the commonest": lambda s, hand: Counter(hand).most_common(1)[0][0].cost,
+    "a set": lambda s, hand: len(set(hand)) + sum(card.cost for card in sorted(set(hand))),
+    "a dict by card": lambda s, hand: sum({card: card.cost for card in hand}.values()),
+    "order": lambda s, hand: max(hand).cost + sorted(hand, key=lambda c: c.name)[-1].coins,
+    "names": lambda s, hand: sum(c.name.startswith("C") + (c in ("Echo", "Gem")) for c in hand),
+    "a name as a key": lambda s, hand: s.supply[hand[0].name] + s.cards[hand[-1].name].count,
+    "a pair": lambda s, hand: sum(a == b for a, b in combinations(hand, 2)),
+    "a text column": lambda s, hand: len({card.effect for card in hand}),
+    "a row": lambda s, hand: max(s.supply) + s.supply[s.cards[1]] + s.cards.index(hand[0]),
+}
+
+
+@pytest.mark.long
+def test_everyday_python_on_cards_compiles_and_means_the_same():
+    ways = tuple(EVERYDAY.values())
+
+    class Counting(Spender):
+        def buy(self, view, options, rng):
+            return options[sum(way(view, view.hand[view.seat]) for way in ways) % len(options)]
+
+        def play(self, view, options, rng):
+            return None
+
+    fast, slow = (match([Counting], Village, 2, compiled) for compiled in (True, False))
+    assert not fast.entrants[0].plain and moves_of(fast, 2) == moves_of(slow, 2)

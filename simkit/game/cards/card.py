@@ -76,7 +76,7 @@ class Card(Handle):
         return kind
 
     def _table_(self) -> Ints:
-        state = in_play.get() if self._is_constant_ else None
+        state: Any = in_play.get() if self._is_constant_ else None
         is_played = state is not None and type(self) in state._tables_
         return state._raw[state._tables_[type(self)] :] if is_played else self._numbers_
 

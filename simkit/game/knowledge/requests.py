@@ -2,12 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from simkit.game.cards.card import KIND_BITS
 from simkit.game.cards.ledger import Ledger
 from simkit.game.knowledge import choosing, inventing, moving, renumbering, tokens
 from simkit.jit.late_entry import LateEntry
 from simkit.jit.primitives import address, at, rows_at
-from simkit.jit.struct import Ints
 
 PUT, REBOUND, LET_GO, REMOVE, TIDY, STIR, SHOW, BEFORE_SHUFFLE, AFTER_SHUFFLE = range(9)
 ARRANGE, ANNOUNCE, OFFER, RENUMBER, INVENT = range(9, 14)
@@ -99,6 +100,6 @@ def send(state: Any, request: int, a: int = 0, b: int = 0, c: int = 0) -> int:
     return ENTRY(ledger_at(state), request)
 
 
-def known(state: Any, room: Ints) -> int:
+def known(state: Any, room: np.ndarray) -> int:
     """This changes no state. `room` has a block and a viewer, and gets so many kinds instead."""
     return ENTRY(ledger_at(state), address(room) << _BITS | KNOWN)

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from simkit.core import text
 from simkit.core.strategy import WrongAnswer
@@ -77,7 +77,9 @@ class Question(Handle):
             count = state.players if choices.are_seats else choices.size
             return [choices.item(state, code) for code in range(count)]
         if isinstance(options, (set, frozenset)):  # whose order is not the same in each process
-            return sorted(options.members() if is_compiled() else options, key=choices.code)
+            return sorted(
+                cast(Any, options).members() if is_compiled() else options, key=choices.code
+            )
         if isinstance(options, str):
             raise RuleError("'{}' needs a list of options, and not {!r}", self._name_, options)
         return options if isinstance(options, (list, tuple, range, CardPile)) else list(options)
