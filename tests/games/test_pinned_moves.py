@@ -33,7 +33,12 @@ def moves_digest(game, name):
     return hasher.hexdigest()[:16]
 
 
-@pytest.mark.parametrize("entry", PINNED)
+def marked(entry):
+    is_long = entry.split()[0] in ("tideport", "picnic", "masks")
+    return pytest.param(entry, marks=[pytest.mark.long] if is_long else [])
+
+
+@pytest.mark.parametrize("entry", [*map(marked, PINNED)])
 def test_a_strategy_plays_as_it_always_has(entry):
     """If this fails, give the new play a new name."""
     assert moves_digest(*entry.split()) == PINNED[entry]
