@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,6 +81,8 @@ class GameAdapter(abc.ABC):
     fingerprint: CodeFingerprint | None = None
     """Of its code, if that is compiled as a user's is, and so may have to play in plain Python."""
     is_bundled = True
+    module: ModuleType | None = None
+    """Its file as it was run, if it was named by that."""
     own_entries: Sequence[OwnEntry] = ()
     """The strategies in its file."""
     learners: tuple[type[BaseStrategy], type[BaseStrategy]]

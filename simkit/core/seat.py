@@ -50,6 +50,8 @@ class BaseView(Struct, frozen=True):
     _sides_: Ints
     _side_count_: int
     _has_outcome_: ClassVar[bool] = False
+    _has_blocks_: ClassVar[bool] = False
+    """Whether it is laid out for cards."""
 
     def legal_moves(self) -> Any:
         raise NotImplementedError

@@ -147,12 +147,25 @@ class TurnBasedGame(PlayableGame):
         cls: Any = type(entrant.strategy)
         if not (entrant.bundled or is_internal(cls.__module__) or cls in self._checked_classes):
             source_checks.check_strategy(self.layout, entrant)
+            self._require_same_enums(entrant)
             self._checked_classes.add(cls)
             unanswered = [name for name in self.layout.questions if not hasattr(cls, name)]
             if unanswered and cls.choose is strategy.Strategy.choose and not cls._is_batched:
                 names = ", ".join(f"'{name}'" for name in unanswered)
                 said = f"{cls.__name__} answers at random where it has no method: {names}."
                 warnings.warn(said, stacklevel=2)
+
+    def _require_same_enums(self, entrant: Entrant) -> None:
+        """A file that was run twice has two of each, whose members are never the same."""
+        own = self.fingerprint.enums if self.fingerprint and self.has_cards else []
+        names = {kind.__qualname__ for kind in own}
+        for kind in entrant.fingerprint.enums:
+            if kind.__qualname__ in names and kind not in own:
+                raise InputError(
+                    f"{entrant.label} and {self.title} have two different enums called "
+                    f"{kind.__name__}, as when a file or a cell is run twice. Put the enum into a "
+                    "module that both import, or give both as classes from one import."
+                )
 
     def is_informed(self, entrant: Entrant) -> bool:
         is_model = entrant.is_batched or isinstance(entrant.strategy, self.learners)
@@ -203,7 +216,7 @@ class TurnBasedGame(PlayableGame):
 
     def add_positions(self, record: Record, deal: int) -> None:
         record["deal"], record["ending"] = deal, self._ending
-        positions.add_to(self.layout, self._table(record, False), record["rounds"])
+        positions.add_to(self.layout, self._table(record, self.has_cards), record["rounds"])
 
     @property
     def _ending(self) -> str:

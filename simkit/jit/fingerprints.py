@@ -144,6 +144,7 @@ class CodeFingerprint:
         self.imported: dict[str, ModuleType] = {}
         """The users' modules that functions import as they run."""
         self.functions: list[FunctionType] = []
+        self.enums: list[type] = []
         self.jitted: list[Any] = []
         """The users' `@njit` functions."""
         self.objects: list[Any] = []
@@ -291,6 +292,7 @@ class CodeFingerprint:
         if is_internal(module) and (self._portable or _is_opaque(value)):
             return "simkit" if self._portable else value.__name__, [], module
         self.modules.add(module)
+        self.enums += [value] if isinstance(value, enum.EnumType) else []
         if isinstance(value, FunctionType):
             code = (self._portable and source.outline(value.__code__)) or value.__code__
             self.functions.append(value)

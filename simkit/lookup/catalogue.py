@@ -107,7 +107,10 @@ def _in_file(file: str, class_name: str | None, insist: bool) -> list[GameAdapte
             raise unknown(f"game class in {file}:", class_name, found)
         found = {class_name: cls} if _is_game(cls) else {}
     beside = {f"{file}::{n}": cls for n, cls in files.strategies_of(module).items()}
-    return [_adapter(cls, f"{file}::{name}", beside) for name, cls in found.items()]
+    games: list[GameAdapter] = [_adapter(c, f"{file}::{n}", beside) for n, c in found.items()]
+    for game in games:
+        game.module = module
+    return games
 
 
 def _is_game(cls: object) -> TypeGuard[type[Game]]:

@@ -224,7 +224,7 @@ def resolve(
     game: GameAdapter, entries: Entries | None, given: Arguments | None = None
 ) -> list[Entrant]:
     """An entrant for each strategy named. Repeats still share a label; see `distinct`."""
-    files, entrants = Files(), []
+    files, entrants = Files(game.module), []
     for label, entry in _items(entries):
         bare, helped = handicap.split(entry) if isinstance(entry, str) else (entry, {})
         for plain in _expand(game, bare, files, given or {}):

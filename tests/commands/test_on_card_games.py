@@ -104,3 +104,29 @@ def test_a_table_goes_on_in_another_process(files):
     script = "import pickle; t = pickle.load(open('table', 'rb')); t.play(t.legal[0]); print(t)"
     table.play(table.legal[0])
     assert process("-c", script, program=[sys.executable]).stdout == f"{table}\n"
+
+
+PICKING = """
+import enum, simkit
+Pick = enum.Enum("Pick", "LOW HIGH")
+class Picking(simkit.Game):
+    seats = 1
+    pick = simkit.question(Pick)
+    def take_turn(self, rng):
+        self.scores[0] += self.pick.ask(0) is Pick.HIGH
+        self.end_round()
+class Own(Picking.Strategy):
+    def pick(self, view, options, rng):
+        return next(option for option in options if option is Pick.HIGH)
+"""
+
+
+def test_a_strategy_has_its_games_own_enums_or_is_refused():
+    write("picking.py", PICKING)
+    answer = "def pick(self, view, options, rng): return Pick.HIGH"
+    write("other.py", f"from picking import *\nclass Other(Picking.Strategy):\n    {answer}")
+    result = simkit.run_tournament(["picking.py", "other.py"], game="picking.py", games=8)
+    assert result.games.score.tolist() == [1] * 8
+    exec(PICKING, again := {"__name__": "again"})
+    with pytest.raises(simkit.InputError, match="two different enums called Pick"):
+        simkit.run_tournament([again["Own"]], game="picking.py", games=8)

@@ -38,7 +38,7 @@ def game_file(body, top="seats = 2; moves = 2"):
         (None, "finished = simkit.field()", "cannot define 'finished'"),
         (None, "def __init__(self): pass", "cannot have an __init__"),
         (None, "hand = simkit.pile(3, seen_by='owner')", "needs per_seat=True"),
-        (None, "hand = simkit.pile(3, seen_by='none')", "all, owner, nobody"),
+        (None, "hand = simkit.pile(3, seen_by='none')", "all, owner, others, team, nobody"),
         (None, "goal: int = simkit.rule(5, 10, 20)", "default of Mine.goal must be"),
         (None, "mode = simkit.rule('a')", "a str with choices"),
         (None, "x = simkit.field(values=[1, 2])", "must be a range"),

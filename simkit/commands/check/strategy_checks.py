@@ -88,7 +88,8 @@ class StrategyChecks:
                     raise
         counts = w.listed(sorted(self.game.player_counts))
         total = games * len(variants) * len(self.game.player_counts)
-        detail = f"No fault in {total:,} games: {counts} players, {len(variants)} sets of rules."
+        sets = f"{len(variants)} sets of rules" if variants[1:] else "one set of rules"
+        detail = f"No fault in {total:,} games: {counts} players, {sets}."
         return Finding("legal", PASS, detail)
 
     def moves(self, match: Match, first: int, games: int) -> list[Any]:

@@ -47,8 +47,14 @@ def defined_in(module: ModuleType) -> list[type[BaseStrategy]]:
 class Files:
     """Runs each named file once, and afresh for each tournament, so that edits take effect."""
 
-    def __init__(self) -> None:
-        self._run = functools.cache(run_file)
+    def __init__(self, game: ModuleType | None = None) -> None:
+        """The `game`'s own file is not run again, or its enums would exist twice."""
+        self._game, self._run = game, functools.cache(self._load)
+
+    def _load(self, path: Path, as_typed: str) -> ModuleType:
+        if self._game and self._game.__file__ == str(path):
+            return self._game
+        return run_file(path, as_typed, self._game)
 
     def strategies(self, file: str, class_name: str | None) -> dict[str, type[BaseStrategy]]:
         module = self._run(Path(file).expanduser().resolve(), file)
@@ -66,7 +72,8 @@ class Files:
         return {names[cls]: cls for cls in defined}
 
 
-def run_file(path: Path, as_typed: str) -> ModuleType:
+def run_file(path: Path, as_typed: str, game: ModuleType | None = None) -> ModuleType:
+    """If it imports the file of the `game` from beside itself, it gets that very module."""
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -77,6 +84,8 @@ def run_file(path: Path, as_typed: str) -> ModuleType:
     linecache.cache.pop(str(path), None)
     try:
         with _importing_beside(path, module):
+            if game and (beside := Path(game.__file__ or "")).parent == path.parent:
+                sys.modules.setdefault(beside.stem, game)
             exec(compile(source, str(path), "exec"), vars(module))
             for cls in list(vars(module).values()):
                 if is_playable(cls) or (isinstance(cls, type) and issubclass(cls, BaseView)):

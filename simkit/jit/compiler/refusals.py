@@ -129,6 +129,8 @@ def call(function: Any, args: Sequence[kinds.Kind], names: Sequence[str]) -> str
         return f"`{SYMBOLS[function]}` does not compile between {' and '.join(given)}; convert one"
     if any(function is f for f in (operator.getitem, operator.setitem, operator.delitem)):
         return f"{given[0]} cannot be indexed with {given[1]}; loop over ints, slices or keys"
+    if sign := {"pos": "+", "neg": "-", "invert": "~"}.get(name):
+        return f"`{sign}` does not compile before {', '.join(given)}; write it with a loop"
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner or function).__module__
     if module == "simkit.jit.compiler.special_forms":
