@@ -19,9 +19,8 @@ from simkit.core.seat import (
     stream_of,
     take_seats,
 )
-from simkit.game import sampling
+from simkit.game import ledger, sampling
 from simkit.game.base import Game
-from simkit.game.cards import ledger
 from simkit.game.errors import RuleError
 from simkit.game.questions import turns
 from simkit.jit.primitives import address, at, overwrite

@@ -3,12 +3,12 @@
 from typing import Any, Self
 
 from simkit.game.base import Game
-from simkit.game.cards import blocks, chance, copying
+from simkit.game.card_state import blocks, chance, copying
+from simkit.game.card_state.state import CardState
 from simkit.game.cards.card import in_play
-from simkit.game.cards.ledger import ANSWERS, SNAPSHOT
-from simkit.game.cards.state import CardState
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import inventing
+from simkit.game.ledger import ANSWERS, SNAPSHOT
 from simkit.game.questions import samples, turns
 from simkit.jit.primitives import address, empty, part, share
 from simkit.jit.rng import Rng

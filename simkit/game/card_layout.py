@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from simkit.errors import InputError
-from simkit.game import choices, declarations
+from simkit.game import choices, declarations, ledger
 from simkit.game.accessors import Accessors
 from simkit.game.base import Game, listed_moves
 from simkit.game.card_games import WithCards, WithQuestions
-from simkit.game.cards import fields, ledger, piles, segments
+from simkit.game.card_state import fields, piles, segments
+from simkit.game.card_state.chance import SALTS, Chance
 from simkit.game.cards.card import KIND
-from simkit.game.cards.chance import SALTS, Chance
 from simkit.game.cards.table import Cards, numbers_of
 from simkit.game.choices import Choices
 from simkit.game.declarations import FieldOrPile

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from simkit.core.features import Vector
-from simkit.game.cards import blocks, ledger
+from simkit.game import ledger
+from simkit.game.card_state import blocks
+from simkit.game.card_state.piles import known_kinds
 from simkit.game.cards.card import KIND
-from simkit.game.cards.piles import known_kinds
 from simkit.game.questions.turns import last_move
 from simkit.game.visibility import PARTNERS, sees
 from simkit.jit.struct import Ints

@@ -15,7 +15,7 @@ from simkit.engine.observations import observer_of
 from simkit.engine.situations import QUESTION, column_name, declared_columns
 from simkit.engine.table_batch import TableBatch
 from simkit.game.base import Game
-from simkit.game.cards import blocks
+from simkit.game.card_state import blocks
 from simkit.game.cards.card import KIND
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel

@@ -9,7 +9,7 @@ from typing import Any
 
 from simkit.engine.loop import MAX_ROUNDS
 from simkit.engine.probing.random_games import GameStep, RandomGames
-from simkit.game.cards import ledger
+from simkit.game import ledger
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import requests
 from simkit.game.questions import samples

@@ -1,1 +1,1 @@
-"""Cards: the designer's table, its kinds as objects, and the piles and fields that hold them."""
+"""The designer's table of cards, and its kinds as objects."""

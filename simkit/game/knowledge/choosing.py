@@ -1,7 +1,6 @@
 """What viewers know of a card that another seat, or chance, picks from those that are offered."""
 
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import ANSWERS, BLOCKS, EVERYONE, IS_BAG, SEAT, TOKENS, Ledger
 from simkit.game.knowledge import moving, pools, tokens
 from simkit.game.knowledge.pools import NOWHERE
 from simkit.game.knowledge.tokens import (
@@ -15,6 +14,7 @@ from simkit.game.knowledge.tokens import (
     ROLE,
     SYMBOLS,
 )
+from simkit.game.ledger import ANSWERS, BLOCKS, EVERYONE, IS_BAG, SEAT, TOKENS, Ledger
 
 
 def offer(ledger: Ledger, seat: int) -> None:

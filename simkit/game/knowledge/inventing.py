@@ -1,7 +1,10 @@
 """Deals a viewer's unseen cards anew, from its symbols alone. Says what it sees and knows."""
 
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import (
+from simkit.game.knowledge import pools, tokens
+from simkit.game.knowledge.pools import NOWHERE, PINNED, VIEWER, WHERE
+from simkit.game.knowledge.tokens import ORIGIN_BITS, SYMBOLS
+from simkit.game.ledger import (
     BLOCKS,
     BOUND,
     ENTRIES,
@@ -14,9 +17,6 @@ from simkit.game.cards.ledger import (
     TOKENS,
     Ledger,
 )
-from simkit.game.knowledge import pools, tokens
-from simkit.game.knowledge.pools import NOWHERE, PINNED, VIEWER, WHERE
-from simkit.game.knowledge.tokens import ORIGIN_BITS, SYMBOLS
 from simkit.jit.primitives import shift_right, times
 from simkit.jit.rng import Rng
 

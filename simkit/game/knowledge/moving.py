@@ -1,17 +1,6 @@
 """What viewers learn and lose as cards are put, taken, shown and shuffled."""
 
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import (
-    BLOCKS,
-    BOUND,
-    EVERYONE,
-    IS_BAG,
-    IS_UNMIXED,
-    PINS,
-    SEERS,
-    TOKENS,
-    Ledger,
-)
 from simkit.game.knowledge import tokens
 from simkit.game.knowledge.pools import NOWHERE, PINNED, WHERE
 from simkit.game.knowledge.tokens import (
@@ -28,6 +17,17 @@ from simkit.game.knowledge.tokens import (
     PLAIN,
     ROLE,
     SYMBOLS,
+)
+from simkit.game.ledger import (
+    BLOCKS,
+    BOUND,
+    EVERYONE,
+    IS_BAG,
+    IS_UNMIXED,
+    PINS,
+    SEERS,
+    TOKENS,
+    Ledger,
 )
 
 _MOST_SHUFFLES = (1 << 31 - ORIGIN_BITS) - 1  # in a turn, that origins can tell apart

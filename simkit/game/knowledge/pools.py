@@ -9,7 +9,7 @@ An entry also has its *origin* in this turn, so that a sample can put a card tha
 where it must have come from.
 """
 
-from simkit.game.cards.ledger import ENTRIES, PINS, POOLS, Ledger
+from simkit.game.ledger import ENTRIES, PINS, POOLS, Ledger
 from simkit.jit.rng import Rng
 
 FIRST, COUNT, INTO, MARK = POOL_COLUMNS = range(4)

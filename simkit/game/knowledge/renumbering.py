@@ -1,10 +1,10 @@
 """After each turn, drops the tokens and pools that no pile needs, and simplifies the rest."""
 
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import ENTRIES, PINS, POOLS, TOKENS, Ledger
 from simkit.game.knowledge import moving, pools, tokens
 from simkit.game.knowledge.pools import NOWHERE
 from simkit.game.knowledge.tokens import ORIGIN, PLACE, PLAIN, SYMBOLS
+from simkit.game.ledger import ENTRIES, PINS, POOLS, TOKENS, Ledger
 
 _UNSEEN = 1 << 40
 

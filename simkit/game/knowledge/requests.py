@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from simkit.game.cards.card import KIND_BITS
-from simkit.game.cards.ledger import Ledger
 from simkit.game.knowledge import choosing, inventing, moving, renumbering, tokens
+from simkit.game.ledger import Ledger
 from simkit.jit.late_entry import LateEntry
 from simkit.jit.primitives import address, at, rows_at
 

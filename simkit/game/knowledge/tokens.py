@@ -1,7 +1,9 @@
 """A *token* goes with a single card, into local variables too, and has each viewer's symbol."""
 
 from simkit.game.cards.card import KIND, KIND_BITS
-from simkit.game.cards.ledger import (
+from simkit.game.knowledge import pools
+from simkit.game.knowledge.pools import NOWHERE
+from simkit.game.ledger import (
     ANSWERS,
     BLOCKS,
     INFERRED,
@@ -12,8 +14,6 @@ from simkit.game.cards.ledger import (
     TOKENS,
     Ledger,
 )
-from simkit.game.knowledge import pools
-from simkit.game.knowledge.pools import NOWHERE
 from simkit.jit.primitives import times
 
 FACE, PLACE, ORIGIN, ANSWER, IS_HELD, ROLE, LINK, SYMBOLS = range(8)

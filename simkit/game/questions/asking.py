@@ -7,14 +7,14 @@ from typing import Any, ClassVar, cast
 from simkit.core import text
 from simkit.core.strategy import WrongAnswer
 from simkit.game.base import listed_moves
-from simkit.game.cards import blocks
+from simkit.game.card_state import blocks
+from simkit.game.card_state.piles import CardPile
+from simkit.game.card_state.state import CardState
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import EVERYONE, HEARD
-from simkit.game.cards.piles import CardPile
-from simkit.game.cards.state import CardState
 from simkit.game.choices import Choices
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import requests
+from simkit.game.ledger import EVERYONE, HEARD
 from simkit.game.questions import turns
 from simkit.jit.handle import Handle
 from simkit.jit.primitives import popcount, wrap

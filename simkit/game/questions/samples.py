@@ -6,12 +6,12 @@ leads to all that the viewer has seen. So nothing unseen reaches the sample, by 
 """
 
 from simkit.game.base import listed_moves
-from simkit.game.cards import blocks, copying
-from simkit.game.cards.chance import SALTS
-from simkit.game.cards.ledger import ANSWERS, HEARD, INFERRED, MOVE, QUESTION, SEAT, SIGHT
-from simkit.game.cards.state import CardState
+from simkit.game.card_state import blocks, copying
+from simkit.game.card_state.chance import SALTS
+from simkit.game.card_state.state import CardState
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import inventing, requests
+from simkit.game.ledger import ANSWERS, HEARD, INFERRED, MOVE, QUESTION, SEAT, SIGHT
 from simkit.game.questions import turns
 from simkit.jit.primitives import part
 from simkit.jit.rng import Rng

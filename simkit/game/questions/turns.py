@@ -7,12 +7,16 @@ with the answers that it has had. Chance is in the state, and so comes out the s
 
 from simkit.core.seat import Batch, Seat, ask
 from simkit.game.base import listed_moves
-from simkit.game.cards import blocks, chance, copying
-from simkit.game.cards.ledger import (
+from simkit.game.card_state import blocks, chance, copying
+from simkit.game.card_state.state import CardState
+from simkit.game.errors import RuleError
+from simkit.game.knowledge import requests
+from simkit.game.ledger import (
     ANSWERS,
     CHOICES,
     HEARD,
     INFERRED,
+    MAX_ANSWERS,
     MOVE,
     PINS,
     QUESTION,
@@ -21,9 +25,6 @@ from simkit.game.cards.ledger import (
     SIGHT,
     TOKENS,
 )
-from simkit.game.cards.state import CardState
-from simkit.game.errors import RuleError
-from simkit.game.knowledge import requests
 from simkit.jit.failures import Suspend
 from simkit.jit.primitives import at, part
 from simkit.jit.rng import Rng
@@ -32,8 +33,8 @@ from simkit.jit.scratch import is_compiled
 UNCHECKED = True
 SELDOM = ("_meet_again",)
 
-MAX_ANSWERS, MAX_IDLE_TURNS = 2000, 10_000
-"""Questions in a turn, and turns in a row with no choice, after which a game is cut."""
+MAX_IDLE_TURNS = 10_000
+"""Turns in a row with no choice, after which a game is cut."""
 
 NOBODY, AT_RANDOM = range(2)
 """As the host. Any other is the address of a `Batch`."""

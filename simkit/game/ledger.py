@@ -27,6 +27,9 @@ QUESTION, SEAT, MOVE, CHOICES, HEARD, INFERRED, SEED, SIGHT = ANSWER_COLUMNS = r
 """Of the answers in this turn. `HEARD` and `INFERRED` are masks of viewers, the latter of those who
 have since seen the card. `SEED`, if any, restarts chance. `SIGHT` digests what the seat saw."""
 
+MAX_ANSWERS = 2000
+"""In a turn, after which a game is cut."""
+
 EVERYONE = (1 << 9) - 1
 """As a mask of viewers. After the last seat comes a spectator, who sees only what is public."""
 

@@ -7,13 +7,13 @@ out otherwise, by a *salt*, and leave the rest as they were.
 from collections.abc import MutableSequence, Sequence
 from typing import Any, ClassVar, TypeVar
 
-from simkit.game.cards import blocks
+from simkit.game.card_state import blocks
+from simkit.game.card_state.piles import CardPile
+from simkit.game.card_state.state import CardState
 from simkit.game.cards.card import KIND, Card
-from simkit.game.cards.ledger import START
-from simkit.game.cards.piles import CardPile
-from simkit.game.cards.state import CardState
 from simkit.game.choices import Choices
 from simkit.game.knowledge import requests
+from simkit.game.ledger import START
 from simkit.jit.primitives import address, at, part, times
 from simkit.jit.rng import Rng
 from simkit.jit.scratch import is_compiled

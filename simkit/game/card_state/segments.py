@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simkit.game.cards import blocks, ledger
-from simkit.game.cards.ledger import ANSWERS, BLOCKS, CELLS, SEGMENTS, SNAPSHOT, Ledger
+from simkit.game import ledger
+from simkit.game.card_state import blocks
 from simkit.game.knowledge import pools, tokens
-from simkit.game.questions.turns import MAX_ANSWERS
+from simkit.game.ledger import ANSWERS, BLOCKS, CELLS, MAX_ANSWERS, SEGMENTS, SNAPSHOT, Ledger
 from simkit.jit.struct import Field
 
 _PUBLIC_REGIONS = 3  # the scores, the round, and whose turn it is

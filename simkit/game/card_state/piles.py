@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simkit.game.cards import blocks
+from simkit.game.card_state import blocks
+from simkit.game.card_state.state import CardState
 from simkit.game.cards.card import KIND
-from simkit.game.cards.ledger import EVERYONE, LENGTH, SEERS, START
-from simkit.game.cards.state import CardState
 from simkit.game.choices import Choices
 from simkit.game.errors import RuleError, UnseenError
 from simkit.game.knowledge import requests
+from simkit.game.ledger import EVERYONE, LENGTH, SEERS, START
 from simkit.game.pile_assignment import users_line
 from simkit.jit.handle import Handle
 from simkit.jit.primitives import address

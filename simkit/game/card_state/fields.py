@@ -4,10 +4,10 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
-from simkit.game.cards import blocks
+from simkit.game.card_state import blocks
+from simkit.game.card_state.piles import CardPile
+from simkit.game.card_state.state import CardState
 from simkit.game.cards.card import KIND, Card
-from simkit.game.cards.piles import CardPile
-from simkit.game.cards.state import CardState
 from simkit.game.cards.table import Kinds
 from simkit.game.choices import Choices
 from simkit.game.errors import UnseenError

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simkit.game.cards.ledger import SAVED, SEGMENTS, SNAPSHOT, TOKENS
-from simkit.game.cards.state import CardState
+from simkit.game.card_state.state import CardState
+from simkit.game.ledger import SAVED, SEGMENTS, SNAPSHOT, TOKENS
 from simkit.jit.primitives import copy_words
 from simkit.jit.struct import Ints
 

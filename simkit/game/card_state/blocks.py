@@ -5,7 +5,10 @@ local variable keeps its cards, even across a question. When the turn is over, `
 name the block of its own number again, and drops the others.
 """
 
-from simkit.game.cards.ledger import (
+from simkit.game.card_state.state import CardState
+from simkit.game.errors import RuleError
+from simkit.game.knowledge import requests
+from simkit.game.ledger import (
     BLOCK_COLUMNS,
     BLOCKS,
     CAPACITY,
@@ -18,9 +21,6 @@ from simkit.game.cards.ledger import (
     SLOT,
     START,
 )
-from simkit.game.cards.state import CardState
-from simkit.game.errors import RuleError
-from simkit.game.knowledge import requests
 from simkit.game.pile_assignment import require_unchanged
 from simkit.jit.scratch import is_compiled
 
