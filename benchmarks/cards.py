@@ -5,6 +5,7 @@ python benchmarks/cards.py [pyminion] [questions] [moves] [first_run] [kinds]
 
 import logging
 import statistics
+import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -100,9 +101,11 @@ def kinds() -> None:
     versus(name, pace(small, 20_000), pace(large, 4000), "at most 10")
 
     def peak(count: int) -> float:
+        """By the child's own count, since the system's would start from this process's size."""
         script = f"import cards; cards.pace(cards.with_kinds({count}), 2000)()"
-        folder = str(Path(__file__).parent)
-        return process([sys.executable, "-c", script], PYTHONPATH=folder).peak_megabytes
+        command = [sys.executable, "-c", f"{script}; print(open('/proc/self/status').read())"]
+        status = subprocess.check_output(command, cwd=Path(__file__).parent, text=True)
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
     versus("peak memory, likewise", partial(peak, 500), partial(peak, 50), "at most 10", 1)
 
