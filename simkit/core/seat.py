@@ -51,7 +51,8 @@ class BaseView(Struct, frozen=True):
     _side_count_: int
     _has_outcome_: ClassVar[bool] = False
     _has_blocks_: ClassVar[bool] = False
-    """Whether it is laid out for cards."""
+    _asks_: ClassVar[bool] = False
+    """Whether it is laid out for cards, and whether its turns ask questions."""
 
     def legal_moves(self) -> Any:
         raise NotImplementedError

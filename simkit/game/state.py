@@ -36,7 +36,6 @@ class BaseState(BaseView):
     """Whether `_play_round_` is a quicker way to play a round than the engine's."""
 
     # See `card_games`.
-    _asks_: ClassVar[bool] = False
     _is_stalled_: bool = False
     """Whether its turns have reached a limit."""
 
