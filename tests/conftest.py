@@ -17,7 +17,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _with_brief_spot_checks(monkeypatch):
-    """Nearly every test has new code, which a run would check for seconds."""
+    """Nearly every test has new code, which a run would check for seconds, before it and in it."""
     monkeypatch.setattr("simkit.core.spot_checks.FIRST_TIME", 0.1)
     monkeypatch.setattr("simkit.core.audit._LINES_IF_SLOW", 600_000)
 

@@ -4,7 +4,7 @@ import functools
 import importlib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeGuard
@@ -29,6 +29,16 @@ _FILE = re.compile(r"\s*(?P<file>.+?\.py)(?:::(?P<cls>\w+))?\s*", re.IGNORECASE 
 
 def get(choice: Choice) -> GameAdapter:
     """A user's game is read afresh each time, so that edits take effect."""
+    return _get(choice, {})
+
+
+def get_all(choices: Iterable[Choice]) -> list[GameAdapter]:
+    """A file that is named twice is run once, or its enums would exist twice."""
+    modules: dict[Path, ModuleType] = {}
+    return [_get(choice, modules) for choice in choices]
+
+
+def _get(choice: Choice, modules: dict[Path, ModuleType]) -> GameAdapter:
     if isinstance(choice, GameAdapter):
         return choice
     if isinstance(choice, type) and issubclass(choice, Game):
@@ -39,7 +49,7 @@ def get(choice: Choice) -> GameAdapter:
             "subclass of simkit.Game."
         )
     if parts := _FILE.fullmatch(str(choice)):
-        found = _in_file(parts["file"], parts["cls"], insist=True)
+        found = _in_file(parts["file"], parts["cls"], modules, insist=True)
         if len(found) != 1:
             many = f"has several games. Pick one: {', '.join(game.source for game in found)}."
             none = "defines no game. `simkit new NAME --kind game` writes one."
@@ -96,12 +106,15 @@ def named(written: object) -> list[GameAdapter]:
     """The games of FILE.py, or the one that FILE.py::Class is. Anything else names none."""
     parts = _FILE.fullmatch(str(written))
     is_file = parts and Path(parts["file"]).expanduser().is_file()
-    return _in_file(parts["file"], parts["cls"], insist=False) if parts and is_file else []
+    return _in_file(parts["file"], parts["cls"], {}, insist=False) if parts and is_file else []
 
 
-def _in_file(file: str, class_name: str | None, insist: bool) -> list[GameAdapter]:
-    module = files.run_file(Path(file).expanduser().resolve(), file)
-    found = _defined_in(module)
+def _in_file(
+    file: str, class_name: str | None, modules: dict[Path, ModuleType], insist: bool
+) -> list[GameAdapter]:
+    if (path := Path(file).expanduser().resolve()) not in modules:
+        modules[path] = files.run_file(path, file)
+    found = _defined_in(module := modules[path])
     if class_name is not None:
         if not _is_game(cls := getattr(module, class_name, None)) and insist:
             raise unknown(f"game class in {file}:", class_name, found)

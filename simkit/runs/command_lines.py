@@ -30,11 +30,14 @@ def objective_flags(record: Record) -> list[str]:
     return [] if record.get("objective", usual) == usual else ["--objective", record["objective"]]
 
 
+def rule_settings(rules: GameRules) -> list[str]:
+    """The rules that are not at their default, as they are typed after --set."""
+    changes = rules._changes().items()
+    return [f"{k}={v if isinstance(v, str) else text.to_toml(v)}" for k, v in changes]
+
+
 def rule_flags(rules: GameRules) -> list[str]:
-    settings = [
-        f"{k}={v if isinstance(v, str) else text.to_toml(v)}" for k, v in rules._changes().items()
-    ]
-    return [word for setting in settings for word in ("--set", setting)]
+    return [word for setting in rule_settings(rules) for word in ("--set", setting)]
 
 
 def setup_flags(record: Record) -> list[object]:

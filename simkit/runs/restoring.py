@@ -20,7 +20,7 @@ def game_list(
 ) -> list[GameAdapter]:
     """A run's games, with their code. That may have changed since; see `code_changes`."""
     stored = [catalogue.of_record(each) for each in manifests.each_game(record)]
-    given = [catalogue.get(choice) for choice in supplied if choice is not None]
+    given = catalogue.get_all(choice for choice in supplied if choice is not None)
     for game in given:
         if not any(_are_namesakes(game, each) for each in stored):
             raise InputError(

@@ -13,6 +13,7 @@ from card_games import CSV, Spender, Village
 from helpers import cli, process, write
 
 import simkit
+from simkit.lookup import catalogue, entries
 
 pytestmark = [pytest.mark.long, pytest.mark.filterwarnings("ignore:.*answers at random")]
 GAME = "--game", "village.py"
@@ -130,3 +131,15 @@ def test_a_strategy_has_its_games_own_enums_or_is_refused():
     exec(PICKING, again := {"__name__": "again"})
     with pytest.raises(simkit.InputError, match="two different enums called Pick"):
         simkit.run_tournament([again["Own"]], game="picking.py", games=8)
+
+
+def test_two_games_of_one_file_share_its_enums():
+    write("picking.py", f"{PICKING}class Again(Picking): pass")
+    both = catalogue.get_all(["picking.py::Picking", "picking.py::Again"])
+    (own,) = entries.resolve(both[0], "picking.py")
+    assert simkit.run_tournament([own.strategy], game=both[1], games=8).games.score.min() == 1
+
+
+def test_the_heading_of_a_tournament_names_a_changed_card():
+    result = simkit.run_tournament(["random"], game="masks", games=8, rules={"Valet.count": 3})
+    assert repr(result).startswith("Masks with Valet.count=3, ")

@@ -87,6 +87,10 @@ EXAMPLES = {
             groups[petir.number(card)].append(card)
         return counts.most_common(2), counts[4], groups
     """,
+    "comparing keys": """
+        held, few = collections.Counter(map(petir.colour, hand)).keys(), {0, view.disc % 3}
+        return few <= held, few < held, few >= held, held < few, held >= WORTH.keys(), 1 in held
+    """,
     "itertools": """
         return (max(itertools.combinations(hand, 2), key=sum, default=(0, 0)), list(itertools.accumulate(hand)),
                 [(k, len(list(g))) for k, g in itertools.groupby(hand, petir.colour)],

@@ -68,7 +68,11 @@ def balance(
         limits = limits and {k: v for k, v in limits.items() if k in setup["thresholds"]}
         manifests.refuse_changes(setup, variants=listed, thresholds=limits)
     else:
-        played = [entries.choose_game(chosen[0], strategies), *map(catalogue.get, chosen[1:])]
+        played = (
+            catalogue.get_all(chosen)
+            if chosen[1:]
+            else [entries.choose_game(chosen[0], strategies)]
+        )
         entrants = _skills(played, strategies, request["effort"])
         listed = _variants(_bases(played, rules, variants), vary, players)
         counts = _player_counts(played, players)

@@ -39,6 +39,7 @@ from simkit.runs.store import PathName, Store
 from simkit.stats.intervals import require
 
 SUMMARIES = ("standings.csv", "win_rates.png", "head_to_head.png", REPORT)
+_LONGEST_CHANGES = 60  # characters of changed rules in a heading
 
 
 def read_tally(run: Store) -> Tally:
@@ -196,7 +197,11 @@ class Result(Summary, RunResult):
     @property
     def _title(self) -> str:
         size = f"{w.players(self.players)}, {self.games_played:,} games"
-        return f"{self._game.title}, {size}, seed {self.seed}"
+        settings = command_lines.rule_settings(self.rules)
+        if len(changes := ", ".join(settings)) > _LONGEST_CHANGES:
+            changes = "changed rules"
+        game = f"{self._game.title} with {changes}" if changes else self._game.title
+        return f"{game}, {size}, seed {self.seed}"
 
     @property
     def _warnings(self) -> list[str]:

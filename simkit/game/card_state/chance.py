@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 SALTS = 64
 """The first is for cards. The last serves all draws after those that have their own."""
+UNCHECKED = True
 SELDOM = "_shuffle_followed", "_pick_followed"
 
 _SPREAD = 0x2545F4914F6CDD1D

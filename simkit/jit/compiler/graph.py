@@ -50,7 +50,10 @@ class Source:
 
     @property
     def checks_indices(self) -> bool:
-        """simkit's own code does too, since users' code gives it arguments and changes states."""
+        """simkit's own code does too, since users' code gives it arguments and changes states.
+
+        A module that is `UNCHECKED` may not index an array from its end either.
+        """
         return self.is_users or "UNCHECKED" not in self.names
 
 

@@ -165,7 +165,7 @@ class Dict:
         return Items(self)
 
 
-class Keys:
+class _View:
     def __init__(self, table: Any) -> None:
         self._table = table
 
@@ -188,12 +188,37 @@ class Keys:
         )
 
 
-class Values(Keys):
+def _is_set_like(value: Any) -> bool:
+    return isinstance(value, (set, frozenset, Keys))
+
+
+class Keys(_View):
+    def __contains__(self, key: Any) -> bool:
+        return key in self._table
+
+    def __le__(self, other: Any) -> Any:
+        return all(key in other for key in self) if _is_set_like(other) else NotImplemented
+
+    def __ge__(self, other: Any) -> Any:
+        return self._holds_all(other) if _is_set_like(other) else NotImplemented
+
+    def __lt__(self, other: Any) -> Any:
+        return len(self) < len(other) and self <= other if _is_set_like(other) else NotImplemented
+
+    def __gt__(self, other: Any) -> Any:
+        return len(self) > len(other) and self >= other if _is_set_like(other) else NotImplemented
+
+    def _holds_all(self, other: Any) -> bool:
+        """Without going through `other`, whose order may be unknown."""
+        return sum(key in other for key in self) == len(other)
+
+
+class Values(_View):
     def _at(self, place: int) -> Any:
         return self._table._values[place]
 
 
-class Items(Keys):
+class Items(_View):
     def _at(self, place: int) -> Any:
         return self._table._keys[place], self._table._values[place]
 

@@ -168,7 +168,9 @@ def _locate(out: IRBuilder, array: Array, value: Any, axes: Sequence[Any], site:
     shape, strides = measures(out, array, value)
     kept = []
     for axis, extent, stride in zip(axes, shape, strides, strict=False):
-        if axis.type == WORD:
+        if axis.type == WORD and not site.routine.source.checks_indices:
+            start = axis
+        elif axis.type == WORD:
             start = tuples.position(out, axis, extent, site.checks_indices)
         else:
             start, step, count = (b.extract_value(axis, part) for part in range(3))
