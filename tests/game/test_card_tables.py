@@ -82,6 +82,7 @@ def test_workbooks_frames_and_dataclasses_give_the_same_cards():
         (SEMICOLONS.replace("Gem;12;3", "Gem;12;1.000"), "row 3, column 'cost', which may mean"),
         (CSV.replace("Gem,12", "Gem,1.5"), "row 3, column 'count'"),
         (CSV.replace("Gem,", ","), "needs a name .* in row 3"),
+        (CSV + "TOTAL:,70\n", "'TOTAL:' in row 8, column 'name', which looks like a row of sums"),
         (CSV.replace("name", "title"), 'no column "name"'),
         ("name,count\n", "0 kinds"),
         ("name,count\nA,40000\n", "the limit is 32,768"),

@@ -23,6 +23,7 @@ Columns = dict[str, list[Any]]
 
 _Cells = dict[int, Any]
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+_SUMS = "total", "totals", "grand total", "sum"
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNORECASE)
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -105,6 +106,11 @@ def _names(cells: _Cells) -> list[str]:
                 "kind of card, with its copies in a column 'count'."
             )
         names.append(name)
+    if names[1:] and names[-1].lower().rstrip(": ") in _SUMS:
+        raise InputError(
+            f"ends with {text.brief(names[-1])} {where}, which looks like a row of sums. Delete "
+            "that row or, if it is a card, move it up."
+        )
     return names
 
 
