@@ -127,5 +127,6 @@ class Guessing(simkit.Game):
 
     def take_turn(self, rng):
         secret = self.secret(rng)
-        self.scores[int(self.guess.ask(1) == getattr(secret, "value", secret))] += 1
+        value = secret.value if isinstance(secret, (simkit.Card, Throw)) else secret
+        self.scores[int(self.guess.ask(1) == value)] += 1
         self.end_round()

@@ -109,9 +109,11 @@ def take_out(options: dict[str, Any]) -> None:
 
 
 def by_key(flag: str, settings: tuple[str, ...]) -> dict[str, str] | None:
+    from simkit.core.options import split_setting
+
     found: dict[str, str] = {}
     for setting in settings:
-        key, equals, value = setting.partition("=")
+        key, equals, value = split_setting(setting)
         if not equals or key in found:
             raise simkit.InputError(f"Write {flag} KEY=VALUE, once for each key, not {setting!r}.")
         found[key] = value

@@ -15,9 +15,9 @@ from simkit.core.spot_checks import known_fault, remember_fault
 from simkit.core.strategy import parameter_values, traits
 from simkit.core.user_code.global_state import unrepeatable
 from simkit.core.user_code.tracebacks import point_at
-from simkit.errors import SlowStrategyWarning
+from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit import cache
-from simkit.jit.failures import PRINTS, USE_MEMORY, CompileError
+from simkit.jit.failures import NEVER_THE_SAME, PRINTS, USE_MEMORY, CompileError
 from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.kernel import Code
 
@@ -68,6 +68,12 @@ def _at_random(game: GameAdapter, rules: GameRules, players: int, timeout: float
     return Match(game, rules, players, (bundled.random_entrant(game),), timeout)
 
 
+def _refuse_if_wrong(name: str, error: CompileError) -> None:
+    """Such a line would run in plain Python, but not do what it says."""
+    if error.reason == NEVER_THE_SAME and error.where:
+        raise InputError(f"{name} would not do what it says.{point_at(error.reason, *error.where)}")
+
+
 def decide_rules(match: Match, afresh: bool = False) -> CompileMode:
     """For the game's own code. The match's one entrant plays at random."""
     game = match.game
@@ -80,6 +86,7 @@ def decide_rules(match: Match, afresh: bool = False) -> CompileMode:
     try:
         fault = known_fault(game.rules_digest)
     except CompileError as error:
+        _refuse_if_wrong(game.title, error)
         return CompileMode(True, refusal(error.reason, error.where))
     if fault:
         return _miscompiled(game.title, fault)
@@ -141,6 +148,7 @@ def decide(match: Match, afresh: bool = False) -> CompileMode:
     try:
         code = program.code(match.game.view_type)
     except CompileError as error:
+        _refuse_if_wrong(name, error)
         place = program.point_at(error.reason, error.where)
         is_own = any(map(is_copied, vars(entrant.strategy).values()))  # each game has its copy
         if error.reason.endswith(USE_MEMORY) and not is_own:

@@ -189,11 +189,17 @@ def read_rules(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise InputError(f"{path}: {error}") from None
 
 
+def split_setting(setting: str) -> tuple[str, str, str]:
+    """`partition("=")`, but a card's name may begin with that sign."""
+    key, equals, value = setting[1:].partition("=")
+    return setting[:1] + key, equals, value
+
+
 def with_settings(values: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
     """Apply `KEY=VALUE` texts. A dotted key sets one entry of a table."""
     changed, known = dict(values), {option_key(name): name for name in values}
     for setting in settings:
-        key, equals, value = setting.partition("=")
+        key, equals, value = split_setting(setting)
         if not equals:
             raise InputError(f"Write a rule as KEY=VALUE, not {text.brief(setting)}.")
         name, _, entry = text.key_name(key).partition(".")

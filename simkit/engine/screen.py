@@ -54,7 +54,10 @@ class Screen:
         name = f"{self.names[table.seat]} (seat {table.seat})"
         is_unseen = self.seat in hidden_moves.hidden_from(self.game.layout, table, move)
         table.play(move)
-        self.say(f"{name}: ", "a move that you do not see" if is_unseen else self.moves([move]))
+        if not is_unseen:
+            self.say(f"{name}: ", self.moves([move]))
+        elif not self.game.layout.questions:  # that a seat is asked at all may be a secret
+            self.say(f"{name}: a move that you do not see")
         if len(table.rounds) > ended:
             last = table._ruled(lambda: self.game.text(table._after, self.seat))
             self.say("\n", textwrap.indent(last, "  "))

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from simkit.game.base import Game
 from simkit.game.card_state import blocks, chance, copying
+from simkit.game.card_state.piles import UNSURE
 from simkit.game.card_state.state import CardState
 from simkit.game.cards.card import in_play
 from simkit.game.errors import RuleError
@@ -64,7 +65,7 @@ class WithCards(CardState):
 
     def _sample_(self, viewer: int, rng: Rng) -> Any:
         if not self._is_tracked_ or self._is_stalled_:
-            raise RuleError(_NO_SAMPLE)
+            raise RuleError(UNSURE if self._is_unsure_ else _NO_SAMPLE)
         state = self._copy_as_(self._sampled_)
         whole = part(self._state_, state, 0)
         if self._asks_ and self._question_:

@@ -84,7 +84,10 @@ class CardLayout(Layout):
                     "__doc__": member.help,
                 }
                 self.questions[name] = type("Question", (asking.Question,), body)
-                options = *kind.names, *([asking.NOTHING] if member.optional else [])
+                options = (
+                    *kind.names,
+                    *([asking.name_for_none(kind.names)] if member.optional else []),
+                )
                 names += (f"{name} {option}" for option in options)
         if len(names) > declarations.MAX_MOVES:
             raise InputError(

@@ -54,6 +54,10 @@ class Ledger(Struct):
     """The first token that was made in this turn, and since any shuffle."""
     shown: int = word()
     """A digest of the cards that the spectator has been shown in this game."""
+    named: int = word()
+    """The steps so far that left a card in an unseen pile by name, and did not show it."""
+    is_unsure: bool = word(bool)
+    """Whether following has ended because such a card may give a secret choice away."""
     stamp: int = word()
     used: Ints = words(SEGMENTS)
     starts: Ints = words(TABLES)

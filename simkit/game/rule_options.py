@@ -92,12 +92,19 @@ def _rules_type(base: Any, written: str) -> type[GameRules]:
 
 
 def _card_numbers(table: Columns) -> Iterator[tuple[str, Option]]:
-    checks: dict[type, Any] = {int: text.integer, float: text.number, bool: text.boolean}
+    checks: dict[type, Any] = {int: _whole, float: text.number, bool: text.boolean}
     count = partial(text.integer, low=0, high=MAX_CARDS)
     for row, name in enumerate(table["name"]):
         for column, cells in table.items():
             if check := count if column == "count" else checks.get(type(cells[row])):
                 yield f"{name}.{column}", Option(cells[row], check, "", "", is_minor=True)
+
+
+def _whole(name: str, value: object) -> int:
+    if isinstance(value, float) and math.isfinite(value) and not value.is_integer():
+        remedy = f"simkit.cards(..., floats=[{name.rpartition('.')[2]!r}])"
+        raise InputError(f"{name} is {value}, in a column of whole numbers. Write {remedy}.")
+    return text.integer(name, value)
 
 
 def _rebuilt(base: Any, written: str, values: dict[str, Any]) -> GameRules:

@@ -9,18 +9,29 @@ from simkit.game.layout import Layout
 from simkit.game.source_analysis.aliases import aliased
 from simkit.game.source_analysis.comparisons import BadLine, never_true
 from simkit.game.source_analysis.meanings import SourceMeanings
+from simkit.game.source_analysis.tables import replaced_numbers
 
 _SHOWN = 5
 
 
 def check_game(layout: Layout, title: str) -> None:
-    _refuse(title, [*never_true(layout.reading, layout.members), *aliased(layout.reading)])
+    _refuse(
+        title,
+        [
+            *never_true(layout.reading, layout.members),
+            *aliased(layout.reading),
+            *replaced_numbers(layout.reading, layout.tables),
+        ],
+    )
 
 
 def check_strategy(layout: Layout, entrant: Entrant) -> None:
     functions, strategy = entrant.fingerprint.functions, entrant.strategy
     reading = SourceMeanings(layout.cls, layout.places, layout.options, functions, strategy)
-    _refuse(type(strategy).__name__, never_true(reading, layout.members))
+    _refuse(
+        type(strategy).__name__,
+        [*never_true(reading, layout.members), *replaced_numbers(reading, layout.tables)],
+    )
 
 
 def _refuse(name: str, faults: Iterable[BadLine]) -> None:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 OUR_FAULT = "something here trips up simkit's compiler"
 PRINTS = "it prints"
+NEVER_THE_SAME = "`is` never holds between cards or piles; write == or != instead"
 USE_MEMORY = "keep what changes in a simkit.memory(...) field"
 """How the reason ends when code changes something that outlives the call."""
 

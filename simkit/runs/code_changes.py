@@ -93,7 +93,7 @@ class CodeChanges:
         sources += [(f"'{e['label']}' ({e['name']})", e) for e in entrants]
         return [
             f"The source of {name} has changed since this run: its code, or a helper or global "
-            "that it reads."
+            f"that it reads{', or the names or text of its cards' if 'cards' in stored else ''}."
             for name, stored in sources
             if is_comparable(stored["source_hash"])
             and not (stored["bundled"] and "simkit" in self.upgraded)

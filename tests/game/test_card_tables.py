@@ -83,6 +83,7 @@ def test_workbooks_frames_and_dataclasses_give_the_same_cards():
         (CSV.replace("Gem,12", "Gem,1.5"), "row 3, column 'count'"),
         (CSV.replace("Gem,", ","), "needs a name .* in row 3"),
         (CSV + "TOTAL:,70\n", "'TOTAL:' in row 8, column 'name', which looks like a row of sums"),
+        ('name,text\nA,"Sharp\nB,Blunt\n', "Is a quote left open"),
         (CSV.replace("name", "title"), 'no column "name"'),
         ("name,count\n", "0 kinds"),
         ("name,count\nA,40000\n", "the limit is 32,768"),
@@ -98,3 +99,9 @@ def test_ranks_can_be_read_as_text_and_other_encodings_are_named():
     assert [c.rank for c in read("name,rank\na,9\nb,10\nc,J\n", text=["Rank"])] == ["9", "10", "J"]
     with pytest.raises(simkit.InputError, match="UTF-8"):
         read("name\nÉpée\n", "cp1252")
+
+
+def test_a_column_of_whole_numbers_takes_fractions_only_as_floats():
+    assert [type(card.cost) for card in read("name,cost\nA,1\n", floats=["Cost"])] == [float]
+    with pytest.raises(simkit.InputError, match=r"floats=\['rank'\]"):
+        simkit.Table("masks", rules={"Valet.rank": 1.5})

@@ -1,5 +1,7 @@
 """Games with cards and questions: what they mean, in both modes."""
 
+import copy
+import warnings
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations
@@ -11,6 +13,7 @@ from helpers import match
 
 import simkit
 from simkit.core.seat import MOVES
+from simkit.lookup import catalogue
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*answers at random")
 
@@ -226,3 +229,50 @@ def test_everyday_python_on_cards_compiles_and_means_the_same():
 
     fast, slow = (match([Counting], Village, 2, compiled) for compiled in (True, False))
     assert not fast.entrants[0].plain and moves_of(fast, 2) == moves_of(slow, 2)
+
+
+class Odd(simkit.Game):
+    seats = 1
+    cards = simkit.cards([{"name": "Nothing", "cost": 1}, {"name": "=1+1", "cost": 2}])
+    hand = simkit.pile(of=cards, per_seat=True)
+    put = simkit.question(cards, optional=True)
+
+    def take_turn(self, rng):
+        self.hand[0] = self.cards.all()
+        copy.copy(self.hand[0]).pop(), copy.deepcopy(self.hand)[0].pop()
+        self.put.ask(0)
+        self.scores[0] = sum(card.cost for card in self.hand[0] * 2)
+        self.end_round()
+
+
+def test_odd_names_are_told_apart_and_copies_of_a_pile_are_lists():
+    rules = catalogue.get(Odd).rules(None)._with_settings(["=1+1.cost=5"])
+    table = simkit.Table(Odd, rules=rules)
+    assert table.view().moves == ("put Nothing", "put =1+1", "put nothing at all")
+    table.play("put nothing at all")
+    assert list(table.scores) == [12]
+
+
+def test_numbers_of_a_replaced_table_are_refused():
+    class Longer(Odd):
+        cards = simkit.cards([{"name": name, "cost": 3} for name in ("Nothing", "=1+1", "More")])
+
+        def begin_round(self, rng):
+            self.scores[0] = Odd.cards["Nothing"].cost
+
+    with pytest.raises(simkit.InputError, match="the parent game's table"):
+        simkit.Table(Longer)
+
+
+@pytest.mark.long
+def test_is_between_cards_is_refused_and_a_compiled_copy_is_no_alias():
+    class Same(Odd):
+        def take_turn(self, rng):
+            kept = self.put.ask(0)
+            self.scores[0] = sum(card is not kept for card in self.cards)
+            self.end_round()
+
+    with pytest.raises(simkit.InputError, match="`is` never holds between cards"):
+        simkit.run_tournament(["random"], game=Same, games=2)
+    with warnings.catch_warnings(action="ignore"):
+        assert set(simkit.run_tournament(["random"], game=Odd, games=8).games.score) == {6}

@@ -157,3 +157,46 @@ def test_others_and_teams_see_what_they_should():
 def test_search_wins_a_guess_as_often_as_chance_allows():
     result = simkit.run_tournament(["search:samples=9"], game=HeldNumber, games=3000, seed=1)
     assert result.games.query("seat == 1").win.mean() == pytest.approx(1 / 3, abs=0.03)
+
+
+def test_a_late_leak_is_found():
+    class Late(Guessing):
+        turns = simkit.field()
+
+        def take_turn(self, rng):
+            self.turns += 1
+            if self.turns == 60:
+                self.deck = ["ABC"[rng.below(3)]]
+            self.guess.ask(1)
+            if self.turns == 80:
+                self.end_round()
+
+    with pytest.raises(simkit.InputError, match="give away 'deck'"):
+        simkit.run_tournament(["search:samples=1"], game=Late, games=2, compiled=False)
+
+
+@pytest.mark.parametrize("is_shown", [False, True])
+def test_a_secret_upgrade_that_random_games_miss_ends_look_ahead(is_shown):
+    class Upgrade(Guessing):
+        vault = simkit.pile(of=Guessing.cards, seen_by="nobody")
+        gate = simkit.question(range(5000))
+
+        def take_turn(self, rng):
+            if self.seat == 0 and self.gate.ask(0) == 77:
+                self.vault.append(self.cards[self.pick.ask(0).value - 1])
+                self.vault.show(None if is_shown else [])
+            if self.seat == 1:
+                super().take_turn(rng)
+            self.seat = 1
+
+        def secret(self, rng):
+            return 0
+
+    table = simkit.Table(Upgrade, seed=1)
+    table.play("gate 77"), table.play("pick B")
+    if is_shown:
+        assert table.view().vault.known() == ["A"]
+        return
+    for peek in table.view().vault.known, lambda: table.view().sample(simkit.Rng.seeded(1)):
+        with pytest.raises(simkit.SimkitError, match="by name after a secret pick"):
+            peek()

@@ -4,56 +4,79 @@ From one position, a step is tried with other luck and other unheard answers. Wh
 look alike to a spectator, it must get the same samples.
 """
 
+import itertools
 from collections.abc import Hashable
 from typing import Any
 
 from simkit.engine.loop import MAX_ROUNDS
 from simkit.engine.probing.random_games import GameStep, RandomGames
 from simkit.game import ledger
+from simkit.game.card_state.piles import UNSURE
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import requests
 from simkit.game.questions import samples
 from simkit.jit.rng import Rng
 
-_GAMES, _POSITIONS, _MOVES = 6, 40, 400
+_GAMES, _MOVES, _OF_EACH = 6, 400, 3
 _TRIES, _STEPS_ON = 4, 2
+_TOO_MANY = "it has more cards about at once than can be followed"
 
 
 def hunt(probe: RandomGames, effort: int) -> str:
     """What the first leak is, if there is one. The games' blank state is tracked."""
-    rng, left = Rng.seeded(effort), _POSITIONS * effort
+    rng = Rng.seeded(effort)
     for seed in range(_GAMES * effort):
-        share = left // (_GAMES * effort - seed)
-        for count, (state, step) in enumerate(probe.games(1, _MOVES, seed + effort * MAX_ROUNDS)):
+        positions, named = list[Any](), list[int]()
+        for state, step in probe.games(1, _MOVES * min(effort, 2), seed + effort * MAX_ROUNDS):
             if not getattr(state, "_is_tracked_", True):
-                return "it has more cards about at once than can be followed"
-            is_picked = step and (step.move is None or rng.below(count // 4 + 1) == 0)
-            if step and is_picked and share > 0:
-                share, left = share - 1, left - 1
-                if why := _leak_at(probe, state, step, rng):
-                    return why
+                return UNSURE if getattr(state, "_is_unsure_", False) else _TOO_MANY
+            named.append(getattr(state, "_named_", 0))
+            positions += [(state._packed_(), step)] if step else []
+        steps = [step for _, step in positions]
+        for first, last in _stretches(steps, named, rng):
+            (before := probe.blank.copy())._unpack_(positions[first][0])
+            if why := _leak_at(probe, before, steps[first : last + 1], rng):
+                return why
     return ""
 
 
-def _leak_at(probe: RandomGames, before: Any, step: GameStep, rng: Rng) -> str:
+def _stretches(steps: list[GameStep], named: list[int], rng: Rng) -> list[tuple[int, int]]:
+    """Of one game: its opening, some deals and other steps, and those that lead to a card that is
+    put by name."""
+    deals = [index for index, step in enumerate(steps) if step.move is None]
+    naming = [index for index, (a, b) in enumerate(itertools.pairwise(named)) if a != b]
+    later = list(range(_OF_EACH, len(steps)))
+    for kind in deals, naming, later:
+        rng.shuffle(kind)
+    single = *range(min(len(steps), _OF_EACH)), *deals[:1], *later[:_OF_EACH]
+    longer = ((max(last - back, 0), last) for last in naming[:1] for back in range(_OF_EACH))
+    return sorted({*((index, index) for index in single), *longer})
+
+
+def _leak_at(probe: RandomGames, before: Any, steps: list[GameStep], rng: Rng) -> str:
     seed, seen = rng.below(1 << 62), dict[Hashable, Any]()
-    if step.move is not None and (why := _unsampled(probe, before, seed)):
+    if steps[0].move is not None and (why := _unsampled(probe, before, seed)):
         return why
     for _ in range(_TRIES):
         try:
-            after, heard = _retried(probe, before, step, rng)
-            if after.over or after._is_stalled_:
+            after, look = before, list[Hashable]()
+            for step in steps:
+                after, heard = _retried(probe, after, step, rng)
+                if after.over or after._is_stalled_:
+                    break
+                look.append((heard, after.seat, _answers(after), _sight(after), after._shown_))
+            if len(look) < len(steps):
                 continue
-            look = heard, after.seat, _answers(after), _sight(after), after._shown_
             imagined = _contents(probe, after._sample_(after.players, Rng.seeded(seed)), seed)
         except Exception:  # which the run itself will report
             continue
-        if (other := seen.setdefault(look, imagined)) != imagined:
+        if (other := seen.setdefault(tuple(look), imagined)) != imagined:
             names = sorted({name for name in imagined if imagined[name] != other.get(name)})
             return (
-                f"samples give away {' or '.join(names)}. Let rng.shuffle or rng.choice pick "
-                "unseen cards, or a question whose options are the cards, and move those very "
-                "cards. If all are meant to know a card, show it with pile.show([card])"
+                f"samples give away {' or '.join(names)}. Pick unseen cards with rng.shuffle or "
+                "rng.choice on the cards themselves, or with a question whose options are the "
+                "cards, and move those very cards. If all are meant to know a card, show it with "
+                "pile.show([card])"
             )
     return ""
 
@@ -77,9 +100,9 @@ def _retried(probe: RandomGames, before: Any, step: GameStep, rng: Rng) -> tuple
         probe.take(after, step._replace(luck=luck))
         return after, None
     probe.moves += 1
-    move = rng.choice(probe.legal(after))
+    move = rng.choice(legal := probe.legal(after))
     if after._asks_ and after._answers_[after._cursor_, ledger.HEARD] == ledger.EVERYONE:
-        move = step.move
+        move = step.move if step.move in legal else move
     after._step_(move, Rng.seeded(luck))
     return after, move if after._asks_ and after._witnesses_ >> after.players & 1 else None
 

@@ -139,6 +139,10 @@ class Parts(Handle):
 
     def _fill_(self, indices: range, values: Any) -> None:
         """With one value for all, or with one for each."""
+        if isinstance(values, dict):
+            raise TypeError(
+                "a field takes a list in the table's order; or set field[card] in a loop"
+            )
         if isinstance(values, str) or not hasattr(values, "__iter__"):
             for index in indices:
                 self._write_(self._state_, self._at_(index), values)
@@ -162,7 +166,15 @@ class Parts(Handle):
     def tolist(self) -> list[Any]:
         return [part.tolist() if isinstance(part, Parts) else part for part in self]
 
-    copy = tolist
+    copy = __copy__ = tolist
+
+    def __deepcopy__(self, memo: object) -> list[Any]:
+        return self.tolist()
+
+    def __contains__(self, value: object) -> bool:
+        if self._kinds_ is not None and isinstance(value, (str, Card)):
+            raise TypeError("a field holds a number for each card; test field[card] instead")
+        return self.count(value) > 0
 
     def count(self, value: object) -> int:
         return sum(1 for part in self if part == value)

@@ -24,7 +24,11 @@ SELDOM = "_watch_", "_let_go_", "_show_"
 
 _UNSEEN = "a view cannot read the cards of '{name}'; see its known(), or take view.sample(rng)"
 _READ_ONLY = "a view is read-only; change a copy, such as list(view.{name})"
-NOT_FOLLOWED = "what the seats know is not followed here, or there are too many cards to follow"
+_NOT_FOLLOWED = "what the seats know of the cards is not followed here; `simkit check` says why"
+UNSURE = (
+    "a card is put into an unseen pile by name after a secret pick, which it may give away. Move "
+    "the picked card itself. If all are meant to know the new card, show it with pile.show([card])"
+)
 
 
 class CardPile(Handle):
@@ -161,6 +165,14 @@ class CardPile(Handle):
     def __radd__(self, other: Iterable[Any]) -> list[Any]:
         return [*other, *self]
 
+    def __mul__(self, times: int) -> list[Any]:
+        return list(self) * times
+
+    __rmul__ = __mul__
+
+    def __lt__(self, other: Iterable[Any]) -> bool:
+        return list(self) < list(other)
+
     def __iadd__(self, more: Iterable[Any]) -> "CardPile":
         self.extend(more)
         return self
@@ -230,14 +242,20 @@ class CardPile(Handle):
             found += blocks.cell_at(self._state_, self._block_, index) & KIND == kind
         return found
 
-    def index(self, wanted: object, start: int = 0) -> int:
+    def index(self, wanted: object, start: int = 0, stop: int = 1 << 30) -> int:
         self._look_()
-        if (place := self._find_(wanted, max(start + len(self), 0) if start < 0 else start)) < 0:
+        place = self._find_(wanted, max(start + len(self), 0) if start < 0 else start)
+        if not 0 <= place < (stop + len(self) if stop < 0 else stop):
             words = "" if is_compiled() else f" does not hold {wanted!r}"
             raise ValueError(self._say_("the pile '{name}'") + words)
         return place
 
     def copy(self) -> list[Any]:
+        return list(self)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> list[Any]:
         return list(self)
 
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
@@ -268,7 +286,11 @@ class CardPile(Handle):
             items = [cards] if is_one else list(cards)
             for item in items:
                 if items.count(item) > self.count(item):
-                    raise ValueError(self._say_("the pile '{name}' does not hold what it shows"))
+                    raise ValueError(
+                        self._say_(
+                            "the pile '{name}' does not hold what it shows; for a seat, write to="
+                        )
+                    )
         if state._is_tracked_:
             self._show_(items, EVERYONE if to is None else 1 << to)
 
@@ -284,7 +306,7 @@ class CardPile(Handle):
         if self._is_seen_():
             return list(self)
         if not (state._is_tracked_ or state._is_sample_):
-            raise RuleError(NOT_FOLLOWED)
+            raise RuleError(UNSURE if state._is_unsure_ else _NOT_FOLLOWED)
         return [
             self._choices_.item(state, kind - self._choices_.first)
             for kind in known_kinds(state, self._block_)
@@ -397,6 +419,17 @@ class CardPiles(Handle):
 
     def copy(self) -> list[CardPile]:
         return list(self)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> list[list[Any]]:
+        return [list(pile) for pile in self]
+
+    def index(self, pile: object) -> int:
+        return list(self).index(pile)
+
+    def sort(self, *, key: Any = None, reverse: bool = False) -> None:
+        self._rebind_(sorted(self, key=key, reverse=reverse))
 
     def pop(self, index: int = -1) -> Any:
         pile = self[index]

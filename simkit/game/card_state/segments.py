@@ -13,7 +13,7 @@ from simkit.game.ledger import ANSWERS, BLOCKS, CELLS, MAX_ANSWERS, SEGMENTS, SN
 from simkit.jit.struct import Field
 
 _PUBLIC_REGIONS = 3  # the scores, the round, and whose turn it is
-_ALIASES = "used", "request", "is_tracked", "is_guided", "shuffles", "newest", "shown"
+_ALIASES = "used request is_tracked is_guided shuffles newest shown named is_unsure".split()
 
 
 class Sizes(NamedTuple):

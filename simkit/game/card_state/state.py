@@ -22,6 +22,7 @@ class CardState(Game):
     _is_guided_: bool
     _shuffles_: int
     _newest_: int
+    _is_unsure_: bool
 
     # See `blocks`.
     _blocks_: Ints

@@ -28,14 +28,15 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,3})?", re.IGNOREC
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-def of(grid: Grid, as_text: Collection[str]) -> Columns:
+def of(grid: Grid, as_text: Collection[str], as_floats: Collection[str]) -> Columns:
     """Errors begin with a verb, to follow the table's name."""
     if not 0 < len(grid.rows) <= MAX_KINDS:
         raise InputError(f"has {len(grid.rows):,} kinds of card, and needs 1 to {MAX_KINDS:,}.")
     places = _places(grid)
-    wanted = {attribute(name) for name in as_text}
-    for name in wanted - places.keys():
-        raise InputError(f"lacks a column that `text` names. {unknown('column', name, places)}")
+    wanted, floats = ({attribute(name) for name in names} for names in (as_text, as_floats))
+    for name in (wanted | floats) - places.keys():
+        naming = "text" if name in wanted else "floats"
+        raise InputError(f"lacks a column that `{naming}` names. {unknown('column', name, places)}")
     found: Columns = {}
     for name, place in sorted(places.items(), key=lambda item: item[0] != "name"):
         cells = {n: row[place] if place < len(row) else None for n, row in grid.rows.items()}
@@ -45,6 +46,10 @@ def of(grid: Grid, as_text: Collection[str]) -> Columns:
             found[name] = list(map(_written, cells.values()))
         else:
             found[name] = _values(name, cells, grid.separator)
+    for name in floats:
+        if type(found[name][0]) is str:
+            raise InputError(f"has text in the column {name!r}. Leave it out of `floats`.")
+        found[name] = list(map(float, found[name]))
     found["count"] = _counts(grid.rows, found.get("count", [1] * len(grid.rows)))
     return found
 

@@ -99,7 +99,7 @@ def _of_text(data: bytes) -> Grid:
     found, problem = [], _NO_HEADER
     for separator in _SEPARATORS:
         lines = io.StringIO(content, newline="")
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             if grid := _below_title(list(reader)):
                 found.append(grid._replace(separator=separator))

@@ -108,18 +108,26 @@ def _of_columns(table: columns.Columns) -> Cards:
     return _cards_type(Shape(texts, tuple(numbers)))(table)
 
 
-def cards(source: object, *, sheet: str | None = None, text: Collection[str] = ()) -> Any:
+def cards(
+    source: object,
+    *,
+    sheet: str | None = None,
+    text: Collection[str] = (),
+    floats: Collection[str] = (),
+) -> Any:
     """A table with a row for each kind of card, as in `cards = simkit.cards("cards.csv")`.
 
     `source` is a CSV or Excel file beside the game's file, a DataFrame, or a list of dicts or
     dataclasses. It needs a column `name`; `count` is 1 if absent. Each column is an attribute of
     the cards, and each number a rule. `sheet` picks one of a workbook's, and `text` names columns
-    that are text although most of their cells are numbers, such as ranks from 2 to K.
+    that are text although most of their cells are numbers, such as ranks from 2 to K. `floats`
+    names those that may get fractions although they have none now.
     """
     beside = Path(sys._getframe(1).f_globals.get("__file__", "notebook")).parent
     title = os.fspath(source) if isinstance(source, (str, os.PathLike)) else "The card table"
     try:
         grid = files.read(source, beside.absolute(), sheet)
-        return _of_columns(columns.of(grid, [text] if isinstance(text, str) else text))
+        named = ([names] if isinstance(names, str) else names for names in (text, floats))
+        return _of_columns(columns.of(grid, *named))
     except InputError as error:
         raise InputError(f"{title} {error}") from None

@@ -16,6 +16,7 @@ from simkit.game.knowledge.tokens import (
     PLACE,
     PLAIN,
     ROLE,
+    SHOWN,
     SYMBOLS,
 )
 from simkit.game.ledger import (
@@ -141,6 +142,26 @@ def show(ledger: Ledger, block: int, viewers: int) -> None:
         left.remove(shown[-1])
     for token in shown:
         tokens.reveal(ledger, token, viewers)
+        if table[token, ROLE] == BORN and viewers == EVERYONE:
+            table[token, LINK] = SHOWN
+
+
+def check_names(ledger: Ledger) -> None:
+    """As a step ends. A card that is put into an unseen pile by name counts as known to all.
+
+    If a secret pick has gone nowhere meanwhile, the name may have been worked out from it.
+    """
+    table, everyone, unaware = ledger.table(TOKENS), (1 << ledger.viewers) - 1, 0
+    for token in range(1, ledger.used[TOKENS]):
+        if table[token, ROLE] == BORN and table[token, LINK] != SHOWN:
+            if (block := tokens.home(ledger, token)) != NOWHERE:
+                unaware |= everyone & ~ledger.table(BLOCKS)[block, SEERS]
+    ledger.named += unaware != 0
+    for token in range(1, ledger.used[TOKENS] if unaware else 0):
+        is_dropped = table[token, ROLE] == CHOSEN and table[token, PLACE] == NOWHERE
+        for viewer in range(ledger.viewers if is_dropped or table[token, IS_HELD] else 0):
+            if unaware >> viewer & 1 and tokens.symbol(ledger, token, viewer) >= 0:
+                ledger.is_tracked, ledger.is_unsure = False, True
 
 
 def look_round(ledger: Ledger) -> None:

@@ -25,6 +25,7 @@ def _kept(ledger: Ledger, symbol: int, new: list[int], sizes: list[int], sources
 def renumber(ledger: Ledger) -> None:
     """Each slot must be bound to the block of its own number."""
     moving.look_round(ledger)
+    moving.check_names(ledger)
     new, sizes, sources = [_UNSEEN] * ledger.used[POOLS], [0] * 0, [0] * 0
     numbers, symbols, count = [0] * ledger.used[TOKENS], [0] * 0, 0
     order = [0] * 0

@@ -27,6 +27,9 @@ One that is loose has left without its token, and is the next of its kind to be 
 LINKED = 1 << 30
 """As a symbol: to this viewer, the card is that of its `LINK`."""
 
+SHOWN = -1
+"""As the `LINK` of a card that is `BORN`: all have been shown it."""
+
 ORIGIN_BITS = 17
 """An origin is a token of the turn's start, or a shuffle above these bits and a place below."""
 

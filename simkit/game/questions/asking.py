@@ -23,10 +23,16 @@ from simkit.jit.scratch import is_compiled
 
 UNCHECKED = True
 SELDOM = ("_offer_",)
-NOTHING = "nothing"
-"""In the name of a move, for None."""
 
 _SHOWN = 40  # options in an error
+
+
+def name_for_none(others: Sequence[str]) -> str:
+    """In the name of a move."""
+    name, taken = "nothing", {other.casefold() for other in others}
+    while name in taken:
+        name += " at all"
+    return name
 
 
 class Question(Handle):

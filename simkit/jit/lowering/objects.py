@@ -14,6 +14,7 @@ from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import BOOL, INT, Constant, HeapObject, Kind, Refusal, ValueRow
 from simkit.jit.compiler.layout import DATA, WORD
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers
+from simkit.jit.failures import NEVER_THE_SAME
 from simkit.jit.handle import Handle
 from simkit.jit.library import syntax
 from simkit.jit.lowering import tuples
@@ -231,6 +232,8 @@ def _same(site: CallSite, left: Kind, right: Kind) -> Plan:
     script = PlanBuilder(site, left, right)
     if a == b == BOOL:
         return script.finish(operator.eq, *script.args)
+    if issubclass(refusals.class_of(a), Handle):
+        raise Refusal(NEVER_THE_SAME, firm=True)
     if not all(isinstance(kind, (HeapObject, kinds.Pointer)) for kind in (a, b)):
         raise Refusal(f"`is` does not compile for {refusals.describe(a)}; write ==")
     return script.finish(
