@@ -425,7 +425,7 @@ class CardPiles(Handle):
     def __deepcopy__(self, memo: object) -> list[list[Any]]:
         return [list(pile) for pile in self]
 
-    def index(self, pile: object) -> int:
+    def index(self, pile: Any) -> int:
         return list(self).index(pile)
 
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
