@@ -94,3 +94,5 @@ class Features:
     hides_nothing: bool = False
     bluffs: bool = True
     """Whether a good player may need to mix its moves."""
+    patience_ms: int = 0
+    """In real time: how long the table may be idle before the player must act. 0 is for ever."""

@@ -16,7 +16,6 @@ CHANCE, LEAD, GAIN = range(HEADS, HEADS + 3)
 """The columns of `figures`, after each head's estimate. `GAIN` has a column for each head."""
 
 _STEPS, _ROWS, _OVERFLOWED = range(3)
-_FADE = 0.8  # λ: how much of a later surprise is put down to a decision, for each turn between
 
 
 class Experience(NamedTuple):
@@ -72,12 +71,13 @@ def _look_back(
     figures: np.ndarray,
     outcomes: np.ndarray,
     later: np.ndarray,
-    scale: np.ndarray,
+    settings: np.ndarray,
 ) -> int:
     """Generalised advantage estimation, for each seat of each game from its last decision back.
 
     A game that plain Python had to play again is on the tape twice. Its first try is marked.
     """
+    scale, fade = settings[0], settings[1]
     for number in range(len(steps) - 1, -1, -1):
         game, seat, own = steps[number, GAME], steps[number, SEAT], figures[number]
         after, gains = outcomes[game, seat], later[game, seat]
@@ -86,9 +86,9 @@ def _look_back(
             continue
         gains[HEADS] = steps[number, TURN] == 0
         for head in range(HEADS):
-            so_far = own[LEAD] / scale[0] if head == SCORE else 0.0
+            so_far = own[LEAD] / scale if head == SCORE else 0.0
             surprise = after[head] - (own[head] + so_far)
-            gains[head] = own[GAIN + head] = surprise + _FADE * gains[head]
+            gains[head] = own[GAIN + head] = surprise + fade * gains[head]
             after[head] = own[head] + so_far
     return 0
 
@@ -104,7 +104,9 @@ def typical_lead(batches: Sequence[Results], is_for_wins: bool) -> float:
     return (float(np.sqrt(np.mean(leads**2))) or 1.0) * (-1 if is_reversed else 1)
 
 
-def with_advantages(tape: Experience, results: Results, scale: float) -> Experience | None:
+def with_advantages(
+    tape: Experience, results: Results, scale: float, fade: float
+) -> Experience | None:
     """The part in use, with its gains; None if it overflowed. `scale` is a typical lead."""
     if tape.used[_OVERFLOWED]:
         return None
@@ -112,11 +114,21 @@ def with_advantages(tape: Experience, results: Results, scale: float) -> Experie
     steps, figures, notes = tape.steps[:count], tape.figures[:count], tape.ends[rows]
     shares = 2 * (results.win_rates - 1 / max(sides.count, 2))
     outcomes = np.stack([sides.by_seat(shares), sides.by_seat(results.leads) / scale], axis=-1)
-    _LOOK_BACK(steps, figures, outcomes, np.zeros((*scores.shape, HEADS + 1)), np.array([scale]))
+    _LOOK_BACK(
+        steps, figures, outcomes, np.zeros((*scores.shape, HEADS + 1)), np.array([scale, fade])
+    )
     order = np.argsort(steps[:, GAME], kind="stable")  # in a batch of tables, games take turns
     kept = order[steps[order, OPTIONS] > 0]
     places, values, ends = tape.places[:notes], tape.values[:notes], tape.ends[: rows + 1]
     return Experience(places, values, ends, steps[kept], figures[kept], tape.used)
+
+
+def steps_between_points(tape: Experience) -> float:
+    """How many decisions a seat makes for each time that its lead changes, the end included."""
+    order = np.lexsort((tape.steps[:, TURN], tape.steps[:, SEAT], tape.steps[:, GAME]))
+    is_first = tape.steps[order, TURN] == 0
+    is_changed = np.diff(tape.figures[order, LEAD], prepend=0) != 0
+    return len(order) / max(int((is_first | is_changed).sum()), 1)
 
 
 def joined(tapes: Sequence[Experience]) -> Experience:

@@ -12,11 +12,11 @@ from numba import njit
 from simkit.core.features import Features
 from simkit.jit.backend import cached
 
-WIDTH = 128
+WIDTH, NARROW = 128, 64
 WIN, SCORE, HEADS = range(3)
 """The first outputs say what the mover can expect. Those for its moves' features follow."""
 
-_BLOCK = 64  # layers are a multiple of this wide, so vector loops have no remainder
+BLOCK = 64  # layers are a multiple of this wide, so vector loops have no remainder
 
 
 class Network(NamedTuple):
@@ -27,9 +27,9 @@ class Network(NamedTuple):
     last: np.ndarray
 
 
-def shapes(features: Features) -> list[tuple[int, int]]:
-    outputs = -(-(HEADS + features.move.size) // _BLOCK) * _BLOCK
-    return [(features.position.size + 1, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, outputs)]
+def shapes(features: Features, width: int = WIDTH) -> list[tuple[int, int]]:
+    outputs = -(-(HEADS + features.move.size) // BLOCK) * BLOCK
+    return [(features.position.size + 1, width), (width + 1, width), (width + 1, outputs)]
 
 
 def over(numbers: np.ndarray, sizes: list[tuple[int, int]]) -> Network:
@@ -38,13 +38,13 @@ def over(numbers: np.ndarray, sizes: list[tuple[int, int]]) -> Network:
     return Network(*map(np.reshape, np.split(numbers, ends[:-1]), sizes))
 
 
-def untrained(features: Features, seed: int) -> np.ndarray:
+def untrained(features: Features, seed: int, width: int = WIDTH) -> np.ndarray:
     """Flat. It starts by choosing at random."""
-    rng, sizes = np.random.default_rng(seed), shapes(features)
+    rng, sizes = np.random.default_rng(seed), shapes(features, width)
     numbers = np.zeros(sum(rows * columns for rows, columns in sizes), np.float32)
     first, second, _ = over(numbers, sizes)
     first[:-1] = rng.uniform(-1, 1, first[:-1].shape) * np.sqrt(3 / min(features.position.size, 64))
-    second[:-1] = rng.uniform(-1, 1, second[:-1].shape) * np.sqrt(3 / WIDTH)
+    second[:-1] = rng.uniform(-1, 1, second[:-1].shape) * np.sqrt(3 / width)
     return numbers
 
 
@@ -58,14 +58,14 @@ def add_rows(
     start: int,
     stop: int,
 ) -> None:
-    """Add a stretch of scaled rows to `total`, whose length is a multiple of `_BLOCK`.
+    """Add a stretch of scaled rows to `total`, whose length is a multiple of `BLOCK`.
 
     They are added in order, but four in one pass, which saves loads and stores.
     """
     for index in range(start, stop):
         if not 0 <= places[index] < len(matrix):
             raise IndexError("the weights do not fit the game's features")
-    split, width = stop - (stop - start) % 4, len(total) // _BLOCK * _BLOCK
+    split, width = stop - (stop - start) % 4, len(total) // BLOCK * BLOCK
     for index in range(start, split, 4):
         a, b, c, d = places[index], places[index + 1], places[index + 2], places[index + 3]
         p, q, r, s = factors[index], factors[index + 1], factors[index + 2], factors[index + 3]

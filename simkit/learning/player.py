@@ -39,8 +39,11 @@ class NetworkPlayer(BaseStrategy):
         lead: Callable[..., float]
 
     def choose(self, view: Any, rng: Rng) -> int:
-        moves = view.legal_moves()
+        moves = self.candidates(view)
         return int(moves[_draw(self.chances(view, moves), rng) if len(moves) > 1 else 0])
+
+    def candidates(self, view: Any) -> Any:
+        return view.legal_moves()
 
     def chances(self, view: BaseState, moves: Sequence[int]) -> list[float]:
         """Without the rare moves that training kept only in order to go on trying them."""
@@ -77,7 +80,7 @@ class NetworkPlayer(BaseStrategy):
 
 def with_network(strategy: BaseStrategy, features: Features, weights: Network) -> BaseStrategy:
     """Sizes are data too, so that other weights compile nothing anew."""
-    limits = features.most, 0 if features.bluffs else _SQUARINGS
+    limits = features.most, 0 if features.bluffs else _SQUARINGS, features.patience_ms
     vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array(limits))
     vars(strategy).update(
         of_position=features.position.write, of_move=features.move.write, lead=features.lead
@@ -120,7 +123,7 @@ class RecordingPlayer(NetworkPlayer):
     _writes_arrays = True
 
     def choose(self, view: Any, rng: Rng) -> int:
-        moves = view.legal_moves()
+        moves = self.candidates(view)
         if len(moves) == 1:
             return int(moves[0])
         if self.wildness and not self.turn and rng.random() < self.wildness:

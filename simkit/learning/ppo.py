@@ -1,4 +1,4 @@
-"""Proximal policy optimisation: the loss, its gradient, and steps of Adam down it."""
+"""Proximal policy optimisation: its settings, and steps of Adam down the gradient."""
 
 import math
 from collections.abc import Callable, Iterable
@@ -6,23 +6,40 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from simkit.jit.backend import cached
-from simkit.jit.kernel import Kernel
-from simkit.jit.style import CompileStyle
 from simkit.learning import network
-from simkit.learning.experience import CHANCE, CHOSEN, GAIN, OPTIONS, ROW, Experience
-from simkit.learning.network import HEADS, SCORE, WIN, Network
+from simkit.learning.experience import GAIN, Experience, steps_between_points
+from simkit.learning.gradient import gradient
+from simkit.learning.network import SCORE, WIN, Network
 
-_CLIP = 0.2  # how far a move's chance may stray, as a ratio, from what it was in play
-_BARRIER = 0.004  # the weight of a loss that keeps every move in reach, so that habits can change
 _SETTLING = 0.1  # how far the settled weights follow the others after each batch
-_SHARDS, _SHARD = 4, 512
-"""A step's decisions come in so many pieces of such a size, however many cores there are."""
+_SHARDS = 4
+"""A step's decisions come in so many pieces, however many cores there are."""
+_RUN = 4  # decisions that stay together, since memory is slow to jump about in
+_LATE = 25  # decisions of a seat, for each time that its lead changes
+
+
+class Recipe(NamedTuple):
+    batch: int
+    """Decisions between updates of the players."""
+    step: int
+    """Decisions for a step of Adam."""
+    rate: float
+    fade: float
+    """λ: how much of a later surprise is put down to a decision, for each turn between."""
+
+
+USUAL = Recipe(16_384, 2048, 0.005, 0.8)
+FOR_LATE_POINTS = Recipe(4096, 512, 0.003, 0.95)
+"""Such a game needs a long reach, and many updates in which values can work their way back."""
+
+
+def has_late_points(tape: Experience) -> bool:
+    return steps_between_points(tape) > _LATE
 
 
 class StepSettings(NamedTuple):
+    size: int
     rate: float
     curiosity: float
     """The bonus for entropy."""
@@ -32,113 +49,11 @@ class StepSettings(NamedTuple):
     """The pull back to the settled weights, which keeps bluffing from swinging to extremes."""
 
 
-def settings_at(done: float, objective: str) -> StepSettings:
+def settings_at(done: float, objective: str, recipe: Recipe) -> StepSettings:
     """Given the share of the training that is done. Points give a hint long before wins do."""
     points = 1.0 if objective == "score" else max(0.0, 1 - done / 0.7)
-    return StepSettings(
-        0.005 * min(1, (1.005 - done) / 0.4), 0.022 - 0.02 * done, points, 0.5 * done
-    )
-
-
-@cached
-@njit(nogil=True)
-def _first_layer(
-    places: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    steps: np.ndarray,
-    weights: np.ndarray,
-    hidden: np.ndarray,
-) -> None:
-    """Its inputs are sparse, so it adds rows where the others use BLAS."""
-    for index in range(len(steps)):
-        start, stop = ends[steps[index, ROW]], ends[steps[index, ROW] + 1]
-        network.add_rows(hidden[index], weights, places, values, start, stop)
-
-
-@cached
-@njit(nogil=True)
-def _first_layer_back(
-    places: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    steps: np.ndarray,
-    into: np.ndarray,
-    slopes: np.ndarray,
-) -> None:
-    for index in range(len(steps)):
-        for note in range(ends[steps[index, ROW]], ends[steps[index, ROW] + 1]):
-            place, value = places[note], values[note]
-            for unit in range(slopes.shape[1]):
-                into[place, unit] += slopes[index, unit] * value
-
-
-def _losses(
-    places: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    steps: np.ndarray,
-    figures: np.ndarray,
-    advantages: np.ndarray,
-    curiosity: np.ndarray,
-    outputs: np.ndarray,
-    slopes: np.ndarray,
-    losses: np.ndarray,
-) -> int:
-    """Each decision's loss, and its slope in each of the network's outputs."""
-    for index in range(len(steps)):
-        first, chosen, given = steps[index, ROW] + 1, steps[index, CHOSEN], outputs[index]
-        rows = range(first, first + steps[index, OPTIONS])
-        likings = [network.logit(given, places, values, ends[row], ends[row + 1]) for row in rows]
-        chances = list(likings)
-        network.to_chances(chances)
-        best = chances.index(max(chances))
-        base, entropy = likings[best] - math.log(chances[best]), 0.0
-        for option in range(len(chances)):
-            entropy -= chances[option] * (likings[option] - base)
-        ratio, advantage = chances[chosen] / figures[index, CHANCE], advantages[index]
-        hoped, capped = ratio * advantage, min(max(ratio, 1 - _CLIP), 1 + _CLIP) * advantage
-        losses[index] = -min(hoped, capped) - curiosity[0] * entropy
-        losses[index] += _BARRIER * (base - sum(likings) / len(likings))
-        pull = hoped if hoped <= capped else 0.0
-        for option, row in enumerate(rows):
-            slope = pull * (chances[option] - (option == chosen))
-            slope += _BARRIER * (chances[option] - 1 / len(chances))
-            slope += curiosity[0] * chances[option] * (likings[option] - base + entropy)
-            for note in range(ends[row], ends[row + 1]):
-                slopes[index, HEADS + places[note]] += slope * values[note]
-        for head in range(HEADS):
-            error = given[head] - (figures[index, head] + figures[index, GAIN + head])
-            losses[index] += error * error / 2
-            slopes[index, head] = error
-    return 0
-
-
-_LOSSES = Kernel(_losses, "the training", CompileStyle.UNCHECKED)
-
-
-def gradient(
-    weights: Network, tape: Experience, advantages: np.ndarray, curiosity: float, into: Network
-) -> float:
-    """The total loss of the tape's steps. Its gradient is written `into` a network."""
-    notes, (first, second, last) = (tape.places, tape.values, tape.ends, tape.steps), weights
-    one = np.tile(first[-1], (len(tape.steps), 1))
-    _first_layer(*notes, first, one)
-    two = np.maximum(one, 0, out=one) @ second[:-1]
-    two += second[-1]
-    outputs = np.maximum(two, 0, out=two) @ last[:-1]
-    outputs += last[-1]
-    slopes, losses = np.zeros_like(outputs), np.empty(len(outputs))
-    _LOSSES(*notes, tape.figures, advantages, np.array([curiosity]), outputs, slopes, losses)
-    ones = np.ones(len(outputs), outputs.dtype)
-    for layer, found, active in (last, into.last, two), (second, into.second, one):
-        np.matmul(active.T, slopes, out=found[:-1])
-        found[-1] = ones @ slopes
-        slopes = slopes @ layer[:-1].T
-        slopes *= active > 0
-    into.first[:-1], into.first[-1] = 0, ones @ slopes
-    _first_layer_back(*notes, into.first, slopes)
-    return float(losses.sum())
+    rate = recipe.rate * min(1, (1.005 - done) / 0.4)
+    return StepSettings(recipe.step, rate, 0.022 - 0.02 * done, points, 0.5 * done)
 
 
 @dataclass
@@ -173,8 +88,9 @@ class Optimizer:
             part = tape._replace(steps=tape.steps[picked], figures=tape.figures[picked])
             return gradient(weights, part, advantages[picked], now.curiosity, into)
 
-        count = max(1, round(len(advantages) / (_SHARDS * _SHARD)))
-        for picked in np.array_split(rng.permutation(len(advantages)), count):
+        total = len(advantages)
+        order = (_RUN * rng.permutation(-(-total // _RUN))[:, None] + np.arange(_RUN)).ravel()
+        for picked in np.array_split(order[order < total], max(1, round(total / now.size))):
             list(spread(work, np.array_split(np.sort(picked), _SHARDS), shards))
             self._step(slopes.sum(axis=0) / np.float32(len(picked)), now.rate)
         self.settled += _SETTLING * (self.weights - self.settled)

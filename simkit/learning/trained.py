@@ -80,7 +80,8 @@ class TrainedPlayer:
             )
         try:
             features = game.features(self.about["inputs"])
-            if [layer.shape for layer in self.weights] != network.shapes(features):
+            sizes = [network.shapes(features, width) for width in (network.WIDTH, network.NARROW)]
+            if [layer.shape for layer in self.weights] not in sizes:
                 raise InputError("its weights have other shapes than it needs")
         except (InputError, LookupError, TypeError) as error:
             raise InputError(

@@ -1,6 +1,7 @@
 """Ratuki behind the `GameAdapter` interface."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -108,12 +109,12 @@ class Ratuki(GameAdapter):
         return storyboard(record)
 
     def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
-        return {"version": features.VERSION}
+        return {"version": features.VERSION, "patience_ms": features.PATIENCE_MS}
 
     def features(self, described: Record) -> Features:
         if described["version"] != features.VERSION:
             raise InputError("a newer simkit chose its inputs")
-        return features.FEATURES
+        return replace(features.FEATURES, patience_ms=described.get("patience_ms", 0))
 
     def study(self) -> Study:
         return STUDY

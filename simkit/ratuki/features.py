@@ -2,6 +2,7 @@
 
 from simkit.core.features import Encoding, Features, SparseVector, offsets
 from simkit.core.wins import lead
+from simkit.jit.bits import members
 from simkit.jit.primitives import popcount, width
 from simkit.jit.struct import Ints
 from simkit.learning import player
@@ -20,12 +21,23 @@ WAITS, DISCARDS, TWINS, PLAYS, HAUL, STEP, FOLLOWED, FOLLOWED_HAUL, ONWARD, OUTP
 )
 
 
+PATIENCE_MS = 5000
+"""Of an idle table, after which a trained player must act. Each would rather that another did."""
+
+
+def _candidates(self: player.NetworkPlayer, view: View) -> list[int]:
+    due = (view.plays or view.discards) if 0 < self.limits[2] <= view.idle_ms else 0
+    return members(due or view.legal)
+
+
 class Learned(player.NetworkPlayer, Strategy):
     """Play by a network from `simkit train`."""
 
+    candidates = _candidates
+
 
 class Learner(player.RecordingPlayer, Strategy):
-    pass
+    candidates = _candidates
 
 
 def standing(view: View, seat: int) -> int:

@@ -14,6 +14,7 @@ import simkit
 from simkit.core import audit, recording, spot_checks
 from simkit.jit.compiler import build  # noqa: F401  (loads the lowerings)
 from simkit.jit.compiler.plans import LOWERINGS, known, lowers
+from simkit.learning import ppo
 
 DICE = """
     import simkit
@@ -141,7 +142,9 @@ def test_a_run_stays_uncompiled_where_the_fault_is_not_known(monkeypatch):
     ids=["compare", "tune", "balance", "train"],
 )
 def test_other_kinds_of_run_start_again_too(where, call, without_ladders, monkeypatch):
-    monkeypatch.setattr("simkit.commands.train.run.BATCH", 256)  # its tests play so many decisions
+    monkeypatch.setattr(
+        "simkit.commands.train.checkpoint.USUAL", ppo.USUAL._replace(batch=256, step=32)
+    )  # its tests play so many decisions
     with warnings.catch_warnings(action="ignore"):
         found = call(file := dice(where), seed=1, out="run")
         assert len(manifest()["restarts"]) == 1

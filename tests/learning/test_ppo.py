@@ -5,7 +5,7 @@ import pytest
 import scipy.special
 from helpers import finished
 
-from simkit.learning import experience, network, ppo
+from simkit.learning import experience, gradient, network
 from simkit.learning.experience import CHANCE, GAIN, LEAD
 from simkit.learning.network import WIDTH
 
@@ -26,13 +26,13 @@ def made_up_tape(rng, count, inputs, outputs):
 
 def test_the_gradient_is_the_slope_of_the_loss():
     rng, sizes = np.random.default_rng(0), [(31, WIDTH), (WIDTH + 1, WIDTH), (WIDTH + 1, 64)]
-    tape = experience.with_advantages(made_up_tape(rng, 40, 30, 20), finished([[3, 1]]), 2.0)
+    tape = experience.with_advantages(made_up_tape(rng, 40, 30, 20), finished([[3, 1]]), 2.0, 0.8)
     tape, advantages = tape._replace(values=tape.values.astype(float)), rng.normal(size=40)
     numbers = 0.05 * rng.normal(size=sum(rows * columns for rows, columns in sizes))
 
     def loss(at, into):
         given = network.over(at, sizes), tape, advantages, 0.3, network.over(into, sizes)
-        return ppo.gradient(*given)
+        return gradient.gradient(*given)
 
     loss(numbers, slope := np.zeros_like(numbers))
     for layer in range(3):
@@ -48,7 +48,7 @@ def test_the_gradient_is_the_slope_of_the_loss():
 
 def test_gains_are_the_faded_sum_of_later_surprises():
     tape = made_up_tape(np.random.default_rng(1), 9, 5, 5)
-    figures = experience.with_advantages(tape, finished([[7, 3]]), 2.0).figures
+    figures = experience.with_advantages(tape, finished([[7, 3]]), 2.0, 0.8).figures
     for seat, sign in (0, 1), (1, -1):
         own = figures[seat::2]
         for head, hopes in enumerate(
@@ -62,7 +62,7 @@ def test_gains_are_the_faded_sum_of_later_surprises():
 def test_a_game_that_was_begun_again_counts_once():
     tape = made_up_tape(np.random.default_rng(2), 10, 5, 5)
     tape.steps[4:, experience.TURN] -= 2
-    kept = experience.with_advantages(tape, finished([[1, 0]]), 1.0)
+    kept = experience.with_advantages(tape, finished([[1, 0]]), 1.0, 0.8)
     assert kept.figures[:, CHANCE].tolist() == tape.figures[4:, CHANCE].tolist()
 
 

@@ -29,15 +29,19 @@ def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple
     sizes, weights = network.shapes(features), network.untrained(features, seed)
     optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
     grown, young = network.over(weights, sizes), weights.copy()
-    warm_up = practice.practise(match, seed, grown, 1.0, 100 * _FIRST_GAMES, range(_FIRST_GAMES))
+    first = 100 * _FIRST_GAMES, range(_FIRST_GAMES)
+    warm_up = practice.practise(match, seed, grown, 1.0, ppo.USUAL.fade, *first)
+    recipe = ppo.FOR_LATE_POINTS if ppo.has_late_points(warm_up.tape) else ppo.USUAL
     objective, steps, games = match.sides.objective(None), len(warm_up.tape.steps), _FIRST_GAMES
     scale = experience.typical_lead([warm_up.results], objective == BY_WIN)
-    batch, done = min(max(decisions // _BATCHES, _LEAST_BATCH), practice.BATCH), 0
+    batch, done = min(max(decisions // _BATCHES, _LEAST_BATCH), recipe.batch), 0
     rng = np.random.default_rng(seed)
     while steps and done < decisions:
         numbers = range(games, games + max(1, batch * games // (steps + done)))
-        tape = practice.practise(match, seed, grown, scale, batch, numbers).tape
-        optimizer.update(sizes, tape, ppo.settings_at(done / decisions, objective), rng, map)
+        tape = practice.practise(match, seed, grown, scale, recipe.fade, batch, numbers).tape
+        optimizer.update(
+            sizes, tape, ppo.settings_at(done / decisions, objective, recipe), rng, map
+        )
         young = weights.copy() if done < decisions / YOUNG else young
         games, done = numbers.stop, done + max(len(tape.steps), len(numbers))
     return network.over(young, sizes), grown

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from simkit.learning.ppo import Optimizer
+from simkit.learning.ppo import FOR_LATE_POINTS, USUAL, Optimizer, Recipe
 from simkit.runs.store import Store
 
 FOLDER = "checkpoint"
@@ -24,6 +24,11 @@ class Checkpoint:
     history: list[list[float]] = field(default_factory=list)
     digest: int = 0
     is_final: bool = False
+    has_late_points: bool = False
+
+    @property
+    def recipe(self) -> Recipe:
+        return FOR_LATE_POINTS if self.has_late_points else USUAL
 
     def encode(self) -> bytes:
         facts = vars(self) | {"student": self.optimizer.steps}

@@ -15,9 +15,6 @@ from simkit.learning.network import Network
 from simkit.runs import versus_field
 from simkit.runs.schedule import against_field
 
-BATCH = 16_384
-"""Decisions between updates of the players."""
-
 TESTED = 10**11
 """Tests play the blocks from here on, which no batch reaches."""
 
@@ -43,7 +40,7 @@ def _with(match: Match, arrays: dict[str, np.ndarray]) -> Match:
 
 
 def practise(
-    match: Match, seed: int, weights: Network, scale: float, steps: int, games: range
+    match: Match, seed: int, weights: Network, scale: float, fade: float, steps: int, games: range
 ) -> Practice:
     """A worker's job, of about so many `steps`. With other entrants, the learner has one side."""
     count, sides = len(games), match.sides.count
@@ -56,7 +53,7 @@ def practise(
         steps = 2 * steps + 64
         tape = experience.blank(steps, _ROWS * steps + least[0], _NOTES * steps + least[1])
         played = _with(match, weights._asdict() | tape._asdict()).play(seed, games.start, tables)
-        if judged := experience.with_advantages(tape, played, scale):
+        if judged := experience.with_advantages(tape, played, scale, fade):
             return Practice(judged, played)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 import threadpoolctl
 
 from simkit.commands.train import checkpoint, practice
-from simkit.commands.train.practice import BATCH
 from simkit.commands.train.result import Training
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
@@ -23,6 +22,7 @@ from simkit.core.options import GameRules, RulesLike
 from simkit.core.sides import BY_WIN
 from simkit.errors import InputError, RunError
 from simkit.learning import experience, network, player, ppo, trained
+from simkit.learning.gradient import gradient
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
 from simkit.runs import manifests, variants
@@ -35,6 +35,7 @@ DEFAULT_MINUTES = 2.0
 _FIRST_GAMES = 40  # games, which show the size of scores and the length of a game
 _TESTS, _LAST_TEST = 12, 40_000  # points on the curve; games for the last, at most
 _SAVE_EVERY = 3.0  # seconds
+_SHORT = 10  # minutes
 
 
 def train(
@@ -89,8 +90,14 @@ def train(
         "sides": sides[0],
         "self_play": not opponents,
     }
+    own["width"] = _width_for(own["minutes"])
     entrants = entries.distinct(opponents or _yardstick(played))
     return _TrainingRun.begin(out, played, base, seed, entrants, **own).execute(progress, execution)
+
+
+def _width_for(minutes: float | None) -> int:
+    """A wide network learns more from each game, and a narrow one plays more in a short time."""
+    return network.NARROW if minutes and minutes <= _SHORT else network.WIDTH
 
 
 def _yardstick(game: GameAdapter) -> list[Entrant]:
@@ -114,13 +121,21 @@ class _TrainingRun(Run[Training]):
             described = self.game.describe_features(self._settings)
             self.setup["player"] = trained.about(self.game, described, self.setup["settings"])
         features = self.game.features(self.setup["player"]["inputs"])
-        self.setup["shapes"] = network.shapes(features)
+        self.setup["shapes"] = network.shapes(features, self._width)
         return features
+
+    @property
+    def _width(self) -> int:
+        return int(self.setup.get("width", network.WIDTH))
+
+    @property
+    def _shapes(self) -> list[tuple[int, int]]:
+        return network.shapes(self._features, self._width)
 
     @cached_property
     def _matches(self) -> list[Match]:
         """To practise under each setting, and last, to be tested under the first."""
-        blank = network.over(network.untrained(self._features, 0), network.shapes(self._features))
+        blank = network.over(network.untrained(self._features, 0, self._width), self._shapes)
         learners = [player.entrant(cls, self._features, blank) for cls in self.game.learners]
         learned, recorder, *others = self.pool.prepare(
             self.game, [*learners, *self.entrants], *self._settings[0]
@@ -131,10 +146,10 @@ class _TrainingRun(Run[Training]):
         return [*practice, self.pool.match(self.game, *self._settings[0], [learned, *others])]
 
     def _weights(self, now: checkpoint.Checkpoint) -> network.Network:
-        return network.over(now.optimizer.weights, network.shapes(self._features))
+        return network.over(now.optimizer.weights, self._shapes)
 
     def _begin(self) -> checkpoint.Checkpoint:
-        weights = network.untrained(self._features, self.setup["seed"])
+        weights = network.untrained(self._features, self.setup["seed"], self._width)
         optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
         count = len(self._settings)
         now = checkpoint.Checkpoint(optimizer, scales=[1.0] * count, steps_a_game=100.0)
@@ -146,6 +161,9 @@ class _TrainingRun(Run[Training]):
         now.steps_a_game = (
             sum(len(p.tape.steps) for each in warm_up for p in each) / _FIRST_GAMES / count
         )
+        now.has_late_points = ppo.has_late_points(
+            experience.joined([p.tape for each in warm_up for p in each])
+        )
         if not now.steps_a_game:
             raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
         return now
@@ -153,7 +171,8 @@ class _TrainingRun(Run[Training]):
     def _size(self, now: checkpoint.Checkpoint) -> int:
         """Of the next batch. A short training gets small ones, so that it has some hundreds."""
         count, wanted = len(self._settings), self.setup["games"] or manifests.MAX_GAMES
-        size = min(BATCH / now.steps_a_game, max(wanted / 200, BATCH / 8 / now.steps_a_game))
+        full = now.recipe.batch / now.steps_a_game
+        size = min(full, max(wanted / 200, now.recipe.step / now.steps_a_game))
         return int(min(max(1, round(size / count)) * count, wanted - now.games))
 
     def _practise(self, now: checkpoint.Checkpoint, size: int) -> list[list[practice.Practice]]:
@@ -161,8 +180,9 @@ class _TrainingRun(Run[Training]):
         count, jobs = len(self._settings), []
         for index, share in enumerate(_pieces(range(now.games, now.games + size), count)):
             given = self._matches[index], self.setup["seed"], self._weights(now), now.scales[index]
+            play = partial(practice.practise, *given, now.recipe.fade)
             jobs.append([
-                partial(practice.practise, *given, int(len(g) * now.steps_a_game), g)
+                partial(play, int(len(g) * now.steps_a_game), g)
                 for g in _pieces(share, -(-self.pool.workers // count))
             ])  # fmt: skip
         done = self.pool.map(itertools.chain(*jobs))
@@ -191,8 +211,8 @@ class _TrainingRun(Run[Training]):
     def _warm_up(self, now: checkpoint.Checkpoint) -> None:
         """Compile the rest before the clock starts."""
         tape = experience.blank(0, 1, 0)
-        scratch = network.over(now.optimizer.weights.copy(), network.shapes(self._features))
-        ppo.gradient(self._weights(now), tape, np.zeros(0), 0.0, scratch)
+        scratch = network.over(now.optimizer.weights.copy(), self._shapes)
+        gradient(self._weights(now), tape, np.zeros(0), 0.0, scratch)
         practice.test(self._matches[-1], 0, self._weights(now), range(1))
         self._practise(now, 1)
 
@@ -202,15 +222,15 @@ class _TrainingRun(Run[Training]):
         while (done := self._done(now)) < 1:
             is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
             if done >= len(now.history) / _TESTS and not is_tested:
-                self._test(now, max(40, round(4 * BATCH / now.steps_a_game)))
+                self._test(now, max(40, round(4 * now.recipe.batch / now.steps_a_game)))
             batch = self._practise(now, size := self._size(now))
             if time.monotonic() >= saved + _SAVE_EVERY:
                 now.digest, saved = _digest(batch), time.monotonic()
                 self._save(now)
             tape = experience.joined([practice.tape for each in batch for practice in each])
             rng = np.random.default_rng([self.setup["seed"], now.games])
-            pace = ppo.settings_at(done, self.setup["objective"])
-            now.optimizer.update(network.shapes(self._features), tape, pace, rng, threads.map)
+            pace = ppo.settings_at(done, self.setup["objective"], now.recipe)
+            now.optimizer.update(self._shapes, tape, pace, rng, threads.map)
             if not np.isfinite(now.optimizer.weights).all():
                 raise RunError("The weights overflowed. Give the game's large fields `values=`.")
             now.steps_a_game = (now.steps_a_game + len(tape.steps) / size) / 2 or 1.0
