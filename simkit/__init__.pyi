@@ -35,6 +35,7 @@ from .envs.vector import VectorEnv as VectorEnv
 from .errors import GameError as GameError
 from .errors import InputError as InputError
 from .errors import Interrupted as Interrupted
+from .errors import NoSampleFound as NoSampleFound
 from .errors import NotEnoughData as NotEnoughData
 from .errors import RunError as RunError
 from .errors import SimkitError as SimkitError

@@ -13,6 +13,14 @@ class InputError(SimkitError, ValueError):
     """Bad input, found before anything was played or written."""
 
 
+class NoSampleFound(SimkitError):
+    """In a long turn, `view.sample` found no cards that lead to all that the seat has seen."""
+
+
+class WrongAnswer(BaseException):
+    """What a strategy answered to a question, to follow its name."""
+
+
 class RunError(SimkitError):
     """A run that could not go on. What it had finished is kept."""
 

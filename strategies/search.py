@@ -24,7 +24,10 @@ class Search(simkit.Game.Strategy):
         wins, leads = [0.0] * len(moves), [0.0] * len(moves)
         alive, squares, tries = list(range(len(moves))), 0.0, 0
         for done in range(1, self.samples + 1 if len(moves) > 1 else 0):
-            deal, chance = view.sample(rng), rng.below(CHANCES)
+            try:
+                deal, chance = view.sample(rng), rng.below(CHANCES)
+            except simkit.NoSampleFound:
+                break
             for index in alive:
                 state, luck = deal.copy(), simkit.Rng.seeded(chance)  # the same dice for each move
                 state.step(moves[index], luck)

@@ -147,8 +147,12 @@ class GameAdapter(abc.ABC):
     def offers_search(self, rules: GameRules, players: int) -> bool:
         """Whether it may be among the default entrants. If not, a warning says why."""
         if why := self.cannot_sample(rules, players):
-            warnings.warn(f"`search` is left out, since {why}.", stacklevel=2)
+            warnings.warn(f"The searcher is left out, since {why}.", stacklevel=2)
         return not why
+
+    def length(self, rules: GameRules, players: int) -> float:
+        """If it has turns: the mean moves in a game among random players, with a fixed seed."""
+        raise NotImplementedError
 
     def rules(self, given: RulesLike) -> GameRules:
         """Checked, with defaults for the rest."""

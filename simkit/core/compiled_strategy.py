@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simkit.core.held import memory_fields, struct_for
 from simkit.core.seat import HEADER, BaseView, Seat
 from simkit.core.strategy import BaseStrategy, arrays, members, parameter_values, traits
 from simkit.core.user_code import context, tracebacks
@@ -31,16 +32,11 @@ class CompiledStrategy:
         for name, spec in strategy._parameters.items():
             if spec.kind is not str:
                 fields[name] = Field(spec.kind, readonly=True)
-        for name, slot in strategy._memory.items():
-            shape = slot.initial.shape
-            fields[name] = Field(slot.initial.dtype.type if shape else type(slot.fresh()), shape)
+        fields |= memory_fields(strategy)
         for name, array in arrays(strategy).items():
             shape, is_fixed = (1,) * array.ndim, not strategy._writes_arrays
             fields[name] = Field(array.dtype.type, shape, readonly=is_fixed, is_elsewhere=True)
-        held = {name: staticmethod(item) for name, item in vars(strategy).items() if callable(item)}
-        cls, body = type(strategy), members(strategy) | held | fields
-        body |= {"__module__": cls.__module__, "_stands_for": cls}
-        return type(cls.__name__, (Struct,), body)
+        return struct_for(strategy, fields)
 
     def row(self, strategy: BaseStrategy, noise: float) -> Ints:
         """The seat's row at the start of a game, apart from its entry and stream."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from simkit.core.compiled_strategy import CompiledStrategy
 from simkit.core.options import GameRules
-from simkit.core.strategy import BaseStrategy, arrays, is_users_function, members, varied
+from simkit.core.strategy import BaseStrategy, arrays, members, own_functions, varied
 from simkit.core.user_code import context, global_state, pickling
 from simkit.jit import ownership
 from simkit.jit.fingerprints import CodeFingerprint
@@ -47,14 +47,14 @@ class Entrant:
     @functools.cached_property
     def fingerprint(self) -> CodeFingerprint:
         """Its `digest` is the source hash: the code and constants that decide how it plays."""
-        strategy, cls = self.strategy, type(self.strategy)
-        parents = [p for p in cls.__mro__ if issubclass(p, BaseStrategy)]
-        overridden = [m for p in parents for m in vars(p).values() if is_users_function(m)]
+        strategy = self.strategy
         fixed = {k: m for k, m in members(strategy).items() if k not in strategy._parameters}
         fixed |= arrays(strategy)
         memory = {name: slot.initial for name, slot in strategy._memory.items()}
         with context.importing(strategy):
-            return CodeFingerprint(*overridden, sorted(fixed.items()), memory, portable=True)
+            return CodeFingerprint(
+                *own_functions(strategy), sorted(fixed.items()), memory, portable=True
+            )
 
     @property
     def modules(self) -> set[str]:
@@ -82,11 +82,26 @@ class Entrant:
         return CompiledStrategy(self.strategy, self.name)
 
     def fitted(self, game: "GameAdapter") -> "Entrant":
-        """A trained player reads each game's views in another way."""
-        own = vars(self.strategy)
-        if own.get("_fits", game.source) == game.source:
-            return self
-        return replace(self, strategy=own["_trained"].fit(self.strategy, game))
+        """A trained player reads each game's views in another way, and a guide is the game's."""
+        strategy = self.strategy._fitted(game)
+        return self if strategy is self.strategy else replace(self, strategy=strategy)
+
+    @property
+    def budget(self) -> int:
+        """The iterations or samples of a bundled searcher. For any other entrant, 0."""
+        return getattr(self.strategy, self._budget_name, 0) if self.bundled and self.is_slow else 0
+
+    @property
+    def _budget_name(self) -> str:
+        return "iterations" if "iterations" in self.strategy._parameters else "samples"
+
+    def with_budget(self, budget: int) -> "Entrant":
+        return self.with_values({self._budget_name: budget})
+
+    def playing_for_score(self) -> "Entrant":
+        """If it is a bundled one that can."""
+        is_able = self.bundled and "for_score" in self.strategy._parameters
+        return self.with_values({"for_score": True}) if is_able else self
 
     def caveat(self, game: "GameAdapter", rules: GameRules, players: int) -> str:
         """If it was trained for something else."""
@@ -125,4 +140,8 @@ def _unpack(data: bytes) -> Entrant:
     entrant = Entrant(*pickle.loads(data))
     if entrant.plain:
         global_state.reseed(entrant.fingerprint)
+    # Its game's class came along, and unpickling has given that class's methods new globals.
+    parents = getattr(entrant.strategy.__game__, "__mro__", ())[:-1]
+    if authored := [cls for cls in parents if not cls.__module__.startswith("simkit.")]:
+        global_state.reseed(CodeFingerprint(*authored, portable=True))
     return entrant

@@ -15,10 +15,10 @@ from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.seat import BaseView, Seat
-from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy, WrongAnswer
+from simkit.core.strategy import MAX_MEMORY_WORDS, BaseStrategy
 from simkit.core.user_code import context, pickling
 from simkit.core.user_code.tracebacks import users_traceback
-from simkit.errors import StrategyError
+from simkit.errors import StrategyError, WrongAnswer
 from simkit.jit.failures import Failure
 from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.primitives import ENTRY, RAISED, address, call

@@ -21,13 +21,9 @@ MAX_MEMORY_WORDS = 1 << 16
 _KINDS = {"int": int, "float": float, "bool": bool, "str": str}
 _BOOKKEEPING = (
     *("_parameters", "_memory", "_arrays", "_writes_arrays", "_trait_kinds", "_arguments"),
-    *("_abc_impl", "_trained", "_fits"),
+    *("_abc_impl", "_trained", "_fits", "_fitted"),
 )
 _REQUIRED: Any = inspect.Parameter.empty
-
-
-class WrongAnswer(BaseException):
-    """What a strategy answered to a question, to follow its name."""
 
 
 @dataclass(frozen=True)
@@ -196,6 +192,12 @@ class BaseStrategy(metaclass=_TakesTraits):
         vars(self).update(parameter_values(self))
         vars(self).update({n: _array(n, getattr(self, n)) for n in self._arrays.keys() & values})
 
+    def _fitted(self, game: Any) -> "BaseStrategy":
+        """Itself, or a copy with what it needs to play the game of this adapter."""
+        own = vars(self)
+        is_fit = own.get("_fits", game.source) == game.source
+        return self if is_fit else own["_trained"].fit(self, game)
+
     def __repr__(self) -> str:
         values = parameter_values(self) | {name: vars(self)[name] for name in self._trait_kinds}
         return f"{type(self).__name__}({', '.join(f'{k}={v!r}' for k, v in values.items())})"
@@ -266,6 +268,12 @@ def is_users_function(member: Any) -> bool:
     if generated or member.__name__ == "__annotate__":  # Python 3.14 adds one to annotated classes
         return False
     return not is_internal(member.__module__)
+
+
+def own_functions(strategy: BaseStrategy) -> list[Any]:
+    """Of its class and of its parents, with those that are overridden."""
+    parents = (parent for parent in type(strategy).__mro__ if issubclass(parent, BaseStrategy))
+    return [each for parent in parents for each in vars(parent).values() if is_users_function(each)]
 
 
 def arguments(strategy: BaseStrategy) -> dict[str, Any]:

@@ -36,6 +36,11 @@ def has_outcome(state: BaseView) -> bool:
     return bool(state._has_outcome_)
 
 
+def has_winners(state: Any) -> bool:
+    """Not if it is solo or co-operative, and declares no outcome."""
+    return bool(state._has_outcome_ or not _has_teams(state) or state._side_count_ > 1)
+
+
 def win_of(state: Any, seat: int) -> float:
     """A seat's win from 0 to 1, if the game ends in this state. It is 0 where only score counts."""
     if state._has_outcome_:
@@ -56,6 +61,11 @@ def lead_of(state: Any, seat: int) -> float:
         return lead(state.scores[seat], sum(state.scores), state.players)
     totals = _totals(state)
     return lead(totals[state._sides_[seat]], sum(totals), len(totals))
+
+
+def total_of(state: Any, seat: int) -> int:
+    """A seat's or its team's."""
+    return int(_totals(state)[state._sides_[seat]] if _has_teams(state) else state.scores[seat])
 
 
 def lead(own: Any, total: Any, count: int) -> Any:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from simkit.core import bundled
@@ -19,11 +20,12 @@ from simkit.core.handicap import starting_scores
 from simkit.core.match import Match
 from simkit.core.options import GameRules, option_key
 from simkit.core.results import TracedResults
-from simkit.core.seat import BaseView
+from simkit.core.seat import ROUNDS, BaseView
 from simkit.core.sides import Sides
 from simkit.core.text import Record
-from simkit.core.user_code import files, global_state, pickling
+from simkit.core.user_code import context, files, global_state, pickling
 from simkit.engine import batched_games, positions, situations
+from simkit.engine.loop import TraceRow
 from simkit.engine.plain_table import PlainTable, random_states
 from simkit.engine.playable_game import PlayableGame, fingerprint_of
 from simkit.engine.probing import (
@@ -37,7 +39,7 @@ from simkit.engine.probing import (
 from simkit.engine.probing.random_games import Conclusions
 from simkit.engine.screen import Screen
 from simkit.engine.stored_game import title_of
-from simkit.errors import InputError
+from simkit.errors import GameError, InputError, StrategyError
 from simkit.game import sampling, source_checks, strategy
 from simkit.game.base import Game
 from simkit.game.card_layout import layout_of
@@ -47,6 +49,8 @@ from simkit.jit.kernel import log
 from simkit.jit.ownership import is_internal
 from simkit.learning import declared_features
 from simkit.learning.strategies import Learned, Learner
+
+_LENGTHS, _LONGEST = 16, 20_000  # games that show how long one is; moves of each, at most
 
 
 class TurnBasedGame(PlayableGame):
@@ -201,7 +205,16 @@ class TurnBasedGame(PlayableGame):
         return self.conclusions.hold(partial(card_leaks.hunt, effort=effort), blank, "")
 
     def _offered(self, rules: GameRules, players: int) -> list[str]:
-        return [n for n in self._defaults() if n != "search" or self.offers_search(rules, players)]
+        return [n for n in self._defaults() if n != "mcts" or self.offers_search(rules, players)]
+
+    def length(self, rules: GameRules, players: int) -> float:
+        match = Match(self, rules, players, (bundled.random_entrant(self),), most_turns=_LONGEST)
+        try:
+            with context.silenced():
+                played = match.play(0, 0, np.zeros((_LENGTHS, players), np.int64), 1, ROUNDS, 200)
+        except (GameError, StrategyError):  # which the run itself will report
+            return 1.0
+        return max(float(played.trace[:, TraceRow._fields["moves"].offset].sum()) / _LENGTHS, 1.0)
 
     def new_state(self, rules: GameRules, players: int, looks_ahead: bool = False) -> Game:
         state = self.with_sides(self.blank_state(rules, players), self.sides(rules, players))

@@ -86,7 +86,7 @@ class PlayableGame(StoredGame):
             is_fast = self.is_bundled or self._layout is None or bool(self.code())
         except CompileError:
             is_fast = False
-        return [name for name in super()._defaults() if is_fast or name != "search"]
+        return [name for name in super()._defaults() if is_fast or name != "mcts"]
 
     def suits(self, cls: type[BaseStrategy]) -> bool:
         """Classes are told by name, since a file is run anew wherever it is named or imported."""

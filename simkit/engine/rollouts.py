@@ -17,7 +17,7 @@ from simkit.core.watchdog import watch
 from simkit.core.wins import lead_of, win_of
 from simkit.engine.loop import MAX_ROUNDS, MAX_TURNS, GameProgress, play_round
 from simkit.engine.playable_game import PlayableGame
-from simkit.errors import InputError
+from simkit.errors import InputError, NoSampleFound
 from simkit.game.base import Game, play_randomly
 from simkit.jit.failures import CompileError, GaveUp
 from simkit.jit.kernel import Kernel
@@ -183,7 +183,10 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
                 if order.stop:
                     return int(Status.STOPPED)
                 real, dice = at(like._sampled_, address(view)), rng._bits()
-                deal = real.copy() if order.is_real else view.sample(rng)
+                try:
+                    deal = real.copy() if order.is_real else view.sample(rng)
+                except NoSampleFound:
+                    break
                 first_chance = first_points = 0.0
                 for index in range(moves.shape[1]):
                     if moves[row, index] == NONE:

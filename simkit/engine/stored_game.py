@@ -18,6 +18,8 @@ from simkit.engine.loop import END, GameProgress, TraceRow
 from simkit.game import rule_options
 from simkit.jit.struct import Ints
 
+SEARCHERS = "search", "mcts"
+
 
 class StoredGame(GameAdapter):
     batch_type = GameProgress
@@ -35,7 +37,7 @@ class StoredGame(GameAdapter):
             self.base_rules, definition["rules"], definition.get("cards", ())
         )
         if why := definition["cannot_sample"]:
-            self.unavailable = {"search": f"`search` cannot play, since {why}."}
+            self.unavailable = {name: f"`{name}` cannot play, since {why}." for name in SEARCHERS}
 
     @property
     def title(self) -> str:
@@ -64,7 +66,7 @@ class StoredGame(GameAdapter):
         return self._defaults()
 
     def _defaults(self) -> list[str]:
-        return bundled.strategy_names(self)
+        return [name for name in bundled.strategy_names(self) if name != "search"]
 
     def round_scores(self, trace: Ints, players: int) -> Ints:
         first = TraceRow._fields["scores"].offset
@@ -83,11 +85,11 @@ class StoredGame(GameAdapter):
     @functools.cached_property
     def _study(self) -> Study:
         bundled = self._defaults()
-        heuristics = [name for name in bundled if name not in ("random", "search")]
-        searchers = ["search:samples=30"] if "search" in bundled else []
+        heuristics = [name for name in bundled if name not in ("random", "mcts")]
+        searchers = ["mcts:iterations=150"] if "mcts" in bundled else []
         skills = ["random", *heuristics, *self.own_entries, *searchers]
         metrics = self.definition["metrics"]
-        return study.of(metrics, self.default_players, skills, "search" if searchers else "")
+        return study.of(metrics, self.default_players, skills, "mcts" if searchers else "")
 
 
 def round_ends(trace: Ints) -> Ints:

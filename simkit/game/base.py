@@ -22,6 +22,7 @@ from simkit.game.state import BaseState
 from simkit.game.strategy import Strategy
 from simkit.jit import scratch
 from simkit.jit.bits import members, members_in
+from simkit.jit.digests import mixed
 from simkit.jit.ownership import is_internal
 from simkit.jit.primitives import new, overwrite, part, popcount, wrap
 from simkit.jit.rng import Rng
@@ -128,6 +129,10 @@ class Game(BaseState):
             pile_assignment.settle(self, twin)
         return twin
 
+    def _as_game_(self) -> Self:
+        """A copy of a sample, with all that the rules need in order to play on."""
+        return self.copy()
+
     @classmethod
     def _lacks_(cls) -> list[str]:
         """The methods that it needs before it can be played."""
@@ -176,6 +181,19 @@ class Game(BaseState):
     def _step_(self, move: int, rng: Rng) -> None:
         """`_make_` in look-ahead, where `rng` must decide all chance from here on."""
         self._make_(move, rng)
+
+    def _luck_used_(self, rng: Rng) -> int:
+        """A number that changes whenever a step with this `rng` calls on chance."""
+        return rng._state
+
+    def _header_sight_(self) -> int:
+        """A digest of what the seat to move sees beside the declared fields and piles."""
+        digest = mixed(self.seat, self.round)
+        for word in self.scores:
+            digest = mixed(digest, word)
+        for word in self._legal_:
+            digest = mixed(digest, word)
+        return digest
 
     def _advance_(self) -> None:
         """After a deal, play on to the first decision."""

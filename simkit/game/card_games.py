@@ -77,6 +77,9 @@ class WithCards(CardState):
     def _stop_following_(self) -> None:
         self._is_tracked_, self._is_sample_ = False, True
 
+    def _luck_used_(self, rng: Rng) -> int:
+        return self._chances_
+
     def _chance_from_(self, rng: Rng) -> Rng:
         turns.begin_step(self)
         self._luck_ = rng._bits()

@@ -37,7 +37,7 @@ _MAX_SLOTS = 4096
 
 _IN_HEAD = """_draws_ _secret_index_ _secret_among_ _cursor_ _question_ _asked_ _choices_
     _turn_seat_ _turn_count_ _is_stalled_ _is_rebound_"""
-_LASTING = "_witnesses_ _is_imagined_ _is_sample_"
+_LASTING = "_witnesses_ _chances_ _is_imagined_ _is_sample_"
 _HOST = "_host_ _host_seats_ _host_limit_ _host_step_"
 
 
@@ -215,6 +215,7 @@ class CardLayout(Layout):
         found |= self._words(_IN_HEAD) | {"_chance_": type("Rng", (Chance,), {"_is_lent_": True})}
         for name in "_bound_", "_extra_":
             found[name] = Field(np.int32, (slots,), offset=self._take(-(-slots // 2)))
+        found["_glimpses_"] = Field(int, (max(self.seats),), offset=self._take(max(self.seats)))
         found["_reals_"] = Field(float, (self._size,), offset=0)
         return found | {"_head_words_": self._size, "_offered_": slots - 1, "_is_moved_": False}
 

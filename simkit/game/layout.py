@@ -186,6 +186,7 @@ class Layout:
             "_sides_": Field(int, (max(self.seats),), offset=self._take(max(self.seats))),
             "_side_count_": Field(int, offset=self._take(1)),
             "_has_outcome_": bool(self.outcome),
+            "_has_secrets_": self.has_secrets or self.cls._kept_ is not None,
             "_has_roles_": bool(self.role),
             "_declared_outcome_": self.outcome,
             "_declared_role_": self.role,

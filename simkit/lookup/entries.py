@@ -45,6 +45,15 @@ _NAME = re.compile(
 )
 
 
+_BUNDLED = re.compile(_NAME.pattern.replace(r".+?\.py", "(?!)"), _NAME.flags)
+
+
+def _parts(game: GameAdapter, written: str) -> re.Match[str] | None:
+    """After a bundled name, a file can only be a parameter's value."""
+    named = _BUNDLED.fullmatch(written)
+    return named if named and _is_known(game, named) else _NAME.fullmatch(written)
+
+
 class _Parsed(NamedTuple):
     label: str | None
     parts: re.Match[str]
@@ -54,7 +63,7 @@ def _parse(game: GameAdapter, entry: str) -> _Parsed:
     """Labels, paths and values may all contain `=`, so try each place where a label could end."""
     readings = []
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
-        if parts := _NAME.fullmatch(entry[cut + 1 :]):
+        if parts := _parts(game, entry[cut + 1 :]):
             readings.append(_Parsed(entry[:cut].strip() if cut >= 0 else None, parts))
     for reading in readings:
         if _is_known(game, reading.parts):
@@ -74,11 +83,11 @@ def _is_known(game: GameAdapter, parts: re.Match[str]) -> bool:
     return os.path.isfile(os.path.expanduser(parts["file"]))  # noqa: PTH111, PTH113 (never raise)
 
 
-def _trained(game: GameAdapter, entry: str) -> Entrant | None:
+def trained_player(game: GameAdapter, entry: str) -> Entrant | None:
     """If the entry names a folder. A bundled name or a file comes first."""
     for cut in [-1, *(found.start() for found in re.finditer("=", entry))][:50]:
         rest = entry[cut + 1 :]
-        if (parts := _NAME.fullmatch(rest)) and _is_known(game, parts):
+        if (parts := _parts(game, rest)) and _is_known(game, parts):
             return None
         for folder, values in (rest.strip(), ""), rest.rpartition(":")[::2]:
             if folder and os.path.isdir(path := os.path.expanduser(folder)):  # noqa: PTH111, PTH112
@@ -158,14 +167,14 @@ def _name_of(cls: type[BaseStrategy]) -> str:
     return f"{file}::{cls.__name__}" if reachable else f"FILE.py::{cls.__name__}"
 
 
-def _make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrategy:
+def make(cls: type[BaseStrategy], given: Arguments, written: str) -> BaseStrategy:
     return build(cls, **{**given.get(cls.__name__, {}), **_keywords(cls, written)})
 
 
 def _expand(game: GameAdapter, entry: Any, files: Files, given: Arguments) -> list[Entrant]:
     """The entrants of one entry; their label is empty unless the user gave one."""
     if isinstance(entry, (str, os.PathLike)):
-        if trained := _trained(game, str(entry)):
+        if trained := trained_player(game, str(entry)):
             return [trained]
         label, parts = _parse(game, str(entry))
         if parts["file"]:
@@ -177,7 +186,7 @@ def _expand(game: GameAdapter, entry: Any, files: Files, given: Arguments) -> li
             name = parts["name"].lower() + (parts["version"] or "")
             classes = {name: bundled.strategy(game, name)}
         return [
-            Entrant(label or "", _make(cls, given, parts["values"] or ""), name)
+            Entrant(label or "", make(cls, given, parts["values"] or ""), name)
             for name, cls in classes.items()
         ]
     cls = entry if isinstance(entry, type) else type(entry)
@@ -186,7 +195,7 @@ def _expand(game: GameAdapter, entry: Any, files: Files, given: Arguments) -> li
             f"{text.brief(entry)} is not a strategy. Pass a name, a file, or a subclass of "
             "the game's Strategy that has a `choose` method."
         )
-    entrant = Entrant("", _make(cls, given, "") if entry is cls else entry, _name_of(cls))
+    entrant = Entrant("", make(cls, given, "") if entry is cls else entry, _name_of(cls))
     return [entrant.with_values({})]  # a copy, so that later changes to the object do not leak in
 
 
@@ -229,6 +238,7 @@ def resolve(
         bare, helped = handicap.split(entry) if isinstance(entry, str) else (entry, {})
         for plain in _expand(game, bare, files, given or {}):
             require_suited(game, entrant := replace(plain, handicap=helped))
+            entrant = entrant.fitted(game)
             unfiled = replace(entrant, name=PurePath(entrant.name.rpartition("::")[2]).name)
             short = typed(unfiled, with_arguments=isinstance(entry, str))
             chosen = label or entrant.label

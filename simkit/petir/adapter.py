@@ -41,7 +41,7 @@ from simkit.petir.options import Rules
 from simkit.petir.terminal import HouseRulesScreen, Screen
 from simkit.petir.view import View
 
-_FOR_OWN_TOTAL = "search", "ismcts"
+_FOR_OWN_TOTAL = "search", "ismcts", "closer"
 
 
 class HouseRules(TurnBasedGame):
@@ -75,8 +75,8 @@ class HouseRules(TurnBasedGame):
         return 600 if is_slow else 1_000_000
 
     def default_field(self, rules: GameRules, players: int) -> Sequence[OwnEntry] | None:
-        searcher = "search" if self.sides(rules, players).is_usual else "sampler"
-        searchers = [searcher] if "search" in self._offered(rules, players) else []
+        searcher = "search" if self.sides(rules, players).is_usual else "mcts"
+        searchers = [searcher] if "mcts" in self._offered(rules, players) else []
         return [*self.own_entries, "random", *searchers]
 
     def require_fit(self, match: Match) -> None:
@@ -85,7 +85,7 @@ class HouseRules(TurnBasedGame):
             if entrant.bundled and entrant.name.partition("@")[0] in _FOR_OWN_TOTAL:
                 raise InputError(
                     f"`{entrant.name}` plays for its own total, which is not what wins "
-                    f"{self.title}. Enter `sampler` instead."
+                    f"{self.title}. Enter `mcts` instead."
                 )
 
     def searcher(self, sides: Sides) -> str | None:
@@ -161,9 +161,7 @@ class HouseRules(TurnBasedGame):
 
     @functools.cached_property
     def _study(self) -> Study:
-        return study.of(
-            self.definition["metrics"], "sampler" if "search" in self._defaults() else ""
-        )
+        return study.of(self.definition["metrics"], "sampler" if "mcts" in self._defaults() else "")
 
     def describe_features(self, settings: Sequence[tuple[GameRules, int]]) -> Record:
         is_more = self.layout.places or self.layout.options or self.layout.features

@@ -8,6 +8,7 @@ from simkit.engine.loop import GameProgress
 from simkit.game import base
 from simkit.game.accessors import refusing
 from simkit.game.errors import RuleError
+from simkit.jit.digests import mixed
 from simkit.jit.primitives import popcount
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, WEATHER
@@ -31,6 +32,7 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
     Strategy = Strategy
 
     _viewer_: int = word()
+    _move_count_ = len(moves)
     _has_own_loop_ = True
     _kept_ = mechanics.State
     _view_ = View
@@ -117,13 +119,21 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
         if not self.over:
             self._turn_()
 
+    def _header_sight_(self) -> int:
+        digest = mixed(mixed(self.hand, self.legal), self.round)
+        for card in self.history:
+            digest = mixed(digest, card)
+        for score in self.scores:
+            digest = mixed(digest, score)
+        return digest
+
     def _forget_(self, rng: Rng) -> None:
         deal_unseen(self, rng)
         self._luck = rng._bits()
         base.Game._forget_(self, rng)
 
 
-Strategy.__game__ = Game._state_ = Game
+Strategy.__game__ = Game._state_ = mechanics.State._game_ = Game
 
 
 def _forced_moves(state: mechanics.State) -> int:

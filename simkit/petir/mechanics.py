@@ -5,6 +5,7 @@
 
 import operator
 from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from numba import njit
 
@@ -30,6 +31,7 @@ class State(View):
     _stakes: Ints = words(TRICKS)
     _luck: int = word()
     """The stream for `petir.step`, which is given none. Only house rules draw from it."""
+    _game_: ClassVar[Any]
 
     @property
     def over(self) -> bool:
@@ -51,6 +53,13 @@ class State(View):
         twin = new(type(self))
         overwrite(twin, self)
         return twin
+
+    def _as_game_(self) -> Any:
+        """A plain `State` lacks what `game.Game` adds."""
+        if hasattr(self, "_state_"):
+            return self.copy()
+        overwrite(whole := new(self._game_), self)
+        return whole
 
     def restore(self, saved: "State") -> None:
         """Become a copy of `saved`. In a loop this is faster than `saved.copy()`."""

@@ -10,7 +10,7 @@ from typing import Any, Self
 from simkit.report.wording import duration
 
 _log = logging.getLogger("simkit")
-_LOG_EVERY = 30.0
+_LOG_EVERY, _WORTH_SAYING = 30.0, 5.0  # seconds
 
 
 class Progress(logging.Handler):
@@ -23,7 +23,8 @@ class Progress(logging.Handler):
         self._began = self._drawn = time.monotonic()
         self._bar: Any = None
         self._cell: Any = None
-        self._estimated = False
+        self._estimated = self._has_spoken = False
+        self._work = self._worked = 0.0
         self.aside: Callable[[], float] = lambda: 0.0
         """The seconds so far that went on other things than play."""
 
@@ -62,7 +63,7 @@ class Progress(logging.Handler):
         The `total` may then be 0, for unknown.
         """
         self._total, self._done, self._began = total, done, time.monotonic() - self.aside()
-        self._work, self._worked = work or total - done, 0.0
+        self._work, self._worked, self._drawn = work or total - done, 0.0, time.monotonic()
         if self._shown and not in_notebook() and sys.stderr.isatty():
             from rich.console import Console
             from rich.progress import BarColumn, TextColumn
@@ -75,6 +76,18 @@ class Progress(logging.Handler):
             self._task = self._bar.add_task(self._status(), total=self._work)
             self._bar.start()
 
+    def expect(self, seconds: float, how: str = "about") -> None:
+        """From a trial of the players, since their first games may be long in coming."""
+        if seconds > _WORTH_SAYING:
+            self.say(f"This will take {how} {duration(seconds)}.")
+
+    def wait(self) -> None:
+        """While games are being played. A log gets a line even if none ends."""
+        is_silent = not (self._bar or in_notebook()) and self._work
+        if is_silent and time.monotonic() - self._drawn > (_LOG_EVERY if self._has_spoken else 4):
+            self._drawn, self._has_spoken = time.monotonic(), True
+            self.say(self._status())
+
     def advance(self, games: int, work: float | None = None) -> None:
         self._done += games
         self._worked += work or games
@@ -85,7 +98,7 @@ class Progress(logging.Handler):
             bar = f'<progress max="{self._work}" value="{self._worked}"></progress> '
             self._show_in_cell(self._status(), bar + self._status())
         elif self._left() > 3 and (not self._estimated or now - self._drawn > _LOG_EVERY):
-            self._drawn, self._estimated = now, True
+            self._drawn, self._estimated, self._has_spoken = now, True, True
             self.say(self._status())
 
     def _left(self) -> float:

@@ -172,6 +172,8 @@ class Pool:
         timeout = self._move_timeout if self.compiles else None
         plain = self._settings[game].plain_rules if self.compiles else game.fingerprint is not None
         seated = tuple(entrant.fitted(game) for entrant in entrants)
+        if self.is_by_score:
+            seated = tuple(entrant.playing_for_score() for entrant in seated)
         for entrant in seated:
             if (
                 caveat := entrant.caveat(game, rules, players)

@@ -93,6 +93,8 @@ def restore(
         stored = everyone[index]
         own = [entrant for entrant in given if not _is_another(entrant, stored, everyone)]
         candidates = entries.resolve(game, stored["name"]) if stored["bundled"] else own
+        if stored["bundled"] and stored["parameters"].get("guide"):
+            candidates = [_with_stored_values(each, stored).fitted(game) for each in candidates]
         restored.append(_likeliest(stored, candidates, again))
     return restored
 

@@ -22,7 +22,7 @@ from simkit.errors import GameError, InputError, Interrupted, Miscompiled, RunEr
 from simkit.lookup.catalogue import Choice
 from simkit.lookup.entries import Entries
 from simkit.report.progress import Progress, in_notebook
-from simkit.runs import code_changes, manifests, restoring, set_aside, store
+from simkit.runs import code_changes, manifests, pace, restoring, set_aside, store
 from simkit.runs.command_lines import resume_command
 from simkit.runs.pool import Pool
 from simkit.runs.result import RunResult
@@ -217,7 +217,7 @@ class Run(abc.ABC, Generic[R]):
         return True
 
     def _play_what_is_missing(self) -> None:
-        self.pool.meanwhile = self.store.catch_up
+        self.pool.meanwhile = self._while_waiting
         self.bar.aside = lambda: self.pool.spot_checks.seconds
         self.pool.has_faulty_rules = self.setup.get("faulty_rules", False)
         self.store.forget_damaged()
@@ -232,6 +232,14 @@ class Run(abc.ABC, Generic[R]):
         self.store.flush()
         self.store.commit()
         self.pool.spot_checks.close(self.setup["progress"]["games_done"])
+
+    def _while_waiting(self) -> None:
+        self.store.catch_up()
+        self.bar.wait()
+
+    def expect(self, games: int, how: str = "about") -> None:
+        """Say how long so many games will take, if searchers make that long."""
+        self.bar.expect(games * pace.seconds_a_game(self.match) / self.pool.workers, how)
 
     def _recheck(self) -> None:
         changes = code_changes.CodeChanges(

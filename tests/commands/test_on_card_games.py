@@ -28,7 +28,7 @@ def files():
 
 def test_a_run_keeps_its_table_through_an_edit_of_the_numbers(files):
     setup = *OWN, "-s", "random", "--seed", 1, "--set", "gem.COST=2"
-    cli("tournament", *setup, "--games", 40, "--out", "run")
+    process("tournament", *setup, "--games", 40, "--out", "run")
     cli("tournament", *setup, "--games", 80, "--out", "whole")
     write("cards.csv", CSV.replace("Field,4,4,,3", "Field,4,4,,30"))
     edited = process("tournament", *setup, "--games", 80, "--out", "edited")

@@ -39,9 +39,7 @@ def test_a_run_loads_and_reports_without_the_file_but_replays_only_with_it():
     write("game.json", page)
     shutil.move("mine.py", "moved.txt")
     result = simkit.load("run")
-    assert (
-        set(result.standings.strategy) == {"High", "random", "search"} and result.rules.deals == 1
-    )
+    assert set(result.standings.strategy) == {"High", "random", "mcts"} and result.rules.deals == 1
     assert "rounds in a game" in result.report()[0].read_text()
     assert "Review: mistakes in" in cli("replay", "game.json").stdout
     for words in ("replay", "run", 4), ("tournament", "--resume", "--out", "run"):
@@ -176,7 +174,7 @@ def test_a_game_in_a_notebook_cell_is_read_anew_when_the_cell_is():
     cells = (
         "import warnings; warnings.simplefilter('error')",
         source,
-        f"first = {play}\nassert set(first.standings.strategy) == {{'Steady', 'random', 'search'}}",
+        f"first = {play}\nassert set(first.standings.strategy) == {{'Steady', 'random', 'mcts'}}",
         source.replace("+= self.pot", "+= 1000"),
         f"assert {play}.games.score.max() == 1000 > first.games.score.max()\nfirst.replay(0)",
     )

@@ -180,9 +180,9 @@ def test_a_deck_too_large_to_follow_is_refused_and_the_remedy_works():
 
     with pytest.raises(simkit.InputError, match='seen_by="nobody"'):
         simkit.run_tournament(["search"], game=Huge, games=2)
-    with pytest.warns(UserWarning, match="`search` is left out"):
+    with pytest.warns(UserWarning, match="The searcher is left out"):
         assert set(simkit.run_tournament(game=Huge, games=2).standings.strategy) == {"random"}
-    with pytest.warns(UserWarning, match="`search` is left out"):
+    with pytest.warns(UserWarning, match="The searcher is left out"):
         assert set(simkit.balance(game=Huge, games=122).metrics.skill) == {"random", "trained"}
     view, rng = simkit.Table(Kept, seed=1).view(), simkit.Rng.seeded(1)
     assert len({view.sample(rng).hands[1][0] for _ in range(50)}) > 40

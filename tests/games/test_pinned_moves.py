@@ -21,7 +21,9 @@ def moves_digest(game, name):
     played, hasher = catalogue.get(game), hashlib.sha256()
     count = 2 if getattr(bundled.strategy(catalogue.get(game), name), "slow", False) else 16
     counts = played.player_counts
-    if count == 2 and game not in bundled.packaged_games():  # their rules' limits make long games
+    if name == "mcts":
+        name, counts = "mcts:iterations=12", counts[:2]
+    elif count == 2 and game not in bundled.packaged_games():  # their rules' limits make long games
         name, counts = f"{name}:samples=6", counts[:2]
     for players in counts:
         tables = (np.arange(count)[:, None] % 2) * (np.arange(players) % 2)
@@ -34,7 +36,7 @@ def moves_digest(game, name):
 
 
 def marked(entry):
-    is_long = entry.split()[0] in ("tideport", "picnic", "masks")
+    is_long = entry.split()[0] in ("tideport", "picnic", "masks") or entry.endswith("mcts")
     return pytest.param(entry, marks=[pytest.mark.long] if is_long else [])
 
 

@@ -61,7 +61,7 @@ def test_a_users_game_reaches_the_workers(cluster):
         for scheduler in (None, cluster[1])
     )
     pd.testing.assert_frame_equal(here.games, there.games)
-    assert set(there.standings.strategy) == {"Steady", "random", "search"}
+    assert set(there.standings.strategy) == {"Steady", "random", "mcts"}
 
 
 def test_a_card_game_takes_its_table_to_the_workers(cluster):

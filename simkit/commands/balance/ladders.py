@@ -12,6 +12,10 @@ MANY = 6
 WEAK_SEARCH = 2
 """The budget of the searchers who are the second ladder's opponents."""
 
+ITERATIONS = 6
+"""Of `mcts`, for each unit of a budget."""
+
+_SKILL_WORK, _SKILL_ITERATIONS = 3e6, (150, 50, 16)
 _TOP_BUDGET = {"quick": 16, "normal": 16, "thorough": 32}
 _SEARCHED = 320
 """For each game of the study, the moves of a game times those of a round, which is what a search
@@ -37,7 +41,12 @@ class Ladders(NamedTuple):
 
     def label(self, budget: int) -> str:
         """Budget 0 plays at random."""
-        return f"{self.searcher}:samples={budget}" if budget else "random"
+        name = "iterations" if self.searcher == "mcts" else "samples"
+        return f"{self.searcher}:{name}={self.effort(budget)}" if budget else "random"
+
+    def effort(self, budget: int) -> int:
+        """The searcher's iterations or samples. A budget is about the deals for each move."""
+        return ITERATIONS * budget if self.searcher == "mcts" else budget
 
     @property
     def rungs(self) -> dict[int, list[int]]:
@@ -46,11 +55,18 @@ class Ladders(NamedTuple):
         return {weak: [budget for budget in self.budgets if budget > weak] for weak in weakest}
 
 
+def skill_iterations(moves: float) -> int:
+    """What `mcts` gets as a level of skill, in a game of this length."""
+    fitting = (n for n in _SKILL_ITERATIONS if n * moves**2 <= _SKILL_WORK)
+    return next(fitting, _SKILL_ITERATIONS[-1])
+
+
 def sized(setup: Record, searcher: str, moves: float, rounds: float) -> Ladders:
     """Given a typical game's length. No clock has a say, so a seed repeats the study."""
     games, found = setup["games"] * min(1, MANY / len(setup["variants"])), Ladders()
     if searcher:
-        wanted = games * min(0.5, _SEARCHED * rounds / moves**2)
+        stops = 1 if searcher == "mcts" else rounds  # it plays on to the end of the game
+        wanted = games * min(0.5, _SEARCHED * stops / moves**2)
         top = max(4, _TOP_BUDGET[setup["effort"]] * min(1, wanted / MIN_GAMES))
         budgets = [1 << power for power in range(int(top).bit_length())]
         found = Ladders(searcher, budgets, max(MIN_GAMES, round(wanted)))

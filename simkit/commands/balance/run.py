@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
+from simkit.commands.balance import ladders
 from simkit.commands.balance.plan import EFFORTS
 from simkit.commands.balance.result import Balance
 from simkit.commands.balance.stages import BalanceRun
@@ -80,6 +81,10 @@ def balance(
         searchers = [e for e in entrants if e.bundled and e.looks_ahead and not strategies]
         if searchers and not all(each.offers_search(r, n) for _, each, r, n in settings):
             entrants = [entrant for entrant in entrants if entrant not in searchers]
+        elif searchers and searchers[0].name == "mcts":
+            moves = settings[0][1].length(*settings[0][2:])
+            fitting = f"mcts:iterations={ladders.skill_iterations(moves)}"
+            entrants[entrants.index(searchers[0])] = entries.resolve_one(played[0], fitting)
         own: dict[str, Any] = _settle(played, request, entrants) | {
             "player_counts": counts,
             "other_partners": _other_guesses(settings),

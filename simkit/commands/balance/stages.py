@@ -77,7 +77,7 @@ class BalanceRun(TrialRun[Balance]):
         ready = tuple(entries.resolve(self.game, own.searcher))
         for game in self.game_list:
             ready = self.pool.prepare(game, ready)
-        return {0: self._ready[-1]} | {n: ready[0].with_values({"samples": n}) for n in own.budgets}
+        return {0: self._ready[-1]} | {n: ready[0].with_budget(own.effort(n)) for n in own.budgets}
 
     def play(self) -> None:
         """Later stages look closer at what the first found."""

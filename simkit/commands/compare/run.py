@@ -145,6 +145,7 @@ class _ComparisonRun(Run[result.Comparison]):
         self.store.sweep(self.folder)
         evidence, _ = result.weigh(self.store)
         job(0, 0)  # compiles the rest before the clock starts
+        self.expect((evidence.most - done) * per_block, "at most about")
         self.bar.start(evidence.most * per_block, done * per_block)
         spans = self.pool.spans(job, done, evidence.most, 1 << 13)
         while not evidence.verdict:

@@ -1,6 +1,7 @@
 """Round robins."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
@@ -12,11 +13,15 @@ from simkit.errors import InputError
 from simkit.lookup import entries
 from simkit.lookup.catalogue import Choice
 from simkit.replay import rerun
-from simkit.runs import manifests, parquet
+from simkit.report.progress import Progress
+from simkit.runs import manifests, pace, parquet
 from simkit.runs.code_changes import Replayed
 from simkit.runs.run import Destination, Execution, NewResultsFolder, Run
 from simkit.runs.schedule import LINEUP, MIXED, ROUND_ROBIN
 from simkit.runs.store import PathName
+
+_UNFITTED = "unfitted"
+"""In a manifest, until its first game: which of its budgets are defaults, to be fitted."""
 
 
 def run_tournament(
@@ -53,8 +58,14 @@ def run_tournament(
         given = {"players": players, "seed": seed, "rules": rules, "schedule": kind}
         run = _TournamentRun.reopen(out, [game], strategies, objective=objective, **given)
     else:
-        run = _begin(strategies, game, players, seed, rules, kind or ROUND_ROBIN, objective, out)
+        with Progress(progress):  # to choose the entrants, it may compile and probe the game
+            settings = players, seed, rules, kind or ROUND_ROBIN, objective, out
+            run = _begin(strategies, game, *settings, execution.get("compiled", True))
     run.report = report
+    if not resume:
+        run.setup[_UNFITTED] = {"games": True, "search": strategies is None}
+    if wanted and _UNFITTED in run.setup:
+        run.setup[_UNFITTED]["games"] = False
     default = run.game.default_games(any(entrant.is_slow for entrant in run.entrants))
     block = rerun.schedule_of(run.store).block
     run.aim_for(wanted, default, block)
@@ -78,12 +89,13 @@ def _begin(
     kind: str,
     objective: str | None,
     out: Destination,
+    compiles: bool,
 ) -> "_TournamentRun":
     game = entries.choose_game(name, strategies)
     options = game.rules(rules)
     if strategies is None:
         usual = game.default_field(options, game.players(players))
-        strategies = usual or entries.fast_bundled(game)
+        strategies = [e for e in usual or entries.fast_bundled(game) if compiles or e != "mcts"]
     named = entries.resolve(game, strategies)
     if not named:
         raise InputError("Name at least one strategy, or pass None for the bundled ones.")
@@ -121,11 +133,14 @@ class _TournamentRun(Run[Result]):
 
     def play(self) -> None:
         """Parts are stored in order, so a run that stops is a balanced prefix of the schedule."""
+        seconds = self._fit_defaults()
         self._tally = tally = read_tally(self.store)
         block = tally.schedule.block
         job = partial(parquet.play, self.match, tally.schedule, self.setup["seed"])
         tally.add(0, job(0, 0)[1])  # an empty batch compiles the rest before the clock starts
-        self.bar.start(self.setup["progress"]["games_wanted"], tally.blocks * block)
+        wanted, done = self.setup["progress"]["games_wanted"], tally.blocks * block
+        self.bar.expect((wanted - done) * seconds / self.pool.workers)
+        self.bar.start(wanted, done)
         for gap in list(self._gaps(block)):
             spans = self.pool.spans(job, *gap, parquet.LARGEST // block)
             for first, count, (data, results) in spans:
@@ -137,6 +152,37 @@ class _TournamentRun(Run[Result]):
                 tally.add(first, results)
                 self.bar.advance(count * block)
             self.store.flush()
+
+    def _fit_defaults(self) -> float:
+        """What is chosen is stored, as if it had been asked for. Gives the seconds for a game."""
+        unfitted = self.setup.get(_UNFITTED, {})
+        is_default = [bool(unfitted.get("search")) and e.name == "mcts" for e in self.entrants]
+        progress, workers = self.setup["progress"], self.pool.workers
+        if any(is_default):
+            (iterations, games), seconds = pace.fitted(self.match, workers, is_default)
+            self._give_search(is_default.index(True), iterations)
+        else:
+            seconds = pace.seconds_a_game(self.match)
+            games = pace.affordable_games(seconds, workers)
+        block = rerun.schedule_of(self.store).block
+        is_cut = games < min(pace.STEPS[0].games, progress["games_wanted"] - block)
+        if unfitted.get("games") and is_cut:
+            progress["games_wanted"] = games = -(-games // block) * block
+            self.bar.say(
+                f"Searching this game is slow, so {games:,} are played. --games sets more."
+            )
+        self.setup.pop(_UNFITTED, None)
+        return seconds
+
+    def _give_search(self, index: int, iterations: int) -> None:
+        """Its label stays `mcts`, and its entry has the number."""
+        if iterations < pace.STEPS[0].iterations:
+            self.bar.say(f"mcts gets {iterations} iterations here. For more: -s mcts:iterations=N")
+        named, seated = list(self.entrants), list(self.match.entrants)
+        for entrants in named, seated:
+            entrants[index] = entrants[index].with_budget(iterations)
+        self.entrants, self.match = named, replace(self.match, entrants=tuple(seated))
+        self.setup["entrants"][index] |= manifests.describe_entrant(named[index])
 
     def _pack(self, pieces: list[tuple[int, Results]]) -> None:
         first, results = pieces[0][0], Results.joined([piece for _, piece in pieces])

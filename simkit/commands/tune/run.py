@@ -126,6 +126,7 @@ class _TuningRun(Run[Tuning]):
 
     def play(self) -> None:
         versus_field.play(self.match, 0, 0, [1], 0, 0)  # compiles the rest before the clock starts
+        self.expect(self.plan.games - self.setup["progress"]["games_done"])
         self.bar.start(self.plan.games, self.setup["progress"]["games_done"])
         stored = read_steps(self.store)
         best = self._search(stored)

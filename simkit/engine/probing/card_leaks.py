@@ -10,11 +10,10 @@ from typing import Any
 
 from simkit.engine.loop import MAX_ROUNDS
 from simkit.engine.probing.random_games import GameStep, RandomGames
+from simkit.errors import NoSampleFound
 from simkit.game import ledger
 from simkit.game.card_state.piles import UNSURE
-from simkit.game.errors import RuleError
 from simkit.game.knowledge import requests
-from simkit.game.questions import samples
 from simkit.jit.rng import Rng
 
 _GAMES, _MOVES, _OF_EACH = 6, 400, 3
@@ -85,9 +84,8 @@ def _unsampled(probe: RandomGames, state: Any, seed: int) -> str:
     """Why the seat to move gets no sample."""
     try:
         state._sample_(state.seat, Rng.seeded(seed))
-    except RuleError as error:
-        is_lost = error.args[0] == samples.NOT_FOUND and not state._cannot_sample_
-        return str(error) if is_lost else ""
+    except NoSampleFound as error:
+        return "" if state._cannot_sample_ else str(error)
     except Exception:  # which a check of `resample` reports
         pass
     return ""

@@ -20,6 +20,7 @@ from simkit.errors import RunError
 from simkit.game.base import Game
 
 _GAMES, _SLOW_GAMES, _TURNS = 60, 6, 300
+_MOST_BUDGET = 10  # of a bundled searcher, whose games would otherwise take minutes
 
 
 def find(conclusions: Conclusions, match: Match, entrant: Entrant) -> str:
@@ -46,6 +47,7 @@ def _moves(match: Match, entrant: Entrant) -> list[list[int]]:
     games = np.arange(_SLOW_GAMES if entrant.is_slow or entrant.plain else _GAMES)[:, None]
     tables = (games % 2 == 1) & (np.arange(match.players) != games // 2 % match.players)
     random = bundled.random_entrant(game, entrant.plain)
+    entrant = entrant.with_budget(_MOST_BUDGET) if entrant.budget > _MOST_BUDGET else entrant
     seated = replace(entrant, handicap={}, noise=0.0), random
     trial = replace(match, entrants=seated, spot_checks=None, most_turns=_TURNS)
     try:

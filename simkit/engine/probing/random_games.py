@@ -28,6 +28,8 @@ T = TypeVar("T")
 
 _PATIENCE = 5.0  # seconds for one move
 _HABITUAL_MOVES = 100
+_USUAL_CARDS, _CARDS_A_MOVE = 120, 8
+"""A deal of more cards counts as more moves, since it takes as long."""
 
 
 class GameStep(NamedTuple):
@@ -65,6 +67,9 @@ class RandomGames:
             open_stream(progress, purpose, 0)
         open_round(state, progress, state.players)
         state._advance_()
+        piles = (region for region in self.layout.regions if region.is_pile and not region.reader)
+        cards = sum(int(state._raw[pile.start]) for pile in piles)
+        self.moves += max(cards - _USUAL_CARDS, 0) // _CARDS_A_MOVE
 
     def steps(self, state: Game, seed: int) -> Iterator[GameStep]:
         """Of one random game. Each comes while the state is still as it was before it."""

@@ -40,7 +40,7 @@ class Chance(Rng):
 
     def _stream_(self, is_for_cards: bool) -> Rng:
         state, bits = self._game_, self._bits()
-        state._draws_ += not is_for_cards
+        state._draws_, state._chances_ = state._draws_ + (not is_for_cards), state._chances_ + 1
         if state._is_guided_:
             salt = state._salts_[0 if is_for_cards else min(state._draws_, SALTS - 1)]
             count = state._shuffles_ if is_for_cards else state._draws_

@@ -14,6 +14,7 @@ from simkit.game.errors import RuleError, UnseenError
 from simkit.game.knowledge import requests
 from simkit.game.ledger import EVERYONE, LENGTH, SEERS, START
 from simkit.game.pile_assignment import users_line
+from simkit.jit.digests import mixed
 from simkit.jit.handle import Handle
 from simkit.jit.primitives import address
 from simkit.jit.scratch import is_compiled
@@ -293,6 +294,10 @@ class CardPile(Handle):
                     )
         if state._is_tracked_:
             self._show_(items, EVERYONE if to is None else 1 << to)
+        elif state._is_sample_:
+            for seat in range(state.players) if to is None else range(to, to + 1):
+                for item in items:
+                    state._glimpses_[seat] = mixed(state._glimpses_[seat], self._cell_(item) & KIND)
 
     def _show_(self, items: list[Any], viewers: int) -> None:
         blocks.clear_offer(self._state_)

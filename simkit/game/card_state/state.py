@@ -43,12 +43,16 @@ class CardState(Game):
     """The head again, as floats."""
     _is_view_: ClassVar[bool]
     _is_sample_: bool
+    _glimpses_: Ints
+    """In a sample: by seat, a digest of the cards that it has been shown."""
 
     # See `chance`.
     _chance_: ClassVar[Any]
     _luck_at_: ClassVar[int]
     _luck_: int
     _draws_: int
+    _chances_: int
+    """Calls of it so far, which a turn that is run again adds to."""
     _secret_index_: int
     _secret_among_: int
     _salts_: Ints

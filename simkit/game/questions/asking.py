@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, cast
 
 from simkit.core import text
-from simkit.core.strategy import WrongAnswer
+from simkit.errors import WrongAnswer
 from simkit.game.base import listed_moves
 from simkit.game.card_state import blocks
 from simkit.game.card_state.piles import CardPile

@@ -5,20 +5,20 @@ answers and those that it heard are repeated, and the others are made up. That i
 leads to all that the viewer has seen. So nothing unseen reaches the sample, by any path.
 """
 
+from simkit.errors import NoSampleFound
 from simkit.game.base import listed_moves
 from simkit.game.card_state import blocks, copying
 from simkit.game.card_state.chance import SALTS
 from simkit.game.card_state.state import CardState
-from simkit.game.errors import RuleError
 from simkit.game.knowledge import inventing, requests
 from simkit.game.ledger import ANSWERS, HEARD, INFERRED, MOVE, QUESTION, SEAT, SIGHT
 from simkit.game.questions import turns
 from simkit.jit.primitives import part
 from simkit.jit.rng import Rng
 
-NOT_FOUND = (
-    "no deal was found that leads to what seat {} has seen in this turn. Make the turn shorter, or "
-    "show the cards that it has acted on with pile.show()"
+_NOT_FOUND = (
+    "no deal was found that leads to what the seat has seen in this turn. Make the turn shorter, "
+    "or show the cards that it has acted on with pile.show()"
 )
 _TRIES, _FRESH_TRIES, _PINNED_TRIES, _REDRAWS = 3000, 12, 90, 100
 
@@ -107,7 +107,7 @@ def sample(state: CardState, twin: CardState, viewer: int, rng: Rng) -> None:
             if not is_fresh:
                 _redraw(state, real, viewer, seed, style, salts)
             return
-    raise RuleError(NOT_FOUND, viewer)
+    raise NoSampleFound(_NOT_FOUND)
 
 
 def _redraw(

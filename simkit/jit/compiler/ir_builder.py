@@ -11,6 +11,7 @@ from typing import Any
 
 from llvmlite import ir
 
+from simkit.errors import NoSampleFound, WrongAnswer
 from simkit.jit import backend
 from simkit.jit.compiler import heap, kinds, layout
 from simkit.jit.compiler.kinds import NEVER, Constant, Kind, OneOf, ValueRow
@@ -22,7 +23,7 @@ from simkit.jit.njit_links import NjitLink
 CATCHABLE: list[Any] = [None] + [
     cls for cls in vars(builtins).values() if isinstance(cls, type) and issubclass(cls, Exception)
 ]
-CATCHABLE.append(Suspend)
+CATCHABLE += Suspend, NoSampleFound, WrongAnswer
 
 _INLINE_READILY = '"function-inline-threshold"="400"'
 

@@ -8,6 +8,7 @@ from example_games import Farm, Farmer
 from helpers import ROOT, cli
 
 import simkit
+from simkit.commands.balance import ladders
 
 
 class Tilt(simkit.Game):
@@ -184,7 +185,9 @@ def test_a_seat_that_never_wins_is_not_called_fair(without_ladders):
     assert "uneven with even=false" in both[0] and "not even=false" in both[3]
 
 
-def test_a_search_that_loses_says_nothing_about_skill():
+def test_a_search_that_loses_says_nothing_about_skill(monkeypatch):
+    sized = ladders.sized  # `search` stops at the end of the round, and so never sows
+    monkeypatch.setattr(ladders, "sized", lambda setup, _, *more: sized(setup, "search", *more))
     found = study(None, ["random", Farmer], Farm, 2000).findings
     assert found[1].startswith("Does it reward skill? Yes. For Farmer among random")
 

@@ -109,7 +109,7 @@ BUNDLED = [
     for game in bundled.game_names()
     for name in bundled.strategy_names(catalogue.get(game))
     # Those for any game are the same code everywhere.
-    if name not in ("random", "search") or game in (*bundled.packaged_games(), "liars_dice")
+    if name not in ("random", "search", "mcts") or game in (*bundled.packaged_games(), "liars_dice")
 ]
 
 
@@ -117,7 +117,13 @@ BUNDLED = [
 @pytest.mark.long
 def test_every_bundled_strategy_passes(game, name):
     few = ":samples=40" if (game, name) == ("petir", "search") else ":samples=4"
-    budget = {"search": few, "sampler": few, "ismcts": ":iterations=40"}.get(name, "")
+    budget = {
+        "search": few,
+        "sampler": few,
+        "closer": few,
+        "ismcts": ":iterations=40",
+        "mcts": ":iterations=8",
+    }.get(name, "")
     findings = simkit.check(name + budget, game=game, games=8).findings
     assert findings.status.tolist() == ["pass"] * 5 + ["info"] * 2, findings.detail.tolist()
 

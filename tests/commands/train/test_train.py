@@ -272,3 +272,9 @@ def test_learned_beats_planner_where_it_was_trained_and_stays_out_of_the_default
             == "a"
         )
     assert len(simkit.run_tournament(games=28).standings) == 7
+
+
+@pytest.mark.long
+def test_trained_ratuki_players_do_not_wait_for_each_other():
+    games = simkit.run_tournament(["learned"], game="ratuki", games=200, seed=1).games
+    assert not games.unfinished.any()

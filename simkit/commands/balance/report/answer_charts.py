@@ -120,7 +120,10 @@ def curves(tables: StudyTables, players: int, contest: Contest) -> Chart:
         ax.axhline(0, color=INK, linestyle=":", linewidth=0.9)
         ax.set_xscale("log", base=2)
         ax.set_xticks(budgets := tables.ladders.budgets, map(str, budgets))
-        ax.set(xlabel="deals imagined for each move", ylabel="gain (% of the most), 95% intervals")
+        ax.set(
+            xlabel="deals imagined for each move, roughly",
+            ylabel="gain (% of the most), 95% intervals",
+        )
         legend(ax, names)
 
     size = f" with {players} players" if len(set(field.values())) == 1 else ""

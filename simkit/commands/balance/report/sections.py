@@ -124,7 +124,7 @@ def _skill(answers: Answers) -> Iterator[Section]:
     if ladders.budgets:
         text += (
             " The search knows only the rules. Its figures are means over the budgets, and a weak "
-            f"searcher imagines {WEAK_SEARCH} deals."
+            f"searcher is {ladders.label(WEAK_SEARCH)}."
         )
     if ladders.trained:
         text += (
