@@ -34,6 +34,7 @@ from simkit.runs.versus_field import BlockResults, intervals_of
 DEFAULT_MINUTES = 2.0
 _FIRST_GAMES = 40  # games, which show the size of scores and the length of a game
 _TESTS, _LAST_TEST = 12, 40_000  # points on the curve; games for the last, at most
+_SMALL_TEST = 150  # games; a larger one gets at most a tenth of those since the last
 _SAVE_EVERY = 3.0  # seconds
 _SHORT = 10  # minutes
 
@@ -222,7 +223,9 @@ class _TrainingRun(Run[Training]):
         while (done := self._done(now)) < 1:
             is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
             if done >= len(now.history) / _TESTS and not is_tested:
-                self._test(now, max(40, round(4 * now.recipe.batch / now.steps_a_game)))
+                usual = round(4 * now.recipe.batch / now.steps_a_game)
+                affordable = max(now.games // (10 * len(now.history) + 1), _SMALL_TEST)
+                self._test(now, max(40, min(usual, affordable)))
             batch = self._practise(now, size := self._size(now))
             if time.monotonic() >= saved + _SAVE_EVERY:
                 now.digest, saved = _digest(batch), time.monotonic()

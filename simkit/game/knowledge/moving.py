@@ -166,14 +166,14 @@ def check_names(ledger: Ledger) -> None:
 
 def look_round(ledger: Ledger) -> None:
     """Before a question, and after a turn."""
-    blocks = ledger.table(BLOCKS)
+    blocks, bound, table = ledger.table(BLOCKS), ledger.table(BOUND), ledger.table(TOKENS)
     for slot in range(ledger.offered):
-        block = ledger.table(BOUND)[slot, 0]
-        if blocks[block, SEERS]:
-            for token in tokens.all_in(ledger, block):
-                tokens.reveal(ledger, token, blocks[block, SEERS])
+        if seers := blocks[bound[slot, 0], SEERS]:
+            for cell in ledger.cells_of(bound[slot, 0]):
+                if tokens.is_news(table, token := tokens.of(ledger, cell), seers):
+                    tokens.reveal(ledger, token, seers)
     for slot in range(ledger.offered):
-        tokens.tidy(ledger, ledger.table(BOUND)[slot, 0])
+        tokens.tidy(ledger, bound[slot, 0])
 
 
 def before_shuffle(ledger: Ledger, block: int) -> None:

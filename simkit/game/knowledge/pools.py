@@ -23,6 +23,7 @@ _DEEPEST = 5  # pools within pools, for `surely`
 
 SELDOM = (
     "entries_of",
+    "sources_of",
     "_write",
     "add",
     "shares",
@@ -38,9 +39,8 @@ SELDOM = (
 
 
 def resolved(ledger: Ledger, symbol: int) -> int:
-    pools = ledger.table(POOLS)
-    while symbol >= 0 and pools[symbol, INTO] != NOWHERE:
-        symbol = pools[symbol, INTO]
+    while symbol >= 0 and (into := ledger.table(POOLS)[symbol, INTO]) != NOWHERE:
+        symbol = into
     return symbol
 
 
@@ -48,6 +48,12 @@ def entries_of(ledger: Ledger, pool: int) -> list[tuple[int, int]]:
     entries, pools = ledger.table(ENTRIES), ledger.table(POOLS)
     rows = range(pools[pool, FIRST], pools[pool, FIRST] + pools[pool, COUNT])
     return [(resolved(ledger, entries[row, SOURCE]), entries[row, FROM]) for row in rows]
+
+
+def sources_of(ledger: Ledger, pool: int) -> list[int]:
+    entries, pools = ledger.table(ENTRIES), ledger.table(POOLS)
+    rows = range(pools[pool, FIRST], pools[pool, FIRST] + pools[pool, COUNT])
+    return [resolved(ledger, entries[row, SOURCE]) for row in rows]
 
 
 def _write(ledger: Ledger, pool: int, listed: list[tuple[int, int]]) -> None:
@@ -70,7 +76,7 @@ def add(ledger: Ledger, listed: list[tuple[int, int]]) -> int:
 
 def _parents(ledger: Ledger, pool: int) -> list[tuple[int, int]]:
     """The pools that it has cards of, and how many."""
-    return shares([source for source, _ in entries_of(ledger, pool)])
+    return shares(sources_of(ledger, pool))
 
 
 def shares(symbols: list[int]) -> list[tuple[int, int]]:
@@ -186,14 +192,19 @@ def draw(ledger: Ledger, symbol: int, rng: Rng) -> int:
 
 def _surely_among(ledger: Ledger, pool: int, count: int, depth: int) -> list[int]:
     """The kinds that any so many cards of a pool must have."""
-    symbols = [source for source, _ in entries_of(ledger, pool)]
+    symbols = sources_of(ledger, pool)
     inside = [~symbol for symbol in symbols if symbol < 0]
     for parent, share in shares(symbols):
         if depth < _DEEPEST:
             inside.extend(_surely_among(ledger, parent, share, depth + 1))
-    inside.sort()
-    others = max(len(symbols) - count, 0)
-    return [inside[at] for at in range(others, len(inside)) if inside[at] == inside[at - others]]
+    others, found = max(len(symbols) - count, 0), [0] * 0
+    if len(inside) > others:
+        copies = [0] * (max(inside) + 1)
+        for kind in inside:
+            copies[kind] += 1
+            if copies[kind] > others:
+                found.append(kind)
+    return found
 
 
 def surely(ledger: Ledger, symbols: list[int]) -> list[int]:

@@ -10,16 +10,26 @@ _UNSEEN = 1 << 40
 
 
 def _kept(ledger: Ledger, symbol: int, new: list[int], sizes: list[int], sources: list[int]) -> int:
-    """Its new symbol. A pool whose entries are all alike is no more than they are."""
+    """Its new symbol."""
     if symbol >= 0 and new[symbol] == _UNSEEN:
-        own = [_kept(ledger, s, new, sizes, sources) for s, _ in pools.entries_of(ledger, symbol)]
-        if own and own.count(own[0]) == len(own):
-            new[symbol] = own[0]
-        else:
-            new[symbol] = len(sizes)
-            sizes.append(len(own))
-            sources.extend(own)
+        _keep(ledger, symbol, new, sizes, sources)
     return symbol if symbol < 0 else new[symbol]
+
+
+def _keep(ledger: Ledger, pool: int, new: list[int], sizes: list[int], sources: list[int]) -> None:
+    """A pool whose entries are all alike is no more than they are."""
+    own = pools.sources_of(ledger, pool)
+    for index, symbol in enumerate(own):
+        if symbol >= 0:
+            if new[symbol] == _UNSEEN:
+                _keep(ledger, symbol, new, sizes, sources)
+            own[index] = new[symbol]
+    if own and own.count(own[0]) == len(own):
+        new[pool] = own[0]
+    else:
+        new[pool] = len(sizes)
+        sizes.append(len(own))
+        sources.extend(own)
 
 
 def renumber(ledger: Ledger) -> None:
@@ -28,13 +38,14 @@ def renumber(ledger: Ledger) -> None:
     moving.check_names(ledger)
     new, sizes, sources = [_UNSEEN] * ledger.used[POOLS], [0] * 0, [0] * 0
     numbers, symbols, count = [0] * ledger.used[TOKENS], [0] * 0, 0
-    order = [0] * 0
+    order, table = [0] * 0, ledger.table(TOKENS)
     for block in range(ledger.offered):
-        for token in tokens.all_in(ledger, block):
-            if not numbers[token]:
+        for cell in ledger.cells_of(block):
+            if not numbers[token := tokens.of(ledger, cell)]:
                 numbers[token] = count = count + 1
                 for viewer in range(ledger.viewers):
-                    held = tokens.symbol(ledger, token, viewer)
+                    if (held := table[token, SYMBOLS + viewer]) >= 0:
+                        held = tokens.symbol(ledger, token, viewer)
                     symbols.append(_kept(ledger, held, new, sizes, sources))
             order.append(numbers[token])
     ledger.used[TOKENS], ledger.used[POOLS], ledger.used[ENTRIES], start = 1, 0, 0, 0

@@ -15,6 +15,7 @@ from simkit.game.ledger import (
     Ledger,
 )
 from simkit.jit.primitives import times
+from simkit.jit.struct import Ints
 
 FACE, PLACE, ORIGIN, ANSWER, IS_HELD, ROLE, LINK, SYMBOLS = range(8)
 """Its kind; the block that it was last put in; its origin in this turn; the answer that it is, and
@@ -33,7 +34,7 @@ SHOWN = -1
 ORIGIN_BITS = 17
 """An origin is a token of the turn's start, or a shuffle above these bits and a place below."""
 
-SELDOM = "all_in", "add", "reveal", "mix", "stir", "single_out", "home", "symbol"
+SELDOM = "all_in", "add", "reveal", "mix", "stir", "single_out", "home"
 """Each is used in many places, and inlining them all would triple the time to compile."""
 
 
@@ -84,6 +85,14 @@ def home(ledger: Ledger, token: int) -> int:
     block = int(ledger.table(TOKENS)[token, PLACE])
     is_there = token and block != NOWHERE and token in all_in(ledger, block)
     return block if is_there else NOWHERE
+
+
+def is_news(table: Ints, token: int, viewers: int) -> bool:
+    """Whether `reveal` may have anything to do. This is far quicker."""
+    unaware = 0
+    for viewer in range(table.shape[1] - SYMBOLS):
+        unaware |= (table[token, SYMBOLS + viewer] >= 0) << viewer
+    return bool(unaware & viewers or table[token, ANSWER] != NOWHERE)
 
 
 def reveal(ledger: Ledger, token: int, viewers: int) -> None:
