@@ -131,11 +131,25 @@ def steps_between_points(tape: Experience) -> float:
     return len(order) / max(int((is_first | is_changed).sum()), 1)
 
 
-def joined(tapes: Sequence[Experience]) -> Experience:
-    ends, steps, notes, rows = [], [], 0, 0
-    for tape in tapes:
-        ends.append(tape.ends + notes)
-        steps.append(tape.steps + rows * (np.arange(OPTIONS + 1) == ROW))
-        notes, rows = notes + len(tape.places), rows + len(tape.ends)
-    whole = Experience(*map(np.concatenate, zip(*tapes, strict=True)))
-    return whole._replace(ends=np.concatenate(ends), steps=np.concatenate(steps))
+class Joiner:
+    """Makes one tape of several. It reuses the last one's memory, since fresh pages are slow."""
+
+    def __init__(self) -> None:
+        self._room = blank(0, 0, 0)
+
+    def __call__(self, tapes: Sequence[Experience]) -> Experience:
+        ends, steps, notes, rows = [], [], 0, 0
+        for tape in tapes:
+            ends.append(tape.ends + notes)
+            steps.append(tape.steps + rows * (np.arange(OPTIONS + 1) == ROW))
+            notes, rows = notes + len(tape.places), rows + len(tape.ends)
+        if notes > len(self._room.places):
+            self._room = blank(0, 0, notes + notes // 4)
+        return Experience(
+            np.concatenate([tape.places for tape in tapes], out=self._room.places[:notes]),
+            np.concatenate([tape.values for tape in tapes], out=self._room.values[:notes]),
+            np.concatenate(ends),
+            np.concatenate(steps),
+            np.concatenate([tape.figures for tape in tapes]),
+            self._room.used,
+        )

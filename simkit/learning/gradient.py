@@ -1,4 +1,4 @@
-"""PPO's loss and its gradient. Only the middle layer is dense, and is left to BLAS."""
+"""PPO's loss and its gradient, as one kernel, so that threads need not wait for each other."""
 
 import math
 
@@ -7,62 +7,48 @@ from numba import njit
 from numba.extending import register_jitable
 
 from simkit.jit.backend import cached
-from simkit.learning import network
+from simkit.jit.blocks import BLOCK, dot, load, plus_times, store
 from simkit.learning.experience import CHANCE, CHOSEN, GAIN, OPTIONS, ROW, Experience
-from simkit.learning.network import HEADS, Network
+from simkit.learning.network import HEADS, Network, active_units, sum_rows
 
 _CLIP = 0.2  # how far a move's chance may stray, as a ratio, from what it was in play
 _BARRIER = 0.004  # the weight of a loss that keeps every move in reach, so that habits can change
+_FIRST, _SECOND = range(2)  # the hidden layers
 
 
-@cached
-@njit(nogil=True)
-def _first_layer(
-    places: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    steps: np.ndarray,
-    weights: np.ndarray,
-    hidden: np.ndarray,
+@register_jitable
+def _notes(tape: Experience, row: int, rows: int = 1) -> range:
+    """Unsigned, which spares each look-up the test for an index from the end."""
+    return range(np.uint64(tape.ends[row]), np.uint64(tape.ends[row + rows]))
+
+
+@register_jitable
+def _add_to_rows(
+    into: np.ndarray, places: np.ndarray, factors: np.ndarray, slopes: np.ndarray, row: int
 ) -> None:
-    for index in range(len(steps)):
-        start, stop, own = ends[steps[index, ROW]], ends[steps[index, ROW] + 1], hidden[index]
-        for unit in range(len(own)):
-            own[unit] = weights[len(weights) - 1, unit]
-        network.add_rows(own, weights, places, values, start, stop)
-        for unit in range(len(own)):
-            own[unit] = max(own[unit], np.float32(0))
+    """The way back through `sum_rows`."""
+    last = len(into) - 1
+    for column in range(0, into.shape[1], BLOCK):
+        slope = load(slopes, row, column)
+        store(into, last, column, plus_times(load(into, last, column), slope, 1))
+        for index in range(len(places)):
+            at = places[index]
+            store(into, at, column, plus_times(load(into, at, column), slope, factors[index]))
 
 
-@cached
-@njit(nogil=True)
-def _first_layer_back(
-    places: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    steps: np.ndarray,
-    into: np.ndarray,
-    slopes: np.ndarray,
-) -> None:
-    width = slopes.shape[1] // network.BLOCK * network.BLOCK
-    for index in range(len(steps)):
-        own = slopes[index]
-        for note in range(ends[steps[index, ROW]], ends[steps[index, ROW] + 1]):
-            row, value = into[np.uint32(places[note])], values[note]
-            for unit in range(width):
-                row[unit] += own[unit] * value
+@register_jitable
+def _product(left: np.ndarray, row: int, right: np.ndarray, other: int) -> float:
+    total = dot(load(left, row, 0), load(right, other, 0))
+    for column in range(BLOCK, left.shape[1], BLOCK):
+        total += dot(load(left, row, column), load(right, other, column))
+    return total
 
 
-@cached
-@njit(nogil=True)
-def _through_units(slopes: np.ndarray, active: np.ndarray, total: np.ndarray) -> None:
-    """No slope passes a unit that is at zero. `total` gets the sum of those that do."""
-    total[:] = 0
-    for index in range(len(slopes)):
-        for unit in range(len(total)):
-            slope = slopes[index, unit] if active[index, unit] > 0 else np.float32(0)
-            slopes[index, unit] = slope
-            total[unit] += slope
+@register_jitable
+def _transpose(matrix: np.ndarray, into: np.ndarray) -> None:
+    for row in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            into[column, row] = matrix[row, column]
 
 
 @register_jitable
@@ -90,82 +76,78 @@ def _policy_loss(
 
 @cached
 @njit(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
-def _last_layer(
-    places: np.ndarray,
-    values: np.ndarray,
-    ends: np.ndarray,
-    steps: np.ndarray,
-    figures: np.ndarray,
+def gradient(
+    weights: Network,
+    tape: Experience,
+    picked: np.ndarray,
     advantages: np.ndarray,
     curiosity: float,
-    hidden: np.ndarray,
-    weights: np.ndarray,
-    always: np.ndarray,
-    into: np.ndarray,
-    into_always: np.ndarray,
-    back: np.ndarray,
+    into: Network,
 ) -> float:
-    """Forth and back, for only those outputs that a decision's moves use. Gives the total loss.
+    """The total loss of the `picked` steps. Its gradient is written `into` a network.
 
-    `weights` and `into` have a row for each output. `back` gets the slopes in `hidden`.
+    Only active units count, and only the outputs that a decision's moves use.
     """
-    width, count, loss = hidden.shape[1] // network.BLOCK * network.BLOCK, len(weights), 0.0
-    outputs, slopes = np.empty(count, weights.dtype), np.zeros(count, weights.dtype)
+    first, second, last = weights
+    kind, width, count, loss = first.dtype, first.shape[1], last.shape[1], 0.0
+    by_output, found = np.empty((count, width), kind), np.zeros((count, width), kind)
+    hidden, back = np.empty((2, width), kind), np.empty((2, width), kind)
+    units, levels = np.empty(width, np.int32), np.empty(width, kind)
+    outputs, slopes = np.empty(count, kind), np.empty(count, kind)
     used, last_use = np.arange(count + 1).astype(np.uint32), np.full(count, -1)
-    most = steps[:, OPTIONS].max() if len(steps) else 0
+    most = 0
+    for index in picked:
+        most = max(most, tape.steps[index, OPTIONS])
     likings, pulls = np.empty(most), np.empty(most)
-    for index in range(len(steps)):
-        first, options, size = steps[index, ROW] + 1, steps[index, OPTIONS], HEADS
-        for note in range(ends[first], ends[first + options]):
-            used[size] = place = np.uint32(HEADS + places[note])
+    for layer in into:
+        layer.fill(0)
+    _transpose(last[:-1], by_output)
+    for index in picked:
+        row, options, size = tape.steps[index, ROW], tape.steps[index, OPTIONS], HEADS
+        start, stop, figures = tape.ends[row], tape.ends[row + 1], tape.figures[index]
+        places, values = tape.places[start:stop], tape.values[start:stop]
+        sum_rows(hidden, _FIRST, first, places, values)
+        active = active_units(hidden[_FIRST], units, levels)
+        sum_rows(hidden, _SECOND, second, units[:active], levels[:active])
+        for unit in range(width):
+            hidden[_SECOND, unit] = max(hidden[_SECOND, unit], np.float32(0))
+            back[_FIRST, unit], back[_SECOND, unit] = 0, 0
+
+        for note in _notes(tape, row + 1, options):
+            used[size] = place = np.uint32(HEADS + tape.places[note])
             size, last_use[place] = size + (last_use[place] != index), index
         for slot in range(size):
             place = used[slot]
-            total = always[place]
-            for unit in range(width):
-                total += hidden[index, unit] * weights[place, unit]
-            outputs[place], slopes[place] = total, 0
+            outputs[place] = last[width, place] + _product(hidden, _SECOND, by_output, place)
+            slopes[place] = 0
         for option in range(options):
             liking = 0.0
-            for note in range(ends[first + option], ends[first + option + 1]):
-                liking += outputs[np.uint32(HEADS + places[note])] * values[note]
+            for note in _notes(tape, row + 1 + option):
+                liking += outputs[np.uint32(HEADS + tape.places[note])] * tape.values[note]
             likings[option] = liking
-        made = steps[index, CHOSEN], figures[index, CHANCE], advantages[index], curiosity
+        made = tape.steps[index, CHOSEN], figures[CHANCE], advantages[index], curiosity
         loss += _policy_loss(likings[:options], pulls, *made)
         for option in range(options):
-            for note in range(ends[first + option], ends[first + option + 1]):
-                slopes[np.uint32(HEADS + places[note])] += pulls[option] * values[note]
+            for note in _notes(tape, row + 1 + option):
+                slopes[np.uint32(HEADS + tape.places[note])] += pulls[option] * tape.values[note]
         for head in range(HEADS):
-            slopes[head] = outputs[head] - (figures[index, head] + figures[index, GAIN + head])
+            slopes[head] = outputs[head] - (figures[head] + figures[GAIN + head])
             loss += slopes[head] * slopes[head] / 2
+
         for slot in range(size):
-            place = used[slot]
-            slope = slopes[place]
-            into_always[place] += slope
-            for unit in range(width):
-                into[place, unit] += slope * hidden[index, unit]
-            for unit in range(width):
-                back[index, unit] += slope * weights[place, unit]
+            into.last[width, used[slot]] += slopes[used[slot]]
+        for column in range(0, width, BLOCK):
+            own, total = load(hidden, _SECOND, column), load(back, _SECOND, column)
+            for slot in range(size):
+                place, slope = used[slot], slopes[used[slot]]
+                store(found, place, column, plus_times(load(found, place, column), own, slope))
+                total = plus_times(total, load(by_output, place, column), slope)
+            store(back, _SECOND, column, total)
+        for unit in range(width):
+            back[_SECOND, unit] *= np.float32(hidden[_SECOND, unit] > 0)
+        _add_to_rows(into.second, units[:active], levels[:active], back, _SECOND)
+        for unit in units[:active]:
+            back[_FIRST, unit] = _product(back, _SECOND, second, unit)
+        _add_to_rows(into.first, places, values, back, _FIRST)
+    _transpose(found, into.last)
     return loss
-
-
-def gradient(
-    weights: Network, tape: Experience, advantages: np.ndarray, curiosity: float, into: Network
-) -> float:
-    """The total loss of the tape's steps. Its gradient is written `into` a network."""
-    notes, (first, second, last) = (tape.places, tape.values, tape.ends, tape.steps), weights
-    one = np.empty((len(tape.steps), first.shape[1]), first.dtype)
-    _first_layer(*notes, first, one)
-    two = one @ second[:-1]
-    two += second[-1]
-    np.maximum(two, 0, out=two)
-    by_output, slopes = np.ascontiguousarray(last[:-1].T), np.zeros_like(two)
-    found, into.last[-1], into.first[:-1] = np.zeros_like(by_output), 0, 0
-    layer = two, by_output, last[-1], found, into.last[-1], slopes
-    loss = _last_layer(*notes, tape.figures, advantages, curiosity, *layer)
-    into.last[:-1] = found.T
-    _through_units(slopes, two, into.second[-1])
-    np.matmul(one.T, slopes, out=into.second[:-1])
-    _through_units(slopes := slopes @ second[:-1].T, one, into.first[-1])
-    _first_layer_back(*notes, into.first, slopes)
-    return float(loss)

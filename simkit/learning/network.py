@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from simkit.core.features import Features
 from simkit.jit.backend import cached
+from simkit.jit.blocks import BLOCK, load, plus_times, store
 
-WIDTH, NARROW = 128, 64
+WIDTH, NARROW = 2 * BLOCK, BLOCK
 WIN, SCORE, HEADS = range(3)
 """The first outputs say what the mover can expect. Those for its moves' features follow."""
-
-BLOCK = 64  # layers are a multiple of this wide, so vector loops have no remainder
 
 
 class Network(NamedTuple):
@@ -48,63 +48,46 @@ def untrained(features: Features, seed: int, width: int = WIDTH) -> np.ndarray:
     return numbers
 
 
-@cached
-@njit
-def add_rows(
-    total: np.ndarray,
-    matrix: np.ndarray,
-    places: np.ndarray,
-    factors: np.ndarray,
-    start: int,
-    stop: int,
+@register_jitable
+def sum_rows(
+    into: np.ndarray, row: int, weights: np.ndarray, places: np.ndarray, factors: np.ndarray
 ) -> None:
-    """Add a stretch of scaled rows to `total`, whose length is a multiple of `BLOCK`.
+    """A row of `into` gets the last row of `weights`, plus those at `places`, scaled, in order."""
+    for column in range(0, weights.shape[1] - BLOCK + 1, BLOCK):
+        total = load(weights, len(weights) - 1, column)
+        for index in range(len(places)):
+            total = plus_times(total, load(weights, places[index], column), factors[index])
+        store(into, row, column, total)
 
-    They are added in order, but four in one pass, which saves loads and stores.
-    """
-    for index in range(start, stop):
-        if not 0 <= places[index] < len(matrix):
-            raise IndexError("the weights do not fit the game's features")
-    split, width = stop - (stop - start) % 4, len(total) // BLOCK * BLOCK
-    for index in range(start, split, 4):
-        a, b, c, d = places[index], places[index + 1], places[index + 2], places[index + 3]
-        p, q, r, s = factors[index], factors[index + 1], factors[index + 2], factors[index + 3]
-        for unit in range(width):
-            half = total[unit] + matrix[a, unit] * p + matrix[b, unit] * q
-            total[unit] = half + matrix[c, unit] * r + matrix[d, unit] * s
-    for index in range(split, stop):
-        a, p = places[index], factors[index]
-        for unit in range(width):
-            total[unit] += matrix[a, unit] * p
+
+@register_jitable
+def active_units(layer: np.ndarray, units: np.ndarray, levels: np.ndarray) -> int:
+    """List those above zero, and count them."""
+    count = np.uint32(0)
+    for unit in range(len(layer)):
+        units[count], levels[count] = unit, layer[unit]
+        count += np.uint32(layer[unit] > 0)
+    return int(count)
 
 
 @cached
 @njit
-def layer(
-    weights: np.ndarray, places: np.ndarray, values: np.ndarray, start: int, stop: int
+def outputs_of(
+    first: np.ndarray, second: np.ndarray, last: np.ndarray, places: np.ndarray, values: np.ndarray
 ) -> np.ndarray:
-    if len(weights) == 0:
-        raise IndexError("a layer has no weights")
-    total = weights[-1].copy()
-    add_rows(total, weights, places, values, start, stop)
-    return total
-
-
-@cached
-@njit
-def _next_layer(weights: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """Only the units above zero count."""
-    places, values, count = np.empty(len(hidden), np.int32), np.empty(len(hidden), np.float32), 0
-    for unit in range(len(hidden)):
-        places[count], values[count] = unit, hidden[unit]
-        count += hidden[unit] > 0
-    return layer(weights, places, values, 0, count)
-
-
-@cached
-@njit
-def outputs_of(hidden: np.ndarray, second: np.ndarray, last: np.ndarray) -> np.ndarray:
-    return _next_layer(last, _next_layer(second, hidden))
+    """For the position with these features."""
+    width, is_fit = first.shape[1], len(first) > 0
+    for place in places:
+        is_fit &= (place >= 0) & (place < len(first))
+    if not is_fit or second.shape != (width + 1, width) or len(last) != width + 1:
+        raise IndexError("the weights do not fit the game's features")
+    room = np.empty((3, max(width, last.shape[1])), first.dtype)
+    sums, levels, units = room[0], room[1], room[2].view(np.int32)
+    sum_rows(room, 0, first, places, values)
+    for weights in (second, last):
+        active = active_units(sums[:width], units, levels)
+        sum_rows(room, 0, weights, units[:active], levels[:active])
+    return sums[: last.shape[1]]
 
 
 @cached

@@ -22,6 +22,8 @@ _SQUARINGS = 4
 """Of the chances, where no bluff is needed. Training leaves them wider than is good for play."""
 _WILDNESS = 0.5
 """Self-play alone leaves lines untried. Where anything is hidden, wild moves would mislead."""
+STRANGERS = 0.1
+"""Three copies of one player settle into habits that pay only among themselves."""
 
 
 class NetworkPlayer(BaseStrategy):
@@ -67,8 +69,8 @@ class NetworkPlayer(BaseStrategy):
         """The moves' chances, all outputs, and where the position's and each move's notes end."""
         start, places, values = vector.count, vector.places, vector.values
         self.of_position(view, self.plan, vector)
-        hidden = network.layer(self.first, places, values, start, vector.count)
-        outputs = network.outputs_of(hidden, self.second, self.last)
+        noted = places[start : vector.count], values[start : vector.count]
+        outputs = network.outputs_of(self.first, self.second, self.last, *noted)
         chances, ends = [0.0] * 0, [vector.count]
         for move in moves:
             self.of_move(view, self.plan, move, vector)
@@ -88,14 +90,14 @@ def with_network(strategy: BaseStrategy, features: Features, weights: Network) -
     return strategy
 
 
-def entrant(cls: type[BaseStrategy], features: Features, weights: Network) -> Entrant:
+def entrant(
+    cls: type[BaseStrategy], features: Features, weights: Network, strangers: float = 0.0
+) -> Entrant:
     """For training. Each batch gives it other arrays, so an audit would say little."""
     strategy = with_network(cls(), features, weights)
-    vars(strategy).update(
-        experience.blank(1, 1, 1)._asdict() if issubclass(cls, RecordingPlayer) else {}
-    )
-    if issubclass(cls, RecordingPlayer) and features.hides_nothing:
-        vars(strategy).update(wildness=_WILDNESS)
+    if issubclass(cls, RecordingPlayer):
+        vars(strategy).update(experience.blank(1, 1, 1)._asdict(), strangers=strangers)
+        vars(strategy).update(wildness=_WILDNESS * features.hides_nothing)
     name = f"the {'recorder' if issubclass(cls, RecordingPlayer) else 'trained player'}"
     return Entrant(name, strategy, name, settled=True)
 
@@ -119,14 +121,20 @@ class RecordingPlayer(NetworkPlayer):
     used: np.ndarray = _NONE
     wildness: float = 0.0
     """The chance, again after each such move, that it opens at random and learns nothing by it."""
+    strangers: float = 0.0
+    """The chance that it plays a whole game at random, for the other seats to learn from."""
     turn = memory(0)
+    is_stranger = memory(False)
+    has_begun = memory(False)
     _writes_arrays = True
 
     def choose(self, view: Any, rng: Rng) -> int:
         moves = self.candidates(view)
         if len(moves) == 1:
             return int(moves[0])
-        if self.wildness and not self.turn and rng.random() < self.wildness:
+        if self.strangers and not self.has_begun:
+            self.is_stranger, self.has_begun = rng.random() < self.strangers, True
+        if self.is_stranger or (self.wildness and not self.turn and rng.random() < self.wildness):
             return int(rng.choice(moves))
         tape = Experience(self.places, self.values, self.ends, self.steps, self.figures, self.used)
         start = experience.make_room(tape, int(self.limits[0]), len(moves))

@@ -1,14 +1,15 @@
 """Proximal policy optimisation: its settings, and steps of Adam down the gradient."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from simkit.jit.blocks import aligned
 from simkit.learning import network
-from simkit.learning.experience import GAIN, Experience, steps_between_points
+from simkit.learning.experience import GAIN, Experience, Joiner, steps_between_points
 from simkit.learning.gradient import gradient
 from simkit.learning.network import SCORE, WIN, Network
 
@@ -66,27 +67,29 @@ class Optimizer:
     square: np.ndarray
     steps: int = 0
 
+    def __post_init__(self) -> None:
+        self.weights, self._join = aligned(self.weights), Joiner()
+
     def update(
         self,
         sizes: list[tuple[int, int]],
-        tape: Experience,
+        tapes: Sequence[Experience],
         now: StepSettings,
         rng: np.random.Generator,
         spread: Callable[..., Iterable[Any]],
     ) -> None:
-        """Go through the tape once, in random order. `spread` is a `map`, perhaps on threads."""
-        if not len(tape.steps):
+        """Go through the tapes once, in random order. `spread` is a `map`, perhaps on threads."""
+        if not len((tape := self._join(tapes)).steps):
             return
         gains = tape.figures[:, GAIN:].astype(float)
         gains /= np.sqrt(np.mean(gains**2, axis=0)) + 1e-3
         advantages = now.points * gains[:, SCORE] + (1 - now.points) * gains[:, WIN]
-        slopes = np.empty((_SHARDS, len(self.weights)), np.float32)
+        slopes = aligned(np.empty((_SHARDS, len(self.weights)), np.float32))
         weights = network.over(self.weights, sizes)
         shards = [network.over(s, sizes) for s in slopes]
 
         def work(picked: np.ndarray, into: Network) -> float:
-            part = tape._replace(steps=tape.steps[picked], figures=tape.figures[picked])
-            return gradient(weights, part, advantages[picked], now.curiosity, into)
+            return gradient(weights, tape, picked, advantages, now.curiosity, into)
 
         total = len(advantages)
         order = (_RUN * rng.permutation(-(-total // _RUN))[:, None] + np.arange(_RUN)).ravel()

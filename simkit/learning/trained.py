@@ -16,6 +16,7 @@ from simkit.core.options import GameRules
 from simkit.core.strategy import BaseStrategy
 from simkit.core.text import Record
 from simkit.errors import InputError
+from simkit.jit.blocks import aligned
 from simkit.jit.fingerprints import is_comparable
 from simkit.learning import network, player
 from simkit.learning.network import Network
@@ -60,7 +61,7 @@ class TrainedPlayer:
             if missing := {"game", "code", "settings", "inputs"} - described.keys():
                 raise ValueError(f"{PLAYER} lacks {', '.join(sorted(missing))}")
             with np.load(folder / WEIGHTS) as stored:
-                layers = [np.ascontiguousarray(stored[n], np.float32) for n in Network._fields]
+                layers = [aligned(stored[n].astype(np.float32)) for n in Network._fields]
             if not all(np.isfinite(layer).all() for layer in layers):
                 raise ValueError("some weights are not numbers")
         except (OSError, ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile) as error:

@@ -31,8 +31,8 @@ def test_the_gradient_is_the_slope_of_the_loss():
     numbers = 0.05 * rng.normal(size=sum(rows * columns for rows, columns in sizes))
 
     def loss(at, into):
-        given = network.over(at, sizes), tape, advantages, 0.3, network.over(into, sizes)
-        return gradient.gradient(*given)
+        given = network.over(at, sizes), tape, np.arange(40), advantages, 0.3
+        return gradient.gradient(*given, network.over(into, sizes))
 
     loss(numbers, slope := np.zeros_like(numbers))
     for layer in range(3):

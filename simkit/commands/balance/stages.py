@@ -5,8 +5,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-import threadpoolctl
-
 from simkit.commands.balance import ladders, trained_trials, trials
 from simkit.commands.balance.answers import Answers
 from simkit.commands.balance.contest import HEATS
@@ -86,17 +84,16 @@ class BalanceRun(TrialRun[Balance]):
             self.setup["ladders"] = self._sized_ladders()._asdict()
         plan, self._costs = StudyPlan(self.setup), dict[Hashable, float]()
         levels = list(plan.levels())
-        with threadpoolctl.threadpool_limits(1):
-            self._estimate(plan)
-            self.play_trials(levels, 0)
-            found = Answers(StudyTables(self.setup, {t.key: self.totals[t.key] for t in levels}))
-            podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
-            self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
-            self.play_trials(list(plan.ladders()), _STAGE)
-            for heat in range(1, HEATS):
-                wanted = Answers(StudyTables(self.setup, self.totals)).wanted(heat)
-                again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
-                self.play_trials(again, (1 + heat) * _STAGE)
+        self._estimate(plan)
+        self.play_trials(levels, 0)
+        found = Answers(StudyTables(self.setup, {t.key: self.totals[t.key] for t in levels}))
+        podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
+        self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
+        self.play_trials(list(plan.ladders()), _STAGE)
+        for heat in range(1, HEATS):
+            wanted = Answers(StudyTables(self.setup, self.totals)).wanted(heat)
+            again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
+            self.play_trials(again, (1 + heat) * _STAGE)
         self.setup["progress"]["complete"] = True
 
     def _sized_ladders(self) -> ladders.Ladders:

@@ -28,7 +28,7 @@ def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple
     """The young player and the grown one. The match seats a learner."""
     sizes, weights = network.shapes(features), network.untrained(features, seed)
     optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
-    grown, young = network.over(weights, sizes), weights.copy()
+    grown, young = network.over(optimizer.weights, sizes), weights
     first = 100 * _FIRST_GAMES, range(_FIRST_GAMES)
     warm_up = practice.practise(match, seed, grown, 1.0, ppo.USUAL.fade, *first)
     recipe = ppo.FOR_LATE_POINTS if ppo.has_late_points(warm_up.tape) else ppo.USUAL
@@ -40,9 +40,9 @@ def _train(match: Match, features: Features, seed: int, decisions: int) -> tuple
         numbers = range(games, games + max(1, batch * games // (steps + done)))
         tape = practice.practise(match, seed, grown, scale, recipe.fade, batch, numbers).tape
         optimizer.update(
-            sizes, tape, ppo.settings_at(done / decisions, objective, recipe), rng, map
+            sizes, [tape], ppo.settings_at(done / decisions, objective, recipe), rng, map
         )
-        young = weights.copy() if done < decisions / YOUNG else young
+        young = optimizer.weights.copy() if done < decisions / YOUNG else young
         games, done = numbers.stop, done + max(len(tape.steps), len(numbers))
     return network.over(young, sizes), grown
 

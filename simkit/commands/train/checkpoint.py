@@ -16,6 +16,8 @@ _ARRAYS = ("weights", "settled", "mean", "square")
 @dataclass
 class Checkpoint:
     optimizer: Optimizer
+    playing: np.ndarray
+    """The weights that play the next batch. They are one update behind, so that the two overlap."""
     scales: list[float]
     """By setting, a typical lead in points."""
     steps_a_game: float
@@ -32,9 +34,9 @@ class Checkpoint:
 
     def encode(self) -> bytes:
         facts = vars(self) | {"student": self.optimizer.steps}
-        del facts["optimizer"]
+        del facts["optimizer"], facts["playing"]
         arrays = {name: getattr(self.optimizer, name) for name in _ARRAYS}
-        np.savez(buffer := io.BytesIO(), facts=json.dumps(facts), **arrays)
+        np.savez(buffer := io.BytesIO(), facts=json.dumps(facts), playing=self.playing, **arrays)
         return buffer.getvalue()
 
     @classmethod
@@ -44,4 +46,4 @@ class Checkpoint:
             optimizer = Optimizer(
                 **{name: stored[name] for name in _ARRAYS}, steps=facts.pop("student")
             )
-        return cls(optimizer, **facts)
+            return cls(optimizer, stored.get("playing", stored["weights"]), **facts)

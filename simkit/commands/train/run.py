@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from typing import Any, Unpack
 
 import numpy as np
-import threadpoolctl
 
 from simkit.commands.train import checkpoint, practice
 from simkit.commands.train.result import Training
@@ -21,6 +20,7 @@ from simkit.core.match import Match
 from simkit.core.options import GameRules, RulesLike
 from simkit.core.sides import BY_WIN
 from simkit.errors import InputError, RunError
+from simkit.jit.blocks import aligned
 from simkit.learning import experience, network, player, ppo, trained
 from simkit.learning.gradient import gradient
 from simkit.lookup import entries
@@ -137,7 +137,9 @@ class _TrainingRun(Run[Training]):
     def _matches(self) -> list[Match]:
         """To practise under each setting, and last, to be tested under the first."""
         blank = network.over(network.untrained(self._features, 0, self._width), self._shapes)
-        learners = [player.entrant(cls, self._features, blank) for cls in self.game.learners]
+        is_crowded = all(self.game.sides(*setting).count > 2 for setting in self._settings)
+        strangers = player.STRANGERS * (self.setup["self_play"] and is_crowded)
+        learners = [player.entrant(c, self._features, blank, strangers) for c in self.game.learners]
         learned, recorder, *others = self.pool.prepare(
             self.game, [*learners, *self.entrants], *self._settings[0]
         )
@@ -153,7 +155,7 @@ class _TrainingRun(Run[Training]):
         weights = network.untrained(self._features, self.setup["seed"], self._width)
         optimizer = ppo.Optimizer(weights, weights.copy(), 0 * weights, 0 * weights)
         count = len(self._settings)
-        now = checkpoint.Checkpoint(optimizer, scales=[1.0] * count, steps_a_game=100.0)
+        now = checkpoint.Checkpoint(optimizer, weights, [1.0] * count, steps_a_game=100.0)
         warm_up = self._practise(now, _FIRST_GAMES * count)
         is_for_wins = self.setup["objective"] == BY_WIN
         now.scales = [
@@ -163,7 +165,7 @@ class _TrainingRun(Run[Training]):
             sum(len(p.tape.steps) for each in warm_up for p in each) / _FIRST_GAMES / count
         )
         now.has_late_points = ppo.has_late_points(
-            experience.joined([p.tape for each in warm_up for p in each])
+            experience.Joiner()([p.tape for each in warm_up for p in each])
         )
         if not now.steps_a_game:
             raise InputError(f"No player of {self.game.title} had a choice, so none can learn.")
@@ -179,8 +181,9 @@ class _TrainingRun(Run[Training]):
     def _practise(self, now: checkpoint.Checkpoint, size: int) -> list[list[practice.Practice]]:
         """By setting. How it is cut into jobs changes nothing."""
         count, jobs = len(self._settings), []
+        weights = network.over(now.playing, self._shapes)
         for index, share in enumerate(_pieces(range(now.games, now.games + size), count)):
-            given = self._matches[index], self.setup["seed"], self._weights(now), now.scales[index]
+            given = self._matches[index], self.setup["seed"], weights, now.scales[index]
             play = partial(practice.practise, *given, now.recipe.fade)
             jobs.append([
                 partial(play, int(len(g) * now.steps_a_game), g)
@@ -202,8 +205,8 @@ class _TrainingRun(Run[Training]):
         now = checkpoint.Checkpoint.read(self.store) if self.store.parts else self._begin()
         if now.is_final:
             return
-        with threadpoolctl.threadpool_limits(1), ThreadPoolExecutor(self.pool.workers) as threads:
-            self._warm_up(now)
+        self._warm_up(now)
+        with ThreadPoolExecutor(self.pool.workers + 1) as threads:
             self._learn(now, threads)
         self._test(now, max(now.games // 10, 400))
         now.is_final = True
@@ -213,32 +216,44 @@ class _TrainingRun(Run[Training]):
         """Compile the rest before the clock starts."""
         tape = experience.blank(0, 1, 0)
         scratch = network.over(now.optimizer.weights.copy(), self._shapes)
-        gradient(self._weights(now), tape, np.zeros(0), 0.0, scratch)
+        gradient(self._weights(now), tape, np.arange(0), np.zeros(0), 0.0, scratch)
         practice.test(self._matches[-1], 0, self._weights(now), range(1))
         self._practise(now, 1)
 
     def _learn(self, now: checkpoint.Checkpoint, threads: ThreadPoolExecutor) -> None:
         began, saved = time.monotonic() - now.seconds, 0.0
         self.bar.start(self.setup["games"] or 0, now.games, work=1 - self._done(now))
+        batch = self._practise(now, size := self._size(now))
         while (done := self._done(now)) < 1:
-            is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
-            if done >= len(now.history) / _TESTS and not is_tested:
-                usual = round(4 * now.recipe.batch / now.steps_a_game)
-                affordable = max(now.games // (10 * len(now.history) + 1), _SMALL_TEST)
-                self._test(now, max(40, min(usual, affordable)))
-            batch = self._practise(now, size := self._size(now))
+            self._test_if_due(now, done)
             if time.monotonic() >= saved + _SAVE_EVERY:
                 now.digest, saved = _digest(batch), time.monotonic()
                 self._save(now)
-            tape = experience.joined([practice.tape for each in batch for practice in each])
+            tapes = [practice.tape for each in batch for practice in each]
             rng = np.random.default_rng([self.setup["seed"], now.games])
             pace = ppo.settings_at(done, self.setup["objective"], now.recipe)
-            now.optimizer.update(self._shapes, tape, pace, rng, threads.map)
+            steps, now.playing = sum(len(t.steps) for t in tapes), aligned(now.optimizer.weights)
+            now.steps_a_game = (now.steps_a_game + steps / size) / 2 or 1.0
+            now.games += (played := size)
+            update = partial(now.optimizer.update, self._shapes, tapes, pace, rng)
+            if self.pool.workers == 1:
+                update(map)
+                batch = self._practise(now, size := self._size(now))
+            else:
+                learning = threads.submit(update, threads.map)
+                batch = self._practise(now, size := self._size(now))
+                learning.result()
             if not np.isfinite(now.optimizer.weights).all():
                 raise RunError("The weights overflowed. Give the game's large fields `values=`.")
-            now.steps_a_game = (now.steps_a_game + len(tape.steps) / size) / 2 or 1.0
-            now.games, now.seconds = now.games + size, time.monotonic() - began
-            self.bar.advance(size, self._done(now) - done)
+            now.seconds = time.monotonic() - began
+            self.bar.advance(played, self._done(now) - done)
+
+    def _test_if_due(self, now: checkpoint.Checkpoint, done: float) -> None:
+        is_tested = now.history and now.history[-1][0] == now.games  # just before a resume
+        if done >= len(now.history) / _TESTS and not is_tested:
+            usual = round(4 * now.recipe.batch / now.steps_a_game)
+            affordable = max(now.games // (10 * len(now.history) + 1), _SMALL_TEST)
+            self._test(now, max(40, min(usual, affordable)))
 
     def _test(self, now: checkpoint.Checkpoint, games: int) -> None:
         """Each test has deals of its own."""
