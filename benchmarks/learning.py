@@ -37,7 +37,7 @@ def solved() -> None:
 
 
 def games() -> None:
-    for name in "oh_hell", "pig", "liars_dice", "crazy_eights", "ratuki":
+    for name in "oh_hell", "liars_dice", "ratuki":
         print(f"{name}: {simkit.train(name, minutes=2, seed=1)}", flush=True)
 
 
@@ -68,7 +68,7 @@ class Guided(Learned):
 
     def choose(self, view: Any, rng: simkit.Rng) -> int:
         moves = view.legal_moves()
-        liked = self.weigh(view, moves, self.notes())[0]
+        liked = self.weigh(view, moves, self.vector())[0]
         tried = sorted(range(len(moves)), key=lambda index: -liked[index])[:3]
         totals = [0.002 * self.samples * liked[index] for index in tried]
         for _ in range(self.samples * (len(moves) > 1)):
@@ -85,7 +85,7 @@ class Guided(Learned):
         if state.over:
             return float(lead / LEAD)
         return float(
-            lead / LEAD + self.weigh(state, state.legal_moves(), self.notes())[1][network.SCORE]
+            lead / LEAD + self.weigh(state, state.legal_moves(), self.vector())[1][network.SCORE]
         )
 
 
