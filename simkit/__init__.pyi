@@ -11,6 +11,8 @@ from .commands.compare.run import compare as compare
 from .commands.explain.result import Explanation as Explanation
 from .commands.handicap.result import Handicaps as Handicaps
 from .commands.handicap.run import handicap as handicap
+from .commands.impact.result import Impact as Impact
+from .commands.impact.run import impact as impact
 from .commands.listing import list_games as list_games
 from .commands.listing import list_strategies as list_strategies
 from .commands.listing import new_game as new_game

@@ -7,8 +7,8 @@ import click
 from simkit._version import __version__
 from simkit.cli.process import Commands
 
-_COMMANDS = """tournament compare balance handicap report explain replay play new check tune train
-    games strategies rules"""
+_COMMANDS = """tournament compare balance handicap impact report explain replay play new check tune
+    train games strategies rules"""
 """Each is a module of this package."""
 
 

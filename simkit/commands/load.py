@@ -7,6 +7,7 @@ from typing import Any
 from simkit.commands.balance.result import Balance
 from simkit.commands.compare import result
 from simkit.commands.handicap.result import Handicaps
+from simkit.commands.impact.result import Impact
 from simkit.commands.tournament.result import Result, read_tally
 from simkit.commands.train.result import Training
 from simkit.commands.tune.result import Tuning
@@ -19,6 +20,7 @@ _KINDS: dict[str, Callable[[Store], Any]] = {
     "compare": result.StoredComparison,
     "balance": Balance,
     "handicap": Handicaps,
+    "impact": Impact,
     "tune": Tuning,
     "train": Training,
 }

@@ -121,6 +121,11 @@ class GameAdapter(abc.ABC):
         """It and the games that it extends, by name and by whether they are bundled."""
         return [(self.name, self.is_bundled)]
 
+    @property
+    def dealt(self) -> Sequence[str]:
+        """The kinds of card that a seat's hand can hold."""
+        return ()
+
     def describe(self) -> Record:
         """What a run or a transcript stores of it."""
         return {"game": self.name}

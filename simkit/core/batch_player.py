@@ -47,6 +47,9 @@ class BatchPlayer:
         self.batch = batch = game.batch_type(np.zeros(game.batch_type._size + PADDING, np.int64))
         batch.seed, batch.first_game, batch.end = seed, first_game, len(tables)
         batch.per_deal, batch.detail, batch.most_turns = per_deal, detail, match.most_turns
+        words, self.tally = match.experiment(len(tables))
+        for name, value in words.items():
+            setattr(batch, name, value)
         planes = 1 + len(game.figures) + match.sides.has_outcome + game.has_roles
         self.arrays = EngineArrays(
             match.roster.copy(),
@@ -98,6 +101,8 @@ class BatchPlayer:
             roles.read(declared[-1], arrays.roles) if game.has_roles else None,
             trace=arrays.trace[: self.batch.traced],
             given_up=self.given_up,
+            tally=self.tally,
+            has_insisted=bool(self.batch.has_insisted),
         )
 
     def _due(self, sample: Sample, game: int) -> dict[str, list[int]]:
@@ -188,7 +193,8 @@ class BatchPlayer:
         """Only plain Python can show its line, so that has a short try at the same game."""
         match, batch = self.match, self.batch
         if is_usual and self._plain_engine and not match.plain_rules:
-            again = replace(match, plain_rules=True, move_timeout=min(match.move_timeout or 2, 2))
+            timeout = min(match.move_timeout or 2, 2)
+            again = replace(match, plain_rules=True, move_timeout=timeout, numbers=None)
             with contextlib.suppress(StrategyError):
                 table = self.arrays.tables[[batch.game]]
                 again.play(batch.seed, self._number, table, batch.per_deal)

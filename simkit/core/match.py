@@ -1,6 +1,7 @@
 """A game with its rules and entrants, ready to play batches of games."""
 
 import collections
+import copy
 import warnings
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
@@ -22,6 +23,7 @@ from simkit.core.user_code.tracebacks import point_at
 from simkit.errors import InputError, SlowStrategyWarning
 from simkit.jit.failures import PRINTS, Failure
 from simkit.jit.kernel import compile_entry
+from simkit.jit.primitives import address
 from simkit.jit.struct import Ints
 
 DEFAULT_MOVE_TIMEOUT = 60.0
@@ -50,6 +52,11 @@ class Match:
     is_judged: bool = False
     """Whether its positions will be sampled, even if no entrant looks ahead."""
     is_by_score: bool = False
+    ban: int | None = None
+    """A move that seat `n % players` of game `n` makes only if it has no other."""
+    is_tallied: bool = False
+    numbers: Ints | None = None
+    """Of the games that `play` gets tables for, in place of consecutive ones."""
 
     @cached_property
     def sides(self) -> Sides:
@@ -59,6 +66,22 @@ class Match:
     def looks_ahead(self) -> bool:
         is_asked = self.is_judged or any(entrant.looks_ahead for entrant in self.entrants)
         return is_asked or self.game.looks_ahead or any(map(self.game.is_informed, self.entrants))
+
+    def watched(
+        self, ban: int | None = None, is_tallied: bool = False, numbers: Ints | None = None
+    ) -> "Match":
+        """For an experiment. It keeps all that this one has worked out."""
+        twin = copy.copy(self)
+        vars(twin).update(vars(self), ban=ban, is_tallied=is_tallied, numbers=numbers)
+        return twin
+
+    def experiment(self, games: int) -> tuple[dict[str, int], Ints]:
+        """The words of a `Batch` that set it up, and the tally that they point to."""
+        width = 2 * self.game.move_count + len(self.game.dealt) if self.is_tallied else 0
+        tally = np.zeros((games, self.players, width), np.int64)
+        words = {"tally": address(tally) if tally.size else 0, "tally_width": width}
+        words["numbers"] = 0 if self.numbers is None else address(self.numbers)
+        return words | {"ban": 0 if self.ban is None else self.ban + 1}, tally
 
     def new_state(self) -> BaseView:
         return self.game.new_state(self.rules, self.players, self.looks_ahead)
@@ -107,7 +130,9 @@ class Match:
     def _cut_score(self) -> int:
         """The most that a game which is cut can score: less than random players finish with."""
         random = bundled.random_entrant(self.game, self.entrants[0].plain)
-        trial = replace(self, entrants=(random,), spot_checks=None, most_turns=_TRIAL_TURNS)
+        trial = replace(
+            self.watched(), entrants=(random,), spot_checks=None, most_turns=_TRIAL_TURNS
+        )
         played = trial._sit(0, 0, np.zeros((_TRIAL_GAMES, self.players), np.int64), 1, 0, 0)
         finished = played.scores[~played.is_cut]
         return int(finished.min()) - 1 if finished.size else 0

@@ -143,7 +143,7 @@ class PythonPlayer:
             raise PlayerFault(
                 f"returned {text.brief(answer)}, which is not a {self._game.move_noun}"
             )
-        if not view._allows_(int(answer)):
+        if not (view._allows_(int(answer)) or view._is_barred_(int(answer))):
             raise PlayerFault(f"played {self._game.why_illegal(view, int(answer))}")
         return int(answer)
 

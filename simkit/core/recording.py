@@ -134,7 +134,8 @@ class Recording:
         for row in roster:
             Seat(row).entry = _pointer(entry)
         batch.first_game, batch.game, batch.end = batch.first_game + self._index, 0, 1
-        batch.traced, batch.stop = 0, 0
+        batch.traced = batch.stop = batch.tally = 0
+        batch.numbers += 8 * self._index if batch.numbers else 0
         tables, seats = given.tables[[self._index]], np.zeros_like(given.seats)
         again = EngineArrays(
             roster, tables, seats, np.zeros_like(results), trace.copy(), given.roles.copy()

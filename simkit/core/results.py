@@ -120,3 +120,6 @@ class TracedResults(Results):
     trace: Ints = field(kw_only=True)
     given_up: list[Failure] = field(kw_only=True)
     """Why the game's compiled rules left games to plain Python."""
+    tally: Ints = field(kw_only=True)
+    has_insisted: bool = field(kw_only=True)
+    """See `game/experiments.py`."""

@@ -44,6 +44,8 @@ class BaseView(Struct, frozen=True):
     seat: int = word(limits=range(MAX_SEATS))
     """The seat to move."""
     players: int = word(limits=range(1, MAX_SEATS + 1))
+    _ban_: int = word()
+    """A move that one seat may make only if it has no other: `MAX_SEATS * (move + 1) + seat`."""
 
     _has_sides_: ClassVar[bool] = False
     """Whether it has `_sides_` and `_side_count_`, as a game that may have teams does."""
@@ -59,6 +61,13 @@ class BaseView(Struct, frozen=True):
 
     def _allows_(self, move: int) -> bool:
         raise NotImplementedError
+
+    def _barred_(self, seat: int) -> int:
+        """The move that this seat is barred from, or -1."""
+        return (self._ban_ >> 3) - 1 if self._ban_ & 7 == seat else -1
+
+    def _is_barred_(self, move: int) -> bool:
+        return move >= 0 and move == self._barred_(self.seat)
 
     def _enter_(self) -> Any:
         """Before users' code runs on it, so that cards have its numbers. `_leave_` ends it."""
@@ -143,6 +152,15 @@ class Batch(Struct):
     head_starts: Ints = words(MAX_SEATS)
     late_starts: Ints = words(MAX_SEATS)
     """By seat, the points that the game in play begins with, and those to be added at its end."""
+    ban: int = word()
+    """One more than a move that is barred, or 0. See `game/experiments.py`, for these six."""
+    numbers: int = word()
+    """The address of its games' numbers, if those are not consecutive."""
+    insisted: int = word()
+    has_insisted: int = word()
+    """How often the barred seat has made that move in this game, and whether any has."""
+    tally: int = word()
+    tally_width: int = word()
 
 
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:

@@ -161,3 +161,15 @@ def by_key(name: str, table: Mapping[Any, Any]) -> dict[str, Any]:
             raise InputError(f"{name} sets '{key_name(key)}' twice. Keep one.")
         found[key_name(key)] = value
     return found
+
+
+def rate(name: str, value: object, below: float, example: str) -> float:
+    """A win rate, as a fraction or a percentage."""
+    written = value.strip() if isinstance(value, str) else ""
+    found = number(name, written[:-1]) / 100 if written.endswith("%") else number(name, value)
+    if not 0 <= found < below:
+        raise InputError(
+            f"{name} must be a win rate from 0 to under {below}, not {brief(value)}. "
+            f"Write {example}."
+        )
+    return found

@@ -23,6 +23,9 @@ def play(
     words = one.rows.size + one.seats.size + one.observer.size
     size = max(1, min(len(tables), _MOST_TABLES, _MOST_WORDS // words))
     batch = TableBatch(match, size, per_deal, detail, room)
+    set_up, tally = match.experiment(len(tables))
+    for name, value in set_up.items():
+        batch.column(name)[:] = value
     pieces, roles = [batch.results(slice(0))], list[list[str]]()
 
     def run() -> int:
@@ -56,4 +59,6 @@ def play(
         np.array(roles, object).reshape(tables.shape) if game.has_roles else None,
         trace=batch.trace[np.argsort(batch.trace[:traced, 0], kind="stable")],
         given_up=[],
+        tally=tally,
+        has_insisted=False,
     )

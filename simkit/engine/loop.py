@@ -19,7 +19,7 @@ from simkit.core.seat import (
     stream_of,
     take_seats,
 )
-from simkit.game import ledger, sampling
+from simkit.game import experiments, ledger, sampling
 from simkit.game.base import Game
 from simkit.game.errors import RuleError
 from simkit.game.questions import turns
@@ -81,9 +81,11 @@ def begin_game(
     players: int,
 ) -> None:
     """Each game starts from `blank`, so that none depends on the games before it."""
-    take_seats(progress, roster, lineup, seats, players)
     blank._copy_to_(state)
     progress.status, progress.rounds, progress.turns = Status.GOING, 0, 0
+    if progress.ban | progress.tally | progress.numbers:
+        experiments.begin(state, progress)
+    take_seats(progress, roster, lineup, seats, players)
 
 
 def open_round(state: Game, progress: GameProgress, players: int) -> None:
@@ -98,6 +100,8 @@ def open_round(state: Game, progress: GameProgress, players: int) -> None:
         for seat in range(players):
             state.scores[seat] += progress.head_starts[seat]
             progress.totals[seat] += progress.head_starts[seat]
+        if progress.tally:
+            experiments.count_hands(state, progress)
     progress.opener = state.seat
 
 
@@ -123,7 +127,9 @@ def play_round(
         progress.ruling = 0
         move = progress.move = choose()
         if not state._allows_(move):
-            return Status.FAULT
+            if not state._is_barred_(move):
+                return Status.FAULT
+            move = experiments.instead(state, progress)
         take_turn(state, progress, move, luck, trace)
     return Status.FINISHED if state.over else Status.CUT
 
@@ -160,6 +166,8 @@ def take_turn(
     if trace is not None and progress.detail:
         progress.forced += progress.choices == 1
         _note_move(progress, state.seat, move, trace)
+    if progress.tally:
+        experiments.count(state, progress, move)
     progress.ruling, progress.turns, progress.moves = 1, progress.turns + 1, progress.moves + 1
     make_move(state, move, luck)
 

@@ -68,6 +68,10 @@ class PlayableGame(StoredGame):
         return self._layout
 
     @property
+    def dealt(self) -> Sequence[str]:
+        return self.layout.dealt
+
+    @property
     def description(self) -> str:
         return " ".join((self.layout.cls.__doc__ or "").split())
 

@@ -15,7 +15,7 @@ from simkit.core.roles import MAX_LETTERS
 from simkit.core.seat import Batch, Status, deal_number, restart_stream
 from simkit.core.wins import WIN
 from simkit.errors import InputError
-from simkit.game import pile_assignment, sampling
+from simkit.game import hands, pile_assignment, sampling
 from simkit.game.declarations import Question, is_declaration
 from simkit.game.errors import RuleError
 from simkit.game.state import BaseState
@@ -270,7 +270,28 @@ class Game(BaseState):
         mask[0] = lowest
         for bits in mask:
             count += popcount(bits)
-        return count
+        return self._bar_(self.seat, count) if self._ban_ else count
+
+    def _bar_(self, seat: int, count: int) -> int:
+        """Take any barred move from so many legal ones, unless it is the last. Counts the rest."""
+        if count < 2 or not self._allows_(move := self._barred_(seat)):
+            return count
+        self._legal_[move >> 6] ^= wrap(1 << (move & 63))
+        return count - 1
+
+    def _hand_(self, seat: int) -> list[int]:
+        """The kinds that it holds, as `hands` numbers them."""
+        found, table = [0] * 0, self._hands_
+        for row in range(len(table)):
+            if table[row, hands.SEAT] == seat:
+                for code in self._codes_(table[row, hands.START]):
+                    if 0 <= (kind := code - table[row, hands.LOW]) < table[row, hands.COUNT]:
+                        found.append(int(table[row, hands.FIRST] + kind))
+        return found
+
+    def _codes_(self, start: int) -> list[int]:
+        """What is in a pile."""
+        return [int(self._words_[start + 1 + index]) for index in range(self._words_[start])]
 
     def _given_moves_(self) -> Iterable[int]:
         moves = self.legal_moves()

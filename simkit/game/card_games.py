@@ -6,7 +6,7 @@ from simkit.game.base import Game
 from simkit.game.card_state import blocks, chance, copying
 from simkit.game.card_state.piles import UNSURE
 from simkit.game.card_state.state import CardState
-from simkit.game.cards.card import in_play
+from simkit.game.cards.card import KIND, in_play
 from simkit.game.errors import RuleError
 from simkit.game.knowledge import inventing
 from simkit.game.ledger import ANSWERS, SNAPSHOT
@@ -73,6 +73,10 @@ class WithCards(CardState):
         else:
             samples.invent(whole, viewer, rng, inventing.ANYHOW)
         return state
+
+    def _codes_(self, start: int) -> list[int]:
+        block = self._bound_[start]
+        return [blocks.cell_at(self, block, n) & KIND for n in range(blocks.length(self, block))]
 
     def _stop_following_(self) -> None:
         self._is_tracked_, self._is_sample_ = False, True

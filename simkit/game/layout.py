@@ -19,7 +19,7 @@ import numpy as np
 from simkit.core import text
 from simkit.core.seat import MAX_SEATS
 from simkit.errors import InputError
-from simkit.game import declarations, pile_assignment, rule_options, sampling
+from simkit.game import declarations, hands, pile_assignment, rule_options, sampling
 from simkit.game.accessors import Accessors, refusing
 from simkit.game.base import Game, members_of
 from simkit.game.cards.table import Cards
@@ -56,6 +56,8 @@ class Layout:
         self.members = enums.by_place(self.reading)
         self._assigned = aliases.assigned_piles(self.reading, functions)
         self.regions: list[Region] = []
+        self.dealt: Sequence[str] = ()
+        """The names of what its hands can hold."""
         self.state: Any
         self.sampled: Any
         self.view: Any
@@ -166,7 +168,9 @@ class Layout:
     def _make_classes(
         self, state: dict[str, Any], sampled: dict[str, Any], view: dict[str, Any]
     ) -> None:
-        self.state, self.sampled = self._subclass(state), self._subclass(sampled)
+        table, self.dealt = hands.find(self.regions, self.held)
+        self.state = self._subclass(state | {"_hands_": table})
+        self.sampled = self._subclass(sampled)
         self.view = self._subclass(view, frozen=True)
         for cls in (self.state, self.sampled, self.view):
             cls._state_, cls._sampled_, cls._view_ = self.state, self.sampled, self.view

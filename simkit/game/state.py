@@ -22,6 +22,7 @@ class BaseState(BaseView):
     _metrics_: ClassVar[tuple[Callable[..., object], ...]] = ()
     _features_: ClassVar[tuple[Callable[..., object], ...]]
     _move_features_: ClassVar[tuple[Callable[..., object], ...]]
+    _hands_: ClassVar[Ints]
     _has_secrets_: ClassVar[bool] = True
     _has_roles_: ClassVar[bool] = False
     _declared_outcome_: ClassVar[Callable[..., object]]

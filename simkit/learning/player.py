@@ -16,6 +16,8 @@ from simkit.learning import experience, network
 from simkit.learning.experience import Experience
 from simkit.learning.network import Network
 
+BARRED = 3
+"""In `limits`: a move in place of which it chooses again, or -1."""
 _NONE = np.zeros(0)
 _RARE = 0.05  # of the likeliest move's chance
 _SQUARINGS = 4
@@ -42,7 +44,11 @@ class NetworkPlayer(BaseStrategy):
 
     def choose(self, view: Any, rng: Rng) -> int:
         moves = self.candidates(view)
-        return int(moves[_draw(self.chances(view, moves), rng) if len(moves) > 1 else 0])
+        while True:
+            move = int(moves[_draw(self.chances(view, moves), rng) if len(moves) > 1 else 0])
+            if move != self.limits[BARRED] or len(moves) == 1:
+                return move
+            moves = [other for other in moves if other != move]
 
     def candidates(self, view: Any) -> Any:
         return view.legal_moves()
@@ -82,7 +88,7 @@ class NetworkPlayer(BaseStrategy):
 
 def with_network(strategy: BaseStrategy, features: Features, weights: Network) -> BaseStrategy:
     """Sizes are data too, so that other weights compile nothing anew."""
-    limits = features.most, 0 if features.bluffs else _SQUARINGS, features.patience_ms
+    limits = features.most, 0 if features.bluffs else _SQUARINGS, features.patience_ms, -1
     vars(strategy).update(weights._asdict(), plan=features.plan, limits=np.array(limits))
     vars(strategy).update(
         of_position=features.position.write, of_move=features.move.write, lead=features.lead

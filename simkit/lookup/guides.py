@@ -62,3 +62,13 @@ def _of_parents(game: GameAdapter) -> dict[str, type]:
                 known += cls.__subclasses__()
                 found |= {cls.__name__: cls} if is_playable(cls) and cls.__game__ else {}
     return found
+
+
+def guided(game: GameAdapter, guide: Entrant, iterations: int) -> Entrant:
+    """`mcts` with a guide that is at hand, and may have no name by which to find it."""
+    found = entries.resolve_one(game, f"mcts:iterations={iterations}")
+    if guide.name.partition("@")[0] == "random":
+        return found
+    found = found.with_values({"guide": "given"})
+    vars(found.strategy).update(_guide=Held(guide.strategy), _fits=(game.source, "given"))
+    return Entrant(f"mcts guided by {guide.label}", found.strategy, found.name)

@@ -71,6 +71,10 @@ class HouseRules(TurnBasedGame):
     def strategy_modules(self) -> Sequence[str]:
         return ["simkit.strategies.petir"]
 
+    @property
+    def dealt(self) -> Sequence[str]:
+        return game.Game.moves
+
     def default_games(self, is_slow: bool) -> int:
         return 600 if is_slow else 1_000_000
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from simkit.core import seat
 from simkit.engine.loop import GameProgress
-from simkit.game import base
+from simkit.game import base, experiments
 from simkit.game.accessors import refusing
 from simkit.game.errors import RuleError
 from simkit.jit.digests import mixed
@@ -18,6 +18,8 @@ from simkit.petir.dealing import deal_unseen
 from simkit.petir.deck import TRICKS, card_name, cards, colour, colour_mask
 from simkit.petir.strategy import Strategy
 from simkit.petir.view import View
+
+SELDOM = ("_watched",)
 
 
 class Game(mechanics.State, base.Game):  # type: ignore[misc]
@@ -85,12 +87,15 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
 
     def _play_round_(self, progress: GameProgress, seats: Ints, players: int) -> seat.Status:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
-        progress.ruling = 0
+        progress.ruling, is_watched = 0, progress.ban | progress.tally
         for _ in range(TRICKS):
             for position in range(players):
                 mechanics.begin_turn(self, position, players)
                 legal = self.legal
-                card = seat.ask(self, seat.seat_at(seats, self.seat))
+                if is_watched:
+                    card = _watched(self, progress, seats)
+                else:
+                    card = seat.ask(self, seat.seat_at(seats, self.seat))
                 if not seat.is_legal(legal, card):
                     progress.move = card
                     return seat.Status.FAULT
@@ -113,7 +118,16 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
             if not legal:
                 raise RuleError("seat {} has no legal move, but the round is not over", self.seat)
             self.legal = legal
-        return popcount(self.legal)
+        return self._bar_(self.seat, popcount(self.legal)) if self._ban_ else popcount(self.legal)
+
+    def _bar_(self, seat: int, count: int) -> int:
+        if count < 2 or not self._allows_(card := self._barred_(seat)):
+            return count
+        self.legal ^= 1 << card
+        return count - 1
+
+    def _hand_(self, seat: int) -> list[int]:
+        return cards(self._dealt[seat])
 
     def _stepped_(self) -> None:
         if not self.over:
@@ -134,6 +148,17 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
 
 
 Strategy.__game__ = Game._state_ = mechanics.State._game_ = Game
+
+
+def _watched(state: Game, progress: GameProgress, seats: Ints) -> int:
+    """The next card, under a ban or for a tally."""
+    state._bar_(state.seat, popcount(state.legal))
+    card = seat.ask(state, seat.seat_at(seats, state.seat))
+    if not state._allows_(card):
+        return experiments.instead(state, progress) if state._is_barred_(card) else card
+    if progress.tally:
+        experiments.count(state, progress, card)
+    return card
 
 
 def _forced_moves(state: mechanics.State) -> int:

@@ -19,7 +19,7 @@ class Progress(logging.Handler):
     def __init__(self, shown: bool) -> None:
         super().__init__()
         self._shown, self._said = shown, set[str]()
-        self._total = self._done = 0
+        self._total = self.done = 0
         self._began = self._drawn = time.monotonic()
         self._bar: Any = None
         self._cell: Any = None
@@ -62,7 +62,7 @@ class Progress(logging.Handler):
 
         The `total` may then be 0, for unknown.
         """
-        self._total, self._done, self._began = total, done, time.monotonic() - self.aside()
+        self._total, self.done, self._began = total, done, time.monotonic() - self.aside()
         self._work, self._worked, self._drawn = work or total - done, 0.0, time.monotonic()
         if self._shown and not in_notebook() and sys.stderr.isatty():
             from rich.console import Console
@@ -89,7 +89,7 @@ class Progress(logging.Handler):
             self.say(self._status())
 
     def advance(self, games: int, work: float | None = None) -> None:
-        self._done += games
+        self.done += games
         self._worked += work or games
         now = time.monotonic()
         if self._bar:
@@ -101,15 +101,22 @@ class Progress(logging.Handler):
             self._drawn, self._estimated, self._has_spoken = now, True, True
             self.say(self._status())
 
+    def skip(self, work: float) -> None:
+        """Work that turns out to be needless."""
+        self._work = max(self._work - work, self._worked)
+        if self._bar:
+            self._bar.update(self._task, total=self._work)
+
     def _left(self) -> float:
         """Seconds to go, or -1 while it is too early to say."""
         elapsed, worked = time.monotonic() - self.aside() - self._began, self._worked
-        return (self._work - worked) * elapsed / worked if elapsed > 1 and worked else -1
+        is_telling = elapsed > 1 and 0 < worked <= self._work
+        return (self._work - worked) * elapsed / worked if is_telling else -1
 
     def _status(self) -> str:
         left = f", about {duration(self._left())} left" if self._left() >= 0 else ""
         whole = f" of {self._total:,}" if self._total else ""
-        return f"{self._done:,}{whole} games{left}"
+        return f"{self.done:,}{whole} games{left}"
 
     def _show_in_cell(self, text: str, markup: str) -> None:
         from IPython.display import DisplayHandle

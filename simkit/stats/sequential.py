@@ -24,14 +24,19 @@ _TUNING = 0.008  # ρ², which makes the asymptotic sequence tightest at about 1
 _SMALL, _SURPRISE = 0.01, 3  # in spreads of a score: a gap that is no matter; one that may yet come
 
 
-def _lower_bound(values: np.ndarray, counts: np.ndarray) -> float:
+def _lower_bound(values: np.ndarray, counts: np.ndarray, alpha: float) -> float:
     low, high = -1.0, float(values @ counts / counts.sum())
     while high - low > 1e-7:
         mean = (low + high) / 2
         growth = np.log1p(np.outer(_STAKES, (values - mean) / (1 + mean))) @ counts
-        refuted = np.logaddexp.reduce(growth) >= np.log(len(_STAKES) * 2 / ALPHA)
+        refuted = np.logaddexp.reduce(growth) >= np.log(len(_STAKES) * 2 / alpha)
         low, high = (mean, high) if refuted else (low, mean)
     return low
+
+
+def bounds(values: np.ndarray, counts: np.ndarray, alpha: float = ALPHA) -> tuple[float, float]:
+    """For the mean of values that were seen so many times each."""
+    return _lower_bound(values, counts, alpha), -_lower_bound(-values, counts, alpha)
 
 
 @dataclass
@@ -60,7 +65,7 @@ class ConfidenceSequence:
             differences = differences[wanted:]
 
     def _bounds(self, values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
-        return _lower_bound(values, counts), -_lower_bound(-values, counts)
+        return bounds(values, counts)
 
     def _look(self) -> None:
         values, counts = np.array(sorted(self._seen.items())).T

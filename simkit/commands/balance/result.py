@@ -121,15 +121,7 @@ class Balance(RunResult):
                 yield f"{name}.csv", document.csv_bytes(frame)
 
     def __repr__(self) -> str:
-        report = self._document
-        answers = (
-            f"{a.question} {a.short}" + (f"\n  {a.detail}" if a.detail else "")
-            for a in report.answers
-        )
-        facts = [f"- {line}" for line in report.findings]
-        return "\n".join(
-            [report.title, *report.warnings, "", *answers, *([""] if facts else []), *facts]
-        )
+        return self._document.as_text()
 
     def _repr_html_(self) -> str:
         return document.snippet(self._document.title, [*self._document.warnings, *self.findings])

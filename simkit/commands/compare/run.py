@@ -32,18 +32,7 @@ def _margin(margin: Any, objective: str) -> float | None:
         return None if objective == BY_SCORE else DEFAULT_MARGIN
     if objective == BY_SCORE:
         return float(text.number("margin, in points,", margin, 0))
-    in_points = isinstance(margin, str) and margin.strip().endswith("%")
-    value = (
-        text.number("margin", margin.strip()[:-1]) / 100
-        if in_points
-        else text.number("margin", margin)
-    )
-    if not 0 <= value < 0.5:
-        raise InputError(
-            f"margin must be a win rate from 0 to under 0.5, not {text.brief(margin)}. "
-            "Write half a point as 0.005 or 0.5%."
-        )
-    return value
+    return text.rate("margin", margin, 0.5, "half a point as 0.005 or 0.5%")
 
 
 def compare(

@@ -1,6 +1,7 @@
 """The games of a training: batches for the learner to learn from, and tests of its strength."""
 
 import copy
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -62,3 +63,8 @@ def test(
 ) -> versus_field.BlockResults:
     """A worker's job: the learner alone among the others."""
     return versus_field.measure(_with(match, weights._asdict()), seed, blocks[0], len(blocks))
+
+
+def pieces(whole: range, count: int) -> list[range]:
+    ends = [len(whole) * piece // count for piece in range(count + 1)]
+    return [whole[a:b] for a, b in itertools.pairwise(ends) if a < b]

@@ -182,12 +182,12 @@ class _TrainingRun(Run[Training]):
         """By setting. How it is cut into jobs changes nothing."""
         count, jobs = len(self._settings), []
         weights = network.over(now.playing, self._shapes)
-        for index, share in enumerate(_pieces(range(now.games, now.games + size), count)):
+        for index, share in enumerate(practice.pieces(range(now.games, now.games + size), count)):
             given = self._matches[index], self.setup["seed"], weights, now.scales[index]
             play = partial(practice.practise, *given, now.recipe.fade)
             jobs.append([
                 partial(play, int(len(g) * now.steps_a_game), g)
-                for g in _pieces(share, -(-self.pool.workers // count))
+                for g in practice.pieces(share, -(-self.pool.workers // count))
             ])  # fmt: skip
         done = self.pool.map(itertools.chain(*jobs))
         return [list(itertools.islice(done, len(each))) for each in jobs]
@@ -229,7 +229,7 @@ class _TrainingRun(Run[Training]):
             if time.monotonic() >= saved + _SAVE_EVERY:
                 now.digest, saved = _digest(batch), time.monotonic()
                 self._save(now)
-            tapes = [practice.tape for each in batch for practice in each]
+            tapes = [played.tape for each in batch for played in each]
             rng = np.random.default_rng([self.setup["seed"], now.games])
             pace = ppo.settings_at(done, self.setup["objective"], now.recipe)
             steps, now.playing = sum(len(t.steps) for t in tapes), aligned(now.optimizer.weights)
@@ -261,7 +261,7 @@ class _TrainingRun(Run[Training]):
         first = practice.TESTED + 10**6 * len(now.history)
         blocks = range(first, first - (-min(games, _LAST_TEST) // match.sides.count))
         given = match, self.setup["seed"], self._weights(now)
-        jobs = (partial(practice.test, *given, b) for b in _pieces(blocks, 8))
+        jobs = (partial(practice.test, *given, b) for b in practice.pieces(blocks, 8))
         found = BlockResults(*map(np.concatenate, zip(*self.pool.map(jobs), strict=True)))
         rate, lead, edge = intervals_of(found)
         tested = len(blocks) * match.sides.count
@@ -274,11 +274,6 @@ class _TrainingRun(Run[Training]):
         file, data = f"{self.folder}/part-{now.games:012d}-{int(now.is_final)}.npz", now.encode()
         if file not in (part["file"] for part in self.store.parts):
             self.store.replace_parts(self.folder, file, data, games=now.games)
-
-
-def _pieces(whole: range, count: int) -> list[range]:
-    ends = [len(whole) * piece // count for piece in range(count + 1)]
-    return [whole[a:b] for a, b in itertools.pairwise(ends) if a < b]
 
 
 def _digest(batch: list[list[practice.Practice]]) -> int:

@@ -27,6 +27,8 @@ class Grid(NamedTuple):
     rows: dict[int, Sequence[Any]]
     """By their number in a spreadsheet, or from 1 in a list."""
     separator: str = ""
+    data: bytes = b""
+    """Both only for a text file."""
 
 
 def is_empty(cell: object) -> bool:
@@ -102,7 +104,7 @@ def _of_text(data: bytes) -> Grid:
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             if grid := _below_title(list(reader)):
-                found.append(grid._replace(separator=separator))
+                found.append(grid._replace(separator=separator, data=data))
         except csv.Error as error:
             problem = f"cannot be read at line {reader.line_num}: {error}. Is a quote left open?"
     if not found:

@@ -71,6 +71,9 @@ class Kinds(Handle):
 class Cards(Kinds):
     """As a game declares them."""
 
+    _grid_: files.Grid
+    """As it was written. It is not sent to other processes."""
+
     def __init__(self, table: columns.Columns) -> None:
         self._columns_, self._numbers_ = table, numbers_of(self._card_._shape_, table)
 
@@ -128,6 +131,7 @@ def cards(
     try:
         grid = files.read(source, beside.absolute(), sheet)
         named = ([names] if isinstance(names, str) else names for names in (text, floats))
-        return _of_columns(columns.of(grid, *named))
+        (found := _of_columns(columns.of(grid, *named)))._grid_ = grid
+        return found
     except InputError as error:
         raise InputError(f"{title} {error}") from None

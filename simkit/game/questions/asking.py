@@ -112,6 +112,8 @@ class Question(Handle):
         listed = self._listed_(options)
         turns.check_turn(state, seat)
         count, last = self._make_legal_(listed)
+        if state._ban_ and state._bar_(seat, count) < count:
+            count, last = count - 1, listed_moves(state)[0]
         is_followed = choices.first >= 0 and not self._is_heard_
         if state._is_tracked_:
             self._offer_(listed)
@@ -162,7 +164,7 @@ class Question(Handle):
         move = self._first_ + (code & KIND) if code >= 0 else turns.NO_MOVE
         if answer is None and self._is_optional_:
             move = self._first_ + self._choices_.size
-        if not self._state_._allows_(move):
+        if not (self._state_._allows_(move) or self._state_._is_barred_(move)):
             raise WrongAnswer("" if is_compiled() else self._why_wrong_(answer))
         return move
 

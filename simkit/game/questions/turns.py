@@ -6,6 +6,7 @@ with the answers that it has had. Chance is in the state, and so comes out the s
 """
 
 from simkit.core.seat import Batch, Seat, ask
+from simkit.game import experiments
 from simkit.game.base import listed_moves
 from simkit.game.card_state import blocks, chance, copying
 from simkit.game.card_state.state import CardState
@@ -198,6 +199,10 @@ def _ask_player(state: CardState, batch: Batch, seat: int) -> int:
     batch.ruling = 0
     move = batch.move = ask(state, at(Seat, state._host_seats_ + seat * state._host_step_))
     if not state._allows_(move):
-        raise Suspend
+        if not state._is_barred_(move):
+            raise Suspend
+        move = experiments.instead(state, batch)
+    if batch.tally:
+        experiments.count(state, batch, move)
     batch.ruling, batch.turns = 1, batch.turns + 1
     return move

@@ -1,0 +1,1 @@
+"""`simkit impact`: what a seat loses if it may not take an option, and what a card should cost."""

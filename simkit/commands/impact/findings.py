@@ -1,0 +1,193 @@
+"""An impact run in words."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from simkit.commands.impact.experiment import DEAD, MUST_HAVE, ORDINARY, TRAP, UNCLEAR
+from simkit.commands.impact.options import MOVE
+from simkit.commands.impact.players import FOLDER, TRAINED
+from simkit.report import wording as w
+from simkit.report.document import Answer
+from simkit.runs import manifests
+
+if TYPE_CHECKING:
+    from simkit.commands.impact.result import Impact
+
+NAMES = {MUST_HAVE: "too strong", TRAP: "a trap", DEAD: "dead", UNCLEAR: "unclear"}
+_NAMED, _MEASURED = 12, 4  # options in a sentence, and those with figures
+_RARE = 0.25  # of a seat's games
+_OFTEN_CUT = 0.05
+
+
+def _names(rows: pd.DataFrame) -> str:
+    return w.listed(list(rows.option), _NAMED)
+
+
+def _games(value: float) -> str:
+    return f"{100 * value:z.{0 if abs(value) >= 0.095 else 1}f}"
+
+
+def _sizes(rows: pd.DataFrame, sign: int) -> str:
+    """Of the first few, in games out of 100."""
+    return w.listed(
+        [
+            f"{_games(sign * r.ban_cost)} without {r.option} ({_games(low)} to {_games(high)})"
+            for r in rows.head(_MEASURED).itertuples()
+            for low, high in [sorted((sign * r.ci_low, sign * r.ci_high))]
+        ]
+    )
+
+
+def _unit(result: "Impact", way: str) -> str:
+    if manifests.sides_of(result._run.manifest).has_winners:
+        return f"Of 100 games, a seat wins {way}"
+    return f"Of 100 deals, a tie counting half, a seat scores better on {way} than 50"
+
+
+def answers(result: "Impact") -> Iterator[Answer]:
+    """For the chief question."""
+    rows = result.options[result.options.question == result.question]
+    strong, traps, dead, unclear = (rows[rows.verdict == verdict] for verdict in NAMES)
+    if "prices" in result._found:
+        yield _new_prices(result)
+    doubt = "None is shown to be." if len(unclear) else "None."
+    fewer = f"{_unit(result, 'fewer')}: by {_sizes(strong, 1)}." if len(strong) else ""
+    yield Answer("Too strong:", f"{_names(strong)}." if len(strong) else doubt, fewer)
+    traps = traps[::-1]
+    more = f"Taken, but it does harm. {_unit(result, 'more')}: by {_sizes(traps, -1)}."
+    yield Answer("Traps:", *((f"{_names(traps)}.", more) if len(traps) else ("None found.", "")))
+    dead = dead[~(dead.ci_low > 0.01)]
+    unwanted = (
+        f"Taken under 1% of the times that {'it is' if len(dead) == 1 else 'they are'} on offer."
+    )
+    yield Answer("Dead:", *((f"{_names(dead)}.", unwanted) if len(dead) else ("None.", "")))
+    if len(unclear := unclear.dropna(subset="ban_cost")):
+        yield Answer(
+            "Unclear:",
+            f"{_names(unclear)}.",
+            f"The ban may cost more or less than {_games(result.margin)} games in 100. "
+            f"Try --games {4 * int(unclear.games.max())}.",
+        )
+
+
+def _new_prices(result: "Impact") -> Answer:
+    prices, column = result.prices, result._run.manifest["adjust"]
+    mended, rest = prices[prices.new.notna()], prices[prices.new.isna()]
+    cured, left = rest[rest.verdict == ORDINARY], rest[rest.verdict != ORDINARY]
+    if not len(prices):
+        return Answer("Change:", "Nothing.", f"No card is shown to need another {column}.")
+    steps = [f"{row.card} from {row.old:g} to {row.new}" for row in mended.itertuples()]
+    before = set(prices.card)
+    newly = result.proof[result.proof.verdict.isin([MUST_HAVE, TRAP, DEAD])]
+    traps = set(result.options.query("question == @result.question and verdict == @TRAP").option)
+    newly = newly[~newly.option.isin(before | traps)]
+    details = [
+        "Tested together on fresh deals, each is then ordinary. cards.csv is your table with "
+        "these changes."
+        if steps
+        else "",
+        f"{w.listed(list(cured.card), _NAMED)} then need no change." if len(cured) > 1 else "",
+        f"{cured.card.iloc[0]} then needs no change." if len(cured) == 1 else "",
+        f"No {column} was found to mend {w.listed(list(left.card), 100)}." if len(left) else "",
+        f"After the changes, {_verdicts(newly)}." if len(newly) else "",
+    ]
+    short = (
+        f"the {column} of {w.listed(steps, 100)}." if steps else f"Something other than {column}."
+    )
+    return Answer("Change:", short, " ".join(filter(None, details)))
+
+
+def _verdicts(rows: pd.DataFrame) -> str:
+    said = []
+    for verdict, word in NAMES.items():
+        if len(own := rows[rows.verdict == verdict]):
+            many = "are traps" if verdict == TRAP else f"are {word}"
+            said.append(f"{w.listed(list(own.option))} {many if len(own) > 1 else f'is {word}'}")
+    return "; ".join(said)
+
+
+def _who(result: "Impact") -> str:
+    setup, found = result._run.manifest, result._found
+    is_ours = result.player == TRAINED and not setup["is_named"]
+    who = f"a player that was trained for this run (in {FOLDER}/)" if is_ours else result.player
+    said = f"All seats were played by {who}."
+    rows = result.options[result.options.first_verdict != ""]
+    if not len(rows):
+        return f"{said} What it never takes may still be strong in better hands."
+    changed = rows[rows.player != result.player]
+    second = "The same with more training" if is_ours and "mcts" not in found["stronger"] else ""
+    count = f"{len(rows)} surprising verdict{'s' if len(rows) > 1 else ''}"
+    second = second or f"A stronger player, {found['stronger']},"
+    said += f" {second} checked {count}"
+    if not len(changed):
+        return f"{said}, and overturned none."
+    return f"{said}, and overturned {len(changed)}; the tables have its figures for those."
+
+
+def _called(row: Any, result: "Impact") -> str:
+    return row.option if row.question == result.question else f"{row.option} (at '{row.question}')"
+
+
+def _notes(result: "Impact") -> Iterator[str]:
+    rows = result._rows
+
+    def named(which: pd.DataFrame) -> str:
+        return w.listed([_called(row, result) for row in which.itertuples()])
+
+    if len(vital := rows[(rows.verdict == DEAD) & (rows.ci_low > 0.01)]):
+        yield f"Seldom taken, but not dead, since a ban costs games: {named(vital)}."
+    rare = rows[(rows.verdict == ORDINARY) & (rows.games_offered < _RARE)]
+    rare = rare[rare.ci_low > 1.5 * result.margin * rare.games_offered]
+    if len(rare):
+        yield f"Ordinary only by being rare, and strong in the games that offer it: {named(rare)}."
+    if len(cut := rows[rows.cut > _OFTEN_CUT * rows.games]):
+        yield f"Games often never end without {named(cut)}, and those count as not won."
+    if len(blind := rows[rows.insisted]):
+        yield (
+            f"The player chose {named(blind)} even when barred, so a random option was taken for "
+            "it. That may overstate the cost of the ban."
+        )
+
+
+def warnings(result: "Impact") -> Iterator[str]:
+    if len(failed := result._rows[result._rows.fault != ""]):
+        names = w.listed([_called(row, result) for row in failed.itertuples()])
+        first = failed.fault.iloc[0].splitlines()
+        why = first[0] if len(first) == 1 else f"{first[0]} {first[-1].strip()}"
+        yield f"No ban of {names} could be measured, as the player fails without it. {why}"
+
+
+def _deals(result: "Impact") -> Iterator[str]:
+    cards, has_winners = result.dealt, manifests.sides_of(result._run.manifest).has_winners
+    good, bad = cards[cards.ci_low > 0], cards[cards.ci_high < 0][::-1]
+
+    def some(rows: pd.DataFrame) -> str:
+        size = w.points if has_winners else lambda value: w.signed(value, 1)
+        return w.listed([f"{row.card} ({size(row.gain)})" for row in rows.head(3).itertuples()])
+
+    unit = "wins in 100 games" if has_winners else "points"
+    said = [
+        f"{how} to be dealt {some(rows)}"
+        for how, rows in (("helps", good), ("hurts", bad))
+        if len(rows)
+    ]
+    if said:
+        yield f"It {'; it '.join(said)}, in {unit}."
+    elif len(cards):
+        yield "No card in a first hand is shown to help or to hurt."
+
+
+def facts(result: "Impact") -> list[str]:
+    rows = result.options
+    others = rows[(rows.question != result.question) & rows.verdict.isin([MUST_HAVE, TRAP])]
+    elsewhere = [
+        f"At '{question}', {_verdicts(own).replace('too strong', 'indispensable')}."
+        for question, own in others.groupby("question", sort=False)
+    ]
+    return [_who(result), *elsewhere, *_notes(result), *_deals(result)]
+
+
+def subject(result: "Impact") -> str:
+    return "each move" if result.question == MOVE else f"each option at '{result.question}'"
