@@ -1,4 +1,4 @@
-"""Plays the two studies that are kept here, and writes their summaries and plots."""
+"""Plays the studies that are kept here, and writes their summaries and plots."""
 
 from pathlib import Path
 
@@ -51,6 +51,21 @@ def sides() -> None:
     publish("petir-sides", "Side A against side B", command, lines, plots)
 
 
+def cards() -> None:
+    given = {"players": 4, "games": 100_000, "effort": "quick", "seed": 1}
+    study = simkit.balance({"side": ["A", "B"]}, strategies=["learned"], **given)
+    lines = [f"- {line}" for line in study.findings if "dealt" in line or "the deal" in line]
+    lines += [
+        "\nSide A's layout and the scoring are assumed. `simkit impact -s learned` has each card."
+    ]
+    plots = {"by_dealt": "What each number in a first hand is worth"}
+    draw(study, "petir-cards", plots)
+    flags = " ".join(f"--{name} {value}" for name, value in given.items())
+    command = f"simkit balance --vary side=A,B -s learned {flags}"
+    publish("petir-cards", "Which cards win", command, lines, plots)
+
+
 if __name__ == "__main__":
     ladder()
     sides()
+    cards()

@@ -16,6 +16,7 @@ FEWER_GAMES = {
     "tune": 4000,
     "balance": 200,
     "handicap": 400,
+    "impact": 200,
     "explain": 24,
     "check": 8,
     "train": 400,
@@ -70,6 +71,7 @@ def test_notebooks_run_at_reduced_size(path, monkeypatch):
     committed = pictures(notebook)
     for cell in notebook.cells:
         cell.source = re.sub(r"GAMES = [\d_]+", "GAMES = 1000", cell.source)
+        cell.source = re.sub(r"MOST = [\d_]+", "MOST = 40", cell.source)
         cell.source = cell.source.replace('effort="thorough"', 'effort="quick", games=200')
     nbclient.execute(notebook, cwd=str(Path.cwd()), timeout=280)
     plots = sum(cell.source.count(".plot(") for cell in notebook.cells)

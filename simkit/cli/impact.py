@@ -17,6 +17,7 @@ from simkit.cli import flags, process
 @click.option(
     "--question", metavar="NAME", help="The one to go by. [default: with most cards on offer]"
 )
+@click.option("--keep", metavar="CARD", multiple=True, help="One that --adjust is to leave alone.")
 @flags.run_options("The most games for an option; by default what takes some seconds.")
 def command(strategies: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Find the cards or moves that are too strong, traps or dead."""

@@ -19,6 +19,9 @@ Changes = Mapping[str, Any]
 RATE, EDGE, SHARE, NUMBER = "rate", "edge", "share", "number"
 """Units: a win rate; a gap between win rates; any other fraction; a plain number."""
 
+DEALT, DEAL_SHARE = "dealt card", "deal_share"
+"""A family of metrics `dealt_CARD`, and a metric, that a report speaks of if the game has them."""
+
 
 @dataclass(frozen=True)
 class Metric:

@@ -27,6 +27,7 @@ from simkit.jit.kernel import Kernel
 from simkit.jit.primitives import address, at
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
+from simkit.petir import deals
 from simkit.petir.deck import TRICKS, count, number_mask
 from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
@@ -61,7 +62,8 @@ _ADD_ROUNDS = Kernel(_add_rounds, "Petir's balance metrics", CompileStyle.UNCHEC
 def _measure(own: Sequence[str], played: TracedResults, first_game: int, groups: int) -> Sums:
     sums = np.zeros((groups, len(_COLUMNS)))
     _ADD_ROUNDS(first_game, played.trace, sums)
-    return named_columns(_COLUMNS, sums) | study.measure(own, played, first_game, groups)
+    found = named_columns(_COLUMNS, sums) | deals.measure(played, first_game, groups)
+    return found | study.measure(own, played, first_game, groups)
 
 
 def _worth(number: int, sums: Sums) -> np.ndarray:
@@ -95,6 +97,7 @@ _METRICS = (
         gap_of=_PLACES,
     ),
     study.FORCED_MOVES,
+    *deals.METRICS,
     *(
         Metric(
             name,

@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import platform
+import shutil
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -227,6 +228,15 @@ class Store:
         self.manifest.clear()
         self.manifest.update(manifest, parts=[])
         self.commit()
+
+    def discard(self, *folders: str) -> None:
+        """Delete the run, whose other files are in these folders."""
+        for folder in folders:
+            shutil.rmtree(self.path / folder, ignore_errors=True)
+        for file in MANIFEST, _LOCK:
+            (self.path / file).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            self.path.rmdir()
 
     def flush(self) -> None:
         pack, pieces, self._pack, self._held = self._pack, self._held, None, []

@@ -2,6 +2,7 @@
 
 import pytest
 from card_games import Guessing, Throw
+from planted import Bazaar
 
 import simkit
 
@@ -200,3 +201,13 @@ def test_a_secret_upgrade_that_random_games_miss_ends_look_ahead(is_shown):
     for peek in table.view().vault.known, lambda: table.view().sample(simkit.Rng.seeded(1)):
         with pytest.raises(simkit.SimkitError, match="by name after a secret pick"):
             peek()
+
+
+def test_a_sample_has_the_options_of_the_view_where_an_unseen_roll_decides_them():
+    class Checker(Bazaar.Strategy):
+        def choose(self, view, rng):
+            moves = view.legal_moves()
+            assert all(view.sample(rng).legal_moves() == moves for _ in range(5))
+            return rng.choice(moves)
+
+    simkit.run_tournament([Checker], game=Bazaar, games=1000, seed=1, progress=False)

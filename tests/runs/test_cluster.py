@@ -101,6 +101,7 @@ def test_every_long_call_gives_the_same_on_a_cluster(cluster):
         tuning = simkit.tune("voider", games=4000, generations=2, **common)
         return (
             study.metrics.to_dict(),
+            simkit.impact("steady", game="pig", games=400, **common).options.to_dict(),
             tuning.entry,
             tuning.gain,
             repr(simkit.compare("duck", "random", **common)),

@@ -13,6 +13,7 @@ _TALLY_WORDS = 1 << 20
 
 _ITERATIONS, _LEAST_CHECKED = (200, 60), 600
 _TRAINING, _DECISIONS = 30_000, 4_000_000  # games, unless they would have more decisions
+_SHORT = 10  # moves; a shorter game needs as many decisions
 
 
 def _pace(strategy: BaseStrategy, has_cards: bool) -> float:
@@ -40,7 +41,7 @@ def job_games(match: Match, game_work: float) -> int:
 
 def decisions(length: float, most: int | None) -> int:
     """To train on. Few games for an option call for a short training too."""
-    return int(min(length * min(_TRAINING, 5 * (most or _TRAINING)), _DECISIONS))
+    return int(min(max(length, _SHORT) * min(_TRAINING, 5 * (most or _TRAINING)), _DECISIONS))
 
 
 def search(guide: Entrant, has_cards: bool, length: float, rows: int) -> tuple[int, int, float]:

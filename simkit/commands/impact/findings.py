@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from simkit.commands.impact.result import Impact
 
 NAMES = {MUST_HAVE: "too strong", TRAP: "a trap", DEAD: "dead", UNCLEAR: "unclear"}
-_NAMED, _MEASURED = 12, 4  # options in a sentence, and those with figures
+_NAMED, _MEASURED = 20, 4  # options in a sentence, and those with figures
 _RARE = 0.25  # of a seat's games
 _OFTEN_CUT = 0.05
 
@@ -29,21 +29,17 @@ def _games(value: float) -> str:
     return f"{100 * value:z.{0 if abs(value) >= 0.095 else 1}f}"
 
 
-def _sizes(rows: pd.DataFrame, sign: int) -> str:
-    """Of the first few, in games out of 100."""
-    return w.listed(
-        [
-            f"{_games(sign * r.ban_cost)} without {r.option} ({_games(low)} to {_games(high)})"
-            for r in rows.head(_MEASURED).itertuples()
-            for low, high in [sorted((sign * r.ci_low, sign * r.ci_high))]
-        ]
-    )
-
-
-def _unit(result: "Impact", way: str) -> str:
+def _sizes(result: "Impact", rows: pd.DataFrame, way: str) -> str:
+    """Of the first few."""
+    sign = 1 if way == "fewer" else -1
+    sizes = [
+        f"{_games(sign * r.ban_cost)} {way} without {r.option} ({_games(low)} to {_games(high)})"
+        for r in rows.head(_MEASURED).itertuples()
+        for low, high in [sorted((sign * r.ci_low, sign * r.ci_high))]
+    ]
     if manifests.sides_of(result._run.manifest).has_winners:
-        return f"Of 100 games, a seat wins {way}"
-    return f"Of 100 deals, a tie counting half, a seat scores better on {way} than 50"
+        return f"In 100 games, a seat wins {w.listed(sizes)}."
+    return f"In 100 deals, a seat beats the score of one with no ban on {w.listed(sizes)}."
 
 
 def answers(result: "Impact") -> Iterator[Answer]:
@@ -53,10 +49,11 @@ def answers(result: "Impact") -> Iterator[Answer]:
     if "prices" in result._found:
         yield _new_prices(result)
     doubt = "None is shown to be." if len(unclear) else "None."
-    fewer = f"{_unit(result, 'fewer')}: by {_sizes(strong, 1)}." if len(strong) else ""
+    staples = " That is no fault in one that everybody is meant to take." if len(strong) > 2 else ""
+    fewer = f"{_sizes(result, strong, 'fewer')}{staples}" if len(strong) else ""
     yield Answer("Too strong:", f"{_names(strong)}." if len(strong) else doubt, fewer)
     traps = traps[::-1]
-    more = f"Taken, but it does harm. {_unit(result, 'more')}: by {_sizes(traps, -1)}."
+    more = f"Taken, but to the taker's harm. {_sizes(result, traps, 'more')}"
     yield Answer("Traps:", *((f"{_names(traps)}.", more) if len(traps) else ("None found.", "")))
     dead = dead[~(dead.ci_low > 0.01)]
     unwanted = (
@@ -79,7 +76,7 @@ def _new_prices(result: "Impact") -> Answer:
     if not len(prices):
         return Answer("Change:", "Nothing.", f"No card is shown to need another {column}.")
     steps = [f"{row.card} from {row.old:g} to {row.new}" for row in mended.itertuples()]
-    before = set(prices.card)
+    before = {*prices.card, *(result._run.manifest["keep"] or ())}
     newly = result.proof[result.proof.verdict.isin([MUST_HAVE, TRAP, DEAD])]
     traps = set(result.options.query("question == @result.question and verdict == @TRAP").option)
     newly = newly[~newly.option.isin(before | traps)]

@@ -142,6 +142,7 @@ def page(result: "Impact") -> Document:
         if setup[key]
         for word in (f"--{key}", setup[key])
     ]
+    flags += [word for card in setup["keep"] or () for word in ("--keep", card)]
     named = command_lines.entry_flags(setup, range(setup["is_named"]))
     played = setup["progress"]["games_done"]
     made = result._page(

@@ -1,12 +1,13 @@
 """Which option is too strong, which is a trap, and which is dead? And what should a card cost?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Unpack
 
 from simkit.commands.impact import journal, options, prices
+from simkit.commands.impact.players import FOLDER as PLAYER
 from simkit.commands.impact.result import CARDS, Impact
-from simkit.commands.impact.study import Study
+from simkit.commands.impact.study import NothingToMeasure, Study
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
@@ -31,6 +32,7 @@ def impact(
     margin: float | str | None = None,
     adjust: str | None = None,
     question: str | None = None,
+    keep: str | Iterable[str] = (),
     seed: int | None = None,
     rules: RulesLike = None,
     out: PathName | NewResultsFolder | None = None,
@@ -42,7 +44,8 @@ def impact(
 
     All seats play `strategy`; by default a player is trained. An option is a must-have if its ban
     surely costs over `margin` of the games. `games` is the most for an option. `adjust` names a
-    column of the card table, in which to find new numbers for the broken cards of `question`.
+    column of the card table, in which to find new numbers for the broken cards of `question`,
+    apart from those in `keep`.
 
     >>> impact("trader", game="tideport", seed=1).options
     """
@@ -53,14 +56,14 @@ def impact(
     }
     if resume:
         run = _ImpactRun.reopen(out, [game], strategy, seed=seed, rules=rules, **own)
-        manifests.refuse_changes(run.setup, **_chosen(run.game, adjust, question))
+        manifests.refuse_changes(run.setup, **_chosen(run.game, adjust, question, keep))
         return run.execute(progress, execution)
     played = catalogue.turn_based(entries.choose_game(game, strategy), "no move can be barred")
     named = entries.resolve(played, strategy)
     if len(named) > 1:
         raise InputError(f"All seats play one strategy. Pick one, as in -s {named[0].name}.")
     entries.refuse_handicaps(named, "all seats play alike")
-    own |= _chosen(played, adjust, question) | {
+    own |= _chosen(played, adjust, question, keep) | {
         "players": played.players(players),
         "margin": DEFAULT_MARGIN if margin is None else own["margin"],
         "is_named": bool(named),
@@ -69,13 +72,21 @@ def impact(
     return run.execute(progress, execution)
 
 
-def _chosen(game: GameAdapter, adjust: str | None, question: str | None) -> dict[str, Any]:
+def _chosen(
+    game: GameAdapter, adjust: str | None, question: str | None, keep: str | Iterable[str]
+) -> dict[str, Any]:
     """As the game spells them."""
     offered = options.of(catalogue.turn_based(game)).values()
     asked = None if question is None else options.question_named(question, offered)
     tables = {id(o.table): o.table for o in offered if o.table and asked in (None, o.question)}
     column = None if adjust is None else prices.column_named(adjust, list(tables.values()))
-    return {"adjust": column, "question": asked}
+    cards = dict.fromkeys(option.name for option in offered if option.table)
+    kept = [
+        text.choice("card", name, cards) for name in ([keep] if isinstance(keep, str) else keep)
+    ]
+    if kept and not column:
+        raise InputError("--keep names cards that --adjust is to leave alone. Add --adjust COLUMN.")
+    return {"adjust": column, "question": asked, "keep": sorted(set(kept)) or None}
 
 
 def _ready(game: GameAdapter) -> list[Entrant]:
@@ -93,6 +104,16 @@ class _ImpactRun(Run[Impact]):
     @cached_property
     def _study(self) -> Study:
         return Study(self)
+
+    def execute(self, progress: bool, execution: Execution) -> Impact:
+        """What only the first games can show to be bad input leaves no run behind."""
+        is_new = not self.store.parts
+        try:
+            return super().execute(progress, execution)
+        except NothingToMeasure:
+            if is_new:
+                self.store.discard(self.folder, PLAYER)
+            raise
 
     def play(self) -> None:
         if "found" not in self.setup:

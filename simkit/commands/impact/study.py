@@ -7,30 +7,34 @@ from typing import Any
 
 import numpy as np
 
-from simkit.commands.impact import budgets, dealt, options, prices, second_opinion
+from simkit.commands.impact import budgets, dealt, games, options, prices, second_opinion
 from simkit.commands.impact.experiment import DEAD, MUST_HAVE, Experiment, Limits, Row
 from simkit.commands.impact.journal import Journal
 from simkit.commands.impact.players import TRAINED, Players
 from simkit.core.match import Match
 from simkit.core.text import Record
-from simkit.engine.playable_game import playable
 from simkit.errors import InputError
 from simkit.game.cards import editing
-from simkit.lookup import guides
+from simkit.lookup import catalogue, guides
 from simkit.runs import manifests
 from simkit.runs.run import Run
 from simkit.stats.intervals import ALPHA
 
 _CHECK, _SEARCH, _PROOF = 1, 2, 3  # sets of deals; each later proof has the next
+_TRIAL = 64  # games that show whether there is any choice
 _GLANCE = 1000  # games that show whether a card is taken at a new price
 _PRACTICE, _PRACTICE_FOR_PROOF = 1 / 8, 1 / 2  # of a whole training
 _FIGURES = "offered taken ban_cost ci_low ci_high verdict games games_offered".split()
 _FAULTS = "cut insisted fault".split()
 
 
+class NothingToMeasure(InputError):
+    """The game, or the question, never offers what the run is about."""
+
+
 class Study:
     def __init__(self, run: Run[Any]) -> None:
-        self._run, self._setup, self._game = run, run.setup, playable(run.game)
+        self._run, self._setup, self._game = run, run.setup, catalogue.turn_based(run.game)
         self._rules, self._options = self._game.rules(run.setup["rules"]), options.of(self._game)
         self.journal = Journal(run.store, run.pool, run.bar)
         if "length" not in self._setup:
@@ -42,10 +46,19 @@ class Study:
         match = self._run.match
         length = self._game.length(self._rules, match.players) if not match.plain_rules else 100.0
         is_fast = self._run.pool.compiles and not match.plain_rules
+        if not self._setup["is_named"]:  # or there would be nothing to train on
+            found = games.unbarred(match, self._setup["seed"], range(_TRIAL), False)
+            self._require_choices(any(found["counts"][0]))
         return {
             "length": length,
             "decisions": budgets.decisions(length, self._setup["games"]) * is_fast,
         }
+
+    def _require_choices(self, is_any: bool) -> None:
+        if not is_any:
+            raise NothingToMeasure(
+                f"No seat of {self._game.title} ever had a choice, so nothing can be barred."
+            )
 
     @cached_property
     def main(self) -> Experiment:
@@ -68,13 +81,12 @@ class Study:
         main, bar, player = self.main, self._run.bar, self._players.main
         bar.start(0, bar.done, work=main.limits.most)
         rows = [row for row in main.offered(main.limits.most) if row.move in self._options]
-        if not rows:
-            raise InputError(
-                f"No seat of {self._game.title} had a choice, so nothing can be barred."
-            )
+        self._require_choices(bool(rows))
         question = self._setup["question"] or options.chief_question(rows, self._options)
         if not any(self._options[row.move].question == question for row in rows):
-            raise InputError(f"'{question}' never gave {player.label} a choice. Name another.")
+            raise NothingToMeasure(
+                f"'{question}' never gave {player.label} a choice. Name another."
+            )
         is_checked = bool(self._setup["decisions"]) and not self._setup["is_named"]
         bar.say(f"{player.label} plays. Barring each of {len(rows):,} options in turn.")
         main.test(rows, alpha := ALPHA / len(rows) / (1 + is_checked), is_shown=True)
@@ -99,13 +111,13 @@ class Study:
 
     def _survey(self) -> Record:
         pieces = self.main.survey(self.main.limits.most)
-        games, totals = (
+        count, totals = (
             sum(len(p["results"]) for p in pieces),
             sum(np.array(p["dealt"]) for p in pieces),
         )
-        cards = dealt.table(self._game.dealt, np.asarray(totals), games * self._setup["players"])
+        cards = dealt.table(self._game.dealt, np.asarray(totals), count * self._setup["players"])
         cut = sum(piece["cut"] for piece in pieces)
-        return {"games": games, "cut": cut, "dealt": cards.to_dict("records")}
+        return {"games": count, "cut": cut, "dealt": cards.to_dict("records")}
 
     def _cards_of(self, listed: dict[int, Record], question: str, column: str) -> dict[int, Any]:
         """By move, the number that its card has in this column, under the run's rules."""
@@ -155,12 +167,12 @@ class Study:
         main, game, players = self._players.main, self._game, self._setup["players"]
         moves = sum(row.offered * row.taken for row in self.main.offered(1)) * players
         searched = min(rows, second_opinion.MOST_SEARCHED)
-        iterations, games, work = budgets.search(main, game.has_cards, max(moves, 2), searched)
+        iterations, most, work = budgets.search(main, game.has_cards, max(moves, 2), searched)
         if iterations and not (main.plain or game.cannot_sample(self._rules, players)):
             entrant = guides.guided(game, main, iterations)
             self._run.bar.say(f"Checking the surprising verdicts with {entrant.label}.")
             match = self._players.match(self._players.prepared(entrant))
-            budget = min(games, self.main.limits.most), budgets.job_games(match, work)
+            budget = min(most, self.main.limits.most), budgets.job_games(match, work)
             return self._experiment("search", lambda: match, _CHECK, budget), entrant.label, True
         if further := self._players.further_trained():
             match = self._players.match(further)
@@ -176,10 +188,11 @@ class Study:
         """Adds `prices` and `proof` to what was found, and gives the new table."""
         column, question = self._setup["adjust"], found["question"]
         if not (values := self._cards_of(listed, question, column)):
-            raise InputError(
+            raise NothingToMeasure(
                 f"The cards of '{question}' have no {column}. Name another --question."
             )
         broken = [move for move in values if listed[move]["verdict"] in (MUST_HAVE, DEAD)]
+        broken = [m for m in broken if listed[m]["option"] not in (self._setup["keep"] or ())]
         broken.sort(
             key=lambda m: -listed[m]["ban_cost"] if listed[m]["verdict"] == MUST_HAVE else 0
         )
@@ -204,13 +217,16 @@ class Study:
     def _under(self, changes: prices.Changes, deals: int, practice: float) -> Experiment:
         column = self._setup["adjust"]
         given = {f"{self._options[m].name}.{column}": value for m, value in sorted(changes.items())}
-        make = partial(self._players.adapted, self._rules.replace(**given), practice)
+        rules, stand_ins = self._rules.replace(**given), self._game.conclusions.stand_ins
+        stand_ins.clear()  # a proof finds out anew what the game keeps secret, which takes seconds
+        stand_ins |= {rules: self._rules} if deals == _SEARCH else {}
+        make = partial(self._players.adapted, rules, practice)
         return self._experiment(json.dumps(given), make, deals)
 
     def _judge(self, alpha: float, changes: prices.Changes, move: int) -> str:
         if (key := (*sorted(changes.items()), move)) not in self._judged:
-            name, value = self._options[move].name, changes.get(move, "unchanged")
-            self._run.bar.say(f"Trying {name} with its {self._setup['adjust']} {value}.")
+            how = f"with {self._setup['adjust']} {changes[move]}" if move in changes else "as it is"
+            self._run.bar.say(f"Trying {self._options[move].name} {how}.")
             trial = self._under(changes, _SEARCH, _PRACTICE)
             rows = [row for row in trial.offered(_GLANCE) if row.move == move]
             trial.test([row for row in rows if row.verdict != DEAD], alpha)

@@ -121,6 +121,8 @@ class Conclusions:
     def __init__(self, game: PlayableGame) -> None:
         self.game, self._known = game, dict[Any, Any]()
         self._is_stuck = False
+        self.stand_ins: dict[GameRules, GameRules] = {}
+        """For rules that are only tried out: others, whose conclusions will do."""
 
     def conclude(
         self, ask: Callable[[RandomGames], T], rules: GameRules, players: int, otherwise: T
@@ -133,6 +135,8 @@ class Conclusions:
         return self.remembered(find, rules, players, ask.__qualname__)
 
     def remembered(self, find: Callable[[], T], rules: GameRules, players: int, question: str) -> T:
+        if (borrowed := (question, self.stand_ins.get(rules), players)) in self._known:
+            return self._known[borrowed]
         if (question, rules, players) not in self._known:
             fingerprint = self._fingerprint
             key = CodeFingerprint(fingerprint.digest, question, vars(rules), players).digest

@@ -24,7 +24,7 @@ IN_ORDER, BACKWARDS, ANYHOW, UNPINNED = range(4)
 """How a bag holds the cards that the viewer has since seen leave it. The last style leaves some
 pins out, in case they cannot all hold."""
 
-_PRIME = 0x100000001B3
+_SPREAD = 0x2545F4914F6CDD1D  # with few bits set, two lists of options often got one digest
 
 
 def _apply_pins(ledger: Ledger, viewer: int, style: int, rng: Rng) -> list[int]:
@@ -96,7 +96,7 @@ def fits(ledger: Ledger, real: Ledger, viewer: int) -> bool:
 
 
 def _with(digest: int, value: int) -> int:
-    return times(digest ^ shift_right(digest, 29), _PRIME, value + 1)
+    return times(digest ^ shift_right(digest, 29), _SPREAD, value + 1)
 
 
 def sight(ledger: Ledger, viewer: int, with_options: bool) -> int:

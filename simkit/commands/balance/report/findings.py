@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from simkit.commands.balance.answers import KINDS, Answers
 from simkit.commands.balance.contest import FAIRNESS, METRICS, SKILL
@@ -10,7 +11,7 @@ from simkit.commands.balance.plan import MAIN
 from simkit.commands.balance.report.phrases import amount, capital, name, spoken, under
 from simkit.commands.balance.tables import StudyTables
 from simkit.core.options import guesses_in
-from simkit.core.study import SHARE
+from simkit.core.study import DEAL_SHARE, DEALT, SHARE
 from simkit.report import wording as w
 from simkit.stats.estimates import MATTERS, NEGLIGIBLE
 from simkit.stats.intervals import ALPHA
@@ -19,6 +20,7 @@ _MOST = 0.8  # of a whole, which few of its parts may carry
 _USUAL = {"forced_moves": 0.4, "tie_rate": 0.08, "stuck_rate": 0.2, "comeback_rate": 0.4}
 """Shares above which a designer may want to know."""
 _FACTS = 3
+_AMONG_MANY = 1.6  # times a figure's own 95% interval, which then holds for a few dozen together
 
 Fact = tuple[float, str, str]
 """By what factor it is surely out of the ordinary, what it is about, and the sentence."""
@@ -70,6 +72,45 @@ def _striking(tables: StudyTables) -> list[str]:
     for _, topic, words in sorted(found, reverse=True):
         first.setdefault(topic.replace("round_score", "score"), words)
     return list(first.values())[:_FACTS]
+
+
+def deals(tables: StudyTables) -> Iterator[str]:
+    """Which cards win, and where the deal decides more, at the largest table."""
+    names = [metric.name for metric in tables.defined.values() if metric.family == DEALT]
+    cards = tables.metrics[
+        tables.metrics.metric.isin(names) & (tables.metrics.skill == tables.strongest)
+    ]
+    if len(tables.variants) > _FACTS or not len(cards):
+        return
+    players = cards.players.max()
+    among = f"Among {players} {tables.strongest} players"
+    for variant, rows in cards[cards.players == players].groupby("variant", sort=False):
+        sure = rows[rows.value.abs() > _AMONG_MANY * (rows.ci_high - rows.value)].sort_values(
+            "value"
+        )
+        ways = ("helps", sure[sure.value > 0][::-1]), ("hurts", sure[sure.value < 0])
+        said = [f"it {how} to be dealt {_gains(own)}" for how, own in ways if len(own)]
+        if said:
+            yield (
+                f"{among} {under(tables, str(variant))}, {'; '.join(said)}. Those are wins in 100 "
+                "games, for each such card in a first hand."
+            )
+    frame = tables.differences
+    wanted = (frame.metric == DEAL_SHARE) & (frame.skill == tables.strongest)
+    for row in frame[wanted & (frame.players == players)].itertuples():
+        a, b = under(tables, row.a), under(tables, row.b)
+        claim = f"the deal decides more {a if row.difference > 0 else b}"
+        if row.ci_low <= 0 <= row.ci_high:
+            claim = f"the deal is not shown to decide more {a} or {b}"
+        yield (
+            f"{among}, {claim}: the cards in a hand account for {w.percent(row.value_a)} of the "
+            f"variance of a round's score {a}, and {w.percent(row.value_b)} {b}."
+        )
+
+
+def _gains(rows: pd.DataFrame) -> str:
+    said = [f"{r.metric.partition('_')[2]} ({w.points(r.value)})" for r in rows.itertuples()]
+    return w.listed(said, len(said)).replace(" and ", " or ")
 
 
 def without_effect(tables: StudyTables) -> Iterator[str]:
@@ -162,6 +203,7 @@ def facts(answers: Answers) -> list[str]:
     is_answer = 2 * len(tables.twins) == len(tables.variants) * (len(tables.variants) - 1)
     return [
         *_striking(tables),
+        *deals(tables),
         *(() if is_answer else without_effect(tables)),
         *_sweeps(answers),
         *exchange(tables),
