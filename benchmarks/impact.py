@@ -1,6 +1,6 @@
 """How often `simkit impact` finds planted faults, and what it costs.
 
-python benchmarks/impact.py [planted] [tideport] [cards]
+python benchmarks/impact.py [cards] [planted] [tideport]
 """
 
 import functools
@@ -50,5 +50,9 @@ def cards() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("planted", "tideport", "cards"):
+    for part in sys.argv[1:] or (
+        "cards",
+        "planted",
+        "tideport",
+    ):  # a child starts with our peak memory
         globals()[part]()

@@ -242,7 +242,9 @@ def test_by_default_a_player_is_trained_and_a_search_checks_it():
     result = run(None, game=Doors, games=2000, out="run")
     gold = result.options.iloc[0]
     assert (gold.option, gold.verdict, gold.second_verdict) == ("gold", "must have", "must have")
-    assert f"mcts guided by {result.player}" in str(result) and Path("run/player/weights.npz").exists()
+    assert (
+        f"mcts guided by {result.player}" in str(result) and Path("run/player/weights.npz").exists()
+    )
 
 
 @pytest.mark.long
