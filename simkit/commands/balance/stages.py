@@ -176,7 +176,7 @@ class BalanceRun(TrialRun[Balance]):
             seconds(count := 1)  # compiles the metrics
             while (taken := seconds(count)) < 0.01:
                 count *= 4
-            self._costs[like] = taken / count
+            self._costs[like] = min(taken, seconds(count)) / count  # the first may have compiled
         return self._costs.get(like, 0.0)
 
     @cached_property

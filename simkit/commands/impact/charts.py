@@ -1,5 +1,6 @@
 """The plots of an impact run."""
 
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -69,6 +70,32 @@ def options(name: str, title: str, rows: pd.DataFrame, margin: float, axis: str)
     return Chart(name, title, draw, (5.6, 0.23 * len(shown) + 0.7), left=inches(labels) + 0.35)
 
 
+def _label(ax: Axes, names: list[str], x: np.ndarray, y: np.ndarray) -> None:
+    """Each on the first side of its point that is inside the plot and free of the others."""
+    ax.autoscale_view()
+    spots = ax.transData.transform(np.column_stack([x, y])) * 72 / ax.figure.dpi  # in points
+    low, high = ax.bbox.intervalx * 72 / ax.figure.dpi
+    taken = [(across - 3, across + 3, up) for across, up in spots]
+    for name, point, (across, up) in zip(
+        w.short_labels(names, 18), zip(x, y, strict=True), spots, strict=True
+    ):
+        width = 60 * inches([name])
+        for start, rise in itertools.product((5, -5 - width), (0, -5, 5)):
+            a, b, level = across + start, across + start + width, up + rise
+            if (
+                low < a
+                and b < high + 10
+                and not any(a < to and at < b and abs(level - u) < 7 for at, to, u in taken)
+            ):
+                place: Any = {
+                    "xytext": (5 if start > 0 else -5, rise),
+                    "ha": "left" if start > 0 else "right",
+                }
+                ax.annotate(name, point, textcoords="offset points", va="center", size=8, **place)
+                taken.append((a, b, level))
+                break
+
+
 def against_cost(
     title: str,
     rows: pd.DataFrame,
@@ -92,18 +119,9 @@ def against_cost(
         ax.margins(x=0.1)
         ax.locator_params("x", integer=True)
         ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
-        spots, width, height = list[tuple[float, float]](), np.ptp(x) or 1, np.ptp(ax.get_ylim())
         is_flagged = rows.verdict.isin([MUST_HAVE, TRAP]).to_numpy()
-        for n in np.lexsort((-np.abs(value), ~is_flagged))[:_MOST_LABELS]:
-            spot, is_left = (x[n] / width, value[n] / height), x[n] > x.min() + 0.6 * width
-            if all(abs(spot[0] - a) > 0.45 or abs(spot[1] - b) > 0.06 for a, b in spots):
-                place: Any = {
-                    "xytext": (-6 if is_left else 6, 2),
-                    "ha": "right" if is_left else "left",
-                }
-                label = w.shortened(rows.option.iloc[n], 18)
-                ax.annotate(label, (x[n], value[n]), textcoords="offset points", size=8, **place)
-                spots.append(spot)
+        first = np.lexsort((-np.abs(value), ~is_flagged))[:_MOST_LABELS]
+        _label(ax, list(rows.option.iloc[first]), x[first], value[first])
 
     return Chart("cost", title, draw, (5.0, 3.2), right=1.4)
 

@@ -176,6 +176,16 @@ def _deals(result: "Impact") -> Iterator[str]:
         yield "No card in a first hand is shown to help or to hurt."
 
 
+def _next_step(result: "Impact") -> Iterator[str]:
+    rows, cost = result.options, result._found["cost"]
+    is_broken = (rows.question == result.question) & rows.verdict.isin([MUST_HAVE, DEAD])
+    if cost and is_broken.any() and "prices" not in result._found:
+        yield (
+            f"To get new numbers for the strong and the dead cards, add --adjust {cost['column']}, "
+            "with --keep CARD for each that is as you want it."
+        )
+
+
 def facts(result: "Impact") -> list[str]:
     rows = result.options
     others = rows[(rows.question != result.question) & rows.verdict.isin([MUST_HAVE, TRAP])]
@@ -183,7 +193,7 @@ def facts(result: "Impact") -> list[str]:
         f"At '{question}', {_verdicts(own).replace('too strong', 'indispensable')}."
         for question, own in others.groupby("question", sort=False)
     ]
-    return [_who(result), *elsewhere, *_notes(result), *_deals(result)]
+    return [_who(result), *_next_step(result), *elsewhere, *_notes(result), *_deals(result)]
 
 
 def subject(result: "Impact") -> str:

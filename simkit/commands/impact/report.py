@@ -85,7 +85,10 @@ def _cost(result: "Impact", rows: pd.DataFrame) -> Iterator[Section]:
         column, top = cost["column"].replace("_", " "), priced.iloc[0]
         title = f"No card is shown to be missed, whatever its {column}"
         if top.ci_low > 0:
-            title = f"{top.option}, with {column} {cost['of'][top.option]:g}, is missed the most"
+            how = "among those " if (priced.ci_high.iloc[1:] >= top.ci_low).any() else ""
+            title = (
+                f"{top.option}, with {column} {cost['of'][top.option]:g}, is {how}missed the most"
+            )
         names = column, _axis(result)
         text = (
             f"A card's worth is what its ban costs. One that stands far above others of its "
