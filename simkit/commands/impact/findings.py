@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 NAMES = {MUST_HAVE: "too strong", TRAP: "a trap", DEAD: "dead", UNCLEAR: "unclear"}
 _NAMED, _MEASURED = 20, 4  # options in a sentence, and those with figures
-_RARE = 0.25  # of a seat's games
+_RARE = 0.6  # of a seat's games
 _OFTEN_CUT = 0.05
 
 
@@ -30,16 +30,27 @@ def _games(value: float) -> str:
 
 
 def _sizes(result: "Impact", rows: pd.DataFrame, way: str) -> str:
-    """Of the first few."""
-    sign = 1 if way == "fewer" else -1
-    sizes = [
-        f"{_games(sign * r.ban_cost)} {way} without {r.option} ({_games(low)} to {_games(high)})"
-        for r in rows.head(_MEASURED).itertuples()
-        for low, high in [sorted((sign * r.ci_low, sign * r.ci_high))]
-    ]
-    if manifests.sides_of(result._run.manifest).has_winners:
+    """Of the first few. Where nobody wins, a cost of 0 is a worse score on half of the deals."""
+    has_winners = manifests.sides_of(result._run.manifest).has_winners
+    sign, start, sizes = 1 if way == "fewer" else -1, 0 if has_winners else 0.5, []
+    for row in rows.head(_MEASURED).itertuples():
+        low, size, high = (
+            _games(min(start + x, 1))
+            for x in sorted(sign * x for x in (row.ci_low, row.ban_cost, row.ci_high))
+        )
+        sizes.append(
+            f"{size}{f' {way}' if has_winners else ''} without {row.option} ({low} to {high})"
+        )
+    if has_winners:
         return f"In 100 games, a seat wins {w.listed(sizes)}."
-    return f"In 100 deals, a seat beats the score of one with no ban on {w.listed(sizes)}."
+    scores = "less" if way == "fewer" else "more"
+    return f"Of 100 deals, a tie counting half, a seat scores {scores} on {w.listed(sizes)}."
+
+
+def _strong_where_offered(result: "Impact", rows: pd.DataFrame) -> pd.DataFrame:
+    """Their cost is thinned by the games, or the seats, that never get them."""
+    rows = rows[rows.verdict.isin([ORDINARY, UNCLEAR]) & (rows.games_offered < _RARE)]
+    return rows[rows.ci_low > result.margin * rows.games_offered]
 
 
 def answers(result: "Impact") -> Iterator[Answer]:
@@ -48,10 +59,22 @@ def answers(result: "Impact") -> Iterator[Answer]:
     strong, traps, dead, unclear = (rows[rows.verdict == verdict] for verdict in NAMES)
     if "prices" in result._found:
         yield _new_prices(result)
-    doubt = "None is shown to be." if len(unclear) else "None."
+    is_open = len(unclear) or len(_strong_where_offered(result, rows))
+    doubt = "None is shown to be, over all games." if is_open else "None."
     staples = " That is no fault in one that everybody is meant to take." if len(strong) > 2 else ""
     fewer = f"{_sizes(result, strong, 'fewer')}{staples}" if len(strong) else ""
     yield Answer("Too strong:", f"{_names(strong)}." if len(strong) else doubt, fewer)
+    if len(rare := _strong_where_offered(result, rows)):
+        sizes = [
+            f"{_games(min(r.ban_cost / r.games_offered, 1))} without {r.option}"
+            for r in rare.head(_MEASURED).itertuples()
+        ]
+        yield Answer(
+            "Too strong where it is on offer:",
+            f"{_names(rare)}.",
+            "Only some games or seats get it, which thins its figure. In 100 games that offer it, "
+            f"a seat loses about {w.listed(sizes)}.",
+        )
     traps = traps[::-1]
     more = f"Taken, but to the taker's harm. {_sizes(result, traps, 'more')}"
     yield Answer("Traps:", *((f"{_names(traps)}.", more) if len(traps) else ("None found.", "")))
@@ -60,6 +83,8 @@ def answers(result: "Impact") -> Iterator[Answer]:
         f"Taken under 1% of the times that {'it is' if len(dead) == 1 else 'they are'} on offer."
     )
     yield Answer("Dead:", *((f"{_names(dead)}.", unwanted) if len(dead) else ("None.", "")))
+    if unoffered := result._found["unoffered"]:
+        yield Answer("Never on offer, so not tested:", f"{w.listed(unoffered, _NAMED)}.", "")
     if len(unclear := unclear.dropna(subset="ban_cost")):
         yield Answer(
             "Unclear:",
@@ -74,15 +99,16 @@ def _new_prices(result: "Impact") -> Answer:
     mended, rest = prices[prices.new.notna()], prices[prices.new.isna()]
     cured, left = rest[rest.verdict == ORDINARY], rest[rest.verdict != ORDINARY]
     if not len(prices):
-        return Answer("Change:", "Nothing.", f"No card is shown to need another {column}.")
+        other = ", apart from those that you keep," if result._run.manifest["keep"] else ""
+        return Answer("Change:", "Nothing.", f"No card{other} is shown to need another {column}.")
     steps = [f"{row.card} from {row.old:g} to {row.new}" for row in mended.itertuples()]
     before = {*prices.card, *(result._run.manifest["keep"] or ())}
     newly = result.proof[result.proof.verdict.isin([MUST_HAVE, TRAP, DEAD])]
     traps = set(result.options.query("question == @result.question and verdict == @TRAP").option)
     newly = newly[~newly.option.isin(before | traps)]
     details = [
-        "Tested together on fresh deals, each is then ordinary. cards.csv is your table with "
-        "these changes."
+        "Tested together on fresh deals, each is then ordinary. The changed table is in "
+        f"{w.listed(result._found['files'])}."
         if steps
         else "",
         f"{w.listed(list(cured.card), _NAMED)} then need no change." if len(cured) > 1 else "",
@@ -135,10 +161,8 @@ def _notes(result: "Impact") -> Iterator[str]:
 
     if len(vital := rows[(rows.verdict == DEAD) & (rows.ci_low > 0.01)]):
         yield f"Seldom taken, but not dead, since a ban costs games: {named(vital)}."
-    rare = rows[(rows.verdict == ORDINARY) & (rows.games_offered < _RARE)]
-    rare = rare[rare.ci_low > 1.5 * result.margin * rare.games_offered]
-    if len(rare):
-        yield f"Ordinary only by being rare, and strong in the games that offer it: {named(rare)}."
+    if len(rare := _strong_where_offered(result, rows[rows.question != result.question])):
+        yield f"Seldom on offer, but much missed in the games that have it: {named(rare)}."
     if len(cut := rows[rows.cut > _OFTEN_CUT * rows.games]):
         yield f"Games often never end without {named(cut)}, and those count as not won."
     if len(blind := rows[rows.insisted]):

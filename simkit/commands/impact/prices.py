@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from simkit.commands.impact.experiment import DEAD, MUST_HAVE, ORDINARY, Row
-from simkit.commands.impact.options import Option
 from simkit.errors import InputError, unknown
 from simkit.game.cards.columns import attribute
 from simkit.game.cards.table import Cards
@@ -17,6 +16,10 @@ _PRICES = "cost", "price", "mana"
 
 Changes = dict[int, int]
 """By move, its card's new number."""
+Judge = Callable[[Changes, int], str]
+"""Gives a move's verdict under these changes."""
+Prove = Callable[[Changes, int], list[Row]]
+"""Gives all rows, on the deals of this attempt."""
 
 
 def is_price(column: str) -> bool:
@@ -48,9 +51,8 @@ class Card(NamedTuple):
     """The whole numbers on each side of it that are worth a try, the nearest first."""
 
     @classmethod
-    def of(cls, option: Option, column: str, value: float, verdict: str) -> "Card":
-        assert option.table
-        cells = [*option.table._columns_[column], value]
+    def of(cls, column: str, value: float, cells: Sequence[float], verdict: str) -> "Card":
+        """`cells` are the numbers of all cards on offer."""
         reach = int(max(max(cells) - min(cells), 10))
         low, high = 0 if min(cells) >= 0 else int(min(cells)) - reach, int(max(cells)) + reach
         up, down = range(int(value // 1) + 1, high + 1), range(-int(-value // 1) - 1, low - 1, -1)
@@ -93,20 +95,31 @@ def nearest(card: Card, judge: Callable[[int], str], failed: set[int]) -> int | 
     return None
 
 
-def mend(
-    cards: Mapping[int, Card],
-    judge: Callable[[Changes, int], str],
-    prove: Callable[[Changes, int], list[Row]],
-) -> tuple[Changes, list[Row]]:
-    """Changes that all hold in one proof, and its rows. Each proof has deals of its own.
+def mend(cards: Mapping[int, Card], judge: Judge, prove: Prove) -> tuple[Changes, list[Row]]:
+    """Changes that all hold in one proof, and its rows.
 
-    Each card is tried beside the changes before it, which may have mended it already.
+    Reviving a dead card can kill a mended must-have. Those matter more, so they get a try alone.
     """
+    strong = {move: card for move, card in cards.items() if card.verdict == MUST_HAVE}
+    found = _together(cards, judge, prove)
+    if len(strong) == len(cards) or strong.keys() <= _ordinary(found[1]):
+        return found
+    alone = _together(strong, judge, prove)
+    return max(found, alone, key=lambda each: len(strong.keys() & _ordinary(each[1])))
+
+
+def _ordinary(rows: list[Row]) -> set[int]:
+    return {row.move for row in rows if row.verdict == ORDINARY}
+
+
+def _together(cards: Mapping[int, Card], judge: Judge, prove: Prove) -> tuple[Changes, list[Row]]:
+    """Each card is tried beside the changes before it, which may have mended it already."""
     changes, failed = Changes(), {move: set[int]() for move in cards}
-    due, attempt = list(cards), 0
+    due, attempt, passed_over = list(cards), 0, set[int]()
     while True:
         for move in due if attempt < _ATTEMPTS else ():
             if changes and not attempt and judge(changes, move) == ORDINARY:
+                passed_over.add(move)
                 continue
 
             def with_value(value: int, move: int = move) -> str:
@@ -115,8 +128,9 @@ def mend(
             if (value := nearest(cards[move], with_value, failed[move])) is not None:
                 changes[move] = value
         proof, attempt = prove(changes, attempt) if changes else [], attempt + 1
-        ordinary = {row.move for row in proof if row.verdict == ORDINARY}
-        if not (due := [move for move in changes if move not in ordinary]):
+        ordinary = _ordinary(proof)
+        if not (due := [move for move in (*changes, *passed_over) if move not in ordinary]):
             return changes, proof
-        for move in due:
+        passed_over -= set(due)
+        for move in changes.keys() & due:
             failed[move].add(changes.pop(move))

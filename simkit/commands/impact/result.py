@@ -15,7 +15,6 @@ from simkit.runs.result import RunResult
 from simkit.runs.store import Store
 from simkit.stats.intervals import require
 
-CARDS = "cards.csv"
 _ROW = "question option offered taken ban_cost ci_low ci_high verdict games games_offered".split()
 _PRICES = ["card", "old", "new", "old_verdict"]
 
@@ -50,7 +49,7 @@ class Impact(RunResult):
     @property
     def cards(self) -> Path | None:
         """With `adjust`: the card table with the new numbers."""
-        return self.path / CARDS if "prices" in self._found else None
+        return self.path / self._found["files"][0] if "prices" in self._found else None
 
     @property
     def changes(self) -> dict[str, int]:

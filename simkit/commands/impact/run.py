@@ -1,18 +1,21 @@
 """Which option is too strong, which is a trap, and which is dead? And what should a card cost?"""
 
+import base64
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Unpack
 
 from simkit.commands.impact import journal, options, prices
 from simkit.commands.impact.players import FOLDER as PLAYER
-from simkit.commands.impact.result import CARDS, Impact
+from simkit.commands.impact.result import Impact
 from simkit.commands.impact.study import NothingToMeasure, Study
 from simkit.core import text
 from simkit.core.adapter import GameAdapter
 from simkit.core.entrant import Entrant
 from simkit.core.options import RulesLike
+from simkit.engine.playable_game import PlayableGame
 from simkit.errors import InputError
+from simkit.game.cards import editing
 from simkit.lookup import catalogue, entries
 from simkit.runs import manifests
 from simkit.runs.code_changes import SAMPLE, Replayed
@@ -67,6 +70,7 @@ def impact(
         "players": played.players(players),
         "margin": DEFAULT_MARGIN if margin is None else own["margin"],
         "is_named": bool(named),
+        "tables": _as_they_are(played) if adjust else [],
     }
     run = _ImpactRun.begin(out, played, played.rules(rules), seed, named or _ready(played), **own)
     return run.execute(progress, execution)
@@ -87,6 +91,11 @@ def _chosen(
     if kept and not column:
         raise InputError("--keep names cards that --adjust is to leave alone. Add --adjust COLUMN.")
     return {"adjust": column, "question": asked, "keep": sorted(set(kept)) or None}
+
+
+def _as_they_are(game: PlayableGame) -> list[str]:
+    """The card tables, whose files may be edited before the run is resumed."""
+    return [base64.b64encode(editing.as_csv(table)).decode() for table in game.layout.tables]
 
 
 def _ready(game: GameAdapter) -> list[Entrant]:
@@ -117,9 +126,9 @@ class _ImpactRun(Run[Impact]):
 
     def play(self) -> None:
         if "found" not in self.setup:
-            found, table = self._study.findings()
-            if table is not None:
-                write_file(self.store.path / CARDS, table)
+            found, tables = self._study.findings()
+            for name, data in tables.items():
+                write_file(self.store.path / name, data)
             self.setup["found"] = found
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:

@@ -1,5 +1,6 @@
 """The stages of an impact run: who plays, the bans, a second opinion, and new prices."""
 
+import base64
 import json
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simkit.commands.impact import budgets, dealt, games, options, prices, second_opinion
-from simkit.commands.impact.experiment import DEAD, MUST_HAVE, Experiment, Limits, Row
+from simkit.commands.impact.experiment import DEAD, MUST_HAVE, TRAP_GAIN, Experiment, Limits, Row
 from simkit.commands.impact.journal import Journal
 from simkit.commands.impact.players import TRAINED, Players
 from simkit.core.match import Match
@@ -76,8 +77,8 @@ class Study:
         given = self._setup["seed"], self._setup["players"], limits, deals
         return Experiment(name, self.journal, make, *given)
 
-    def findings(self) -> tuple[Record, bytes | None]:
-        """As the manifest stores them, and any new card table."""
+    def findings(self) -> tuple[Record, dict[str, bytes]]:
+        """As the manifest stores them, and any new card tables by file name."""
         main, bar, player = self.main, self._run.bar, self._players.main
         bar.start(0, bar.done, work=main.limits.most)
         rows = [row for row in main.offered(main.limits.most) if row.move in self._options]
@@ -99,10 +100,15 @@ class Study:
             "stronger": stronger,
             "question": question,
             "options": list(listed.values()),
+            "unoffered": [
+                option.name
+                for move, option in self._options.items()
+                if option.table and option.question == question and move not in listed
+            ],
             "cost": self._costs(listed, question),
         } | self._survey()
-        table = self._adjust(found, listed) if self._setup["adjust"] else None
-        return json.loads(json.dumps(found)), table
+        tables = self._adjust(found, listed) if self._setup["adjust"] else {}
+        return json.loads(json.dumps(found | {"files": list(tables)})), tables
 
     def _listed(self, row: Row, player: str) -> Record:
         option, own = self._options[row.move], vars(row)
@@ -184,35 +190,40 @@ class Study:
             return self._experiment("further", lambda: match, _CHECK, budget), further.label, False
         return None
 
-    def _adjust(self, found: Record, listed: dict[int, Record]) -> bytes:
-        """Adds `prices` and `proof` to what was found, and gives the new table."""
+    def _adjust(self, found: Record, listed: dict[int, Record]) -> dict[str, bytes]:
+        """Adds `prices` and `proof` to what was found, and gives the new tables."""
         column, question = self._setup["adjust"], found["question"]
         if not (values := self._cards_of(listed, question, column)):
             raise NothingToMeasure(
                 f"The cards of '{question}' have no {column}. Name another --question."
             )
-        broken = [move for move in values if listed[move]["verdict"] in (MUST_HAVE, DEAD)]
-        broken = [m for m in broken if listed[m]["option"] not in (self._setup["keep"] or ())]
-        broken.sort(
-            key=lambda m: -listed[m]["ban_cost"] if listed[m]["verdict"] == MUST_HAVE else 0
-        )
-        cards = {
-            m: prices.Card.of(self._options[m], column, values[m], listed[m]["verdict"])
-            for m in broken
-        }
-        alpha = ALPHA / len(values)
-        changes, proof = prices.mend(
-            cards, partial(self._judge, alpha), partial(self._prove, question)
-        )
+        cards = {}
+        for move in sorted(values, key=lambda move: -np.nan_to_num(listed[move]["ban_cost"])):
+            row = listed[move]
+            is_dead = row["verdict"] == DEAD and not row["ci_low"] > TRAP_GAIN
+            is_kept = row["option"] in (self._setup["keep"] or ())
+            if (is_dead or row["verdict"] == MUST_HAVE) and not is_kept:
+                card = prices.Card.of(column, values[move], list(values.values()), row["verdict"])
+                is_seen = row["player"] == found["player"]  # by the player who tries the numbers
+                cards[move] = card if is_seen else card._replace(ways=[])
+        judge = partial(self._judge, ALPHA / len(values))
+        changes, proof = prices.mend(cards, judge, partial(self._prove, question))
         found["proof"] = [self._listed(row, found["player"]) for row in proof]
         found["prices"] = [
-            {"card": listed[m]["option"], "old": values[m], "new": changes.get(m)}
-            | {"old_verdict": cards[m].verdict}
-            for m in broken
+            {"card": listed[move]["option"], "old": card.value, "new": changes.get(move)}
+            | {"old_verdict": card.verdict}
+            for move, card in cards.items()
         ]
-        table = self._options[next(iter(values))].table
-        assert table
-        return editing.changed(table, column, {listed[m]["option"]: v for m, v in changes.items()})
+        return self._tables(changes, list(changes or values))
+
+    def _tables(self, changes: prices.Changes, moves: Sequence[int]) -> dict[str, bytes]:
+        """Those with the cards of these moves, as they were when the run began."""
+        by_name, found = {self._options[m].name: value for m, value in changes.items()}, []
+        for table, stored in zip(self._game.layout.tables, self._setup["tables"], strict=True):
+            if any(self._options[move].table is table for move in moves):
+                given = table._columns_["name"], self._setup["adjust"], by_name
+                found.append(editing.changed(base64.b64decode(stored), *given))
+        return {f"cards-{n}.csv" if n > 1 else "cards.csv": data for n, data in enumerate(found, 1)}
 
     def _under(self, changes: prices.Changes, deals: int, practice: float) -> Experiment:
         column = self._setup["adjust"]

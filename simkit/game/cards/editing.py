@@ -4,31 +4,30 @@ import csv
 import io
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from simkit.game.cards.columns import attribute
-from simkit.game.cards.files import Grid
+from simkit.game.cards.files import Grid, of_text
 from simkit.game.cards.table import Cards
 
 Cells = Mapping[tuple[int, int], int]
 """New values, by row number and place in the row."""
 
 
-def changed(table: Cards, column: str, by_name: Mapping[str, int]) -> bytes:
-    grid = table._grid_
-    place = [attribute(heading) for heading in grid.header].index(column)
-    rows = zip(grid.rows, table._columns_["name"], strict=True)
-    cells = {(number, place): by_name[name] for number, name in rows if name in by_name}
-    return _edited(grid, cells) if grid.data else _written(grid, cells)
-
-
-def _written(grid: Grid, cells: Cells) -> bytes:
-    """A workbook's values, or a table from Python."""
-    csv.writer(output := io.StringIO()).writerows(
-        [grid.header]
-        + [[cells.get((n, i), cell) for i, cell in enumerate(row)] for n, row in grid.rows.items()]
-    )
+def as_csv(table: Cards) -> bytes:
+    """Its file, if that is CSV. Otherwise its header and its cards' values."""
+    if (grid := table._grid_).data:
+        return grid.data
+    csv.writer(output := io.StringIO()).writerows([grid.header, *grid.rows.values()])
     return output.getvalue().encode("utf-8" if output.getvalue().isascii() else "utf-8-sig")
+
+
+def changed(data: bytes, names: Sequence[str], column: str, by_name: Mapping[str, int]) -> bytes:
+    """`names` are those of its cards, in order."""
+    grid = of_text(data)
+    place = [attribute(heading) for heading in grid.header].index(column)
+    rows = zip(grid.rows, names, strict=True)
+    return _edited(grid, {(n, place): by_name[name] for n, name in rows if name in by_name})
 
 
 def _edited(grid: Grid, cells: Cells) -> bytes:

@@ -90,10 +90,10 @@ def _of_file(path: Path, sheet: str | None) -> Grid:
         raise InputError(f"is larger than {MAX_BYTES >> 20} MiB. Is it the right file?")
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise InputError("is in a format that simkit cannot read. Save it as .xlsx or .csv.")
-    return _of_workbook(data, sheet) if path.suffix.lower() in _WORKBOOKS else _of_text(data)
+    return _of_workbook(data, sheet) if path.suffix.lower() in _WORKBOOKS else of_text(data)
 
 
-def _of_text(data: bytes) -> Grid:
+def of_text(data: bytes) -> Grid:
     try:
         content = data.decode(json.detect_encoding(data))
     except UnicodeError:

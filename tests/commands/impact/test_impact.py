@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import NASTY_LABELS, ROOT, cli
-from planted import FAIR, PLANTED, Bazaar, Shopper, bazaar, equal
+from planted import COLUMNS, FAIR, PLANTED, Bazaar, Shopper, bazaar, equal
 
 import simkit
 from simkit.commands.impact import dealt, games, prices
@@ -196,6 +196,62 @@ def test_an_interrupted_run_resumes_to_the_same_and_loads(monkeypatch):
     assert len(calls) > 80
     for table in "options", "prices", "proof":
         pd.testing.assert_frame_equal(getattr(simkit.load("run"), table), getattr(whole, table))
+
+
+def test_the_new_table_is_the_one_that_was_tested(monkeypatch):
+    def interrupt(self, *given):
+        raise KeyboardInterrupt
+
+    file = Path("stall.csv").absolute()
+    pd.DataFrame(FAIR + PLANTED, columns=COLUMNS).to_csv(file, index=False)
+    with monkeypatch.context() as patch, pytest.raises(simkit.Interrupted):
+        patch.setattr("simkit.report.progress.Progress.advance", interrupt)
+        run(bazaar(file)[1], adjust="cost", games=4000, rules={"Ruin.cost": 9}, out="run")
+    file.write_text(file.read_text().replace("Tower,6", "Tower,1"))
+    game, shopper = bazaar(file)
+    result = run(shopper, game=game, out="run", resume=True)
+    assert "Tower,6" in result.cards.read_text() and "not tested: Ruin." in str(result)
+
+
+def test_cards_of_two_tables_that_only_one_seat_gets():
+    class Duel(simkit.Game):
+        seats = 4
+        units = simkit.cards([{"name": "Orc", "power": 5}, {"name": "Elf", "power": 4}])
+        spells = simkit.cards([{"name": "Bolt", "power": 9}])
+        moves = ("Orc", "Elf", "Bolt")
+
+        def legal_moves(self):
+            return [0, 1, 2]
+
+        def power(self, move):
+            return self.units[move].power if move < 2 else self.spells[0].power
+
+        def play(self, move, rng):
+            self.scores[0 if rng.below(10) < self.power(move) else 1] = 1
+            self.end_round()
+
+    class Best(Duel.Strategy):
+        def choose(self, view, rng):
+            return max(view.legal_moves(), key=view.power)
+
+    result = run(Best, margin=0.2, adjust="power", keep="Elf", out="run")
+    assert "Too strong where it is on offer: Bolt." in str(result)
+    result = run(Best, margin=0.06, adjust="power", keep="Elf", out="both")
+    assert result.changes == {"Bolt.power": 7} and "Bolt,7" in result.cards.read_text()
+
+
+def test_a_score_is_judged_against_the_same_deal():
+    class Alone(Doors):
+        seats = 1
+
+        def begin_round(self, rng):
+            pass
+
+        def play(self, move, rng):
+            self.scores[0] = 3 - move + rng.below(100)
+            self.end_round()
+
+    assert "scores less on 100 without gold" in str(run(First, game=Alone, games=400))
 
 
 def test_the_command_gives_json_and_refuses_what_it_cannot_do():
