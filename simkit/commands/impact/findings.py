@@ -102,7 +102,8 @@ def _new_prices(result: "Impact") -> Answer:
         other = ", apart from those that you keep," if result._run.manifest["keep"] else ""
         return Answer("Change:", "Nothing.", f"No card{other} is shown to need another {column}.")
     steps = [f"{row.card} from {row.old:g} to {row.new}" for row in mended.itertuples()]
-    before = {*prices.card, *(result._run.manifest["keep"] or ())}
+    kept = result._run.manifest["keep"] or []
+    before = {*prices.card, *kept}
     newly = result.proof[result.proof.verdict.isin([MUST_HAVE, TRAP, DEAD])]
     traps = set(result.options.query("question == @result.question and verdict == @TRAP").option)
     newly = newly[~newly.option.isin(before | traps)]
@@ -114,6 +115,7 @@ def _new_prices(result: "Impact") -> Answer:
         f"{w.listed(list(cured.card), _NAMED)} then need no change." if len(cured) > 1 else "",
         f"{cured.card.iloc[0]} then needs no change." if len(cured) == 1 else "",
         f"No {column} was found to mend {w.listed(list(left.card), 100)}." if len(left) else "",
+        f"As you asked, {w.listed(kept, _NAMED)} stay{'' if kept[1:] else 's'}." if kept else "",
         f"After the changes, {_verdicts(newly)}." if len(newly) else "",
     ]
     short = (

@@ -198,7 +198,9 @@ class Study:
                 f"The cards of '{question}' have no {column}. Name another --question."
             )
         cards = {}
-        for move in sorted(values, key=lambda move: -np.nan_to_num(listed[move]["ban_cost"])):
+        strong = [move for move in values if listed[move]["verdict"] == MUST_HAVE]
+        strong.sort(key=lambda move: -listed[move]["ban_cost"])
+        for move in dict.fromkeys([*strong, *values]):
             row = listed[move]
             is_dead = row["verdict"] == DEAD and not row["ci_low"] > TRAP_GAIN
             is_kept = row["option"] in (self._setup["keep"] or ())
