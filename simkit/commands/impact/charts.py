@@ -57,7 +57,7 @@ def options(name: str, title: str, rows: pd.DataFrame, margin: float, axis: str)
 
     def draw(ax: Axes) -> None:
         _rows(ax, labels, figures, _axis(axis, len(shown), len(rows)), -2.6)
-        ax.vlines(100 * margin, -0.6, len(labels), INK, "--", linewidth=0.9, label="margin")
+        ax.vlines(100 * margin, -0.6, len(labels), INK, "--", linewidth=0.9, label="threshold")
         _marks(ax, figures[:, 0], np.arange(len(shown)), shown.verdict)
         tight = {
             "borderaxespad": 0,
@@ -113,7 +113,7 @@ def against_cost(
     def draw(ax: Axes) -> None:
         ax.vlines(x, low, high, GREY, linewidth=0.8)
         ax.axhline(0, color=GREY, linewidth=0.9, zorder=0)
-        ax.axhline(100 * margin, color=INK, linestyle="--", linewidth=0.9, label="margin")
+        ax.axhline(100 * margin, color=INK, linestyle="--", linewidth=0.9, label="threshold")
         _marks(ax, x, value, rows.verdict)
         ax.set(xlabel=names[0], ylabel=names[1])
         ax.margins(x=0.1)

@@ -56,6 +56,7 @@ def _strong_where_offered(result: "Impact", rows: pd.DataFrame) -> pd.DataFrame:
 def answers(result: "Impact") -> Iterator[Answer]:
     """For the chief question."""
     rows = result.options[result.options.question == result.question]
+    rows = rows[~rows.option.isin(result._run.manifest["keep"] or ())]
     strong, traps, dead, unclear = (rows[rows.verdict == verdict] for verdict in NAMES)
     if "prices" in result._found:
         yield _new_prices(result)
@@ -108,14 +109,16 @@ def _new_prices(result: "Impact") -> Answer:
     traps = set(result.options.query("question == @result.question and verdict == @TRAP").option)
     newly = newly[~newly.option.isin(before | traps)]
     details = [
-        "Tested together on fresh deals, each is then ordinary. The changed table is in "
+        "Tested together on fresh deals, each is then in use, but not too strong. See "
         f"{w.listed(result._found['files'])}."
         if steps
         else "",
         f"{w.listed(list(cured.card), _NAMED)} then need no change." if len(cured) > 1 else "",
         f"{cured.card.iloc[0]} then needs no change." if len(cured) == 1 else "",
-        f"No {column} was found to mend {w.listed(list(left.card), 100)}." if len(left) else "",
-        f"As you asked, {w.listed(kept, _NAMED)} stay{'' if kept[1:] else 's'}." if kept else "",
+        f"No change of {column} was shown to mend {w.listed(list(left.card), 100)}."
+        if len(left)
+        else "",
+        f"You kept {w.listed(kept, _NAMED)} out of these answers." if kept else "",
         f"After the changes, {_verdicts(newly)}." if len(newly) else "",
     ]
     short = (
@@ -142,7 +145,7 @@ def _who(result: "Impact") -> str:
     if not len(rows):
         return f"{said} What it never takes may still be strong in better hands."
     changed = rows[rows.player != result.player]
-    second = "The same with more training" if is_ours and "mcts" not in found["stronger"] else ""
+    second = "A longer-trained one" if is_ours and "mcts" not in found["stronger"] else ""
     count = f"{len(rows)} surprising verdict{'s' if len(rows) > 1 else ''}"
     second = second or f"A stronger player, {found['stronger']},"
     said += f" {second} checked {count}"
@@ -164,7 +167,7 @@ def _notes(result: "Impact") -> Iterator[str]:
     if len(vital := rows[(rows.verdict == DEAD) & (rows.ci_low > 0.01)]):
         yield f"Seldom taken, but not dead, since a ban costs games: {named(vital)}."
     if len(rare := _strong_where_offered(result, rows[rows.question != result.question])):
-        yield f"Seldom on offer, but much missed in the games that have it: {named(rare)}."
+        yield f"Much missed if barred, in the games that offer it: {named(rare)}."
     if len(cut := rows[rows.cut > _OFTEN_CUT * rows.games]):
         yield f"Games often never end without {named(cut)}, and those count as not won."
     if len(blind := rows[rows.insisted]):
@@ -216,7 +219,7 @@ def facts(result: "Impact") -> list[str]:
     rows = result.options
     others = rows[(rows.question != result.question) & rows.verdict.isin([MUST_HAVE, TRAP])]
     elsewhere = [
-        f"At '{question}', {_verdicts(own).replace('too strong', 'indispensable')}."
+        f"At the question '{question}', {_verdicts(own).replace('too strong', 'much missed if barred')}."
         for question, own in others.groupby("question", sort=False)
     ]
     return [_who(result), *_next_step(result), *elsewhere, *_notes(result), *_deals(result)]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _OPEN_ROWS = 40  # of a table that is shown without a click
 _METHOD = (
     "One seat is barred from an option, unless it has no other, and plays the same deals again. "
-    "The ban's cost is in games out of 100. An option is too strong (must have) if that is surely "
+    "An option is too strong (must have) if the wins that it so loses in 100 games are surely "
     "over {margin:g}, a trap if the seat surely gains over 1, dead (never taken) if it is taken "
     "under 1% of the times that it is on offer, and else ordinary if it is surely under "
     "{margin:g}. The 95% intervals hold for all options together."
@@ -51,7 +51,7 @@ def _sorted_chart(name: str, result: "Impact", rows: pd.DataFrame, start: str = 
 def _verdict(row: Any) -> str:
     first, second = getattr(row, "first_verdict", ""), getattr(row, "second_verdict", "")
     if first and first != row.verdict:
-        return f"{row.verdict} (the first player: {first})"
+        return f"{row.verdict} (the weaker player: {first})"
     return (
         f"{row.verdict} (the stronger player: {second})"
         if second not in ("", first)
@@ -74,7 +74,15 @@ def _table(rows: pd.DataFrame, question: str, is_open: bool) -> TextTable:
         ]
         for row in rows.itertuples()
     ]
-    headers = [question, "verdict", "ban's cost", "interval", "offers a game", "taken", "games"]
+    headers = [
+        question,
+        "verdict",
+        "wins lost in 100",
+        "interval",
+        "offers a game",
+        "taken",
+        "games",
+    ]
     caption = f"The {len(rows)} option{'s' if len(rows) > 1 else ''} at '{question}'"
     return TextTable(headers, cells, (0, 1), "" if is_open and len(rows) <= _OPEN_ROWS else caption)
 
