@@ -219,7 +219,9 @@ def facts(result: "Impact") -> list[str]:
     rows = result.options
     others = rows[(rows.question != result.question) & rows.verdict.isin([MUST_HAVE, TRAP])]
     elsewhere = [
-        f"At the question '{question}', {_verdicts(own).replace('too strong', 'much missed if barred')}."
+        f"At the question '{question}', {_verdicts(own)}.".replace(
+            "too strong", "much missed if barred"
+        )
         for question, own in others.groupby("question", sort=False)
     ]
     return [_who(result), *_next_step(result), *elsewhere, *_notes(result), *_deals(result)]

@@ -89,7 +89,12 @@ def test_petirs_metrics_equal_naive_ones(players, without_ladders):
     followed = [naive.follow_round(r, played.rules.to_dict(), r["leader"]) for r in rounds]
     scores = np.ravel([r["scores"] for r in rounds])
     places = np.mean([np.roll(shares(r["scores"]), -r["leader"]) for r in rounds], axis=0)
+    hands = [hand for game in games for hand in game[0]["hands"]]
+    first = np.array([[sum(card[1] == n for card in hand) for hand in hands] for n in "12345678"])
+    wins, points = shares(finals(games)).ravel(), np.ravel([game[0]["scores"] for game in games])
     expected = common_metrics(played, games) | {
+        **{f"dealt_{n}": np.polyfit(held, wins, 1)[0] for n, held in enumerate(first, 1)},
+        "deal_share": 7 / 8 * sum(np.corrcoef(held, points)[0, 1] ** 2 for held in first),
         "leader_edge": places[0] - 1 / players,
         "seat_gap": np.ptp(places),
         "forced_moves": np.mean(
@@ -234,8 +239,8 @@ def test_rules_files_resume_and_partial_studies(monkeypatch):
     ]
 
     def stop_after_three(self, games, work):
-        self._done += games
-        if self._done > 3.5 * games:
+        self.done += games
+        if self.done > 3.5 * games:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:

@@ -179,8 +179,8 @@ def test_check_catches(top, body, check, detail):
 
 def test_a_comparison_stops_reports_resumes_and_extends(monkeypatch):
     def interrupt(self, games):
-        self._done += games
-        if self._done > 400:
+        self.done += games
+        if self.done > 400:
             raise KeyboardInterrupt
 
     setup = {"seed": 1, "margin": 0, "rules": {"rounds": 1}}

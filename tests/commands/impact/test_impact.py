@@ -89,6 +89,7 @@ def test_planted_cards_are_found_and_a_leaders_trophy_is_ordinary():
     assert sum(verdicts(run(seed=seed, games=8000)) == wanted for seed in range(20)) >= 19
 
 
+@pytest.mark.long
 def test_equal_cards_are_not_flagged_and_their_intervals_hold_together():
     found = [run(equal(30)[1], seed=seed, games=1200).options for seed in range(20)]
     assert sum(((o.ci_low < 0) & (o.ci_high > 0)).all() and len(o) == 30 for o in found) >= 19
