@@ -93,6 +93,7 @@ def balance(
             "thresholds": check_thresholds(thresholds or {}, metrics_of(played)),
             "progress": {"complete": False},
             "ladders": None,
+            "measures_deals": True,
         }
         if played[1:]:
             own |= {"other_games": [g.describe() for g in played[1:]], "given_rules": _given(rules)}

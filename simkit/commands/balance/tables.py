@@ -12,7 +12,7 @@ from simkit.commands.balance.ladders import Ladders
 from simkit.commands.balance.metrics import COMMON
 from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, READING, SWEEP, TrialKey
 from simkit.core.adapter import GameAdapter
-from simkit.core.study import Metric, Sums
+from simkit.core.study import DEAL_SHARE, DEALT, Metric, Sums
 from simkit.core.text import Record
 from simkit.lookup import catalogue
 from simkit.runs import manifests
@@ -41,6 +41,9 @@ class StudyTables:
         game, self.rules = manifests.game_and_rules(setup)
         self.setup, self.totals, self.study = setup, totals, game.study()
         self.defined = metrics_of([*map(catalogue.of_record, manifests.each_game(setup))])
+        if not setup.get("measures_deals"):  # or only the trials since an upgrade would have them
+            kept = (m for m in self.defined.values() if m.family != DEALT and m.name != DEAL_SHARE)
+            self.defined = {metric.name: metric for metric in kept}
         self.variants = {variant["label"]: variant for variant in setup["variants"]}
         self.counts: list[int] = setup["player_counts"]
         self.levels: list[str] = [entrant["label"] for entrant in setup["entrants"]]
