@@ -1,6 +1,7 @@
 """Plays the studies that are kept here, and writes their summaries and plots."""
 
 from pathlib import Path
+from typing import Any
 
 import simkit
 
@@ -52,7 +53,7 @@ def sides() -> None:
 
 
 def cards() -> None:
-    given = {"players": 4, "games": 100_000, "effort": "quick", "seed": 1}
+    given: dict[str, Any] = {"players": 4, "games": 100_000, "effort": "quick", "seed": 1}
     study = simkit.balance({"side": ["A", "B"]}, strategies=["learned"], **given)
     lines = [f"- {line}" for line in study.findings if "dealt" in line or "the deal" in line]
     lines += [
