@@ -106,17 +106,6 @@ class Document:
         guesses = [f"{name} = {value}: {why}" for name, value, _, why in self.options if why]
         return [*guesses, *(self.game.readings if self.game else ())]
 
-    def as_text(self) -> str:
-        """Its answers and findings, for a terminal."""
-        answers = (
-            f"{a.question} {a.short}" + (f"\n  {a.detail}" if a.detail else "")
-            for a in self.answers
-        )
-        facts = [f"- {line}" for line in self.findings]
-        return "\n".join(
-            [self.title, *self.warnings, "", *answers, *([""] if facts else []), *facts]
-        )
-
     def html(self) -> str:
         return render("report.html", doc=self, version=__version__)
 

@@ -92,6 +92,29 @@ class RunResult(abc.ABC):
         return Document(*said, game, rules, command, notes, cast=manifests.cast(setup))
 
 
+class AnsweringResult(RunResult):
+    """One whose report opens with answers."""
+
+    @property
+    def findings(self) -> list[str]:
+        """In plain words. The answers come first."""
+        return self._document.lines
+
+    def __repr__(self) -> str:
+        report = self._document
+        answers = (
+            f"{a.question} {a.short}" + (f"\n  {a.detail}" if a.detail else "")
+            for a in report.answers
+        )
+        facts = [f"- {line}" for line in report.findings]
+        return "\n".join(
+            [report.title, *report.warnings, "", *answers, *([""] if facts else []), *facts]
+        )
+
+    def _repr_html_(self) -> str:
+        return snippet(self._document.title, [*self._document.warnings, *self.findings])
+
+
 class SingleChartResult(RunResult):
     def plot(self, ax: "Axes | None" = None) -> Figure:
         """The plot of its report."""

@@ -14,7 +14,7 @@ from simkit.core import text
 from simkit.report import document
 from simkit.report.chart import Axes, Figure
 from simkit.runs.command_lines import resume_command
-from simkit.runs.result import RunResult
+from simkit.runs.result import AnsweringResult
 from simkit.runs.store import Store
 from simkit.stats.estimates import Interval
 from simkit.stats.intervals import require
@@ -22,7 +22,7 @@ from simkit.stats.intervals import require
 _TABLES = "answers metrics differences readings curves layouts extremes handicaps roles".split()
 
 
-class Balance(RunResult):
+class Balance(AnsweringResult):
     """What `balance` returns. It prints as its findings. Rates are fractions."""
 
     def __init__(self, run: Store) -> None:
@@ -83,11 +83,6 @@ class Balance(RunResult):
         """The slowing that cancels the best skill's edge; None if the study has not found one."""
         return self._tables.exchange_rate
 
-    @property
-    def findings(self) -> list[str]:
-        """What the study found, in plain words. The answers come first."""
-        return self._document.lines
-
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> Figure:
         """Draw a figure of the report by its name, or any metric; by default the answers."""
         charts, tables = {chart.name: chart for chart in self._document.charts}, self._tables
@@ -119,9 +114,3 @@ class Balance(RunResult):
         for name in _TABLES:
             if len(frame := getattr(self, name)):
                 yield f"{name}.csv", document.csv_bytes(frame)
-
-    def __repr__(self) -> str:
-        return self._document.as_text()
-
-    def _repr_html_(self) -> str:
-        return document.snippet(self._document.title, [*self._document.warnings, *self.findings])

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from simkit.commands.impact.experiment import DEAD, MUST_HAVE, ORDINARY, TRAP, UNCLEAR
+from simkit.commands.impact.experiment import DEAD, MUST_HAVE, ORDINARY, TRAP, TRAP_GAIN, UNCLEAR
 from simkit.commands.impact.options import MOVE
 from simkit.commands.impact.players import FOLDER, TRAINED
 from simkit.report import wording as w
 from simkit.report.document import Answer
-from simkit.runs import manifests
 
 if TYPE_CHECKING:
     from simkit.commands.impact.result import Impact
@@ -31,7 +30,7 @@ def _games(value: float) -> str:
 
 def _sizes(result: "Impact", rows: pd.DataFrame, way: str) -> str:
     """Of the first few. Where nobody wins, a cost of 0 is a worse score on half of the deals."""
-    has_winners = manifests.sides_of(result._run.manifest).has_winners
+    has_winners = result._has_winners
     sign, start, sizes = 1 if way == "fewer" else -1, 0 if has_winners else 0.5, []
     for row in rows.head(_MEASURED).itertuples():
         low, size, high = (
@@ -60,12 +59,12 @@ def answers(result: "Impact") -> Iterator[Answer]:
     strong, traps, dead, unclear = (rows[rows.verdict == verdict] for verdict in NAMES)
     if "prices" in result._found:
         yield _new_prices(result)
-    is_open = len(unclear) or len(_strong_where_offered(result, rows))
-    doubt = "None is shown to be, over all games." if is_open else "None."
+    rare = _strong_where_offered(result, rows)
+    doubt = "None is shown to be, over all games." if len(unclear) or len(rare) else "None."
     staples = " That is no fault in one that everybody is meant to take." if len(strong) > 2 else ""
     fewer = f"{_sizes(result, strong, 'fewer')}{staples}" if len(strong) else ""
     yield Answer("Too strong:", f"{_names(strong)}." if len(strong) else doubt, fewer)
-    if len(rare := _strong_where_offered(result, rows)):
+    if len(rare):
         sizes = [
             f"{_games(min(r.ban_cost / r.games_offered, 1))} without {r.option}"
             for r in rare.head(_MEASURED).itertuples()
@@ -79,7 +78,7 @@ def answers(result: "Impact") -> Iterator[Answer]:
     traps = traps[::-1]
     more = f"Taken, but to the taker's harm. {_sizes(result, traps, 'more')}"
     yield Answer("Traps:", *((f"{_names(traps)}.", more) if len(traps) else ("None found.", "")))
-    dead = dead[~(dead.ci_low > 0.01)]
+    dead = dead[~(dead.ci_low > TRAP_GAIN)]
     unwanted = (
         f"Taken under 1% of the times that {'it is' if len(dead) == 1 else 'they are'} on offer."
     )
@@ -127,9 +126,9 @@ def _new_prices(result: "Impact") -> Answer:
     return Answer("Change:", short, " ".join(filter(None, details)))
 
 
-def _verdicts(rows: pd.DataFrame) -> str:
+def _verdicts(rows: pd.DataFrame, strong: str = NAMES[MUST_HAVE]) -> str:
     said = []
-    for verdict, word in NAMES.items():
+    for verdict, word in (NAMES | {MUST_HAVE: strong}).items():
         if len(own := rows[rows.verdict == verdict]):
             many = "are traps" if verdict == TRAP else f"are {word}"
             said.append(f"{w.listed(list(own.option))} {many if len(own) > 1 else f'is {word}'}")
@@ -164,7 +163,7 @@ def _notes(result: "Impact") -> Iterator[str]:
     def named(which: pd.DataFrame) -> str:
         return w.listed([_called(row, result) for row in which.itertuples()])
 
-    if len(vital := rows[(rows.verdict == DEAD) & (rows.ci_low > 0.01)]):
+    if len(vital := rows[(rows.verdict == DEAD) & (rows.ci_low > TRAP_GAIN)]):
         yield f"Seldom taken, but not dead, since a ban costs games: {named(vital)}."
     if len(rare := _strong_where_offered(result, rows[rows.question != result.question])):
         yield f"Much missed if barred, in the games that offer it: {named(rare)}."
@@ -186,7 +185,7 @@ def warnings(result: "Impact") -> Iterator[str]:
 
 
 def _deals(result: "Impact") -> Iterator[str]:
-    cards, has_winners = result.dealt, manifests.sides_of(result._run.manifest).has_winners
+    cards, has_winners = result.dealt, result._has_winners
     good, bad = cards[cards.ci_low > 0], cards[cards.ci_high < 0][::-1]
 
     def some(rows: pd.DataFrame) -> str:
@@ -219,9 +218,7 @@ def facts(result: "Impact") -> list[str]:
     rows = result.options
     others = rows[(rows.question != result.question) & rows.verdict.isin([MUST_HAVE, TRAP])]
     elsewhere = [
-        f"At the question '{question}', {_verdicts(own)}.".replace(
-            "too strong", "much missed if barred"
-        )
+        f"At the question '{question}', {_verdicts(own, 'much missed if barred')}."
         for question, own in others.groupby("question", sort=False)
     ]
     return [_who(result), *_next_step(result), *elsewhere, *_notes(result), *_deals(result)]

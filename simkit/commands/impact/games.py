@@ -50,17 +50,15 @@ def _could_differ(match: Match, offered: Ints, taken: Ints) -> np.ndarray:
 
 def unbarred(match: Match, seed: int, games: range, has_deals: bool) -> Record:
     tables, numbers = np.zeros((len(games), match.players), np.int64), np.array(games)
-    played, moves = (
-        match.watched(is_tallied=True).play(seed, games.start, tables),
-        match.game.move_count,
-    )
+    played = match.watched(is_tallied=True).play(seed, games.start, tables)
+    results, moves = _by_seat(played), match.game.move_count
     offered, taken, hands = np.split(played.tally, [moves, 2 * moves], axis=2)
     marks = _could_differ(match, _watched(offered, numbers), _watched(taken, numbers))
     return {
-        "results": _watched(_by_seat(played), numbers).tolist(),
+        "results": _watched(results, numbers).tolist(),
         "counts": [each.sum(axis=(0, 1)).tolist() for each in (offered, taken, offered > 0)],
         "marks": base64.b64encode(zlib.compress(np.packbits(marks.T, axis=1).tobytes())).decode(),
-        "dealt": dealt.sums(hands, _by_seat(played)).tolist() if has_deals else [],
+        "dealt": dealt.sums(hands, results).tolist() if has_deals else [],
         "cut": int(played.is_cut.sum()),
     }
 

@@ -66,10 +66,14 @@ class Players:
         return found if self._duel(found, self.main)[0] > 0 else None
 
     @property
+    def is_main_trained_here(self) -> bool:
+        return self.main.label == TRAINED and not self._setup["is_named"]
+
+    @property
     def _own(self) -> trained.TrainedPlayer | None:
         """The main player's network, if it has one that can be trained here."""
-        is_ours = self.main.label == TRAINED and not self._setup["is_named"]
-        found = self._stored if is_ours else vars(self.main.strategy).get("_trained")
+        named = vars(self.main.strategy).get("_trained")
+        found = self._stored if self.is_main_trained_here else named
         return found if self._decisions else None
 
     def _duel(self, one: Entrant, other: Entrant) -> Sequence[float]:

@@ -8,10 +8,11 @@ import pandas as pd
 
 from simkit.commands.impact import charts, findings
 from simkit.commands.impact.experiment import MUST_HAVE, TRAP
+from simkit.core.text import quoted
 from simkit.report import wording as w
 from simkit.report.chart import Chart
 from simkit.report.document import Document, Section, TextTable
-from simkit.runs import command_lines, manifests
+from simkit.runs import command_lines
 
 if TYPE_CHECKING:
     from simkit.commands.impact.result import Impact
@@ -26,12 +27,8 @@ _METHOD = (
 )
 
 
-def _has_winners(result: "Impact") -> bool:
-    return manifests.sides_of(result._run.manifest).has_winners
-
-
 def _axis(result: "Impact") -> str:
-    return f"{'wins' if _has_winners(result) else 'better scores'} lost without it, in 100 games"
+    return f"{'wins' if result._has_winners else 'better scores'} lost without it, in 100 games"
 
 
 def _sorted_chart(name: str, result: "Impact", rows: pd.DataFrame, start: str = "") -> list[Chart]:
@@ -109,7 +106,7 @@ def _cost(result: "Impact", rows: pd.DataFrame) -> Iterator[Section]:
 
 def _proof(result: "Impact") -> Iterator[Section]:
     if len(result.proof):
-        flags = " ".join(f'--set "{key}={value}"' for key, value in result.changes.items())
+        flags = " ".join(f"--set {quoted(f'{k}={v}')}" for k, v in result.changes.items())
         text = f"The bans again, on fresh deals. To try the changes in any command, add: {flags}"
         chart = _sorted_chart("proof", result, result.proof, "After the changes, ")
         yield Section(
@@ -120,9 +117,7 @@ def _proof(result: "Impact") -> Iterator[Section]:
 def _dealt(result: "Impact") -> Iterator[Section]:
     if not len(cards := result.dealt.dropna(subset="ci_low")):
         return
-    scale, unit = (
-        (100, "wins gained in 100 games") if _has_winners(result) else (1, "points gained")
-    )
+    scale, unit = (100, "wins gained in 100 games") if result._has_winners else (1, "points gained")
     good, bad = cards[cards.ci_low > 0], cards[cards.ci_high < 0]
     said = [f"{good.card.iloc[0]} helps"] if len(good) else []
     said += [f"{bad.card.iloc[-1]} hurts"] if len(bad) else []

@@ -10,16 +10,18 @@ from simkit.commands.impact import dealt, report
 from simkit.core import text
 from simkit.report import document
 from simkit.report.chart import Axes, Figure
+from simkit.runs import manifests
 from simkit.runs.command_lines import resume_command
-from simkit.runs.result import RunResult
+from simkit.runs.result import AnsweringResult
 from simkit.runs.store import Store
 from simkit.stats.intervals import require
 
 _ROW = "question option offered taken ban_cost ci_low ci_high verdict games games_offered".split()
+_CHECKS, _FAULTS = ["first_verdict", "second_verdict"], ["cut", "insisted", "fault"]
 _PRICES = ["card", "old", "new", "old_verdict"]
 
 
-class Impact(RunResult):
+class Impact(AnsweringResult):
     """What `impact` returns. It prints as its findings. Rates are fractions."""
 
     def __init__(self, run: Store) -> None:
@@ -31,18 +33,18 @@ class Impact(RunResult):
         self.margin: float = setup["margin"]
         self.question: str = found["question"]
         """The one that the report opens with, and that `adjust` goes by."""
-        columns = [*_ROW, "player", "first_verdict", "second_verdict", "cut", "insisted", "fault"]
-        rows = pd.DataFrame(found["options"], columns=columns)
-        rows[columns[-5:-3]] = rows[columns[-5:-3]].astype(object).fillna("").astype(str)
+        self._has_winners = manifests.sides_of(setup).has_winners
+        rows = pd.DataFrame(found["options"], columns=[*_ROW, "player", *_CHECKS, *_FAULTS])
+        rows[_CHECKS] = rows[_CHECKS].astype(object).fillna("").astype(str)
         self._rows = _sorted(rows, self.question)
-        self.options = self._rows[columns[:-3]].copy()
+        self.options = self._rows.drop(columns=_FAULTS)
         """What the ban of each option costs a seat."""
         self.dealt = pd.DataFrame(found["dealt"], columns=dealt.COLUMNS)
         """What a seat gains by each card in its first hand."""
         self.proof = _sorted(pd.DataFrame(found.get("proof", []), columns=_ROW), self.question)
         """With `adjust`: the question's options again, under the new numbers."""
         prices = pd.DataFrame(found.get("prices", []), columns=_PRICES).astype({"new": "Int64"})
-        after = self.proof.set_index("option")[_ROW[4:8]]
+        after = self.proof.set_index("option")[["ban_cost", "ci_low", "ci_high", "verdict"]]
         self.prices = prices.join(after, on="card")
         """With `adjust`: each broken card's `old` number, and any `new` one that mends it."""
 
@@ -57,11 +59,6 @@ class Impact(RunResult):
         mended, column = self.prices.dropna(subset="new"), self._run.manifest["adjust"]
         return {f"{row.card}.{column}": int(row.new) for row in mended.itertuples()}
 
-    @property
-    def findings(self) -> list[str]:
-        """In plain words. The answers come first."""
-        return self._document.lines
-
     @functools.cached_property
     def _document(self) -> document.Document:
         return report.page(self)
@@ -75,12 +72,6 @@ class Impact(RunResult):
         for name in "options", "dealt", "prices", "proof":
             if len(frame := getattr(self, name)):
                 yield f"{name}.csv", document.csv_bytes(frame)
-
-    def __repr__(self) -> str:
-        return self._document.as_text()
-
-    def _repr_html_(self) -> str:
-        return document.snippet(self._document.title, [*self._document.warnings, *self.findings])
 
 
 def _sorted(rows: pd.DataFrame, first: str) -> pd.DataFrame:

@@ -11,7 +11,7 @@ import numpy as np
 from simkit.commands.impact import budgets, dealt, games, options, prices, second_opinion
 from simkit.commands.impact.experiment import DEAD, MUST_HAVE, TRAP_GAIN, Experiment, Limits, Row
 from simkit.commands.impact.journal import Journal
-from simkit.commands.impact.players import TRAINED, Players
+from simkit.commands.impact.players import Players
 from simkit.core.match import Match
 from simkit.core.text import Record
 from simkit.errors import InputError
@@ -41,6 +41,7 @@ class Study:
         if "length" not in self._setup:
             self._setup |= self._first_look()
         self._players = Players(run, self.journal, self._setup["decisions"])
+        self._judged: dict[object, str] = {}
 
     def _first_look(self) -> Record:
         """In plain Python nothing is trained, as that would take hours."""
@@ -64,11 +65,13 @@ class Study:
     @cached_property
     def main(self) -> Experiment:
         if "budget" not in self._setup:
-            match = self._players.match(self._players.main)
-            work = budgets.work(match, self._setup["length"])
-            most = self._setup["games"] or budgets.most_games(work)
-            self._setup["budget"] = most, budgets.job_games(match, work)
+            self._setup["budget"] = self._budget(self._players.match(self._players.main))
         return self._experiment("main", lambda: self._players.match(self._players.main), 0)
+
+    def _budget(self, match: Match) -> tuple[int, int]:
+        """The most games for an option, and for a job."""
+        work = budgets.work(match, self._setup["length"])
+        return self._setup["games"] or budgets.most_games(work), budgets.job_games(match, work)
 
     def _experiment(
         self, name: str, make: Callable[[], Match], deals: int, budget: Sequence[int] = ()
@@ -93,7 +96,7 @@ class Study:
         main.test(rows, alpha := ALPHA / len(rows) / (1 + is_checked), is_shown=True)
         listed = {row.move: self._listed(row, player.label) for row in rows}
         stronger = self._check(rows, listed, question, alpha) if is_checked else ""
-        is_ours = player.label == TRAINED and not self._setup["is_named"]
+        is_ours = self._players.is_main_trained_here
         found = {
             "player": player.label,
             "summary": "" if is_ours else manifests.summary(type(player.strategy)),
@@ -123,7 +126,7 @@ class Study:
         )
         cards = dealt.table(self._game.dealt, np.asarray(totals), count * self._setup["players"])
         cut = sum(piece["cut"] for piece in pieces)
-        return {"games": count, "cut": cut, "dealt": cards.to_dict("records")}
+        return {"cut": cut, "dealt": cards.to_dict("records")}
 
     def _cards_of(self, listed: dict[int, Record], question: str, column: str) -> dict[int, Any]:
         """By move, the number that its card has in this column, under the run's rules."""
@@ -181,12 +184,7 @@ class Study:
             budget = min(most, self.main.limits.most), budgets.job_games(match, work)
             return self._experiment("search", lambda: match, _CHECK, budget), entrant.label, True
         if further := self._players.further_trained():
-            match = self._players.match(further)
-            work = budgets.work(match, self._setup["length"])
-            budget = (
-                self._setup["games"] or budgets.most_games(work),
-                budgets.job_games(match, work),
-            )
+            budget = self._budget(match := self._players.match(further))
             return self._experiment("further", lambda: match, _CHECK, budget), further.label, False
         return None
 
@@ -245,10 +243,6 @@ class Study:
             trial.test([row for row in rows if row.verdict != DEAD], alpha)
             self._judged[key] = rows[0].verdict if rows else prices.NOT_OFFERED
         return self._judged[key]
-
-    @cached_property
-    def _judged(self) -> dict[object, str]:
-        return {}
 
     def _prove(self, question: str, changes: prices.Changes, attempt: int) -> list[Row]:
         self._run.bar.say("Testing the new numbers together, on fresh deals.")

@@ -236,13 +236,11 @@ class _TrainingRun(Run[Training]):
             now.steps_a_game = (now.steps_a_game + steps / size) / 2 or 1.0
             now.games += (played := size)
             update = partial(now.optimizer.update, self._shapes, tapes, pace, rng)
-            if self.pool.workers == 1:
-                update(map)
-                batch = self._practise(now, size := self._size(now))
-            else:
-                learning = threads.submit(update, threads.map)
-                batch = self._practise(now, size := self._size(now))
+            learning = threads.submit(update, threads.map if self.pool.workers > 1 else map)
+            if self.pool.workers == 1:  # so nothing may overlap
                 learning.result()
+            batch = self._practise(now, size := self._size(now))
+            learning.result()
             if not np.isfinite(now.optimizer.weights).all():
                 raise RunError("The weights overflowed. Give the game's large fields `values=`.")
             now.seconds = time.monotonic() - began
