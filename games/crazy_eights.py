@@ -78,6 +78,12 @@ class CrazyEights(simkit.Game):
                 self.scores[seat] = -sum(PENALTIES[rank(card)] for card in left)
             self.end_round()
 
+    @simkit.phrase
+    def told(self, move: int) -> str | None:
+        if move >= NAME:
+            return f"names {SUITS[move - NAME]} as the suit to follow"
+        return {DRAW: "draws a card", PASS: "passes"}.get(move)
+
     @simkit.metric
     def went_out(self) -> bool:
         """Whether someone got rid of all their cards."""

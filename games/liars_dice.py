@@ -60,6 +60,12 @@ class LiarsDice(simkit.Game):
         self.seat = self.first_with_dice(loser)
         self.end_round()
 
+    @simkit.phrase
+    def told(self, move: int) -> str:
+        if move == LIAR:
+            return f"calls seat {self.bidder} a liar"
+        return "bids that {} of all the dice show a {}".format(*BIDS[move - 1])
+
     def first_with_dice(self, seat: int) -> int:
         while self.left(seat % self.players) == 0:
             seat += 1

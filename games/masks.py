@@ -18,9 +18,9 @@ class Masks(simkit.Game):
     shown = simkit.pile(of=cards)
     is_safe = simkit.field(of=bool, per_seat=True)
 
-    play = simkit.question(cards, help="Play a card")
-    target = simkit.question(simkit.SEATS, help="Pick a player")
-    guess = simkit.question(cards, help="Guess their card")
+    play = simkit.question(cards, help="Play a card", says="plays {}")
+    target = simkit.question(simkit.SEATS, help="Pick a player", says="aims it at {}")
+    guess = simkit.question(cards, help="Guess their card", says="guesses that they hold {}")
 
     def begin_round(self, rng: Rng) -> None:
         self.deck = self.cards.all()

@@ -126,6 +126,10 @@ class OhHell(simkit.Game):
     def best(self) -> int:
         return max(self.trick, key=self.power)
 
+    @simkit.phrase
+    def told(self, move: int) -> str | None:
+        return f"bids {move - BID} of the tricks" if move >= BID else None
+
     @simkit.metric
     def bids_made(self) -> float:
         """The share of players who take what they bid."""

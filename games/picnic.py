@@ -18,8 +18,13 @@ class Picnic(simkit.Game):
     kept = simkit.pile(of=cards, per_seat=True)
     eaten = simkit.pile(of=cards)
 
-    pick = simkit.question(cards, help="Pick a card")
-    second = simkit.question(cards, optional=True, help="Use your Tongs for a second card")
+    pick = simkit.question(cards, help="Pick a card", says="picks {}")
+    second = simkit.question(
+        cards,
+        optional=True,
+        help="Use your Tongs for a second card",
+        says="takes {} with the Tongs",
+    )
 
     def begin_round(self, rng: Rng) -> None:
         if self.round == 0:

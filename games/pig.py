@@ -31,6 +31,10 @@ class Pig(simkit.Game):
         self.pot = 0
         self.seat = (self.seat + 1) % self.players
 
+    @simkit.phrase
+    def told(self, move: int) -> str:
+        return f"holds, and banks {self.pot}" if move == HOLD else "rolls"
+
     def __str__(self) -> str:
         return f"pot {self.pot}, scores {self.scores.tolist()}"
 

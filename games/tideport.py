@@ -27,14 +27,21 @@ class Tideport(simkit.Game):
     buys = simkit.field()
     coins = simkit.field()
 
-    act = simkit.question(cards, optional=True, help="Play an action")
-    buy = simkit.question(cards, optional=True, help="Buy a card")
-    gain = simkit.question(cards, help="Gain a card")
-    scrap = simkit.question(cards, optional=True, help="Trash a card, or stop")
-    refit = simkit.question(cards, help="Trash a card, to gain a dearer one")
-    bail = simkit.question(cards, optional=True, help="Discard a card, or stop")
-    lose = simkit.question(cards, help="You are raided: discard a card")
-    block = simkit.question(cards, optional=True, help="You are attacked: show a card to be spared")
+    act = simkit.question(cards, optional=True, help="Play an action", says="plays {}")
+    buy = simkit.question(cards, optional=True, help="Buy a card", says="buys {}")
+    gain = simkit.question(cards, help="Gain a card", says="gains {}")
+    scrap = simkit.question(cards, optional=True, help="Trash a card, or stop", says="trashes {}")
+    refit = simkit.question(cards, help="Trash a card, to gain a dearer one", says="trashes {}")
+    bail = simkit.question(cards, optional=True, help="Discard a card, or stop", says="discards {}")
+    lose = simkit.question(
+        cards, help="You are raided: discard a card", says="loses {} to the raid"
+    )
+    block = simkit.question(
+        cards,
+        optional=True,
+        help="You are attacked: show a card to be spared",
+        says="shows {} against the attack",
+    )
 
     def begin_round(self, rng: Rng) -> None:
         extras = [card for card in self.cards if card not in ALWAYS_SOLD]

@@ -53,6 +53,7 @@ from .game.declarations import feature as feature
 from .game.declarations import field as field
 from .game.declarations import metric as metric
 from .game.declarations import outcome as outcome
+from .game.declarations import phrase as phrase
 from .game.declarations import pile as pile
 from .game.declarations import question as question
 from .game.declarations import role as role

@@ -27,7 +27,7 @@ from simkit.cli import flags, process
     multiple=True,
     help="Change one rule option in every variant.",
 )
-@flags.strategies("A skill level to measure, weakest first. [default: the game's own ladder]")
+@flags.strategies("A skill level to measure, weakest first. [default: the game's own]")
 @click.option(
     "--game",
     "games_named",
@@ -38,6 +38,13 @@ from simkit.cli import flags, process
 @flags.players
 @click.option("--effort", metavar="LEVEL", help="quick, normal (default) or thorough.")
 @flags.count("Games for each variant and skill level, in place of what --effort gives.")
+@click.option(
+    "--metric",
+    "metrics",
+    metavar="NAME",
+    multiple=True,
+    help="Compare only this metric, such as one of the game's own. That takes seconds.",
+)
 @click.option(
     "--threshold",
     "thresholds",

@@ -42,5 +42,8 @@ def command(against: tuple[str, ...], vary: tuple[str, ...], as_json: bool, **op
         facts = process.facts(result, _FIELDS)
         process.print_json(facts | {"out": str(result.path)})
     else:
+        from simkit.commands.train.report import next_step
+
         lines = [*result._document.warnings, *result._document.findings]
+        lines += ["{}\n  {}".format(*next_step(result))]
         click.echo("\n".join([*lines, f"The report is {result.path / 'report.html'}"]))

@@ -246,6 +246,10 @@ class GameAdapter(abc.ABC):
     def round_scores(self, trace: Ints, players: int) -> Ints:
         """From a `ROUNDS` trace, a row for each round: its game in the batch, then the scores."""
 
+    def halfway_leaders(self, trace: Ints) -> Ints:
+        """For each of those rounds, the seats that led halfway, as a mask; 0 if it is not known."""
+        return np.zeros(len(trace), np.int64)
+
     @abc.abstractmethod
     def transcribe(self, trace: Ints, players: int) -> list[Record]:
         """A transcript's rounds, from one game's `MOVES` trace."""

@@ -40,6 +40,8 @@ class Metric:
     """Whether a `SHARE` is a plain count over a count, and so lies from 0 to 1."""
     is_telling: bool = True
     """Whether it says enough about the game itself to be among the findings."""
+    is_own: bool = False
+    """Whether the game's author declared it."""
 
     @property
     def default_threshold(self) -> str:
@@ -60,6 +62,8 @@ class Sweep:
     metrics: Sequence[str]
     draw: Callable[[Any, str, Any, float, float], None]
     """`(ax, value, rules, x, y)`: a picture of a value, 8 wide and 1 high from that corner."""
+    spoken: Callable[[str], str]
+    """A value in words."""
 
 
 @dataclass(frozen=True)
@@ -92,12 +96,18 @@ class Study:
     """`(games with a ROUNDS trace, number of the first game, groups)`."""
     readings: Mapping[str, Changes] = field(default_factory=dict)
     """Other ways to read the rulebook, under which the headlines are measured again."""
+    shown: Sequence[str] = ()
+    """Metrics that get a plot of their own, as those do that a game's author declares."""
     sweep: Sweep | None = None
     slowing: Slowing | None = None
     searcher: str = ""
     """The bundled search that knows only the rules, if the game has look-ahead."""
     ignores: Callable[[Changes, str], str] = lambda rules, option: ""
     """Why an option cannot matter under some rules, if that is known."""
+    about: Mapping[str, str] = field(default_factory=dict)
+    """By option, what a reader must know if variants differ in it, in place of its meaning."""
+    pictured: Callable[[Changes], tuple[str, str]] | None = None
+    """From a variant's rules, a value of the swept option that shows it, and a caption."""
 
 
 def by_group(first_game: int, groups: int, **per_game: np.ndarray) -> dict[str, np.ndarray]:

@@ -229,7 +229,7 @@ class TurnBasedGame(PlayableGame):
 
     def add_positions(self, record: Record, deal: int) -> None:
         record["deal"], record["ending"] = deal, self._ending
-        positions.add_to(self.layout, self._table(record, self.has_cards), record["rounds"])
+        positions.add_to(self.layout, self._table(record, self.has_cards), record)
 
     @property
     def _ending(self) -> str:

@@ -3,6 +3,8 @@
 import copy
 from typing import Any
 
+import numpy as np
+
 from simkit.engine.plain_table import PlainTable
 from simkit.game.base import Game
 from simkit.game.layout import Layout
@@ -11,14 +13,13 @@ from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
 
 _RIVALS = 24  # other moves that are tried, beside the nearest two
+_OTHER_CARDS = 3
 
 
 def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
     """The seats that must not be told the move that is about to be made."""
     if layout.questions:
-        made: Any = table._state.copy()
-        table._ruled(lambda: made._make_(move, Rng()))
-        return [seat for seat in range(table.players) if not made._witnesses_ >> seat & 1]
+        return _unheard(layout, table, move)
     if not layout.has_secrets:
         return []
     before, legal = table._state, table.legal
@@ -39,6 +40,34 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
         if _is_face_down(layout, before, made, seat)
         or _shows_only_the_mover(layout, before, made, seat)
         or any(_differs_unseen(layout, made, rival, seat) for rival in rivals)
+    ]
+
+
+def _unheard(layout: Layout, table: PlainTable, move: int) -> list[int]:
+    """A card is told to those who see it turn up, where other answers would not have shown it."""
+
+    def after(tried: int) -> Any:
+        state = table._state.copy()
+        table._ruled(lambda: state._make_(tried, Rng()))
+        return state
+
+    made, (asked, _, card) = after(move), layout.moves[move].partition(" ")
+    unheard = [seat for seat in range(table.players) if not made._witnesses_ >> seat & 1]
+    kind = layout.questions[asked]._choices_
+    if not (unheard and kind.are_cards and card in kind.names):
+        return unheard
+    others = [table._state, *map(after, [m for m in table.legal if m != move][:_OTHER_CARDS])]
+
+    def copies(state: Game, seat: int) -> np.ndarray:
+        """In each pile that the seat sees."""
+        piles = (r for r in layout.regions if r.is_pile and layout.held(r.name) is kind)
+        seen = (r for r in piles if r.owner < state.players and r.is_seen_by(seat, state))
+        return np.array([np.sum(r.read(state._raw) == kind.names.index(card)) for r in seen])
+
+    return [
+        seat
+        for seat in unheard
+        if not (copies(made, seat) > np.max([copies(s, seat) for s in others], axis=0)).any()
     ]
 
 

@@ -19,11 +19,12 @@ from simkit.core.seat import (
     stream_of,
     take_seats,
 )
+from simkit.engine.half_time import Leaders
 from simkit.game import experiments, ledger, sampling
 from simkit.game.base import Game
 from simkit.game.errors import RuleError
 from simkit.game.questions import turns
-from simkit.jit.primitives import address, at, overwrite
+from simkit.jit.primitives import address, at, new, overwrite
 from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
 from simkit.jit.struct import Ints, Struct, word, words
@@ -63,6 +64,8 @@ class TraceRow(Struct):
     """The mover, or the round's first."""
     moves: int = word()
     forced: int = word()
+    halfway: int = word()
+    """In a `ROUNDS` trace, the seats that led after half of the round's moves, as a mask."""
     scores: Ints = words(MAX_SEATS)
     """The round's own."""
 
@@ -138,12 +141,16 @@ def _moves_left(progress: GameProgress) -> int:
     return min(MAX_TURNS - progress.moves, progress.most_turns - progress.turns)
 
 
-def play_turns(state: Any, progress: GameProgress, seats: Ints, trace: Ints) -> Status:
+def play_turns(
+    state: Any, progress: GameProgress, seats: Ints, trace: Ints, leaders: Leaders
+) -> Status:
     """`play_round` for a game with questions, which calls the players itself as it asks them."""
     state._host_, state._host_limit_ = address(progress), _moves_left(progress)
     state._host_seats_, state._host_step_ = address(seats), 8 * seats.shape[1]
     is_done, answers = True, state._answers_
     while is_done and not state.over:
+        if progress.detail == ROUNDS:
+            leaders.note(state, progress.moves)
         before, is_done = progress.turns, turns.play(state, True)
         if progress.detail:
             for row in range(state._used_[ledger.ANSWERS]):
@@ -203,7 +210,7 @@ def note_round(state: Game, progress: GameProgress, trace: Ints, players: int) -
         row = address(trace[progress.traced])
         entry, place = at(TraceRow, row), row + 8 * TraceRow._size
         entry.game, entry.move, entry.seat = progress.game, END, progress.opener
-        entry.moves, entry.forced = progress.moves, progress.forced
+        entry.moves, entry.forced, entry.halfway = progress.moves, progress.forced, 0
         for seat in range(players):
             entry.scores[seat] = state.scores[seat] - progress.totals[seat]
         if state._kept_ is not None:
@@ -254,7 +261,11 @@ def play_games(
     role_names: Ints,
     players: int,
 ) -> int:
+    leaders = new(Leaders)
+
     def choose() -> int:
+        if progress.detail == ROUNDS:
+            leaders.note(state, progress.moves)
         return ask(state, seat_at(seats, state.seat))
 
     for game in range(progress.game, progress.end):
@@ -264,15 +275,19 @@ def play_games(
             if progress.stop:
                 return int(Status.STOPPED)
             open_round(state, progress, players)
+            leaders.clear()
             if state._has_own_loop_:
                 status = state._play_round_(progress, seats, players)
             elif state._asks_:
-                status = play_turns(state, progress, seats, trace)
+                status = play_turns(state, progress, seats, trace, leaders)
             else:
                 status = play_round(state, progress, choose, stream_of(progress, TIMING), trace)
             if status == Status.FAULT or status == Status.STOPPED:
                 return int(status)
             close_round(state, progress, trace, players)
+            if progress.detail == ROUNDS and progress.traced <= len(trace):
+                entry = at(TraceRow, address(trace[progress.traced - 1]))
+                entry.halfway = leaders.halfway(progress.moves)
         for seat in range(players):
             results[0, game, seat] = state.scores[seat]
             if len(results) > 1:

@@ -40,23 +40,24 @@ _DEALS, _CHANCE, _POINTS, _POINTS2, _CHANCE_GAP2, _POINTS_GAP2, _BOTH_GAPS = ran
 
 
 class Positions(NamedTuple):
-    """A row of each for a decision."""
+    """With a row of `states` and of `keys` for each decision."""
 
     states: Ints
     """`packed`."""
     keys: Ints
     """They seed the deals."""
     lineups: Ints
-    """By seat, the row of the `roster` that plays on. With `NONE`, none does."""
+    """Tables, of which each deal gets one by chance. From the mover's seat on, they have the
+    rows of the `roster` that play on. With `NONE`, none does."""
     roster: Ints = np.zeros((1, HEADER), np.int64)
 
     @classmethod
     def of(cls, views: Sequence[BaseView]) -> "Positions":
         states, keys = packed(views), np.arange(len(views))
-        return cls(states, keys, np.full((len(views), 1), NONE))
+        return cls(states, keys, np.full((1, 1), NONE))
 
     def only(self, rows: Ints | slice) -> "Positions":
-        return Positions(self.states[rows], self.keys[rows], self.lineups[rows], self.roster)
+        return Positions(self.states[rows], self.keys[rows], self.lineups, self.roster)
 
 
 def packed(states: Iterable[BaseView]) -> Ints:
@@ -115,7 +116,7 @@ class RolloutBatch(GameProgress):
 
 
 def _to_the_end(
-    sample: Game, order: RolloutBatch, luck: Rng, dice: int, lineup: Ints, roster: Ints
+    sample: Game, order: RolloutBatch, luck: Rng, dice: int, mover: int, lineup: Ints, roster: Ints
 ) -> bool:
     """Of the game, since a move may pay off in a later round. False if a limit cuts it short.
 
@@ -126,7 +127,7 @@ def _to_the_end(
     def choose() -> int:
         """At random where there is no strategy, or it has no answer in an imagined position."""
         legal = part(sample._view_, sample, 0).legal_moves()
-        move = ask(state, seat_at(roster, lineup[state.seat])) if is_seated else NONE
+        move = ask(state, seat_at(roster, lineup[state.seat - mover])) if is_seated else NONE
         return move if state._allows_(move) else luck.choice(legal)
 
     state._stop_following_()
@@ -188,13 +189,14 @@ def _trying(searcher: ModuleType | None) -> Callable[..., int]:
                 except NoSampleFound:
                     break
                 first_chance = first_points = 0.0
+                lineup = lineups[dice % len(lineups)]
                 for index in range(moves.shape[1]):
                     if moves[row, index] == NONE:
                         continue
                     state, luck = deal.copy(), Rng.seeded(dice)
                     state.step(moves[row, index], luck)
                     if play_out is None:
-                        is_cut = not _to_the_end(state, order, luck, dice, lineups[row], roster)
+                        is_cut = not _to_the_end(state, order, luck, dice, seat, lineup, roster)
                         chance = 0.0 if is_cut else win_of(state, seat)
                     else:
                         is_cut, chance = False, float(play_out(state, seat, luck, seen))

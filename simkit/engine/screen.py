@@ -7,9 +7,11 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from simkit.engine import hidden_moves
+from simkit.engine import hidden_moves, screen_board
 from simkit.engine.plain_table import PlainTable
 from simkit.engine.playable_game import PlayableGame
+from simkit.game import board, phrases
+from simkit.game.base import Game
 
 
 class Screen:
@@ -21,6 +23,7 @@ class Screen:
     def __init__(self, game: PlayableGame, table: PlainTable, names: list[str], seat: int) -> None:
         self.game, self.table, self.names, self.seat = game, table, names, seat
         self.console = Console(markup=False, highlight=False, emoji=False)
+        self._last: list[board.Shown] | None = None
 
     @property
     def rules(self) -> str:
@@ -38,26 +41,48 @@ class Screen:
     def welcome(self) -> None:
         self.say(f"{self.game.title}. {self.rules} You are seat {self.seat}.")
 
+    def _show(self, state: Game) -> None:
+        """With what has changed since it was last shown."""
+        layout, table = self.game.layout, self.table
+        self.say()
+        if layout.overrides("__str__"):
+            self.say(textwrap.indent(table._ruled(lambda: self.game.text(state, self.seat)), "  "))
+            return
+        now = table._ruled(lambda: board.position(layout, state, self.seat))
+        titles = [f"{n} (seat {s}), score {state.scores[s]}" for s, n in enumerate(self.names)]
+        places = board.places(layout, table.players)
+        for line in screen_board.lines(places, now, self._last or now, titles):
+            self.say(line)
+        self._last = now
+
     def position(self, view: Any) -> None:
-        self.say("\n", textwrap.indent(self.table._seen_by(self.seat), "  "))
-        if questions := [*self.game.layout.questions.values()]:
-            asked = questions[view._question_ - 1]
-            names = (self.game.layout.moves[move] for move in view.legal_moves())
-            options = ", ".join(name.partition(" ")[2] for name in names)
-            self.say(f"  {asked.__doc__ or asked._name_}: {options}")
+        layout = self.game.layout
+        self._show(self.table._state)
+        if questions := [*layout.questions.values()]:
+            asked, cards = questions[view._question_ - 1], board.cards(layout, self.table._state)
+            options = [layout.moves[move].partition(" ")[2] for move in view.legal_moves()]
+            self.say(f"  {asked.__doc__ or asked._name_}: {', '.join(options)}")
+            for name in options if asked._choices_.are_cards else ():
+                if cards.get(name):
+                    self.say(f"    {screen_board.described(name, cards[name])}")
         else:
             self.say("  Legal: ", self.moves(view.legal_moves()))
 
     def play(self, move: int) -> None:
         """Make the move, and say what the person sees of it."""
-        table, ended = self.table, len(self.table.rounds)
-        name = f"{self.names[table.seat]} (seat {table.seat})"
-        is_unseen = self.seat in hidden_moves.hidden_from(self.game.layout, table, move)
+        table, layout, ended = self.table, self.game.layout, len(self.table.rounds)
+        name = (
+            "Your seat"
+            if table.seat == self.seat
+            else f"{self.names[table.seat]} (seat {table.seat})"
+        )
+        is_unseen = self.seat in hidden_moves.hidden_from(layout, table, move)
+        said = table._ruled(lambda: phrases.phrased(layout, table._state, move, self.seat))
         table.play(move)
         if not is_unseen:
-            self.say(f"{name}: ", self.moves([move]))
-        elif not self.game.layout.questions:  # that a seat is asked at all may be a secret
-            self.say(f"{name}: a move that you do not see")
+            self.say(f"{name} {said}.")
+        elif not layout.questions:  # that a seat is asked at all may be a secret
+            self.say(f"{name} makes a move that you do not see.")
         if len(table.rounds) > ended:
-            last = table._ruled(lambda: self.game.text(table._after, self.seat))
-            self.say("\n", textwrap.indent(last, "  "))
+            self._show(table._after)
+            self._last = None

@@ -73,6 +73,9 @@ class StoredGame(GameAdapter):
         columns = [TraceRow._fields["game"].offset, *range(first, first + players)]
         return np.ascontiguousarray(trace[:, columns])
 
+    def halfway_leaders(self, trace: Ints) -> Ints:
+        return np.ascontiguousarray(trace[:, TraceRow._fields["halfway"].offset])
+
     def narrate(self, record: Record) -> str:
         return transcript.narrate(record)
 

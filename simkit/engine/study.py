@@ -15,7 +15,7 @@ from simkit.errors import InputError
 from simkit.jit.struct import Ints
 
 _SEATS = [f"seat_{seat}_win_rate" for seat in range(MAX_SEATS)]
-_HEADLINES = ("leader_edge", "skill_edge", "round_score_sd")
+HEADLINES = ("leader_edge", "skill_edge", "half_time_losses", "round_score_sd")
 
 FORCED_MOVES = Metric(
     "forced_moves",
@@ -79,15 +79,16 @@ _METRICS = (
 
 def declared(meanings: Mapping[str, str]) -> list[Metric]:
     """The game's own metrics. They take the place of ours, unless the findings need those."""
-    for name in meanings.keys() & {*_HEADLINES, *_SEATS, "seat_gap"}:
+    for name in meanings.keys() & {*HEADLINES, *_SEATS, "seat_gap"}:
         raise InputError(f"Every study has a metric '{name}'. Give your own another name.")
     return [
         Metric(
             name,
             name.replace("_", " ").strip(),
-            " ".join([*meaning.split(), "This is the game's own metric, as a mean over rounds."]),
+            " ".join([*meaning.split(), "It is a mean over rounds."]),
             NUMBER,
             per(f"own_{name}", f"rounds_with_{name}"),
+            is_own=True,
         )
         for name, meaning in meanings.items()
     ]
@@ -141,7 +142,7 @@ def of(
         thorough_skills=(),
         games=50_000,
         metrics=(*_METRICS, *declared(meanings)),
-        headlines=_HEADLINES,
+        headlines=HEADLINES,
         measure=partial(measure, list(meanings)),
         searcher=searcher,
     )

@@ -82,6 +82,7 @@ class CardLayout(Layout):
                 body |= {
                     "_is_heard_": not (member.secret or kind.are_cards),
                     "__doc__": member.help,
+                    "_says_": member.says,
                 }
                 self.questions[name] = type("Question", (asking.Question,), body)
                 options = (

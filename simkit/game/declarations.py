@@ -20,6 +20,7 @@ MAX_NUMBERS = 1 << 20
 """In all of a game's fields and piles together."""
 
 METRIC, FEATURE, OUTCOME, TEAM, ROLE = "metric", "feature", "outcome", "team", "role"
+PHRASE = "phrase"
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,7 @@ class Question:
     optional: bool
     secret: bool
     help: str
+    says: str
 
 
 def rule(
@@ -139,15 +141,18 @@ def pile(
     return replace(place, of=None if of is None else choices.checked("of", of))
 
 
-def question(of: Any, optional: bool = False, secret: bool = False, help: str = "") -> Any:
+def question(
+    of: Any, optional: bool = False, secret: bool = False, help: str = "", says: str = ""
+) -> Any:
     """Something that `take_turn` can ask a seat, as in `buy = simkit.question(cards)`.
 
     `of` is what an answer can be: the game's cards, an enum, a range, a tuple of strings, `bool` or
     `simkit.SEATS`. If it is `optional`, None is always on offer. Other seats hear the answer,
     unless that is a card or `secret`. A strategy answers with a method of the question's name.
+    `says` tells an answer in replays, after the player's name: "buys {}".
     """
     flags = text.boolean("optional", optional), text.boolean("secret", secret)
-    return Question(choices.checked("What a question asks for", of), *flags, str(help))
+    return Question(choices.checked("What a question asks for", of), *flags, str(help), str(says))
 
 
 def _place(
@@ -203,6 +208,16 @@ def team(method: F) -> F:
 def role(method: F) -> F:
     """Marks a method of `(self, seat)` that names, once the game is over, that seat's faction."""
     return _marked(method, ROLE)
+
+
+def phrase(method: F) -> F:
+    """Marks a method of `(self, move)` that tells a move about to be made, for replays and play.
+
+    Its words follow the player's name, as in "draws a card". With None, the move's name is used.
+    """
+    if not (callable(method) and len(inspect.signature(method).parameters) == 2):
+        raise InputError("Write @simkit.phrase above a method that takes (self, move).")
+    return _marked(method, PHRASE)
 
 
 def _marked(method: F, mark: str) -> F:

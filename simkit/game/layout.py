@@ -50,6 +50,12 @@ class Layout:
         self.outcome, self.team, self.role = (
             _only(cls, mark) for mark in (declarations.OUTCOME, TEAM, ROLE)
         )
+        self.phrase = _only(cls, declarations.PHRASE)
+        if self.phrase and self.questions:
+            raise InputError(
+                f"{cls.__name__} asks questions, so in place of @simkit.phrase give each its "
+                'words, as in simkit.question(cards, says="buys {}").'
+            )
         places = ((n, place) for n, place in declared(cls) if isinstance(place, FieldOrPile))
         self.places = {name: self._place(name, place) for name, place in places}
         self.reading = SourceMeanings(cls, self.places, self.options, functions)

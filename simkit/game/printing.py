@@ -4,8 +4,7 @@ import collections
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
+from simkit.game import board
 from simkit.game.base import Game
 from simkit.game.errors import UnseenError
 from simkit.game.layout import Layout
@@ -67,28 +66,15 @@ def lines(layout: Layout, state: Any, viewer: int | None, private: bool) -> Iter
 
 
 def _shown(layout: Layout, region: Region, state: Game, viewer: int | None) -> str:
-    values, place = region.read(state._raw), region.place
-    if viewer is not None and not region.is_seen_by(viewer, state):
-        return _unseen(layout, region, state, viewer, len(values)) if region.is_pile else "?"
-    kind = place.kind
-    said: dict[int, str] = {m: m.name for m in kind} if kind else dict(enumerate(place.names))
-    cells = [said.get(n, str(n)) for n in values.ravel().tolist()]
-    if place.per is not None and values.ndim == 1:
-        cards = layout.kinds_of(place.per)
-        found = zip(cards, cells, values.tolist(), strict=True)
-        cells = [f"{card} {cell}" for card, cell, value in found if value]
-    if values.ndim < 2:
-        return (", " if place.is_typed else " ").join(cells) or "(empty)"
-    width, rows = max(map(len, cells)), np.reshape(cells, (-1, values.shape[-1]))
-    return "".join("\n  " + " ".join(cell.rjust(width) for cell in row) for row in rows)
-
-
-def _unseen(layout: Layout, region: Region, state: Any, viewer: int, count: int) -> str:
-    """A pile, with what the viewer knows of it."""
-    known = []
-    if count and region.reader and state._is_tracked_:
-        pile = getattr(layout.seen(state, viewer), region.name)
-        known = (pile[region.owner] if region.place.per_seat else pile).known()
-    tally = collections.Counter(str(getattr(item, "name", item)) for item in known)
-    names = ", ".join(f"{n} {name}" if n > 1 else name for name, n in tally.items())
-    return f"({count} unseen, among them {names})" if known else f"({count} unseen)"
+    shown = board.shown(layout, region, state, viewer)
+    if isinstance(shown, str):
+        return shown
+    if "unseen" in shown:
+        tally = collections.Counter[str](shown["known"])
+        names = ", ".join(f"{n} {name}" if n > 1 else name for name, n in tally.items())
+        return f"({shown['unseen']} unseen{', among them ' if names else ''}{names})"
+    if "rows" in shown:
+        width = max(len(cell) for row in shown["rows"] for cell in row)
+        return "".join("\n  " + " ".join(c.rjust(width) for c in row) for row in shown["rows"])
+    cells = shown.get("items") or [f"{card} {n}" for card, n in shown.get("counts", {}).items()]
+    return (", " if region.place.is_typed else " ").join(cells) or "(empty)"

@@ -1,5 +1,6 @@
 """A random stream as users meet it: in Python, in compiled code and in their `@njit` functions."""
 
+import math
 from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
@@ -13,6 +14,14 @@ from simkit.jit.struct import Struct, word
 T = TypeVar("T")
 
 _LARGEST = 2**63 - 1
+_METHODS = "random, below, randint, randrange, uniform, gauss, choice, choices, sample and shuffle"
+_INSTEAD = {
+    "integers": "randrange(low, high)",
+    "getrandbits": "below(2**k)",
+    "permutation": "sample(items, len(items))",
+    "rand": "random()",
+    **dict.fromkeys(("normal", "normalvariate", "randn"), "gauss(mu, sigma)"),
+}
 
 
 class Rng(Struct):
@@ -48,6 +57,58 @@ class Rng(Struct):
         if isinstance(items, np.ndarray) and items.ndim > 1:
             raise TypeError("rng.shuffle takes one dimension; shuffle a row, or array.reshape(-1)")
         shuffle(items, len(items), self)
+
+    def randint(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        if high < low:
+            raise ValueError("rng.randint(low, high) needs a high that is at least low")
+        return low + self.below(high - low + 1)
+
+    def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
+        """One of the numbers of that `range`."""
+        numbers = range(0, start, step) if stop is None else range(start, stop, step)
+        if len(numbers) == 0:
+            raise ValueError("rng.randrange needs a range that is not empty")
+        return numbers[self.below(len(numbers))]
+
+    def uniform(self, low: float, high: float) -> float:
+        """A float from `low` to `high`."""
+        return low + (high - low) * self.random()
+
+    def gauss(self, mu: float = 0.0, sigma: float = 1.0) -> float:
+        """From the normal distribution with this mean and standard deviation."""
+        radius = math.sqrt(-2 * math.log(1 - self.random()))
+        return mu + sigma * radius * math.cos(2 * math.pi * self.random())
+
+    def sample(self, items: Sequence[T], k: int) -> list[T]:
+        """A new list of `k` of the items, each taken at most once."""
+        if not 0 <= k <= len(items):
+            raise ValueError("rng.sample(items, k) needs a k from 0 to the number of items")
+        pool = list(items)
+        self.shuffle(pool)
+        return pool[:k]
+
+    def choices(
+        self, items: Sequence[T], weights: Sequence[float] | None = None, k: int = 1
+    ) -> list[T]:
+        """A list of `k` picks, each from all the items, and as likely as its weight."""
+        if weights is None:
+            return [self.choice(items) for _ in range(k)]
+        if len(weights) != len(items) or min(weights) < 0 or not sum(weights) > 0:
+            raise ValueError("rng.choices needs a weight for each item: none below 0, not all 0")
+        return [items[self._weighted(weights)] for _ in range(k)]
+
+    def _weighted(self, weights: Sequence[float]) -> int:
+        left, found = self.random() * sum(weights), 0
+        for index in range(len(weights)):
+            if weights[index] > 0 and left >= 0:
+                left, found = left - weights[index], index
+        return found
+
+    def __getattr__(self, name: str) -> Any:
+        instead = f"; use rng.{_INSTEAD[name]}" if name in _INSTEAD else f". It has {_METHODS}"
+        why = ", since the run's seed sets it" if name == "seed" else instead
+        raise AttributeError(f"rng has no '{name}'{why}")
 
     @staticmethod
     def seeded(seed: int) -> "Rng":
@@ -109,3 +170,5 @@ extending.typeof_impl.register(Rng)(lambda rng, context: RNG)
 extending.make_attribute_wrapper(_RngType, "state", "_raw")
 extending.overload_method(_RngType, "random", strict=False)(lambda self: Rng.random)
 extending.overload_method(_RngType, "choice", strict=False)(lambda self, items: Rng.choice)
+extending.overload_method(_RngType, "randint", strict=False)(lambda self, low, high: Rng.randint)
+extending.overload_method(_RngType, "uniform", strict=False)(lambda self, low, high: Rng.uniform)

@@ -29,7 +29,7 @@ def _frame(state: State, trick: list[tuple[int, str]], caption: str) -> Record:
 
 
 def storyboard(record: Record) -> Record:
-    seats, mistakes = record["seats"], transcript.mistakes(record, "round", "trick", "seat")
+    seats, flagged = record["seats"], transcript.remarks(record, "round", "trick", "seat")
     frames: list[Record] = []
     trick: list[tuple[int, str]] = []
     dogs = 0
@@ -41,8 +41,8 @@ def storyboard(record: Record) -> Record:
         caption = f"Round {before.round}, trick {before.trick}: {who} plays {card_name(card)}."
         frame = _frame(before, trick, caption)
         frame |= {key: _frame(after, [], "")[key] for key in ("hands", "voids", "turn")}
-        mistake = mistakes.get((before.round, before.trick, before.seat))
-        frames.append(frame | {"mistake": mistake, "mover": before.seat})
+        remark = flagged.get((before.round, before.trick, before.seat))
+        frames.append(frame | {"remark": remark, "mover": before.seat})
         if after.position == 0:
             seat, reason, received = transcript.trick_outcome(before, after)
             caption = (

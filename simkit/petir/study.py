@@ -161,6 +161,30 @@ def _draw_weather(ax: Any, layout: str, rules: Rules, x: float, y: float) -> Non
         ax.text(left + 0.5, y + 0.5, label, ha="center", va="center", size=7.5, color=ink)
 
 
+def _spoken(layout: str) -> str:
+    """As in "cats on 2 and 6, dogs on 4 and 8"."""
+    places = {
+        animals: " and ".join(str(n) for n, icon in enumerate(layout, 1) if icon == letter)
+        for letter, animals in (("C", "cats"), ("D", "dogs"))
+    }
+    said = (f"{animals} on {where}" for animals, where in places.items() if where)
+    return ", ".join(said) or "no animals"
+
+
+def _pictured(rules: Mapping[str, Any]) -> tuple[str, str]:
+    if rules["side"] == "A":
+        return rules["layout"], "the same in every round"
+    shuffled = "".join(rules["bag"][place] for place in (4, 0, 6, 1, 2, 7, 5, 3))
+    return shuffled, "shuffled for each round, as here"
+
+
+_WEATHER = (
+    "Petir's weather card has eight spaces, and the lightning (⚡) moves along them. Its space "
+    "says what the player who is struck must take: their own card, the pile of cats or the pile of "
+    "dogs. Side A of the card has a printed layout. Side B gets a new one from a bag in each round."
+)
+
+
 def _ignores(rules: Mapping[str, Any], option: str) -> str:
     return {
         ("A", "bag"): "side A has a fixed layout, and does not use the bag",
@@ -176,15 +200,15 @@ _STUDY = Study(
         "side=A": "side A",
         "side=B": "side B",
         **{f"scoring={preset}": f"the {preset} scoring" for preset in PRESETS},
-        "dogs=[1,2,3,4]": "1 to 4 as the dogs",
-        **{f"layout={a}": f"the layout {a}" for a in _OTHER_LAYOUTS},
+        "dogs=[1,2,3,4]": "cards 1 to 4 as the dogs",
+        **{f"layout={a}": f"the layout ({_spoken(a)})" for a in _OTHER_LAYOUTS},
     },
     players=(3, 4),
     skills=("random", "greedy", "planner"),
     thorough_skills=("search:samples=50",),
     games=50_000,
     metrics=_METRICS,
-    headlines=("leader_edge", "skill_edge", "round_score_sd"),
+    headlines=study.HEADLINES,
     measure=partial(_measure, ()),
     readings={
         **{f"scoring={preset}": {"scoring": preset} for preset in PRESETS},
@@ -195,15 +219,18 @@ _STUDY = Study(
         option="layout",
         values=layouts,
         fixed={"side": "A"},
-        title="Every layout of side B",
+        title="Every layout",
         text=(
-            "Each order of the weather discs, played as a fixed layout. If you own the game, look "
-            "up your side A in layouts.csv: positions 1 to 8, with O for the own card, C for cats "
-            "and D for dogs."
+            "Each order in which side B's discs can come out of the bag was played as if it were "
+            "printed on side A. If you own the game, look up your side A in layouts.csv. It has a "
+            "letter for each of the spaces 1 to 8: O for the own card, C for cats and D for dogs."
         ),
-        metrics=("seat_gap", "leader_edge", "skill_edge", "round_score_sd", "mean_round_score"),
+        metrics=("seat_gap", *study.HEADLINES, "mean_round_score"),
         draw=_draw_weather,
+        spoken=_spoken,
     ),
+    about=dict.fromkeys(("side", "layout", "bag"), _WEATHER),
+    pictured=_pictured,
     ignores=_ignores,
 )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from simkit.core.handicap import starting_scores
 from simkit.core.text import Record
 from simkit.engine.loop import TraceRow
-from simkit.engine.transcript import mistakes, review_lines
+from simkit.engine.transcript import remark_line, remarks, review_lines
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 from simkit.petir import mechanics
@@ -145,7 +145,7 @@ def trick_outcome(before: View, after: mechanics.State) -> tuple[int, str, str]:
 def narrate(transcript: Record) -> str:
     names = [f"{seat} {label}" for seat, label in enumerate(transcript["seats"])]
     width, lines, played = max(map(len, names)), [], []
-    flagged = mistakes(transcript, "round", "trick", "seat")
+    flagged = remarks(transcript, "round", "trick", "seat")
     for before, card, after in moves(transcript):
         if before.trick == before.position == 0:
             record = transcript["rounds"][before.round]
@@ -163,8 +163,8 @@ def narrate(transcript: Record) -> str:
                 f"seat {seat} is struck and gets {received}"
             )
             for seat in range(before.players):
-                if mistake := flagged.get((before.round, before.trick, seat)):
-                    lines.append(f"    Mistake by seat {seat}: {mistake}")
+                if remark := flagged.get((before.round, before.trick, seat)):
+                    lines.append(remark_line(remark, seat))
             played = []
         if after.over:
             lines.append(f"  Scores {after.round_scores.tolist()}, totals {after.scores.tolist()}")

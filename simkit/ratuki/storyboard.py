@@ -7,7 +7,8 @@ from simkit.core.text import Record
 from simkit.ratuki.transcript import ENDINGS, describe
 
 
-def _frames(number: int, played: Record, seats: list[str], totals: list[int]) -> Iterator[Record]:
+def _frames(record: Record, number: int, totals: list[int]) -> Iterator[Record]:
+    played, seats = record["rounds"][number], record["seats"]
     hands = [deck[:3] for deck in played["decks"]]
     left, won = [len(deck) - 3 for deck in played["decks"]], [0] * len(seats)
     stacks = [{"top": 0, "height": 0} for _ in seats]
@@ -41,15 +42,20 @@ def _frames(number: int, played: Record, seats: list[str], totals: list[int]) ->
         unseen = {} if captions[0] == captions[1] else {"captions": others}
         yield frame(event["ms"], captions[0], event=event | {"action": action}, **unseen)
     totals[:] = [total + score for total, score in zip(totals, played["scores"], strict=True)]
-    scores = ", ".join(map(str, played["scores"]))
+    unplayed = [
+        n + len(h) * record["rules"]["count_hand"] for n, h in zip(left, hands, strict=True)
+    ]
+    where = "left" if record["rules"]["count_hand"] else "left to draw"
+    sums = [
+        f"{gain} won − {loss} {where} = {gain - loss}"
+        + (f", which counts as {score}" if gain - loss != score else "")
+        for gain, loss, score in zip(won, unplayed, played["scores"], strict=True)
+    ]
+    scores = ", ".join(f"{score:+} for seat {seat}" for seat, score in enumerate(played["scores"]))
     ended = f"Round {number} ends: {ENDINGS[played['end']]}."
-    yield frame(played["ms"], f"{ended} The totals rise by {scores}.")
+    yield frame(played["ms"], f"{ended} It scores {scores}.", sums=sums)
 
 
 def storyboard(record: Record) -> Record:
-    seats, totals = record["seats"], starting_scores(record)
-    rounds = enumerate(record["rounds"])
-    frames = [
-        frame for number, played in rounds for frame in _frames(number, played, seats, totals)
-    ]
-    return {"frames": frames}
+    totals, numbers = starting_scores(record), range(len(record["rounds"]))
+    return {"frames": [frame for number in numbers for frame in _frames(record, number, totals)]}

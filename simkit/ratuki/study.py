@@ -87,6 +87,7 @@ STUDY = study.Study(
         ),
     ),
     headlines=("skill_edge", "round_seconds", "stuck_rate"),
+    shown=("round_seconds", "stuck_rate"),
     measure=_measure,
     ignores=_ignores,
     slowing=study.Slowing(

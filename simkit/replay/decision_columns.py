@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -138,6 +139,20 @@ def _deriving(kind: type, names: Sequence[str]) -> Callable[..., int]:
     return Kernel(derive, "the table of decisions")
 
 
+def _named_sets(masks: Ints, names: Sequence[str]) -> np.ndarray:
+    """For each row of words, a tuple of the names whose bits are set. Equal rows share one."""
+    codes = np.zeros(len(masks), np.int64)
+    for words in masks.T:
+        own, distinct = pd.factorize(words)
+        codes = pd.factorize(codes * len(distinct) + own)[0]
+    example = np.empty(codes.max(initial=-1) + 1, np.int64)
+    example[codes] = np.arange(len(codes))
+    rows, moves = np.nonzero(np.unpackbits(masks[example].view(np.uint8), 1, bitorder="little"))
+    flat = tuple(np.array(names, object)[moves].tolist())
+    ends = itertools.pairwise(np.searchsorted(rows, np.arange(len(example) + 1)).tolist())
+    return np.fromiter((flat[first:last] for first, last in ends), object, len(example))[codes]
+
+
 def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd.DataFrame:
     """A worker's job. Raises `ReplayDiffers`."""
     game = catalogue.turn_based(match.game)
@@ -146,9 +161,12 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
     size = observer_of(game, match.rules, match.players).size if observations else 0
     numbers = np.empty((len(columns.names), count), np.int64)
     seen = np.empty((count, size), np.float32)
+    legal = game.layout.view._fields.get("_legal_") or game.layout.view._fields["legal"]
+    first, offered = _STATE + legal.offset, np.empty((count, legal.size), np.int64)
     masks = np.empty((count, moves if observations else 0), bool)
     for batch, tables, rows in followed.decisions():
         columns.fill(numbers, rows, batch, tables)
+        offered[rows] = batch.rows[tables, first : first + legal.size]
         if observations:
             seen[rows], masks[rows] = batch.observe(tables)
     own = columns.named(dict(zip(columns.names, numbers, strict=True)))
@@ -159,6 +177,8 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
         "seat": own["seat"],
         "strategy": pd.Categorical.from_codes(games.tables[followed.games, own["seat"]], labels),
         "move": followed.moves,
+        "move_name": pd.Categorical(game.layout.moves)[followed.moves],
+        "legal_moves": _named_sets(offered, game.layout.moves),
     }
     if game.layout.questions:
         found["answer"] = pd.Categorical([name.partition(" ")[2] for name in game.layout.moves])[

@@ -8,10 +8,13 @@ from simkit.core.seat import BaseView
 from simkit.core.text import Record
 from simkit.engine import rollouts
 from simkit.engine.adapter import TurnBasedGame
+from simkit.engine.transcript import FINE, MISTAKE, SLIP, UNCLEAR
 from simkit.errors import InputError
 from simkit.jit.struct import Ints
 
 _SURE = 3.0  # standard errors, since a game has many moves
+_CLOSER = 3, 12  # times the samples, for each further look at what is in doubt
+_SLIP = 1 / 3  # of a mistake
 
 
 def _rollouts_of(game: TurnBasedGame, record: Record) -> rollouts.Rollouts:
@@ -49,10 +52,20 @@ def _verdicts(
     """The best of several noisy moves looks better than it is, so it is valued on fresh deals."""
     positions = rollouts.Positions.of(views)
     moves = rollouts.choices([view.legal_moves() for view in views], made)
-    first, costly = judge.tries(positions, moves, samples), judge.costly_points(positions, moves)
-    best = np.take_along_axis(moves, _best(first, moves, costly)[:, None], axis=1)
+    costly = judge.costly_points(positions, moves) / (1 if judge.has_own_rollouts else 2)
+    first = judge.tries(positions, moves, samples)
+    rivals = _may_gain(first, _SLIP * rollouts.COSTLY, _SLIP * costly) & (moves != rollouts.NONE)
+    doubted = np.where(rivals[:, 1:].any(axis=1, keepdims=True), moves, rollouts.NONE)
+    first = rollouts.RolloutSums(first.sums + judge.tries(positions, doubted, samples, 1).sums)
+    best = np.take_along_axis(moves, _best(first, moves, _SLIP * costly)[:, None], axis=1)
     pairs = np.hstack([moves[:, :1], best])
-    fresh = judge.tries(positions, np.where(best == moves[:, :1], rollouts.NONE, pairs), samples, 1)
+    open_pairs, sums = np.where(best == moves[:, :1], rollouts.NONE, pairs), np.zeros(1)
+    for look, times in enumerate((1, *_CLOSER), 2):
+        sums = sums + judge.tries(positions, open_pairs, times * samples, look).sums
+        fresh = rollouts.RolloutSums(sums)
+        is_mistake = np.array([each["mistake"] for each in losses(fresh, costly)])
+        may_matter = _may_gain(fresh, _SLIP * rollouts.COSTLY, _SLIP * costly)[:, 1]
+        open_pairs[is_mistake | ~may_matter] = rollouts.NONE
     for row, (view, costs) in enumerate(zip(views, losses(fresh, costly), strict=True)):
         chances = sorted(zip(moves[row], first.mean(chance=1)[row].tolist(), strict=True))
         named = {"seat": view.seat, "played": names[pairs[row, 0]], "best": names[pairs[row, 1]]}
@@ -61,11 +74,17 @@ def _verdicts(
         )
 
 
+def _may_gain(tries: rollouts.RolloutSums, chance: float, points: float) -> np.ndarray:
+    """By decision and move, whether it may be so much better than the first."""
+    (gap, error), (points_gap, points_error) = tries.gap(chance=1), tries.gap(points=1)
+    return np.asarray((gap + 2 * error >= chance) | (points_gap + 2 * points_error >= points))
+
+
 def _best(tries: rollouts.RolloutSums, moves: Ints, costly: float) -> Ints:
     """By win chance. Where little of that is at stake, as when far behind, points decide."""
-    chance, points = tries.gap(chance=1)[0], tries.gap(points=1)[0]
+    (chance, error), points = tries.gap(chance=1), tries.gap(points=1)[0]
     chance[moves == rollouts.NONE] = -np.inf
-    points[chance < 0] = -np.inf
+    points[chance + error < 0] = -np.inf
     by_points = (chance.max(axis=1) < rollouts.COSTLY) & (points.max(axis=1) >= costly)
     return np.where(by_points, points.argmax(axis=1), chance.argmax(axis=1))
 
@@ -74,13 +93,18 @@ def losses(pairs: rollouts.RolloutSums, costly: float) -> Iterator[Record]:
     """Of each first move, against the second."""
     columns = (side[:, 1].tolist() for side in (*pairs.gap(chance=1), *pairs.gap(points=1)))
     for cost, error, points, points_error in zip(*columns, strict=True):
-        is_dear = points >= costly and points > _SURE * points_error and cost >= 0
+        sure_points = points if points > _SURE * points_error and cost + error >= 0 else 0
+        size = max(sure_points / (costly or 1), (cost > _SURE * error) * cost / rollouts.COSTLY)
+        is_open = cost + 1.96 * error >= rollouts.COSTLY
+        is_open |= points + 1.96 * points_error >= costly and cost + 1.96 * error > 0
+        verdict = MISTAKE if size >= 1 else SLIP if size >= _SLIP else UNCLEAR if is_open else FINE
         yield {
             "cost": cost,
             "ci_low": cost - 1.96 * error,
             "ci_high": cost + 1.96 * error,
             "round_points": points,
-            "mistake": is_dear or (cost >= rollouts.COSTLY and cost > _SURE * error),
+            "mistake": verdict == MISTAKE,
+            "verdict": verdict,
             "points_low": points - 1.96 * points_error,
             "points_high": points + 1.96 * points_error,
         }

@@ -66,6 +66,24 @@ def inches(labels: Sequence[str]) -> float:
     return 0.085 * max(widths, default=0)
 
 
+def _wrapped(words: str, room: float, size: float, weight: str = "normal") -> list[str]:
+    """Lines that each fit into so many inches, in a font of this size."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
+    def width(line: str) -> float:
+        font = FontProperties(family=_fonts(), size=size, weight=weight)
+        wide = sum(ord(letter) > 0x2E80 for letter in line)  # their font may be the browser's alone
+        return (
+            text_to_path.get_text_width_height_descent(line, font, False)[0] + wide * size / 2
+        ) / 72
+
+    letters = max(len(words), 1)
+    while (widest := max(map(width, lines := textwrap.wrap(words, letters)), default=0)) > room:
+        letters = max(1, min(letters - 1, int(max(map(len, lines)) * room / widest) + 1))
+    return lines
+
+
 @dataclass(frozen=True)
 class Chart:
     name: str
@@ -84,14 +102,17 @@ class Chart:
     def _lay_out(self, figure: Figure) -> Figure:
         """Margins are worked out here: matplotlib's layout engines would double the time."""
         width = self.left + self.size[0] + self.right
-        title = textwrap.wrap(self.title, int(width * 9.8))
+        title = _wrapped(self.title, width - 0.3, 11, "bold")
         height = self.bottom + self.size[1] + 0.3 + 0.2 * len(title)
         figure.set_size_inches(width, height)
         box = self.left / width, self.bottom / height, self.size[0] / width, self.size[1] / height
         figure.suptitle(
             "\n".join(title), x=0.12 / width, y=1 - 0.1 / height, ha="left", size=11, weight="bold"
         )
-        self._fill(figure.add_axes(box))
+        self._fill(ax := figure.add_axes(box))
+        if "\n" not in (label := ax.get_xlabel()):
+            room = self.size[0] + 2 * min(self.left, self.right) - 0.1
+            ax.xaxis.label.set_text("\n".join(_wrapped(label, room, 10)))
         return figure
 
     def _fill(self, ax: Axes) -> None:
@@ -140,7 +161,7 @@ class Chart:
         FigureCanvasSVG(figure := Figure(figsize=(_PHONE, height), dpi=72))  # to measure as SVG
         with _styled(9):
             self._fill(ax := figure.add_axes((left / _PHONE, 0, width / _PHONE, 1)))
-            title = textwrap.fill(self.title, 43)
+            title = "\n".join(_wrapped(self.title, _PHONE - 0.1, 10, "bold"))
             figure.text(0, 1 + 0.14 / height, title, size=10, weight="bold", va="bottom")
             ax.xaxis.label.set_text(textwrap.fill(ax.get_xlabel(), int(14.5 * width)))
             if self.left > left:
@@ -207,7 +228,9 @@ def intervals_chart(
             ax.legend(loc="upper right", ncols=2, **compact)
 
     height = (0.34 if len(labels) <= 15 else 0.24) * len(labels) + 0.5
-    return Chart(name, title, draw, (5.6, height), left=inches(labels) + 0.35)
+    return Chart(
+        name, title, draw, (5.6, height), inches(labels) + 0.35, 0.8 if len(axis) > 70 else 0.65
+    )
 
 
 def grid_chart(

@@ -52,15 +52,21 @@ class Section:
     text: str = ""
     charts: Sequence[Chart] = ()
     tables: Sequence[TextTable] = ()
+    command: str = ""
 
 
 class Answer(NamedTuple):
     question: str
     short: str
     detail: str
+    chart: Chart | None = None
+    next_step: str = ""
+    command: str = ""
+    """For that step."""
 
     def __str__(self) -> str:
-        return " ".join(filter(None, self))
+        said = self.question, self.short, self.detail, self.next_step, self.command
+        return " ".join(filter(None, said))
 
 
 @dataclass(frozen=True)
@@ -74,6 +80,8 @@ class Document:
     command: str = ""
     """These three are missing if the run did not record them."""
     warnings: Sequence[str] = ()
+    intro: Section = Section("")
+    """What a reader needs before the answers."""
     answers: Sequence[Answer] = ()
     picture: Chart | None = None
     """A page shows this after the answers if there are any, and else after the findings."""
@@ -89,7 +97,8 @@ class Document:
     @property
     def charts(self) -> list[Chart]:
         own = (chart for section in self.sections for chart in section.charts)
-        return [*filter(None, [self.picture]), *own]
+        first = [*(answer.chart for answer in self.answers), self.picture, *self.intro.charts]
+        return [*filter(None, first), *own]
 
     @property
     def options(self) -> list[tuple[str, str, str, str]]:

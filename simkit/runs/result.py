@@ -103,16 +103,18 @@ class AnsweringResult(RunResult):
     def __repr__(self) -> str:
         report = self._document
         answers = (
-            f"{a.question} {a.short}" + (f"\n  {a.detail}" if a.detail else "")
+            "\n  ".join(filter(None, (f"{a.question} {a.short}", a.detail, a.next_step)))
+            + (f"\n    {a.command}" if a.command else "")
             for a in report.answers
         )
         facts = [f"- {line}" for line in report.findings]
-        return "\n".join(
-            [report.title, *report.warnings, "", *answers, *([""] if facts else []), *facts]
-        )
+        head = filter(None, [report.title, *report.warnings, report.intro.text])
+        return "\n".join([*head, "", *answers, *([""] if facts else []), *facts])
 
     def _repr_html_(self) -> str:
-        return snippet(self._document.title, [*self._document.warnings, *self.findings])
+        report = self._document
+        lines = [*report.warnings, report.intro.text, *self.findings]
+        return snippet(report.title, filter(None, lines))
 
 
 class SingleChartResult(RunResult):

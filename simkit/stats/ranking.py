@@ -12,22 +12,27 @@ LEADERS = 3
 _LEVEL = 0.01  # a gap on one of several measures that does not count against a rival
 
 
-def margins(figures: Sequence[Estimate], nearest_zero: bool, alpha: float) -> np.ndarray:
-    """By `i` and `j`, how much better `j` is at least. The figures come from the same groups."""
+def margins(figures: Sequence[Estimate], alpha: float) -> np.ndarray:
+    """By `i` and `j`, how much higher `j` is at least. The figures come from the same groups."""
     value = np.array([float(figure.value) for figure in figures])
     pulls = np.array([figure.pulls for figure in figures])
     groups = pulls.shape[1]
     shared = pulls @ pulls.T * groups / (groups - 1)
     own = np.add.outer(shared.diagonal(), shared.diagonal())
-    apart, together = (
-        t_quantile(groups - 1, alpha) * np.sqrt(np.maximum(own + sign * 2 * shared, 0))
-        for sign in (-1, 1)
-    )
-    gap, total = -np.subtract.outer(value, value), np.add.outer(value, value)
-    if not nearest_zero:
-        return np.asarray(gap - apart)
-    above = np.minimum(-gap - apart, total - together)  # `i` is above both `j` and its negative
-    return np.asarray(np.maximum(above, np.minimum(gap - apart, -total - together)))
+    reach = t_quantile(groups - 1, alpha) * np.sqrt(np.maximum(own - 2 * shared, 0))
+    return np.asarray(-np.subtract.outer(value, value) - reach)
+
+
+def nearer_zero(figures: Sequence[Sequence[Estimate]], alpha: float) -> np.ndarray:
+    """By `i` and `j`, how much nearer to zero the farthest of `j`'s figures is at least.
+
+    One figure of `i`, or its negative, must be above all those of `j` and their negatives. Only
+    the choice of that one needs a correction for the number of figures.
+    """
+    signed = [each / sign for own in figures for each in own for sign in (1, -1)]
+    starts = np.cumsum([0, *(2 * len(own) for own in figures[:-1])])
+    above = margins(signed, alpha / max(map(len, figures))).T
+    return np.maximum.reduceat(np.minimum.reduceat(above, starts, axis=1), starts, axis=0)
 
 
 @dataclass
@@ -39,7 +44,7 @@ class Race:
     of the heat before, which makes the test sharper.
 
     A contender may have several measures. It is then ruled out only by one that is surely ahead on
-    one of them, and at least level on all.
+    one of them, and at least level on all. In a race to be `nearest_zero`, its farthest counts.
     """
 
     running: list[str]
@@ -57,8 +62,8 @@ class Race:
         return float(self._merits([name]).mean())
 
     def _merits(self, names: Sequence[str]) -> np.ndarray:
-        values = np.array([[float(each.value) for each in self.latest[name]] for name in names])
-        return -np.abs(values) if self.nearest_zero else values
+        values = [[float(each.value) for each in self.latest[name]] for name in names]
+        return np.array([[-max(map(abs, own))] for own in values] if self.nearest_zero else values)
 
     def add(self, figures: Sequence[Sequence[Estimate]]) -> None:
         """A heat: the measures of each that is `running`."""
@@ -73,9 +78,12 @@ class Race:
     def _beaten(self, names: list[str], figures: Sequence[Sequence[Estimate]]) -> np.ndarray:
         others = ~np.eye(len(names), dtype=bool)
         rivals = others & np.isin(names, self.leaders or names)
-        tests = self.most_heats * len(figures[0]) * rivals.sum(axis=1).max()
-        measures, alpha = zip(*figures, strict=True), self.alpha / tests
-        by_measure = np.array([margins(each, self.nearest_zero, alpha) for each in measures])
+        alpha = self.alpha / (self.most_heats * rivals.sum(axis=1).max())
+        if self.nearest_zero:
+            by_measure = nearer_zero(figures, alpha)[None]
+        else:
+            measures = list(zip(*figures, strict=True))
+            by_measure = np.array([margins(each, alpha / len(measures)) for each in measures])
         merits, least = self._merits(names), by_measure.mean(axis=0)
         gaps, is_sure = merits[None] - merits[:, None], (by_measure > TINY).any(axis=0)
         is_level = (gaps.mean(axis=2) > 0) & (gaps > -_LEVEL).all(axis=2) & ~is_sure.T

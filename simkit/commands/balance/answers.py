@@ -7,36 +7,40 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from simkit.commands.balance import plan, roles, trained_trials
 from simkit.commands.balance.contest import (
     FAIRNESS,
+    FIRST_METRICS,
     HEATS,
     METRICS,
     SKILL,
     SWING,
     Contest,
     MeanOfTrials,
+    seat_edges,
 )
 from simkit.commands.balance.ladders import MANY
 from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import per
-from simkit.stats.estimates import Interval, size_of
+from simkit.stats.estimates import Interval
 from simkit.stats.intervals import ALPHA
 
 KINDS = {FAIRNESS: "fairest", SKILL: "most skill-rewarding", SWING: "swingiest"}
 _PODIUM = 3
 _ROLE_GAP = 0.01  # in win rate, from which it matters
-_EDGES = 4  # twice the gap that a steady fall from seat to seat makes, in first movers' edges
+_SEAT_ALPHA, _SEAT_GAP = 0.01, 0.002  # for saying that seats differ: how surely, and by how much
 
 
-class CrossCheck(NamedTuple):
-    """A question asked again of other players, or under another reading of the rules."""
+class Case(NamedTuple):
+    """A question as it is asked of some players, perhaps under another guess at the rules."""
 
     contest: Contest
     players: int
-    level: str
+    level: str = ""
+    """For skill, who plays whom; empty for all the tests together."""
     reading: str = ""
 
 
@@ -56,10 +60,27 @@ class Answers:
         """simkit 0.1 knew no races, and its studies are finished as they were begun."""
         self.is_raced = self.can_race and len(tables.variants) > MANY
         self.heats = HEATS - (tables.setup["effort"] == "quick") if self.can_race else 1
+        self.metrics = FIRST_METRICS if tables.is_old else METRICS
         self._alpha = ALPHA / len(METRICS) / len(tables.counts)
 
     def _value(self, question: str) -> Any:
-        return self.tables.defined[METRICS[question]].value
+        return self.tables.defined[self.metrics[question]].value
+
+    @cached_property
+    def by_seat(self) -> bool:
+        """Whether fairness goes by whole games, and not by the first mover's single rounds.
+
+        It does if any seat is shown to be off its share, or if the two come to the same.
+        """
+        played = [self.tables.totals[key] for key in self.tables.keys(plan.MAIN)]
+        edges = [edge for sums in played for edge in seat_edges(sums).values()]
+        if self.tables.is_old or not edges:
+            return False
+        bounds = (edge.interval(_SEAT_ALPHA / len(edges)) for edge in edges)
+        return any(max(low, -high) > _SEAT_GAP for low, high in bounds) or all(
+            np.allclose(sums.get("place_0_wins", -1), sums.get("seat_0_wins", -1))
+            for sums in played
+        )
 
     def _level(
         self, question: str, level: str, role: str = plan.MAIN, reading: str = ""
@@ -67,7 +88,8 @@ class Answers:
         below = dict(itertools.pairwise(self.tables.levels[::-1])).get(level, self.tables.top)
         among = f"{level} among {below}" if question == SKILL else ""
         key = plan.TrialKey(role, "", 0, level, reading)
-        return MeanOfTrials([key], self._value(question), among)
+        is_by_seat = question == FAIRNESS and role != plan.SWEEP and self.by_seat
+        return MeanOfTrials([key], None if is_by_seat else self._value(question), among)
 
     def _contest(
         self,
@@ -77,10 +99,20 @@ class Answers:
         alpha: float,
         heats: int = 1,
     ) -> Contest:
-        tables, least = self.tables, self.tables.threshold(METRICS[question])
-        return Contest(
-            question, tables.field(players), measures, tables.totals, least, alpha, heats
-        )
+        tables, least = self.tables, self.tables.threshold(self.metrics[question])
+        field = tables.field(players)
+        if question == SWING:
+            field = {label: count for label, count in field.items() if label not in self.unled}
+        measures = measures if len(field) >= min(2, len(tables.variants)) else ()
+        return Contest(question, field, measures, tables.totals, least, alpha, heats)
+
+    @cached_property
+    def unled(self) -> list[str]:
+        """The variants that have no swing, for want of a leader at half time."""
+        tables = self.tables
+        keys = (key for key in tables.keys(plan.MAIN) if key.skill == tables.strongest)
+        lacking = (k.variant for k in keys if not tables.measured(k).estimate(self.metrics[SWING]))
+        return list(dict.fromkeys(lacking))
 
     def _searches(self, reading: str = "") -> Iterator[MeanOfTrials]:
         ladders = self.tables.ladders
@@ -126,17 +158,12 @@ class Answers:
         return [*searches, *filter(self._is_upright, self._trained())]
 
     @cached_property
-    def uneven(self) -> pd.DataFrame:
-        """The rows of `seat_gap` that surely matter, beyond what the first move explains."""
-        tables = self.tables
-        frame = tables.metrics[tables.metrics.skill == tables.strongest]
-        edges = frame[frame.metric == METRICS[FAIRNESS]]
-        rows = frame[frame.metric == "seat_gap"].merge(
-            edges, on=["variant", "players"], suffixes=("", "_edge")
-        )
-        least = [size_of(tables.threshold("seat_gap"), [gap]) for gap in rows.value]
-        explained = _EDGES * rows[["ci_low_edge", "ci_high_edge"]].abs().max(axis=1)
-        return rows[rows.ci_low > explained + least]
+    def uneven_seats(self) -> list[str]:
+        """In an old study, which judged single rounds, the variants whose seats differ anyway."""
+        frame = self.tables.metrics.query("metric == 'seat_gap' and ci_low > @_ROLE_GAP")
+        is_telling = self.tables.is_old and "rounds" in set(self.tables.metrics.metric)
+        long = self.tables.metrics.query("metric == 'rounds' and value > 1").variant
+        return list(frame.variant[frame.variant.isin(long)].unique()) if is_telling else []
 
     @cached_property
     def uneven_roles(self) -> list[RoleGap]:
@@ -165,7 +192,7 @@ class Answers:
     def contests(self) -> dict[str, dict[int, Contest]]:
         """By question and player count, as far as they apply and have been played."""
         found: dict[str, dict[int, Contest]] = {question: {} for question in METRICS}
-        for question, players in product(self._questions, self.tables.counts):
+        for question, players in product(self.questions, self.tables.counts):
             measures = [self._level(question, self.tables.strongest)]
             if question == SKILL:
                 measures = self.untuned or self._steps
@@ -175,23 +202,26 @@ class Answers:
         return found
 
     @property
-    def _questions(self) -> list[str]:
-        return [question for question, metric in METRICS.items() if metric in self.tables.defined]
+    def questions(self) -> list[str]:
+        asked = {} if self.tables.only else self.metrics
+        return [question for question, metric in asked.items() if metric in self.tables.defined]
 
-    def by_ladder(self, players: int) -> list[Contest]:
-        """The first heat of the question of skill, on each of its ladders alone."""
-        ladders = self.contests[SKILL][players].measures
-        return [self._contest(SKILL, players, [one], self._alpha / len(ladders)) for one in ladders]
+    def main(self, question: str) -> Contest | None:
+        """The contest that gives the verdict."""
+        return self.contests[question].get(self.tables.count)
 
-    def checks(self, question: str) -> list[CrossCheck]:
-        """Those that have a winner. The chance that any has one by luck is at most 5%."""
+    def cases(self, question: str) -> list[Case]:
+        """All in which it was asked, the `main` one first.
+
+        For each size of table, the chance that any of the further ones has a winner by luck is
+        no greater than for the first.
+        """
         tables, asked = self.tables, list[tuple[list[MeanOfTrials], str, str]]()
         readings = dict.fromkeys(str(key.detail) for key in tables.keys(plan.READING))
         if question == SKILL:
-            asked += [([step], step.among, "") for step in self._steps if self.untuned]
-            asked += [
-                (list(self._searches(name)), "", name) for name in readings if self._can_search
-            ]
+            tests = [*self.untuned, *self._steps]
+            asked += [([test], test.among, "") for test in tests if tests[1:]]
+            asked += [(list(self._searches(r)), "", r) for r in readings if self._can_search]
         else:
             levels = (*tables.levels, tables.ladders.trained)
             others = [level for level in levels if level and level != tables.strongest]
@@ -200,22 +230,24 @@ class Answers:
                 ([self._level(question, tables.top, plan.READING, r)], tables.top, r)
                 for r in readings
             ]
-        return [
-            CrossCheck(contest, players, level, reading)
-            for players in tables.counts
-            for measures, level, reading in asked
-            if (contest := self._contest(question, players, measures, self._alpha / len(asked)))
-            and contest.winner
-        ]
+        found, own = [], self.contests[question]
+        for players in sorted(own, key=lambda count: count != tables.count):
+            found.append(Case(own[players], players, "" if question == SKILL else tables.strongest))
+            found += [
+                Case(contest, players, level, reading)
+                for each, level, reading in asked
+                if (contest := self._contest(question, players, each, self._alpha / len(asked)))
+            ]
+        return found
 
     @cached_property
     def sweeps(self) -> dict[tuple[str, int], Contest]:
         """By question and player count, the contests among the values of the swept option."""
         tables, found = self.tables, {}
         values = tables.study.sweep.values(tables.rules) if tables.study.sweep else ()
-        for question, players in product(self._questions if values else [], tables.counts):
+        for question, players in product(self.questions if values else [], tables.counts):
             given = dict.fromkeys(values, players), [self._level(question, tables.top, plan.SWEEP)]
-            least, heats = tables.threshold(METRICS[question]), self.heats
+            least, heats = tables.threshold(self.metrics[question]), self.heats
             if contest := Contest(question, *given, tables.totals, least, ALPHA, heats):
                 found[question, players] = contest
         return found
@@ -243,8 +275,8 @@ class Answers:
 
     def podiums(self) -> Iterator[tuple[str, str, plan.TrialKey]]:
         """In place of races: the question, metric and trial of the best few in the screening."""
-        frame = self.tables.layouts
-        for question, metric in ({} if self.can_race else METRICS | {FAIRNESS: "seat_gap"}).items():
+        frame, old = self.tables.layouts, FIRST_METRICS | {FAIRNESS: "seat_gap"}
+        for question, metric in ({} if self.can_race else old).items():
             for players, rows in frame[frame.metric == metric].groupby("players"):
                 ranked = rows.sort_values("value", ascending=question == FAIRNESS, kind="stable")
                 for value in ranked.iloc[:_PODIUM, 0]:
@@ -258,7 +290,7 @@ class Answers:
             for place, value in enumerate(contest.ranked):
                 if place < _PODIUM or contest.ran[value] >= last > 0:
                     (key,) = contest.keys(contest.measures[0], value, contest.ran[value])
-                    yield question, METRICS[question], key
+                    yield question, self.metrics[question], key
 
     @cached_property
     def extremes(self) -> pd.DataFrame:

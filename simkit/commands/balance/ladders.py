@@ -16,10 +16,12 @@ ITERATIONS = 6
 """Of `mcts`, for each unit of a budget."""
 
 _SKILL_WORK, _SKILL_ITERATIONS = 3e6, (150, 50, 16)
+SEARCHING_LEVELS = [f"mcts:iterations={n}" for n in _SKILL_ITERATIONS]
 _TOP_BUDGET = {"quick": 16, "normal": 16, "thorough": 32}
 _SEARCHED = 320
 """For each game of the study, the moves of a game times those of a round, which is what a search
 costs. Four rounds of forty moves get a twentieth of the games."""
+_TOP_MOVES, _MOST_TIMES = 800, 10  # for each game of the study, of the best fast level
 _TRAINING, _TESTING = 15, 60  # for each game of the study, decisions to learn from and to play
 
 
@@ -34,6 +36,12 @@ class Ladders(NamedTuple):
     decisions: int = 0
     """That each of them learns from."""
     trained_games: int = 0
+    top_times: float = 1
+    """How many times the study's games its best fast level plays. Beside searchers it is cheap."""
+    slow_games: int = 0
+    """That one of the `SEARCHING_LEVELS` plays at least."""
+    length: Sequence[float] = ()
+    """The moves and rounds of a typical game, from which all this follows."""
 
     @classmethod
     def of(cls, setup: Record) -> "Ladders":
@@ -63,13 +71,20 @@ def skill_iterations(moves: float) -> int:
 
 def sized(setup: Record, searcher: str, moves: float, rounds: float) -> Ladders:
     """Given a typical game's length. No clock has a say, so a seed repeats the study."""
-    games, found = setup["games"] * min(1, MANY / len(setup["variants"])), Ladders()
+    games = setup["games"] * (share := min(1, MANY / len(setup["variants"])))
+    times = max(1, min(_MOST_TIMES, _TOP_MOVES // moves)) if share == 1 else 1
+    found = Ladders(top_times=times, length=[moves, rounds])
     if searcher:
         stops = 1 if searcher == "mcts" else rounds  # it plays on to the end of the game
         wanted = games * min(0.5, _SEARCHED * stops / moves**2)
         top = max(4, _TOP_BUDGET[setup["effort"]] * min(1, wanted / MIN_GAMES))
         budgets = [1 << power for power in range(int(top).bit_length())]
-        found = Ladders(searcher, budgets, max(MIN_GAMES, round(wanted)))
+        found = found._replace(
+            searcher=searcher,
+            budgets=budgets,
+            search_games=max(MIN_GAMES, round(wanted)),
+            slow_games=round(wanted / 2),
+        )
     if searcher and setup["effort"] != "thorough":
         return found
     label = "trained"

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from simkit.core.results import Results
+from simkit.core.adapter import GameAdapter
+from simkit.core.results import Results, TracedResults
 from simkit.core.seat import MAX_SEATS
 from simkit.core.study import EDGE, NUMBER, RATE, SHARE, Metric, Sums, by_group, named_columns, per
 from simkit.core.wins import winners
@@ -13,6 +14,10 @@ from simkit.jit.style import CompileStyle
 
 NOISE = 0.1
 """The share of moves made at random when a deal is replayed."""
+
+HALF_TIME = "half_time_losses"
+_OFTEN_LED = 0.1  # of games, that must have a sole leader at half time
+_TELLING = 0.9  # of a declared outcome's wins, that must go to the best score
 
 SEAT_POINTS = tuple(f"seat_{seat}_points" for seat in range(MAX_SEATS))
 
@@ -77,15 +82,53 @@ def _follow_games(
 _FOLLOW_GAMES = Kernel(_follow_games, "the balance metrics", CompileStyle.UNCHECKED)
 
 
-def measure(rounds: Ints, results: Results, first_game: int, groups: int) -> Sums:
-    """Totals from `GameAdapter.round_scores`. Those that mean nothing in this game are left out."""
+def measure(game: GameAdapter, results: TracedResults, first_game: int, groups: int) -> Sums:
+    """Totals from a `ROUNDS` trace. Those that mean nothing in this game are left out."""
     sides, sums = results.sides, np.zeros((groups, len(_COLUMNS)))
+    rounds = game.round_scores(results.trace, len(sides.of_seat))
     _FOLLOW_GAMES(first_game, rounds, np.array(sides.of_seat), results.is_cut, sums)
     used = _SEAT_POINTS + len(sides.of_seat)
     found = named_columns(_COLUMNS[:used], sums[:, :used])
     if sides.has_outcome or not sides.has_opponents:  # points do not say who is ahead
         found = {name: row for name, row in found.items() if name not in _OF_THE_LEAD}
+    if sides.has_opponents:
+        halfway = game.halfway_leaders(results.trace)
+        found |= by_group(first_game, groups, **_half_time(rounds, halfway, results))
     return found | by_group(first_game, groups, **_wins(results))
+
+
+def _half_time(rounds: Ints, halfway: Ints, results: Results) -> dict[str, np.ndarray]:
+    """After half of a game's rounds, or of its moves if it has one round.
+
+    With an odd number of rounds, the two breaks nearest to the middle count half each.
+    """
+    sides, rates = results.sides, results.win_rates
+    counts = np.bincount(rounds[:, 0], minlength=len(results))
+    starts = np.cumsum(counts) - counts
+    running = np.cumsum(np.vstack([0 * rounds[:1, 1:], rounds[:, 1:]]), axis=0)
+    unplayed = results.scores - running[starts + counts]  # so that head starts count
+    by_moves = halfway[starts, None] >> np.arange(len(sides.of_seat)) & 1
+    led, lost = np.zeros((2, len(results)))
+    for played in counts // 2, (counts + 1) // 2:
+        totals = np.where(counts[:, None] > 1, running[starts + played] + unplayed, by_moves)
+        leads = _sole(sides.best(totals)) * ~results.is_cut[:, None] / 2
+        led, lost = led + leads.sum(axis=1), lost + (leads * (1 - rates)).sum(axis=1)
+    ahead = _sole(results.totals) * ~results.is_cut[:, None]
+    at_the_end = {"half_ahead": ahead.sum(axis=1), "half_ahead_won": (ahead * rates).sum(axis=1)}
+    return {"half_led": led, "half_lost": lost} | at_the_end
+
+
+def _sole(totals: np.ndarray) -> np.ndarray:
+    """By game and side, whether it alone has the highest total."""
+    is_top = totals == totals.max(axis=1, keepdims=True)
+    return np.asarray(is_top & (is_top.sum(axis=1, keepdims=True) == 1))
+
+
+def _half_time_losses(sums: Sums) -> np.ndarray:
+    """It does not apply where few games have a leader by then, or points do not decide."""
+    is_led = sums["half_led"][0] >= _OFTEN_LED * sums["games"][0]
+    is_telling = sums["half_ahead_won"][0] >= _TELLING * sums["half_ahead"][0]
+    return np.where(is_led and is_telling, sums["half_lost"] / sums["half_led"], np.nan)
 
 
 def _wins(results: Results) -> dict[str, np.ndarray]:
@@ -96,7 +139,7 @@ def _wins(results: Results) -> dict[str, np.ndarray]:
         )
     by_seat = {f"seat_{seat}_wins": rates[:, side] for seat, side in enumerate(sides.of_seat)}
     is_shared = (0 < rates) & (rates < 1)  # a declared outcome may give several a whole win
-    return by_seat | {"ties": np.count_nonzero(is_shared, axis=1) > 0}
+    return by_seat | {"ties": is_shared.any(axis=1), "seat_fair": rates.mean(axis=1)}
 
 
 def _spread(sums: Sums, score: str, count: str) -> np.ndarray:
@@ -193,6 +236,14 @@ COMMON = (
         "Of games with several rounds, the share won by someone who trailed before the last.",
         SHARE,
         per("comebacks", "long_games"),
+    ),
+    Metric(
+        HALF_TIME,
+        "the share of half-time leaders who lose",
+        "How often whoever alone leads on points at half time goes on to lose. Half time is after "
+        "half of the rounds, or of the moves in a game of one round.",
+        RATE,
+        _half_time_losses,
     ),
     *(
         Metric(

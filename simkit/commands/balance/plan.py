@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from simkit.commands.balance.ladders import Ladders
+from simkit.commands.balance.ladders import SEARCHING_LEVELS, Ladders
 from simkit.commands.balance.trials import MIN_GAMES, GameRanges
 from simkit.core.text import Record
 from simkit.runs import manifests
@@ -60,6 +60,8 @@ class StudyPlan:
         self._setup, self._study, self._games = setup, game.study(), setup["games"]
         self.labels = [entrant["label"] for entrant in setup["entrants"]]
         self._top, self._ladders = setup["top_skill"], Ladders.of(setup)
+        self._is_whole = not setup.get("metrics")
+        self._is_standard = setup["standard"] and self._is_whole
 
     def _trial(
         self,
@@ -88,15 +90,19 @@ class StudyPlan:
     def levels(self) -> Iterator[Trial]:
         """All that the study's own strategies play before any result is known."""
         for skill in range(len(self.labels)):
+            times = self._ladders.top_times if skill == self._top else 1
+            if self.labels[skill] in SEARCHING_LEVELS:
+                times = max(1, self._ladders.slow_games / (self._games * _SLOW_SHARE))
+            shares = (times, 0.5, 0.1) if self._is_whole else (1, 0, 0)
             for players, variant, deals in self._seatings():
                 key = MAIN, variant["label"], players
-                trial = self._trial(key, skill, variant["rules"], (1, 0.5, 0.1), deals)
+                trial = self._trial(key, skill, variant["rules"], shares, deals)
                 yield replace(trial, game=variant.get("game", 0))
         for name, changes in self._readings():
             for players, variant, deals in self._seatings():
                 read, rules = (READING, variant["label"], players, name), variant["rules"] | changes
                 yield self._trial(read, self._top, rules, (0.3, 0.3, 0), deals)
-        if self._setup["standard"]:
+        if self._is_standard:
             yield from self._sweep()
             if slowing := self._study.slowing:
                 yield from self.slowed(slowing.steps)
@@ -134,7 +140,7 @@ class StudyPlan:
         return replace(first, key=key, games=games)
 
     def _readings(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
-        for name, changes in self._study.readings.items() if self._setup["standard"] else ():
+        for name, changes in self._study.readings.items() if self._is_standard else ():
             if self._base.replace(**changes) != self._base:
                 yield name, changes
 

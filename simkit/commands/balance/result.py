@@ -7,7 +7,15 @@ from collections.abc import Iterator
 import pandas as pd
 
 from simkit.commands.balance.answers import Answers
-from simkit.commands.balance.report import answer_charts, findings, metric_charts, opening, sections
+from simkit.commands.balance.report import (
+    answer_charts,
+    findings,
+    metric_charts,
+    opening,
+    own_metrics,
+    sections,
+)
+from simkit.commands.balance.report.introduction import introduction
 from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import count_cuts, read_totals
 from simkit.core import text
@@ -52,7 +60,7 @@ class Balance(AnsweringResult):
 
     @property
     def readings(self) -> pd.DataFrame:
-        """The headline differences under other readings of the rulebook.
+        """The main differences under other guesses at the rules, each of which is a `reading`.
 
         `agrees` is "yes", "no" or "unclear"; `finding` sums that up over the readings.
         """
@@ -86,6 +94,8 @@ class Balance(AnsweringResult):
     def plot(self, kind: str | None = None, ax: "Axes | None" = None) -> Figure:
         """Draw a figure of the report by its name, or any metric; by default the answers."""
         charts, tables = {chart.name: chart for chart in self._document.charts}, self._tables
+        if own := [answer.chart for answer in self._document.answers if answer.chart]:
+            charts = {"answers": answer_charts.together(own)} | charts
         for metric, players in tables.layouts.groupby(["metric", "players"]).groups:
             chart = metric_charts.screened(tables, metric, players)
             charts.setdefault(chart.name, chart)
@@ -96,8 +106,8 @@ class Balance(AnsweringResult):
     @functools.cached_property
     def _document(self) -> document.Document:
         setup, resume, answers = self._run.manifest, resume_command(self._run), self._answers
-        found = self.differences if len(setup["variants"]) > 1 else self.metrics
-        require(len(found), f"This study has no finished comparison yet. Run:\n  {resume}")
+        tables = self._tables
+        require(len(self.metrics), f"This study has finished no games yet. Run:\n  {resume}")
         page = self._page(
             f": {self._tables.study.title if setup['standard'] else 'rule variants'}",
             f"{setup['progress']['games_done']:,} games, seed {self.seed}",
@@ -106,9 +116,11 @@ class Balance(AnsweringResult):
             setup["flags"],
             count_cuts(self._tables.totals),
         )
-        picture = answer_charts.picture(answers) if len(self.answers) else None
-        said = list(opening.answered(answers))
-        return dataclasses.replace(page, answers=said, picture=picture)
+        said = own_metrics.answered(tables) if tables.only else list(opening.answered(answers))
+        warnings = [*page.warnings, *([opening.OLD_MEANINGS] if tables.is_old else [])]
+        return dataclasses.replace(
+            page, intro=introduction(tables), answers=said, warnings=warnings
+        )
 
     def _summaries(self) -> Iterator[tuple[str, bytes]]:
         for name in _TABLES:

@@ -33,6 +33,7 @@ def balance(
     players: int | None = None,
     effort: str | None = None,
     games: int | float | str | None = None,
+    metrics: str | Sequence[str] | None = None,
     thresholds: Mapping[str, float | str] | None = None,
     independent: bool = False,
     seed: int | None = None,
@@ -50,6 +51,7 @@ def balance(
     `strategies` are the skill levels, weakest first. `effort` is "quick", "normal" or "thorough",
     and `games` sets the games for each variant and skill directly. `thresholds` says by metric how
     big a difference must be to matter. With `independent` each variant gets its own deals.
+    With `metrics`, the study only compares those, which takes seconds.
 
     >>> balance({"start": [5, 1]}, effort="quick", seed=1).answers
     """
@@ -67,7 +69,10 @@ def balance(
         listed = _variants(bases, vary, setup["players"]) if vary or variants else None
         limits = thresholds and check_thresholds(thresholds, metrics_of(played))
         limits = limits and {k: v for k, v in limits.items() if k in setup["thresholds"]}
-        manifests.refuse_changes(setup, variants=listed, thresholds=limits)
+        only = _metrics(played, metrics) or None
+        manifests.refuse_changes(
+            {"metrics": [], **setup}, variants=listed, thresholds=limits, metrics=only
+        )
     else:
         played = (
             catalogue.get_all(chosen)
@@ -79,7 +84,8 @@ def balance(
         counts = _player_counts(played, players)
         settings = list(_settings(played, listed, counts))
         searchers = [e for e in entrants if e.bundled and e.looks_ahead and not strategies]
-        if searchers and not all(each.offers_search(r, n) for _, each, r, n in settings):
+        only = _metrics(played, metrics)
+        if searchers and (only or not all(each.offers_search(r, n) for _, each, r, n in settings)):
             entrants = [entrant for entrant in entrants if entrant not in searchers]
         elif searchers and searchers[0].name == "mcts":
             moves = settings[0][1].length(*settings[0][2:])
@@ -93,7 +99,7 @@ def balance(
             "thresholds": check_thresholds(thresholds or {}, metrics_of(played)),
             "progress": {"complete": False},
             "ladders": None,
-            "measures_deals": True,
+            "metrics": only,
         }
         if played[1:]:
             own |= {"other_games": [g.describe() for g in played[1:]], "given_rules": _given(rules)}
@@ -109,6 +115,17 @@ def balance(
             run.setup, vary or {}, variants or {}, thresholds or {}, bool(strategies)
         )
     return run.execute(progress, execution)
+
+
+def _metrics(played: Sequence[GameAdapter], given: str | Sequence[str] | None) -> list[str]:
+    """Those that need players of unequal skill belong to the whole study."""
+    known = metrics_of(played)
+    typed = text.split_commas(given if isinstance(given, str) else ",".join(given or ()))
+    ours = sorted(known, key=lambda name: not known[name].is_own)
+    names = [text.choice("metric", name, ours) for name in typed if name.strip()]
+    for name in {"skill_edge", "luck_share"}.intersection(names):
+        raise InputError(f"{name} needs the whole study, so leave out --metric.")
+    return list(dict.fromkeys(names))
 
 
 def _skills(
@@ -233,6 +250,7 @@ def _flags(
     ]
     flags += [word for label in named for word in ("--rules", str(label))]
     flags += [word for key in vary for word in ("--vary", grids.typed(key, vary[key]))]
+    flags += [word for name in setup["metrics"] for word in ("--metric", name)]
     flags += [word for key, size in thresholds.items() for word in ("--threshold", f"{key}={size}")]
     flags += command_lines.entry_flags(setup, range(len(setup["entrants"]) if own_skills else 0))
     return flags + (["--independent"] if setup["independent"] else [])

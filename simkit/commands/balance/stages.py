@@ -1,11 +1,11 @@
 """Plays the stages of a balance study."""
 
-import time
+import contextlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from simkit.commands.balance import ladders, trained_trials, trials
+from simkit.commands.balance import ladders, timing, trained_trials, trials
 from simkit.commands.balance.answers import Answers
 from simkit.commands.balance.contest import HEATS
 from simkit.commands.balance.metrics import NOISE, SEAT_POINTS
@@ -18,17 +18,20 @@ from simkit.core.entrant import Entrant
 from simkit.core.features import Features
 from simkit.core.match import Match
 from simkit.core.study import Sums
+from simkit.errors import InputError, Interrupted, NotEnoughData
 from simkit.learning import network, player
 from simkit.lookup import entries
 from simkit.report.wording import duration
 from simkit.runs.code_changes import Replayed
+from simkit.runs.result import REPORT
+from simkit.runs.run import Execution
+from simkit.runs.store import Store
 
 _STAGE = 100_000  # trial numbers for each stage after those of simkit 0.1
-_JOB = 0.008  # seconds that even a small one takes
 _TIMED_DECISIONS = 4000
 _FOR_RACES = (
-    *("games", "rounds", "seat_rounds", "round_score", "place_0", "lone", "among", "unfinished"),
-    *SEAT_POINTS,
+    *("games", "rounds", "round_score", "place_0", "lone", "among", "unfinished"),
+    *("seat_", "half_"),
 )
 """The totals that a later heat keeps start so."""
 
@@ -42,17 +45,21 @@ def _as_begun(call: Callable[[], Sums]) -> Sums:
     return {name: values for name, values in call().items() if name not in SEAT_POINTS}
 
 
-def _seconds(call: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    call()
-    return time.perf_counter() - began
-
-
 class BalanceRun(TrialRun[Balance]):
     kind = "balance"
 
     def result(self) -> Balance:
         return Balance(self.store)
+
+    def execute(self, progress: bool, execution: Execution) -> Balance:
+        try:
+            return super().execute(progress, execution)
+        except Interrupted as stop:
+            with contextlib.suppress(NotEnoughData, InputError):
+                found = Balance(Store.open(stop.path))
+                found._write_summaries(report=True)
+                stop.args = (f"{found}\n\nThe report is {found.path / REPORT}\n{stop}",)
+            raise
 
     @cached_property
     def _ready(self) -> tuple[Entrant, ...]:
@@ -84,26 +91,42 @@ class BalanceRun(TrialRun[Balance]):
             self.setup["ladders"] = self._sized_ladders()._asdict()
         plan, self._costs = StudyPlan(self.setup), dict[Hashable, float]()
         levels = list(plan.levels())
+        main = [trial for trial in levels if trial.key.role == MAIN]
         self._estimate(plan)
-        self.play_trials(levels, 0)
+        self.play_trials(main, 0)
+        self.play_trials(list(plan.ladders()), _STAGE)  # a study that is stopped has its answers
+        self.play_trials(levels[len(main) :], len(main))
         found = Answers(StudyTables(self.setup, {t.key: self.totals[t.key] for t in levels}))
         podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
         self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
-        self.play_trials(list(plan.ladders()), _STAGE)
         for heat in range(1, HEATS):
             wanted = Answers(StudyTables(self.setup, self.totals)).wanted(heat)
             again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
             self.play_trials(again, (1 + heat) * _STAGE)
         self.setup["progress"]["complete"] = True
 
+    @cached_property
+    def _random_games(self) -> dict[tuple[str, int], tuple[Match, Sums]]:
+        """A few for each variant and number of players; in plain Python, very few."""
+        found = {}
+        for trial in StudyPlan(self.setup).levels():
+            if trial.key.role == MAIN and not trial.skill:
+                match = replace(self.match_for(trial), entrants=self._ready[-1:])
+                count = trials.GROUPS if self.pool.compiles and not match.plain_rules else 4
+                sums = trials.play(match, self.setup["seed"], trials.GameRanges(range(count)))
+                found[trial.key.variant, trial.key.players] = match, sums
+        return found
+
     def _sized_ladders(self) -> ladders.Ladders:
         """Plain Python, or a game that never ends, would need hours for them, so it gets none."""
-        first = [t for t in StudyPlan(self.setup).levels() if t.key.role == MAIN and not t.skill]
-        matches = [replace(self.match_for(trial), entrants=self._ready[-1:]) for trial in first]
-        if not self.pool.compiles or any(match.plain_rules for match in matches):
+        matches, played = zip(*self._random_games.values(), strict=True)
+        if (
+            self.setup.get("metrics")
+            or not self.pool.compiles
+            or any(m.plain_rules for m in matches)
+        ):
             return ladders.Ladders()
-        some = trials.GameRanges(range(trials.GROUPS))
-        sums = trials.total(trials.play(match, self.setup["seed"], some) for match in matches)
+        sums = trials.total(played)
         if sums["unfinished"].sum() == sums["games"].sum():
             return ladders.Ladders()
         moves, rounds = (max(1, sums[n].sum() / sums["games"].sum()) for n in ("moves", "rounds"))
@@ -111,7 +134,9 @@ class BalanceRun(TrialRun[Balance]):
         if any(match.game.cannot_sample(match.rules, match.players) for match in matches):
             searchers = {""}
         searcher = searchers.pop() if len(searchers) == 1 else ""
-        return ladders.sized(self.setup, searcher, moves, rounds)
+        sized, top = ladders.sized(self.setup, searcher, moves, rounds), self.setup["top_skill"]
+        is_dear = self._ready[top].plain or self._ready[top].is_batched or self.setup["slow"][top]
+        return sized._replace(top_times=1) if is_dear else sized
 
     def _estimate(self, plan: StudyPlan) -> None:
         """Each later heat of a race costs about as much as its first."""
@@ -121,7 +146,7 @@ class BalanceRun(TrialRun[Balance]):
             is_repeated = key.role == SWEEP or (is_raced and key.role == LADDER)
             if key not in self.totals:
                 work += (heats if is_repeated else 1) * sum(job.work for job in self.jobs(trial))
-        if (seconds := work / self.pool.workers) > 3:
+        if (seconds := timing.REPORT + work / self.pool.workers) > 2 * timing.REPORT:
             self.bar.say(f"This study will take about {duration(seconds)}.")
         self.bar.start(0, work=work)
 
@@ -160,24 +185,42 @@ class BalanceRun(TrialRun[Balance]):
         )
         alike, lone = (self._cost(trial, match, kind) for kind in ("alike", "lone"))
         return [
-            Job(partial(play, g), len(g), _JOB + len(g) * alike + len(g.lone) * (lone - alike))
+            Job(
+                partial(play, g), len(g), timing.JOB + len(g) * alike + len(g.lone) * (lone - alike)
+            )
             for g in trial.games.split(size)
         ]
 
     def _cost(self, trial: Trial, match: Match, kind: str) -> float:
-        """Roughly the seconds that one game of this kind takes."""
-        like = kind, trial.key.role == LADDER, trial.skill, trial.below, trial.key.players
-        if like not in self._costs and getattr(trial.games, kind):
+        """Roughly the seconds that one game of this kind takes. One variant is timed for all."""
+        if not getattr(trial.games, kind):
+            return 0.0
+        is_ladder = trial.key.role == LADDER
+        searches = is_ladder or self.setup["slow"][trial.skill]
+        cell = trial.key.variant, trial.key.players
+        length = self._lengths.get(cell, 1.0) ** (2 if searches else 1)
+        like = kind, is_ladder, trial.skill, trial.below, trial.key.players, trial.game
 
-            def seconds(count: int) -> float:
-                games = replace(trials.GameRanges(range(0)), **{kind: range(count)})
-                return _seconds(lambda: trials.play(replace(match, spot_checks=None), 0, games))
+        def play(count: int) -> None:
+            games = replace(trials.GameRanges(range(0)), **{kind: range(count)})
+            trials.play(replace(match, spot_checks=None), 0, games)
 
-            seconds(count := 1)  # compiles the metrics
-            while (taken := seconds(count)) < 0.01:
-                count *= 4
-            self._costs[like] = min(taken, seconds(count)) / count  # the first may have compiled
-        return self._costs.get(like, 0.0)
+        if like not in self._costs:
+            self._costs[like] = timing.seconds_each(play) / length
+        return self._costs[like] * length
+
+    @cached_property
+    def _lengths(self) -> dict[tuple[str, int], float]:
+        """By variant and players, as a multiple of the first's, or of any value of a sweep."""
+        moves = {
+            cell: max(1.0, sums["moves"].sum() / sums["games"].sum())
+            for cell, (_, sums) in self._random_games.items()
+        }
+        return {cell: count / next(iter(moves.values())) for cell, count in moves.items()}
+
+    def note_time(self, trial: Trial, seconds: float) -> None:
+        spent, stage = self.setup["progress"].setdefault("seconds", {}), timing.stage(trial)
+        spent[stage] = round(spent.get(stage, 0.0) + seconds, 4)
 
     @cached_property
     def _classes(self) -> dict[tuple[str, int], tuple[Match, Features]]:
@@ -200,7 +243,7 @@ class BalanceRun(TrialRun[Balance]):
         decisions = ladders.Ladders.of(self.setup).decisions
         if "training" not in self._costs:
             short = partial(play, min(decisions, _TIMED_DECISIONS), 0, trials.GameRanges(range(0)))
-            self._costs["training"] = min(_seconds(short), _seconds(short)) / _TIMED_DECISIONS
+            self._costs["training"] = min(map(timing.seconds, (short, short))) / _TIMED_DECISIONS
         work = decisions * self._costs["training"]
         return [
             Job(

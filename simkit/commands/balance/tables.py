@@ -1,5 +1,6 @@
 """A balance study's tables, from the totals of its trials."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,7 @@ import pandas as pd
 
 from simkit.commands.balance import roles
 from simkit.commands.balance.ladders import Ladders
-from simkit.commands.balance.metrics import COMMON
+from simkit.commands.balance.metrics import COMMON, HALF_TIME
 from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, READING, SWEEP, TrialKey
 from simkit.core.adapter import GameAdapter
 from simkit.core.study import DEAL_SHARE, DEALT, Metric, Sums
@@ -41,11 +42,19 @@ class StudyTables:
         game, self.rules = manifests.game_and_rules(setup)
         self.setup, self.totals, self.study = setup, totals, game.study()
         self.defined = metrics_of([*map(catalogue.of_record, manifests.each_game(setup))])
-        if not setup.get("measures_deals"):  # or only the trials since an upgrade would have them
-            kept = (m for m in self.defined.values() if m.family != DEALT and m.name != DEAL_SHARE)
-            self.defined = {metric.name: metric for metric in kept}
+        self.is_old = "metrics" not in setup
+        """Whether it was begun before version 0.3, when fairness and swing had other meanings."""
+        self.only: list[str] = setup.get("metrics", [])
+        """The metrics that it measures in place of answering the three questions, if any."""
+        if self.is_old:  # or only the trials since an upgrade would have them
+            kept = (m for m in self.defined.values() if m.name not in (DEAL_SHARE, HALF_TIME))
+            self.defined = {metric.name: metric for metric in kept if metric.family != DEALT}
         self.variants = {variant["label"]: variant for variant in setup["variants"]}
         self.counts: list[int] = setup["player_counts"]
+        self.count = (
+            game.default_players if game.default_players in self.counts else self.counts[-1]
+        )
+        """The size of table for which the verdicts are given."""
         self.levels: list[str] = [entrant["label"] for entrant in setup["entrants"]]
         self.top = self.levels[setup["top_skill"]]
         """The last level that does not search."""
@@ -105,6 +114,8 @@ class StudyTables:
 
         One that plays few games, as searchers and trained players do, must be shown to win.
         """
+        if self.only:
+            return [self.levels[0], *(k.skill for k in self.keys(MAIN))][-1]
         if not self.has_opponents and len(self.metrics):
             return self._best_by_itself
         edges, found = self.metrics[self.metrics.metric == "skill_edge"], self.levels[0]
@@ -157,11 +168,11 @@ class StudyTables:
 
     @cached_property
     def differences(self) -> pd.DataFrame:
-        return self._differences(MAIN, list(self.defined)).drop(columns="reading")
+        return self._differences(MAIN, self.only or list(self.defined)).drop(columns="reading")
 
     @cached_property
     def readings(self) -> pd.DataFrame:
-        frame = self._differences(READING, self.study.headlines)
+        frame = self._differences(READING, [n for n in self.study.headlines if n in self.defined])
         stated = self.differences.set_index(["b", *_CELL])
         frame["agrees"] = [
             _agreement(stated.loc[row.b, row.players, row.skill, row.metric], row)
@@ -178,7 +189,7 @@ class StudyTables:
     def layouts(self) -> pd.DataFrame:
         sweep = self.study.sweep
         option, metrics = (sweep.option, sweep.metrics) if sweep else ("layout", ())
-        return self._figures(SWEEP, option, metrics)
+        return self._figures(SWEEP, option, [name for name in metrics if name in self.defined])
 
     @cached_property
     def curves(self) -> pd.DataFrame:
@@ -205,6 +216,17 @@ class StudyTables:
 
         marks = [(label, games(label)) for label in self.variants]
         return [(a, b) for i, (a, x) in enumerate(marks) for b, y in marks[i + 1 :] if x and x == y]
+
+    @property
+    def are_twins(self) -> bool:
+        """All of them."""
+        return len(self.twins) == math.comb(len(self.variants), 2)
+
+    @cached_property
+    def varied(self) -> list[str]:
+        """The rules in which the variants differ, and perhaps "players"."""
+        first, *rest = (v["rules"] | {"players": v["players"]} for v in self.variants.values())
+        return [key for key in first if any(other.get(key) != first[key] for other in rest)]
 
     @property
     def is_scripted(self) -> bool:

@@ -3,6 +3,7 @@
 import abc
 import gzip
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -53,16 +54,20 @@ class TrialRun(Run[R]):
     @abc.abstractmethod
     def jobs(self, trial: Trial) -> list[Job]: ...
 
+    def note_time(self, trial: Trial, seconds: float) -> None:
+        """That went by from the end of the trial before."""
+
     def play_trials(self, planned: Sequence[Trial], first_number: int) -> None:
         """Those that are not stored yet. A part is named by the number of its first trial."""
         missing = {n: t for n, t in enumerate(planned, first_number) if t.key not in self.totals}
         jobs = {number: self.jobs(trial) for number, trial in missing.items()}
         results = self.pool.map(job.call for each in jobs.values() for job in each)
         for number, trial in missing.items():
-            found = []
+            found, began = [], time.perf_counter()
             for job in jobs[number]:
                 found.append(next(results))
                 self.bar.advance(job.games, job.work)
+            self.note_time(trial, time.perf_counter() - began)
             self.totals[trial.key] = trials.total(found)
             games = sum(job.games for job in jobs[number])
             self.store.hold((number, trial.key, games), self._store)

@@ -80,7 +80,7 @@ def _alike(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
     while numbers:
         first, tables = numbers[0], np.zeros((len(numbers[:size]), players), np.int64)
         played = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
-        yield metrics.measure(game.round_scores(played.trace, players), played, first, GROUPS)
+        yield metrics.measure(game, played, first, GROUPS)
         yield game.study().measure(played, first, GROUPS)
         yield by_group(first, GROUPS, unfinished=played.is_cut, **role_totals(played))
         numbers, size = numbers[size:], max(1, _TRACE_ROWS * len(tables) // len(played.trace))

@@ -47,6 +47,8 @@ class MoveReviewer:
     match: Match
     seed: int
     entrant: int
+    tables: Ints
+    """Those that it may be sitting at, from its own seat on. It is never told which."""
     costly: float = 1.0
     """The points that weigh as much as `COSTLY` does in win chance."""
 
@@ -94,7 +96,7 @@ class MoveReviewer:
         frame["game_id"], frame["move"] = games.numbers[played], followed.moves[rows]
         frame[NUMBER] = rows - np.searchsorted(followed.games, played)
         keys = frame.game_id.to_numpy() << 20 ^ frame[NUMBER].to_numpy() ^ self.seed
-        positions = Positions(states, keys, self.stand_ins[games.tables[played]], self._roster())
+        positions = Positions(states, keys, self.stand_ins[self.tables], self._roster())
         legal = [self._game.view_type(state).legal_moves() for state in states]
         return Choices(frame, positions, choices(legal, frame.move))
 

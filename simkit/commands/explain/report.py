@@ -23,37 +23,37 @@ def _clear(result: "Explanation") -> pd.DataFrame:
 
 def _headline(result: "Explanation", label: str) -> str:
     """A row above the first clear one may be costlier, but is not shown to be."""
-    place, name = next(iter(_clear(result).situation.items()))
-    return f"{label} {'most clearly loses' if place else 'loses most'} where {name}"
+    place, words = next(iter(_clear(result).words.items()))
+    return f"{label} {'most clearly loses' if place else 'loses most'} when {words}"
 
 
 def _sentences(result: "Explanation") -> Iterator[str]:
     found, clear = result._found, _clear(result)
     for row in clear[:1].itertuples():
         cost = _points(row[3:6], "95% interval ")
-        yield f"{_headline(result, result.label)}: {cost} beyond its average for so many choices."
+        yield f"{_headline(result, result.label)}. That costs it {cost} beyond its usual losses."
         if found.habit:
-            yield "Much of that comes from playing {} where {} is better.".format(*found.habit)
+            yield 'Much of that comes from choosing "{}" where "{}" is better.'.format(*found.habit)
         field = clear.situation.str.partition(" = ")[0]
         for other in clear[field != field.iloc[0]][:1].itertuples():
-            next_one = "Perhaps as costly is" if other.ci_high > row.ci_low else "Next comes"
+            next_one = "It may lose as much" if other.ci_high > row.ci_low else "It also loses"
             yield (
-                f"{next_one} {other.situation}, with {_points(other[3:6])}. Situations "
-                "overlap, so some of that may be the same moves."
+                f"{next_one} when {other.words}: {_points(other[3:6])}. Some of those may be "
+                "the same moves."
             )
     if clear.empty:
         yield f"No kind of situation is shown to cost {result.label} notably more than others."
     if result.ci_low > 0:
-        yield f"In all, its moves lose {_points(found.cost)} against the judge's."
+        yield f"In all, better moves would gain it {_points(found.cost)}."
     else:
-        yield f"The judge's moves are not shown to be better: they gain {_points(found.cost)}."
+        yield f"No better moves are shown: the best that were found gain {_points(found.cost)}."
 
 
 def _doubts(result: "Explanation") -> list[str]:
     _, low, high = result._found.surplus
     doubt = (
-        f"On the real deals, the judge's moves gain {_points(result._found.real_cost)}. So its "
-        "imagined deals miss something that the moves so far give away: take this as a hint."
+        f"On the real deals, the same moves gain {_points(result._found.real_cost)}. So the deals "
+        "that were imagined miss something that earlier moves give away: take this as a hint."
     )
     return [doubt] if max(low, -high) > abs(result.cost) / 4 + 1e-9 else []
 
@@ -83,23 +83,23 @@ def chart(result: "Explanation") -> Chart:
     return intervals_chart(
         "situations",
         heading,
-        list(frame.situation),
+        list(frame.words),
         frame[["cost", "ci_low", "ci_high"]].to_numpy(float),
         [PALETTE[5] if index in clear.index else GREY for index in frame.index],
-        "points lost a game beyond its average, with 95% intervals",
+        "points a game beyond its usual losses, with 95% intervals",
         lambda value: w.significant(value, width),
-        (0, "its average"),
+        (0, "usual"),
     )
 
 
 def table(result: "Explanation", frame: pd.DataFrame, folded: str = "") -> TextTable:
-    width, headers = (frame.ci_high - frame.ci_low).median(), ["beyond average", "95% interval"]
+    width, headers = (frame.ci_high - frame.ci_low).median(), ["beyond the usual", "95% interval"]
     rows = [
-        [name, f"{count:,}", cost, f"{low} to {high}", total]
-        for name, count, *figures in frame.itertuples(index=False)
+        [words, f"{count:,}", cost, f"{low} to {high}", total, name]
+        for name, count, *figures, words in frame.itertuples(index=False)
         for cost, low, high, total in [(w.significant(x, width) for x in figures)]
     ]
-    return TextTable(["situation", "choices", *headers, "in all"], rows, folded=folded)
+    return TextTable(["when", "choices", *headers, "in all", "in code"], rows, (0, 5), folded)
 
 
 def _positions(result: "Explanation") -> TextTable:
@@ -129,8 +129,10 @@ def _size(result: "Explanation") -> str:
 def page(result: "Explanation") -> Document:
     game, rules = manifests.game_and_rules(result._setup)
     method = (
-        f"At each choice, a judge tried every legal move on deals that fit the view, and "
+        "At each choice, a judge who knew only what the player knew tried every legal move on "
+        "imagined deals, and "
         f"{result._found.method}. Its pick was then valued on fresh deals. {_meaning(result)} "
+        "Its usual losses are what so many of its choices lose on average. "
         "A better judge may find more. Situations overlap, and their intervals hold for all "
         "together."
     )

@@ -52,7 +52,7 @@ class Explanation:
         self.situations = found.situations
         """The costliest first. `cost` is beyond the average for so many decisions, `total` not."""
         rows = [{"game_id": game["game_id"], **game["review"][0]} for game in found.spotlights]
-        dropped = ["cost", "ci_low", "ci_high", "mistake"]
+        dropped = ["cost", "ci_low", "ci_high", "mistake", "verdict"]
         frame = pd.DataFrame(rows).drop(columns=dropped, errors="ignore")
         self.positions = frame.rename(columns=_POSITIONS)
         """A few of the costliest, in the first situation that stands out, if any does."""

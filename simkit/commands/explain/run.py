@@ -15,6 +15,7 @@ from simkit.commands.explain.move_costs import BETTER, COST, NUMBER, REAL_COST, 
 from simkit.commands.explain.result import Explanation, ReviewedChoices
 from simkit.core import text
 from simkit.engine.rollouts import NONE
+from simkit.jit.struct import Ints
 from simkit.lookup import catalogue
 from simkit.replay.rerun import StoredTournament
 from simkit.replay.stored_games import StoredGames
@@ -28,7 +29,7 @@ from simkit.stats.intervals import require
 SECONDS, MOST_GAMES = 25.0, 20_000
 """Unless the games are given."""
 
-_LARGEST_JOB = 512  # games
+_LARGEST_JOB, _TABLES = 512, 2048  # games
 _SUSPECTS, _SHOWN = 20, 5  # positions
 _USUAL = 0.4  # of a situation's cost, from which one wrong move is named
 
@@ -54,7 +55,9 @@ def explain(
     pool, everyone = Pool(**execution), range(len(labels))
     with Progress(progress) as bar, rerun.match(pool, everyone, text.command(*words)) as match:
         game = catalogue.turn_based(match.game)
-        reviewer = MoveReviewer(replace(match, is_judged=True), setup["seed"], entrant)
+        reviewer = MoveReviewer(
+            replace(match, is_judged=True), setup["seed"], entrant, _tables(games, entrant)
+        )
         reviewer = _calibrated(reviewer, games)
         games, frames = _reviewed(reviewer, games, pool, bar, wanted is None)
         require(len(frames), f"{labels[entrant]} never had a choice in these games.")
@@ -62,10 +65,11 @@ def explain(
         seats = np.repeat(games.numbers, match.sides.best(games.tables == entrant).sum(axis=1))
         losses = Losses(frame.game_id.to_numpy() // games.per_deal, seats // games.per_deal)
         costs, real = frame[COST].to_numpy(), frame[REAL_COST].to_numpy()
-        kinds = dict(game.situations(frame))
-        table = losses.by_situation(costs, kinds.items())
+        kinds = {each.name: each for each in game.situations(frame)}
+        table = losses.by_situation(costs, ((name, each.is_in) for name, each in kinds.items()))
+        table["words"] = [kinds[name].words for name in table.situation]
         clear = standing_out(table, losses.a_game(costs).value).situation
-        top = frame[kinds[clear.iloc[0]]] if len(clear) else frame
+        top = frame[kinds[clear.iloc[0]].is_in] if len(clear) else frame
         found = ReviewedChoices(
             labels[entrant],
             len(games.numbers),
@@ -89,6 +93,12 @@ def _games_of(rerun: StoredTournament, entrant: int, wanted: int) -> StoredGames
             break
     numbers, tables, scores = map(np.concatenate, zip(*(g[:-1] for g in found), strict=True))
     return StoredGames(numbers, tables, scores, found[0].per_deal)
+
+
+def _tables(games: StoredGames, entrant: int) -> Ints:
+    """Some that it sat at, each turned so that it comes first."""
+    rows, seats = np.nonzero(games.tables[:_TABLES] == entrant)
+    return np.array([np.roll(games.tables[r], -s) for r, s in zip(rows, seats, strict=True)])
 
 
 def _deals(games: StoredGames) -> int:
@@ -127,7 +137,11 @@ def _method(reviewer: MoveReviewer) -> str:
     if reviewer.judge.has_own_rollouts:
         return "the game's search played the round out"
     is_seated = reviewer.stand_ins[reviewer.entrant] != NONE
-    return "the table's strategies played on" if is_seated else "all played on at random"
+    return (
+        "the run's strategies played on, as it cannot know which it faces"
+        if is_seated
+        else "all played on at random"
+    )
 
 
 def _habit(choices: pd.DataFrame, names: Sequence[str]) -> tuple[str, str] | None:
@@ -151,5 +165,8 @@ def _spotlights(
         record = transcribe(match, reviewer.seed, row["game_id"], table, games.per_deal)
         *_, place = next(itertools.islice(game.decisions(record), row[NUMBER], None))
         moves = {"seat": row["seat"], "played": names[row["move"]], "best": names[row[BETTER]]}
-        record |= {"review": [place | moves | loss | {"mistake": True}], "spotlight": row["seat"]}
+        record |= {
+            "review": [place | moves | loss | {"mistake": True, "verdict": "mistake"}],
+            "spotlight": row["seat"],
+        }
         yield record

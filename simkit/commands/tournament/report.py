@@ -142,7 +142,7 @@ def _ranking(summary: Summary) -> Iterator[str]:
         # Tiers come from Holm's tests, which are a little sharper than the intervals.
         sureness = f" ({bounds})" if gap.ci_low > 0 else ", which is only just enough to tell"
         unit = "points" if summary._tally.is_by_score else "percentage points"
-        yield f"It is {size.lstrip('+')} {unit} ahead of {gap.opponent}{sureness}."
+        yield f"{best.strategy} is {size.lstrip('+')} {unit} ahead of {gap.opponent}{sureness}."
     has_tiers = bool(top) and frame.tier.max() > 1
     if has_tiers and len(frame) > _LONG:
         yield f"The data separates the {len(frame)} strategies into {frame.tier.max()} tiers."

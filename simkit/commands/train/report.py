@@ -64,13 +64,28 @@ def page(result: "Training") -> document.Document:
     method = _METHOD if result._sides.has_opponents else _METHOD.partition(",")[0] + "."
     method += " Tests use the first of the varied settings." if setup["vary"] else ""
     method += "" if setup["self_play"] else " A longer training may find more."
+    sections = [document.Section("Strength", method, [_chart(result)])]
+    said, command = next_step(result)
+    sections.append(document.Section("What next", said, command=command))
     return result._page(
         ": training",
         f"{result.games:,} games, seed {result.seed}",
-        [sentence(result), f"Enter it with -s {text.quoted(result._run.path)}"],
-        [document.Section("Strength", method, [_chart(result)])],
+        [sentence(result)],
+        sections,
         words,
         unfinished=0,  # the finding counts them
+    )
+
+
+def next_step(result: "Training") -> tuple[str, str]:
+    """A sentence and its command."""
+    setup, flags = result._setup, command_lines.setup_flags(result._setup)
+    del flags[flags.index("--seed") : flags.index("--seed") + 2]
+    rivals = command_lines.entry_flags(setup, range(len(result.opponents)))
+    command = text.command("tournament", *flags, "-s", result._run.path, *rivals)
+    return (
+        "Enter the trained player in a tournament. Any command takes it after -s in this way.",
+        command,
     )
 
 

@@ -29,8 +29,8 @@ function seatRow(frame, seat, viewer) {
   return el(
     "div",
     struck ? "seat struck" : "seat",
-    el("div", "", el("div", "", name), score(frame, seat), el("span", "quiet", voids)),
-    el("div", "row", played, el("span", struck ? "" : "quiet", mark)),
+    el("div", "", el("div", "", name), el("span", "quiet total", "total "), score(frame, seat), el("span", "quiet", voids)),
+    el("div", "row played", played, played.length ? el("span", struck ? "" : "quiet", mark) : []),
     el("div", "row hand", frame.hands[seat].map(n => (open && n ? card(n) : el("span", "card back")))),
     el("div", "row received", frame.up[seat].map(n => card(n)), frame.down[seat].map(n => card(n, "down"))),
   );

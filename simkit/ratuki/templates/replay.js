@@ -22,6 +22,7 @@ function seatBox(frame, seat, viewer) {
     el("div", "", `${active ? "▶ " : ""}${seat} ${story.seats[seat]}`),
     el("div", "row hand", frame.hands[seat].map(c => (open ? el("span", "card", face(c)) : el("span", "card back")))),
     el("div", "quiet", `won ${frame.won[seat]}, to draw ${frame.left[seat]}`),
+    frame.sums ? el("div", "sum", `This round: ${frame.sums[seat]}`) : [],
     el("div", "", "total ", score(frame, seat)),
   );
 }

@@ -16,8 +16,10 @@ function score(frame, seat) {
 
 const viewer = () => (byId("viewer").value === "" ? null : Number(byId("viewer").value));
 const named = seat => `${story.seats[seat]} (seat ${seat})`;
-const isShown = frame => frame?.mistake && [null, frame.mover].includes(viewer());
-const mistakes = () => story.frames.flatMap((frame, index) => (isShown(frame) ? [index] : []));
+const isShown = frame => frame?.remark && [null, frame.mover].includes(viewer());
+const TITLES = { mistake: "Mistake", slip: "Slip", unclear: "Too close to judge" };
+const remarked = (...verdicts) => story.frames.flatMap((frame, index) => (isShown(frame) && verdicts.includes(frame.remark.verdict) ? [index] : []));
+const mistakes = () => (remarked("mistake").length ? remarked("mistake") : remarked("slip", "unclear"));
 
 function result() {
   const isWinner = seat => story.winners.includes(seat);
@@ -38,8 +40,9 @@ function result() {
 function notes(frame) {
   const [advice, ...moves] = current >= END - 1 ? story.advice : [];
   if (isShown(frame)) {
-    const place = `${mistakes().indexOf(current) + 1} of ${mistakes().length}`;
-    return [el("p", "mistake", `${story.spotlight === null ? `Mistake ${place}` : "A costly move"}: ${frame.mistake}.`)];
+    const { verdict, words } = frame.remark, alike = remarked(verdict);
+    const title = story.spotlight === null ? `${TITLES[verdict]} ${alike.indexOf(current) + 1} of ${alike.length}` : "A costly move";
+    return [el("p", verdict === "mistake" ? "mistake" : "advice", `${title}: ${words}.`)];
   }
   const details = el("details", "", el("summary", "", "Each move"), el("ul", "", moves.map(move => el("li", "", move))));
   return advice ? [el("div", "advice", advice, details)] : [];
@@ -62,14 +65,20 @@ function keepPlace() {
 }
 
 function listMistakes() {
-  const found = mistakes(), list = byId("mistakes"), whose = viewer() === null ? "" : ` by ${named(viewer())}`;
+  const list = byId("mistakes"), whose = viewer() === null ? "" : ` by ${named(viewer())}`;
   list.hidden = byId("mistake").hidden = !story.isReviewed;
-  byId("mistake").disabled = !found.length;
-  const count = `${found.length || "No"} mistake${found.length === 1 ? "" : "s"}${whose}`;
-  list.firstChild.textContent = story.spotlight === null ? count : "Only this move of the game was reviewed";
+  byId("mistake").disabled = !mistakes().length;
+  const [sure, slips, unclear] = Object.keys(TITLES).map(verdict => remarked(verdict).length);
+  const counts = [
+    sure ? `${sure} mistake${sure === 1 ? "" : "s"}${whose}` : `No ${slips || unclear ? "big " : ""}mistake${whose} is shown`,
+    slips && `${slips} smaller slip${slips === 1 ? "" : "s"}`,
+    unclear && `${unclear} too close to judge`,
+  ];
+  list.firstChild.textContent = story.spotlight === null ? counts.filter(Boolean).join(", ") : "Only this move of the game was reviewed";
   list.lastChild.replaceChildren(
-    ...found.map(index => {
-      const button = el("button", "", `${story.frames[index].caption} ${story.frames[index].mistake}.`);
+    ...Object.keys(TITLES).flatMap(verdict => remarked(verdict)).map(index => {
+      const { caption, remark } = story.frames[index];
+      const button = el("button", "", `${caption} ${TITLES[remark.verdict]}: ${remark.words}.`);
       button.onclick = () => { go(index); scrollTo(0, 0); };
       return el("li", "", button);
     }),
@@ -117,10 +126,15 @@ const actions = {
 };
 const buttons = { first: "Home", back: "ArrowLeft", next: "ArrowRight", last: "End", auto: " " };
 for (const [id, key] of Object.entries(buttons)) byId(id).onclick = actions[key];
+// A control keeps the space bar only if it was reached by the keyboard.
+let clicked = null;
+document.onpointerdown = event => (clicked = event.target.closest("button, select, summary, input"));
 document.onkeydown = event => {
-  const isTaken = event.target.matches(event.key === " " ? "select, button, summary" : "select");
-  if (actions[event.key] && !(isTaken || event.altKey || event.ctrlKey || event.metaKey)) {
+  if (event.key === "Tab") clicked = null;
+  const own = event.target === clicked ? [] : event.target.matches("select") ? [" ", "Home", "End"] : event.target.matches("button, summary") ? [" "] : [];
+  if (actions[event.key] && !(own.includes(event.key) || event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
+    if (event.target === clicked) clicked.blur();
     actions[event.key]();
   }
 };
@@ -139,5 +153,6 @@ function openPlace() {
   const start = story.advice.length ? END - 1 : story.spotlight === null ? 0 : mistakes()[0];
   show(parseInt(place.get("frame") ?? start) || 0);
 }
+byId("reference").append(...(globalThis.reference?.() ?? []));
 onhashchange = openPlace;
 openPlace();

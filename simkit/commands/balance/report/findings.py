@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from simkit.commands.balance.answers import KINDS, Answers
-from simkit.commands.balance.contest import FAIRNESS, METRICS, SKILL
+from simkit.commands.balance.contest import FAIRNESS, FIRST_METRICS, METRICS, SKILL
 from simkit.commands.balance.plan import MAIN
 from simkit.commands.balance.report.phrases import amount, capital, name, spoken, under
 from simkit.commands.balance.tables import StudyTables
@@ -20,6 +20,7 @@ _MOST = 0.8  # of a whole, which few of its parts may carry
 _USUAL = {"forced_moves": 0.4, "tie_rate": 0.08, "stuck_rate": 0.2, "comeback_rate": 0.4}
 """Shares above which a designer may want to know."""
 _FACTS = 3
+_FEW_LEFT = 10  # a sweep has found something if it leaves under one value in so many
 _AMONG_MANY = 1.6  # times a figure's own 95% interval, which then holds for a few dozen together
 
 Fact = tuple[float, str, str]
@@ -38,8 +39,8 @@ def _lopsided(tables: StudyTables) -> Iterator[Fact]:
             least = float(sum(parts[1:count], parts[0]).interval(ALPHA / 100)[0])  # of many tried
             yield least * len(parts) / count, family, (
                 f"Among {key.players} {key.skill} players {under(tables, key.variant)}, {count} of "
-                f"the {len(parts)} {family}s carry at least {int(100 * min(least, 1))}% of the "
-                "variance of a round's score."
+                f"the {len(parts)} {family}s decide at least {int(100 * min(least, 1))}% of how "
+                "a round's scores differ."
             )  # fmt: skip
 
 
@@ -47,7 +48,8 @@ def _changes(tables: StudyTables) -> Iterator[Fact]:
     frame = tables.differences
     for row in frame[(frame.verdict == MATTERS) & (frame.skill == tables.strongest)].itertuples():
         metric, (small, large) = tables.defined[row.metric], sorted(map(abs, row[6:8]))
-        if metric.is_telling and not metric.family and metric.name not in METRICS.values():
+        is_said = metric.name in (*METRICS.values(), *FIRST_METRICS.values(), "score_sd")
+        if metric.is_telling and not metric.family and not is_said:
             count = f"{row.players} " if len(tables.counts) > 1 else ""
             yield 1 + max(row.ci_low, -row.ci_high) / max(small, large / 4), metric.name, (
                 f"Among {count}{row.skill} players, {metric.title} is "
@@ -103,8 +105,8 @@ def deals(tables: StudyTables) -> Iterator[str]:
         if row.ci_low <= 0 <= row.ci_high:
             claim = f"the deal is not shown to decide more {a} or {b}"
         yield (
-            f"{among}, {claim}: the cards in a hand account for {w.percent(row.value_a)} of the "
-            f"variance of a round's score {a}, and {w.percent(row.value_b)} {b}."
+            f"{among}, {claim}: the cards in a hand account for {w.percent(row.value_a)} of how "
+            f"a round's scores differ {a}, and {w.percent(row.value_b)} {b}."
         )
 
 
@@ -142,7 +144,8 @@ def swept(answers: Answers, question: str, players: int) -> str:
     if len(left) == everyone:
         return f"With {players} players, none of the {everyone} {option}s is ruled out as {best}"
     if len(left) <= _FACTS:
-        said = f"{best} of the {everyone} {option}s is {w.listed(left).replace(' and ', ' or ')}"
+        names = "; or ".join(map(tables.study.sweep.spoken, left))
+        said = f"{best} of the {everyone} {option}s has {names}"
     else:
         said = f"{len(left)} of the {everyone} {option}s cannot be ruled out as {best}"
     return f"With {players} players, {said}"
@@ -151,13 +154,13 @@ def swept(answers: Answers, question: str, players: int) -> str:
 def _sweeps(answers: Answers) -> Iterator[str]:
     tables, sweep = answers.tables, answers.tables.study.sweep
     for (question, players), contest in answers.sweeps.items():
-        if sweep and players == max(tables.counts) and len(contest.field) > 1:
-            own, left = getattr(tables.rules, sweep.option), contest.contenders
+        own, left = getattr(tables.rules, sweep.option if sweep else ""), contest.contenders
+        if players == max(tables.counts) and len(left) < len(contest.field) / _FEW_LEFT:
             if question == SKILL and all(contest.figure(each).ci_low <= 0 for each in left):
                 continue  # the player that should be better is not shown to be
             is_near = len(left) > 1 and contest.verdict == NEGLIGIBLE
             near = ", and they differ too little to matter" if is_near else ""
-            ours = f"; the default, {own}, is {'among them' if own in left else 'ruled out'}"
+            ours = f"; the one that we assumed is {'among them' if own in left else 'ruled out'}"
             is_told = question == FAIRNESS and own in contest.field and [own] != left
             yield f"{swept(answers, question, players)}{near}{ours if is_told else ''}."
 
@@ -195,16 +198,17 @@ def _upsets(tables: StudyTables) -> Iterator[str]:
 
 def assumed(tables: StudyTables) -> Iterator[str]:
     if guesses := guesses_in(tables.rules):
-        yield f"All of this rests on assumed rules for {w.listed(guesses)}."
+        yield f"All of this rests on our guesses at these rules: {w.listed(guesses)}."
 
 
 def facts(answers: Answers) -> list[str]:
     tables = answers.tables
-    is_answer = 2 * len(tables.twins) == len(tables.variants) * (len(tables.variants) - 1)
+    if tables.only:
+        return [*without_effect(tables), *assumed(tables)]
     return [
         *_striking(tables),
         *deals(tables),
-        *(() if is_answer else without_effect(tables)),
+        *(() if tables.are_twins else without_effect(tables)),
         *_sweeps(answers),
         *exchange(tables),
         *_upsets(tables),

@@ -39,3 +39,7 @@ def change(metric: Metric, value: float) -> str:
 
 def bounds(metric: Metric, row: Any) -> str:
     return f"{change(metric, row.ci_low)} to {change(metric, row.ci_high)}"
+
+
+def reach(metric: Metric, row: Any) -> str:
+    return amount(metric, row.ci_high - row.value).strip("+%")

@@ -7,20 +7,23 @@ import pandas as pd
 
 from simkit.commands.balance import trained_trials
 from simkit.commands.balance.answers import KINDS, Answers
-from simkit.commands.balance.contest import METRICS, SKILL, Contest
+from simkit.commands.balance.contest import SKILL
 from simkit.commands.balance.ladders import WEAK_SEARCH
-from simkit.commands.balance.report import answer_charts, findings
+from simkit.commands.balance.plan import READING
+from simkit.commands.balance.report import answer_charts, findings, own_metrics, verdicts
 from simkit.commands.balance.report import metric_charts as charts
 from simkit.commands.balance.report import phrases as words
+from simkit.commands.balance.report.scales import scale
 from simkit.commands.balance.tables import StudyTables
 from simkit.core.study import NUMBER
 from simkit.report import wording as w
 from simkit.report.document import Section, TextTable
 
 _RACES = (
-    "After a first look at all, further heats on fresh deals go to those still in the running. "
-    "Each figure is from its last heat. The true best is among those left at least 95% of the time."
+    "All get a first look. Those that are not ruled out then play again, on fresh deals, once or "
+    "twice. Each figure is from its last look. The true best is among those left 95% of the time."
 )
+_COLUMNS = 4  # variants that get one each
 
 
 def _differences_table(tables: StudyTables, rows: pd.DataFrame, folded: bool) -> TextTable:
@@ -44,10 +47,12 @@ def _differences_table(tables: StudyTables, rows: pd.DataFrame, folded: bool) ->
     return TextTable(headers, cells, (0, 6), f"All metrics for {b}, {caption}" if folded else "")
 
 
-def _differences(tables: StudyTables) -> Section:
-    frame = tables.differences
+def _differences(answers: Answers) -> Section:
+    tables, asked = answers.tables, [] if answers.tables.only else [*answers.metrics.values()]
+    frame = tables.differences[~tables.differences.metric.isin(asked)]
     top = frame[frame.skill == tables.strongest]
     top = top[[not tables.defined[name].family for name in top.metric]]
+    top = top[top.players == top.b.map(tables.field(tables.count))]
     cases = top.groupby(["b", "players"], sort=False)
     shown = [_differences_table(tables, rows, False) for _, rows in cases]
     cells = frame.groupby(["b", "players", "skill"], sort=False)
@@ -55,12 +60,12 @@ def _differences(tables: StudyTables) -> Section:
         "Each difference is the first column less the second; for shares and win rates it is in "
         "percentage points. It is real if its interval excludes zero. It matters if all of the "
         "interval is past the threshold, and is small if none of it is. The intervals hold for "
-        f"all {len(frame):,} differences together, "
+        f"all {len(tables.differences):,} differences together, "
         "so there is at most a 5% chance that any is called real by luck. Set your own "
         "threshold with --threshold METRIC=SIZE."
     )
     every = [_differences_table(tables, rows, True) for _, rows in cells]
-    return Section("Every difference", text, tables=shown[:8] + every)
+    return Section("Other differences", text, tables=shown[:8] + every)
 
 
 def _figures(tables: StudyTables) -> Section:
@@ -80,92 +85,85 @@ def _figures(tables: StudyTables) -> Section:
     return Section("Every figure", text, tables=sorted(made, key=lambda table: bool(table.folded)))
 
 
-def _readings(tables: StudyTables) -> Section:
-    frame, made = tables.readings, []
-    stated = tables.differences.set_index(["b", "players", "skill", "metric"]).difference
-    marks = {"yes": "", "no": " ✗", "unclear": " ?"}
-    for (b, players, skill), rows in frame.groupby(["b", "players", "skill"], sort=False):
-        metrics = [tables.defined[name] for name in rows.metric.unique()]
-        cells = [
-            ["as assumed", *(words.change(m, stated[b, players, skill, m.name]) for m in metrics)]
-        ]
-        for reading, found in rows.groupby("reading", sort=False):
-            written = {
-                r.metric: words.change(tables.defined[r.metric], r.difference) + marks[r.agrees]
-                for r in found.itertuples()
-            }
-            cells.append([reading, *(written.get(metric.name, "n/a") for metric in metrics)])
-        cells.append(["the finding", *rows.drop_duplicates("metric").finding])
-        made.append(TextTable([f"{players} {skill} players", *(m.title for m in metrics)], cells))
-    a, b = (words.name(tables, frame[side].iloc[0]) for side in "ab")
-    text = (
-        f"The headline differences, {a} less {b}, among {tables.top} players under other "
-        "readings. ✗ marks one that gives another finding, and ? one with too few games to tell. "
-        "Intervals are in readings.csv."
-    )
-    return Section("Do the findings survive our assumptions?", text, tables=made)
+def _cases(answers: Answers, question: str) -> TextTable:
+    """The question's figure, wherever it was measured."""
+    tables, cases = answers.tables, answers.cases(question)
+    main, rows = cases[0].contest, []
+    shown = [v for v in main.field if v in main.ranked[:_COLUMNS]]
+    for case in cases:
+        own, where = scale(answers, case.contest), verdicts.place(tables, case)
+        where = words.capital(where) + (" (the answer above)" if case is cases[0] else "")
+        figures = [own.with_error(v) if v in case.contest.ran else w.NONE for v in shown]
+        said = [verdicts.outcome(tables, case.contest)] if len(main.field) > 1 else []
+        rows.append([where, *figures, *([own.write(own.fair)] if own.fair else []), *said])
+    own = scale(answers, main, is_one_case=False)
+    headers = [words.capital(own.axis), *(words.name(tables, variant) for variant in shown)]
+    headers += ["fair share"] * bool(own.fair) + ["verdict"] * (len(main.field) > 1)
+    rows = [row for row in rows if len(row) == len(headers)]
+    return TextTable(headers, rows, (0, len(headers) - 1) if len(main.field) > 1 else (0,))
 
 
-def _skill(answers: Answers) -> Iterator[Section]:
-    tables, ladders, made = answers.tables, answers.tables.ladders, []
-    for players, contest in answers.contests[SKILL].items():
-        alone = answers.by_ladder(players)
-        rows = [
-            [words.name(tables, variant), *(_gain(each, variant) for each in alone)]
-            for variant in contest.field
-        ]
-        size = f"{players} players" if len(set(contest.field.values())) == 1 else ""
-        made.append(TextTable([size, *(each.measures[0].among for each in alone)], rows))
+def _skill_tests(answers: Answers) -> str:
+    ladders = answers.tables.ladders
     text = (
-        "One better player sits among weaker ones. Its gain is how far it gets from a fair share "
-        "of the games towards winning them all, so that tables of any size can be compared. A "
-        "variant is ruled out only by one that is surely ahead on one ladder and level on all."
+        "Skill is tested with pairs of a better and a weaker player: one of the first sits among "
+        "copies of the second. A variant wins if it is clearly ahead in one test and behind in "
+        "none."
     )
+    if answers.untuned:
+        tests = w.listed([test.among for test in answers.untuned])
+        text += (
+            f" The answer is the average for {tests}, since nobody tuned those for one variant. "
+            "Strategies that someone wrote may suit one variant, so they are only shown."
+        )
     if ladders.budgets:
         text += (
-            " The search knows only the rules. Its figures are means over the budgets, and a weak "
-            f"searcher is {ladders.label(WEAK_SEARCH)}."
+            " A search knows only the rules, and tries its moves in imagined games. Its figures "
+            f"average several amounts of search. A weak searcher is {ladders.label(WEAK_SEARCH)}."
         )
     if ladders.trained:
         text += (
             f" For each variant, {trained_trials.PLAYERS} players taught themselves from "
             f"{ladders.decisions:,} decisions each, and the intervals allow for the luck of that."
         )
-    counts = list(answers.contests[SKILL]) if len(tables.curves) else []
-    if made:
-        curves = [answer_charts.curves(tables, n, answers.contests[SKILL][n]) for n in counts]
-        yield Section("Skill", text, curves, made)
+    return text
 
 
-def _gain(contest: Contest, variant: str) -> str:
-    value, _, high = contest.signed(variant)
-    return f"{w.percent(value)} ±{100 * (high - value):.1f}"
+def _dependence(answers: Answers) -> Iterator[Section]:
+    tables = answers.tables
+    for question in answers.questions:
+        if not (contest := answers.main(question)):
+            continue
+        text, charts = "The same figure with other players.", []
+        if question == SKILL:
+            text = _skill_tests(answers)
+            charts = [answer_charts.curves(answers, contest)] if len(tables.curves) else []
+        if tables.keys(READING):
+            text += " Where the rulebook leaves a gap, other guesses at the rules are tried too."
+        yield Section(f"What {question} depends on", text, charts, [_cases(answers, question)])
 
 
 def _ranking(answers: Answers) -> Iterator[Section]:
     tables, made = answers.tables, []
     for question, each in answers.contests.items() if answers.is_raced else ():
-        metric = tables.defined[METRICS[question]]
         for players, contest in each.items():
+            own = scale(answers, contest)
             rows = [
                 [
                     words.name(tables, variant),
-                    words.amount(metric, figure.value),
-                    words.bounds(metric, figure),
-                    "still in"
+                    own.with_error(variant),
+                    "no"
                     if variant in contest.race.running
-                    else f"out in heat {contest.ran[variant] + 1}",
+                    else f"at look {contest.ran[variant] + 1}",
                 ]
                 for variant in contest.ranked
-                for figure in [contest.signed(variant)]
             ]
             caption = f"The {KINDS[question]}" + (
                 f" with {players} players" if len(each) > 1 else ""
             )
-            headers = ["variant", "figure", "95% interval", "race"]
-            made.append(TextTable(headers, rows, (0, 3), caption))
+            made.append(TextTable(["variant", own.axis, "ruled out"], rows, (0, 2), caption))
     if made:
-        yield Section("The races", _RACES, tables=made)
+        yield Section("All variants in order", _RACES, tables=made)
 
 
 def _sweep(answers: Answers) -> Iterator[Section]:
@@ -216,17 +214,13 @@ def _definitions(tables: StudyTables) -> Section:
 def sections(answers: Answers) -> list[Section]:
     tables = answers.tables
     measured = [tables.defined[name] for name in tables.metrics.metric.unique()]
-    made = [*_roles(tables), *_ranking(answers), *_skill(answers)]
-    for metric in (metric for metric in measured if metric.name in tables.study.headlines):
-        chart = charts.by_variant(tables, metric.name)
-        made.append(Section(words.capital(metric.title), metric.meaning, [chart]))
+    made = [*own_metrics.sections(tables), *_roles(tables), *_ranking(answers)]
+    made += _dependence(answers)
     for text in findings.exchange(tables):
         made.append(Section("Speed against strategy", text, [charts.handicaps(tables)]))
-    if len(tables.readings):
-        made.append(_readings(tables))
     made += _sweep(answers)
     families = {m.family: m.meaning for m in measured if m.family not in ("", "seat")}
-    for family, meaning in families.items():
+    for family, meaning in () if tables.only else families.items():
         made.append(Section(f"By {family}", meaning, [charts.family(tables, family)]))
-    detail = _differences(tables) if len(tables.differences) else _figures(tables)
+    detail = _differences(answers) if len(tables.differences) else _figures(tables)
     return [*made, detail, _definitions(tables)]
