@@ -15,7 +15,9 @@ def publish(name: str, title: str, command: str, lines: list[str], plots: dict[s
     (HERE / name / "README.md").write_text(text + "\n", "utf-8")
 
 
-def draw(result: simkit.Result | simkit.Balance, name: str, plots: dict[str, str]) -> None:
+def draw(
+    result: simkit.Result | simkit.Balance | simkit.Impact, name: str, plots: dict[str, str]
+) -> None:
     for file in result.report(HERE / name, "png"):
         if file.stem not in plots:
             file.unlink()
@@ -41,15 +43,24 @@ def ladder() -> None:
 def sides() -> None:
     study = simkit.balance(effort="thorough", seed=1)
     plots = {
-        "answers": "The three answers",
-        "leader_edge": "The first leader's edge at each level of skill",
-        "search_4": "The reward for more search",
+        "variants": "The two sides",
+        "fairness": "How often the first leader wins a round on each side",
+        "skill": "How often a better player wins on each side",
+        "swing": "How often the leader at half time loses on each side",
         "layouts_leader_edge_4": "Side A among all layouts, with planners",
     }
     lines = [f"- {finding}" for finding in study.findings]
     draw(study, "petir-sides", plots)
     command = "simkit balance --effort thorough --seed 1"
     publish("petir-sides", "Side A against side B", command, lines, plots)
+
+
+def tideport() -> None:
+    found = simkit.impact("trader", game="tideport", seed=1)
+    plots = {"cost": "What each card of Tideport is worth, against its cost"}
+    draw(found, "tideport-cards", plots)
+    command, lines = "simkit impact --game tideport -s trader --seed 1", found.findings
+    publish("tideport-cards", "Tideport's cards", command, [f"- {line}" for line in lines], plots)
 
 
 def cards() -> None:
@@ -70,3 +81,4 @@ if __name__ == "__main__":
     ladder()
     sides()
     cards()
+    tideport()

@@ -31,6 +31,7 @@ from simkit.petir import deals
 from simkit.petir.deck import TRICKS, count, number_mask
 from simkit.petir.mechanics import State
 from simkit.petir.options import PRESETS, Rules
+from simkit.report.wording import listed
 
 _COLUMNS = (
     *(f"{name}_{n}" for name in ("held", "held2", "held_score") for n in range(1, 9)),
@@ -164,7 +165,7 @@ def _draw_weather(ax: Any, layout: str, rules: Rules, x: float, y: float) -> Non
 def _spoken(layout: str) -> str:
     """As in "cats on 2 and 6, dogs on 4 and 8"."""
     places = {
-        animals: " and ".join(str(n) for n, icon in enumerate(layout, 1) if icon == letter)
+        animals: listed([n for n, icon in enumerate(layout, 1) if icon == letter], 8)
         for letter, animals in (("C", "cats"), ("D", "dogs"))
     }
     said = (f"{animals} on {where}" for animals, where in places.items() if where)
@@ -201,7 +202,7 @@ _STUDY = Study(
         "side=B": "side B",
         **{f"scoring={preset}": f"the {preset} scoring" for preset in PRESETS},
         "dogs=[1,2,3,4]": "cards 1 to 4 as the dogs",
-        **{f"layout={a}": f"the layout ({_spoken(a)})" for a in _OTHER_LAYOUTS},
+        **{f"layout={a}": f"another side A ({_spoken(a)})" for a in _OTHER_LAYOUTS},
     },
     players=(3, 4),
     skills=("random", "greedy", "planner"),

@@ -177,8 +177,6 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
         "seat": own["seat"],
         "strategy": pd.Categorical.from_codes(games.tables[followed.games, own["seat"]], labels),
         "move": followed.moves,
-        "move_name": pd.Categorical(game.layout.moves)[followed.moves],
-        "legal_moves": _named_sets(offered, game.layout.moves),
     }
     if game.layout.questions:
         found["answer"] = pd.Categorical([name.partition(" ")[2] for name in game.layout.moves])[
@@ -186,4 +184,8 @@ def table(match: Match, seed: int, games: StoredGames, observations: bool) -> pd
         ]
     rules = {column_name(n): getattr(match.rules, text.key_name(n)) for n in game.layout.options}
     more = {"observation": list(seen), "mask": list(masks)} if observations else {}
-    return pd.DataFrame(found | own | rules | more, copy=False)
+    names = {
+        "move_name": pd.Categorical(game.layout.moves)[followed.moves],
+        "legal_moves": _named_sets(offered, game.layout.moves),
+    }
+    return pd.DataFrame(found | own | rules | names | more, copy=False)

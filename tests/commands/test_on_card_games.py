@@ -67,12 +67,17 @@ def test_decisions_explain_and_review_speak_of_cards_and_questions(files, visit)
     record.review(50)
     page = visit(record.save("game.html"))
     page.select_option("#viewer", "0")
-    assert "unseen, among them" in page.inner_text(".position")
+    assert page.locator(".piece.back").count() and "known" in page.inner_text("#stage")
 
 
 def test_a_person_is_asked_in_the_games_words_and_types_a_cards_name(files):
     said = cli("play", *GAME, "--seed", 1, input="nothing\ncoin\nquit\n").stdout
-    assert "Play an action: " in said and "Buy a card: Coin" in said and "buy Coin" in said
+    assert (
+        "Play an action: " in said
+        and "Buy a card: Coin" in said
+        and '"Buy a card" with Coin' in said
+    )
+    assert "    Coin: " in said and "(new: " in said
 
 
 def test_observations_have_what_is_known_and_the_open_question_and_nothing_hidden():

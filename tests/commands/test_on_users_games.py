@@ -112,19 +112,55 @@ def test_a_person_plays_by_the_names_of_moves():
 def test_the_terminal_keeps_secrets():
     said = cli("play", *GAME, "-s", "random", "--seat", 2, "--seed", 1, input="quit").stdout
     assert said.count("a move that you do not see") == 2
-    assert "hands[0]: (2 unseen)" in said and "bids: [?, ?, 0]" in said
+    assert (said.count("hands: 2 unseen"), said.count("bids: ?"), said.count("bids: 0")) == (
+        2,
+        2,
+        1,
+    )
 
 
 def test_the_page_shows_one_seats_view(visit):
     result = simkit.run_tournament({"<b>x</b>": "random"}, game=Cheapest, games=3, seed=1)
     page = visit(result.replay(0).save("game.html"))
     page.keyboard.press("ArrowRight")
-    assert "unseen" not in page.inner_text("body") and "<b>x</b> (seat 0) plays" in page.inner_text(
-        "body"
-    )
+    assert "<b>x</b> (seat 0) " in page.inner_text("#caption") and not page.locator(".back").count()
     page.select_option("#viewer", "1")
-    seen = page.inner_text("body")
-    assert "hands[0]: (2 unseen)" in seen and "a move that is not shown" in seen
+    assert page.locator(".mover .back").count() and not page.locator(".mover .gone").count()
+    assert "a move that you do not see" in page.inner_text("#caption")
+
+
+def test_an_author_phrases_moves_and_cannot_give_a_secret_away_by_it():
+    class Draws(simkit.Game):
+        seats, moves = 2, ("draw", "wait")
+        secret = simkit.field(per_seat=True, seen_by="owner")
+        draws = simkit.field()
+
+        def legal_moves(self):
+            return [self.draws % 2]
+
+        def play(self, move, rng):
+            self.draws += 1
+            if self.draws == 2:
+                self.end_round()
+
+        @simkit.phrase
+        def told(self, move):
+            return None if move else f"draws to a {self.secret[self.seat]}"
+
+    record = simkit.run_tournament(["random"], game=Draws, games=2, seed=1).replay(0)
+    draw, wait = record["rounds"][0]["moves"]
+    assert (draw["said"], draw["said_to"]) == ("draws to a 0", {"1": 'chooses "draw"'})
+    assert wait["said"] == 'chooses "wait"' and "said_to" not in wait
+
+
+def test_a_review_finds_a_blunder_of_a_few_points_and_says_what_it_cannot_judge():
+    record = simkit.run_tournament(["random"], game="crazy_eights", games=4, seed=1).replay(0)
+    close, rough = record.review(1000), record.review(50)
+    assert close.query("points_low > 4 and cost > 0").mistake.all() and close.mistake.any()
+    assert (close.verdict == "unclear").sum() < (unclear := (rough.verdict == "unclear").sum())
+    assert f"and {unclear} too close to judge" in str(record) and "may be better than" in str(
+        record
+    )
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -63,12 +63,15 @@ def test_each_row_is_what_the_mover_saw(game, field, players, compiled):
     frame = result.decisions(games=7, compiled=compiled)
     assert frame.game_id.is_monotonic_increasing and set(frame.game_id) == set(range(7))
     ours = ["game_id", "round", "seat", "strategy", "move", "choices", "step"]
+    assert list(frame)[-2:] == ["move_name", "legal_moves"]
     assert list(frame)[:7] == ours and not any("secret" in name for name in frame)
     seated = result.games.set_index(["game_id", "seat"])
     for number, rows in frame.groupby("game_id"):
         table = simkit.Table(game, players, seed=3, deal=number // players)
         for row in rows.to_dict("records"):
-            view = table.view()
+            view, moves = table.view(), table._game.layout.moves
+            assert row.pop("move_name") == moves[row["move"]]
+            assert row.pop("legal_moves") == tuple(moves[move] for move in view.legal_moves())
             names = {
                 name: getattr(view, name)
                 for name in dir(view)

@@ -1,11 +1,14 @@
 """The replay page in a browser."""
 
+import re
+
 import pytest
-from helpers import NASTY_LABELS
+from helpers import NASTY_LABELS, ROOT
 
 import simkit
+import simkit.games.masks
 
-GAMES = ["petir", "ratuki", "oh_hell"]
+GAMES = ["petir", "ratuki", "oh_hell", "masks"]
 CLIPPED = """[...document.querySelectorAll('.move')].filter(bar => bar.textContent).map(bar => {
     const range = document.createRange(); range.selectNodeContents(bar);
     const [text, own, lane] = [range, bar, bar.parentNode].map(x => x.getBoundingClientRect());
@@ -34,7 +37,7 @@ def place(page):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("width", [390, 1200])
+@pytest.mark.parametrize("width", [320, 1200])
 @pytest.mark.parametrize("game", GAMES)
 def test_a_replay_fits_and_ends_with_the_result(visit, records, game, width, scheme):
     record = records[game]
@@ -66,10 +69,11 @@ def test_a_replay_fits_and_ends_with_the_result(visit, records, game, width, sch
 def test_a_seat_sees_and_counts_only_its_own_mistakes(visit, records, game):
     page, review = visit(records[game].save("game.html")), records[game]["review"]
     flagged = [move for move in review if move["mistake"]]
-    assert page.inner_text("#mistakes summary") == f"{len(flagged)} mistakes"
+    assert page.inner_text("#mistakes summary").startswith(f"{len(flagged)} mistakes")
     page.select_option("#viewer", "1")
     own = [move for move in flagged if move["seat"] == 1]
-    assert 0 < page.locator("#mistakes li").count() == len(own) < len(flagged)
+    remarks = [move for move in review if move["seat"] == 1 and move["verdict"] != "fine"]
+    assert page.locator("#mistakes li").count() == len(remarks) and 0 < len(own) < len(flagged)
     for number, move in enumerate(own, 1):
         page.click("#mistake")
         said = f"Mistake {number} of {len(own)}: {move['best']} was better than {move['played']}"
@@ -115,6 +119,57 @@ def test_the_keyboard_and_the_buttons(visit, records):
     page.keyboard.press("Space")
     assert page.inner_text("#auto") == "Pause" and place(page) < before
     assert boxes == [button.bounding_box() for button in page.locator("nav button").all()]
+
+
+@pytest.mark.parametrize("control", ["#next", "#speed", "#viewer", "#slider", "#log summary"])
+def test_the_keys_work_after_a_control_is_clicked(visit, records, control):
+    page = visit(records["masks"].save("game.html"))
+    page.clock.install()
+    for key in "ArrowRight", "Space":
+        page.click(control)
+        if control in ("#speed", "#viewer"):
+            page.keyboard.press("Escape")
+        before = place(page)
+        page.keyboard.press(key)
+        expected = (before + 1, "Play") if key == "ArrowRight" else (before, "Pause")
+        assert (place(page), page.inner_text("#auto")) == expected
+    assert (page.input_value("#speed"), page.input_value("#viewer")) == ("1", "")
+
+
+def test_cards_are_drawn_with_their_columns_and_what_changed(visit, records):
+    record = records["masks"]
+    page, made = visit(record.save("game.html"), 320, "dark"), record["rounds"][0]["moves"][0]
+    card = made["name"].removeprefix("play ")
+    assert made["name"].startswith("play ") and page.locator(".changed").count() == 0
+    page.keyboard.press("ArrowRight")
+    assert page.inner_text("#caption").endswith(f"(seat 0) plays {card}.")
+    laid = page.locator(".place.changed", has_text="shown").locator(".piece.new").inner_text()
+    assert card in laid and f"rank: {simkit.games.masks.Masks.cards[card].rank}" in laid
+    assert card in page.inner_text(".mover .gone") and "to move" in page.inner_text(".seat.next")
+    page.select_option("#viewer", "2")
+    assert page.inner_text("#caption").endswith(f"plays {card}.")  # which it saw being laid down
+    hands = [seat.locator(".back").count() for seat in page.locator(".seat").all()]
+    assert hands == [1, 1, 0, 1]
+    page.click("#log summary")
+    page.locator("#log button").nth(3).click()
+    assert place(page) == 3
+
+
+def test_petir_keeps_its_labels_on_a_phone_and_ratuki_shows_its_sums(visit, records):
+    page = visit(records["petir"].save("game.html"), 320)
+    labels = "getComputedStyle(document.querySelector('.hand'), '::before').content"
+    assert page.evaluate(labels) == '"hand"' and page.locator(".total").first.is_visible()
+    page = visit(records["ratuki"].save("ratuki.html"), 320)
+    page.keyboard.press("PageDown"), page.keyboard.press("ArrowLeft")
+    sums = [re.findall(r"\d+", line) for line in page.locator(".sum").all_inner_texts()]
+    scores = [max(0, int(won) - int(left)) for won, left, *_ in sums]
+    assert scores == records["ratuki"]["rounds"][0]["scores"]
+
+
+def test_a_transcript_without_a_board_still_shows_its_text(visit):
+    page = visit(simkit.load(ROOT / "tests/data/release-6fa92a6/own.json").save("old.html"))
+    page.keyboard.press("ArrowRight")
+    assert "round 0" in page.inner_text(".position") and "chooses" in page.inner_text("#caption")
 
 
 def test_the_speed_sets_ratukis_clock(visit, records):

@@ -9,9 +9,10 @@ from helpers import NASTY_LABELS, cli
 from matplotlib import font_manager, pyplot
 
 import simkit
+from simkit.report.chart import Chart
 
 
-@pytest.mark.parametrize("width", [380, 1200])
+@pytest.mark.parametrize("width", [320, 1200])
 def test_labels_stay_text_everywhere(visit, width):
     labels = NASTY_LABELS + [
         f"{index:02} {'long name ' * 5}{'x' * 7}" for index in range(33 * (width < 400))
@@ -64,11 +65,11 @@ def test_figures_export_and_draw_on_any_axes():
 def test_a_report_hides_nothing_on_a_phone(visit, scheme):
     alike = "planner:care=0.8,shed=0.1,cover={},decay=0.85,short=0.2"
     simkit.run_tournament([alike.format(0.1), alike.format(0.5), "duck"], games=2000, out="run")
-    page = visit("run/report.html", 390, scheme)
-    overflowing = "[...document.querySelectorAll('body, .scroll')].filter(x => x.scrollWidth > 390)"
+    page = visit("run/report.html", 320, scheme)
+    overflowing = "[...document.querySelectorAll('body, .scroll')].filter(x => x.scrollWidth > 320)"
     assert page.evaluate(f"{overflowing}.length") == 0
     scales = page.evaluate("[...document.images].slice(0, 1).map(x => x.width / x.naturalWidth)")
-    assert min(scales) > 0.85
+    assert min(scales) > 0.75
     inverted = page.evaluate("getComputedStyle(document.images[0]).filter") != "none"
     assert inverted == (scheme == "dark")
     plot = base64.b64decode(page.locator("img").first.get_attribute("src").partition(",")[2])
@@ -91,3 +92,14 @@ def test_a_figure_keeps_its_font_under_a_users_style():
         font = font_manager.findfont(figure.axes[0].xaxis.label.get_fontproperties())
     pyplot.close(figure)
     assert Path(font).stem == "DejaVuSans"
+
+
+@pytest.mark.parametrize("title", ["WWWW MMMM 8888 " * 9, "W" * 150, "short"])
+def test_no_heading_or_axis_is_clipped(title):
+    chart = Chart("any", title, lambda ax: ax.set_xlabel("games won " * 9), (3.0, 2.0), bottom=1.0)
+    figure = chart.figure()
+    figure.draw_without_rendering()
+    for text in (*figure.texts, figure.axes[0].xaxis.label):
+        box = text.get_window_extent()
+        assert 0 <= box.x0 and box.x1 <= figure.bbox.x1 and 0 <= box.y0 and box.y1 <= figure.bbox.y1
+    pyplot.close(figure)

@@ -65,6 +65,32 @@ def test_heats_find_a_winner_that_one_look_misses_and_do_not_flatter_it():
     assert np.mean([c.figure("0").value for c in often]) == pytest.approx(3, abs=0.3)
 
 
+def test_the_seat_that_is_furthest_from_its_share_decides_and_equals_get_no_winner():
+    def judged(*truths):
+        totals = {}
+        for name, shares in enumerate(truths):
+            wins = rng.multinomial(200, shares, GROUPS).T.astype(float)
+            sums = {f"seat_{seat}_wins": row for seat, row in enumerate(wins)}
+            games = np.full(GROUPS, 200.0)
+            totals[TrialKey(MAIN, str(name), 4, "")] = sums | {
+                "games": games,
+                "seat_fair": games / 4,
+            }
+        field, seats = (
+            {str(n): 4 for n in range(len(truths))},
+            [MeanOfTrials([TrialKey(MAIN, "", 0, "")], None)],
+        )
+        return Contest(FAIRNESS, field, seats, totals, "0.01", ALPHA)
+
+    rng, one_up, one_down = np.random.default_rng(6), [0.28, 0.24, 0.24, 0.24], [0.26] * 3 + [0.22]
+    assert judged([0.25, 0.25, 0.33, 0.17], one_up).winner == "1"
+    for truths, distance in ([one_up, one_down], 0.03), ([[0.25] * 4] * 3, 0):
+        found = [judged(*truths) for _ in range(RUNS)]
+        assert np.mean([contest.winner is not None for contest in found]) <= 0.05
+        figures = [contest.figure("0") for contest in found]
+        assert np.mean([low <= distance <= high for _, low, high in figures]) >= 0.93
+
+
 def test_measures_must_agree():
     rng = np.random.default_rng(4)
     assert raced(SWING, [[20, 10], [0, 0]], rng, 1).winner == "0"

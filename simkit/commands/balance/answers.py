@@ -77,10 +77,13 @@ class Answers:
         if self.tables.is_old or not edges:
             return False
         bounds = (edge.interval(_SEAT_ALPHA / len(edges)) for edge in edges)
-        return any(max(low, -high) > _SEAT_GAP for low, high in bounds) or all(
-            np.allclose(sums.get("place_0_wins", -1), sums.get("seat_0_wins", -1))
-            for sums in played
-        )
+        return self.seat_0_opens or any(max(low, -high) > _SEAT_GAP for low, high in bounds)
+
+    @cached_property
+    def seat_0_opens(self) -> bool:
+        """Whether the first mover's wins are always those of seat 0."""
+        played = (self.tables.totals[key] for key in self.tables.keys(plan.MAIN))
+        return all(np.allclose(s.get("place_0_wins", -1), s.get("seat_0_wins", -2)) for s in played)
 
     def _level(
         self, question: str, level: str, role: str = plan.MAIN, reading: str = ""

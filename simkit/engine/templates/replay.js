@@ -23,7 +23,7 @@ function card(name, { copies = 1, mark = "", isSmall = false, note = "" } = {}) 
     "span",
     `piece ${mark} ${suit && `suit-${suit}`}`,
     el("b", "", name, SUITS[suit] ?? "", copies > 1 ? ` ×${copies}` : ""),
-    brief.map(([column, cell]) => el("small", "", `${column} ${cell}`)),
+    brief.map(([column, cell]) => el("small", "", `${column}: ${cell}`)),
     [note, mark].filter(Boolean).map(words => el("em", "", words)),
   );
   node.title = columns.map(([column, cell]) => `${column}: ${cell}`).join("\n");
@@ -31,14 +31,14 @@ function card(name, { copies = 1, mark = "", isSmall = false, note = "" } = {}) 
 }
 
 // New cards are taken to be the last of their kind. A long pile is sorted into kinds.
-function pile(names, before) {
-  const had = tally(before), has = tally(names), isSmall = has.size > MOST_WITH_COLUMNS;
+function pile(place, names, before) {
+  const had = tally(before), has = tally(names), isSmall = has.size > MOST_WITH_COLUMNS || place.seen_by === "nobody";
   const gone = [...had].filter(([name, count]) => count > (has.get(name) ?? 0));
   const isLong = names.length > MOST_IN_ORDER, met = new Map(), groups = [];
   names.forEach((name, index) => {
     met.set(name, (met.get(name) ?? 0) + 1);
     const mark = met.get(name) > (had.get(name) ?? 0) ? "new" : "";
-    const note = isLong && index === names.length - 1 ? "last" : "";
+    const note = isLong && has.size < names.length && index === names.length - 1 ? "last" : "";
     const same = (isLong ? groups : groups.slice(-1)).find(g => g.name === name && g.mark === mark && !note);
     same ? same.copies++ : groups.push({ name, mark, note, copies: 1, isSmall: isSmall || isLong });
   });
@@ -55,7 +55,7 @@ function value(now, before) {
 function contents(place, now, before) {
   if (typeof now === "string") {
     if (now === "?") return [el("span", "piece back", "unseen")];
-    if (place.has_cards && now !== "-") return pile([now], typeof before === "string" && !"-?".includes(before) ? [before] : []);
+    if (place.has_cards && now !== "-") return pile(place, [now], typeof before === "string" && !"-?".includes(before) ? [before] : []);
     return [value(now, typeof before === "string" ? before : now)];
   }
   if (now.rows || (now.items && !place.has_cards)) {
@@ -68,7 +68,7 @@ function contents(place, now, before) {
     const count = (from, name) => (Object.hasOwn(from, name) ? from[name] : "0");
     return names.map(name => el("span", count(old, name) === count(now.counts, name) ? "count" : "count changed", `${name} `, value(count(now.counts, name), count(old, name))));
   }
-  if (now.items) return pile(now.items, before.items ?? now.items);
+  if (now.items) return pile(place, now.items, before.items ?? now.items);
   const back = el("span", "piece back", value(String(now.unseen), String(before.unseen ?? now.unseen)), el("small", "", "unseen"));
   const known = [...tally(now.known)].map(([name, copies]) => card(name, { copies, isSmall: true, note: "known" }));
   return now.unseen || before.unseen ? [back, ...known] : [];
@@ -125,7 +125,7 @@ function draw(frame, viewer) {
     text === undefined ? "" : el("pre", "position", text),
     board ? area(frame, null, viewer) : "",
     el("div", "seats", story.seats.map((_, seat) => seatBox(frame, seat, viewer))),
-    board ? el("p", "quiet", "What the last move changed is shaded.") : "",
+    board && "mover" in frame ? el("p", "quiet", "What the last move changed is shaded.") : "",
   ];
 }
 

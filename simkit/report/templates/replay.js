@@ -16,6 +16,7 @@ function score(frame, seat) {
 
 const viewer = () => (byId("viewer").value === "" ? null : Number(byId("viewer").value));
 const named = seat => `${story.seats[seat]} (seat ${seat})`;
+const captionOf = frame => frame.captions?.[viewer()] ?? frame.caption;
 const isShown = frame => frame?.remark && [null, frame.mover].includes(viewer());
 const TITLES = { mistake: "Mistake", slip: "Slip", unclear: "Too close to judge" };
 const remarked = (...verdicts) => story.frames.flatMap((frame, index) => (isShown(frame) && verdicts.includes(frame.remark.verdict) ? [index] : []));
@@ -52,7 +53,7 @@ function show(index) {
   current = Math.max(0, Math.min(END, index));
   const frame = story.frames[current];
   byId("slider").value = current;
-  byId("caption").textContent = frame ? (frame.captions?.[viewer()] ?? frame.caption) : story.verdict;
+  byId("caption").textContent = frame ? captionOf(frame) : story.verdict;
   byId("notes").replaceChildren(...notes(frame));
   byId("stage").replaceChildren(...(frame ? draw(frame, viewer()) : result()));
 }
@@ -62,6 +63,17 @@ function keepPlace() {
   try {
     history.replaceState(null, "", `#frame=${current}&seat=${byId("viewer").value}`);
   } catch {}
+}
+
+function link(index, words) {
+  const button = el("button", "", words);
+  button.onclick = () => { go(index); scrollTo(0, 0); };
+  return el("li", "", button);
+}
+
+function listMoves() {
+  const frames = byId("log").open ? story.frames : [];
+  byId("log").lastChild.replaceChildren(...frames.map((frame, index) => link(index, captionOf(frame))));
 }
 
 function listMistakes() {
@@ -78,9 +90,7 @@ function listMistakes() {
   list.lastChild.replaceChildren(
     ...Object.keys(TITLES).flatMap(verdict => remarked(verdict)).map(index => {
       const { caption, remark } = story.frames[index];
-      const button = el("button", "", `${caption} ${TITLES[remark.verdict]}: ${remark.words}.`);
-      button.onclick = () => { go(index); scrollTo(0, 0); };
-      return el("li", "", button);
+      return link(index, `${caption} ${TITLES[remark.verdict]}: ${remark.words}.`);
     }),
   );
 }
@@ -140,7 +150,8 @@ document.onkeydown = event => {
 };
 byId("mistake").onclick = () => go(mistakes().find(index => index > current) ?? mistakes()[0]);
 story.seats.forEach((label, seat) => byId("viewer").add(new Option(`seat ${seat}: ${label}`, seat)));
-byId("viewer").onchange = () => { listMistakes(); show(current); keepPlace(); };
+byId("viewer").onchange = () => { listMistakes(); listMoves(); show(current); keepPlace(); };
+byId("log").ontoggle = listMoves;
 byId("slider").max = END;
 byId("slider").oninput = event => go(Number(event.target.value));
 onresize = () => show(current);
@@ -153,6 +164,6 @@ function openPlace() {
   const start = story.advice.length ? END - 1 : story.spotlight === null ? 0 : mistakes()[0];
   show(parseInt(place.get("frame") ?? start) || 0);
 }
-byId("reference").append(...(globalThis.reference?.() ?? []));
+byId("about").append(...(globalThis.reference?.() ?? []));
 onhashchange = openPlace;
 openPlace();

@@ -1,5 +1,6 @@
 """A balance study's three answers, in games where they are known."""
 
+import re
 import shutil
 
 import pandas as pd
@@ -19,6 +20,8 @@ class Tilt(simkit.Game):
     bonus: int = simkit.rule(0, -20, 20)
     prize: int = simkit.rule(4, 0, 50)
     die: int = simkit.rule(20, 1, 100)
+    late: int = simkit.rule(1, 1, 9, help="what second rolls are multiplied by")
+    stake: int = simkit.rule(1, 1, 100)
     colour: int = simkit.rule(0, 0, 9)
     good = simkit.field()
     turns = simkit.field()
@@ -30,7 +33,8 @@ class Tilt(simkit.Game):
         return range(4)
 
     def play(self, move, rng):
-        self.scores[self.seat] += rng.below(self.die) + self.prize * (move == self.good)
+        roll = rng.below(self.die) * (self.late if self.turns >= self.players else 1)
+        self.scores[self.seat] += self.stake * (roll + self.prize * (move == self.good))
         self.good, self.turns = rng.below(4), self.turns + 1
         self.seat = (self.seat + 1) % self.players
         if self.turns == 2 * self.players:
@@ -81,7 +85,7 @@ def left(found, question):
 
 
 def test_each_question_finds_its_planted_answer():
-    variants = {"plain": {}, "tilted": {"bonus": 3, "prize": 12}, "wild": {"bonus": -9, "die": 60}}
+    variants = {"plain": {}, "tilted": {"bonus": 3, "prize": 12}, "wild": {"bonus": -3, "late": 3}}
     found = study(None, variants=variants, out="run")
     assert [left(found, q) for q in ("fairness", "skill", "swing")] == [
         ["plain"],
@@ -93,11 +97,17 @@ def test_each_question_finds_its_planted_answer():
         "Which rewards skill most? Tilted rewards skill most",
         "Which is swingiest? Wild is swingiest",
     ]
+    assert found.findings[3].startswith("Which should you choose? Plain, for fairness.")
+    assert "The price is that tilted rewards skill most" in found.findings[3]
+    assert "comebacks, wild has more" in found.findings[3]
+    for answer in found._document.answers[:3]:  # the plot shows the sentence's figures
+        drawn = [text.get_text() for text in answer.chart.figure().axes[0].texts]
+        assert len(drawn) == 3 and all(f"{figure} " in answer.detail for figure in drawn)
     table = pd.read_csv("run/answers.csv").set_index(["question", "variant"])
     assert list(table) == ["players", "value", "ci_low", "ci_high", "contender"]
     metrics = found.metrics.query("skill == 'Sharp'").set_index(["metric", "variant"]).value
     assert table.value["fairness", "wild"] == pytest.approx(-metrics["leader_edge", "wild"])
-    assert table.value["swing", "wild"] == pytest.approx(metrics["round_score_sd", "wild"])
+    assert table.value["swing", "wild"] == pytest.approx(metrics["half_time_losses", "wild"])
     assert not any("luck" in line or "sloppy" in line for line in found.findings)
 
 
@@ -119,16 +129,18 @@ def test_skill_is_compared_across_tables_as_a_share_of_its_ceiling():
 def test_it_says_what_reverses_an_answer():
     first = study({"bonus": [0, 8]}, [Spiteful, "random", Sharp]).findings[0]
     assert first.startswith("Which is fairer? bonus=0 is fairer.")
-    assert "It reverses among 2 Spiteful players, where bonus=8 is fairer" in first
+    assert "It depends on who plays: among 2 Spiteful players, bonus=8 is fairer." in first
 
 
 def test_a_close_call_names_an_effort_that_settles_it(without_ladders):
     setup = {"independent": True, "thresholds": {"leader_edge": 0.03}}
     close = study({"die": [20, 21]}, games=500, **setup).findings[0]
-    assert "Too close to call (--" in close
-    effort = close.split("(--")[1].split()[:2]
-    size = {"effort": effort[1], "games": None} if effort[0] == "effort" else {"games": effort[1]}
-    assert "too close to matter" in study({"die": [20, 21]}, **setup, **size).findings[0]
+    said = re.search(r"([\d,]+) games for each variant, in place of 500, .* in about \d+ s:", close)
+    assert "Too close to call" in close and f"--games {said[1].replace(',', '')} --vary" in close
+    games = int(said[1].replace(",", ""))
+    assert (
+        "No difference that matters" in study({"die": [20, 21]}, games=games, **setup).findings[0]
+    )
 
 
 def test_a_rule_that_changes_no_game_has_no_effect(without_ladders):
@@ -174,27 +186,119 @@ def test_a_single_variant_is_judged_by_itself(rules, fair, skill):
     assert found[1].startswith(f"Does it reward skill? {skill}")
 
 
-def test_a_head_start_is_no_swing(without_ladders):
-    spreads = study({"bonus": [0, 20]}).answers.query("question == 'swing'")
-    assert spreads.value.iloc[0] == pytest.approx(spreads.value.iloc[1]) and spreads.contender.all()
+def test_bigger_numbers_are_no_bigger_swings(without_ladders):
+    found = study({"stake": [1, 50]})
+    swings = found.answers.query("question == 'swing'")
+    assert swings.value.iloc[0] == swings.value.iloc[1] > 0.1 and swings.contender.all()
+    assert "Whichever you like" in found.findings[3]
+
+
+class Walk(simkit.Game):
+    """Both roll in each of many turns. The dice are kept, so that a test can follow them."""
+
+    seats, moves = 2, 1
+    length: int = simkit.rule(10, 2, 5000)
+    is_told: bool = simkit.rule(True)
+    turns = simkit.field()
+    banked = simkit.field(per_seat=True)
+
+    def legal_moves(self):
+        return [0]
+
+    def play(self, move, rng):
+        for seat in range(2):
+            self.banked[seat] += rng.below(1000)
+        self.turns += 1
+        if self.is_told or self.turns == self.length:
+            self.scores = self.banked
+        if self.turns == self.length:
+            self.end_round()
+
+
+def test_the_leader_of_a_random_walk_at_half_time_loses_one_game_in_four(without_ladders):
+    found = study({"length": [20, 254, 700, 3000]}, ["random"], Walk, 4000)
+    rows = found.answers.query("question == 'swing'")
+    assert len(rows) == 4 and (abs(rows.value - 0.25) < 1.5 * (rows.ci_high - rows.value)).all()
+    untold = study(None, ["random"], Walk, 200, rules={"is_told": False})
+    assert "swing" not in set(untold.answers.question) and "cannot be told" in untold.findings[2]
+
+
+class Series(simkit.Game):
+    """Whoever opens a round gets a bonus. In turns it is larger, but evens out."""
+
+    seats, moves = 2, 1
+    rotate: bool = simkit.rule(False)
+    bonus: int = simkit.rule(2, 0, 9)
+    turn = simkit.field()
+
+    def begin_round(self, rng):
+        self.seat, self.turn = self.round % 2 * self.rotate, 0
+
+    def legal_moves(self):
+        return [0]
+
+    def play(self, move, rng):
+        bonus = self.bonus if self.rotate else 1
+        self.scores[self.seat] += rng.below(10) + bonus * (self.turn == 0)
+        self.seat, self.turn = 1 - self.seat, self.turn + 1
+        if self.turn == 2:
+            self.end_round()
+
+    def finished(self):
+        return self.round == 23
+
+
+def test_fairness_is_of_whole_games_unless_no_seat_does_better(without_ladders):
+    found = study({"rotate": [False, True]}, ["random"], Series, 4000)
+    assert left(found, "fairness") == ["rotate=true"]
+    assert found.answers.value[0] == pytest.approx(0.38, abs=0.02)
+    assert "seat 0 wins 88" in found.findings[0] and "choose? rotate=true" in found.findings[3]
+    even = study({"bonus": [1, 4]}, ["random"], Series, 4000, rules={"rotate": True})
+    assert left(even, "fairness") == ["bonus=1"]
+    assert "so moving first is judged" in even.findings[0] and "single rounds" in even.findings[0]
 
 
 def test_a_seat_that_never_wins_is_not_called_fair(without_ladders):
-    alone, both = (study(vary, ["random"], Rigged).findings for vary in (None, {"even": [0, 1]}))
-    assert alone[0].startswith("Is it fair? No. The other seats are uneven")
-    assert "uneven with even=false" in both[0] and "not even=false" in both[3]
+    alone, both = (study(vary, ["random"], Rigged) for vary in (None, {"even": [0, 1]}))
+    assert re.match(
+        r"Is it fair\? No: seat (1 wins too often|2 wins too seldom)", alone.findings[0]
+    )
+    assert "same way" not in alone.findings[0] and left(both, "fairness") == ["even=true"]
+    assert both.answers.value[0] == pytest.approx(1 / 3, abs=0.01)
+
+
+def test_one_metric_is_measured_alone_and_comes_first(visit):
+    words = "--game crazy_eights --vary draws=1,5 -s saver --games 500 --seed 1 --out run".split()
+    said = cli("balance", *words, "--metric", "Went_Out").stdout
+    found = simkit.load("run")
+    rates = found.metrics.query("metric == 'went_out'").value
+    assert f"Went out: {rates.iloc[0]:.2f} with draws=1 and {rates.iloc[1]:.2f} with" in said
+    assert found.answers.empty and found._run.manifest["progress"]["games_done"] == 1000
+    page = visit("run/report.html", 320, "dark")
+    assert page.inner_text(".answer").startswith("Went out")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert (
+        "did you mean 'went_out'"
+        in cli("balance", *words[:4], "--metric", "wentout", status=2).stderr
+    )
+    assert (
+        "metrics was"
+        in cli("balance", "--resume", *words[-2:], "--metric", "moves", status=2).stderr
+    )
 
 
 def test_a_search_that_loses_says_nothing_about_skill(monkeypatch):
     sized = ladders.sized  # `search` stops at the end of the round, and so never sows
     monkeypatch.setattr(ladders, "sized", lambda setup, _, *more: sized(setup, "search", *more))
     found = study(None, ["random", Farmer], Farm, 2000).findings
-    assert found[1].startswith("Does it reward skill? Yes. For Farmer among random")
+    assert found[1].startswith("Does it reward skill? Yes. With 2 players, for Farmer among random")
 
 
 def test_a_study_of_the_first_release_gets_answers_and_keeps_its_extremes():
     shutil.copytree(ROOT / "tests/data/release-0.1.0/petir-balance", "run")
-    assert "Which is fairer?" in cli("report", "run").stdout
+    said = cli("report", "run").stdout
+    assert "Which is fairer?" in said and "keeps the meanings of that time" in said
+    assert "a round's score typically strays" in said
     found = simkit.load("run")
     assert set(found.answers.question) == {"fairness", "skill", "swing"}
     assert "may suit one set of rules better" in found.findings[1]

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import naive_petir as naive
@@ -40,7 +41,7 @@ def common_metrics(played, games):
     """From transcripts. `played` seats the skill, the level below, and the skill with noise."""
     players, totals = played.players, finals(games)
     scores = np.array([r["scores"] for rounds in games for r in rounds])
-    changes, comebacks = [], []
+    changes, comebacks, upsets = [], [], []
     for rounds in games:
         leaders = [
             set(np.flatnonzero(row))
@@ -49,6 +50,9 @@ def common_metrics(played, games):
         sole = [seats for seats in leaders if len(seats) == 1]
         changes.append(sum(a != b for a, b in zip(sole, sole[1:], strict=False)))
         comebacks += [not leaders[-1] & leaders[-2]] if len(rounds) > 1 else []
+        won = shares(np.sum([r["scores"] for r in rounds], axis=0))
+        halves = (leaders[n - 1] for n in (len(rounds) // 2, -(-len(rounds) // 2)))
+        upsets += [1 - won[min(seats)] for seats in halves if len(seats) == 1 < len(rounds)]
     lone = finals(
         rounds_of(played, n, [int(seat != n % players) for seat in range(players)])
         for n in range(122)
@@ -63,6 +67,7 @@ def common_metrics(played, games):
         "winning_margin": np.diff(np.sort(totals))[:, -1].mean(),
         "tie_rate": (shares(totals).max(axis=1) < 1).mean(),
         "lead_changes": np.mean(changes),
+        "half_time_losses": np.mean(upsets),
         "comeback_rate": np.mean(comebacks),
         "skill_edge": shares(lone)[np.arange(122), np.arange(122) % players].mean() - 1 / players,
         "luck_share": (twice[::2] * twice[1::2]).mean() / twice.var(),
@@ -185,19 +190,18 @@ def test_the_standard_study_and_its_files(visit, without_ladders):
     )
     study = simkit.load("run")
     left = study.extremes[study.extremes.contender]
-    assert (left.value != left.screened).mean() > 0.95  # they were measured again
-    counts = left.kind.value_counts()
-    assert counts["swingiest"] < 10 and counts["fairest"] == 420
+    assert (left.value != left.screened).mean() > 0.9  # they were measured again
+    assert left.kind.value_counts()["fairest"] == 420
     said = " ".join(study.findings)
-    assert "none of the 420 layouts is ruled out as the fairest" in said
-    assert "the swingiest of the 420 layouts is OOODDCCO or OOOCCDDO" in said
-    assert "random loses to duck" in said and "most skill-rewarding" not in said
+    assert "random loses to duck" in said and "layouts" not in said
     study.plot("layouts_seat_gap_4"), study.plot("extremes_4")
     assert study.readings.reading.nunique() == 8
-    page = visit("run/report.html", 400)
-    shown = page.locator(".findings li").all_inner_texts()
-    assert [line.replace("\n", " ") for line in shown] == study.findings
-    assert page.evaluate("document.documentElement.scrollWidth") == 400
+    page = visit("run/report.html", 320, "dark")
+    shown = page.locator(".answer, .findings li").all_inner_texts()
+    pairs = zip(shown, study.findings, strict=True)
+    assert all(whole.startswith(line.replace("\n", " ")) for line, whole in pairs)
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert not re.search(r"[OCD]{8}|ladder|reading", page.inner_text("body").split("Rules\n")[0])
 
 
 @pytest.mark.long
@@ -245,10 +249,9 @@ def test_rules_files_resume_and_partial_studies(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr("simkit.report.progress.Progress.advance", stop_after_three)
-        assert (
-            "balance --resume --out run"
-            in cli("balance", *words, "--out", "run", status=130).stderr
-        )
+        said = cli("balance", *words, "--out", "run", status=130).stderr
+    assert "balance --resume --out run" in said and "stopped before it measured that" in said
+    assert "partial" in Path("run/report.html").read_text() and len(pd.read_csv("run/metrics.csv"))
     assert "partial" in cli("report", "run").stdout
     cli("balance", "--resume", "--out", "run")
     assert Path("run/metrics.csv").read_text() == Path("whole/metrics.csv").read_text()

@@ -73,7 +73,9 @@ def test_a_weakness_planted_in_petir_comes_first(kind, situation):
     found = simkit.run_tournament(table, games=240, seed=1).explain("IT")
     top = found.situations.iloc[0]
     assert top.situation.startswith(situation) and top.ci_low > 0 and found.games == 240
-    assert found.findings[0].startswith(f"it loses most where {situation}")
+    assert found.findings[0].startswith(f"it loses most when {top.words}.") and "=" not in str(
+        found
+    )
     places = found.situations[found.situations.situation.str.startswith("position")]
     assert places.cost.sum() == pytest.approx(0, abs=1e-9)
     assert places.total.sum() == pytest.approx(found.cost)
@@ -103,7 +105,7 @@ def test_a_users_game_gives_the_exact_cost_and_a_replay(visit, monkeypatch):
     page.locator("td a").first.click()
     first = found["positions"][0]
     assert f"{first['best']} was better than {first['played']}" in page.inner_text(".mistake")
-    assert f"move {first['turn']}: foggy" in page.inner_text("#caption")
+    assert f"Move {first['turn']}: foggy" in page.inner_text("#caption")
 
     result = simkit.load("run")
     windy, good = (result.explain(name, 600, game="weather.py") for name in ("windy", "good"))
@@ -122,6 +124,38 @@ def test_a_move_that_pays_in_a_later_round_gets_its_due():
     wise, hungry = (result.explain(name) for name in table)
     assert wise.cost == 0 and hungry.cost == pytest.approx(3 * (10 - 2) / 2)
     assert set(hungry.positions.best) == {"sow"}
+
+
+class Throw(simkit.Game):
+    """Rock, paper, scissors."""
+
+    seats, moves = 2, 3
+    thrown = simkit.pile(1, per_seat=True, seen_by="owner")
+
+    def legal_moves(self):
+        return range(3)
+
+    def play(self, move, rng):
+        self.thrown[self.seat].append(move)
+        self.seat = 1 - self.seat
+        if self.seat == 0:
+            if gap := (self.thrown[0][0] - self.thrown[1][0]) % 3:
+                self.scores[gap - 1] += 10
+            self.end_round()
+
+
+class Always(Throw.Strategy):
+    move: int = 0
+
+    def choose(self, view, rng):
+        return self.move
+
+
+def test_a_player_is_not_blamed_for_not_knowing_whom_it_faces():
+    bots = {f"bot{move}": Always(move=move) for move in range(3)}
+    mixed = simkit.run_tournament({"it": "random", **bots}, game=Throw, games=1200, seed=1)
+    alone = simkit.run_tournament({"it": "random", "rock": Always()}, game=Throw, games=400, seed=1)
+    assert mixed.explain("it").ci_low < 0.1 and alone.explain("it").ci_low > 2
 
 
 def test_a_trifle_does_not_stand_out():

@@ -75,7 +75,7 @@ def together(charts: Sequence[Chart]) -> Chart:
             top -= 0.4 + chart.size[1]
             part = ax.inset_axes((0, top / height, 1, chart.size[1] / height))
             part.spines[["top", "right"]].set_visible(False)
-            part.set_title(f"{chart.name.title()}: {chart.title}", loc="left", size=10, wrap=True)
+            part.set_title(textwrap.fill(chart.title, 70), loc="left", size=10)
             chart.draw(part)
             top -= chart.bottom
 

@@ -112,7 +112,7 @@ def _alone(answers: Answers, contest: Contest) -> tuple[str, float]:
         return "Hardly" if high <= least else said if low > 0 else "It is not shown to", 0
     _, nearest, furthest = contest.figure(variant)
     effect = f"moving first {'helps' if value > 0 else 'hurts'}"
-    if contest.is_by_seat:
+    if contest.is_by_seat and (contest.seat(variant) or not answers.seat_0_opens):
         effect = f"seat {contest.seat(variant)} wins too {'often' if value > 0 else 'seldom'}"
     if answers.uneven_roles or answers.uneven_seats:
         return "No", 0
@@ -134,7 +134,8 @@ def _answer(answers: Answers, asked: str, contest: Contest) -> Answer:
     details = [_figures(answers, contest)]
     if question == FAIRNESS:
         details = [_roles(answers), _basis(answers), *details]
-        if is_alone and tables.is_scripted:
+        is_fixed = all(e.error < TINY for own in contest.race.latest.values() for e in own)
+        if is_alone and is_fixed and tables.is_scripted:
             details.append(
                 "Every game went the same way, so let the players break ties with `rng`."
             )
@@ -143,7 +144,7 @@ def _answer(answers: Answers, asked: str, contest: Contest) -> Answer:
         details.append(f"There is no leader at half time {places}.")
     details.append("" if is_alone else verdicts.dependence(answers, question))
     more, command = verdicts.settling(tables, times) if times else ("", "")
-    chart = answer_charts.answer(answers, contest, short)
+    chart = answer_charts.answer(answers, contest, f"{asked} {short}")
     return Answer(asked, f"{short}.", " ".join(filter(None, details)), chart, more, command)
 
 

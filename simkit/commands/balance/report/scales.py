@@ -58,6 +58,7 @@ def scale(answers: Answers, contest: Contest, is_one_case: bool = True) -> Scale
         seats, unit = set(map(contest.seat, contest.field)), "games"
         is_named = len(seats) == 1 and is_one_case
         who = f"seat {min(seats)}" if is_named else "the seat that is furthest from its share"
+        who = "the first mover" if who == "seat 0" and answers.seat_0_opens else who
     who = f"the team of {who}" if sides.has_teams else who
     if is_mixed:
         return Scale(contest, f"{who} wins", f"{unit} in 100 above its share", 0, 100, "")

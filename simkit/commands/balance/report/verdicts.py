@@ -40,10 +40,10 @@ def is_open(contest: Contest) -> bool:
     return not contest.winner and contest.verdict != NEGLIGIBLE
 
 
-def outcome(tables: StudyTables, contest: Contest) -> str:
+def outcome(tables: StudyTables, contest: Contest, with_size: bool = True) -> str:
     left, said = contest.contenders, claim(tables, contest.question)
     if contest.winner:
-        return f"{name(tables, contest.winner)} {said}{SIZES.get(contest.verdict, '')}"
+        return f"{name(tables, contest.winner)} {said}{SIZES.get(contest.verdict, '') * with_size}"
     if len(left) == len(contest.field):
         return "too close to call" if is_open(contest) else "no difference that matters"
     which = (
@@ -91,13 +91,15 @@ def dependence(answers: Answers, question: str) -> str:
             " and ", " or "
         )
         return f"It is not shown to depend on {kinds}." if others else ""
-    first = min(found, key=lambda case: (bool(case.reading), -case.contest.lead[0]))
-    winner = name(tables, str(first.contest.winner))
-    said = f"{place(tables, first)}, {winner} {claim(tables, question)}."
-    if first.contest.winner in main.contest.contenders and is_open(main.contest):
-        return f"But {said}"  # which may only have been measured better
-    kinds = w.listed(list(dict.fromkeys(_changed(main, case) for case in (first, *found))))
-    return f"It depends on {kinds}: {said}"
+    found.sort(key=lambda case: (bool(case.reading), -case.contest.lead[0]))
+    first = found[0]
+    said = f"{place(tables, first)}, {outcome(tables, first.contest, False)}"
+    if rival := next((c for c in found if c.contest.winner != first.contest.winner), None):
+        said += f", but {place(tables, rival)}, {outcome(tables, rival.contest, False)}"
+    elif first.contest.winner in main.contest.contenders and is_open(main.contest):
+        return f"But {said}."  # which may only have been measured better
+    kinds = w.listed(list(dict.fromkeys(_changed(main, case) for case in found)))
+    return f"It depends on {kinds}: {said}."
 
 
 def settling(tables: StudyTables, times: float) -> tuple[str, str]:
