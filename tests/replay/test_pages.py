@@ -143,7 +143,7 @@ def test_cards_are_drawn_with_their_columns_and_what_changed(visit, records):
     assert made["name"].startswith("play ") and page.locator(".changed").count() == 0
     page.keyboard.press("ArrowRight")
     assert page.inner_text("#caption").endswith(f"(seat 0) plays {card}.")
-    laid = page.locator(".place.changed", has_text="shown").locator(".piece.new").inner_text()
+    laid = page.locator(".place.changed", has_text="shown").locator(".new").first.inner_text()
     assert card in laid and f"rank: {simkit.games.masks.Masks.cards[card].rank}" in laid
     assert card in page.inner_text(".mover .gone") and "to move" in page.inner_text(".seat.next")
     page.select_option("#viewer", "2")

@@ -252,7 +252,10 @@ def test_fairness_is_of_whole_games_unless_no_seat_does_better(without_ladders):
     found = study({"rotate": [False, True]}, ["random"], Series, 4000)
     assert left(found, "fairness") == ["rotate=true"]
     assert found.answers.value[0] == pytest.approx(0.38, abs=0.02)
-    assert "seat 0 wins 88" in found.findings[0] and "choose? rotate=true" in found.findings[3]
+    assert (
+        "with rotate=false (seat 0)" in found.findings[0]
+        and "choose? rotate=true" in found.findings[3]
+    )
     even = study({"bonus": [1, 4]}, ["random"], Series, 4000, rules={"rotate": True})
     assert left(even, "fairness") == ["bonus=1"]
     assert "so moving first is judged" in even.findings[0] and "single rounds" in even.findings[0]

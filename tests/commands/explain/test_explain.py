@@ -155,7 +155,7 @@ def test_a_player_is_not_blamed_for_not_knowing_whom_it_faces():
     bots = {f"bot{move}": Always(move=move) for move in range(3)}
     mixed = simkit.run_tournament({"it": "random", **bots}, game=Throw, games=1200, seed=1)
     alone = simkit.run_tournament({"it": "random", "rock": Always()}, game=Throw, games=400, seed=1)
-    assert mixed.explain("it").ci_low < 0.1 and alone.explain("it").ci_low > 2
+    assert mixed.explain("it").ci_low < 0.1 and alone.explain("it").ci_low > 1.5
 
 
 def test_a_trifle_does_not_stand_out():

@@ -52,10 +52,8 @@ def answer(answers: Answers, contest: Contest, verdict: str) -> Chart:
         return _by_rule(tables, own, verdict)
     order = list(tables.variants)
     colours = [PALETTE[order.index(v) if len(order) <= len(PALETTE) else 0] for v in contest.field]
-    labels = [words.name(tables, variant) for variant in contest.field]
-    if contest.is_by_seat and len(set(map(contest.seat, contest.field))) > 1:
-        seats = zip(labels, map(contest.seat, contest.field), strict=True)
-        labels = [f"{label}, seat {seat}" for label, seat in seats]
+    seats = {variant: f", seat {seat}" for variant, seat in own.seats.items()}
+    labels = [words.name(tables, variant) + seats.get(variant, "") for variant in contest.field]
     figures = np.array([own.of(variant) for variant in contest.field])
     fair = None if own.fair is None else (own.fair, "fair share")
     axis = f"{own.axis}, with 95% intervals"

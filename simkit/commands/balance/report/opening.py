@@ -38,11 +38,12 @@ def _figures(answers: Answers, contest: Contest) -> str:
     tables, own = answers.tables, scale(answers, contest)
     ends = contest.ranked[:: len(contest.field) - 1 or 1]
     shown = list(contest.field) if len(contest.field) <= SHOWN else ends
-    figures = list(map(own.of, shown))
+    figures, seats = list(map(own.of, shown)), own.seats
     parts = [
         own.write(figure.value)
         + ("" if index else f" {own.unit}")
         + (f" {under(tables, variant)}" if len(tables.variants) > 1 else "")
+        + (f" (seat {seats[variant]})" if seats else "")
         for index, (variant, figure) in enumerate(zip(shown, figures, strict=True))
     ]
     notes = [f"give or take {max(f.ci_high - f.value for f in figures):.1f}"]

@@ -31,6 +31,13 @@ class Scale(NamedTuple):
         return f"{self.write(value)} ±{high - value:.1f}"
 
     @property
+    def seats(self) -> dict[str, int]:
+        """By variant, the seat that the figure is of, unless it is the same for all."""
+        contest = self.contest
+        found = {variant: contest.seat(variant) for variant in contest.field if contest.is_by_seat}
+        return found if len(set(found.values())) > 1 else {}
+
+    @property
     def axis(self) -> str:
         return f"{self.subject} ({f'{self.sign} {self.unit}'.strip()})"
 
