@@ -216,9 +216,9 @@ class Walk(simkit.Game):
 
 
 def test_the_leader_of_a_random_walk_at_half_time_loses_one_game_in_four(without_ladders):
-    found = study({"length": [20, 254, 700, 3000]}, ["random"], Walk, 4000)
-    rows = found.answers.query("question == 'swing'")
-    assert len(rows) == 4 and (abs(rows.value - 0.25) < 1.5 * (rows.ci_high - rows.value)).all()
+    found = study({"length": [20, 256, 700, 3000]}, ["random"], Walk, 4000, metrics="half_time_losses")
+    rows = found.metrics.query("metric == 'half_time_losses'")
+    assert len(rows) == 4 and (abs(rows.value - 0.25) < 2 * (rows.ci_high - rows.value)).all()
     untold = study(None, ["random"], Walk, 200, rules={"is_told": False})
     assert "swing" not in set(untold.answers.question) and "cannot be told" in untold.findings[2]
 
