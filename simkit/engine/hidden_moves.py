@@ -1,11 +1,15 @@
 """Which seats get to see a move, judged by what it does to what they can and cannot see."""
 
 import copy
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from simkit.core.text import Record
 from simkit.engine.plain_table import PlainTable
+from simkit.game import phrases
 from simkit.game.base import Game
 from simkit.game.layout import Layout
 from simkit.jit.primitives import part
@@ -13,7 +17,7 @@ from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
 
 _RIVALS = 24  # other moves that are tried, beside the nearest two
-_OTHER_CARDS = 3
+_OTHER_CARDS, _OTHER_LUCK = 3, 8
 
 
 def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
@@ -44,31 +48,39 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
 
 
 def _unheard(layout: Layout, table: PlainTable, move: int) -> list[int]:
-    """A card is told to those who see it turn up, where other answers would not have shown it."""
+    """A card is told to those who see it turn up, and can tell that it came from this answer.
 
-    def after(tried: int) -> Any:
+    So other answers must not show it, chance must have no say, and others' cards must not come too.
+    """
+
+    def after(tried: int, luck: int = 0) -> Any:
         state = table._state.copy()
-        table._ruled(lambda: state._make_(tried, Rng()))
+        table._ruled(lambda: (state._step_ if luck else state._make_)(tried, Rng.seeded(luck)))
         return state
 
-    made, (asked, _, card) = after(move), layout.moves[move].partition(" ")
+    before, made, (asked, _, card) = table._state, after(move), layout.moves[move].partition(" ")
     unheard = [seat for seat in range(table.players) if not made._witnesses_ >> seat & 1]
-    kind = layout.questions[asked]._choices_
-    if not (unheard and kind.are_cards and card in kind.names):
+    kind = (question := layout.questions[asked])._choices_
+    if question._is_secret_ or not (unheard and kind.are_cards and card in kind.names):
         return unheard
-    others = [table._state, *map(after, [m for m in table.legal if m != move][:_OTHER_CARDS])]
-
-    def copies(state: Game, seat: int) -> np.ndarray:
-        """In each pile that the seat sees."""
-        piles = (r for r in layout.regions if r.is_pile and layout.held(r.name) is kind)
-        seen = (r for r in piles if r.owner < state.players and r.is_seen_by(seat, state))
-        return np.array([np.sum(r.read(state._raw) == kind.names.index(card)) for r in seen])
-
-    return [
-        seat
-        for seat in unheard
-        if not (copies(made, seat) > np.max([copies(s, seat) for s in others], axis=0)).any()
+    piles = [r for r in layout.regions if r.is_pile and r.owner < table.players]
+    gains = [len(pile.read(made._raw)) - len(pile.read(before._raw)) for pile in piles]
+    given = -sum(gain for r, gain in zip(piles, gains, strict=True) if r.owner == before.seat)
+    piles = [
+        pile
+        for pile, gain in zip(piles, gains, strict=True)
+        if layout.held(pile.name) is kind and (pile.owner == before.seat or gain <= max(given, 1))
     ]
+
+    def copies(state: Game) -> list[int]:
+        return [int(np.sum(pile.read(state._raw) == kind.names.index(card))) for pile in piles]
+
+    rivals = [before, *map(after, [other for other in table.legal if other != move][:_OTHER_CARDS])]
+    uses_chance = made._chances_ != getattr(before, "_chances_", 0)
+    alike = [made, *(after(move, luck + 1) for luck in range(_OTHER_LUCK * uses_chance))]
+    is_shown = np.min([*map(copies, alike)], axis=0) > np.max([*map(copies, rivals)], axis=0)
+    shown = list(itertools.compress(piles, is_shown))
+    return [seat for seat in unheard if not any(pile.is_seen_by(seat, made) for pile in shown)]
 
 
 def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool:
@@ -107,3 +119,13 @@ def _values(layout: Layout, state: Game, viewer: int | None) -> list[object]:
     )
     values = (region.read(state._raw).tolist() for region in seen)
     return [state.scores.tolist(), state.over, *values]
+
+
+def forced(layout: Layout, table: PlainTable, round: int) -> Iterator[Record]:
+    """Takes a round's answers that were no choice, and so are no moves, since the last call."""
+    while table._forced and table._forced[0][0] <= round:
+        _, seat, move, heard = table._forced.popleft()
+        question = layout.questions[layout.moves[move].partition(" ")[0]]
+        if move < question._first_ + question._choices_.size:  # or it was only None
+            unheard = [other for other in range(table.players) if not heard >> other & 1]
+            yield {"seat": seat, "said": phrases.usual(layout, move), "hidden_from": unheard}

@@ -1,5 +1,6 @@
 """A game one move at a time, on the engine's own steps."""
 
+import collections
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -14,12 +15,13 @@ from simkit.engine import loop, stepping
 from simkit.engine.playable_game import PlayableGame
 from simkit.errors import InputError
 from simkit.game.base import Game
+from simkit.game.questions import turns
 from simkit.jit.rng import Rng
 from simkit.jit.streams import SEAT, stream
 from simkit.jit.struct import Ints
 
 T = TypeVar("T")
-_RANDOM_MOVES = 3000
+_RANDOM_MOVES, _FORCED = 3000, 20
 
 MOVE_WORD, _SEAT = loop.GameProgress._fields["move"].offset, loop.GameProgress._size
 _NOTED = [loop.TraceRow._fields[name].offset for name in ("move", "seat")]
@@ -67,13 +69,14 @@ class PlainTable:
         """All that points into memory."""
         game, row = self._game, self._row
         self._progress, self._state = loop.GameProgress(row[:_SEAT]), game.layout.state(row[_SEAT:])
+        self._forced = vars(self._state)[turns.FORCED] = collections.deque[Any](maxlen=_FORCED)
         self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
         self._given = self._state, self._progress, self._trace, listed, game.view_type()
 
     def __getstate__(self) -> Record:
-        laid_out = "_progress _state _trace _words _listed _given _saved _compiled".split()
+        laid_out = "_progress _state _trace _words _listed _given _saved _compiled _forced".split()
         kept = {name: value for name, value in vars(self).items() if name not in laid_out}
         return kept | {"_before_deal": None}
 

@@ -1,7 +1,7 @@
 """Writes into a transcript what each position looks like, to be shown without the game's code."""
 
 from simkit.core.text import Record
-from simkit.engine.hidden_moves import hidden_from
+from simkit.engine.hidden_moves import forced, hidden_from
 from simkit.engine.plain_table import PlainTable
 from simkit.game import board, phrases, printing
 from simkit.game.base import Game
@@ -32,7 +32,9 @@ class _Pictures:
             if self._last.get(number) != looks:
                 self._last[number] = changes[str(number)] = looks
         turn, totals = None if state.over else state.seat, state.scores.tolist()
-        return {"text": whole, "views": views, "turn": turn, "totals": totals, "changes": changes}
+        found = {"text": whole, "views": views, "turn": turn, "totals": totals, "changes": changes}
+        then = list(forced(layout, self._table, state.round))
+        return found | ({"then": then} if then else {})
 
     def words(self, move: int) -> Record:
         """Before the move is made. `said_to` has the seats that get other words."""

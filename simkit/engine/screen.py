@@ -55,8 +55,17 @@ class Screen:
             self.say(line)
         self._last = now
 
+    def _name(self, seat: int) -> str:
+        return "Your seat" if seat == self.seat else f"{self.names[seat]} (seat {seat})"
+
+    def _tell_forced(self, state: Game) -> None:
+        for each in hidden_moves.forced(self.game.layout, self.table, state.round):
+            if self.seat not in each["hidden_from"]:
+                self.say(f"{self._name(each['seat'])} {each['said']}, having no choice.")
+
     def position(self, view: Any) -> None:
         layout = self.game.layout
+        self._tell_forced(self.table._state)
         self._show(self.table._state)
         if questions := [*layout.questions.values()]:
             asked, cards = questions[view._question_ - 1], board.cards(layout, self.table._state)
@@ -71,11 +80,8 @@ class Screen:
     def play(self, move: int) -> None:
         """Make the move, and say what the person sees of it."""
         table, layout, ended = self.table, self.game.layout, len(self.table.rounds)
-        name = (
-            "Your seat"
-            if table.seat == self.seat
-            else f"{self.names[table.seat]} (seat {table.seat})"
-        )
+        name = self._name(table.seat)
+        self._tell_forced(table._state)
         is_unseen = self.seat in hidden_moves.hidden_from(layout, table, move)
         said = table._ruled(lambda: phrases.phrased(layout, table._state, move, self.seat))
         table.play(move)
@@ -83,6 +89,7 @@ class Screen:
             self.say(f"{name} {said}.")
         elif not layout.questions:  # that a seat is asked at all may be a secret
             self.say(f"{name} makes a move that you do not see.")
+        self._tell_forced(table._after)
         if len(table.rounds) > ended:
             self._show(table._after)
             self._last = None

@@ -119,7 +119,8 @@ def storyboard(record: Record) -> Record:
 
     def frame(number: int, shown: Record) -> Record:
         kept = {key: shown[key] for key in (*texts, "views", "turn")}
-        return kept | {"round": number, "scores": shown["totals"], "changes": shown.get("changes")}
+        kept |= {"changes": shown.get("changes"), "then": shown.get("then", [])}
+        return kept | {"round": number, "scores": shown["totals"]}
 
     is_whole = True
     for number, played in enumerate(record["rounds"]):

@@ -32,10 +32,12 @@ def storyboard(record: Record) -> Record:
     seats, flagged = record["seats"], transcript.remarks(record, "round", "trick", "seat")
     frames: list[Record] = []
     trick: list[tuple[int, str]] = []
-    dogs = 0
+    dogs, points = 0, ""
     for before, card, after in transcript.moves(record):
         who, dogs = f"{seats[before.seat]} (seat {before.seat})", before.dogs
         if before.trick == before.position == 0:
+            own, piled = before.face_up.tolist(), before.face_down.tolist()
+            points = f"Points for the numbers 1 to 8: own card {own}, from a pile {piled}."
             frames.append(_frame(before, [], f"Round {before.round} is dealt. {who} leads."))
         trick.append((before.seat, card_name(card)))
         caption = f"Round {before.round}, trick {before.trick}: {who} plays {card_name(card)}."
@@ -51,4 +53,4 @@ def storyboard(record: Record) -> Record:
             frames[-1] |= {"turn": None, "struck": seat}
             frames.append(_frame(after, trick, caption) | {"disc": before.disc, "struck": seat})
             trick = []
-    return {"dogs": card_names(dogs), "frames": frames}
+    return {"dogs": card_names(dogs), "frames": frames, "about": f"{transcript.RULES} {points}"}

@@ -174,7 +174,10 @@ def _spoken(layout: str) -> str:
 
 def _pictured(rules: Mapping[str, Any]) -> tuple[str, str]:
     if rules["side"] == "A":
-        return rules["layout"], "the same in every round"
+        is_guess = rules["layout"] == Rules().layout
+        return rules[
+            "layout"
+        ], "always the same; this is our guess" if is_guess else "always the same"
     shuffled = "".join(rules["bag"][place] for place in (4, 0, 6, 1, 2, 7, 5, 3))
     return shuffled, "shuffled for each round, as here"
 
@@ -182,7 +185,8 @@ def _pictured(rules: Mapping[str, Any]) -> tuple[str, str]:
 _WEATHER = (
     "Petir's weather card has eight spaces, and the lightning (⚡) moves along them. Its space "
     "says what the player who is struck must take: their own card, the pile of cats or the pile of "
-    "dogs. Side A of the card has a printed layout. Side B gets a new one from a bag in each round."
+    "dogs. Side B of the card gets a new layout from a bag in each round. Side A has a printed "
+    "one, which the rulebook does not show: give yours with --set layout=..., as it matters much."
 )
 
 
@@ -200,7 +204,10 @@ _STUDY = Study(
     names={
         "side=A": "side A",
         "side=B": "side B",
-        **{f"scoring={preset}": f"the {preset} scoring" for preset in PRESETS},
+        "scoring=penalty": "the penalty scoring (all cards cost points)",
+        "scoring=rescue": "the rescue scoring (cards from a pile gain a point)",
+        "scoring=strike": "the strike scoring (only own cards gain points)",
+        "scoring=collect": "the collect scoring (all cards gain points)",
         "dogs=[1,2,3,4]": "cards 1 to 4 as the dogs",
         **{f"layout={a}": f"another side A ({_spoken(a)})" for a in _OTHER_LAYOUTS},
     },

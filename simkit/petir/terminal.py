@@ -13,11 +13,6 @@ from simkit.petir.mechanics import State
 from simkit.petir.view import ICON_WORDS, OWN, View
 
 _STYLES = ("red", "blue", "yellow", "magenta", "green")
-_RULES = (
-    "Follow the led colour if you can. Lightning strikes the number closest to the disc, whatever "
-    "its colour: the lower at equal distance, the later at equal number. The struck player gets "
-    "what the icon shows, and leads. The highest total wins."
-)
 
 
 def _cards(played: Sequence[int]) -> Text:
@@ -31,7 +26,7 @@ class Screen(screen.Screen):
 
     @property
     def rules(self) -> str:
-        return _RULES
+        return transcript.RULES
 
     def moves(self, moves: Sequence[int]) -> Text:
         return _cards(moves)
@@ -84,4 +79,4 @@ class Screen(screen.Screen):
 class HouseRulesScreen(Screen):
     @property
     def rules(self) -> str:
-        return f"{_RULES} But in {self.game.title}: {self.game.description}"
+        return f"{transcript.RULES} But in {self.game.title}: {self.game.description}"

@@ -14,6 +14,12 @@ from simkit.petir.look_ahead import step
 from simkit.petir.options import ICON_LETTERS, Rules
 from simkit.petir.view import ICON_WORDS, OWN, View
 
+RULES = (
+    "Follow the led colour if you can. Lightning strikes the number closest to the disc, whatever "
+    "its colour: the lower at equal distance, the later at equal number. The struck player gets "
+    "what the icon shows, and leads. The highest total wins."
+)
+
 
 def write_round(row: Ints, with_rulings: bool) -> Record:
     """The record of a round's finished tricks. Rulings are all that house rules may decide."""

@@ -11,6 +11,7 @@ from simkit.report.wording import duration
 
 _log = logging.getLogger("simkit")
 _LOG_EVERY, _WORTH_SAYING = 30.0, 5.0  # seconds
+_PRIOR = 0.1  # of the work, which counts as done at the expected pace
 
 
 class Progress(logging.Handler):
@@ -24,7 +25,7 @@ class Progress(logging.Handler):
         self._bar: Any = None
         self._cell: Any = None
         self._estimated = self._has_spoken = False
-        self._work = self._worked = 0.0
+        self._work = self._worked = self._expected = 0.0
         self.aside: Callable[[], float] = lambda: 0.0
         """The seconds so far that went on other things than play."""
 
@@ -57,11 +58,15 @@ class Progress(logging.Handler):
         elif self._shown:
             print(message, file=sys.stderr, flush=True)
 
-    def start(self, total: int, done: int = 0, work: float | None = None) -> None:
+    def start(
+        self, total: int, done: int = 0, work: float | None = None, seconds: float = 0.0
+    ) -> None:
         """If games differ in cost, give the `work` to do here and the work done to `advance`.
 
-        The `total` may then be 0, for unknown.
+        The `total` may then be 0, for unknown. The `seconds` that are expected steady the first
+        estimates of the time left.
         """
+        self._expected = seconds
         self._total, self.done, self._began = total, done, time.monotonic() - self.aside()
         self._work, self._worked, self._drawn = work or total - done, 0.0, time.monotonic()
         if self._shown and not in_notebook() and sys.stderr.isatty():
@@ -111,7 +116,9 @@ class Progress(logging.Handler):
         """Seconds to go, or -1 while it is too early to say."""
         elapsed, worked = time.monotonic() - self.aside() - self._began, self._worked
         is_telling = elapsed > 1 and 0 < worked <= self._work
-        return (self._work - worked) * elapsed / worked if is_telling else -1
+        share = _PRIOR if self._expected else 0
+        pace = (elapsed + share * self._expected) / (worked + share * self._work or 1)
+        return (self._work - worked) * pace if is_telling else -1
 
     def _status(self) -> str:
         left = f", about {duration(self._left())} left" if self._left() >= 0 else ""

@@ -148,3 +148,29 @@ def test_two_games_of_one_file_share_its_enums():
 def test_the_heading_of_a_tournament_names_a_changed_card():
     result = simkit.run_tournament(["random"], game="masks", games=8, rules={"Valet.count": 3})
     assert repr(result).startswith("Masks with Valet.count=3, ")
+
+
+@pytest.mark.parametrize("mixing", ["all", "one", "sorted", "none"])
+def test_a_card_is_told_only_to_seats_that_can_tell_who_gave_it(mixing):
+    class Pot(simkit.Game):
+        seats = 3
+        cards = simkit.cards([{"name": name} for name in "ABCD"])
+        mix: str = simkit.rule("all", choices=("all", "one", "sorted", "none"))
+        shown = simkit.pile(of=cards)
+        give = simkit.question(cards)
+
+        def take_turn(self, rng):
+            pot = []
+            for seat in range(3):
+                pot.append(self.give.ask(seat))
+                if self.mix == "none":
+                    self.shown.append(pot.pop())
+            if self.mix != "sorted":
+                rng.shuffle(pot)
+            self.shown.extend(pot[:1] if self.mix == "one" else sorted(pot))
+            self.end_round()
+
+    result = simkit.run_tournament(["random"], game=Pot, rules={"mix": mixing}, games=18, seed=1)
+    moves = [move for n in range(18) for move in result.replay(n)["rounds"][0]["moves"]]
+    told = [len(move["hidden_from"]) < 2 for move in moves]
+    assert all(told) if mixing == "none" else not any(told)

@@ -150,7 +150,12 @@ def test_cards_are_drawn_with_their_columns_and_what_changed(visit, records):
     assert page.inner_text("#caption").endswith(f"plays {card}.")  # which it saw being laid down
     hands = [seat.locator(".back").count() for seat in page.locator(".seat").all()]
     assert hands == [1, 1, 0, 1]
+    assert f"{card} from seat 0's hand to shown" not in page.inner_text("#detail")
+    page.select_option("#viewer", "")
+    assert f"{card} from seat 0's hand to shown" in page.inner_text("#detail")
     page.click("#log summary")
+    page.wait_for_selector("#log button")
+    assert "having no choice" in page.inner_text("#log")
     page.locator("#log button").nth(3).click()
     assert place(page) == 3
 

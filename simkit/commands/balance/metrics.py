@@ -102,7 +102,7 @@ def _half_time(rounds: Ints, halfway: Ints, results: Results) -> dict[str, np.nd
 
     With an odd number of rounds, the two breaks nearest to the middle count half each.
     """
-    sides, rates = results.sides, results.win_rates
+    sides, is_beaten = results.sides, results.wins < results.wins.max(axis=1, keepdims=True)
     counts = np.bincount(rounds[:, 0], minlength=len(results))
     starts = np.cumsum(counts) - counts
     running = np.cumsum(np.vstack([0 * rounds[:1, 1:], rounds[:, 1:]]), axis=0)
@@ -112,9 +112,10 @@ def _half_time(rounds: Ints, halfway: Ints, results: Results) -> dict[str, np.nd
     for played in counts // 2, (counts + 1) // 2:
         totals = np.where(counts[:, None] > 1, running[starts + played] + unplayed, by_moves)
         leads = _sole(sides.best(totals)) * ~results.is_cut[:, None] / 2
-        led, lost = led + leads.sum(axis=1), lost + (leads * (1 - rates)).sum(axis=1)
+        led, lost = led + leads.sum(axis=1), lost + (leads * is_beaten).sum(axis=1)
     ahead = _sole(results.totals) * ~results.is_cut[:, None]
-    at_the_end = {"half_ahead": ahead.sum(axis=1), "half_ahead_won": (ahead * rates).sum(axis=1)}
+    won = ahead * ~is_beaten * (results.wins > 0)
+    at_the_end = {"half_ahead": ahead.sum(axis=1), "half_ahead_won": won.sum(axis=1)}
     return {"half_led": led, "half_lost": lost} | at_the_end
 
 
@@ -225,7 +226,7 @@ COMMON = (
     ),
     Metric(
         "lead_changes",
-        "the number of lead changes",
+        "the number of lead changes between rounds",
         "How often in a game a round ends with a new sole leader.",
         NUMBER,
         per("lead_changes", "games"),
@@ -240,8 +241,8 @@ COMMON = (
     Metric(
         HALF_TIME,
         "the share of half-time leaders who lose",
-        "How often whoever alone leads on points at half time goes on to lose. Half time is after "
-        "half of the rounds, or of the moves in a game of one round.",
+        "How often whoever alone leads on points at half time goes on to lose; a tie is no loss. "
+        "Half time is after half of the rounds, or of the moves in a game of one round.",
         RATE,
         _half_time_losses,
     ),

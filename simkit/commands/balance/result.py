@@ -110,7 +110,7 @@ class Balance(AnsweringResult):
         require(len(self.metrics), f"This study has finished no games yet. Run:\n  {resume}")
         page = self._page(
             f": {self._tables.study.title if setup['standard'] else 'rule variants'}",
-            f"{setup['progress']['games_done']:,} games, seed {self.seed}",
+            f"{setup['progress']['games_done']:,} games in all, seed {self.seed}",
             findings.facts(answers),
             sections.sections(answers),
             setup["flags"],

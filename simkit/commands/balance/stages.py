@@ -148,7 +148,7 @@ class BalanceRun(TrialRun[Balance]):
                 work += (heats if is_repeated else 1) * sum(job.work for job in self.jobs(trial))
         if (seconds := timing.REPORT + work / self.pool.workers) > 2 * timing.REPORT:
             self.bar.say(f"This study will take about {duration(seconds)}.")
-        self.bar.start(0, work=work)
+        self.bar.start(0, work=work, seconds=work / self.pool.workers)
 
     def replay(self, doubted: Sequence[int]) -> Iterator[Replayed]:
         stored = [trial for trial in StudyPlan(self.setup).levels() if trial.key in self.totals]

@@ -79,7 +79,11 @@ def page(result: "Training") -> document.Document:
 
 def next_step(result: "Training") -> tuple[str, str]:
     """A sentence and its command."""
-    setup, flags = result._setup, command_lines.setup_flags(result._setup)
+    setup = result._setup
+    axes = (axis.partition("=") for axis in setup["vary"] or ())
+    tested = {key: text.split_commas(values)[0] for key, _, values in axes}
+    flags = command_lines.setup_flags(setup | {"players": tested.pop("players", setup["players"])})
+    flags += [word for key, value in tested.items() for word in ("--set", f"{key}={value}")]
     del flags[flags.index("--seed") : flags.index("--seed") + 2]
     rivals = command_lines.entry_flags(setup, range(len(result.opponents)))
     command = text.command("tournament", *flags, "-s", result._run.path, *rivals)

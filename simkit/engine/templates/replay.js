@@ -2,7 +2,7 @@
 const board = story.board;
 const looks = story.frames.reduce((all, frame) => (all.push({ ...all.at(-1), ...frame.changes }), all), []);
 const SUITS = { C: "♣", D: "♦", H: "♥", S: "♠" };
-const MOST_IN_ORDER = 12, MOST_WITH_COLUMNS = 8;
+const MOST_IN_ORDER = 12, MOST_WITH_COLUMNS = 8, MOST_TOLD = 5;
 const pileNames = looks.flatMap(all => Object.entries(all).flatMap(([n, [shown]]) => (board.places[n].has_cards && shown.items) || []));
 const isFrenchDeck = pileNames.length > 0 && pileNames.every(name => /^(10|[2-9TJQKA])[CDHS]$/.test(name));
 
@@ -22,7 +22,7 @@ function card(name, { copies = 1, mark = "", isSmall = false, note = "" } = {}) 
   const node = el(
     "span",
     `piece ${mark} ${suit && `suit-${suit}`}`,
-    el("b", "", name, SUITS[suit] ?? "", copies > 1 ? ` ×${copies}` : ""),
+    el("b", "", suit ? name.slice(0, -1) + SUITS[suit] : name, copies > 1 ? ` ×${copies}` : ""),
     brief.map(([column, cell]) => el("small", "", `${column}: ${cell}`)),
     [note, mark].filter(Boolean).map(words => el("em", "", words)),
   );
@@ -38,7 +38,7 @@ function pile(place, names, before) {
   names.forEach((name, index) => {
     met.set(name, (met.get(name) ?? 0) + 1);
     const mark = met.get(name) > (had.get(name) ?? 0) ? "new" : "";
-    const note = isLong && has.size < names.length && index === names.length - 1 ? "last" : "";
+    const note = isLong && has.size < names.length && index === names.length - 1 ? "on top" : "";
     const same = (isLong ? groups : groups.slice(-1)).find(g => g.name === name && g.mark === mark && !note);
     same ? same.copies++ : groups.push({ name, mark, note, copies: 1, isSmall: isSmall || isLong });
   });
@@ -107,6 +107,31 @@ function seatBox(frame, seat, viewer) {
     ),
     board ? area(frame, seat, viewer) : "",
   );
+}
+
+// The forced answers that followed a move, and where cards went, as far as the viewer sees.
+function aftermath(index, viewer) {
+  const frame = story.frames[index];
+  const forced = frame.then.filter(each => !each.hidden_from.includes(viewer)).map(each => `${named(each.seat)} ${each.said}, having no choice.`);
+  if (!board || !("mover" in frame)) return forced.join(" ");
+  const title = place => (place.seat === null ? place.name : `seat ${place.seat}'s ${place.name}`);
+  const lost = [], gained = [], values = [];
+  for (const number of Object.keys(frame.changes)) {
+    const place = board.places[number], [now, before] = [index, index - 1].map(at => seen(at, number, viewer));
+    if (place.has_cards && now.items && before.items) {
+      const has = tally(now.items), had = tally(before.items);
+      const surplus = (a, b) => [...a].flatMap(([name, count]) => Array(Math.max(0, count - (b.get(name) ?? 0))).fill(name));
+      lost.push(...surplus(had, has).map(name => [name, place]));
+      if (place.seen_by === "all") gained.push(...surplus(has, had).map(name => [name, place]));
+    } else if (typeof now === "string" && now !== before && place.seat !== null) values.push(`${title(place)}: ${now}`);
+  }
+  const moved = gained.map(([name, place]) => {
+    const sources = lost.filter(([other]) => other === name).map(([, from]) => title(from));
+    return `${name}${new Set(sources).size === 1 ? ` from ${sources[0]}` : ""} to ${title(place)}`;
+  });
+  const changes = [...[...tally(moved)].map(([words, count]) => (count > 1 ? `${count} × ${words}` : words)), ...values];
+  const more = changes.length > MOST_TOLD ? ` and ${changes.length - MOST_TOLD} more` : "";
+  return [...forced, changes.length ? `(${changes.slice(0, MOST_TOLD).join("; ")}${more})` : ""].join(" ").trim();
 }
 
 function reference() {

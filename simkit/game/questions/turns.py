@@ -41,6 +41,8 @@ NOBODY, AT_RANDOM = range(2)
 """As the host. Any other is the address of a `Batch`."""
 NO_MOVE, OPEN = -1, -2
 """As an answer: there was no option, or it is still to come."""
+FORCED = "_forced_"
+"""In plain Python, a state may have a list under this name for the answers that were no choice."""
 
 _SWALLOWED = "take_turn goes on after a bare `except:` round a question; write `except Exception:`"
 _UNREPEATABLE = (
@@ -146,6 +148,8 @@ def decide(state: CardState, question: int, seat: int, count: int, only: int, he
         answers[row, QUESTION], answers[row, SEAT], answers[row, CHOICES] = question, seat, count
         answers[row, MOVE], answers[row, HEARD] = OPEN if count > 1 else only, heard
         answers[row, INFERRED] = answers[row, SEED] = answers[row, SIGHT] = 0
+        if not is_compiled() and count == 1 and FORCED in vars(state):
+            vars(state)[FORCED].append((state.round, seat, only, heard))
     if count > 1:
         _choose(state, question, seat, count)
     state._cursor_ = row + 1

@@ -46,6 +46,10 @@ function draw(frame, viewer) {
   ];
 }
 
+function reference() {
+  return [el("p", "quiet", story.about)];
+}
+
 function pause(frame) {
   return frame.struck === undefined ? 700 : 1500;
 }

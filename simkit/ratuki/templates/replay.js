@@ -55,7 +55,7 @@ function timeline(frame, viewer) {
 }
 
 function draw(frame, viewer) {
-  const key = "Each bar runs from a look to the landing. 3→1 is a 3 on stack 1; ★ takes the stack; ✗ lost the race; ↓ is a discard; W is a wild.";
+  const key = "Each bar runs from when a player looks at the table to when their card lands. 3→1 is a 3 on stack 1; ★ takes the stack; ✗ lost the race; ↓ is a discard; W is a wild.";
   return [
     el("b", "clock", `Round ${frame.round}, ${(frame.ms / 1000).toFixed(2)} s`),
     timeline(frame, viewer),
@@ -63,6 +63,11 @@ function draw(frame, viewer) {
     el("div", "seats", story.seats.map((_, seat) => seatBox(frame, seat, viewer))),
     el("div", "quiet", key),
   ];
+}
+
+function reference() {
+  const rules = "All play at once. A 1 starts a stack, and on a stack goes a card one higher or one lower. A 5 takes the stack.";
+  return [el("p", "quiet", rules)];
 }
 
 function pause(frame, next) {

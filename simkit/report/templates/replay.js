@@ -17,6 +17,7 @@ function score(frame, seat) {
 const viewer = () => (byId("viewer").value === "" ? null : Number(byId("viewer").value));
 const named = seat => `${story.seats[seat]} (seat ${seat})`;
 const captionOf = frame => frame.captions?.[viewer()] ?? frame.caption;
+const aftermathOf = index => globalThis.aftermath?.(index, viewer()) ?? "";
 const isShown = frame => frame?.remark && [null, frame.mover].includes(viewer());
 const TITLES = { mistake: "Mistake", slip: "Slip", unclear: "Too close to judge" };
 const remarked = (...verdicts) => story.frames.flatMap((frame, index) => (isShown(frame) && verdicts.includes(frame.remark.verdict) ? [index] : []));
@@ -54,6 +55,8 @@ function show(index) {
   const frame = story.frames[current];
   byId("slider").value = current;
   byId("caption").textContent = frame ? captionOf(frame) : story.verdict;
+  byId("detail").textContent = frame ? aftermathOf(current) : "";
+  byId("about").hidden = !frame;
   byId("notes").replaceChildren(...notes(frame));
   byId("stage").replaceChildren(...(frame ? draw(frame, viewer()) : result()));
 }
@@ -73,7 +76,7 @@ function link(index, words) {
 
 function listMoves() {
   const frames = byId("log").open ? story.frames : [];
-  byId("log").lastChild.replaceChildren(...frames.map((frame, index) => link(index, captionOf(frame))));
+  byId("log").lastChild.replaceChildren(...frames.map((frame, index) => link(index, `${captionOf(frame)} ${aftermathOf(index)}`)));
 }
 
 function listMistakes() {

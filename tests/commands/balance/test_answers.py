@@ -216,7 +216,9 @@ class Walk(simkit.Game):
 
 
 def test_the_leader_of_a_random_walk_at_half_time_loses_one_game_in_four(without_ladders):
-    found = study({"length": [20, 256, 700, 3000]}, ["random"], Walk, 4000, metrics="half_time_losses")
+    found = study(
+        {"length": [20, 256, 700, 3000]}, ["random"], Walk, 4000, metrics="half_time_losses"
+    )
     rows = found.metrics.query("metric == 'half_time_losses'")
     assert len(rows) == 4 and (abs(rows.value - 0.25) < 2 * (rows.ci_high - rows.value)).all()
     untold = study(None, ["random"], Walk, 200, rules={"is_told": False})

@@ -52,7 +52,7 @@ def common_metrics(played, games):
         comebacks += [not leaders[-1] & leaders[-2]] if len(rounds) > 1 else []
         won = shares(np.sum([r["scores"] for r in rounds], axis=0))
         halves = (leaders[n - 1] for n in (len(rounds) // 2, -(-len(rounds) // 2)))
-        upsets += [1 - won[min(seats)] for seats in halves if len(seats) == 1 < len(rounds)]
+        upsets += [won[min(seats)] == 0 for seats in halves if len(seats) == 1 < len(rounds)]
     lone = finals(
         rounds_of(played, n, [int(seat != n % players) for seat in range(players)])
         for n in range(122)

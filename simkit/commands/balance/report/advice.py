@@ -9,7 +9,7 @@ from simkit.commands.balance.report.phrases import capital, name
 from simkit.commands.balance.report.verdicts import claim, either, is_open
 from simkit.report import wording as w
 from simkit.report.document import Answer
-from simkit.stats.estimates import MATTERS, SMALL
+from simkit.stats.estimates import SMALL, UNSIZED
 
 _REASONS = {FAIRNESS: "fairness", SKILL: "skill"}
 
@@ -43,14 +43,13 @@ def _weighed(answers: Answers, left: list[str], reasons: list[str]) -> Iterator[
         if best and not set(best) & set(left):
             yield f"The price is that {either(tables, best)} {said}."
         elif question in reasons and len(left) == 1 and contest.winner:
-            doubt = "" if contest.verdict == MATTERS else ", if perhaps only slightly"
-            yield f"It {said}{doubt}."
+            yield f"It {said}."
         elif question in reasons:
             yield f"{capital(topic)} rules out {_others(answers, best)}." if best else ""
         elif best:
             yield f"It also {said}." if left == best[:1] == best else ""
         elif is_open(contest):
-            yield f"No difference in {topic} is shown, though a larger study may find one."
+            yield f"{capital(topic)} is too close to call, so it has no say."
         else:
             yield f"{capital(topic)} differs too little to matter."
     if not tables.is_old and (best := _favoured(answers.main(SWING))):
@@ -75,5 +74,8 @@ def choice(answers: Answers) -> Answer:
     size = f", with {w.players(tables.count)}" if len(tables.counts) > 1 else ""
     why = w.listed([_REASONS[question] for question in reasons])
     short = f"{capital(either(tables, left))}, for {why}" if reasons else "Whichever you like"
+    deciding = [answers.main(question) for question in reasons]
+    is_slight = bool(deciding) and all(c and c.verdict == UNSIZED for c in deciding)
+    size += ", though it may not matter" * is_slight
     details = [*_weighed(answers, left, reasons), *findings.assumed(tables)]
     return Answer(asked, f"{short}{size}.", " ".join(filter(None, details)))

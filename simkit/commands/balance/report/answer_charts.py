@@ -124,6 +124,7 @@ def race(answers: Answers, question: str, players: int) -> Chart:
         if default in values:
             place = values.index(default)
             ax.plot(place + 1, value[place], "D", color=PALETTE[0], label="as assumed", zorder=3)
+            ax.errorbar(place + 1, value[place], reach[:, [place]], color=PALETTE[0], zorder=3)
         if own.fair is not None:
             ax.axhline(own.fair, color=INK, linestyle="--", linewidth=0.9)
         ax.set_xlabel(f"{option}s in order, with 95% intervals")
@@ -137,14 +138,14 @@ def race(answers: Answers, question: str, players: int) -> Chart:
 def extremes(answers: Answers, players: int) -> Chart:
     tables, frame = answers.tables, answers.extremes
     assert (swept := tables.study.sweep)
-    kinds = list(frame[frame.players == players].groupby("kind", sort=False))
     left = {KINDS[q]: len(c.contenders) for (q, n), c in answers.sweeps.items() if n == players}
+    kinds = list(frame[frame.players == players].groupby("kind", sort=False))
     step = 2.1 * _PICTURED + 1.2
 
     def draw(ax: Axes) -> None:
         for line, (kind, rows) in enumerate(kinds):
             metric, heading = tables.defined[rows.metric.iloc[0]], words.capital(kind)
-            some = f"{_PICTURED} of the " if left.get(kind, 0) > _PICTURED else ""
+            some = f"any {_PICTURED} of the " if left.get(kind, 0) > _PICTURED else ""
             heading += f": {some}{left[kind]} not ruled out" if kind in left else ""
             ax.text(0, step * line - 0.3, heading, weight="bold", size=9.5)
             for place, (_, row) in enumerate(rows[:_PICTURED].iterrows()):

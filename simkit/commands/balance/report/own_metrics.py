@@ -44,6 +44,8 @@ def _answer(tables: StudyTables, name: str) -> Answer:
     said = w.listed(parts) if len(rows) <= _LISTED else "from {} to {}".format(*parts)
     error = reach(metric, max(shown.itertuples(), key=lambda row: row.ci_high - row.value))
     among = f"That is among {tables.strongest} players, give or take {error}."
+    if lacking := [under(tables, v) for v in field if v not in set(rows.variant)]:
+        among += f" It has no value {w.listed(lacking)}."
     detail = " ".join(filter(None, (among, _trend(tables, name), metric.meaning)))
     return Answer(asked, f"{said}.", detail, metric_charts.by_variant(tables, name))
 

@@ -21,7 +21,8 @@ from simkit.report.document import Section, TextTable
 
 _RACES = (
     "All get a first look. Those that are not ruled out then play again, on fresh deals, once or "
-    "twice. Each figure is from its last look. The true best is among those left 95% of the time."
+    "twice. Each figure is from its last look, so many are rough. The true best is among "
+    "those left 95% of the time."
 )
 _COLUMNS = 4  # variants that get one each
 
@@ -69,19 +70,20 @@ def _differences(answers: Answers) -> Section:
 
 
 def _figures(tables: StudyTables) -> Section:
-    """In place of the differences, where there is only one variant."""
-    made = []
-    for (players, skill), rows in tables.metrics.groupby(["players", "skill"], sort=False):
-        cells = [
+    """In place of the differences, where there are none."""
+    made, is_alone = [], len(tables.variants) == 1
+    cells = tables.metrics.groupby(["variant", "players", "skill"], sort=False)
+    for (variant, players, skill), rows in cells:
+        lines = [
             [metric.title, words.amount(metric, row.value), f"{low} to {high}"]
             for row in rows.itertuples()
             for metric in [tables.defined[row.metric]]
             for low, high in [(words.amount(metric, end) for end in (row.ci_low, row.ci_high))]
         ]
-        caption = f"{players} {skill} players"
+        caption = f"{players} {skill} players" + f" {words.under(tables, variant)}" * (not is_alone)
         folded = "" if skill == tables.strongest else f"All metrics for {caption}"
-        made.append(TextTable([caption, "value", "95% interval"], cells, folded=folded))
-    text = "To compare rules, add --vary KEY=V1,V2, or a second --game."
+        made.append(TextTable([caption, "value", "95% interval"], lines, folded=folded))
+    text = "To compare rules, add --vary KEY=V1,V2, or a second --game." * is_alone
     return Section("Every figure", text, tables=sorted(made, key=lambda table: bool(table.folded)))
 
 
@@ -107,19 +109,21 @@ def _skill_tests(answers: Answers) -> str:
     ladders = answers.tables.ladders
     text = (
         "Skill is tested with pairs of a better and a weaker player: one of the first sits among "
-        "copies of the second. A variant wins if it is clearly ahead in one test and behind in "
-        "none."
+        "copies of the second."
     )
     if answers.untuned:
         tests = w.listed([test.among for test in answers.untuned])
         text += (
-            f" The answer is the average for {tests}, since nobody tuned those for one variant. "
-            "Strategies that someone wrote may suit one variant, so they are only shown."
+            f" The answer goes by {tests}, since nobody tuned those for one variant. Its figure is "
+            "their average, and a variant is named only if it is clearly ahead in one of them and "
+            "behind in none. Strategies that someone wrote may suit one variant, so they are only "
+            "shown."
         )
     if ladders.budgets:
         text += (
-            " A search knows only the rules, and tries its moves in imagined games. Its figures "
-            f"average several amounts of search. A weak searcher is {ladders.label(WEAK_SEARCH)}."
+            " A search is a player that knows only the rules, and tries each move in imagined "
+            f"games. A weak searcher imagines about {WEAK_SEARCH} for each move, and the figures "
+            "of the better one are averaged over several larger numbers."
         )
     if ladders.trained:
         text += (

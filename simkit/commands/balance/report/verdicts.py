@@ -49,7 +49,7 @@ def outcome(tables: StudyTables, contest: Contest, with_size: bool = True) -> st
     which = (
         "it is too close to call which" if is_open(contest) else "they differ too little to matter"
     )
-    return f"{either(tables, left)} {said}; {which}"
+    return f"{either(tables, left)} {said}" + f"; {which}" * with_size
 
 
 def players_of(case: Case, with_size: bool = True) -> str:
@@ -75,28 +75,35 @@ def _changed(main: Case, case: Case) -> str:
     return "the number of players" if case.level == main.level else "who plays"
 
 
+def _differs(contest: Contest, main: Contest) -> bool:
+    """Whether it rules out all that the verdict names, or picks one where that names none."""
+    if contest.verdict == SMALL:
+        return False
+    if len(main.contenders) == len(main.field):
+        return bool(contest.winner)
+    return set(main.contenders).isdisjoint(contest.contenders)
+
+
+def _lead(case: Case) -> float:
+    return case.contest.lead[0] if case.contest.winner else 0.0
+
+
 def dependence(answers: Answers, question: str) -> str:
     """One sentence on the cases that have another winner than the verdict, or a clear one."""
     tables, (main, *others) = answers.tables, answers.cases(question)
-    found = [
-        case
-        for case in others
-        if case.contest.winner and case.contest.winner != main.contest.winner
-        if case.contest.verdict != SMALL
-        if main.contest.winner or len(main.contest.contenders) == len(main.contest.field)
-        or case.contest.winner not in main.contest.contenders
-    ]  # fmt: skip
+    found = [case for case in others if _differs(case.contest, main.contest)]
     if not found:
         kinds = w.listed([*dict.fromkeys(_changed(main, c) for c in others)]).replace(
             " and ", " or "
         )
         return f"It is not shown to depend on {kinds}." if others else ""
-    found.sort(key=lambda case: (bool(case.reading), -case.contest.lead[0]))
+    found.sort(key=lambda case: (bool(case.reading), not case.contest.winner, -_lead(case)))
     first = found[0]
     said = f"{place(tables, first)}, {outcome(tables, first.contest, False)}"
-    if rival := next((c for c in found if c.contest.winner != first.contest.winner), None):
+    ahead = set(first.contest.contenders)
+    if rival := next((c for c in found if ahead.isdisjoint(c.contest.contenders)), None):
         said += f", but {place(tables, rival)}, {outcome(tables, rival.contest, False)}"
-    elif first.contest.winner in main.contest.contenders and is_open(main.contest):
+    elif set(first.contest.contenders) <= set(main.contest.contenders) and is_open(main.contest):
         return f"But {said}."  # which may only have been measured better
     kinds = w.listed(list(dict.fromkeys(_changed(main, case) for case in found)))
     return f"It depends on {kinds}: {said}."
