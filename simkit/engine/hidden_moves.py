@@ -1,11 +1,8 @@
 """Which seats get to see a move, judged by what it does to what they can and cannot see."""
 
 import copy
-import itertools
 from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from simkit.core.text import Record
 from simkit.engine.plain_table import PlainTable
@@ -17,13 +14,14 @@ from simkit.jit.rng import Rng
 from simkit.jit.streams import TIMING
 
 _RIVALS = 24  # other moves that are tried, beside the nearest two
-_OTHER_CARDS, _OTHER_LUCK = 3, 8
 
 
 def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
     """The seats that must not be told the move that is about to be made."""
     if layout.questions:
-        return _unheard(layout, table, move)
+        made: Any = table._state.copy()
+        table._ruled(lambda: made._make_(move, Rng()))
+        return [seat for seat in range(table.players) if not made._witnesses_ >> seat & 1]
     if not layout.has_secrets:
         return []
     before, legal = table._state, table.legal
@@ -45,42 +43,6 @@ def hidden_from(layout: Layout, table: PlainTable, move: int) -> list[int]:
         or _shows_only_the_mover(layout, before, made, seat)
         or any(_differs_unseen(layout, made, rival, seat) for rival in rivals)
     ]
-
-
-def _unheard(layout: Layout, table: PlainTable, move: int) -> list[int]:
-    """A card is told to those who see it turn up, and can tell that it came from this answer.
-
-    So other answers must not show it, chance must have no say, and others' cards must not come too.
-    """
-
-    def after(tried: int, luck: int = 0) -> Any:
-        state = table._state.copy()
-        table._ruled(lambda: (state._step_ if luck else state._make_)(tried, Rng.seeded(luck)))
-        return state
-
-    before, made, (asked, _, card) = table._state, after(move), layout.moves[move].partition(" ")
-    unheard = [seat for seat in range(table.players) if not made._witnesses_ >> seat & 1]
-    kind = (question := layout.questions[asked])._choices_
-    if question._is_secret_ or not (unheard and kind.are_cards and card in kind.names):
-        return unheard
-    piles = [r for r in layout.regions if r.is_pile and r.owner < table.players]
-    gains = [len(pile.read(made._raw)) - len(pile.read(before._raw)) for pile in piles]
-    given = -sum(gain for r, gain in zip(piles, gains, strict=True) if r.owner == before.seat)
-    piles = [
-        pile
-        for pile, gain in zip(piles, gains, strict=True)
-        if layout.held(pile.name) is kind and (pile.owner == before.seat or gain <= max(given, 1))
-    ]
-
-    def copies(state: Game) -> list[int]:
-        return [int(np.sum(pile.read(state._raw) == kind.names.index(card))) for pile in piles]
-
-    rivals = [before, *map(after, [other for other in table.legal if other != move][:_OTHER_CARDS])]
-    uses_chance = made._chances_ != getattr(before, "_chances_", 0)
-    alike = [made, *(after(move, luck + 1) for luck in range(_OTHER_LUCK * uses_chance))]
-    is_shown = np.min([*map(copies, alike)], axis=0) > np.max([*map(copies, rivals)], axis=0)
-    shown = list(itertools.compress(piles, is_shown))
-    return [seat for seat in unheard if not any(pile.is_seen_by(seat, made) for pile in shown)]
 
 
 def _is_face_down(layout: Layout, before: Game, made: Game, viewer: int) -> bool:

@@ -83,7 +83,6 @@ class CardLayout(Layout):
                     "_is_heard_": not (member.secret or kind.are_cards),
                     "__doc__": member.help,
                     "_says_": member.says,
-                    "_is_secret_": member.secret,
                 }
                 self.questions[name] = type("Question", (asking.Question,), body)
                 options = (

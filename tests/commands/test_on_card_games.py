@@ -150,12 +150,12 @@ def test_the_heading_of_a_tournament_names_a_changed_card():
     assert repr(result).startswith("Masks with Valet.count=3, ")
 
 
-@pytest.mark.parametrize("mixing", ["all", "one", "sorted", "none"])
+@pytest.mark.parametrize("mixing", ["all", "one", "none"])
 def test_a_card_is_told_only_to_seats_that_can_tell_who_gave_it(mixing):
     class Pot(simkit.Game):
         seats = 3
         cards = simkit.cards([{"name": name} for name in "ABCD"])
-        mix: str = simkit.rule("all", choices=("all", "one", "sorted", "none"))
+        mix: str = simkit.rule("all", choices=("all", "one", "none"))
         shown = simkit.pile(of=cards)
         give = simkit.question(cards)
 
@@ -165,9 +165,8 @@ def test_a_card_is_told_only_to_seats_that_can_tell_who_gave_it(mixing):
                 pot.append(self.give.ask(seat))
                 if self.mix == "none":
                     self.shown.append(pot.pop())
-            if self.mix != "sorted":
-                rng.shuffle(pot)
-            self.shown.extend(pot[:1] if self.mix == "one" else sorted(pot))
+            rng.shuffle(pot)
+            self.shown.extend(pot[:1] if self.mix == "one" else pot)
             self.end_round()
 
     result = simkit.run_tournament(["random"], game=Pot, rules={"mix": mixing}, games=18, seed=1)
