@@ -45,6 +45,9 @@ EXPRESSIONS = {
         risky(<i>) ; guarded(<i>) ; next(lazy) ; max(<Q>).n ; sum(o.worth(<i>) for o in <Q>)
         petir.number(<i>) ; petir.strike_order(<i>, <s>) ; view.round_score(<i>) ; view.stake(<i>)
         Icon(<i> % 3).value ; petir.count(view.hand & petir.colour_mask(<i>)) ; ord(<X>[<s>])
+        sorted(<I>)[0] ; sorted(<I>, key=<K>)[0] ; sorted(<I>, key=<K>, reverse=<b>)[0] ; sorted(<P>)[0][1]
+        len([x for x in <I> if <B>]) ; <W>.index(<i>) ; <W>.count(<i>) ; [<B> for x in <I>].index(<b>) ; <i> % 8 ; <i> // 4
+        <P>.index((<s>, <s>)) ; sum(pair(<i>)[<s> % 2]) ; len(json.dumps(<L>)) ; statistics.median_low(<L>)
     """,
     "f": """
         <f> + <f> ; <f> - <i> ; <i> * <f> ; <i> / <i> ; <f> / <f> ; <f> // <f> ; <f> % <f> ; -<f>
@@ -52,6 +55,7 @@ EXPRESSIONS = {
         math.tanh(<f>) ; round(<f>, abs(<s>)) ; max(<f>, <i>) ; min(<i>, <f>) ; <f> if <b> else <i>
         sum(x / 7 for x in <I>) ; float(<i>) ; rng.random() ; statistics.median(<L>) ; abs(<f>)
         float(np.float32(<f>) * <i>) ; float((<A> / 4).sum()) ; max((x * 0.1 for x in <I>), default=-math.inf)
+        statistics.harmonic_mean([abs(<f>), 2]) ; float(np.std(<A>, ddof=1)) ; math.lgamma(abs(<i>) % 50 + 1)
     """,
     "b": """
         <i> < <i> ; <i> == <i> ; <i> <= <i> < <i> ; <f> > <f> ; <f> >= <i> ; <f> != <i> ; not <b>
@@ -61,6 +65,8 @@ EXPRESSIONS = {
         <X> == <X> ; <X> < <X> ; <X> in <X> ; bool((<A> > <i>).any()) ; isinstance(<f>, int) ; bool(<n> > <i>)
         <N> == None ; <i> != <N> ; isinstance(<O>, Left) ; <O> == <O> ; <O> < <O> ; <O> is thing ; bool(<O>)
         Pair(<i>, <i>) < Pair(<i>, <i>) ; <i> == Icon.CAT ; (<i>, <f>) > (<i>, <i>)
+        (<s>, <s>) < (<s>, <s>) ; (<s>, <b>, <i>) >= (<s>, <s>) ; <i> in <W> ; <i> in [x * 4 for x in <I>]
+        not [x for x in <I> if <B>] ; log.isEnabledFor(logging.DEBUG)
     """,
     "n": """
         np.int8(<s>) ; np.uint8(<i> % 256) ; np.int32(<i>) ; <n> + <n> ; <n> * <i> ; <n> - <i> ; -<n>
@@ -74,7 +80,12 @@ EXPRESSIONS = {
         [*<I>, <i>] ; <A>.tolist() ; heapq.nlargest(<s>, <I>, key=<K>) ; petir.cards(view.hand & <i>)
         [x for x, _ in collections.Counter(<I>).most_common(3)] ; [w for x in <I> if (w := <j>) > 2]
         [x * len(list(g)) for x, g in itertools.groupby(<I>, <J>)] ; [g(<i>) for g in [lambda y: x + y for x in <I>]]
+        [x for x in <M> if <B>] ; [x for x in <M> if <B>] or <M> ; [x for x in <I> if <B>] ; <W> ; sorted(<W>)
+        either(<L>, <i>) ; pair(<i>)[<s> % 2] ; longest(<I>) ; trail(<s>) ; next(batches(<I>), <L>)
     """,
+    "M": "petir.cards(view.unseen & <i>) ; [x for x in <M> if <B>] ; list(<M>)",
+    "W": "[<j> for x in range(<i> % 200)] ; [x * 7 % 131 for x in range(<i> % 70)] ; <L> * 9",
+    "P": "[(<j>, x) for x in <I>] ; [(x % 3, <B>) for x in <I>] ; [(<f>, x) for x in <I>] ; [<T>, <T>]",
     "T": "(<i>, <i>) ; (<i>, <i>, <i>) ; tuple(<I>) ; <T> + <T> ; <T>[<s>:] ; (*<T>, <i>) ; divmod(<i>, <i>)",
     "S": """
         set(<I>) ; {<i>, <i>, <i>} ; {<j> for x in <I>} ; <S> | <S> ; <S> & <S> ; <S> - <S> ; <S> ^ <S>
@@ -101,6 +112,7 @@ EXPRESSIONS = {
     """,
     "X": """
         <X> + <X> ; str(<i>) ; <X> if <b> else <X> ; f"{<s>}x" ; WORDS[<s>] ; petir.card_name(<i> % 40)
+        f"{<f>:.2f}" ; "{} {:>3}".format(<L>, <i>) ; "%s" % (<N>,) ; repr(<T>) ; re.sub("[a1]", "-", <X>) ; <X>.title()
     """,
     "H": """
         lambda x: <c> ; lambda x: <c> ; lambda x, y=<i>: <c> + y ; <H> if <b> else <H> ; <O>.worth ; adder(<i>)
@@ -134,6 +146,9 @@ LEAVES = {
     "n": "np.int8(100) ; np.uint8(view.disc) ; np.int64(a)",
     "N": "maybe ; maybe ; None",
     "L": "row ; row ; petir.cards(view.hand) ; petir.cards(view.legal) ; petir.cards(view.table) ; [5, 1, 5, 2]",
+    "M": "petir.cards(view.hand) ; view.legal_moves()",
+    "W": "list(range(150)) ; [*range(-3, 20)]",
+    "P": "[(a, b), (b, a), (a, 1)]",
     "T": "(a, b) ; (4, 4, 9, 1, 0, 7)",
     "S": "seen ; seen ; set(petir.cards(view.unseen))",
     "D": "table ; table ; dict(TABLE)",
@@ -170,9 +185,16 @@ STATEMENTS = """
     out = digest((out, hook(1))) ; b = hook(<i>) ; thing = <O> ; thing.n += <i> ; thing.level = <i> ; things.append(<O>)
     things.sort() ; self.total = 2 ** <p> ; self.counts[<s>] = 2 ** <p> ; row = [(hidden := x) for x in <G>]
     out = digest((out, <L>, <X>)) ; out = digest((out, <D>, <S>)) ; out = digest((out, <A>, <T>, <N>))
+    row = <L> ; row = <L> ; row, spare = <L>, row ; row, spare = spare, row ; spare = <L> ; spare.append(<i>)
+    log.debug(f"{<i>} {<L>!r} {row.pop()}") ; log.info("%s " % <i> + str(<f>), <X>) ; logging.debug("{}".format(<i>))
+    log.debug(f"{<i>}{<X> if <b> else <i>}" + ",".join(str(row.pop()) for _ in range(<s>)))
 """
 # `<>` is some statements one level in, and `<^>` some on the same level.
 BLOCKS = [
+    "for a, b in ((0, 1), (0, -1), (1, 0), (-1, 0), (1, -1)):\n    if <b>:\n        continue\n<>",
+    "for b in range(3):\n    new = <L>\n    new.append(b)\n    out = digest((out, new))\n<>",
+    "old = <L>\nfor b in range(3):\n    new = <L>\n    out = digest((out, old, new))\n    if <b>:\n        old = new",
+    "group = [<i>]\nfor c in group:\n    if len(group) < 20 and (c * 5 + 3) % 140 not in group:\n        group.append((c * 5 + 3) % 140)\nb = len(group)",
     "if <b>:\n<>",
     "if <b>:\n<>\nelif <N>:\n<>\nelse:\n<>",
     "for a in list(<I>):\n<>",
@@ -212,6 +234,7 @@ BLOCKS = [
 # Each variable's first value, and what is compared of it. A program gets only those that it names.
 VARIABLES = {
     "row": ("petir.cards(view.hand)", "row"),
+    "spare": ("[b]", "spare"),
     "maybe": ("view.position or None", "maybe"),
     "word": ("WORDS[view.icon]", "word"),
     "seen": ("set(petir.cards(view.hand))", "seen"),
@@ -226,12 +249,13 @@ VARIABLES = {
 }
 
 SURROUNDINGS = """
-import bisect, collections, dataclasses, enum, functools, heapq, itertools, math, operator, statistics
+import bisect, collections, dataclasses, enum, functools, heapq, itertools, json, logging, math, operator, re, statistics
 from typing import NamedTuple
 import numpy as np
 import simkit
 from simkit import petir
 
+log = logging.getLogger("random programs")
 TABLE = {0: 5, 1: -3, 2: 8, -1: 0, 7: 7}
 NAMES = {"cat": 1, "dog": 2, "": 0, "1": 9}
 WORDS = ["cat", "dog", "own"]
@@ -273,6 +297,20 @@ def nested(depth):
     yield depth
     if depth > 0:
         yield from nested(depth - 1)
+
+def either(items, n): return items if n % 3 == 0 else [n] if n % 3 == 1 else [n, *items]
+def pair(n): return [n, 1], [x for x in range(n % 9) if x % 2]
+def trail(n): return [] if n <= 0 else [*trail(n - 1), n]
+
+def longest(items):
+    best = []
+    for item in items:
+        best = max(best, [item] * (item % 4), key=len)
+    return best
+
+def batches(items):
+    for item in items:
+        yield [item, 2]
 
 class Foul(ValueError): pass
 

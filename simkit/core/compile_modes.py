@@ -120,7 +120,7 @@ def _audited(
     strategy = match.entrants[0].strategy
     values = parameter_values(strategy), [vars(trait) for trait in traits(strategy).values()]
     given = match.entrants[0].fingerprint.digest, values, vars(match.rules), match.players
-    key = code.is_cached and CodeFingerprint(code.digest, *given).digest
+    key = code.is_cached and CodeFingerprint(code.digest, code.follow_logging(), *given).digest
     if stored := key and not afresh and cache.read(key):
         return audit.AuditResult(**json.loads(stored))
     outcome = run(match)

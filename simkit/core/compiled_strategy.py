@@ -69,6 +69,7 @@ class CompiledStrategy:
             with context.importing(self._strategy):
                 entry = _entry(self._self_type, view_type)
                 self._codes[view_type, style] = compile_entry(entry, self._name, style=style)
+        self._codes[view_type, style].follow_logging()
         return self._codes[view_type, style]
 
     def point_at(self, reason: str, where: tuple[str, int] | None) -> str:

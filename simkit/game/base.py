@@ -21,7 +21,7 @@ from simkit.game.errors import RuleError
 from simkit.game.state import BaseState
 from simkit.game.strategy import Strategy
 from simkit.jit import scratch
-from simkit.jit.bits import members, members_in
+from simkit.jit.bits import kept_bits, members, members_in
 from simkit.jit.digests import mixed
 from simkit.jit.ownership import is_internal
 from simkit.jit.primitives import new, overwrite, part, popcount, wrap
@@ -259,14 +259,21 @@ class Game(BaseState):
         return count
 
     def _list_moves_(self) -> int:
-        mask, lowest, count = self._legal_, 0, 0
+        mask, lowest, count, limit = self._legal_, 0, 0, self._move_count_
         for index in range(1, len(mask)):
             mask[index] = 0
-        for given in self._given_moves_():
-            if (move := self._checked_(given)) < 64:
-                lowest |= wrap(1 << move)
-            else:
-                mask[move >> 6] |= wrap(1 << (move & 63))
+        if (kept := kept_bits(moves := self._given_moves_(), self._legal_words_)) is not None:
+            stray, lowest, high = kept
+            if stray >> 5 + len(mask) | lowest & _beyond(limit) | high & _beyond(limit - 64):
+                raise RuleError("legal_moves gives a number that is no move")
+            if len(mask) > 1:
+                mask[1] = high
+        else:
+            for given in moves:
+                if (move := self._checked_(given)) < 64:
+                    lowest |= wrap(1 << move)
+                else:
+                    mask[move >> 6] |= wrap(1 << (move & 63))
         mask[0] = lowest
         for bits in mask:
             count += popcount(bits)
@@ -315,6 +322,11 @@ class Game(BaseState):
 
     def _forget_(self, rng: Rng) -> None:
         sampling.forget(self, rng)
+
+
+def _beyond(count: int) -> int:
+    """The bits of a word from this one on."""
+    return 0 if count >= 64 else wrap(-1 << max(count, 0))
 
 
 def next_round(state: Game, rng: Rng) -> bool:

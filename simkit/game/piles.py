@@ -12,7 +12,9 @@ import numpy as np
 
 from simkit.game import pile_assignment
 from simkit.game.errors import UnseenError
+from simkit.jit.library import lanes
 from simkit.jit.primitives import by_index, part
+from simkit.jit.scratch import is_compiled
 from simkit.jit.struct import Ints, Struct
 
 CHECKED = True
@@ -126,8 +128,13 @@ class Pile(Struct):
         self._items_[size], self._length_ = self._whole_(item), size + 1
 
     def extend(self, more: Iterable[int]) -> None:
-        for item in list(more) if isinstance(more, Pile) else more:  # it may be this very pile
-            self.append(item)
+        if isinstance(more, Pile):
+            more._look_()
+            for place in range(len(more)):  # it may be this very pile
+                self.append(more._items_[place])
+        else:
+            for item in more:
+                self.append(item)
 
     def insert(self, index: int, item: int) -> None:
         size, items = self._length_, self._items_
@@ -139,23 +146,27 @@ class Pile(Struct):
 
     def pop(self, index: int = -1) -> int:
         self._touch_()
-        place, last, items = self._place_(index), self._length_ - 1, self._items_
+        place, last = self._place_(index), self._length_ - 1
         item = self._cards_[place]
-        for later in range(place, last):
-            items[later] = items[later + 1]
+        if place < last:
+            lanes.close_gap(self._items_, place, last)
         self._length_ = last
         return item
 
     def remove(self, item: int) -> None:
-        """In one pass with no branch, since a CPU cannot guess where the item is."""
         self._touch_()
-        last, items, is_past = self._length_ - 1, self._items_, False
-        for place in range(last):
-            is_past |= items[place] == item
-            items[place] = items[place + is_past]
-        if not (is_past or (last >= 0 and items[last] == item)):
+        if (place := self._find_(item)) < 0:
             raise ValueError(self._lacking_)
-        self._length_ = last
+        self._length_ -= 1
+        lanes.close_gap(self._items_, place, self._length_)
+
+    def _find_(self, wanted: Any) -> int:
+        if is_compiled() and type(wanted) is int:
+            return lanes.find(self._items_, self._length_, wanted)
+        for place in range(self._length_):
+            if self._items_[place] == wanted:
+                return place
+        return -1
 
     def clear(self) -> None:
         self._touch_()
@@ -163,15 +174,13 @@ class Pile(Struct):
 
     def __contains__(self, wanted: object) -> bool:
         self._look_()
-        wanted = self._wanted_(wanted)
-        for place in range(self._length_):
-            if self._items_[place] == wanted:
-                return True
-        return False
+        return self._find_(self._wanted_(wanted)) >= 0
 
     def count(self, wanted: object) -> int:
         self._look_()
         wanted = self._wanted_(wanted)
+        if is_compiled() and type(wanted) is int:
+            return lanes.tally(operator.eq, self._items_, self._length_, wanted)
         return sum(1 for place in range(self._length_) if self._items_[place] == wanted)
 
     def index(self, wanted: int, start: int = 0) -> int:

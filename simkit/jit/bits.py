@@ -22,3 +22,11 @@ def members(mask: int) -> list[int]:
 def members_in(words: np.ndarray, count: int) -> list[int]:
     """The `members` of a mask of several words. Their `count` must be a constant, and small."""
     return [64 * index + bit for index in range(count) for bit in members(words[index])]
+
+
+def kept_bits(items: object, words: int) -> tuple[int, int, int] | None:
+    """What machine code may know of a list's numbers without a loop: see `rows.bits`.
+
+    `words` must be a constant.
+    """
+    return None

@@ -12,6 +12,7 @@ import functools
 import hashlib
 import importlib.util
 import inspect
+import logging
 import operator
 import random
 import re
@@ -258,6 +259,8 @@ class CodeFingerprint:
             parts = [value.__wrapped__]
         elif (contents := _library_contents(value)) is not None:
             parts = contents
+        elif type(value) in (logging.Logger, logging.RootLogger) and not self._portable:
+            parts = [value.name, value is logging.getLogger(value.name)]
         elif self._portable and _is_declaration(value):
             given = ((f, getattr(value, f.name)) for f in dataclasses.fields(value))
             return "declared", [(f.name, v) for f, v in given if v is not f.default], referrer

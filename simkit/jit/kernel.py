@@ -12,6 +12,7 @@ import numpy as np
 from simkit.jit import backend, cache
 from simkit.jit.failures import OUR_FAULT, CompileError, Failure, GaveUp
 from simkit.jit.fingerprints import CodeFingerprint
+from simkit.jit.links import Link, LogLink, PythonLink
 from simkit.jit.njit_links import NjitLink
 from simkit.jit.primitives import ENTRY, RAISED, address
 from simkit.jit.struct import Struct
@@ -35,6 +36,15 @@ class Code(NamedTuple):
     failures: list[Failure]
     is_inexact: bool
     """Whether some of its floats may differ from plain Python's in their last bits."""
+    logs: dict[int, LogLink]
+    """By the address of its word."""
+
+    def follow_logging(self) -> list[int]:
+        """Tell it which of its logging calls are on by now, and give the same."""
+        words = [link.word() for link in self.logs.values()]
+        for place, word in zip(self.logs, words, strict=True):
+            ctypes.c_int64.from_address(place).value = word
+        return words
 
     def failure(self, answer: int) -> Failure | None:
         number = answer - RAISED
@@ -48,7 +58,7 @@ class _Built(NamedTuple):
     places: list[tuple[str, tuple[int, int] | None]]
     """The failures, each with its `CodeFingerprint.place`."""
     is_inexact: bool
-    links: list[NjitLink]
+    links: list[Link]
 
 
 def compile_entry(
@@ -65,11 +75,18 @@ def compile_entry(
             return _loaded[key]
         stored = fingerprint.is_complete and cache.read(fingerprint.digest)
         built: _Built | None = pickle.loads(stored) if stored else None
-        if built is None or not all(link.fits(fingerprint.jitted) for link in built.links):
+        jitted = [link for link in (built.links if built else ()) if isinstance(link, NjitLink)]
+        if built is None or not all(link.fits(fingerprint.jitted) for link in jitted):
             log.info("Compiling %s", what)
             built = _build(function, kinds, fingerprint, style)
             if fingerprint.is_complete:
                 cache.write(fingerprint.digest, pickle.dumps(built))
+        for name in sorted(
+            {link.what for link in built.links if isinstance(link, PythonLink)} - {""}
+        ):
+            log.info(
+                "In %s, each call of %s() goes to Python, which takes microseconds", what, name
+            )
         code = _loaded[key] = _load(built, fingerprint)
         return code
 
@@ -92,10 +109,14 @@ def _build(
 
 def _load(built: _Built, fingerprint: CodeFingerprint) -> Code:
     entry, links = backend.load(built.machine_code)
-    for index, link in enumerate(built.links):
-        ctypes.c_int64.from_address(links + 8 * index).value = link.address(fingerprint.jitted)
+    places = {links + 8 * index: link for index, link in enumerate(built.links)}
+    for place, link in places.items():
+        ctypes.c_int64.from_address(place).value = link.word(fingerprint.jitted)
+    logs = {place: link for place, link in places.items() if isinstance(link, LogLink)}
     failures = [Failure(reason, fingerprint.where(place)) for reason, place in built.places]
-    return Code(entry, fingerprint.digest, fingerprint.is_complete, failures, built.is_inexact)
+    return Code(
+        entry, fingerprint.digest, fingerprint.is_complete, failures, built.is_inexact, logs
+    )
 
 
 class CompiledIn(int):
@@ -125,6 +146,7 @@ class Kernel:
         kinds = tuple(map(_kind, arguments))
         if kinds not in self._codes:
             self._codes[kinds] = compile_entry(self._function, self._what, kinds, self._style)
+        self._codes[kinds].follow_logging()
         return self._codes[kinds]
 
     def bind(self, *arguments: Any) -> Callable[[], int]:

@@ -23,7 +23,7 @@ class NjitLink(NamedTuple):
         found = compiled(self.source, self.types, tuple(jitted))
         return found is not None and found.returns == self.returns
 
-    def address(self, jitted: Sequence[Any]) -> int:
+    def word(self, jitted: Sequence[Any]) -> int:
         found = compiled(self.source, self.types, tuple(jitted))
         assert found
         return found.address

@@ -8,6 +8,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from types import ModuleType
+from typing import Any
 
 from simkit.core.user_code import zeroed_arrays
 from simkit.jit import fingerprints
@@ -57,9 +58,15 @@ def _in_place(modules: dict[str, ModuleType]) -> Iterator[None]:
 @contextlib.contextmanager
 def silenced() -> Iterator[None]:
     """For games that are not the user's own: they print, log and break nowhere."""
-    hook, level, sink = sys.breakpointhook, logging.root.manager.disable, io.StringIO()
+    hook, recorded, sink = sys.breakpointhook, logging.getLogRecordFactory(), io.StringIO()
+
+    def unheard(*given: Any, **named: Any) -> logging.LogRecord:
+        """The loggers keep their levels, which machine code follows."""
+        (record := recorded(*given, **named)).levelno = logging.NOTSET - 1
+        return record
+
     sys.breakpointhook = lambda *_, **__: None
-    logging.disable()
+    logging.setLogRecordFactory(unheard)
     try:
         with (
             contextlib.redirect_stdout(sink),
@@ -69,4 +76,4 @@ def silenced() -> Iterator[None]:
             yield
     finally:
         sys.breakpointhook = hook
-        logging.disable(level)
+        logging.setLogRecordFactory(recorded)

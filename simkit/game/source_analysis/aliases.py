@@ -192,7 +192,8 @@ def assigned_piles(reading: SourceMeanings, functions: Iterable[FunctionType]) -
     piles, found = {name for name, place in reading.places.items() if place.is_pile}, set[str]()
     for function in (f for f in functions if not ownership.is_internal(f.__module__)):
         names = {name for code in source.nested(function.__code__) for name in code.co_names}
-        if names & _BY_NAME:
+        read = reading.functions.get(function)
+        if names & _BY_NAME and not (read and _asks_only_classes(read)):
             return piles
         if function not in reading.functions:
             found |= names
@@ -203,6 +204,21 @@ def assigned_piles(reading: SourceMeanings, functions: Iterable[FunctionType]) -
                 if is_handed_on or not isinstance(node.ctx, ast.Load):
                     found.add(node.attr)
     return found & piles
+
+
+def _asks_only_classes(f: Function) -> bool:
+    """Whether all that it looks up by name is in a class, which holds no cards."""
+    harmless = []
+    for node in ast.walk(f.tree):
+        match node:
+            case ast.Call(ast.Name("getattr") as name, [ast.Call(ast.Name("type")), *_]):
+                harmless.append(name)
+            case ast.Call(ast.Name("getattr") as name, [ast.Name(owner), *_]):
+                harmless += [name] * (
+                    isinstance(f.outside.get(owner), type) and owner not in f.locals
+                )
+    others = (node for node in ast.walk(f.tree) if node not in harmless)
+    return not any({getattr(n, "id", ""), getattr(n, "attr", "")} & _BY_NAME for n in others)
 
 
 def _only_reads(parent: ast.AST, items: ast.AST) -> bool:

@@ -1,11 +1,11 @@
 """Takes the branch out of `[card for card in hand if ...]`, as a CPU cannot guess random cards.
 
 All ways round such a loop are made to meet in one block. That writes the item in any case, and
-adds the verdict to the list's length.
+adds the verdict to the list's length. What is kept of a `Mask` is a mask again.
 """
 
 from simkit.jit.compiler import special_forms
-from simkit.jit.compiler.graph import Block, End, Graph, Step
+from simkit.jit.compiler.graph import Block, End, Graph, Operand, Step
 from simkit.jit.compiler.kinds import Constant
 
 
@@ -46,5 +46,28 @@ def _join(graph: Graph, label: int, body: Block) -> None:
     keeping.steps[-1] = Step(wanted, Constant(special_forms.keep), (row, offered, item), (), line)
     dropped = Step(wanted, Constant(special_forms.copy), (Constant(False),), (), line)
     add(dropping, dropped, meeting)
-    appended = Step("%kept", Constant(special_forms.append_if), (row, offered, wanted), (), line)
-    add(meeting, appended, head)
+    assert isinstance(row, str)
+    add(
+        meeting,
+        Step(row, Constant(special_forms.append_if), (row, offered, wanted), (), line),
+        head,
+    )
+    for other, block in graph.blocks.items():
+        if other < head and block.end.targets == (head,):
+            _begin_with_source(block, row)
+
+
+def _begin_with_source(before: Block, row: str) -> None:
+    """Make the list once it is known what the loop is over, if this block makes both."""
+    origins: dict[Operand, Step] = {}
+    for step in before.steps:
+        is_copy = step.calls(special_forms.copy)
+        origins[step.target] = origins.get(step.args[0], step) if is_copy else step
+    made, cursors = origins.get(row), [s for s in before.steps if s.calls(special_forms.cursor)]
+    if made and made.calls(special_forms.new_list) and not made.args and len(cursors) == 1:
+        made.callee, made.args = Constant(special_forms.copy), (Constant(None),)
+        source = Constant(special_forms.new_filtered), (cursors[0].target,)
+        before.steps.insert(
+            before.steps.index(cursors[0]) + 1, Step("%row", *source, (), made.line)
+        )
+        before.steps.append(Step(row, Constant(special_forms.copy), ("%row",), (), made.line))

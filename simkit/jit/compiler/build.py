@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 
 from simkit.jit import backend, library, lowering
-from simkit.jit.compiler import calls, emit, heap, kinds, layout
+from simkit.jit.compiler import calls, emit, heap, homes, kinds, layout, references, rows
 from simkit.jit.compiler.inference import TypedFunction, TypedProgram
 from simkit.jit.compiler.ir_builder import IRBuilder, IRModule
 from simkit.jit.compiler.layout import NULL, POINTER, STATUS, WORD, llvm
@@ -38,7 +38,8 @@ def lower(
     try:
         program = TypedProgram(calls.resolve, fingerprint, style)
         args = (kinds.INT, kinds.INT) if packed is None else tuple(map(_kind, packed))
-        return _write(program.settle(function, args), packed)
+        homes.assign(root := program.settle(function, args))
+        return _write(root, packed)
     except kinds.Refusal as refusal:
         raise CompileError(refusal.reason) from None
     finally:
@@ -90,8 +91,8 @@ def _write_entry(unit: IRModule, root: TypedFunction, packed: tuple[Any, ...] | 
         heap.sweep(out)
     if unit.has_scratch:
         heap.free_scratch(out, WORD(0))
-    heap.free_spares(out)
-    heap.count_for_numba(out)
+    rows.free_spares(out)
+    references.count_for_numba(out)
     out.leave(b.icmp_unsigned("!=", status, STATUS(0)), status)
     assert not isinstance(root.result, kinds.OneOf), "an entry must return a plain int, not an enum"
     b.ret(out.cast(b.load(result), root.result, kinds.INT))

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from types import CodeType
 from typing import Any
 
-from simkit.jit.compiler import branchless, refusals, special_forms
+from simkit.jit.compiler import branchless, messages, refusals, shortcuts, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, End, Graph, Operand, Source, Step
 from simkit.jit.compiler.kinds import NONE, Constant, Refusal
 from simkit.jit.library import syntax, text
@@ -79,7 +79,9 @@ class _Reader:
         self.waiting: dict[int, list[Operand]] = {0: []}
         while todo := self.waiting.keys() - self.graph.blocks.keys():
             self.graph.blocks[min(todo)] = self.block(min(todo))
+        messages.mark(self.graph)
         branchless.unbranch(self.graph)
+        shortcuts.take(self.graph)
         self.graph.analyse()
 
     def block(self, offset: int) -> Block:

@@ -6,7 +6,7 @@ needed. A generator keeps the slots that live across a `yield` in its frame, whi
 
 from typing import Any
 
-from simkit.jit.compiler import heap, inference, kinds, layout, special_forms
+from simkit.jit.compiler import heap, inference, kinds, layout, loop_hints, special_forms
 from simkit.jit.compiler.graph import CAUGHT, SEALED, Block, Operand
 from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder, IRModule
 from simkit.jit.compiler.kinds import INT, Array, Constant, Kind, Pointer, ValueRow
@@ -41,7 +41,7 @@ def produced(routine: inference.TypedFunction) -> Kind:
 
 
 def declare(unit: IRModule, routine: inference.TypedFunction) -> Any:
-    args = [POINTER] if routine.is_generator else map(llvm, routine.args)
+    args = [POINTER] if routine.is_generator else map(llvm, (*routine.args, *routine.borrows))
     function = unit.define(routine.source.code.co_name, STATUS, POINTER, POINTER, *args)
     for argument, kind in zip(function.args[2:], routine.args, strict=False):
         if isinstance(kind, (Array, Pointer)) and not routine.is_generator:
@@ -60,6 +60,7 @@ class FunctionWriter:
         self.b = self.out.b
         self.slots: dict[tuple[str, Kind], Any] = {}
         self.labels: dict[int, Any] = {}
+        self.ways_back: dict[int, Any] = {}
         self.todo: list[int] = []
         self.now = -1
         self.values: dict[str, Any] = {}
@@ -71,7 +72,8 @@ class FunctionWriter:
     def write(self) -> None:
         out, routine = self.out, self.routine
         out.where = routine.where_is(routine.source.code.co_firstlineno)
-        leave = heap.go_deeper(out) if "cyclic" in routine.memory.fields else None
+        out.may_recurse = "cyclic" in routine.memory.fields
+        leave = heap.go_deeper(out) if out.may_recurse else None
         self._resume() if routine.is_generator else self._begin()
         while self.todo:
             label = self.now = self.todo.pop()
@@ -99,7 +101,10 @@ class FunctionWriter:
 
     def _begin(self) -> None:
         scope = dict(zip(self.graph.parameters, self.routine.args, strict=True))
-        for (name, kind), value in zip(scope.items(), self.out.function.args[2:], strict=True):
+        given = self.out.function.args[2:]
+        for row, home in zip(self.routine.borrows, given[len(scope) :], strict=True):
+            self.out.borrowed.setdefault(row.cell, []).append(home)
+        for (name, kind), value in zip(scope.items(), given, strict=False):
             if name in self.routine.starts[0]:
                 self._set(
                     name, kind, value if name in self.borrowed else self.out.hold(kind, value)
@@ -222,7 +227,7 @@ class FunctionWriter:
         return None
 
     def _step(self, typed: inference.TypedStep, block: Block, whole: inference.TypedBlock) -> None:
-        out, (step, plan, args, scope, _) = self.out, typed
+        out, (step, plan, args, scope, *_) = self.out, typed
         first = args[0] if args else Constant(None)
         dying = {name for name in (*step.reads, step.target) if name not in step.live} | {
             step.target
@@ -281,9 +286,16 @@ class FunctionWriter:
 
     def _edge(self, target: int, scope: inference.Scope, narrowed: inference.Scope) -> None:
         self._repack(target, scope, narrowed)
-        jump = self.b.branch(self._label(target))
-        if target <= self.now and not self.routine.source.has_long_loops:
-            jump.set_metadata("llvm.loop", self.out.unit.short_loop(self.routine.source.is_users))
+        self.b.branch(self._way_back(target) if target <= self.now else self._label(target))
+
+    def _way_back(self, head: int) -> Any:
+        """One for all of a loop's, or LLVM would make a loop of each."""
+        if head not in self.ways_back:
+            self.ways_back[head] = block = self.out.function.append_basic_block()
+            with self.b.goto_block(block):
+                jump = self.b.branch(self._label(head))
+            jump.set_metadata("llvm.loop", self.out.unit.loop(loop_hints.of(self.routine, head)))
+        return self.ways_back[head]
 
     def _repack(
         self, target: int, scope: inference.Scope, narrowed: inference.Scope, keep: Any = None

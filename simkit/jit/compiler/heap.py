@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from llvmlite import ir
 
 from simkit.jit.compiler import kinds, layout
-from simkit.jit.compiler.kinds import ITEM, HeapObject
-from simkit.jit.compiler.layout import BIT, BYTE, NULL, POINTER, WORD, body, llvm, zero
+from simkit.jit.compiler.kinds import HeapObject
+from simkit.jit.compiler.layout import BYTE, NULL, POINTER, WORD, body, zero
 
 if TYPE_CHECKING:
     from simkit.jit.compiler.ir_builder import IRBuilder
@@ -21,11 +21,10 @@ DEPTH, CYCLIC, NESTED, SCRATCH = FIRST_WORDS = range(4)
 
 _MAX_DEPTH = 800  # of recursion; beyond it Python decides, with a limit of its own
 _MAX_NESTED = 20_000
-_SPARE_ROOM, _SPARE_WORDS = 40, 4096  # items in a spare list, and stack for all of them
 
-_HEADER = 16  # bytes before an array's data: the count of references, and `_OURS`
-_OURS = 1  # where numba's own blocks have a destructor
-_MAX_BYTES, _MAX_ITEMS = 1 << 32, 10_000_000  # a runaway goes to plain Python, which can be stopped
+_HEADER = 16  # bytes before an array's data: the count of references, and `OURS`
+OURS = 1  # where numba's own blocks have a destructor
+MAX_BYTES = 1 << 32  # a runaway goes to plain Python, which can be stopped
 
 
 def context_word(out: "IRBuilder", index: int) -> Any:
@@ -59,9 +58,9 @@ def allocate(out: "IRBuilder", size: Any, zeroed: bool = False) -> Any:
 
 def allocate_data(out: "IRBuilder", size: Any, zeroed: bool = True) -> tuple[Any, Any]:
     """The owner and the data of an array or a struct."""
-    out.fail(out.b.icmp_unsigned(">", size, WORD(_MAX_BYTES)), None, "it runs out of memory")
+    out.fail(out.b.icmp_unsigned(">", size, WORD(MAX_BYTES)), None, "it runs out of memory")
     owner = allocate(out, out.b.add(size, WORD(_HEADER)))
-    out.b.store(WORD(_OURS), out.offset(WORD, owner, WORD(1)))
+    out.b.store(WORD(OURS), out.offset(WORD, owner, WORD(1)))
     data = out.offset(BYTE, owner, WORD(_HEADER))
     if zeroed:
         out.native("llvm.memset.p0.i64", VOID, data, BYTE(0), size, layout.BIT(0))
@@ -99,110 +98,8 @@ def call_pointer(out: "IRBuilder", pointer: Any, result: Any, *args: Any) -> Any
     return out.b.call(callable_as(pointer, result, *(arg.type for arg in args)), args)
 
 
-def holder(out: "IRBuilder") -> Any:
-    def write(out: "IRBuilder", pointer: Any) -> None:
-        out.function.attributes.add("alwaysinline")
-        with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
-            count = out.load(WORD, pointer := _count(out, pointer))
-            count.set_metadata("range", out.within(range(1, 1 << 62)))
-            out.b.store(out.b.add(count, WORD(1)), pointer)
-
-    return out.helper(("hold",), VOID, [POINTER], write)
-
-
-def dropper(out: "IRBuilder", kind: HeapObject | None) -> Any:
-    def write(out: "IRBuilder", pointer: Any) -> None:
-        out.function.attributes.add("alwaysinline")
-        with out.b.if_then(out.b.icmp_unsigned("!=", pointer, NULL)):
-            place = _count(out, pointer)
-            out.b.store(count := out.b.sub(out.load(WORD, place), WORD(1)), place)
-            with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0))):
-                out.b.call(destroyer(out, kind), [pointer])
-
-    return out.helper(("drop", kind), VOID, [POINTER], write)
-
-
-def destroyer(out: "IRBuilder", kind: HeapObject | None) -> Any:
-    def write(out: "IRBuilder", pointer: Any) -> None:
-        out.function.attributes.add("noinline")
-        if kind is None:
-            if out.unit.uses_numba:
-                mark = out.load(WORD, out.offset(WORD, pointer, WORD(1)))
-                with out.b.if_then(out.b.icmp_unsigned("!=", mark, WORD(_OURS))):
-                    out.native("NRT_MemInfo_call_dtor", VOID, pointer)
-                    out.b.ret_void()
-        elif kind.is_row:
-            shrink(out, kind, pointer, WORD(0))
-            _free_items(out, kind, pointer)
-        elif kind.cls is Iterator:
-            destroy = out.load(POINTER, out.field(body(kind), pointer, layout.DESTROY))
-            call_pointer(out, destroy, VOID, pointer)
-        else:
-            out.b.call(_clearer(out, kind), [pointer])
-        out.native("free", VOID, pointer)
-
-    return out.helper(("destroy", kind), VOID, [POINTER], write)
-
-
-def count_for_numba(out: "IRBuilder") -> None:
-    """Have the linked code count references as ours does: inlined, and not atomically."""
-    for name, ours in ("NRT_incref", holder(out)), ("NRT_decref", dropper(out, None)):
-        function = out.unit.declare(name, VOID, POINTER)
-        function.attributes.add("alwaysinline")
-        builder = ir.IRBuilder(function.append_basic_block())
-        builder.call(ours, function.args)
-        builder.ret_void()
-
-
-def _head(out: "IRBuilder", kind: HeapObject, row: Any, part: int) -> Any:
-    return layout.region(out.field(body(kind), row, part), f"part {part} of a list")
-
-
-def _count(out: "IRBuilder", block: Any) -> Any:
+def count_place(out: "IRBuilder", block: Any) -> Any:
     return layout.region(out.offset(WORD, block, WORD(0)), "a count of references")
-
-
-def length(out: "IRBuilder", kind: HeapObject, row: Any) -> Any:
-    size = out.load(WORD, _head(out, kind, row, layout.LENGTH))
-    size.set_metadata("range", out.within(range(_MAX_BYTES)))
-    return size
-
-
-def item_place(out: "IRBuilder", kind: HeapObject, row: Any, index: Any) -> Any:
-    items = out.load(POINTER, _head(out, kind, row, layout.ITEMS))
-    return layout.region(out.offset(llvm(kind.cell[ITEM]), items, index), "an item of a list")
-
-
-def new_row(out: "IRBuilder", kind: HeapObject) -> Any:
-    """Each place that makes lists of numbers has a spare one in the context, on the stack.
-
-    The context holds a reference to it, so it is never freed, and is used again once no other is
-    left. Most lists are gone before their place is reached again, and so allocate nothing.
-    """
-
-    def allocated() -> Any:
-        row = allocate(out, size_of(out, body(kind)))
-        _make_empty(out, kind, row, layout.FIRST_ROOM)
-        return row
-
-    if kind.cell in (k.cell for k in kinds.reachable(kind.cell[ITEM]) if isinstance(k, HeapObject)):
-        count_nested(out)
-    if layout.owners(kind.cell[ITEM]) or out.unit.context_size > _SPARE_WORDS:
-        return allocated()
-    index = out.unit.reserve(layout.FIRST_ITEMS + _SPARE_ROOM * _words(llvm(kind.cell[ITEM])))
-    out.unit.spares.append((index, kind))
-    count = out.load(WORD, spare := _count(out, context_word(out, index)))
-
-    def reused() -> Any:
-        with out.b.if_then(out.b.icmp_unsigned("==", count, WORD(0)), likely=False):
-            _make_empty(out, kind, spare, _SPARE_ROOM)
-        out.b.store(WORD(2), spare)
-        return spare
-
-    is_free = out.native("llvm.expect.i1", BIT, out.b.icmp_unsigned("<=", count, WORD(1)), BIT(1))
-    row = out.choose(is_free, reused, allocated, kind)
-    out.b.store(WORD(0), _head(out, kind, row, layout.LENGTH))  # here, where LLVM can follow it
-    return row
 
 
 def count_nested(out: "IRBuilder") -> None:
@@ -211,63 +108,6 @@ def count_nested(out: "IRBuilder") -> None:
     out.b.store(made, place)
     is_too_deep = out.b.icmp_signed(">", made, WORD(_MAX_NESTED))
     out.fail(is_too_deep, None, "it nests very many lists or generators")
-
-
-def _words(llvm_type: Any) -> int:
-    """At least as many as a value takes."""
-    return sum(map(_words, llvm_type.elements)) if hasattr(llvm_type, "elements") else 1
-
-
-def _make_empty(out: "IRBuilder", kind: HeapObject, row: Any, room: int) -> None:
-    first = out.field(body(kind), row, layout.FIRST_ITEMS)
-    for index, value in enumerate((WORD(0), WORD(room), first), layout.LENGTH):
-        out.b.store(value, _head(out, kind, row, index))
-
-
-def free_spares(out: "IRBuilder") -> None:
-    """What they took when they outgrew their room."""
-    for index, kind in out.unit.spares:
-        spare = context_word(out, index)
-        with out.b.if_then(out.b.icmp_unsigned("!=", out.load(WORD, spare), WORD(0))):
-            _free_items(out, kind, spare)
-
-
-def append(out: "IRBuilder", kind: HeapObject, row: Any, item: Any, count: Any = None) -> None:
-    """`item` is borrowed. A number may come with a `count` of 0 or 1."""
-
-    def grow(out: "IRBuilder", _: Any, __: Any, row: Any) -> None:
-        out.function.attributes.add("noinline")
-        out.function.attributes.add("cold")
-        size = length(out, kind, row)
-        out.fail(out.b.icmp_signed(">", size, WORD(_MAX_ITEMS)), None, "a list grows very long")
-        used = out.b.mul(size, size_of(out, llvm(kind.cell[ITEM])))
-        items = allocate(out, out.b.add(out.b.mul(used, WORD(4)), WORD(8)))
-        old = item_place(out, kind, row, WORD(0))
-        out.native("llvm.memmove.p0.p0.i64", VOID, items, old, used, layout.BIT(0))
-        _free_items(out, kind, row)
-        out.b.store(items, out.field(body(kind), row, layout.ITEMS))
-        out.b.store(out.b.mul(size, WORD(4)), out.field(body(kind), row, layout.ROOM))
-
-    size, room = length(out, kind, row), out.load(WORD, _head(out, kind, row, layout.ROOM))
-    with out.b.if_then(out.b.icmp_unsigned("==", size, room), likely=False):
-        grower = out.helper(("grow", str(body(kind))), layout.STATUS, [POINTER] * 3, grow)
-        out.invoke(grower, layout.EMPTY, row)
-    out.b.store(out.hold(kind.cell[ITEM], item), item_place(out, kind, row, size))
-    out.b.store(out.b.add(size, count or WORD(1)), _head(out, kind, row, layout.LENGTH))
-
-
-def shrink(out: "IRBuilder", kind: HeapObject, row: Any, size: Any) -> None:
-    if layout.owners(item := kind.cell[ITEM]):
-        with out.count(size, length(out, kind, row)) as index:
-            out.drop(item, out.load(llvm(item), item_place(out, kind, row, index)))
-    out.b.store(size, _head(out, kind, row, layout.LENGTH))
-
-
-def _free_items(out: "IRBuilder", kind: HeapObject, row: Any) -> None:
-    items = item_place(out, kind, row, WORD(0))
-    first = out.field(body(kind), row, layout.FIRST_ITEMS)
-    with out.b.if_then(out.b.icmp_unsigned("!=", items, first), likely=False):
-        out.native("free", VOID, items)
 
 
 def attribute_places(
@@ -288,12 +128,12 @@ def new_instance(out: "IRBuilder", kind: HeapObject) -> Any:
         out.unit.has_cycles, head = True, context_word(out, CYCLIC)
         out.b.store(WORD(2), instance)
         out.b.store(out.load(POINTER, head), out.field(body(kind), instance, layout.LINK))
-        out.b.store(_clearer(out, kind), out.field(body(kind), instance, layout.CLEAR))
+        out.b.store(clearer(out, kind), out.field(body(kind), instance, layout.CLEAR))
         out.b.store(instance, head)
     return instance
 
 
-def _clearer(out: "IRBuilder", kind: HeapObject) -> Any:
+def clearer(out: "IRBuilder", kind: HeapObject) -> Any:
     def write(out: "IRBuilder", instance: Any) -> None:
         for name, field in kind.cell.fields.items():
             out.clear(field, attribute_places(out, kind, instance, name)[1])

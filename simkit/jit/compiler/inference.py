@@ -8,7 +8,7 @@ import heapq
 import inspect
 import operator
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
@@ -59,6 +59,8 @@ class TypedStep(NamedTuple):
     scope: Scope
     """Before the step."""
     where: Where
+    made: Sequence["HeapObject | TypedFunction"] = ()
+    """At least the lists that it makes and the functions that it calls."""
 
 
 @dataclass
@@ -89,6 +91,10 @@ class TypedFunction:
         self.is_open, self.is_recursive = True, False
         self.starts: dict[int, Scope] = {}
         self.blocks: dict[int, TypedBlock] = {}
+        self.made: list[HeapObject | TypedFunction] = []
+        """For the step that is being inferred."""
+        self.borrows: list[HeapObject] = []
+        """The lists for which its caller gives it room."""
 
     @property
     def is_generator(self) -> bool:
@@ -191,8 +197,9 @@ class TypedFunction:
             function, args = step.callee.value, step.args
         alive = tuple(kind for name, kind in scope.items() if name in step.live)
         site = CallSite(self, (*self.path, (*place, step.target)), where, alive)
+        self.made = []
         plan = site.call(function, *(kind_of(arg, scope) for arg in args), names=step.names)
-        typed.steps.append(TypedStep(step, plan, args, scope, where))
+        typed.steps.append(TypedStep(step, plan, args, scope, where, self.made))
         after = scope | {step.target: plan.result}
         typed.scope = {name: kind for name, kind in after.items() if name in step.live}
         typed.is_cut = plan.result is kinds.NEVER
@@ -238,7 +245,7 @@ def _exits(block: Block, typed: TypedBlock) -> Any:
 def _sides(wanted: Operand, typed: TypedBlock) -> dict[bool, Scope]:
     """What a variable can be where a test of its kind is true, and where it is false."""
     positive, changed = True, set[Operand]()
-    for step, _, args, scope, _ in reversed(typed.steps):
+    for step, _, args, scope, *_ in reversed(typed.steps):
         if step.target == wanted and step.calls(operator.is_, isinstance):
             name, other = args[0], kind_of(args[1], scope)
             if not isinstance(name, str) or name in changed or name not in typed.scope:
@@ -285,6 +292,8 @@ class TypedProgram:
         self.memories: dict[tuple[Any, ...], Cell] = defaultdict(Cell)
         """By path, what earlier passes learnt about a recursive function."""
         self.boxed: dict[CodeType, set[str]] = defaultdict(set)
+        self.shared: list[Kind] = []
+        """The generators that move to the heap."""
         self._sources: dict[Any, Source] = {}
         self._graphs: dict[Any, Graph] = {}
         self._routines: dict[Any, TypedFunction | Refusal] = {}
@@ -292,7 +301,7 @@ class TypedProgram:
 
     def settle(self, function: FunctionType, args: tuple[Kind, ...]) -> TypedFunction:
         for _ in range(_MAX_PASSES):
-            before, self._routines = Cell.changes, {}
+            before, self._routines, self.shared = Cell.changes, {}, []
             try:
                 root = self.routine(self.source(function), args, (), None)
             except _NewBox:  # what was learnt holds closures with copies of the variable
@@ -335,12 +344,15 @@ class TypedProgram:
         """Its `args` may be wider than those asked for."""
         for depth, routine in enumerate(self._open):
             if routine.source is source and (source.is_users or routine.args == args):
+                self._open[-1].made.append(routine)
                 return self._reenter(depth, args)
         found = self._routines.get((source, args)) or self._routines.get((source, args, path))
         if found is None:
             found = self._infer(source, args, path, where)
         if isinstance(found, Refusal):
             raise found
+        if self._open:
+            self._open[-1].made.append(found)
         return found
 
     def _reenter(self, depth: int, args: tuple[Kind, ...]) -> TypedFunction:

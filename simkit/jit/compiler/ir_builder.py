@@ -13,12 +13,12 @@ from llvmlite import ir
 
 from simkit.errors import NoSampleFound, WrongAnswer
 from simkit.jit import backend
-from simkit.jit.compiler import heap, kinds, layout
-from simkit.jit.compiler.kinds import NEVER, Constant, Kind, OneOf, ValueRow
+from simkit.jit.compiler import heap, kinds, layout, references, rows
+from simkit.jit.compiler.kinds import NEVER, Constant, HeapObject, Kind, OneOf, ValueRow
 from simkit.jit.compiler.layout import BIT, BYTE, EMPTY, POINTER, STATUS, WORD, llvm, zero
 from simkit.jit.compiler.plans import Plan, Where
 from simkit.jit.failures import Failure, Suspend
-from simkit.jit.njit_links import NjitLink
+from simkit.jit.links import Link
 
 CATCHABLE: list[Any] = [None] + [
     cls for cls in vars(builtins).values() if isinstance(cls, type) and issubclass(cls, Exception)
@@ -38,7 +38,7 @@ class IRModule:
         self.helpers: dict[Any, Any] = {}
         self.callees: dict[backend.Compiled, None] = {}
         """What numba made for it, to be linked in."""
-        self.links: dict[NjitLink, int] = {}
+        self.links: dict[Link, int] = {}
         self.link_table = ir.GlobalVariable(self.module, WORD, backend.LINKS_NAME)
         self.memos: dict[Constant, tuple[int, kinds.HeapObject]] = {}
         """By cached function, its word in the context and what that holds."""
@@ -47,8 +47,10 @@ class IRModule:
         self.is_inexact = self.has_cycles = False
         self.has_scratch = False
         self.context_size, self.zeroed = len(heap.FIRST_WORDS), list(heap.FIRST_WORDS)
+        self.cells: dict[int, str] = {}
+        """Names for the regions of lists."""
         self.spares: list[tuple[int, kinds.HeapObject]] = []
-        """The lists that lie in the context; see `heap.new_row`."""
+        """The lists that lie in the context; see `rows`."""
 
     def reserve(self, words: int) -> int:
         """Room in the context, whose first word starts as zero."""
@@ -61,10 +63,7 @@ class IRModule:
             ir.Function(self.module, ir.FunctionType(result, args), name).attributes.add("nounwind")
         return self.module.globals[name]
 
-    def short_loop(self, may_vectorise: bool) -> Any:
-        """Says that a loop has too few turns to be worth preparing for many."""
-        hints: list[Any] = [["llvm.loop.unroll.runtime.disable"]]
-        hints += [] if may_vectorise else [["llvm.loop.isvectorized", STATUS(1)]]
+    def loop(self, hints: list[list[Any]]) -> Any:
         loop = ir.MDValue(self.module, [], str(len(self.module.metadata)))
         loop.operands = (loop, *map(self.module.add_metadata, hints))
         return loop
@@ -79,16 +78,18 @@ class _Builder(ir.IRBuilder):
     """Tells LLVM of each place's `layout.region`."""
 
     def load(self, place: Any, **options: Any) -> Any:
-        return self._tagged(super().load(place, **options), place)
+        return self.tagged(super().load(place, **options), getattr(place, "region", ()))
 
     def store(self, value: Any, place: Any) -> Any:
-        return self._tagged(super().store(value, place), place)
+        return self.tagged(super().store(value, place), getattr(place, "region", ()))
 
-    def _tagged(self, access: Any, place: Any) -> Any:
-        if name := getattr(place, "region", None):
-            node, zero = self.module.add_metadata, WORD(0)
-            region = node([name, node(["simkit"]), zero])
-            access.set_metadata("tbaa", node([region, region, zero]))
+    def tagged(self, access: Any, names: Sequence[str]) -> Any:
+        """An instruction, or a call, that touches only this region and its parts."""
+        node, region = self.module.add_metadata, self.module.add_metadata(["simkit"])
+        for name in names:
+            region = node([name, region, WORD(0)])
+        if names:
+            access.set_metadata("tbaa", node([region, region, WORD(0)]))
         return access
 
 
@@ -106,6 +107,11 @@ class IRBuilder:
         self.owned: list[tuple[Kind, Any]] = []
         """Every slot that may hold references. All are released on the way out."""
         self.temporaries: list[tuple[Kind, Any]] = []
+        self.framed: list[tuple[HeapObject, Any]] = []
+        """The lists that lie on its stack."""
+        self.borrowed: dict[kinds.Cell, list[Any]] = {}
+        """Room from its caller, for lists that it returns."""
+        self.may_recurse = False
 
     def gather(self) -> tuple[Any, Any]:
         block = self.function.append_basic_block()
@@ -135,14 +141,19 @@ class IRBuilder:
         return self.b.load(place)
 
     def call(self, routine: Any, *args: Any) -> Any:
-        return self.invoke(self.unit.function_of(routine), llvm(routine.result), *args)
+        homes = map(self.home, routine.borrows)
+        return self.invoke(self.unit.function_of(routine), llvm(routine.result), *args, *homes)
+
+    def home(self, row: HeapObject) -> Any:
+        lent = self.borrowed.get(row.cell)
+        return rows.in_frame(self, row) if lent is None else lent.pop()
 
     def native(self, name: str, result: Any, *args: Any) -> Any:
         """Call an LLVM intrinsic or a C function."""
         return self.b.call(self.unit.declare(name, result, *(arg.type for arg in args)), args)
 
-    def linked(self, link: NjitLink) -> Any:
-        """The address of a user's `@njit` function. `build` gives the array its length."""
+    def linked(self, link: Link) -> Any:
+        """A word that each process fills in. `build` gives the array its length."""
         index = self.unit.links.setdefault(link, len(self.unit.links))
         return self.load(WORD, self.offset(WORD, self.unit.link_table, WORD(index)))
 
@@ -158,6 +169,11 @@ class IRBuilder:
 
     def alloca(self, llvm_type: Any) -> Any:
         return self._top.alloca(llvm_type)
+
+    def start_with(self, value: Any, place: Any, offset: int) -> None:
+        """Store it so many bytes into an `alloca`, as the function begins."""
+        (part := self._top.gep(place, [WORD(offset)], source_etype=BYTE)).type = POINTER
+        self._top.store(value, part)
 
     def slot(self, kind: Kind) -> Any:
         place = self.alloca(llvm(kind))
@@ -198,13 +214,15 @@ class IRBuilder:
 
     def hold(self, kind: Kind, value: Any) -> Any:
         for _, path in layout.owners(kind):
-            self.b.call(heap.holder(self), [self.b.extract_value(value, path) if path else value])
+            self.b.call(
+                references.holder(self), [self.b.extract_value(value, path) if path else value]
+            )
         return value
 
     def drop(self, kind: Kind, value: Any) -> None:
         for owner, path in layout.owners(kind):
             pointer = self.b.extract_value(value, path) if path else value
-            self.b.call(heap.dropper(self, owner), [pointer])
+            self.b.call(references.dropper(self, owner), [pointer])
 
     def group(self, kind: Kind, values: Sequence[Any]) -> Any:
         whole = zero(llvm(kind))
@@ -304,8 +322,10 @@ class IRBuilder:
         self.b.position_at_end(block)
         for kind, place in self.owned:
             self.drop(kind, self.b.load(place))
-        status = last(status)
-        if self.function.function_type.return_type == ir.VoidType():
+        for row, place in self.framed:
+            rows.free_items(self, row, place)
+        status, returned = last(status), self.function.function_type.return_type
+        if returned == ir.VoidType():
             self.b.ret_void()
         else:
-            self.b.ret(status)
+            self.b.ret(layout.NULL if returned == POINTER else status)

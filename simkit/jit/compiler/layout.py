@@ -1,6 +1,6 @@
 """How each kind lies in memory, and how constants are laid out in the same way.
 
-    list       count of references | length | room | items | room for the first few items
+    list       count of references | length | room | items | block grown into | `bits` | first items
     instance   count of references | link and function for `sweep` | (is set, value) for each field
     iterator   count of references | destroy | advance | cursor
     array, str owner | data | shape | strides
@@ -23,15 +23,25 @@ BIT, BYTE, STATUS, WORD = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 DOUBLE, POINTER, EMPTY = ir.DoubleType(), ir.PointerType(), ir.LiteralStructType([])
 NULL = ir.Constant(POINTER, None)
 
-LENGTH, ROOM, ITEMS, FIRST_ITEMS = range(1, 5)
+LENGTH, ROOM, ITEMS, GROWN, STRAY_BITS, LOW_BITS, HIGH_BITS, FIRST_ITEMS = range(1, 9)
 LINK, CLEAR, FIELDS = range(1, 4)
 DESTROY, ADVANCE, CURSOR = range(1, 4)
 OWNER, DATA, SHAPE = range(3)
 FIRST_ROOM = 12
+FRAMED = "framed"
+"""The field of a cell that says that its lists lie on the stack; see `homes`."""
 
 
 def struct(*fields: Any) -> Any:
     return ir.LiteralStructType(fields)
+
+
+def array(item: Any, count: int) -> Any:
+    return ir.ArrayType(item, count)
+
+
+def is_framed(kind: kinds.HeapObject) -> bool:
+    return FRAMED in kind.cell.fields
 
 
 def zero(llvm_type: Any) -> Any:
@@ -81,7 +91,7 @@ def owners(kind: kinds.Kind) -> list[tuple[kinds.HeapObject | None, tuple[int, .
     """Where a value holds references: to a `HeapObject`, or to an array's or struct's memory."""
     match kind:
         case kinds.HeapObject():
-            return [] if kind.frozen else [(kind, ())]
+            return [] if kind.frozen or is_framed(kind) else [(kind, ())]
         case kinds.Pointer() if kind.cls._is_lent_:
             return []
         case kinds.Array() | kinds.Pointer():
@@ -102,9 +112,8 @@ def forget() -> None:
 
 def body(kind: kinds.HeapObject) -> Any:
     if kind.is_row:
-        return struct(
-            WORD, WORD, WORD, POINTER, ir.ArrayType(llvm(kind.cell[kinds.ITEM]), FIRST_ROOM)
-        )
+        first_items = ir.ArrayType(llvm(kind.cell[kinds.ITEM]), FIRST_ROOM)
+        return struct(WORD, WORD, WORD, POINTER, POINTER, WORD, WORD, WORD, first_items)
     if kind.cls is Iterator:
         return struct(WORD, POINTER, POINTER)
     fields = (struct(BIT, llvm(kind.cell[name])) for name in sorted(kind.cell.fields))
@@ -160,7 +169,7 @@ class Constants:
 
     def _table(self, kind: kinds.HeapObject, value: Any) -> Any:
         if id(value) not in self._made:
-            layout = struct(*body(kind).elements[:FIRST_ITEMS]) if kind.is_row else body(kind)
+            layout = struct(*body(kind).elements[:GROWN]) if kind.is_row else body(kind)
             self._made[id(value)] = value, (variable := self.variable(layout))
             kinds.table(value)
             found = [(name, self.value(kind.cell[name], v)) for name, v in kinds.contents(value)]
@@ -181,7 +190,10 @@ def _strides(array: np.ndarray) -> list[int]:
     return [array.itemsize * int(np.prod(array.shape[axis + 1 :])) for axis in range(array.ndim)]
 
 
-def region(place: Any, name: str = "the numbers of an array or a struct") -> Any:
-    """Note what lies at a place, so that LLVM knows that no place of another name overlaps it."""
-    place.region = name
+def region(place: Any, *names: str) -> Any:
+    """Note what lies at a place, so that LLVM knows that no place of another name overlaps it.
+
+    Further names are of parts of the first.
+    """
+    place.region = names or ("the numbers of an array or a struct",)
     return place

@@ -39,7 +39,7 @@ _ADVICE = {
     "decimal": "use floats",
     "copy": "copy with list(items), dict(table), array.copy() or state.copy()",
     "contextlib": "write `try` and `except` in place of `with`",
-    "logging": "use `print`, or take it out",
+    "logging": "set logging up outside the game, and call only `debug`, `info` and their like",
     "re": "work with numbers in place of text",
     "pandas": "turn the table into a NumPy array or a dict beforehand, outside `choose`",
 }

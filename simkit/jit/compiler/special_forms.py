@@ -37,13 +37,22 @@ new_list = SpecialForm("a list")
 append = SpecialForm("append")
 keep = SpecialForm("append")
 append_if = SpecialForm("append")
-"""`keep` appends at once, unless the item is an int or a card. That is left to `append_if`."""
+"""`keep` appends at once, unless the item is an int or a card. That is left to `append_if`,
+which gives the list."""
+new_filtered = SpecialForm("a list")
+"""For those items of a `cursor` that `append_if` will be given."""
 shrink = SpecialForm("removing from a list")
 freeze = SpecialForm("tuple")
 
 codes = SpecialForm("text")
 """The numbers of a string's characters, as an array. `spell` is the way back."""
 spell = SpecialForm("text")
+
+text_by_python = SpecialForm("formatting")
+unless_logged = SpecialForm("formatting")
+"""`unless_logged(reader, function, ...)` calls the function, unless the reader is a logger's."""
+is_field = SpecialForm("whether an array is a struct's")
+as_word, as_float = SpecialForm("a float's bits"), SpecialForm("a float's bits")
 
 cursor = SpecialForm("a loop")
 take = SpecialForm("the next item")
@@ -53,6 +62,9 @@ share = SpecialForm("an iterator")
 identity = SpecialForm("an object's address")
 same = SpecialForm("`is`")
 fixed = SpecialForm("whether a tuple has a known length")
+holds_ints = SpecialForm("whether a list holds only ints")
+is_whole = SpecialForm("whether a value is sure to be an int, a bool or a tuple of those")
+holds_whole = SpecialForm("whether a list's items are all alike, and `is_whole`")
 defines = SpecialForm("whether an instance has a special method")
 attempt = SpecialForm("a call that plain Python makes if it does not compile")
 memo = SpecialForm("a cache")

@@ -5,12 +5,23 @@ import operator
 from typing import Any
 
 from simkit.jit.compiler import special_forms
-from simkit.jit.compiler.special_forms import LeftToPython, append, attempt, fixed, freeze, shrink
+from simkit.jit.compiler.special_forms import (
+    LeftToPython,
+    append,
+    attempt,
+    fixed,
+    freeze,
+    holds_ints,
+    shrink,
+)
+from simkit.jit.library import lanes
 from simkit.jit.library.registry import methods_of, stands_for
 from simkit.jit.library.syntax import bounds, check_findable, extend
+from simkit.jit.primitives import lowest, select, times
 
 _NEIGHBOURS = 64  # that each sorted key is compared with
 _FEW = 24  # items, for which insertion is the quickest sort
+_FEW_RANKED = 64
 
 
 @stands_for(list)
@@ -32,6 +43,52 @@ def _sorted(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
     row = list(items.members() if is_orderless else items)
     row.sort(key=key, reverse=reverse)
     return row
+
+
+def first_sorted(items: Any, *, key: Any = None, reverse: Any = False) -> Any:
+    """`sorted(items)[0]`, which needs no sorting if the keys are sure to have an order."""
+    if isinstance(items, (set, frozenset)):
+        return sorted(items, key=key, reverse=reverse).pop(0)
+    row = items if key is None and isinstance(items, list) else list(items)
+    keys = row if key is None else [key(item) for item in row]
+    if not special_forms.holds_whole(keys):
+        return _in_order(list(row), list(keys), reverse)[0]
+    best, found = keys[0], 0
+    for index in range(1, len(keys)):
+        is_ahead = best < keys[index] if reverse else keys[index] < best
+        best, found = _either(is_ahead, keys[index], best), _either(is_ahead, index, found)
+    return row[found]
+
+
+def _either(test: Any, a: Any, b: Any) -> Any:
+    """With no branch, for two values alike that are `is_whole`."""
+    if fixed(a):
+        return () if len(a) == 0 else (_either(test, a[0], b[0]), *_either(test, a[1:], b[1:]))
+    return select(test, a, b)
+
+
+def _in_order(row: Any, keys: Any, reverse: Any) -> Any:
+    """Sorts both lists, and gives the first."""
+    for each in keys:
+        _check_ordered(each)
+    if reverse:
+        keys.reverse()
+        row.reverse()
+    _sort(keys, row, 0, len(row))
+    if any(_has_own_order(each) for each in keys):
+        _check_consistent(keys)
+    if reverse:
+        row.reverse()
+    return row
+
+
+def _rank(row: Any, keys: Any, reverse: Any) -> None:
+    """Sorts a short list by counting the keys that go before each, which takes no branch."""
+    items, size = list(row), len(keys)
+    for index in range(size):
+        key, before = keys[index], operator.gt if reverse else operator.lt
+        ties = lanes.tally(operator.eq, keys, index, key)
+        row[lanes.tally(before, keys, size, key) + ties] = items[index]
 
 
 def _sort(keys: Any, items: Any, start: int, stop: int) -> None:
@@ -103,11 +160,21 @@ def _compare(test: Any, a: Any, b: Any) -> Any:
     if fixed(a) and fixed(b):
         if len(a) == 0 or len(b) == 0:
             return test(len(a), len(b))
+        if special_forms.is_whole((a, b)) and type(a[0]) is type(b[0]) is int:
+            return _compare_whole(test, a, b)
         return _compare(test, a[1:], b[1:]) if a[0] == b[0] else attempt(test, a[0], b[0])
     for index in range(min(len(a), len(b))):
         if not a[index] == b[index]:
             return attempt(test, a[index], b[index])
     return test(len(a), len(b))
+
+
+def _compare_whole(test: Any, a: Any, b: Any) -> Any:
+    """With no branch."""
+    if len(a) == 0 or len(b) == 0:
+        return test(len(a), len(b))
+    is_tie = a[0] == b[0]
+    return is_tie & _compare_whole(test, a[1:], b[1:]) | (not is_tie) & attempt(test, a[0], b[0])
 
 
 def _cut(row: Any, cut: Any) -> Any:
@@ -117,6 +184,13 @@ def _cut(row: Any, cut: Any) -> Any:
 
 class Sequence:
     def index(self: Any, wanted: Any, start: int = 0, stop: Any = None) -> int:
+        if special_forms.holds_whole(self) and stop is None and start == 0 and len(self) <= _FEW:
+            hits, bit = 0, 1
+            for item in self:  # a CPU cannot guess where to stop
+                hits, bit = hits | select(bool(item == wanted), bit, 0), times(bit, 2, 0)
+            if not hits:
+                raise ValueError
+            return lowest(hits)
         check_findable(wanted)
         for index in range(len(self))[start:stop]:
             if self[index] == wanted:
@@ -124,6 +198,8 @@ class Sequence:
         raise ValueError
 
     def count(self: Any, wanted: Any) -> int:
+        if holds_ints(self) and type(wanted) is int:
+            return lanes.tally(operator.eq, self, len(self), wanted)
         check_findable(wanted)
         return sum(1 for item in self if item == wanted)
 
@@ -279,16 +355,10 @@ class List(Sequence):
 
     def sort(self: Any, *, key: Any = None, reverse: Any = False) -> None:
         keys = [item if key is None else key(item) for item in self]
-        for each in keys:
-            _check_ordered(each)
-        if reverse:
-            keys.reverse()
-            self.reverse()
-        _sort(keys, self, 0, len(self))
-        if any(_has_own_order(each) for each in keys):
-            _check_consistent(keys)
-        if reverse:
-            self.reverse()
+        if holds_ints(keys) and len(keys) <= _FEW_RANKED:
+            _rank(self, keys, reverse)
+        else:
+            _in_order(self, keys, reverse)
 
 
 @stands_for(collections.deque)

@@ -4,7 +4,10 @@ import operator
 from types import MappingProxyType
 from typing import Any
 
-from simkit.jit.compiler.special_forms import LeftToPython, append, freeze
+from simkit.jit.bits import kept_bits
+from simkit.jit.compiler.special_forms import LeftToPython, append, freeze, holds_ints
+from simkit.jit.library import lanes
+from simkit.jit.primitives import select
 
 
 class Box:
@@ -50,6 +53,10 @@ def check_findable(wanted: Any) -> None:
 
 
 def is_among(items: Any, wanted: Any) -> bool:
+    if holds_ints(items) and type(wanted) is int:
+        if (kept := kept_bits(items, 2)) is not None and (kept[0] | wanted) >> 7 == 0:
+            return select(wanted < 64, kept[1], kept[2]) >> (wanted & 63) & 1 == 1
+        return lanes.find(items, len(items), wanted) >= 0
     check_findable(wanted)
     for item in items:
         if item == wanted:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simkit.jit.compiler.special_forms import LeftToPython, codes, spell
+from simkit.jit.compiler.special_forms import LeftToPython, attempt, codes, spell, text_by_python
 from simkit.jit.library.registry import methods_of, stands_for
 
 _ZERO, _MINUS, _CASE = ord("0"), ord("-"), ord("a") - ord("A")
@@ -46,9 +46,7 @@ def _text(value: Any) -> Any:
     if type(value) is str:
         return value
     if type(value) is not int and not isinstance(value, np.integer):
-        raise LeftToPython(
-            "it makes text of more than whole numbers; use numbers or tuples as keys"
-        )
+        return attempt(text_by_python, str, value)
     rest = abs(int(value))
     digits: list[int] = []
     while rest or not digits:
@@ -67,14 +65,11 @@ def _binary(value: Any) -> Any:
 
 @stands_for(format)
 def _format(value: Any, layout: str = "") -> str:
-    if layout != "":
-        raise LeftToPython("it formats text; use numbers or tuples as keys")
-    return str(value)
+    return str(value) if layout == "" else attempt(text_by_python, format, value, layout)
 
 
-@stands_for(repr, ascii)
-def _show(value: Any) -> str:
-    raise LeftToPython("it formats text; use numbers or tuples as keys")
+stands_for(repr)(lambda value: attempt(text_by_python, repr, value))
+stands_for(ascii)(lambda value: attempt(text_by_python, ascii, value))
 
 
 @stands_for(ord)
@@ -120,6 +115,9 @@ class Text:
         return _made(list(codes(self)) * operator.index(times))
 
     __rmul__ = __mul__
+
+    def __mod__(self, values: Any) -> Any:
+        return text_by_python(operator.mod, self, values)
 
     def __contains__(self, part: Any) -> bool:
         return self.find(part) >= 0

@@ -2,8 +2,8 @@
 
 import importlib
 
-_MODULES = """primitives scratch numbers tuples lists arrays functions loops attributes objects
-    njit_calls numpy_calls"""
+_MODULES = """primitives scratch numbers tuples lists lanes arrays functions loops attributes
+    objects njit_calls numpy_calls logs python_calls"""
 
 
 def load() -> None:

@@ -132,7 +132,7 @@ def _get(site: CallSite, kind: Kind, name: Kind) -> Plan | None:
                 return _of_instance(kind, text)
             if isinstance(found, MemberDescriptorType):
                 found = MISSING
-    if found is MISSING and cls is np.ndarray:
+    if found is MISSING and cls in (np.ndarray, str):
         found = vars(cls).get(text, MISSING)
     if found is MISSING or hasattr(found, "__set__") and not isinstance(found, property):
         raise Refusal(refusals.attribute(owner.kind, text))

@@ -4,7 +4,7 @@ import functools
 import operator
 from typing import Any
 
-from simkit.jit.compiler import heap, kinds, refusals, special_forms
+from simkit.jit.compiler import heap, kinds, refusals, rows, special_forms
 from simkit.jit.compiler.calls import FALLBACKS, Bound, Keywords, kept
 from simkit.jit.compiler.inference import Closure
 from simkit.jit.compiler.ir_builder import CATCHABLE, IRBuilder
@@ -123,7 +123,7 @@ def _memo(site: CallSite, cached: Constant) -> Plan:
             out.unit.memos[cached] = out.unit.reserve(1), kind
         place = heap.context_word(out, out.unit.memos[cached][0])
         with out.b.if_then(out.b.icmp_unsigned("==", out.load(POINTER, place), NULL)):
-            out.b.store(heap.new_row(out, kind), place)
+            out.b.store(rows.new_row(out, kind), place)
         return out.hold(kind, out.load(POINTER, place))
 
     return Plan(kind, emit)

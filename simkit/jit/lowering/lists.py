@@ -3,12 +3,13 @@
 import operator
 from typing import Any
 
-from simkit.jit.compiler import heap, kinds, refusals, special_forms
+from simkit.jit.bits import kept_bits
+from simkit.jit.compiler import kinds, refusals, rows, special_forms
 from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.inference import is_unstarted
 from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Constant, HeapObject, Kind, Mask
-from simkit.jit.compiler.layout import llvm
+from simkit.jit.compiler.layout import WORD, llvm
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.handle import Handle
 from simkit.jit.lowering import masks
@@ -35,8 +36,8 @@ def _changeable(kind: Kind) -> HeapObject | Plan | None:
 
 @lowers(special_forms.new_list, whole=True)
 def _new(site: CallSite, *items: Kind) -> Plan:
-    script, kind = PlanBuilder(site, *items), HeapObject(list, site.cell("list"))
-    row = script.apply(Plan(kind, lambda out: heap.new_row(out, kind)))
+    script = PlanBuilder(site, *items)
+    row = script.apply(masks.new_list(site, site.cell("list")))
     for item in script.args:
         script.call(special_forms.append, row, item)
     return script.done(row)
@@ -53,7 +54,7 @@ def _length(site: CallSite, kind: Kind) -> Plan | None:
         return Plan(INT, masks.size)
     if not (row := as_row(kind)):
         return None
-    return Plan(INT, lambda out, value: heap.length(out, row, out.cast(value, kind, row)))
+    return Plan(INT, lambda out, value: rows.length(out, row, out.cast(value, kind, row)))
 
 
 @lowers(bool)
@@ -74,12 +75,13 @@ def _item(site: CallSite, kind: Kind, index: Kind) -> Plan | None:
         return Plan(INT, member)
     if (row := as_row(kind)) is None:
         return None
+    row.cell.widen(rows.READ, NONE)
     item = row.cell[ITEM]
 
     def emit(out: IRBuilder, value: Any, at: Any) -> Any:
         value = out.cast(value, kind, row)
-        place = position(out, word(out, at, index), heap.length(out, row, value))
-        return out.hold(item, out.load(llvm(item), heap.item_place(out, row, value, place)))
+        place = position(out, word(out, at, index), rows.length(out, row, value))
+        return out.hold(item, out.load(llvm(item), rows.item_place(out, row, value, place)))
 
     return Plan(item, emit)
 
@@ -95,13 +97,16 @@ def _put(site: CallSite, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
         script = PlanBuilder(site, kind, *rest)
         return script.finish(function, *script.args[:-1], kept(script, script.args[-1]))
     row.cell.widen(ITEM, item)
+    if index:
+        row.cell.widen(rows.REWRITTEN, NONE)
+        row.cell.widen(rows.READ, NONE)
 
     def emit(out: IRBuilder, value: Any, *given: Any) -> None:
         new = out.cast(given[-1], item, held := row.cell[ITEM])
         if not index:
-            return heap.append(out, row, value, new)
-        place = position(out, word(out, given[0], index[0]), heap.length(out, row, value))
-        return out.put(held, heap.item_place(out, row, value, place), out.hold(held, new))
+            return rows.append(out, row, value, new)
+        place = position(out, word(out, given[0], index[0]), rows.length(out, row, value))
+        return out.put(held, rows.item_place(out, row, value, place), out.hold(held, new))
 
     return Plan(NONE, emit)
 
@@ -120,22 +125,72 @@ def _keep(site: CallSite, row: Kind, offered: Kind, item: Kind) -> Plan:
     return script.done(Value(Constant(_is_cheap(offered))))
 
 
+@lowers(special_forms.new_filtered, whole=True)
+def _new_filtered(site: CallSite, cursor: Kind) -> Plan:
+    cell = site.cell("members")
+    source = cursor.items[0] if isinstance(cursor, kinds.ValueRow) and cursor.items else None
+    is_over_bits = isinstance(source, Mask) and getattr(cursor, "tag", 0) == ("bits", source.words)
+    if isinstance(source, Mask) and is_over_bits and masks.CHANGED not in cell.fields:
+        return Plan(Mask(cell, source.words))
+    empty = masks.new_list(site, cell)
+    return Plan(empty.result, lambda out, _: out.run(empty))
+
+
 @lowers(special_forms.append_if, whole=True)
-def _append_if(site: CallSite, row: HeapObject, offered: Kind, wanted: Kind) -> Plan:
+def _append_if(site: CallSite, row: Kind, offered: Kind, wanted: Kind) -> Plan:
     if not _is_cheap(offered) or wanted == Constant(False):
-        return known(None)
-    row.cell.widen(ITEM, offered)
+        return Plan(row, lambda out, value, *_: value, lent=True)
 
-    def emit(out: IRBuilder, value: Any, item: Any, flag: Any) -> None:
-        heap.append(
-            out, row, value, out.cast(item, offered, row.cell[ITEM]), word(out, flag, wanted)
-        )
+    def emit(out: IRBuilder, value: Any, item: Any, flag: Any) -> Any:
+        if not isinstance(row, HeapObject):
+            return masks.added(out, value, item, word(out, flag, wanted))
+        item = out.cast(item, offered, row.cell[ITEM])
+        rows.append(out, row, value, item, word(out, flag, wanted))
+        return value
 
-    return Plan(NONE, emit)
+    if isinstance(row, HeapObject):
+        row.cell.widen(ITEM, offered)
+    return Plan(row, emit, lent=True)
 
 
 @lowers(special_forms.shrink)
 def _shrink(site: CallSite, kind: Kind, size: Kind) -> Plan | None:
     if not isinstance(row := _changeable(kind), HeapObject):
         return row
-    return Plan(NONE, lambda out, value, n: heap.shrink(out, row, value, word(out, n, size)))
+    row.cell.widen(rows.REWRITTEN, NONE)
+    return Plan(NONE, lambda out, value, n: rows.shrink(out, row, value, word(out, n, size)))
+
+
+@lowers(special_forms.holds_ints)
+def _holds_ints(site: CallSite, kind: Kind) -> Plan:
+    return known(isinstance(kind, HeapObject) and kind.is_row and kind.cell[ITEM] == INT)
+
+
+@lowers(special_forms.holds_whole)
+def _holds_whole(site: CallSite, kind: Kind) -> Plan:
+    return known(isinstance(kind, HeapObject) and kind.is_row and _is_whole(kind.cell[ITEM]))
+
+
+@lowers(special_forms.is_whole, whole=True)
+def _is_sure_to_be_whole(site: CallSite, kind: Kind) -> Plan:
+    return known(_is_whole(kinds.general(kind)))
+
+
+def _is_whole(kind: Kind) -> bool:
+    if isinstance(kind, kinds.ValueRow):
+        return kind.tag is tuple and all(map(_is_whole, kind.items))
+    return kind in (INT, BOOL)
+
+
+@lowers(kept_bits)
+def _kept_bits(site: CallSite, kind: Kind, words: Constant) -> Plan:
+    result = kinds.ValueRow(tuple, (INT,) * 3)
+    if isinstance(kind, Mask) and max(kind.words, words.value) <= 2:
+        return Plan(
+            result, lambda out, bits, _: out.group(result, [WORD(0), *masks.words(out, bits)])
+        )
+    row = as_row(kind)
+    if not (row and rows.can_keep_bits(row) and words.value <= len(rows.WORDS_OF_BITS)):
+        return known(None)
+    row.cell.widen(rows.WORDS_OF_BITS[words.value - 1], NONE)
+    return Plan(result, lambda out, value, _: out.group(result, rows.bits(out, row, value)))

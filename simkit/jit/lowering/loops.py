@@ -205,6 +205,7 @@ def _share(site: CallSite, kind: kinds.Kind) -> Plan:
     assert isinstance(kind, kinds.ValueRow)
     routine, shared = _routine(site, kind), kinds.HeapObject(Iterator, site.cell("iterator"))
     shared.cell.widen(kinds.ITEM, routine.result)
+    site.routine.program.shared.append(kind)
     tags = [part.tag for part in kinds.reachable(kind) if isinstance(part, kinds.ValueRow)]
     if any(
         isinstance(tag, (Closure, UnstartedGenerator)) and tag.source.code.co_freevars

@@ -178,6 +178,9 @@ def _on_words(out: IRBuilder, function: Any, x: Any, y: Any, checked: bool, erro
         out.fail(b.icmp_signed(">", y, WORD(63)), None, OVERFLOW)
         out.fail(b.icmp_signed("!=", b.ashr(shifted := shift(x, y), y), x), None, OVERFLOW)
         return shifted
+    if isinstance(y, ir.Constant) and y.constant > 0 and y.constant.bit_count() == 1:
+        places = WORD(y.constant.bit_length() - 1)
+        return b.and_(x, WORD(y.constant - 1)) if function is operator.mod else b.ashr(x, places)
     out.fail(b.icmp_signed("==", y, WORD(0)), error, "it divides by zero")
     is_lowest = b.icmp_signed("==", x, WORD(-(2**63)))
     out.fail(b.and_(is_lowest, b.icmp_signed("==", y, WORD(-1))), None, OVERFLOW)
