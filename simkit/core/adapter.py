@@ -210,6 +210,12 @@ class GameAdapter(abc.ABC):
         It may raise `RulesFault`, and if it is compiled, `GaveUp`.
         """
 
+    def uncompiled_engine(
+        self, state: Any, batch: Any, arrays: EngineArrays, blind: set[int]
+    ) -> Callable[[], int]:
+        """As `engine` in plain Python, for whole runs. The `blind` entrants play at random."""
+        return self.engine(state, batch, arrays, True)
+
     def code(self) -> Code:
         """Of the engine of a game that has a `fingerprint`. Raises `CompileError`."""
         raise NotImplementedError

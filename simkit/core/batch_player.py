@@ -63,8 +63,12 @@ class BatchPlayer:
         self._callbacks: dict[int, Callback] = {}
         for index, entrant in enumerate(match.entrants):
             self.seat(index, PythonPlayer(entrant, game) if entrant.plain else None)
-        self._engine = game.engine(self.state, batch, self.arrays, match.plain_rules)
-        self._plain_engine = game.fingerprint and game.engine(self.state, batch, self.arrays, True)
+        given = self.state, batch, self.arrays
+        if match.plain_rules:
+            self._engine = game.uncompiled_engine(*given, match.at_random)
+        else:
+            self._engine = game.engine(*given, False)
+        self._plain_engine = game.fingerprint and game.engine(*given, True)
 
     def seat(self, index: int, player: PythonPlayer | None) -> None:
         """Have an entrant's moves made by a player in Python, or else by its machine code."""

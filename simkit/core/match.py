@@ -67,6 +67,12 @@ class Match:
         is_asked = self.is_judged or any(entrant.looks_ahead for entrant in self.entrants)
         return is_asked or self.game.looks_ahead or any(map(self.game.is_informed, self.entrants))
 
+    @cached_property
+    def at_random(self) -> set[int]:
+        """The entrants that are the bundled `random`."""
+        cls = type(bundled.random_entrant(self.game).strategy)
+        return {n for n, entrant in enumerate(self.entrants) if type(entrant.strategy) is cls}
+
     def watched(
         self, ban: int | None = None, is_tallied: bool = False, numbers: Ints | None = None
     ) -> "Match":

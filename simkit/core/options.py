@@ -92,8 +92,13 @@ class Options:
 
     @classmethod
     @functools.cache
+    def _usual(cls) -> Self:
+        return cls()
+
+    @classmethod
+    @functools.cache
     def _defaults(cls) -> dict[str, Any]:
-        return cls().to_dict()
+        return cls._usual().to_dict()
 
     def _changes(self) -> dict[str, Any]:
         defaults = self._defaults()
@@ -104,8 +109,10 @@ class Options:
         """Options from whatever a user may pass for them."""
         if isinstance(value, cls):
             return value
-        if value is None or isinstance(value, Mapping):
-            return cls(**text.by_key(cls.__name__, value or {}))
+        if value is None:
+            return cls._usual()
+        if isinstance(value, Mapping):
+            return cls(**text.by_key(cls.__name__, value))
         raise InputError(f"Expected the game's {cls.__name__} or a dict, not {text.brief(value)}.")
 
     def _words(self) -> list[int]:

@@ -6,6 +6,7 @@ import ctypes
 import numbers
 import pickle
 import textwrap
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -175,6 +176,7 @@ class Callback:
         self._direct: dict[int, Any] = dict.fromkeys(self._rows)
         self._entry = ENTRY(self._choose)
         self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
+        _callbacks[self.address] = self
 
     def problem(self, answer: int) -> BaseException:
         """Why the engine stopped at this answer."""
@@ -203,3 +205,11 @@ class Callback:
         except BaseException as error:  # ctypes would swallow it and answer 0, which is a move
             self._raised = error
             return RAISED
+
+
+_callbacks = weakref.WeakValueDictionary[int, Callback]()
+
+
+def caller(entry: int) -> Callable[[int, int], int]:
+    """For an engine in Python, which can reach a player in Python without going through C."""
+    return callback._choose if (callback := _callbacks.get(entry)) else ENTRY(entry)

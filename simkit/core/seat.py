@@ -11,8 +11,9 @@ import enum
 from typing import Any, ClassVar
 
 from simkit.jit.bits import members
-from simkit.jit.primitives import address, at, call, overwrite
+from simkit.jit.primitives import address, at, call, overwrite, part
 from simkit.jit.rng import Rng
+from simkit.jit.scratch import is_compiled
 from simkit.jit.streams import SEAT, stream
 from simkit.jit.struct import Ints, Struct, word, words
 
@@ -163,6 +164,9 @@ class Batch(Struct):
     tally_width: int = word()
 
 
+_STREAMS = Batch._fields["streams"].offset
+
+
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
     """Restart the engine's stream for `NEW_ROUND`, `WEATHER` or `TIMING`."""
     return restart_stream(batch, purpose, stream(batch.seed, purpose, index))
@@ -174,6 +178,8 @@ def restart_stream(batch: Batch, purpose: int, start: int) -> Rng:
 
 
 def stream_of(batch: Batch, purpose: int) -> Rng:
+    if not is_compiled():
+        return part(Rng, batch, _STREAMS + purpose)
     return at(Rng, address(batch.streams) + 8 * purpose)
 
 
@@ -196,6 +202,8 @@ def take_seats(batch: Batch, roster: Ints, lineup: Ints, seats: Ints, players: i
 
 
 def seat_at(seats: Ints, seat: int) -> Seat:
+    if not is_compiled():
+        return Seat(seats[seat])
     return at(Seat, address(seats) + 8 * seats.shape[1] * seat)
 
 

@@ -97,6 +97,8 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
 
 
 def integer(name: str, value: object, low: float = -(2**63), high: float = 2**63 - 1) -> int:
+    if type(value) is int and low <= value <= high:
+        return value
     value = _as_number(value)
     is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not (is_real and low <= value <= high and value == int(value)):

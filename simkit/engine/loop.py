@@ -93,16 +93,17 @@ def begin_game(
 
 def open_round(state: Game, progress: GameProgress, players: int) -> None:
     progress.ruling, progress.moves, progress.forced = 1, 0, 0
+    scores, totals, head_starts = state.scores, progress.totals, progress.head_starts
     for seat in range(players):
-        progress.totals[seat] = state.scores[seat]
+        totals[seat] = scores[seat]
     before = sampling.snapshot(state) if state._is_followed_ else state
     state._open_(progress, progress.rounds)
     if state._is_followed_:
         sampling.follow(before, state, True)
     if progress.rounds == 0:  # after the deal, which may set the scores
         for seat in range(players):
-            state.scores[seat] += progress.head_starts[seat]
-            progress.totals[seat] += progress.head_starts[seat]
+            if points := head_starts[seat]:
+                scores[seat], totals[seat] = scores[seat] + points, totals[seat] + points
         if progress.tally:
             experiments.count_hands(state, progress)
     progress.opener = state.seat
@@ -121,7 +122,7 @@ def play_round(
 ) -> Status:
     """Make the moves that `choose` gives. After a `FAULT`, the state is as the mover saw it."""
     state._advance_()
-    for _ in range(_moves_left(progress)):
+    for _ in range(moves_left(progress)):
         if state.over or progress.stop:
             return Status.FINISHED if state.over else Status.STOPPED
         if state._is_stalled_:
@@ -137,7 +138,7 @@ def play_round(
     return Status.FINISHED if state.over else Status.CUT
 
 
-def _moves_left(progress: GameProgress) -> int:
+def moves_left(progress: GameProgress) -> int:
     return min(MAX_TURNS - progress.moves, progress.most_turns - progress.turns)
 
 
@@ -145,7 +146,7 @@ def play_turns(
     state: Any, progress: GameProgress, seats: Ints, trace: Ints, leaders: Leaders
 ) -> Status:
     """`play_round` for a game with questions, which calls the players itself as it asks them."""
-    state._host_, state._host_limit_ = address(progress), _moves_left(progress)
+    state._host_, state._host_limit_ = address(progress), moves_left(progress)
     state._host_seats_, state._host_step_ = address(seats), 8 * seats.shape[1]
     is_done, answers = True, state._answers_
     while is_done and not state.over:
@@ -277,7 +278,7 @@ def play_games(
             open_round(state, progress, players)
             leaders.clear()
             if state._has_own_loop_:
-                status = state._play_round_(progress, seats, players)
+                status = state._play_round_(progress, seats, players, leaders)
             elif state._asks_:
                 status = play_turns(state, progress, seats, trace, leaders)
             else:

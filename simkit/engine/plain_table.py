@@ -1,6 +1,7 @@
 """A game one move at a time, on the engine's own steps."""
 
 import collections
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -27,6 +28,14 @@ MOVE_WORD, _SEAT = loop.GameProgress._fields["move"].offset, loop.GameProgress._
 _NOTED = [loop.TraceRow._fields[name].offset for name in ("move", "seat")]
 
 
+@functools.lru_cache(8)
+def _blank_row(game: PlayableGame, rules: GameRules, players: int, looks_ahead: bool) -> Ints:
+    progress = loop.GameProgress()
+    progress.per_deal, progress.detail = 1, MOVES
+    progress.status, progress.most_turns = Status.GOING, NO_LIMIT
+    return np.concatenate([progress._raw, game.new_state(rules, players, looks_ahead)._raw])
+
+
 class PlainTable:
     """In plain Python. That is for simkit's own few games, which are not worth a compilation."""
 
@@ -45,14 +54,12 @@ class PlainTable:
         self.rules = self._game.rules(rules)
         self.seed = text.choose_seed(seed)
         self._deal = text.integer("deal", deal, 0, 2**59)
-        blank = self._game.new_state(self.rules, self.players, looks_ahead)
-        self._row = np.concatenate([loop.GameProgress()._raw, blank._raw])
+        self._row = _blank_row(game, self.rules, self.players, looks_ahead).copy()
         self._lay_out()
         progress = self._progress
         progress.seed, progress.first_game = self.seed, self._deal
-        progress.per_deal, progress.detail = 1, MOVES
-        progress.status, progress.most_turns = Status.GOING, NO_LIMIT
-        progress.head_starts[: len(head_starts)] = head_starts
+        if len(head_starts):
+            progress.head_starts[: len(head_starts)] = head_starts
         self.unfinished = False
         """Whether the game was cut, at the limit of moves or rounds or by an error."""
         self._legal: list[int] = []
@@ -73,7 +80,7 @@ class PlainTable:
         self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
-        self._given = self._state, self._progress, self._trace, listed, game.view_type()
+        self._given = self._state, self._progress, self._trace, listed, game.any_view
 
     def __getstate__(self) -> Record:
         laid_out = "_progress _state _trace _words _listed _given _saved _compiled _forced".split()

@@ -1,8 +1,9 @@
 """A turn-based game with its code: enough to play, and to show a position or a move."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ from simkit.core import text
 from simkit.core.adapter import EngineArrays, GameAdapter
 from simkit.core.features import Encoding
 from simkit.core.options import GameRules
-from simkit.core.seat import BaseView
+from simkit.core.seat import BaseView, Status
 from simkit.core.sides import Sides
 from simkit.core.strategy import BaseStrategy
 from simkit.core.text import Record
 from simkit.core.user_code import context, global_state
-from simkit.engine import loop, stepping, transcript
+from simkit.engine import loop, mirrored_loop, stepping, transcript
 from simkit.engine.referee import Referee
 from simkit.engine.stored_game import StoredGame
 from simkit.errors import InputError, unknown
@@ -36,6 +37,9 @@ class PlayableGame(StoredGame):
     own_observation: Encoding | None = None
     """What outside models get ahead of the declared fields and piles."""
     largest_observed = LARGEST
+
+    _has_mirror = True
+    """Until a game shows that real lists cannot stand in for its piles."""
 
     def __init__(self, name: str, definition: Record, layout: Layout | None) -> None:
         super().__init__(name, definition)
@@ -74,6 +78,11 @@ class PlayableGame(StoredGame):
     @property
     def description(self) -> str:
         return " ".join((self.layout.cls.__doc__ or "").split())
+
+    @cached_property
+    def any_view(self) -> BaseView:
+        """For a kernel that needs only its class."""
+        return self.view_type()
 
     def state_digest(self) -> str:
         return (
@@ -139,6 +148,34 @@ class PlayableGame(StoredGame):
             return partial(self.referee(state).run, loop.play_games, *arguments)
         with context.importing(state):
             return self._kernel.bind(*arguments)
+
+    def uncompiled_engine(
+        self, state: Any, batch: Any, arrays: EngineArrays, blind: set[int]
+    ) -> Callable[[], int]:
+        """The state's own piles refuse more mistakes than lists do, so they get the first game."""
+        careful, blank = self.engine(state, batch, arrays, True), state.copy()
+
+        def play() -> int:
+            if not (self._has_mirror and mirrored_loop.suits(self.layout, state, batch)):
+                return careful()
+            if batch.first_game + batch.game == 0:
+                end, batch.end = batch.end, 1
+                status, batch.end = careful(), end
+                if status != Status.FINISHED or end == 1:
+                    return status
+                batch.game = 1
+            quick = mirrored_loop.MirroredLoop(self.layout, state._raw, batch, arrays, blind)
+            if isinstance(ending := self.referee(state).run(quick.play, blank), int):
+                return ending
+            number, batch.traced = batch.first_game + batch.game, batch.traced_before
+            self._has_mirror = False
+            status = careful()
+            if ending and self.fingerprint and global_state.unrepeatable(self.fingerprint):
+                again = "but not when it was played again. Take all chance from `rng`"
+                warnings.warn(f"Game {number} raised {ending!r}, {again}.", stacklevel=2)
+            return status
+
+        return play
 
     def _seat_count(self, players: int) -> int:
         """As the engine gets it. One compilation serves every count."""

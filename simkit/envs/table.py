@@ -13,7 +13,7 @@ from simkit.core.user_code import context
 from simkit.engine import stepping
 from simkit.engine.plain_table import MOVE_WORD, PlainTable
 from simkit.engine.playable_game import PlayableGame
-from simkit.jit.failures import CompileError, GaveUp
+from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Kernel
 from simkit.lookup import catalogue
 
@@ -63,7 +63,7 @@ class TableCompiler:
             self._compiles = compile_modes.compiles_faithfully(self._game, rules, state.players)
         try:
             with context.importing(state):
-                return self._kernel.bind(state, *others) if self._compiles else None
+                return self._kernel.bare(state, *others) if self._compiles else None
         except CompileError:
             self._compiles = False
             return None
@@ -103,9 +103,7 @@ class Table(PlainTable):
     def _step(self, move: int) -> int:
         if self._compiled:
             self._words[MOVE_WORD] = move
-            try:
-                count = self._compiled()
-            except GaveUp:
+            if (count := self._compiled()) < 0:
                 self._row[:] = self._saved
                 return super()._step(move)
             self._legal = self._listed[:count].tolist()

@@ -8,6 +8,7 @@ from simkit.game.declarations import FieldOrPile
 from simkit.game.errors import UnseenError
 from simkit.game.visibility import ALL, NOBODY, OWNER
 from simkit.jit.primitives import part
+from simkit.jit.scratch import is_compiled
 from simkit.jit.struct import Field, Struct
 
 _BY_SEAT = "players _viewer_ _words_ _slots_ _surplus_ _is_moved_ _moved_at_".split()
@@ -41,25 +42,25 @@ class Accessors:
             )
         if hidden == OWNER:
             body = self._by_seat | {"_values_": field, "_unseen_": self._unseen}
-            return _accessor(type("Private", (piles.Private,), body, frozen=True), 0)
+            return _accessor(self._name, type("Private", (piles.Private,), body, frozen=True), 0)
         return refusing(self._unseen) if hidden == NOBODY else field
 
     def seen_pile(self) -> property:
         hidden = self._place.seen_by
         own = self._pile_type(self._unseen if hidden == NOBODY else "", True)
         if not self._place.per_seat:
-            return _accessor(own, self._start)
+            return _accessor(self._name, own, self._start)
         other = self._pile_type(self._unseen, True) if hidden == OWNER else own
         body = self._by_seat | {"_start_": self._start, "_own_": own, "_other_": other}
-        return _accessor(type("Piles", (piles.SeenPiles,), body), 0)
+        return _accessor(self._name, type("Piles", (piles.SeenPiles,), body), 0)
 
     def fixed_pile(self) -> property:
         """One that the rules never assign."""
         own = self._pile_type("", False)
         if not self._place.per_seat:
-            return _accessor(own, self._start)
+            return _accessor(self._name, own, self._start)
         body = self._by_seat | {"_start_": self._start, "_own_": own, "_other_": own}
-        return _accessor(type("Piles", (piles.SeenPiles,), body), 0)
+        return _accessor(self._name, type("Piles", (piles.SeenPiles,), body), 0)
 
     def pile(self, slots: range, number: int) -> property:
         """`number` counts the game's piles."""
@@ -67,7 +68,7 @@ class Accessors:
         if self._place.per_seat:
             body = {"_start_": home, "_own_": kind, "_other_": kind, "_number_": number}
             body |= self._by_seat | {"_first_slot_": slot, "_room_": len(slots)}
-            return _accessor(type("Piles", (piles.Piles,), body), 0)
+            return _accessor(self._name, type("Piles", (piles.Piles,), body), 0)
 
         def read(self: Any) -> Any:
             return pile_assignment.pile_in(kind, self, slot, home)
@@ -98,8 +99,12 @@ class Accessors:
         return type("Pile", (piles.Pile,), body)
 
 
-def _accessor(kind: Any, start: int) -> property:
+def _accessor(name: str, kind: Any, start: int) -> property:
     def read(self: Struct) -> object:
+        if not is_compiled() and self._frozen:  # a view's words never change
+            if (kept := vars(self).get(name)) is None:
+                kept = vars(self)[name] = part(kind, self, start)
+            return kept
         return part(kind, self, start)
 
     def assign(self: Struct, items: Iterable[int]) -> None:

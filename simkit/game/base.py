@@ -242,7 +242,7 @@ class Game(BaseState):
             raise RuleError("the role is {!r}, but must have 1 to {} letters", name, MAX_LETTERS)
         return name
 
-    def _play_round_(self, batch: Any, seats: Ints, players: int) -> Status:
+    def _play_round_(self, batch: Any, seats: Ints, players: int, leaders: Any) -> Status:
         raise NotImplementedError
 
     def _turn_(self) -> int:

@@ -25,7 +25,7 @@ from simkit.game.base import Game, members_of
 from simkit.game.cards.table import Cards
 from simkit.game.declarations import MAX_NUMBERS, ROLE, TEAM, FieldOrPile, Rule, marks_of
 from simkit.game.regions import NO_OWNER, Region
-from simkit.game.source_analysis import aliases, enums
+from simkit.game.source_analysis import aliases, enums, indexing
 from simkit.game.source_analysis.meanings import SourceMeanings
 from simkit.game.visibility import ALL
 from simkit.jit.ownership import is_internal
@@ -61,7 +61,9 @@ class Layout:
         self.reading = SourceMeanings(cls, self.places, self.options, functions)
         self.members = enums.by_place(self.reading)
         self._assigned = aliases.assigned_piles(self.reading, functions)
+        self.indexing = indexing.of(self.reading, functions)
         self.regions: list[Region] = []
+        self._erasers: dict[int, sampling.Eraser] = {}
         self.dealt: Sequence[str] = ()
         """The names of what its hands can hold."""
         self.state: Any
@@ -126,9 +128,11 @@ class Layout:
         """A view of its own. Of what is unseen, it keeps only what `sample` may use."""
         raw = state._raw[: self.view._size].copy()
         if self.regions:
-            sampling.erase(self.regions, self.state(raw), viewer)
+            if viewer not in self._erasers:
+                self._erasers[viewer] = sampling.Eraser(self.regions, viewer)
+            self._erasers[viewer].erase(self.state(raw))
         if "_viewer_" in self.view._fields:
-            self.view._fields["_viewer_"].store(raw, viewer)
+            raw[self.view._fields["_viewer_"].offset] = viewer
         return self.view(raw)
 
     def _take(self, words: int) -> int:

@@ -78,6 +78,8 @@ class Pile(Struct):
 
     def __iter__(self) -> Iterator[int]:
         self._look_()
+        if not is_compiled() and self._read_only_ and not self._fields["_cards_"].members:
+            return iter(self._raw[1 : 1 + self._length_].tolist())
         return by_index(self)
 
     def __reversed__(self) -> Iterator[int]:
@@ -193,6 +195,11 @@ class Pile(Struct):
     def copy(self) -> list[int]:
         return list(self)
 
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> list[int]:
+        return list(self)
+
     def sort(self, *, key: Any = None, reverse: bool = False) -> None:
         self._refill_(sorted(self, key=key, reverse=reverse))
 
@@ -269,6 +276,11 @@ class SeenPiles(BySeat):
 
     def copy(self) -> list[Iterable[int]]:
         return list(self)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> list[list[int]]:
+        return [list(pile) for pile in self]
 
 
 class Piles(SeenPiles):

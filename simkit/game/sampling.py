@@ -114,23 +114,38 @@ def untried(regions: Mapping[int, Region], state: BaseState) -> str:
     return next((regions[index].name for index in found), "")
 
 
-def erase(regions: Sequence[Region], state: BaseState, viewer: int) -> None:
-    """In plain Python, make a copy of a state hold nothing that the viewer cannot know."""
-    raw, pools = state._raw, dict[int, list[int]]()
-    for index, region in enumerate(regions):
-        is_seen, end = region.is_seen_by(viewer), region.start + region.place.words
-        if region.is_pile:
-            first, size = region.start + 1, raw[region.start]
-            raw[first + size : end] = 0
-            if not is_seen:
-                pools.setdefault(state._group_of_[index], []).extend(range(first, first + size))
-        elif not is_seen:
-            raw[region.start : end] = 0
-    for group, places in pools.items():
-        is_known = group != _NO_GROUP and state._groups_[group, _KIND] == KNOWN
-        raw[places] = np.sort(raw[places]) if is_known else 0
-    if state._is_followed_:
-        state._stock_ &= ~_EVERYONE | (1 << viewer if viewer >= 0 else 0)
+class Eraser:
+    """In plain Python, makes a copy of a state hold nothing that one viewer cannot know."""
+
+    def __init__(self, regions: Sequence[Region], viewer: int) -> None:
+        places, starts, self._unseen = list[int](), list[int](), list[tuple[int, int]]()
+        self._fields = np.zeros(0, int)
+        for index, region in enumerate(regions):
+            own = np.arange(region.start, region.start + region.place.words)
+            if region.is_pile:
+                places += own[1:].tolist()
+                starts += [region.start] * (len(own) - 1)
+                self._unseen += [] if region.is_seen_by(viewer) else [(index, region.start)]
+            elif not region.is_seen_by(viewer):
+                self._fields = np.append(self._fields, own)
+        self._places, self._starts = np.array(places, int), np.array(starts, int)
+        self._depths, self._viewer = self._places - self._starts, viewer
+
+    def erase(self, state: BaseState) -> None:
+        """The unseen cards of a `KNOWN` group are sorted, and all others zeroed."""
+        raw, words, pools = state._raw, state._raw.data, dict[int, list[int]]()
+        raw[self._places[self._depths > raw[self._starts]]] = 0
+        raw[self._fields] = 0
+        group_of = state._group_of_.tolist() if self._unseen else []
+        for index, start in self._unseen:
+            if size := words[start]:
+                pools.setdefault(group_of[index], []).extend(range(start + 1, start + 1 + size))
+        for group, listed in pools.items():
+            places = np.array(listed)
+            is_known = group != _NO_GROUP and state._groups_[group, _KIND] == KNOWN
+            raw[places] = np.sort(raw[places]) if is_known else 0
+        if state._is_followed_:
+            state._stock_ &= ~_EVERYONE | (1 << self._viewer if self._viewer >= 0 else 0)
 
 
 def forget(state: BaseState, rng: Rng) -> None:

@@ -1,6 +1,7 @@
 """Compiles a function, or finds it in the cache, and calls it without the GIL."""
 
 import ctypes
+import functools
 import logging
 import pickle
 import threading
@@ -149,20 +150,27 @@ class Kernel:
         self._codes[kinds].follow_logging()
         return self._codes[kinds]
 
+    def bare(self, *arguments: Any) -> Callable[[], int]:
+        """As `bind`, but a little quicker: where the code gives up, its result is far below 0."""
+        packed = list[int]()
+        for argument in arguments:
+            if isinstance(argument, np.ndarray):
+                packed += address(argument), *argument.shape
+            else:
+                packed.append(address(argument) if isinstance(argument, Struct) else argument)
+        block, entry = np.array(packed, np.int64), ENTRY(self.code(*arguments).address)
+        call = functools.partial(entry, address(block), 0)
+        vars(call)["kept alive"] = arguments, block
+        return call
+
     def bind(self, *arguments: Any) -> Callable[[], int]:
         """Compile now if need be, and return the call for later, perhaps on another thread."""
-        code, packed = self.code(*arguments), list[int]()
-        for argument in arguments:
-            in_memory = isinstance(argument, (np.ndarray, Struct))
-            packed.append(address(argument) if in_memory else argument)
-            packed.extend(argument.shape if isinstance(argument, np.ndarray) else ())
-        block = np.array(packed, np.int64)
-        entry, location = ENTRY(code.address), address(block)
+        code, call = self.code(*arguments), self.bare(*arguments)
 
-        def run(kept_alive: Any = (arguments, block)) -> int:
-            if failure := code.failure(result := entry(location, 0)):
+        def run() -> int:
+            if failure := code.failure(result := call()):
                 raise GaveUp(self._what, failure)
-            return int(result)
+            return result
 
         return run
 

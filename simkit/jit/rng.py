@@ -5,11 +5,13 @@ from collections.abc import MutableSequence, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numba import extending, types
+from numba import extending, njit, types
 
+from simkit.jit.backend import cached
 from simkit.jit.primitives import new, shift_right, wrap
+from simkit.jit.scratch import is_compiled
 from simkit.jit.streams import SEAT, next_below, next_bits, stream
-from simkit.jit.struct import Struct, word
+from simkit.jit.struct import Ints, Struct, word
 
 T = TypeVar("T")
 
@@ -56,7 +58,10 @@ class Rng(Struct):
         """Put a list, or an array of one dimension, in a random order."""
         if isinstance(items, np.ndarray) and items.ndim > 1:
             raise TypeError("rng.shuffle takes one dimension; shuffle a row, or array.reshape(-1)")
-        shuffle(items, len(items), self)
+        if not is_compiled() and isinstance(items, list):
+            list.__setitem__(items, slice(None), [items[n] for n in _order(self._raw, len(items))])
+        else:
+            shuffle(items, len(items), self)
 
     def randint(self, low: int, high: int) -> int:
         """A whole number from `low` to `high`, both included."""
@@ -124,6 +129,17 @@ def shuffle(items: Any, size: int, rng: Rng) -> None:
     for last in range(size - 1, 0, -1):
         other = next_below(rng._raw, last + 1)
         items[last], items[other] = items[other], items[last]
+
+
+@cached
+@njit
+def _order(state: Ints, size: int) -> list[int]:
+    """Where `shuffle` takes each item from, which spares plain Python a call for each."""
+    places = list(range(size))
+    for last in range(size - 1, 0, -1):
+        other = next_below(state, last + 1)
+        places[last], places[other] = places[other], places[last]
+    return places
 
 
 class _RngType(types.Type):

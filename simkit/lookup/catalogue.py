@@ -43,6 +43,8 @@ def _get(choice: Choice, modules: dict[Path, ModuleType]) -> GameAdapter:
         return choice
     if isinstance(choice, type) and issubclass(choice, Game):
         return _adapter(choice)
+    if isinstance(choice, str) and choice in game_names():
+        return _bundled(choice)
     if not isinstance(choice, (str, os.PathLike, type(None))):
         raise InputError(
             f"{text.brief(choice)} is not a game. Give a bundled name, FILE.py, or a "

@@ -85,7 +85,9 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
         mechanics.draw_weather(self, rng)
         self._deal_(rng)
 
-    def _play_round_(self, progress: GameProgress, seats: Ints, players: int) -> seat.Status:
+    def _play_round_(
+        self, progress: GameProgress, seats: Ints, players: int, leaders: object
+    ) -> seat.Status:
         """Unrolled, for `players` is a constant here. House rules get the general loop instead."""
         progress.ruling, is_watched = 0, progress.ban | progress.tally
         for _ in range(TRICKS):

@@ -60,7 +60,10 @@ def test_an_error_in_the_call_is_left_to_python():
         except ValueError:
             return -1
     """
-    assert {outcome.split(":")[0] for outcome in compare_values(body)} == {"equal", "left to Python"}
+    assert {outcome.split(":")[0] for outcome in compare_values(body)} == {
+        "equal",
+        "left to Python",
+    }
 
 
 @pytest.mark.parametrize(

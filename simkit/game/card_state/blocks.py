@@ -25,7 +25,7 @@ from simkit.game.pile_assignment import require_unchanged
 from simkit.jit.scratch import is_compiled
 
 UNCHECKED = True
-SELDOM = "_grow", "_compact", "_renumber", "offer"
+SELDOM = "grow", "_compact", "_renumber", "offer"
 
 SPARE = 1000
 """Lists that one turn may assign to piles."""
@@ -59,7 +59,7 @@ def _compact(state: CardState, slack: int) -> None:
     state._used_[CELLS] = top
 
 
-def _grow(state: CardState, block: int) -> None:
+def grow(state: CardState, block: int) -> None:
     blocks, cells = state._blocks_, state._cells_
     if (size := blocks[block, LENGTH]) >= blocks[block, CAPACITY]:
         raise IndexError(say(state, block, "the pile '{name}' is full: its capacity is {capacity}"))
@@ -77,7 +77,7 @@ def push(state: CardState, block: int, cell: int) -> None:
     """Unnoticed by `knowledge`."""
     blocks = state._blocks_
     if (size := blocks[block, LENGTH]) >= blocks[block, ROOM]:
-        _grow(state, block)
+        grow(state, block)
     state._cells_[blocks[block, START] + size], blocks[block, LENGTH] = cell, size + 1
 
 

@@ -192,8 +192,7 @@ def assigned_piles(reading: SourceMeanings, functions: Iterable[FunctionType]) -
     piles, found = {name for name, place in reading.places.items() if place.is_pile}, set[str]()
     for function in (f for f in functions if not ownership.is_internal(f.__module__)):
         names = {name for code in source.nested(function.__code__) for name in code.co_names}
-        read = reading.functions.get(function)
-        if names & _BY_NAME and not (read and _asks_only_classes(read)):
+        if looks_up_by_name(reading, function):
             return piles
         if function not in reading.functions:
             found |= names
@@ -206,8 +205,11 @@ def assigned_piles(reading: SourceMeanings, functions: Iterable[FunctionType]) -
     return found & piles
 
 
-def _asks_only_classes(f: Function) -> bool:
-    """Whether all that it looks up by name is in a class, which holds no cards."""
+def looks_up_by_name(reading: SourceMeanings, function: FunctionType) -> bool:
+    """Whether it may reach a field or a pile so. A class has none."""
+    names = (name for code in source.nested(function.__code__) for name in code.co_names)
+    if (f := reading.functions.get(function)) is None:
+        return not _BY_NAME.isdisjoint(names)
     harmless = []
     for node in ast.walk(f.tree):
         match node:
@@ -218,7 +220,7 @@ def _asks_only_classes(f: Function) -> bool:
                     isinstance(f.outside.get(owner), type) and owner not in f.locals
                 )
     others = (node for node in ast.walk(f.tree) if node not in harmless)
-    return not any({getattr(n, "id", ""), getattr(n, "attr", "")} & _BY_NAME for n in others)
+    return any({getattr(n, "id", ""), getattr(n, "attr", "")} & _BY_NAME for n in others)
 
 
 def _only_reads(parent: ast.AST, items: ast.AST) -> bool:

@@ -96,4 +96,4 @@ def write_result(result: Any, room: int) -> None:
     else:
         word = np.float64(result).view(np.int64) if isinstance(result, float) else np.int64(result)
         words = [int(word)]
-    (ctypes.c_int64 * len(words)).from_address(room)[:] = words
+    (ctypes.c_int64 * len(words)).from_address(room)[:] = [*words]
