@@ -9,7 +9,7 @@ from example_games import Farm, Farmer
 from helpers import ROOT, cli
 
 import simkit
-from simkit.commands.balance import ladders
+from simkit.commands.balance import answers, ladders
 
 
 class Tilt(simkit.Game):
@@ -136,6 +136,7 @@ def test_a_close_call_names_an_effort_that_settles_it(without_ladders):
     setup = {"independent": True, "thresholds": {"leader_edge": 0.03}}
     close = study({"die": [20, 21]}, games=500, **setup).findings[0]
     said = re.search(r"([\d,]+) games for each variant, in place of 500, .* in about \d+ s:", close)
+    assert "shows a gap" not in close
     assert "Too close to call" in close and f"--games {said[1].replace(',', '')} --vary" in close
     games = int(said[1].replace(",", ""))
     assert (
@@ -307,3 +308,15 @@ def test_a_study_of_the_first_release_gets_answers_and_keeps_its_extremes():
     found = simkit.load("run")
     assert set(found.answers.question) == {"fairness", "skill", "swing"}
     assert "may suit one set of rules better" in found.findings[1]
+
+
+def test_an_open_verdict_over_a_plot_with_a_gap_says_why(without_ladders, monkeypatch):
+    def fairness():
+        found = study({"bonus": [1, 2]}, ["random"], games=4000, independent=True)
+        rows = found.answers.query("question == 'fairness'")
+        assert rows.ci_low.max() > rows.ci_high.min()
+        return found.findings[0]
+
+    assert "bonus=1 is fairer" in (said := fairness()) and "shows a gap" not in said
+    monkeypatch.setattr(answers, "ALPHA", 1e-12)  # as if it asked very many questions
+    assert "Too close to call" in (said := fairness()) and "The plot shows a gap" in said

@@ -55,6 +55,14 @@ def _figures(answers: Answers, contest: Contest) -> str:
     )
 
 
+def _why_open(contest: Contest) -> str:
+    """Where the plot seems to settle what the verdict leaves open."""
+    figures = list(map(contest.figure, contest.contenders))
+    if max(f.ci_low for f in figures) <= min(f.ci_high for f in figures):
+        return ""
+    return "The plot shows a gap, but a study that asks several questions needs a wider one."
+
+
 def _basis(answers: Answers) -> str:
     tables = answers.tables
     if uneven := [under(tables, variant) for variant in answers.uneven_seats]:
@@ -132,7 +140,7 @@ def _answer(answers: Answers, asked: str, contest: Contest) -> Answer:
         why = next(findings.without_effect(tables)) if question == FAIRNESS else ""
         return Answer(asked, "None of them: every game went the same way.", why)
     short, times = (_alone if is_alone else _compared)(answers, contest)
-    details = [_figures(answers, contest)]
+    details = [_figures(answers, contest), _why_open(contest) if times else ""]
     if question == FAIRNESS:
         details = [_roles(answers), _basis(answers), *details]
         is_fixed = all(e.error < TINY for own in contest.race.latest.values() for e in own)
