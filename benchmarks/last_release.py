@@ -1,6 +1,6 @@
 """This checkout against the last release, and the cost of spot checks. Needs the `bench` extra.
 
-python benchmarks/last_release.py [engines] [commands] [first_run] [plain] [spot_checks]
+python benchmarks/last_release.py [engines] [commands] [balance] [first_run] [plain] [spot_checks]
 """
 
 import functools
@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from measuring import LAST_RELEASE, ROOT, SCRATCH, asked_in, process, release, versus
+from measuring import LAST_RELEASE, ROOT, SCRATCH, SIMKIT, asked_in, process, release, versus
 from waits import timed
 
 import simkit
@@ -63,7 +63,7 @@ def commands() -> None:
         "default tournaments/s, against the last release",
         lambda: 1 / timed(ROOT),
         lambda: 1 / timed(then),
-        "0.95, aim 1.1",
+        "1.3, aim 2",
         11,
     )
     versus(
@@ -73,6 +73,21 @@ def commands() -> None:
         "at most 1",
         21,
     )
+
+
+def balance() -> None:
+    """Every trial has at least the games that it had then, so no figure is less precise."""
+
+    def study(tree: Path, *words: object) -> float:
+        env = {"PYTHONPATH": str(tree), "SIMKIT_CACHE_DIR": f"{SCRATCH.name}/{tree.name}-warm"}
+        command = [*SIMKIT, "balance", "--effort", "quick", "--seed", 1, *words]
+        return process(command, False, **env).seconds
+
+    then = release(LAST_RELEASE)
+    for tree in ROOT, then:
+        study(tree, "--vary", "side=A,B", "--games", 122)
+    name = "quick studies/s, against the last release"
+    versus(name, lambda: 1 / study(ROOT), lambda: 1 / study(then), "1.5, aim 3", 3)
 
 
 def first_run() -> None:
@@ -109,6 +124,6 @@ def spot_checks() -> None:
 
 
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (engines, commands, first_run, plain, spot_checks)}
+    parts = {f.__name__: f for f in (engines, commands, balance, first_run, plain, spot_checks)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

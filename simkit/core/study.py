@@ -60,6 +60,8 @@ class Sweep:
     title: str
     text: str
     metrics: Sequence[str]
+    measure: Callable[[TracedResults, int, int], Sums]
+    """As the study's own, but only for these metrics, since there are many values."""
     draw: Callable[[Any, str, Any, float, float], None]
     """`(ax, value, rules, x, y)`: a picture of a value, 8 wide and 1 high from that corner."""
     spoken: Callable[[str], str]

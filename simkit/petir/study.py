@@ -234,6 +234,7 @@ _STUDY = Study(
             "letter for each of the spaces 1 to 8: O for the own card, C for cats and D for dogs."
         ),
         metrics=("seat_gap", *study.HEADLINES, "mean_round_score"),
+        measure=partial(study.measure, ()),
         draw=_draw_weather,
         spoken=_spoken,
     ),

@@ -27,10 +27,12 @@ class LeftOut(Mapping[str, np.ndarray]):
     """Entry 0 is each total; entry `g + 1` is that total without group `g`."""
 
     def __init__(self, sums: Sums) -> None:
-        self._sums = sums
+        self._sums, self._found = sums, dict[str, np.ndarray]()
 
     def __getitem__(self, name: str) -> np.ndarray:
-        return np.asarray(self._sums[name].sum() - np.append(0, self._sums[name]))
+        if name not in self._found:
+            self._found[name] = self._sums[name].sum() - np.concatenate(([0], self._sums[name]))
+        return self._found[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._sums)

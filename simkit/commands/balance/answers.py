@@ -278,8 +278,9 @@ class Answers:
 
     def podiums(self) -> Iterator[tuple[str, str, plan.TrialKey]]:
         """In place of races: the question, metric and trial of the best few in the screening."""
-        frame, old = self.tables.layouts, FIRST_METRICS | {FAIRNESS: "seat_gap"}
+        old = FIRST_METRICS | {FAIRNESS: "seat_gap"}
         for question, metric in ({} if self.can_race else old).items():
+            frame = self.tables.layouts
             for players, rows in frame[frame.metric == metric].groupby("players"):
                 ranked = rows.sort_values("value", ascending=question == FAIRNESS, kind="stable")
                 for value in ranked.iloc[:_PODIUM, 0]:

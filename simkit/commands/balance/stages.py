@@ -7,9 +7,8 @@ from functools import cached_property, partial
 
 from simkit.commands.balance import ladders, timing, trained_trials, trials
 from simkit.commands.balance.answers import Answers
-from simkit.commands.balance.contest import HEATS
 from simkit.commands.balance.metrics import NOISE, SEAT_POINTS
-from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, StudyPlan, Trial
+from simkit.commands.balance.plan import HANDICAP, LADDER, MAIN, SWEEP, StudyPlan, Trial, TrialKey
 from simkit.commands.balance.result import Balance
 from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import Job, TrialRun
@@ -30,10 +29,10 @@ from simkit.runs.store import Store
 _STAGE = 100_000  # trial numbers for each stage after those of simkit 0.1
 _TIMED_DECISIONS = 4000
 _FOR_RACES = (
-    *("games", "rounds", "round_score", "place_0", "lone", "among", "unfinished"),
+    *("games", "rounds", "round_score", "place_", "lone", "among", "unfinished"),
     *("seat_", "half_"),
 )
-"""The totals that a later heat keeps start so."""
+"""The totals that a sweep or a later heat keeps start so."""
 
 
 def _for_races(call: Callable[[], Sums]) -> Sums:
@@ -99,7 +98,7 @@ class BalanceRun(TrialRun[Balance]):
         found = Answers(StudyTables(self.setup, {t.key: self.totals[t.key] for t in levels}))
         podiums = plan.fresh((key.variant, key.players) for *_, key in found.podiums())
         self.play_trials([*podiums, *plan.slowed(found.tables.finer_handicaps())], len(levels))
-        for heat in range(1, HEATS):
+        for heat in range(1, found.heats):
             wanted = Answers(StudyTables(self.setup, self.totals)).wanted(heat)
             again = [plan.again(key, *sizes) for key, sizes in wanted.items()]
             self.play_trials(again, (1 + heat) * _STAGE)
@@ -157,6 +156,15 @@ class BalanceRun(TrialRun[Balance]):
             yield from self.sample_of(own)
 
     def match_for(self, trial: Trial) -> Match:
+        if (key := trial.key._replace(heat=0)) not in self._matches:
+            self._matches[key] = self._new_match(trial)
+        return self._matches[key]
+
+    @cached_property
+    def _matches(self) -> dict[TrialKey, Match]:
+        return {}
+
+    def _new_match(self, trial: Trial) -> Match:
         if trial.key.role == LADDER:
             return self._seated(trial, self._searchers[trial.skill], self._searchers[trial.below])
         skill, slowing = self._ready[trial.skill], self.game.study().slowing
@@ -171,15 +179,15 @@ class BalanceRun(TrialRun[Balance]):
     def jobs(self, trial: Trial) -> list[Job]:
         is_trained = trial.key.skill == ladders.Ladders.of(self.setup).trained
         jobs = self._trainings(trial) if is_trained else self._pieces(trial)
-        if "ladders" in self.setup and not trial.key.heat:
+        if "ladders" in self.setup and not trial.key.heat and trial.key.role != SWEEP:
             return jobs
-        thin = _for_races if trial.key.heat else _as_begun
+        thin = _for_races if "ladders" in self.setup else _as_begun
         return [job._replace(call=partial(thin, job.call)) for job in jobs]
 
     def _pieces(self, trial: Trial) -> list[Job]:
         """No clock has a say in how a trial is cut, since sums round by their order."""
         match, is_ladder = self.match_for(trial), trial.key.role == LADDER
-        play = partial(trials.play, match, self.setup["seed"])
+        play = partial(trials.play, match, self.setup["seed"], is_swept=trial.key.role == SWEEP)
         size = (
             2000 // trial.skill if is_ladder else 20 if self.setup["slow"][trial.skill] else 20_000
         )

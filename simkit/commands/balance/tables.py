@@ -74,8 +74,8 @@ class StudyTables:
         rows = [
             (key.variant, key.players, key.skill, name, *figure)
             for key in self.keys(role)
-            for name in names
-            if (figure := self.measured(key).figure(name))
+            for name, figure in zip(names, map(self.measured(key).figure, names), strict=True)
+            if figure
         ]
         return pd.DataFrame(rows, columns=[column, *_CELL, *estimates.Interval._fields])
 

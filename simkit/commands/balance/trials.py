@@ -4,9 +4,9 @@ A trial's match seats the skill under study as entrant 0, the level below it as 
 skill with some noise as entrant 2.
 """
 
-import collections
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -22,6 +22,7 @@ GROUPS = 61
 MIN_GAMES = 2 * GROUPS
 
 _TRACE_ROWS = 4096  # at a time, so that a trace stays in the CPU's cache
+_SWEPT_ROUNDS = 8  # in a game, as a guess: a sweep's trials are short, and room takes time to clear
 _CHUNK = 1 << 14
 
 
@@ -62,28 +63,33 @@ class GameRanges:
 
 
 def total(many: Iterable[Sums]) -> dict[str, np.ndarray]:
-    found: dict[str, np.ndarray] = collections.defaultdict(lambda: np.zeros(1))
+    found: dict[str, np.ndarray] = {}
     for sums in many:
         for name, values in sums.items():
-            found[name] = found[name] + values
-    return dict(found)
+            found[name] = found[name] + values if name in found else values
+    return found
 
 
-def play(match: Match, seed: int, games: GameRanges) -> Sums:
+def play(match: Match, seed: int, games: GameRanges, is_swept: bool = False) -> Sums:
     """A worker's job."""
-    kinds = (_alike, games.alike), (_lone, games.lone), (_replayed, games.replayed)
-    return total(sums for kind, numbers in kinds for sums in kind(match, seed, numbers))
+    alike = _alike(match, seed, games.alike, is_swept)
+    return total(
+        chain(alike, _lone(match, seed, games.lone), _replayed(match, seed, games.replayed))
+    )
 
 
-def _alike(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
-    game, players, size = match.game, match.players, 8
+def _alike(match: Match, seed: int, numbers: range, is_swept: bool) -> Iterator[Sums]:
+    game, players, size, study = match.game, match.players, MIN_GAMES, match.game.study()
+    measure = study.sweep.measure if is_swept and study.sweep else study.measure
+    room = _SWEPT_ROUNDS * size if is_swept else 2 * _TRACE_ROWS
     while numbers:
         first, tables = numbers[0], np.zeros((len(numbers[:size]), players), np.int64)
-        played = match.play(seed, first, tables, 1, ROUNDS, 2 * _TRACE_ROWS)
+        played = match.play(seed, first, tables, 1, ROUNDS, room)
         yield metrics.measure(game, played, first, GROUPS)
-        yield game.study().measure(played, first, GROUPS)
+        yield measure(played, first, GROUPS)
         yield by_group(first, GROUPS, unfinished=played.is_cut, **role_totals(played))
         numbers, size = numbers[size:], max(1, _TRACE_ROWS * len(tables) // len(played.trace))
+        room = 2 * _TRACE_ROWS
 
 
 def _lone(match: Match, seed: int, numbers: range) -> Iterator[Sums]:
