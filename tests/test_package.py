@@ -61,6 +61,7 @@ import simkit, simkit.strategies.petir.duck as duck
 assert "site" in simkit.__path__[0] and "site" in duck.__file__
 warnings.simplefilter("error", simkit.SlowStrategyWarning)
 simkit.run_tournament(["learned"], games=4)
+simkit.run_tournament(["money", "random"], game="tideport", games=4)
 for game in "petir", "ratuki", "pig":
     simkit.run_tournament(["random"], game=game, games=4, out=game).replay(0).html()
     simkit.new_strategy(f"new_{game}", game)
