@@ -113,7 +113,7 @@ def table() -> None:
             f"{name} Table moves/s, against OpenSpiel",
             ours,
             lambda: rate(their_game),
-            "0.4, aim 1",
+            "0.8, aim 1.5",
             15,
         )
 

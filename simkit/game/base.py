@@ -262,9 +262,14 @@ class Game(BaseState):
         mask, lowest, count, limit = self._legal_, 0, 0, self._move_count_
         for index in range(1, len(mask)):
             mask[index] = 0
-        if (kept := kept_bits(moves := self._given_moves_(), self._legal_words_)) is not None:
+        kept = kept_bits(moves := self._given_moves_(), self._legal_words_)
+        if kept is not None and (self._legal_words_ <= 2 or not kept[0] >> 7):
             stray, lowest, high = kept
-            if stray >> 5 + len(mask) | lowest & _beyond(limit) | high & _beyond(limit - 64):
+            if (
+                stray >> 5 + min(len(mask), 2)
+                | lowest & _beyond(limit)
+                | high & _beyond(limit - 64)
+            ):
                 raise RuleError("legal_moves gives a number that is no move")
             if len(mask) > 1:
                 mask[1] = high

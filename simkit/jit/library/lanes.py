@@ -21,17 +21,18 @@ def tested(test: Any, items: Any, start: int, stop: int, other: int) -> int:
 
 
 def pull(items: Any, start: int, stop: int) -> None:
-    """Each of the next `LANES` places before `stop` gets the item after it."""
-    for place in range(start, min(stop, start + LANES)):
+    """Each place before `stop`, which is under `LANES`, gets the item after it."""
+    for place in range(start, stop):
         items[place] = items[place + 1]
 
 
 def find(items: Any, stop: int, wanted: int) -> int:
     """The first place before `stop` that has it, or -1."""
-    start = 0
-    while not (hits := tested(operator.eq, items, start, stop, wanted)):
+    start, hits = 0, tested(operator.eq, items, 0, stop, wanted)
+    while not hits:
         if (start := start + LANES) >= stop:
             return -1
+        hits = tested(operator.eq, items, start, stop, wanted)
     return start + lowest(hits)
 
 
@@ -45,6 +46,8 @@ def tally(test: Any, items: Any, stop: int, other: int) -> int:
 
 def close_gap(items: Any, place: int, last: int) -> None:
     """Move the items after a place, up to the one at `last`, down by one."""
-    pull(items, place, last)
-    while (place := place + LANES) < last:
+    if last < LANES:
         pull(items, place, last)
+    else:
+        for each in range(place, last):
+            items[each] = items[each + 1]

@@ -190,7 +190,7 @@ def _kept_bits(site: CallSite, kind: Kind, words: Constant) -> Plan:
             result, lambda out, bits, _: out.group(result, [WORD(0), *masks.words(out, bits)])
         )
     row = as_row(kind)
-    if not (row and rows.can_keep_bits(row) and words.value <= len(rows.WORDS_OF_BITS)):
+    if not (row and rows.can_keep_bits(row)):
         return known(None)
-    row.cell.widen(rows.WORDS_OF_BITS[words.value - 1], NONE)
+    row.cell.widen(rows.WORDS_OF_BITS[words.value > 1], NONE)
     return Plan(result, lambda out, value, _: out.group(result, rows.bits(out, row, value)))
