@@ -21,7 +21,7 @@ from simkit.jit.failures import NEVER_THE_SAME, PRINTS, USE_MEMORY, CompileError
 from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.kernel import Code
 
-_SLOWER = "so it plays in plain Python, typically a thousand times slower."
+_SLOWER = "so it plays in plain Python, typically hundreds of times slower."
 _SHARED = (
     "keeps state that is shared between seats and games. If that sways its moves, results depend "
     "on the order of play, and a resumed or replayed run will differ."

@@ -8,6 +8,7 @@ import pickle
 import textwrap
 import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from simkit.core.user_code.tracebacks import users_traceback
 from simkit.errors import StrategyError, WrongAnswer
 from simkit.jit.failures import Failure
 from simkit.jit.fingerprints import CodeFingerprint
-from simkit.jit.primitives import ENTRY, RAISED, address, call
+from simkit.jit.primitives import ENTRY, RAISED, address, bound, call
 from simkit.jit.rng import Rng
 from simkit.jit.struct import Ints
 
@@ -210,6 +211,7 @@ class Callback:
 _callbacks = weakref.WeakValueDictionary[int, Callback]()
 
 
-def caller(entry: int) -> Callable[[int, int], int]:
+def caller(entry: int, view: int, seat: int) -> Callable[[], int]:
     """For an engine in Python, which can reach a player in Python without going through C."""
-    return callback._choose if (callback := _callbacks.get(entry)) else ENTRY(entry)
+    callback = _callbacks.get(entry)
+    return partial(callback._choose, view, seat) if callback else bound(entry, view, seat)

@@ -6,7 +6,7 @@ no sense of a fault of the rules: that game is played again on the state's own f
 
 import bdb
 from collections.abc import Callable, Set
-from functools import partial, reduce
+from functools import reduce
 from operator import index, or_
 from typing import Any
 
@@ -112,7 +112,7 @@ class MirroredLoop:
         keys = list(enumerate(seats[:, _ENTRY].tolist()))
         for seat, entry in (key for key in keys if key not in self._callers):
             given = address(self._state), address(seats[seat])
-            self._callers[seat, entry] = partial(caller(entry), *given)
+            self._callers[seat, entry] = caller(entry, *given)
         return [self._callers[key] for key in keys]
 
     def _play_round(

@@ -24,7 +24,7 @@ from simkit.jit.struct import Ints
 T = TypeVar("T")
 _RANDOM_MOVES, _FORCED = 3000, 20
 
-MOVE_WORD, _SEAT = loop.GameProgress._fields["move"].offset, loop.GameProgress._size
+MOVE_WORD, SEAT_WORD = loop.GameProgress._fields["move"].offset, loop.GameProgress._size
 _NOTED = [loop.TraceRow._fields[name].offset for name in ("move", "seat")]
 
 
@@ -75,8 +75,10 @@ class PlainTable:
     def _lay_out(self) -> None:
         """All that points into memory."""
         game, row = self._game, self._row
-        self._progress, self._state = loop.GameProgress(row[:_SEAT]), game.layout.state(row[_SEAT:])
-        self._forced = vars(self._state)[turns.FORCED] = collections.deque[Any](maxlen=_FORCED)
+        self._progress = loop.GameProgress(row[:SEAT_WORD])
+        self._state = game.layout.state(row[SEAT_WORD:])
+        self._forced: collections.deque[Any] = collections.deque(maxlen=_FORCED)
+        vars(self._state)[turns.FORCED] = self._forced
         self._trace = np.zeros((2, game.trace_width), np.int64)  # a move, and a round's end
         listed = np.empty(game.move_count, np.int64)
         self._words, self._listed = row.data, listed.data  # quicker than NumPy for single numbers
@@ -107,7 +109,7 @@ class PlainTable:
     @property
     def seat(self) -> int:
         """The seat to move."""
-        return self._words[_SEAT]
+        return self._words[SEAT_WORD]
 
     @property
     def legal(self) -> list[int]:
@@ -149,7 +151,7 @@ class PlainTable:
             if self.over:
                 raise InputError("The game is over.")
             move = self._game.legal_move(self._state, move)
-        self._made.append((move, self._words[_SEAT]))
+        self._made.append((move, self._words[SEAT_WORD]))
         self._before_deal = None
         if not self._step(move):
             self._end_round()
@@ -167,7 +169,8 @@ class PlainTable:
 
     def _end_round(self) -> None:
         """And any rounds after it that end as they are dealt."""
-        self._before_deal = self._state.copy()
+        if self._progress.status == Status.GOING:
+            self._before_deal = self._state.copy()
         while not self._legal:
             self._ended.append((self._made, self._trace[self._progress.traced - 1].copy()))
             self._made = []

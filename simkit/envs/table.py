@@ -11,7 +11,7 @@ from simkit.core.options import GameRules, RulesLike
 from simkit.core.seat import BaseView
 from simkit.core.user_code import context
 from simkit.engine import stepping
-from simkit.engine.plain_table import MOVE_WORD, PlainTable
+from simkit.engine.plain_table import MOVE_WORD, SEAT_WORD, PlainTable
 from simkit.engine.playable_game import PlayableGame
 from simkit.jit.failures import CompileError
 from simkit.jit.kernel import Kernel
@@ -100,14 +100,29 @@ class Table(PlainTable):
     def _machine_code(self) -> Callable[[], int] | None:
         return compiler_of(self._game).machine_code(self.rules, *self._given, self._saved)
 
+    def play(self, move: int | str) -> None:
+        """Make the next move, by number or by name. An illegal one changes nothing."""
+        if not (self._compiled and type(move) is int and move in self._legal):
+            return super().play(move)
+        self._made.append((move, self._words[SEAT_WORD]))  # the usual way, with no further calls
+        self._before_deal, self._words[MOVE_WORD] = None, move
+        if (count := self._compiled()) > 0:
+            self._legal = self._listed[:count].tolist()
+        elif not self._after_machine_code(count, move):
+            self._end_round()
+        return None
+
+    def _after_machine_code(self, count: int, move: int) -> int:
+        if count < 0:
+            self._row[:] = self._saved
+            return super()._step(move)
+        self._legal = self._listed[:count].tolist()
+        return count
+
     def _step(self, move: int) -> int:
         if self._compiled:
             self._words[MOVE_WORD] = move
-            if (count := self._compiled()) < 0:
-                self._row[:] = self._saved
-                return super()._step(move)
-            self._legal = self._listed[:count].tolist()
-            return count
+            return self._after_machine_code(self._compiled(), move)
         count = super()._step(move)
         if compiler_of(self._game).note_move():
             self._compiled = self._machine_code()

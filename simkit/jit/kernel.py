@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import logging
+import operator
 import pickle
 import threading
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from simkit.jit.failures import OUR_FAULT, CompileError, Failure, GaveUp
 from simkit.jit.fingerprints import CodeFingerprint
 from simkit.jit.links import Link, LogLink, PythonLink
 from simkit.jit.njit_links import NjitLink
-from simkit.jit.primitives import ENTRY, RAISED, address
+from simkit.jit.primitives import RAISED, address, bound
 from simkit.jit.struct import Struct
 from simkit.jit.style import CompileStyle
 
@@ -124,10 +125,13 @@ class CompiledIn(int):
     """A kernel argument that is compiled in, so that loops over it unroll."""
 
 
+_spelt = functools.cache(operator.attrgetter("str"))
+
+
 def _kind(argument: Any) -> Any:
     if isinstance(argument, np.ndarray):
         assert argument.flags.c_contiguous and argument.dtype.isnative
-        return argument.dtype.str, argument.ndim
+        return _spelt(argument.dtype), argument.ndim
     if isinstance(argument, Struct):
         return type(argument)
     return int(argument) if isinstance(argument, CompiledIn) else None
@@ -145,10 +149,12 @@ class Kernel:
     def code(self, *arguments: Any) -> Code:
         """Raises `CompileError`."""
         kinds = tuple(map(_kind, arguments))
-        if kinds not in self._codes:
-            self._codes[kinds] = compile_entry(self._function, self._what, kinds, self._style)
-        self._codes[kinds].follow_logging()
-        return self._codes[kinds]
+        if not (code := self._codes.get(kinds)):
+            code = compile_entry(self._function, self._what, kinds, self._style)
+            self._codes[kinds] = code
+        if code.logs:
+            code.follow_logging()
+        return code
 
     def bare(self, *arguments: Any) -> Callable[[], int]:
         """As `bind`, but a little quicker: where the code gives up, its result is far below 0."""
@@ -158,8 +164,8 @@ class Kernel:
                 packed += address(argument), *argument.shape
             else:
                 packed.append(address(argument) if isinstance(argument, Struct) else argument)
-        block, entry = np.array(packed, np.int64), ENTRY(self.code(*arguments).address)
-        call = functools.partial(entry, address(block), 0)
+        block = np.array(packed, np.int64)
+        call = bound(self.code(*arguments).address, address(block), 0)
         vars(call)["kept alive"] = arguments, block
         return call
 

@@ -4,7 +4,8 @@ Each has a twin in `instructions` or `lowering`. Integers are signed 64-bit word
 """
 
 import ctypes
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,8 @@ _SIGN = 1 << 63
 
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
 """The one C signature of all compiled code."""
+
+_UNTYPED = ctypes.CFUNCTYPE(ctypes.c_int64)
 
 RAISED = -_SIGN
 """An entry whose code failed returns this plus the number of the failure."""
@@ -99,11 +102,18 @@ def part(cls: type[S], whole: Struct, offset: int) -> S:
     return cls(whole._raw[offset : offset + cls._size])
 
 
+def bound(entry: int, first: int, second: int) -> Callable[[], int]:
+    """A call of an `ENTRY`. Its arguments are converted once, which halves the time of each."""
+    given = map(ctypes.c_void_p.from_param, (first, second))
+    return functools.partial(_UNTYPED(entry), *given)
+
+
 def address(value: Struct | np.ndarray) -> int:
     array = value._raw if isinstance(value, Struct) else value
-    if array.flags.carray and array.size:  # three times as quick
-        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
-    return int(array.ctypes.data)
+    try:  # much the quicker way
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
+    except (TypeError, ValueError):  # it is read-only, empty or has gaps
+        return int(array.ctypes.data)
 
 
 def overwrite(target: Struct, source: Struct) -> None:
