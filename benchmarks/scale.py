@@ -31,12 +31,15 @@ def growth() -> None:
 
 
 def flatness() -> None:
-    """A user's game, a training and `decisions`, at a usual size and at ten times that."""
+    """Users' games, `impact`, a training and `decisions`, at a usual size and at ten times that."""
     hearts = f"{ROOT}/benchmarks/listed_games.py::Hearts"
     listing = "import simkit, sys\nrun = simkit.run_tournament(['random'], games=sys.argv[1])\n"
     listing += "for frame in run.iter_decisions(): pass"
+    tideport = "--game", "tideport", "-s", "trader"
     sizes: dict[str, tuple[list[object], int]] = {
         "Hearts": ([*SIMKIT, "tournament", "--game", hearts, "-s", "random", "--games"], 120_000),
+        "tideport": ([*SIMKIT, "tournament", *tideport, "-s", "money", "--games"], 120_000),
+        "impact": ([*SIMKIT, "impact", *tideport, "--games"], 20_000),
         "training": ([*SIMKIT, "train", "--games"], 20_000),
         "iter_decisions": ([sys.executable, "-c", listing], 20_000),
     }
