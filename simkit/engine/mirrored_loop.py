@@ -38,7 +38,7 @@ _ENTRY, _SEAT = Seat._fields["entry"].offset, BaseView._fields["seat"].offset
 def suits(layout: Layout, state: Any, progress: GameProgress) -> bool:
     is_followed = state._is_followed_ or (state._has_blocks_ and state._is_tracked_)
     is_watched = progress.ban or progress.tally or progress.detail == MOVES
-    return not (layout.cls._kept_ or is_followed or is_watched)
+    return not (layout.cls._kept_ or layout.indexing.asks_types or is_followed or is_watched)
 
 
 class _Bits(dict[int, int]):

@@ -5,7 +5,7 @@
 
 import enum
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +21,7 @@ CHECKED = True
 """Its numbers come from users, and must not wrap."""
 
 
+@Sequence.register  # for `match`
 class Pile(Struct):
     """Behaves as a list. Its errors are written beforehand, so that they cost no compiling."""
 
@@ -115,6 +116,11 @@ class Pile(Struct):
 
     def __radd__(self, other: Iterable[int]) -> list[int]:
         return [*other, *self]
+
+    def __mul__(self, times: int) -> list[int]:
+        return list(self) * times
+
+    __rmul__ = __mul__
 
     def __iadd__(self, more: Iterable[int]) -> "Pile":
         self.extend(more)
@@ -241,6 +247,7 @@ class BySeat(Struct):
         return repr(list(self))
 
 
+@Sequence.register
 class SeenPiles(BySeat):
     """One pile for each seat, none of which can be assigned."""
 

@@ -12,6 +12,7 @@ import functools
 import hashlib
 import importlib.util
 import inspect
+import itertools
 import logging
 import operator
 import random
@@ -362,14 +363,21 @@ def _by_name(function: FunctionType) -> list[Any]:
 
 
 def _mentions(function: FunctionType, name: str) -> bool:
-    """The likes of `random.sample` do not count."""
+    """The likes of `random.sample` and `rng.sample` do not count."""
     used = references(function)
     named = {chain: v for chain, v in used.items() if getattr(v, "__name__", None) == name}
     if any(is_internal(getattr(value, "__module__", None)) for value in named.values()):
         return True
     codes = source.nested(function.__code__)
     steps = (step for code in codes if name in code.co_names for step in dis.get_instructions(code))
-    return sum(step.argval == name for step in steps) > len(named)
+    uses = (pair for pair in itertools.pairwise(steps) if pair[1].argval == name)
+    return sum(not _is_of_rng(*pair) for pair in uses) > len(named)
+
+
+def _is_of_rng(before: dis.Instruction, step: dis.Instruction) -> bool:
+    """One instruction may load two variables."""
+    is_attribute = step.opname in ("LOAD_ATTR", "LOAD_METHOD")
+    return is_attribute and "LOAD" in before.opname and before.argrepr.split(", ")[-1] == "rng"
 
 
 def _is_users_package(name: str) -> bool:

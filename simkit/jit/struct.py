@@ -18,9 +18,16 @@ def as_member(members: tuple[Any, ...], number: Any) -> Any:
     return number
 
 
+def _as_lists_read(index: Any) -> Any:
+    if type(index) is tuple:
+        return tuple(map(_as_lists_read, index))
+    return int(index) if isinstance(index, (bool, np.bool_)) else index
+
+
 class Numbers(np.ndarray):
     """A struct's array, whose items are Python's numbers: with NumPy's, `True + True` is `True`.
 
+    A bool is the index 0 or 1, as in a list. NumPy would take it for a mask of all or nothing.
     Arrays that are worked out from one behave like any others.
     """
 
@@ -39,7 +46,7 @@ class Numbers(np.ndarray):
         if type(index) is tuple and self._plain and self.ndim == len(index) == 2:
             if type(index[0]) is type(index[1]) is int and not self._members:
                 return self.item(index)
-        found = super().__getitem__(index)
+        found = super().__getitem__(_as_lists_read(index) if self._plain else index)
         if self._plain and isinstance(found, np.generic):
             return as_member(self._members, found.item())
         if self._plain and np.may_share_memory(found, self):
@@ -53,7 +60,8 @@ class Numbers(np.ndarray):
                     f"this array holds whole numbers, but is given {value}; "
                     "round it (only a strategy's memory can hold floats: simkit.memory([0.0] * 4))"
                 )
-        super().__setitem__(index, value)
+        is_ready = type(index) is int or not self._plain
+        super().__setitem__(index if is_ready else _as_lists_read(index), value)
 
     def __getattr__(self, name: str) -> Any:
         hint = "; it is a NumPy array, so take list(...) of it first" if hasattr(list, name) else ""

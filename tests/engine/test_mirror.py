@@ -109,6 +109,8 @@ def test_games_are_cut_alike(game):
         "kept = copy.copy(self.a)\nkept.append(1)\nassert not self.a",
         "self.hands[1][:] = [move, True]\nself.hands[1].insert(1, 5)\nself.a = self.hands[1][1:]",
         "self.a = [4, 5, move]\nrng.shuffle(self.a)\nself.count += self.a[0]",
+        "self.count = move > 0\nself.a = [len(str(self.count))]",
+        "self.a = [isinstance(self.a, list), type(self.hands) is list]",
     ],
 )
 def test_lists_mean_what_piles_do(lines):
@@ -164,7 +166,7 @@ def test_a_strategys_fault_shows_the_position():
 
 @pytest.mark.filterwarnings("ignore:.*seed will not repeat")
 def test_an_error_that_does_not_come_again_is_not_swallowed():
-    lines = "random.random()\nassert not (isinstance(self.a, list) and self.turn == 2)"
+    lines = "random.random()\nassert not (hasattr(self.a, 'capacity') and self.turn == 2)"
     played = match(["random"], own(lines), 2, compiled=False)
     with pytest.warns(UserWarning, match="Game 1 raised AssertionError"):
         played.play(5, 1, np.zeros((2, 2), int))
@@ -173,3 +175,25 @@ def test_an_error_that_does_not_come_again_is_not_swallowed():
 def test_a_run_prints_each_line_once(capsys):
     simkit.run_tournament(["random"], game=own("print('move', self.turn)"), games=6, compiled=False)
     assert capsys.readouterr().out.count("move 3") == 6
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+@pytest.mark.parametrize(
+    "lines, gain",
+    [
+        (
+            "self.b = [4, 4]\nmatch self.b:\n    case [x, y] if x == y:\n        got = x\nself.b = []",
+            4,
+        ),
+        ("match self.hands:\n    case [[], *others]:\n        got = len(others) + 1", 2),
+        ("self.grid[1, 1] = 5\ngot = self.grid[move >= 0][move >= 0] + self.grid[move < 0, 1]", 5),
+        ("self.grid[move >= 0, move >= 0] = 6\ngot = self.grid.sum()", 6),
+        ("self.b = [1]\nself.b *= 3\ngot = len(2 * self.b)\nself.b = []", 6),
+    ],
+)
+def test_habits_from_lists_mean_the_same_in_every_mode(lines, gain, is_compiled):
+    """Game 0 of an uncompiled run is played on the words, and the others on lists."""
+    file = own(f"got = 0\n{lines}\nself.scores[self.seat > 0] += got - move")
+    played = match(["random"], file, 2, compiled=is_compiled)
+    assert played.plain_rules != is_compiled
+    assert (played.play(5, 0, np.zeros((3, 2), int)).scores == 3 * gain).all()

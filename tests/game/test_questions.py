@@ -276,3 +276,23 @@ def test_is_between_cards_is_refused_and_a_compiled_copy_is_no_alias():
         simkit.run_tournament(["random"], game=Same, games=2)
     with warnings.catch_warnings(action="ignore"):
         assert set(simkit.run_tournament(["random"], game=Odd, games=8).games.score) == {6}
+
+
+class Raffle(simkit.Game):
+    seats = 2
+    prizes = simkit.pile(of=("cup", "hat", "pen"))
+    take = simkit.question(("cup", "hat", "pen"))
+
+    def take_turn(self, rng):
+        self.prizes = rng.sample(["cup", "hat", "pen"], 2)
+        match self.prizes:
+            case [first, _]:
+                self.scores[0] = 1 + (self.take.ask(0, self.prizes) == first)
+        self.end_round()
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_a_pattern_fits_a_pile_and_rng_sample_is_no_look_ahead(compiled):
+    run = simkit.run_tournament(["random"], game=Raffle, games=40, seed=1, compiled=compiled)
+    assert set(run.games.query("seat == 0").score) == {1, 2}
+    assert not catalogue.get(Raffle).looks_ahead

@@ -35,6 +35,11 @@ EXAMPLES = {
         log.info(kept := f"{view.disc}.")
         return cards, kept, Talker().info(f"{view.disc}")
     """,
+    "a message uses up what it joins": """
+        words = (str(card) for card in [*hand, 1, 2])
+        log.info(next(words) + ", ".join(words))
+        return list(words)
+    """,
     "formats": """
         return (f"{view.disc / 3:.2f} {view.trick:03d} {hand} {view.disc > 3} {view.scores}",
                 "{1} {0} {x!r}".format(view.disc, (1.5, None), x=f"é{view.seat}"), "%5s" % view.disc)
@@ -66,6 +71,17 @@ def test_an_error_in_the_call_is_left_to_python():
     }
 
 
+@pytest.mark.parametrize("message", ["'seat ' + view.seat", "', '.join(hand)"])
+def test_a_mistake_in_a_silent_message_is_not_hidden(message):
+    body = f"try:\n    log.info({message})\nexcept TypeError:\n    return 1\nreturn 0"
+    assert compare_values(body, TOP)  # which raises if the two modes differ
+
+
+def test_a_call_that_changes_its_array_is_left_to_python():
+    body = "row = np.array([9.0, 1.0, view.disc, 0.0])\nnp.median(row, overwrite_input=True)\nreturn row.tolist()"
+    assert all(outcome.startswith("left to Python") for outcome in compare_values(body))
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -73,6 +89,7 @@ def test_an_error_in_the_call_is_left_to_python():
         "scipy.stats.norm.rvs(view.disc)",
         "fractions.Fraction(view.disc, 3)",
         "re.match('a', str(view.disc))",
+        "np.shares_memory(row := np.array(hand), row[:1])",
         "np.save('written', np.array(hand))",
     ],
 )

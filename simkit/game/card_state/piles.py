@@ -1,7 +1,7 @@
 """A pile of cards as a game's code meets it. `card_layout` makes a subclass for each `Choices`."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -32,6 +32,7 @@ UNSURE = (
 )
 
 
+@Sequence.register  # for `match`
 class CardPile(Handle):
     """Behaves as a list."""
 
@@ -341,6 +342,7 @@ def assign(kind: type[CardPile], state: CardState, slot: int, items: Any) -> Non
     blocks.bind(state, slot, block)
 
 
+@Sequence.register
 class CardPiles(Handle):
     """One for each seat, as a list of lists. For a moment there may be more, or fewer."""
 

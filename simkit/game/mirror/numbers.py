@@ -107,7 +107,7 @@ class Mirror:
         def assign(value: Any) -> None:
             self._values[name] = convert(value)
 
-        is_converted &= bool(members) or self.layout.indexing.meets_numpy
+        is_converted &= bool(members) or self.layout.indexing.needs_ints
         self._add(name, 0, assign if is_converted else None)
         self._scalars.append(name)
 

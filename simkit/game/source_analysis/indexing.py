@@ -1,4 +1,7 @@
-"""Finds the arrays that a game only indexes by numbers and loops over, which need no NumPy."""
+"""How far plain lists and ints can stand in for a game's piles and fields.
+
+An array that is only indexed by numbers and looped over needs no NumPy.
+"""
 
 import ast
 from collections.abc import Iterable
@@ -7,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simkit.game.declarations import PHRASE, marks_of
 from simkit.game.source_analysis.aliases import looks_up_by_name
 from simkit.game.source_analysis.meanings import SourceMeanings
 from simkit.jit import fingerprints, ownership, source
@@ -19,8 +23,13 @@ _READERS = set("enumerate zip len all any min max sum list tuple set sorted reve
 
 class Indexing(NamedTuple):
     ways: dict[str, str]
-    meets_numpy: bool
-    """Whether NumPy's numbers are likely to turn up. Their arithmetic is not Python's."""
+    needs_ints: bool
+    """Whether it matters that a field turns what it is given into an `int`.
+
+    The arithmetic of NumPy's numbers is not Python's, and the text of a bool is not a number's.
+    """
+    asks_types: bool
+    """Whether the code may tell a pile from a list."""
 
 
 def of(reading: SourceMeanings, functions: Iterable[FunctionType]) -> Indexing:
@@ -42,7 +51,32 @@ def of(reading: SourceMeanings, functions: Iterable[FunctionType]) -> Indexing:
             ways.get(name, set()).clear()
         meets_numpy |= any(map(_is_numpys, fingerprints.references(function).values()))
     found = {name: min(fitting) for name, fitting in ways.items() if fitting}
-    return Indexing(found, meets_numpy or len(found) < len(ways))
+    ruling = [node for f, node in reading.nodes() if not _only_shows(f.function)]
+    needs_ints = meets_numpy or len(found) < len(ways) or any(map(_makes_text, ruling))
+    return Indexing(found, needs_ints, any(map(_asks_type, ruling)))
+
+
+def _only_shows(function: FunctionType) -> bool:
+    return function.__name__ == "__str__" or PHRASE in marks_of(function)
+
+
+def _makes_text(node: ast.AST) -> bool:
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name in ("str", "repr", "format", "dumps")
+        case ast.BinOp(ast.Constant(str()), ast.Mod()) | ast.JoinedStr():
+            return True
+    return False
+
+
+def _asks_type(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Name("isinstance"), [_, classes]) | ast.MatchClass(classes):
+            names = (getattr(n, "id", "") or getattr(n, "attr", "") for n in ast.walk(classes))
+            return not {"list", "List", "MutableSequence"}.isdisjoint(names)
+        case ast.Call(ast.Name("type"), [value]) | ast.Attribute(value, "__class__"):
+            return getattr(value, "id", "") != "self"
+    return False
 
 
 def _is_numpys(value: object) -> bool:

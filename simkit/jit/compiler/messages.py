@@ -14,9 +14,7 @@ from simkit.jit.library import text
 LEVELS = {name.lower(): level for name, level in logging.getLevelNamesMapping().items() if level}
 LEVELS |= {"exception": logging.ERROR, "log": 0}
 """By method. `log` is told its level."""
-SUMS = operator.add, operator.mod
-_MAKERS = format, str, repr, ascii, text.concatenate, *SUMS
-_METHODS = [Constant("format"), Constant("join")]
+_MAKERS = format, str, repr, ascii, text.concatenate, operator.add, operator.mod
 _LOGGING = [Constant(name) for name in LEVELS]
 
 
@@ -63,7 +61,7 @@ def _makes_text(steps: list[tuple[int, Step]], place: int) -> bool:
         return True
     origin = _origin(steps, place, step.callee)
     found = step if origin is None else steps[origin][1]
-    return found.calls(getattr) and _is_text(found.args[0]) and found.args[1] in _METHODS
+    return found.calls(getattr) and _is_text(found.args[0]) and found.args[1] == Constant("format")
 
 
 def _is_text(operand: Operand) -> bool:

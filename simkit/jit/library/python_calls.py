@@ -79,6 +79,7 @@ def _read(words: Iterator[int]) -> Any:
     if tag in (_ARRAY, _FIELD):
         shape = _read(words)
         array = np.array(_read(words), NUMBERS[word]).reshape(shape)
+        array.flags.writeable = False  # it is a copy, so a call that would change it must fail
         return Numbers.over(array) if tag == _FIELD else array
     if tag in (_LIST, _TUPLE):
         items = [_read(words) for _ in range(word)]

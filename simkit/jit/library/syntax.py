@@ -1,6 +1,7 @@
 """What pieces of syntax come down to."""
 
 import operator
+from collections.abc import Sequence
 from types import MappingProxyType
 from typing import Any
 
@@ -65,7 +66,7 @@ def is_among(items: Any, wanted: Any) -> bool:
 
 
 def is_sequence(subject: Any) -> bool:
-    return isinstance(subject, (list, tuple, range))
+    return isinstance(subject, Sequence) and not isinstance(subject, (str, bytes))
 
 
 def is_mapping(subject: Any) -> bool:

@@ -147,9 +147,9 @@ def _axes(script: PlanBuilder, array: Array) -> list[Value] | None:
     index = script.args[1]
     given = [index] if tuples.size(index.kind) is None else script.parts(index)
     is_slice = [refusals.class_of(each.kind) is slice for each in given]
+    mask = None if array.plain else kinds.BOOL  # which it is to NumPy
     is_number = [
-        all(is_whole(m) and number(m) != kinds.BOOL for m in kinds.members(each.kind))
-        for each in given
+        all(is_whole(m) and number(m) != mask for m in kinds.members(each.kind)) for each in given
     ]
     if len(given) > array.ndim or not all(map(operator.or_, is_slice, is_number)):
         return None

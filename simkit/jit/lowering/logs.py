@@ -1,16 +1,16 @@
 """`logging`. While a call's level is off it tests one word, and otherwise it is like `print`."""
 
 import logging
+import operator
 from types import MethodType
 from typing import Any
 
 from simkit.jit.compiler import kinds, special_forms
 from simkit.jit.compiler.calls import FALLBACKS
-from simkit.jit.compiler.inference import is_unstarted
 from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import BOOL, NONE, Constant, Kind, Refusal
 from simkit.jit.compiler.layout import WORD
-from simkit.jit.compiler.messages import LEVELS, SUMS
+from simkit.jit.compiler.messages import LEVELS
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers
 from simkit.jit.failures import PRINTS
 from simkit.jit.links import LogLink
@@ -58,10 +58,8 @@ def _get_logger(site: CallSite, name: Kind = NONE) -> Plan | None:
 @lowers(special_forms.unless_logged, whole=True)
 def _unless_logged(site: CallSite, reader: Kind, callee: Kind, *args: Kind, names: Any) -> Plan:
     script = PlanBuilder(site, reader, callee, *args)
-    is_text = any(map(kinds.is_text, args)) or callee not in [*map(Constant, SUMS)]
+    is_sum, is_modulo = (callee == Constant(each) for each in (operator.add, operator.mod))
+    is_text = all(map(kinds.is_text, args if is_sum else args[:1] if is_modulo else ()))
     if not (is_text and isinstance(reader, Constant) and _logger_of(reader.value)):
         return script.finish(*script.args[1:], names=names)
-    for value in script.args[2:]:
-        if is_unstarted(value.kind):
-            script.call(list, value)  # as `join` would
     return script.done(Value(Constant("")))

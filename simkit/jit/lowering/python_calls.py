@@ -34,7 +34,7 @@ def _is_pure(function: Any) -> bool:
     if isinstance(function, np.ufunc) or getattr(function, "__objclass__", None) is str:
         return True
     if isinstance(function, type(np.sum)):
-        return not name.startswith("save")
+        return not (name.startswith("save") or name.endswith("_memory"))
     module = getattr(function, "__module__", None) or type(owner).__module__
     return name not in _BY_CHANCE and any(f"{module}.".startswith(f"{each}.") for each in _PURE)
 
