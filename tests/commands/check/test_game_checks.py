@@ -160,7 +160,9 @@ def test_rules_in_an_endless_loop_are_named():
 
 
 def test_a_game_that_cannot_be_compiled_plays_all_the_same():
-    file = game_file(play="self.scores[move] += int('{}'.format(self.heap[-1]))")
+    file = game_file(
+        play="self.scores[move] += int(__import__('fractions').Fraction(self.heap[-1]))"
+    )
     with pytest.warns(simkit.SlowStrategyWarning, match="Mine cannot be compiled"):
         slow = simkit.run_tournament(game=file, games=20, seed=1)
     fast = simkit.run_tournament(
