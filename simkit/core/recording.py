@@ -130,16 +130,12 @@ class Recording:
         entry = ENTRY(replay)
         given = self._arrays
         batch = type(self._batch)(self._batch._raw.copy())
-        roster, results = given.roster.copy(), given.results[:, [self._index]]
+        roster, index = given.roster.copy(), self._index
         for row in roster:
             Seat(row).entry = _pointer(entry)
-        batch.first_game, batch.game, batch.end = batch.first_game + self._index, 0, 1
-        batch.traced = batch.stop = batch.tally = 0
-        batch.numbers += 8 * self._index if batch.numbers else 0
-        tables, seats = given.tables[[self._index]], np.zeros_like(given.seats)
-        again = EngineArrays(
-            roster, tables, seats, np.zeros_like(results), trace.copy(), given.roles.copy()
-        )
+        batch.end, batch.traced, batch.stop, batch.tally = index + 1, 0, 0, 0
+        seats, results = np.zeros_like(given.seats), np.zeros(given.results.shape, np.int32)
+        again = EngineArrays(roster, given.tables, seats, results, trace.copy(), given.roles.copy())
         engine = self._game.engine(state, batch, again, True)
         state._raw[:] = self._start  # an engine may leave words that it no longer reads
         try:
@@ -152,7 +148,8 @@ class Recording:
             return f"{self._after(made)}.\n{self._both(ours, state)}"
         if status != Status.FINISHED:
             raise OutOfTime
-        if (again.results != results).any() or not self._is_alike(trace, again.trace, batch):
+        ends_alike = np.array_equal(results[:, index], given.results[:, index])
+        if not (ends_alike and self._is_alike(trace, again.trace, batch)):
             return f"{self._after(made)}, in the results or the metrics of the game."
         return ""
 
@@ -161,9 +158,8 @@ class Recording:
         return state
 
     def _is_alike(self, ours: Ints, theirs: Ints, batch: Batch) -> bool:
-        """Two traces, but for the game's place in its batch. Metrics are floats."""
-        unlike = ours[:, 1:] != theirs[:, 1:]
-        a, b = (trace[:, 1:][unlike].view(np.float64) for trace in (ours, theirs))
+        """Two traces. Metrics are floats."""
+        a, b = (trace[ours != theirs].view(np.float64) for trace in (ours, theirs))
         slack = 1e-4 if self._game.fingerprint and self._game.code().is_inexact else 0.0
         is_near = np.isclose(a, b, slack, 0) | np.isnan(a) & np.isnan(b)
         return batch.traced == len(ours) and bool(is_near.all())

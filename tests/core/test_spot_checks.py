@@ -1,6 +1,7 @@
 """The spot checks of a run, tried on a compiler that is made to go wrong in 3% of games."""
 
 import json
+import math
 import re
 import uuid
 import warnings
@@ -8,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import strategy_file, write
+from helpers import match, strategy_file, write
 
 import simkit
 from simkit.core import audit, recording, spot_checks
+from simkit.core.batch_player import BatchPlayer
+from simkit.core.seat import MOVES, NO_TRACE, ROUNDS
 from simkit.jit.compiler import build  # noqa: F401  (loads the lowerings)
 from simkit.jit.compiler.plans import LOWERINGS, known, lowers
 from simkit.learning import ppo
@@ -284,3 +287,16 @@ def test_a_decision_that_plain_python_would_take_minutes_over_is_cut_short(monke
     monkeypatch.setattr(spot_checks, "within", within)
     file = strategy_file(body, top=f"SALT = '{uuid.uuid4()}'")
     assert len(simkit.run_tournament([file], games=4).games) == 16 and cut
+
+
+@pytest.mark.parametrize("game", ["ratuki", "petir", "pig", "masks"])
+@pytest.mark.parametrize("detail", [NO_TRACE, ROUNDS, MOVES])
+def test_a_faithful_game_from_the_middle_of_a_batch_raises_no_alarm(game, detail):
+    played = match(["random"], game, 3, **({"speed": True} if game == "ratuki" else {}))
+    player = BatchPlayer(played, 1, 7, np.zeros((4, 3), np.int64), 1, detail, 50_000)
+    player._play_up_to(2)
+    made = recording.Recording(played.game, player.state, player.batch, player.arrays)
+    player._play_up_to(3, made)
+    assert made.rules_differ(played.new_state(), math.inf) == ""
+    player.arrays.results[0, 2, 0] += 1
+    assert "in the results" in made.rules_differ(played.new_state(), math.inf)

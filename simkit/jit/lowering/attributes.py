@@ -37,6 +37,8 @@ class Super:
     """The tag of what `super()` gives."""
 
     cls: type
+    real: type
+    """The object's own class, which keeps those of different classes apart."""
 
 
 def is_instance(kind: Kind) -> bool:
@@ -293,9 +295,9 @@ def _super(site: CallSite, cls: Constant, instance: Kind) -> Plan:
     if isinstance(instance, Constant) and isinstance(instance.value, type):
         made = site.routine.program.constants
         return known(made.setdefault((cls, instance), super(cls.value, instance.value)))
-    if not issubclass(refusals.class_of(instance), cls.value):
+    if not issubclass(real := refusals.class_of(instance), cls.value):
         return raises(None, "super() is given an object of another class")
-    return script.done(script.group(Super(cls.value), script.args[1]))
+    return script.done(script.group(Super(cls.value, real), script.args[1]))
 
 
 @lowers(object.__init__)
