@@ -255,7 +255,7 @@ def test_arguments_that_cannot_be_stored_are_asked_for():
 RELEASED = ROOT / "tests/data"
 RUNS = sorted(
     str(file.parent.relative_to(RELEASED))
-    for file in RELEASED.glob("release-0.*/*/manifest.json")
+    for file in RELEASED.glob("release-0.[12].0/*/manifest.json")
     if not file.parent.name.startswith("own-")
 )
 

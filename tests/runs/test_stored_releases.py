@@ -97,10 +97,23 @@ def test_a_card_games_rules_file_gives_the_numbers_that_it_did():
     assert given == simkit.load("caravan").rules.to_dict() and given["Camel.cost"] == 2
 
 
+@pytest.mark.parametrize(
+    ("run", "table", "own"),
+    [
+        ("caravan", "games", REPLAYED["0.3.0"]["caravan"]),
+        ("hunt", "games", "--game hunt.py"),
+        ("impact", "options", "--game caravan.py -s caravan.py::Choosy"),
+        ("prices", "prices", ""),
+        ("one-metric", "metrics", ""),
+    ],
+)
 @pytest.mark.long
-def test_a_stored_impact_run_resumes_to_the_table_that_it_wrote():
+def test_a_run_that_lost_a_part_resumes_to_the_same_table(run, table, own):
     copy_of("0.3.0")
-    then = Path("prices/cards.csv").read_bytes()
-    Path("prices/cards.csv").unlink()
-    cli("impact", "--resume", "--out", "prices")
-    assert Path("prices/cards.csv").read_bytes() == then
+    then, manifest = (
+        getattr(simkit.load(run), table),
+        json.loads(Path(run, "manifest.json").read_text()),
+    )
+    Path(run, manifest["parts"][-1]["file"]).unlink()
+    cli(manifest["kind"], "--resume", "--out", run, *own.split())
+    pd.testing.assert_frame_equal(getattr(simkit.load(run), table), then)
