@@ -5,6 +5,7 @@ no sense of a fault of the rules: that game is played again on the state's own f
 """
 
 import bdb
+import contextlib
 from collections.abc import Callable, Set
 from functools import reduce
 from operator import index, or_
@@ -88,6 +89,11 @@ class MirroredLoop:
         try:
             return loop.play_games(state, blank, self._progress, *self._arrays, state.players)
         except bdb.BdbQuit:
+            raise
+        except SystemExit:  # as when the rules hang, and the position is to be shown
+            with contextlib.suppress(Unfit, Exception):
+                if self._progress.ruling:
+                    self._mirror.store()
             raise
         except Unfit:
             return None
