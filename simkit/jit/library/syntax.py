@@ -65,6 +65,13 @@ def is_among(items: Any, wanted: Any) -> bool:
     return False
 
 
+def answered(result: Any) -> Any:
+    """Of an operator's method that declines only some values."""
+    if result is NotImplemented:
+        raise LeftToPython("an operator's method gives NotImplemented")
+    return result
+
+
 def is_sequence(subject: Any) -> bool:
     return isinstance(subject, Sequence) and not isinstance(subject, (str, bytes))
 

@@ -46,8 +46,11 @@ def _answer(
     owner, *rest = script.args[::-1] if swapped else script.args
     if (method := special(script, owner, f"__{name}__")) is None:
         return None
-    plan = script.finish(method, *rest)
-    return None if plan.result == Constant(NotImplemented) else plan
+    result = script.call(method, *rest)
+    if result.kind == Constant(NotImplemented):
+        return None
+    may_decline = Constant(NotImplemented) in kinds.members(result.kind)
+    return script.finish(syntax.answered, result) if may_decline else script.done(result)
 
 
 def _operate(site: CallSite, function: Any, args: tuple[Kind, ...], names: Any) -> Plan | None:
