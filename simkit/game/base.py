@@ -24,7 +24,7 @@ from simkit.jit import scratch
 from simkit.jit.bits import kept_bits, members, members_in
 from simkit.jit.digests import mixed
 from simkit.jit.ownership import is_internal
-from simkit.jit.primitives import new, overwrite, part, popcount, wrap
+from simkit.jit.primitives import new, overwrite, part, popcount, width, wrap
 from simkit.jit.rng import Rng
 from simkit.jit.streams import DEAL, TIMING, stream
 from simkit.jit.struct import Field, Ints
@@ -259,27 +259,25 @@ class Game(BaseState):
         return count
 
     def _list_moves_(self) -> int:
-        mask, lowest, count, limit = self._legal_, 0, 0, self._move_count_
-        for index in range(1, len(mask)):
-            mask[index] = 0
-        kept = kept_bits(moves := self._given_moves_(), self._legal_words_)
-        if kept is not None and (self._legal_words_ <= 2 or not kept[0] >> 7):
-            stray, lowest, high = kept
-            if (
-                stray >> 5 + min(len(mask), 2)
-                | lowest & _beyond(limit)
-                | high & _beyond(limit - 64)
-            ):
+        mask, count, words = self._legal_, 0, self._legal_words_
+        if (kept := kept_bits(moves := self._given_moves_(), self._legal_words_)) is not None:
+            stray = kept[0] >> 6 + width(words - 1)
+            for index in range(len(kept) - 1):
+                stray |= kept[1 + index] & _beyond(self._move_count_ - 64 * index)
+            if stray:
                 raise RuleError("legal_moves gives a number that is no move")
-            if len(mask) > 1:
-                mask[1] = high
+            for index in range(words):
+                mask[index] = kept[1 + index]
         else:
+            lowest = 0
+            for index in range(1, words):
+                mask[index] = 0
             for given in moves:
                 if (move := self._checked_(given)) < 64:
                     lowest |= wrap(1 << move)
                 else:
                     mask[move >> 6] |= wrap(1 << (move & 63))
-        mask[0] = lowest
+            mask[0] = lowest
         for bits in mask:
             count += popcount(bits)
         return self._bar_(self.seat, count) if self._ban_ else count
@@ -309,7 +307,7 @@ class Game(BaseState):
         moves = self.legal_moves()
         if moves is None or isinstance(moves, int):
             raise RuleError("legal_moves returns {!r} in place of a list of moves", moves)
-        return moves
+        return list(moves) if scratch.is_compiled() and isinstance(moves, range) else moves
 
     def _checked_(self, move: object) -> int:
         if not (isinstance(move, (int, np.integer)) and 0 <= move < self._move_count_):

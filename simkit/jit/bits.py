@@ -24,7 +24,7 @@ def members_in(words: np.ndarray, count: int) -> list[int]:
     return [64 * index + bit for index in range(count) for bit in members(words[index])]
 
 
-def kept_bits(items: object, words: int) -> tuple[int, int, int] | None:
+def kept_bits(items: object, words: int) -> tuple[int, ...] | None:
     """What machine code may know of a list's numbers without a loop: see `rows.bits`.
 
     `words` must be a constant.

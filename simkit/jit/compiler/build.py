@@ -65,6 +65,8 @@ def _write(root: TypedFunction, packed: tuple[Any, ...] | None) -> IRModule:
         return functions[routine]
 
     unit = IRModule(function_of, root.program.uses_numba)
+    if "cyclic" not in root.memory.fields:  # so that LLVM sees that no argument has an owner
+        function_of(root).attributes.add("alwaysinline")
     function_of(root)
     while todo:
         routine = todo.pop()

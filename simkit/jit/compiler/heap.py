@@ -40,6 +40,13 @@ def go_deeper(out: "IRBuilder") -> Callable[[], Any]:
     return lambda: out.b.store(depth, counter)
 
 
+def set_aside(function: Any) -> None:
+    """For one that is seldom called. It saves the registers, so that a loop around it keeps all."""
+    function.attributes.add("noinline")
+    function.attributes.add("cold")
+    function.calling_convention = "preserve_mostcc"
+
+
 def size_of(out: "IRBuilder", llvm_type: Any) -> Any:
     return out.b.ptrtoint(out.b.gep(NULL, [WORD(1)], source_etype=llvm_type), WORD)
 

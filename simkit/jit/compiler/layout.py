@@ -23,7 +23,9 @@ BIT, BYTE, STATUS, WORD = (ir.IntType(bits) for bits in (1, 8, 32, 64))
 DOUBLE, POINTER, EMPTY = ir.DoubleType(), ir.PointerType(), ir.LiteralStructType([])
 NULL = ir.Constant(POINTER, None)
 
-LENGTH, ROOM, ITEMS, GROWN, STRAY_BITS, LOW_BITS, HIGH_BITS, FIRST_ITEMS = range(1, 9)
+BIT_WORDS = 4
+LENGTH, ROOM, ITEMS, GROWN, STRAY_BITS, FIRST_BITS = range(1, 7)
+FIRST_ITEMS = FIRST_BITS + BIT_WORDS
 LINK, CLEAR, FIELDS = range(1, 4)
 DESTROY, ADVANCE, CURSOR = range(1, 4)
 OWNER, DATA, SHAPE = range(3)
@@ -113,7 +115,7 @@ def forget() -> None:
 def body(kind: kinds.HeapObject) -> Any:
     if kind.is_row:
         first_items = ir.ArrayType(llvm(kind.cell[kinds.ITEM]), FIRST_ROOM)
-        return struct(WORD, WORD, WORD, POINTER, POINTER, WORD, WORD, WORD, first_items)
+        return struct(WORD, WORD, WORD, POINTER, POINTER, WORD, *[WORD] * BIT_WORDS, first_items)
     if kind.cls is Iterator:
         return struct(WORD, POINTER, POINTER)
     fields = (struct(BIT, llvm(kind.cell[name])) for name in sorted(kind.cell.fields))

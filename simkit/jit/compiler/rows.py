@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 READ, REWRITTEN = "read", "rewritten"
 """Fields of a list's cell: whether any code reads an item, or does more to it than append."""
-WORDS_OF_BITS = "one word of bits", "two words of bits"
+WORDS_OF_BITS = {words: f"{words} words of bits" for words in (1, 2, 3, 4)}
 """And whether any wants its `bits`."""
 
 _ROOM = 128  # words for the items of a list on the stack
 _SPARE_WORDS = 12_288  # for all spare lists
-_MAX_ITEMS = 10_000_000
+_MAX_ITEMS, _TOO_LONG = 10_000_000, "a list grows very long"
 _LINE = 64  # bytes; a vector that straddles two pages is very slow to store
 
 
@@ -115,10 +115,12 @@ def can_keep_bits(kind: HeapObject) -> bool:
     return is_whole and not kind.frozen and REWRITTEN not in kind.cell.fields
 
 
-def _bit_parts(kind: HeapObject) -> tuple[int, ...]:
-    one, two = (name in kind.cell.fields for name in WORDS_OF_BITS)
-    parts = layout.STRAY_BITS, layout.LOW_BITS, layout.HIGH_BITS
-    return parts[: 2 + two] if (one or two) and can_keep_bits(kind) else ()
+def _bit_parts(kind: HeapObject) -> range:
+    """The words are a power of two, so that all items or-ed are below it only if each is."""
+    wanted = [words for words, name in WORDS_OF_BITS.items() if name in kind.cell.fields]
+    if not (wanted and can_keep_bits(kind)):
+        return range(0)
+    return range(layout.STRAY_BITS, layout.FIRST_BITS + 2 ** (max(wanted) - 1).bit_length())
 
 
 def bits(out: "IRBuilder", kind: HeapObject, row: Any) -> list[Any]:
@@ -126,14 +128,32 @@ def bits(out: "IRBuilder", kind: HeapObject, row: Any) -> list[Any]:
     return [out.load(WORD, _head(out, kind, row, part)) for part in _bit_parts(kind)]
 
 
-def _add_bit(out: "IRBuilder", kind: HeapObject, row: Any, item: Any, count: Any) -> None:
-    b, parts = out.b, _bit_parts(kind)
-    added = [b.and_(item, b.neg(count)), bit := b.shl(count, b.and_(item, WORD(63)))]
-    if layout.HIGH_BITS in parts:
-        is_high = b.icmp_unsigned(">", item, WORD(63))
-        added[1:] = b.select(is_high, WORD(0), bit), b.select(is_high, bit, WORD(0))
-    for part, before, more in zip(parts, bits(out, kind, row), added, strict=True):
-        b.store(b.or_(before, more), _head(out, kind, row, part))
+def _add_bits(out: "IRBuilder", kind: HeapObject, row: Any, added: list[Any]) -> None:
+    for part, before, more in zip(_bit_parts(kind), bits(out, kind, row), added, strict=True):
+        out.b.store(out.b.or_(before, more), _head(out, kind, row, part))
+
+
+def _bits_of_item(out: "IRBuilder", item: Any, count: Any, words: int) -> list[Any]:
+    b, added = out.b, [out.b.and_(item, out.b.neg(count))]
+    bit = b.shl(count, b.and_(item, WORD(63)))
+    for later in range(1, words):
+        is_later = b.icmp_unsigned(">=", item, WORD(64 * later))
+        added.append(b.select(is_later, WORD(0), bit))
+        bit = b.select(is_later, bit, WORD(0))
+    return [*added, bit]
+
+
+def _bits_of_span(out: "IRBuilder", start: Any, count: Any, words: int) -> list[Any]:
+    """Of a span that is not empty."""
+    b, last = out.b, out.b.add(start, out.b.sub(count, WORD(1)))
+
+    def below(stop: Any, word: int) -> Any:
+        places = out.native("llvm.smax.i64", WORD, b.sub(stop, WORD(64 * word)), WORD(0))
+        some = b.sub(b.shl(WORD(1), b.and_(places, WORD(63))), WORD(1))
+        return b.select(b.icmp_signed(">", places, WORD(63)), WORD(-1), some)
+
+    spans = (b.xor(below(start, n), below(b.add(start, count), n)) for n in range(words))
+    return [b.or_(start, last), *spans]
 
 
 def append(out: "IRBuilder", kind: HeapObject, row: Any, item: Any, count: Any = None) -> None:
@@ -142,9 +162,24 @@ def append(out: "IRBuilder", kind: HeapObject, row: Any, item: Any, count: Any =
     if READ in kind.cell.fields or layout.owners(kind.cell[ITEM]):
         _make_room(out, kind, row, size)
         out.b.store(out.hold(kind.cell[ITEM], item), item_place(out, kind, row, size))
-    if _bit_parts(kind):
-        _add_bit(out, kind, row, item, count)
+    if parts := _bit_parts(kind):
+        _add_bits(out, kind, row, _bits_of_item(out, item, count, len(parts) - 1))
     out.b.store(out.b.add(size, count, flags=["nsw", "nuw"]), _head(out, kind, row, layout.LENGTH))
+
+
+def append_span(out: "IRBuilder", kind: HeapObject, row: Any, start: Any, count: Any) -> None:
+    """So many numbers from `start` on. A list that nobody reads takes them all at once."""
+    b, size, item = out.b, length(out, kind, row), kind.cell[ITEM]
+    if READ in kind.cell.fields or item != kinds.INT:
+        with out.count(WORD(0), count) as index:
+            append(out, kind, row, out.cast(b.add(start, index), kinds.INT, item))
+        return
+    is_long = b.icmp_signed(">", count, b.sub(WORD(_MAX_ITEMS), size))
+    out.fail(is_long, None, _TOO_LONG)
+    if parts := _bit_parts(kind):
+        with b.if_then(b.icmp_signed(">", count, WORD(0))):
+            _add_bits(out, kind, row, _bits_of_span(out, start, count, len(parts) - 1))
+    b.store(b.add(size, count, flags=["nsw", "nuw"]), _head(out, kind, row, layout.LENGTH))
 
 
 def _make_room(out: "IRBuilder", kind: HeapObject, row: Any, size: Any) -> None:
@@ -159,7 +194,7 @@ def _make_room(out: "IRBuilder", kind: HeapObject, row: Any, size: Any) -> None:
         given = (out.load(POINTER, items), out.load(POINTER, grown), size)
         new = b.call(mover, [*given, heap.size_of(out, llvm(kind.cell[ITEM]))])
         b.tagged(new, [region(out, kind), "item"])
-        out.fail(b.icmp_unsigned("==", new, NULL), None, "a list grows very long")
+        out.fail(b.icmp_unsigned("==", new, NULL), None, _TOO_LONG)
         for value, place in (b.mul(size, WORD(4)), room), (new, items), (new, grown):
             b.store(value, place)
 
@@ -167,8 +202,7 @@ def _make_room(out: "IRBuilder", kind: HeapObject, row: Any, size: Any) -> None:
 def _move(out: "IRBuilder", items: Any, grown: Any, size: Any, width: Any) -> None:
     """To a block with four times the room, if there can be one."""
     b = out.b
-    out.function.attributes.add("noinline")
-    out.function.attributes.add("cold")
+    heap.set_aside(out.function)
     with b.if_then(b.icmp_signed("<=", size, WORD(_MAX_ITEMS))):
         used = b.mul(size, width)
         new = out.native("malloc", POINTER, b.add(b.mul(used, WORD(4)), WORD(8)))
@@ -189,7 +223,13 @@ def free_items(out: "IRBuilder", kind: HeapObject, row: Any) -> None:
     """What a list took when it outgrew its first room."""
     grown = out.load(POINTER, _head(out, kind, row, layout.GROWN))
     with out.b.if_then(out.b.icmp_unsigned("!=", grown, NULL), likely=False):
-        out.b.tagged(out.native("free", VOID, grown), [region(out, kind), "item"])
+        release = out.helper(("release",), VOID, [POINTER], _release)
+        out.b.tagged(out.b.call(release, [grown]), [region(out, kind), "item"])
+
+
+def _release(out: "IRBuilder", grown: Any) -> None:
+    heap.set_aside(out.function)
+    out.native("free", VOID, grown)
 
 
 def free_spares(out: "IRBuilder") -> None:

@@ -35,6 +35,8 @@ replace = SpecialForm("_replace")
 
 new_list = SpecialForm("a list")
 append = SpecialForm("append")
+append_span = SpecialForm("append")
+"""`append_span(row, start, count)`, for a range whose step is 1."""
 keep = SpecialForm("append")
 append_if = SpecialForm("append")
 """`keep` appends at once, unless the item is an int or a card. That is left to `append_if`,

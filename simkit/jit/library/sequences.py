@@ -27,8 +27,7 @@ _FEW_RANKED = 64
 @stands_for(list)
 def _list(items: Any = ()) -> Any:
     row: Any = []
-    for item in items:
-        append(row, item)
+    extend(row, items)
     return row
 
 

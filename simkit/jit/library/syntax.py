@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from simkit.jit.bits import kept_bits
-from simkit.jit.compiler.special_forms import LeftToPython, append, freeze, holds_ints
+from simkit.jit.compiler.special_forms import LeftToPython, append, append_span, freeze, holds_ints
 from simkit.jit.library import lanes
 from simkit.jit.primitives import select
 
@@ -22,6 +22,8 @@ def extend(row: Any, more: Any) -> None:
     if isinstance(more, list):
         for index in range(len(more)):  # it may be the same list
             append(row, more[index])
+    elif isinstance(more, range) and more.step == 1:
+        append_span(row, more.start, len(more))
     else:
         for item in more:
             append(row, item)

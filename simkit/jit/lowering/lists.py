@@ -9,7 +9,7 @@ from simkit.jit.compiler.calls import kept
 from simkit.jit.compiler.inference import is_unstarted
 from simkit.jit.compiler.ir_builder import IRBuilder
 from simkit.jit.compiler.kinds import BOOL, INT, ITEM, NONE, Constant, HeapObject, Kind, Mask
-from simkit.jit.compiler.layout import WORD, llvm
+from simkit.jit.compiler.layout import BIT_WORDS, WORD, llvm
 from simkit.jit.compiler.plans import CallSite, Plan, PlanBuilder, Value, known, lowers, raises
 from simkit.jit.handle import Handle
 from simkit.jit.lowering import masks
@@ -111,6 +111,19 @@ def _put(site: CallSite, kind: Kind, *rest: Kind, function: Any) -> Plan | None:
     return Plan(NONE, emit)
 
 
+@lowers(special_forms.append_span)
+def _append_span(site: CallSite, kind: Kind, *numbers: Kind) -> Plan | None:
+    if not isinstance(row := _changeable(kind), HeapObject):
+        return row
+    row.cell.widen(ITEM, INT)
+
+    def emit(out: IRBuilder, value: Any, *given: Any) -> None:
+        start, count = (word(out, *each) for each in zip(given, numbers, strict=True))
+        rows.append_span(out, row, value, start, count)
+
+    return Plan(NONE, emit)
+
+
 def _is_cheap(kind: Kind) -> bool:
     """Whether it is one number, as a card is."""
     is_row = isinstance(kind, kinds.ValueRow) and kind.items == (INT,)
@@ -184,13 +197,17 @@ def _is_whole(kind: Kind) -> bool:
 
 @lowers(kept_bits)
 def _kept_bits(site: CallSite, kind: Kind, words: Constant) -> Plan:
-    result = kinds.ValueRow(tuple, (INT,) * 3)
-    if isinstance(kind, Mask) and max(kind.words, words.value) <= 2:
-        return Plan(
-            result, lambda out, bits, _: out.group(result, [WORD(0), *masks.words(out, bits)])
-        )
+    result = kinds.ValueRow(tuple, (INT,) * (1 + BIT_WORDS))
+
+    def filled(out: IRBuilder, found: list[Any]) -> Any:
+        return out.group(result, found + [WORD(0)] * (1 + BIT_WORDS - len(found)))
+
+    if words.value > BIT_WORDS:
+        return known(None)
+    if isinstance(kind, Mask):
+        return Plan(result, lambda out, bits, _: filled(out, [WORD(0), *masks.words(out, bits)]))
     row = as_row(kind)
     if not (row and rows.can_keep_bits(row)):
         return known(None)
-    row.cell.widen(rows.WORDS_OF_BITS[words.value > 1], NONE)
-    return Plan(result, lambda out, value, _: out.group(result, rows.bits(out, row, value)))
+    row.cell.widen(rows.WORDS_OF_BITS[words.value], NONE)
+    return Plan(result, lambda out, value, _: filled(out, rows.bits(out, row, value)))
