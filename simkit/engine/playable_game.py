@@ -26,7 +26,7 @@ from simkit.game.base import Game
 from simkit.game.layout import Layout
 from simkit.jit import fingerprints
 from simkit.jit.failures import CompileError
-from simkit.jit.kernel import Code, Kernel
+from simkit.jit.kernel import Code, CompiledIn, Kernel
 from simkit.jit.ownership import is_internal
 from simkit.jit.struct import Ints
 from simkit.jit.style import CompileStyle
@@ -179,13 +179,14 @@ class PlayableGame(StoredGame):
 
     def _seat_count(self, players: int) -> int:
         """As the engine gets it. One compilation serves every count."""
-        return players
+        return CompiledIn(players) if len(self.layout.seats) == 1 else players
 
     def code(self) -> Code:
         state, table = self.layout.state(), np.zeros((0, 0), np.int64)
         arrays = EngineArrays(table, table, table, np.zeros((0, 0, 0), np.int32), table, table)
         with context.importing(state):
-            return self._kernel.code(state, state, loop.GameProgress(), *arrays, 0)
+            players = self._seat_count(self.default_players)
+            return self._kernel.code(state, state, loop.GameProgress(), *arrays, players)
 
     def progress(self, state: Any, batch: Any) -> object:
         """Not the state, which rules in an endless loop may go on changing."""

@@ -96,13 +96,19 @@ class Layout:
 
     def new_state(self, values: dict[str, Any], players: int) -> Game:
         state = self.state()
-        state._fields["players"].store(state._raw, players)
+        self._set(state, "players", players)
         for name, spec in self.options.items():
             value = values[text.key_name(name)]
-            is_text = spec["kind"] == "str"
-            field = state._fields[f"_{name}_index_" if is_text else name]
-            field.store(state._raw, spec["choices"].index(value) if is_text else value)
+            if spec["kind"] == "str":
+                self._set(state, f"_{name}_index_", spec["choices"].index(value))
+            else:
+                self._set(state, name, value)
         return state
+
+    def _set(self, state: Game, name: str, value: Any) -> None:
+        field = state._fields[name]
+        assert not field.limits or value in field.limits, "machine code relies on the limits"
+        field.store(state._raw, value)
 
     def without_state(self, state: Game, why: str) -> Game:
         """A copy in which only the players and the rules can be read."""
@@ -192,8 +198,9 @@ class Layout:
 
     def _header(self) -> dict[str, Any]:
         """What every game has, unless the one that it extends has laid that out already."""
+        counts = range(min(self.seats), max(self.seats) + 1)
         found: dict[str, Any] = {
-            "players": replace(self.cls._fields["players"], readonly=True),
+            "players": replace(self.cls._fields["players"], readonly=True, limits=counts),
             "_viewer_": self.cls._fields.get("_viewer_") or Field(int, offset=self._take(1)),
             "_move_count_": len(self.moves),
             "_has_sides_": True,
@@ -227,7 +234,8 @@ class Layout:
                 yield f"_{name}_index_", replace(field, limits=range(len(spec["choices"])))
                 yield name, _chosen(f"_{name}_index_", tuple(spec["choices"]))
             else:
-                yield name, replace(field, kind=rule_options.KINDS[spec["kind"]])
+                kind, limits = rule_options.KINDS[spec["kind"]], rule_options.limits(spec)
+                yield name, replace(field, kind=kind, limits=limits)
 
     def _for_rebinding(self, slots: dict[str, range]) -> dict[str, Any]:
         homes = np.full(sum(map(len, slots.values())), pile_assignment.NO_HOME)

@@ -49,6 +49,13 @@ def check(spec: Spec, name: str, value: object) -> Any:
     return text.choice(name, value, spec["choices"])
 
 
+def limits(spec: Spec) -> range | None:
+    """Of a whole number that has both."""
+    ends = spec["low"], spec["high"]
+    is_bounded = spec["kind"] == "int" and all(n is not None and abs(n) < 2**62 for n in ends)
+    return range(ends[0], ends[1] + 1) if is_bounded else None
+
+
 def extremes(specs: Mapping[str, Spec]) -> list[dict[str, Any]]:
     """Each rule by itself at each of its limits, or in each of its other settings."""
     return [

@@ -10,7 +10,7 @@ import numpy as np
 from simkit.jit.compiler import special_forms
 from simkit.jit.compiler.special_forms import LeftToPython, inexact, noise, round_down, round_even
 from simkit.jit.library.registry import methods_of, stands_for
-from simkit.jit.primitives import popcount, width
+from simkit.jit.primitives import popcount, times, width
 
 
 def whole_power(base: Any, exponent: Any) -> int:
@@ -62,6 +62,8 @@ def _is_whole(value: Any) -> bool:
 
 @stands_for(divmod)
 def _divmod(x: Any, y: Any) -> Any:
+    if type(x) is int and type(y) is int:
+        return (quotient := x // y), times(quotient, times(y, -1, 0), x)
     return x // y, x % y
 
 

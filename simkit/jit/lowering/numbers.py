@@ -18,7 +18,7 @@ from simkit.jit.library import arithmetic
 from simkit.jit.style import CompileStyle
 
 OVERFLOW = "a whole number outgrows 64 bits; use floats, or keep it smaller with % or &"
-_EXACT = 1 << 53
+_EXACT, _HALF = 1 << 53, ir.IntType(32)
 _COMPARISONS = {
     f: text for f, text in refusals.SYMBOLS.items() if text in "== != < <= > >=".split()
 }
@@ -175,6 +175,9 @@ def _on_words(out: IRBuilder, function: Any, x: Any, y: Any, checked: bool, erro
         )
         if function is operator.rshift:
             return shift(x, out.native("llvm.umin.i64", WORD, y, WORD(63)))
+        if isinstance(x, ir.Constant) and x.constant > 0:
+            out.fail(b.icmp_signed(">", y, WORD(63 - x.constant.bit_length())), None, OVERFLOW)
+            return shift(x, y)
         out.fail(b.icmp_signed(">", y, WORD(63)), None, OVERFLOW)
         out.fail(b.icmp_signed("!=", b.ashr(shifted := shift(x, y), y), x), None, OVERFLOW)
         return shifted
@@ -193,13 +196,23 @@ def _on_words(out: IRBuilder, function: Any, x: Any, y: Any, checked: bool, erro
             return b.select(is_off, b.add(rest, y), rest)
         return b.sub(b.sdiv(x, y), b.zext(is_off, WORD))
 
-    if function is not operator.mod or isinstance(y, ir.Constant):
+    def small() -> Any:
+        divide = b.urem if function is operator.mod else b.udiv
+        return b.zext(divide(b.trunc(x, _HALF), b.trunc(y, _HALF)), WORD)
+
+    def any_size() -> Any:
+        are_small = b.icmp_unsigned("<", b.or_(x, y), WORD(1 << _HALF.width))
+        return out.choose(out.native("llvm.expect.i1", BIT, are_small, BIT(1)), small, divided, INT)
+
+    if isinstance(y, ir.Constant):
         return divided()
+    if function is not operator.mod:
+        return any_size()
     # `(seat + 1) % players` is on the way to every decision, and needs no division.
     are_positive = b.icmp_signed(">=", b.or_(x, y), WORD(0))
     is_near = b.and_(are_positive, b.icmp_unsigned("<", x, b.add(y, y)))
     wrapped = out.native("llvm.umin.i64", WORD, x, b.sub(x, y))
-    return out.choose(is_near, lambda: wrapped, divided, INT)
+    return out.choose(is_near, lambda: wrapped, any_size, INT)
 
 
 @lowers(operator.pow, pow)
