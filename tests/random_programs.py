@@ -47,6 +47,7 @@ EXPRESSIONS = {
         Icon(<i> % 3).value ; petir.count(view.hand & petir.colour_mask(<i>)) ; ord(<X>[<s>])
         sorted(<I>)[0] ; sorted(<I>, key=<K>)[0] ; sorted(<I>, key=<K>, reverse=<b>)[0] ; sorted(<P>)[0][1]
         len([x for x in <I> if <B>]) ; <W>.index(<i>) ; <W>.count(<i>) ; [<B> for x in <I>].index(<b>) ; <i> % 8 ; <i> // 4
+        as_moves(<R>) ; as_moves(<R>) ; as_moves(<W>) ; len(<R>) ; 1 << <i> % 70 ; 5 << <i> % 66 - 2 ; (<i> << 30) // <i> ; <i> % (<i> << 29)
         <P>.index((<s>, <s>)) ; sum(pair(<i>)[<s> % 2]) ; len(json.dumps(<L>)) ; statistics.median_low(<L>)
     """,
     "f": """
@@ -84,7 +85,9 @@ EXPRESSIONS = {
         either(<L>, <i>) ; pair(<i>)[<s> % 2] ; longest(<I>) ; trail(<s>) ; next(batches(<I>), <L>)
     """,
     "M": "petir.cards(view.unseen & <i>) ; [x for x in <M> if <B>] ; list(<M>)",
-    "W": "[<j> for x in range(<i> % 200)] ; [x * 7 % 131 for x in range(<i> % 70)] ; <L> * 9",
+    "W": "[<j> for x in range(<i> % 200)] ; <R> ; [x * 7 % 131 for x in range(<i> % 70)] ; <L> * 9",
+    "R": """list(range(<i> % 270 - 3, <i> % 260)) ; [<i> % 256, *range(<i> % 130, <i> % 200)] ; [*range(<s>, <i> % 70, <s>)]
+        [*range(<i> % 65), *range(<i> % 200, 200)] ; <R> or <R> ; [x for x in range(<i> % 260) if <B>]""",
     "P": "[(<j>, x) for x in <I>] ; [(x % 3, <B>) for x in <I>] ; [(<f>, x) for x in <I>] ; [<T>, <T>]",
     "T": "(<i>, <i>) ; (<i>, <i>, <i>) ; tuple(<I>) ; <T> + <T> ; <T>[<s>:] ; (*<T>, <i>) ; divmod(<i>, <i>)",
     "S": """
@@ -147,6 +150,7 @@ LEAVES = {
     "N": "maybe ; maybe ; None",
     "L": "row ; row ; petir.cards(view.hand) ; petir.cards(view.legal) ; petir.cards(view.table) ; [5, 1, 5, 2]",
     "M": "petir.cards(view.hand) ; view.legal_moves()",
+    "R": "list(range(view.disc, 70)) ; [*range(64, 192)] ; [view.disc, *range(0)]",
     "W": "list(range(150)) ; [*range(-3, 20)]",
     "P": "[(a, b), (b, a), (a, 1)]",
     "T": "(a, b) ; (4, 4, 9, 1, 0, 7)",
@@ -258,6 +262,7 @@ from simkit import petir
 log = logging.getLogger("random programs")
 TABLE = {0: 5, 1: -3, 2: 8, -1: 0, 7: 7}
 NAMES = {"cat": 1, "dog": 2, "": 0, "1": 9}
+from simkit.jit.bits import kept_bits
 WORDS = ["cat", "dog", "own"]
 ODD = frozenset([33, 1, 9, 17])
 WIDE = np.arange(16).reshape(4, 4) - 5
@@ -298,6 +303,15 @@ def nested(depth):
     if depth > 0:
         yield from nested(depth - 1)
 
+def as_moves(items):  # as the engine reads a list of legal moves
+    if (kept := kept_bits(items, 4)) is not None:
+        return -1 if kept[0] >> 8 else kept[1] ^ kept[2] >> 1 ^ kept[3] >> 2 ^ kept[4] >> 3
+    words = [0] * 4
+    for item in items:
+        if not 0 <= item < 256:
+            return -1
+        words[int(item) >> 6] |= -(2**63) if item & 63 == 63 else 1 << (int(item) & 63)
+    return words[0] ^ words[1] >> 1 ^ words[2] >> 2 ^ words[3] >> 3
 def either(items, n): return items if n % 3 == 0 else [n] if n % 3 == 1 else [n, *items]
 def pair(n): return [n, 1], [x for x in range(n % 9) if x % 2]
 def trail(n): return [] if n <= 0 else [*trail(n - 1), n]

@@ -81,6 +81,17 @@ class Match:
         vars(twin).update(vars(self), ban=ban, is_tallied=is_tallied, numbers=numbers)
         return twin
 
+    @property
+    def is_all_ours(self) -> bool:
+        """Whether none of a user's code plays, so that nothing can hang."""
+        return self.game.is_bundled and all(entrant.bundled for entrant in self.entrants)
+
+    def untimed(self) -> "Match":
+        """A twin that starts no thread to be watched, which saves a millisecond for each batch."""
+        twin = copy.copy(self)
+        vars(twin).update(vars(self), move_timeout=None)
+        return twin
+
     def experiment(self, games: int) -> tuple[dict[str, int], Ints]:
         """The words of a `Batch` that set it up, and the tally that they point to."""
         width = 2 * self.game.move_count + len(self.game.dealt) if self.is_tallied else 0

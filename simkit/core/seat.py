@@ -56,6 +56,11 @@ class BaseView(Struct, frozen=True):
     _has_blocks_: ClassVar[bool] = False
     _asks_: ClassVar[bool] = False
     """Whether it is laid out for cards, and whether its turns ask questions."""
+    _has_own_playout_: ClassVar[bool] = False
+
+    def _play_out_(self, rng: Rng, moves: int) -> bool:
+        """What `play_randomly` does, but sooner. False if it leaves the state as it was."""
+        raise NotImplementedError
 
     def legal_moves(self) -> Any:
         raise NotImplementedError

@@ -350,6 +350,8 @@ def play_randomly(state: Game, rng: Rng, moves: int = 10_000) -> bool:
 
     In a game with questions, this is many times faster than a loop over `step`.
     """
+    if state._has_own_playout_ and state._play_out_(rng, moves):
+        return True
     if state._asks_:
         state._whole_()._play_randomly_(rng, moves)
     for _ in range(0 if state._asks_ else moves):

@@ -65,9 +65,10 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
         unseen = refusing("a view cannot read the hands; view.sample(rng) invents what is unseen")
         listing = {"legal_moves": seat.MaskView.legal_moves, "sample": base.Game.sample}
         with_piles = {"sample": base.Game.sample, "copy": base.Game.copy}
+        stepwise = {"_has_own_loop_": False, "_has_own_playout_": False}
         return (
-            flags | {"_has_own_loop_": False, **with_piles},
-            listing | with_piles | {"step": base.Game.step},
+            flags | stepwise | with_piles,
+            listing | stepwise | with_piles | {"step": base.Game.step},
             flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
         )
 

@@ -14,6 +14,7 @@ from simkit.game.errors import RuleError
 from simkit.jit.backend import cached
 from simkit.jit.primitives import new, overwrite, select
 from simkit.jit.rng import Rng, shuffle
+from simkit.jit.streams import random_member
 from simkit.jit.struct import Ints, word, words
 from simkit.petir.dealing import deal_hands
 from simkit.petir.deck import COLOURS, TRICKS, card_name, colour, colour_mask
@@ -32,6 +33,7 @@ class State(View):
     _luck: int = word()
     """The stream for `petir.step`, which is given none. Only house rules draw from it."""
     _game_: ClassVar[Any]
+    _has_own_playout_ = True
 
     @property
     def over(self) -> bool:
@@ -48,6 +50,15 @@ class State(View):
         if not is_legal(self.legal, move):
             raise ValueError("step needs one of the cards in state.legal")
         advance(self, move)
+
+    def _play_out_(self, rng: Rng, moves: int) -> bool:
+        if moves < TRICKS * self.players:
+            return False
+        if self.players == 4:  # each size of table gets an unrolled loop
+            _finish_at_random(self, rng, 4)
+        else:
+            _finish_at_random(self, rng, 3)
+        return True
 
     def copy(self) -> "State":
         twin = new(type(self))
@@ -196,6 +207,18 @@ def advance(state: State, card: int) -> None:
         end_trick(state, players)
         position = -1
     begin_turn(state, position + 1, players)
+
+
+def _finish_at_random(state: State, rng: Rng, players: int) -> None:
+    """As `advance` with random cards does, but a trick at a time."""
+    while state.position:
+        advance(state, random_member(state.legal, rng._raw))
+    while not state.over:
+        for position in range(players):
+            begin_turn(state, position, players)
+            lay(state, random_member(state.legal, rng._raw), position, players)
+        end_trick(state, players)
+    begin_turn(state, 0, players)
 
 
 def why_illegal(view: View, move: int) -> str:

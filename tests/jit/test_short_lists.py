@@ -76,6 +76,16 @@ EXAMPLES = {
                 sorted([3, 2.5, view.disc])[0], sorted([(1, 2), (1,), (view.disc,)])[0], hand)
     """,
     "tuples in order": "return [((a, b) < (b, 2), (a, b) >= (b,), (a, True) <= (b, a)) for a in range(3) for b in range(3)]",
+    "ranges": """
+        ends = [(c - 20, c * 3 - view.disc) for c in hand]
+        mixed = [0.5, *range(view.disc)]
+        return [(len(list(range(a, b))), [a, *range(a, b)], 9 in [*range(a, b, 1)]) for a, b in ends], mixed
+    """,
+    "division at any size": """
+        sizes = [view.disc, -view.disc, 2**32 - view.disc, 2**32, 2**32 + view.disc, -(2**62)]
+        return [(a // b, a % b, divmod(a, b), divmod(0, b)) for a in sizes for b in sizes]
+    """,
+    "shifts of a constant": "return [(1 << c + 23, 5 << c + 21) for c in hand]",
     "powers of two": "return [((c - 20) % 8, (c - 20) // 4, c % 1, (c - 20) // 1) for c in hand]",
 }
 

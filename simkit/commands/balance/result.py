@@ -2,11 +2,12 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
 from simkit.commands.balance.answers import Answers
+from simkit.commands.balance.plan import TrialKey
 from simkit.commands.balance.report import (
     answer_charts,
     findings,
@@ -19,6 +20,7 @@ from simkit.commands.balance.report.introduction import introduction
 from simkit.commands.balance.tables import StudyTables
 from simkit.commands.balance.trial_run import count_cuts, read_totals
 from simkit.core import text
+from simkit.core.study import Sums
 from simkit.report import document
 from simkit.report.chart import Axes, Figure
 from simkit.runs.command_lines import resume_command
@@ -33,9 +35,9 @@ _TABLES = "answers metrics differences readings curves layouts extremes handicap
 class Balance(AnsweringResult):
     """What `balance` returns. It prints as its findings. Rates are fractions."""
 
-    def __init__(self, run: Store) -> None:
+    def __init__(self, run: Store, totals: Mapping[TrialKey, Sums] | None = None) -> None:
         super().__init__(run, run.manifest["progress"]["complete"])
-        self._tables = StudyTables(run.manifest, read_totals(run))
+        self._tables = StudyTables(run.manifest, totals or read_totals(run))
         self._answers, self.rules = Answers(self._tables), self._tables.rules
 
     @property

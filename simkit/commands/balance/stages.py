@@ -48,7 +48,8 @@ class BalanceRun(TrialRun[Balance]):
     kind = "balance"
 
     def result(self) -> Balance:
-        return Balance(self.store)
+        """The totals of a resumed study may have come in another order."""
+        return Balance(self.store, None if self._is_resumed else self.totals)
 
     def execute(self, progress: bool, execution: Execution) -> Balance:
         try:
@@ -85,7 +86,7 @@ class BalanceRun(TrialRun[Balance]):
 
     def play(self) -> None:
         """Later stages look closer at what the first found."""
-        self.setup["progress"]["complete"] = False
+        self.setup["progress"]["complete"], self._is_resumed = False, bool(self.totals)
         if self.setup.get("ladders", ()) is None:
             self.setup["ladders"] = self._sized_ladders()._asdict()
         plan, self._costs = StudyPlan(self.setup), dict[Hashable, float]()
@@ -187,11 +188,13 @@ class BalanceRun(TrialRun[Balance]):
     def _pieces(self, trial: Trial) -> list[Job]:
         """No clock has a say in how a trial is cut, since sums round by their order."""
         match, is_ladder = self.match_for(trial), trial.key.role == LADDER
-        play = partial(trials.play, match, self.setup["seed"], is_swept=trial.key.role == SWEEP)
         size = (
             2000 // trial.skill if is_ladder else 20 if self.setup["slow"][trial.skill] else 20_000
         )
         alike, lone = (self._cost(trial, match, kind) for kind in ("alike", "lone"))
+        if match.is_all_ours and len(trial.games) * max(alike, lone) < timing.BRIEF:
+            match = match.untimed()
+        play = partial(trials.play, match, self.setup["seed"], is_swept=trial.key.role == SWEEP)
         return [
             Job(
                 partial(play, g), len(g), timing.JOB + len(g) * alike + len(g.lone) * (lone - alike)

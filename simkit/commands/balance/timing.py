@@ -10,6 +10,8 @@ from simkit.core.text import Record
 
 JOB = 0.006
 """Seconds that even a small job takes."""
+BRIEF = 0.1
+"""Seconds of play for which nobody minds if Ctrl-C has to wait."""
 REPORT = 3.0
 """Seconds for the tables and plots."""
 _ENOUGH, _LONG = 0.01, 0.3  # seconds of a timing

@@ -4,8 +4,9 @@ import abc
 import gzip
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +19,31 @@ from simkit.runs.code_changes import SAMPLE, Replayed
 from simkit.runs.run import R, Run
 from simkit.runs.store import Store
 
+_BUNDLE = 0.2  # seconds
+
 
 class Job(NamedTuple):
     call: Callable[[], Sums]
     games: int
     work: float
-    """Roughly the seconds that it takes."""
+    """Roughly the seconds that it takes; 0 if that is not known."""
+
+
+def _bundled(jobs: Iterable[Job]) -> Iterator[list[Callable[[], Sums]]]:
+    """Short ones go to a worker together, so that it has work while results are stored."""
+    calls, work = [], 0.0
+    for job in jobs:
+        if calls and work + (job.work or _BUNDLE) > _BUNDLE:
+            yield calls
+            calls, work = [], 0.0
+        calls.append(job.call)
+        work += job.work or _BUNDLE
+    if calls:
+        yield calls
+
+
+def _each(calls: Iterable[Callable[[], Sums]]) -> list[Sums]:
+    return [call() for call in calls]
 
 
 def read_totals(run: Store) -> dict[TrialKey, Sums]:
@@ -61,7 +81,8 @@ class TrialRun(Run[R]):
         """Those that are not stored yet. A part is named by the number of its first trial."""
         missing = {n: t for n, t in enumerate(planned, first_number) if t.key not in self.totals}
         jobs = {number: self.jobs(trial) for number, trial in missing.items()}
-        results = self.pool.map(job.call for each in jobs.values() for job in each)
+        bundles = _bundled(chain.from_iterable(jobs.values()))
+        results = chain.from_iterable(self.pool.map(partial(_each, calls) for calls in bundles))
         for number, trial in missing.items():
             found, began = [], time.perf_counter()
             for job in jobs[number]:
