@@ -1,18 +1,20 @@
 """Machine code turns a list of legal moves into bits, and trusts the limits of a game's rules."""
 
-import random
-
 import pytest
 
 import simkit
 
 
 def spans(count):
+    edges = [n for n in (0, 1, 63, 64, 65, 127, 128, 129, 191, 192, 255, 256) if n < count]
+    edges.append(count - 1)
+
     class Spans(simkit.Game):
         seats, moves = 2, count
-        low: int = simkit.rule(0, -9, 400)
-        high: int = simkit.rule(1, -9, 400)
-        other: int = simkit.rule(0, -9, 400)
+        low = simkit.field()
+        high = simkit.field()
+        other = simkit.field()
+        turn = simkit.field()
 
         def legal_moves(self):
             if self.seat:
@@ -20,25 +22,43 @@ def spans(count):
             return [self.other, *range(self.low, self.high)]
 
         def play(self, move, rng):
-            self.seat = 1 - self.seat
+            self.low, self.other = rng.choice(edges), rng.choice(edges)
+            self.high = rng.choice(edges) + rng.below(2)
+            self.scores[self.seat] = (self.scores[self.seat] * 31 + move) % 1_000_003
+            self.seat, self.turn = 1 - self.seat, self.turn + 1
+            if self.turn == 100:
+                self.end_round()
 
     return Spans
 
 
-@pytest.mark.parametrize("count", [40, 64, 65, 128, 181, 256, 300])
-def test_the_legal_moves_are_exactly_those_listed(count):
-    game, rng = spans(count), random.Random(count)
-    edges = [n for n in (0, 1, 63, 64, 65, 127, 128, 129, 191, 192, 255, 256) if n < count]
-    for _ in range(40):
-        low, other = (rng.choice([*edges, count - 1]) for _ in range(2))
-        high = rng.choice([*edges, count])
-        table = simkit.Table(game, rules={"low": low, "high": high, "other": other})
-        assert list(table.legal) == sorted({other, *range(low, high)})
-        table.play(other)
-        assert list(table.legal) == ([*range(low, high)] or [low])
-    for stray in {"low": -1}, {"high": count + 1}, {"other": count}, {"other": count + 64}:
-        with pytest.raises(simkit.GameError, match="legal_moves"):
-            simkit.Table(game, rules=stray)
+@pytest.mark.filterwarnings("error::simkit.SlowStrategyWarning")
+@pytest.mark.parametrize("count", [64, 65, 181, 256])
+def test_the_legal_moves_are_those_of_plain_python(count):
+    game = spans(count)
+    compiled, plain = (
+        simkit.run_tournament(["random"], game=game, games=20, seed=1, compiled=mode).games.score
+        for mode in (True, False)
+    )
+    assert compiled.tolist() == plain.tolist() and compiled.nunique() > 30
+
+
+class Beyond(simkit.Game):
+    seats, moves = 2, 181
+    low: int = simkit.rule(0)
+    high: int = simkit.rule(181)
+
+    def legal_moves(self):
+        return [*range(self.low, self.high)]
+
+    def play(self, move, rng):
+        self.end_round()
+
+
+@pytest.mark.parametrize("rules", [{"low": -1}, {"high": 182}, {"high": 257}, {"high": 0}])
+def test_a_range_with_no_move_or_a_wrong_one_is_refused(rules):
+    with pytest.raises(simkit.GameError, match="legal.move"):
+        simkit.run_tournament(["random"], game=Beyond, rules=rules, games=2)
 
 
 def test_wider_limits_give_new_machine_code():

@@ -44,7 +44,7 @@ class Churn(simkit.Game):
 
 
 class Wide(simkit.Game):
-    """Each list of moves ends before, at or after the two words that a list keeps."""
+    """It has more moves than a list keeps bits for."""
 
     seats, moves = 2, 300
     top: int = simkit.rule(127, -1, 300)

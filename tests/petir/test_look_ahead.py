@@ -93,3 +93,24 @@ def test_a_rollout_is_the_real_game():
     assert state.over and state.round_scores.tolist() == table.rounds[0]["scores"]
     with pytest.raises(ValueError, match="state.legal"):
         petir.step(state, 0)
+
+
+def played_out(view, rng, ended):
+    state = petir.sample(view, rng)
+    is_over = simkit.play_randomly(state, rng)
+    ended.restore(state)
+    return int(is_over)
+
+
+@pytest.mark.parametrize("players", [3, 4])
+def test_a_random_playout_makes_the_moves_of_single_steps(players):
+    kernel = Kernel(played_out, "a test")
+    for moves in range(0, 10 * players, 5):
+        view = position(players, moves, moves).view()
+        rng, quick = simkit.Rng.seeded(moves), petir.State()
+        state = petir.sample(view, rng)
+        assert not simkit.play_randomly(state.copy(), simkit.Rng.seeded(0), 1)
+        while not state.over:
+            state.step(rng.choice(state.legal_moves()), rng)
+        assert kernel(view, used := simkit.Rng.seeded(moves), quick)
+        assert (quick._raw == state._raw).all() and used == rng
