@@ -10,8 +10,11 @@ and asks for a move with `entry(address of the view, address of the row)`.
 import enum
 from typing import Any, ClassVar
 
+from numba import njit
+
+from simkit.jit.backend import cached
 from simkit.jit.bits import members
-from simkit.jit.primitives import address, at, call, overwrite, part
+from simkit.jit.primitives import address, at, call, part
 from simkit.jit.rng import Rng
 from simkit.jit.scratch import is_compiled
 from simkit.jit.streams import SEAT, stream
@@ -169,7 +172,12 @@ class Batch(Struct):
     tally_width: int = word()
 
 
-_STREAMS = Batch._fields["streams"].offset
+_STREAMS, _HEAD_STARTS, _LATE_STARTS = (
+    Batch._fields[name].offset for name in ("streams", "head_starts", "late_starts")
+)
+_RNG, _SIZE, _GAME, _HEAD, _LATE = (
+    Seat._fields[name].offset for name in ("rng", "size", "game", "head_start", "late_start")
+)
 
 
 def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
@@ -178,8 +186,8 @@ def open_stream(batch: Batch, purpose: int, index: int) -> Rng:
 
 
 def restart_stream(batch: Batch, purpose: int, start: int) -> Rng:
-    batch.streams[purpose] = start
-    return stream_of(batch, purpose)
+    (rng := stream_of(batch, purpose))._state = start
+    return rng
 
 
 def stream_of(batch: Batch, purpose: int) -> Rng:
@@ -195,15 +203,30 @@ def deal_number(batch: Batch) -> int:
 def take_seats(batch: Batch, roster: Ints, lineup: Ints, seats: Ints, players: int) -> None:
     """Seat the table of the game in play, each player with fresh memory and their own stream."""
     game, batch.traced_before = batch.game, batch.traced
-    seed, number = batch.seed, batch.first_game + game
+    _fill_seats(batch._raw, roster, lineup, seats, players, batch.seed, batch.first_game, game)
+
+
+@cached
+@njit
+def _fill_seats(
+    batch: Ints,
+    roster: Ints,
+    lineup: Ints,
+    seats: Ints,
+    players: int,
+    seed: int,
+    first: int,
+    n: int,
+) -> None:
+    """On bare words, since a game in plain Python would spend a tenth of its time on the fields."""
     for seat in range(players):
-        entrant = lineup[seat]
-        source, player = seat_at(roster, entrant), seat_at(seats, seat)
-        overwrite(player, source)
-        for cell in range(HEADER, source.size):
-            seats[seat, cell] = roster[entrant, cell]
-        player.rng, player.game = stream(seed, SEAT + seat, number), game
-        batch.head_starts[seat], batch.late_starts[seat] = source.head_start, source.late_start
+        source, player = roster[lineup[seat]], seats[seat]
+        for cell in range(HEADER):
+            player[cell] = source[cell]
+        for cell in range(HEADER, source[_SIZE]):
+            player[cell] = source[cell]
+        player[_RNG], player[_GAME] = stream(seed, SEAT + seat, first + n), n
+        batch[_HEAD_STARTS + seat], batch[_LATE_STARTS + seat] = source[_HEAD], source[_LATE]
 
 
 def seat_at(seats: Ints, seat: int) -> Seat:

@@ -227,8 +227,9 @@ def note_round(state: Game, progress: GameProgress, trace: Ints, players: int) -
 
 
 def _check_scores(state: Game, players: int) -> None:
+    scores = state.scores
     for seat in range(players):
-        if not -(2**31) <= (score := state.scores[seat]) < 2**31:
+        if not -(2**31) <= (score := scores[seat]) < 2**31:
             raise RuleError(
                 "seat {} has the score {:,}, which does not fit in 32 bits", seat, score
             )
@@ -289,10 +290,11 @@ def play_games(
             if progress.detail == ROUNDS and progress.traced <= len(trace):
                 entry = at(TraceRow, address(trace[progress.traced - 1]))
                 entry.halfway = leaders.halfway(progress.moves)
+        scores, is_cut = state.scores, progress.status == Status.CUT
         for seat in range(players):
-            results[0, game, seat] = state.scores[seat]
+            results[0, game, seat] = scores[seat]
             if len(results) > 1:
-                results[1, game, seat] = progress.status == Status.CUT
+                results[1, game, seat] = is_cut
             if state._has_outcome_:
                 results[2, game, seat] = progress.outcomes[seat]
             if state._has_roles_:

@@ -132,6 +132,7 @@ class MirroredLoop:
             self._lookers(),
         )
         legal, size, viewer = self._legal, len(self._legal), self._at["_viewer_"]
+        only_word = self._at["_legal_"] if state._move_count_ < 64 else 0
         bit_of, is_traced, chance = self._bits.__getitem__, progress.detail, self._chance
         before = progress.turns
         for made in range(loop.moves_left(progress)):
@@ -143,7 +144,11 @@ class MirroredLoop:
             if looks[seat]:
                 mirror.store()
             words[_SEAT] = words[viewer] = seat
-            legal[:], counts[_RULING] = mask.to_bytes(size, "little"), 0
+            if only_word:
+                words[only_word] = mask
+            else:
+                legal[:] = mask.to_bytes(size, "little")
+            counts[_RULING] = 0
             if (move := askers[seat]()) < 0 or not mask >> move & 1:
                 counts[_MOVE] = move
                 return Status.FAULT

@@ -26,6 +26,16 @@ class _Assigned:
         self._assign(value)
 
 
+class _Converted:
+    """Likewise, for a number, which is assigned so often that each call counts."""
+
+    def __init__(self, name: str, convert: Callable[[Any], Any]) -> None:
+        self._name, self._convert = name, convert
+
+    def __set__(self, game: Game, value: Any) -> None:
+        game.__dict__[self._name] = self._convert(value)
+
+
 @functools.cache
 def packer(count: int, letter: str) -> Callable[..., None]:
     return struct.Struct(f"{count}{letter}").pack_into
@@ -102,13 +112,9 @@ class Mirror:
 
     def _add_scalar(self, name: str, is_converted: bool = True) -> None:
         members = self.state._fields[name].members
-        convert = _as_member(members)
-
-        def assign(value: Any) -> None:
-            self._values[name] = convert(value)
-
-        is_converted &= bool(members) or self.layout.indexing.needs_ints
-        self._add(name, 0, assign if is_converted else None)
+        if is_converted and (members or self.layout.indexing.needs_ints):
+            self._body[name] = _Converted(name, _as_member(members))
+        self._add(name, 0)
         self._scalars.append(name)
 
     def _add_array(self, name: str) -> None:
