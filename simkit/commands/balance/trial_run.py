@@ -31,7 +31,7 @@ class Job(NamedTuple):
 
 def _bundled(jobs: Iterable[Job]) -> Iterator[list[Callable[[], Sums]]]:
     """Short ones go to a worker together, so that it has work while results are stored."""
-    calls, work = [], 0.0
+    calls, work = list[Callable[[], Sums]](), 0.0
     for job in jobs:
         if calls and work + (job.work or _BUNDLE) > _BUNDLE:
             yield calls
