@@ -172,8 +172,9 @@ class Batch(Struct):
     tally_width: int = word()
 
 
-_STREAMS, _HEAD_STARTS, _LATE_STARTS = (
-    Batch._fields[name].offset for name in ("streams", "head_starts", "late_starts")
+_SEED, _FIRST_GAME, _IN_PLAY, _STREAMS, _HEAD_STARTS, _LATE_STARTS = (
+    Batch._fields[name].offset
+    for name in ("seed", "first_game", "game", "streams", "head_starts", "late_starts")
 )
 _RNG, _SIZE, _GAME, _HEAD, _LATE = (
     Seat._fields[name].offset for name in ("rng", "size", "game", "head_start", "late_start")
@@ -202,30 +203,23 @@ def deal_number(batch: Batch) -> int:
 
 def take_seats(batch: Batch, roster: Ints, lineup: Ints, seats: Ints, players: int) -> None:
     """Seat the table of the game in play, each player with fresh memory and their own stream."""
-    game, batch.traced_before = batch.game, batch.traced
-    _fill_seats(batch._raw, roster, lineup, seats, players, batch.seed, batch.first_game, game)
+    batch.traced_before = batch.traced
+    _fill_seats(batch._raw, roster, lineup, seats, players)
 
 
 @cached
 @njit
-def _fill_seats(
-    batch: Ints,
-    roster: Ints,
-    lineup: Ints,
-    seats: Ints,
-    players: int,
-    seed: int,
-    first: int,
-    n: int,
-) -> None:
+def _fill_seats(batch: Ints, roster: Ints, lineup: Ints, seats: Ints, players: int) -> None:
     """On bare words, since a game in plain Python would spend a tenth of its time on the fields."""
+    seed, game = batch[_SEED], batch[_IN_PLAY]
+    number = batch[_FIRST_GAME] + game
     for seat in range(players):
         source, player = roster[lineup[seat]], seats[seat]
-        for cell in range(HEADER):
+        for cell in range(HEADER):  # apart from the rest, so that it is unrolled
             player[cell] = source[cell]
         for cell in range(HEADER, source[_SIZE]):
             player[cell] = source[cell]
-        player[_RNG], player[_GAME] = stream(seed, SEAT + seat, first + n), n
+        player[_RNG], player[_GAME] = stream(seed, SEAT + seat, number), game
         batch[_HEAD_STARTS + seat], batch[_LATE_STARTS + seat] = source[_HEAD], source[_LATE]
 
 

@@ -261,7 +261,7 @@ class Game(BaseState):
     def _list_moves_(self) -> int:
         mask, count, words = self._legal_, 0, self._legal_words_
         if (kept := kept_bits(moves := self._given_moves_(), self._legal_words_)) is not None:
-            stray = kept[0] >> 6 + width(words - 1)
+            stray = kept[0] >> 6 + width(words - 1)  # beyond 64, 128 or 256
             for index in range(len(kept) - 1):
                 stray |= kept[1 + index] & _beyond(self._move_count_ - 64 * index)
             if stray:

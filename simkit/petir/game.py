@@ -69,7 +69,7 @@ class Game(mechanics.State, base.Game):  # type: ignore[misc]
         return (
             flags | stepwise | with_piles,
             listing | stepwise | with_piles | {"step": base.Game.step},
-            flags | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
+            flags | stepwise | listing | dict.fromkeys(("hand_of", "_dealt", "restore"), unseen),
         )
 
     def _open_(self, progress: seat.Batch, number: int) -> None:

@@ -217,3 +217,14 @@ def test_a_stake_may_be_a_numpy_number():
         for game in (FromTable, "petir")
     )
     assert house.tolist() == usual.tolist()
+
+
+def test_a_house_rule_is_played_out_by_its_own_steps():
+    class Clockwise(petir.Game):
+        def next_leader(self, struck):
+            return (self.leader + 1) % self.players
+
+    view, rng = simkit.Table(Clockwise, seed=1).view(), simkit.Rng.seeded(1)
+    assert simkit.play_randomly(state := view.sample(rng), rng) and state.leader == 10 % 4
+    with pytest.raises(Exception, match="take a state first"):
+        simkit.play_randomly(view, rng)

@@ -46,9 +46,10 @@ def _as_begun(call: Callable[[], Sums]) -> Sums:
 
 class BalanceRun(TrialRun[Balance]):
     kind = "balance"
+    _is_resumed = False
 
     def result(self) -> Balance:
-        """The totals of a resumed study may have come in another order."""
+        """Rows follow the order of the totals, which after a resumption only the store has."""
         return Balance(self.store, None if self._is_resumed else self.totals)
 
     def execute(self, progress: bool, execution: Execution) -> Balance:
@@ -86,7 +87,8 @@ class BalanceRun(TrialRun[Balance]):
 
     def play(self) -> None:
         """Later stages look closer at what the first found."""
-        self.setup["progress"]["complete"], self._is_resumed = False, bool(self.totals)
+        self._is_resumed = bool(self.totals)
+        self.setup["progress"]["complete"] = False
         if self.setup.get("ladders", ()) is None:
             self.setup["ladders"] = self._sized_ladders()._asdict()
         plan, self._costs = StudyPlan(self.setup), dict[Hashable, float]()

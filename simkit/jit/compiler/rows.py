@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 READ, REWRITTEN = "read", "rewritten"
 """Fields of a list's cell: whether any code reads an item, or does more to it than append."""
-WORDS_OF_BITS = {words: f"{words} words of bits" for words in (1, 2, 3, 4)}
+WORDS_OF_BITS = {words: f"{words} words of bits" for words in range(1, layout.BIT_WORDS + 1)}
 """And whether any wants its `bits`."""
 
 _ROOM = 128  # words for the items of a list on the stack
@@ -116,7 +116,7 @@ def can_keep_bits(kind: HeapObject) -> bool:
 
 
 def _bit_parts(kind: HeapObject) -> range:
-    """The words are a power of two, so that all items or-ed are below it only if each is."""
+    """It has 64, 128 or 256 bits: only then do all items or-ed show that each has its own."""
     wanted = [words for words, name in WORDS_OF_BITS.items() if name in kind.cell.fields]
     if not (wanted and can_keep_bits(kind)):
         return range(0)

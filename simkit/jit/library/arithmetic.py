@@ -62,7 +62,7 @@ def _is_whole(value: Any) -> bool:
 
 @stands_for(divmod)
 def _divmod(x: Any, y: Any) -> Any:
-    if type(x) is int and type(y) is int:
+    if type(x) is int and type(y) is int:  # the product may wrap, but the remainder always fits
         return (quotient := x // y), times(quotient, times(y, -1, 0), x)
     return x // y, x % y
 
