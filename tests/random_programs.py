@@ -32,7 +32,7 @@ EXPRESSIONS = {
         max(<i>, <i>) ; min(<i>, <i>, <i>) ; sum(<I>) ; max(<I>) ; min(<I>, default=<i>)
         max(<I>, key=<K>) ; min(<I>, key=<K>, default=<i>) ; max(<i>, <i>, key=<K>)
         next(iter(<I>), <i>) ; next(x for x in <I> if <B>) ; <L>.index(<i>) ; <L>.count(<i>)
-        functools.reduce(lambda x, y: <j> - y, <I>, <i>) ; math.prod(<I>) ; int(<n>) ; int(<A>[<s>])
+        functools.reduce(lambda x, y: <j> % 2**61 - y, <I>, <i>) ; math.prod(<I>) ; int(<n>) ; int(<A>[<s>])
         int(<A>.sum()) ; int(np.argmax(<A>)) ; int(<A>.min()) ; int(<A> @ <A>) ; int(WIDE[<s>, <s>])
         rng.below(<i>) ; rng.choice(<L>) ; view.scores[<s>] ; view.history[<s>] ; self.counts[<s>]
         self.worth(<i>) ; self.worth(card=<i>, extra=<i>) ; self.doubled(<i>) ; self.twice ; down(<s>)

@@ -4,6 +4,7 @@ import pytest
 from twins import compare_values
 
 TOP = """
+    import heapq
     def made(n): return [n, n + 1]
     def twice(n): return made(n), made(n + 5)
     def either(items, n): return items if n % 2 else [n, *items]
@@ -86,6 +87,11 @@ EXAMPLES = {
         return [(a // b, a % b, divmod(a, b), divmod(0, b)) for a in sizes for b in sizes]
     """,
     "shifts of a constant": "return [(1 << c + 23, 5 << c + 21) for c in hand]",
+    "none of the largest": """
+        cards, asked = iter(hand), []
+        none = heapq.nlargest(0, cards), heapq.nsmallest(-view.disc, hand, key=lambda c: asked.append(c) or c)
+        return none, asked, heapq.nlargest(view.disc - 4, cards), list(cards)
+    """,
     "powers of two": "return [((c - 20) % 8, (c - 20) // 4, c % 1, (c - 20) // 1) for c in hand]",
 }
 

@@ -3,6 +3,7 @@
 import bisect
 import functools
 import heapq
+import operator
 from typing import Any
 
 from simkit.jit.compiler.special_forms import END, UNSET, LeftToPython, cursor, memo, take
@@ -77,12 +78,13 @@ def _as_key(compare: Any) -> Any:
 
 @stands_for(heapq.nsmallest)
 def _smallest(n: int, items: Any, key: Any = None) -> Any:
-    return sorted(items, key=key)[: max(n, 0)]
+    """Asked for none, Python takes nothing from an iterator, and calls no key."""
+    return sorted(items, key=key)[:n] if operator.index(n) > 0 else []
 
 
 @stands_for(heapq.nlargest)
 def _largest(n: int, items: Any, key: Any = None) -> Any:
-    return sorted(items, key=key, reverse=True)[: max(n, 0)]
+    return sorted(items, key=key, reverse=True)[:n] if operator.index(n) > 0 else []
 
 
 def _rise(heap: Any, top: int, place: int) -> None:
