@@ -76,9 +76,13 @@ class Match:
     def watched(
         self, ban: int | None = None, is_tallied: bool = False, numbers: Ints | None = None
     ) -> "Match":
-        """For an experiment. It keeps all that this one has worked out."""
+        """For an experiment."""
+        return self._twin(ban=ban, is_tallied=is_tallied, numbers=numbers)
+
+    def _twin(self, **changes: Any) -> "Match":
+        """Unlike `replace`, it keeps all that this one has worked out."""
         twin = copy.copy(self)
-        vars(twin).update(vars(self), ban=ban, is_tallied=is_tallied, numbers=numbers)
+        vars(twin).update(vars(self), **changes)
         return twin
 
     @property
@@ -88,9 +92,7 @@ class Match:
 
     def untimed(self) -> "Match":
         """A twin that starts no thread to be watched, which saves a millisecond for each batch."""
-        twin = copy.copy(self)
-        vars(twin).update(vars(self), move_timeout=None)
-        return twin
+        return self._twin(move_timeout=None)
 
     def experiment(self, games: int) -> tuple[dict[str, int], Ints]:
         """The words of a `Batch` that set it up, and the tally that they point to."""

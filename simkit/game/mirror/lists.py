@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
-_append = list.append
-
 
 class Unfit(BaseException):
     """Lists cannot stand in here, or the rules are at fault. The state's own piles know which."""
@@ -28,7 +26,7 @@ class Pile(_Watched):
     def append(self, item: Any) -> None:
         if len(self) >= self.capacity:
             raise Unfit
-        _append(self, item if type(item) is self.exact else type(self).convert(item))
+        list.append(self, item if type(item) is self.exact else type(self).convert(item))
 
     def extend(self, more: Iterable[Any]) -> None:
         list.extend(self, more if type(more) is type(self) else map(type(self).convert, more))
