@@ -357,11 +357,11 @@ class CardPiles(Handle):
         return int(self._state_.players + self._state_._extra_[self._first_])
 
     def _seat_(self, index: int) -> int:
-        seat = operator.index(index)
-        seat += len(self) if seat < 0 else 0
-        if not 0 <= seat < len(self):
+        if 0 <= (seat := operator.index(index)) < len(self):
+            return seat
+        if not -len(self) <= seat < 0:
             raise IndexError(self._no_seat_())
-        return seat
+        return seat + len(self)
 
     def _no_seat_(self) -> str:
         name = "" if is_compiled() else self._state_._slot_names_[self._first_]

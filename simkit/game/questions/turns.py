@@ -142,21 +142,25 @@ def decide(state: CardState, question: int, seat: int, count: int, only: int, he
     """Gives the move that answers a question of so many options, which are now the legal moves."""
     answers, row = state._answers_, state._cursor_
     if row < state._used_[ANSWERS] or row == MAX_ANSWERS:
-        _meet_again(state, question, seat, count)
+        move = _meet_again(state, question, seat, count)
     else:
-        state._used_[ANSWERS] = row + 1
+        state._used_[ANSWERS], move = row + 1, OPEN if count > 1 else only
         answers[row, QUESTION], answers[row, SEAT], answers[row, CHOICES] = question, seat, count
-        answers[row, MOVE], answers[row, HEARD] = OPEN if count > 1 else only, heard
+        answers[row, MOVE], answers[row, HEARD] = move, heard
         answers[row, INFERRED] = answers[row, SEED] = answers[row, SIGHT] = 0
         if not is_compiled() and count == 1 and FORCED in vars(state):
             vars(state)[FORCED].append((state.round, seat, only, heard))
     if count > 1:
-        _choose(state, question, seat, count)
+        state._turn_count_ = 0
+        if state._is_tracked_:
+            requests.send(state, requests.OFFER, seat)
+        if move == OPEN:
+            move = answers[row, MOVE] = _ask(state, question, seat, count)
     state._cursor_ = row + 1
-    return int(answers[row, MOVE])
+    return int(move)
 
 
-def _meet_again(state: CardState, question: int, seat: int, count: int) -> None:
+def _meet_again(state: CardState, question: int, seat: int, count: int) -> int:
     answers, row = state._answers_, state._cursor_
     if row == MAX_ANSWERS:
         state._is_stalled_, state._over_ = True, False
@@ -169,14 +173,7 @@ def _meet_again(state: CardState, question: int, seat: int, count: int) -> None:
         raise RuleError(_UNREPEATABLE)
     if answers[row, SEED]:
         state._luck_, state._is_guided_ = Rng.seeded(answers[row, SEED])._state, False
-
-
-def _choose(state: CardState, question: int, seat: int, count: int) -> None:
-    state._turn_count_ = 0
-    if state._is_tracked_:
-        requests.send(state, requests.OFFER, seat)
-    if state._answers_[state._cursor_, MOVE] == OPEN:
-        state._answers_[state._cursor_, MOVE] = _ask(state, question, seat, count)
+    return int(answers[row, MOVE])
 
 
 def _ask(state: CardState, question: int, seat: int, count: int) -> int:
