@@ -150,6 +150,25 @@ def test_piles_are_a_list_of_lists_across_questions(compiled):
     assert moves_of(played, 2)[1] == [[2, 0, 0]] * 2 and played.plain_rules != compiled
 
 
+class Indexing(Passing):
+    def take_turn(self, rng):
+        self.hands = [self.cards.all()[:size] for size in (1, 2, 3)]
+        for seat in range(-5, 5):
+            try:
+                size = len(self.hands[seat])
+            except IndexError:
+                size = 9
+            self.scores[int(seat >= 0)] = 10 * self.scores[int(seat >= 0)] + size
+        self.pick.ask(0)
+        self.end_round()
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_seats_piles_count_from_either_end_and_no_further(compiled):
+    played = match(["random"], Indexing, 3, compiled)
+    assert moves_of(played, 1)[1] == [[99123, 12399, 0]] and played.plain_rules != compiled
+
+
 @pytest.mark.parametrize(
     "body, words",
     [
