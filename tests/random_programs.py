@@ -204,7 +204,7 @@ BLOCKS = [
     "for a in list(<I>):\n<>",
     "for b in itertools.islice(<I>, 12):\n    if <b>:\n        continue\n<>\n    if <b>:\n        break\nelse:\n<>",
     "for key, a in list(<D>.items()):\n<>",
-    "left = 3\nwhile (left := left - 1) > 0 and <b>:\n<>",
+    "LEFT = 3\nwhile (LEFT := LEFT - 1) > 0 and <b>:\n<>",
     "try:\n<>\nexcept (IndexError, KeyError):\n<>",
     "try:\n<>\nexcept ZeroDivisionError:\n    a = 2\nexcept ValueError:\n<>\nelse:\n<>",
     "try:\n<>\nfinally:\n<>",
@@ -450,7 +450,8 @@ def _statement(rng, nesting):
         lines = "\n".join(_statement(rng, nesting - 1) for _ in range(rng.randint(1, 2)))
         return textwrap.indent(lines, match[1] + ("" if match[2] else "    "))
 
-    return re.sub(r"(?m)^( *)<(\^?)>", inside, _fill(rng, rng.choice(BLOCKS), 1))
+    block = rng.choice(BLOCKS).replace("LEFT", f"left{nesting}")  # or an inner loop resets it
+    return re.sub(r"(?m)^( *)<(\^?)>", inside, _fill(rng, block, 1))
 
 
 def _valid_statement(rng):
